@@ -1,0 +1,1 @@
+"""Numbers: solvers, random instances, exact certificates and figures."""

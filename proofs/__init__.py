@@ -1,0 +1,1 @@
+"""Exact and symbolic work: the language, the kernel, duality, proofs and the write-up."""

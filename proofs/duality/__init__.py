@@ -1,0 +1,1 @@
+"""Lagrangian duals, KKT conditions and the comparison of two duals."""

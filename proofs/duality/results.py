@@ -1,0 +1,73 @@
+"""What the derivations return."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from proofs.kernel import Theorem
+from proofs.language.syntax import Constraint, Declaration, Expr, Problem, Prose, Statement
+
+
+@dataclass(frozen=True)
+class Step:
+    """One paragraph of a derivation: its reason, and what it arrives at."""
+
+    reason: Prose
+    shows: tuple[Expr | Statement | Constraint | Problem, ...] = ()
+    routine: bool = False
+    """Left out of a write-up unless the full detail is asked for."""
+
+
+@dataclass(frozen=True)
+class Multiplier:
+    """The multiplier of one link of one constraint, which is written as `function <= 0` or `function = 0`."""
+
+    declaration: Declaration
+    constraint: Constraint
+    function: Expr
+    equality: bool
+
+
+@dataclass(frozen=True)
+class Dual:
+    """A Lagrangian dual, with the kernel's theorems about it."""
+
+    primal: Problem
+    split: Problem
+    """The primal with a residual variable for each composite term; the primal itself where it has none."""
+    multipliers: tuple[Multiplier, ...]
+    lagrangian: Expr
+    problem: Problem
+    """The dual in its final form, with squared norms kept whole so that a solver needs no Gram matrix."""
+    textbook: Problem
+    """The same dual as it is shown, with a squared norm of a sum over points written as a double sum."""
+    recovery: tuple[Constraint, ...]
+    """Equations that give primal variables and eliminated multipliers from the dual variables."""
+    steps: tuple[Step, ...]
+    theorems: dict[str, Theorem] = field(compare=False, repr=False)
+    cited: tuple[str, ...] = ()
+    strong_duality: Prose = ()
+    """When the two optimal values are equal, with any premise that is assumed and not proved."""
+
+
+@dataclass(frozen=True)
+class Condition:
+    """One KKT condition, over the variables of the split primal and its multipliers."""
+
+    kind: Literal["stationarity", "primal feasibility", "dual feasibility", "complementarity", "reduced", "recovery"]
+    """`reduced` is complementarity after the slack multipliers are eliminated."""
+    statement: Statement
+    about: str
+    """The variable or multiplier that it belongs to."""
+
+
+@dataclass(frozen=True)
+class Kkt:
+    """The KKT conditions, with the kernel's theorems that they hold exactly when the duality gap is zero."""
+
+    dual: Dual
+    conditions: tuple[Condition, ...]
+    steps: tuple[Step, ...]
+    theorems: dict[str, Theorem] = field(compare=False, repr=False)
+    cited: tuple[str, ...] = ()

@@ -1,0 +1,214 @@
+"""The tree of a problem or a claim, in the user's names and vector notation.
+
+The parser builds it, derivations return it, and every printer and solver reads it. Trees compare and hash by
+content; a node's place in its file takes no part in that.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Literal
+
+from proofs.language.errors import Span
+
+Relation = Literal["<=", ">=", "=", "<", ">", "!="]
+Sense = Literal["minimize", "maximize"]
+MatrixProperty = Literal["symmetric", "positive semidefinite", "positive definite"]
+
+
+@dataclass(frozen=True)
+class Node:
+    span: Span | None = field(default=None, compare=False, repr=False, kw_only=True)
+
+
+@dataclass(frozen=True)
+class Expr(Node):
+    """A scalar, a vector or a matrix."""
+
+
+@dataclass(frozen=True)
+class Range(Node):
+    """`index in low..high`. Of several ranges, a later one may use an earlier index."""
+
+    index: str
+    low: Expr
+    high: Expr
+
+
+@dataclass(frozen=True)
+class Number(Expr):
+    value: Fraction
+
+
+@dataclass(frozen=True)
+class Name(Expr):
+    """A given, a variable, a size or an index. Greek letters are spelled out: λ is `lambda`."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Subscript(Expr):
+    """A member of a family or an entry of a vector or matrix. `x[i][k]` is one inside another."""
+
+    base: Expr
+    indices: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Add(Expr):
+    """Two or more terms; `a - b` is `a` plus the negation of `b`."""
+
+    terms: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Negate(Expr):
+    operand: Expr
+
+
+@dataclass(frozen=True)
+class Multiply(Expr):
+    """A scalar or matrix product; `a'b` is the transpose of `a` times `b`."""
+
+    left: Expr
+    right: Expr
+
+
+@dataclass(frozen=True)
+class Divide(Expr):
+    numerator: Expr
+    denominator: Expr
+
+
+@dataclass(frozen=True)
+class Power(Expr):
+    base: Expr
+    exponent: Expr
+
+
+@dataclass(frozen=True)
+class Transpose(Expr):
+    operand: Expr
+
+
+@dataclass(frozen=True)
+class Norm(Expr):
+    operand: Expr
+    order: Literal["1", "2", "inf"] = "2"
+
+
+@dataclass(frozen=True)
+class Call(Expr):
+    """A function by name: `abs(t)`, `max(a, b)`, `sum(v)`, `inv(Q)`, or one that a proof file defines."""
+
+    function: str
+    arguments: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Fold(Expr):
+    """`sum(body for i in 1..n, ...)`, and likewise `max`, `min` and `prod`. A `vector` lists its entries."""
+
+    operator: Literal["sum", "max", "min", "prod", "vector"]
+    body: Expr
+    ranges: tuple[Range, ...]
+
+
+@dataclass(frozen=True)
+class Conditional(Expr):
+    """`if(condition, then, otherwise)`."""
+
+    condition: Statement
+    then: Expr
+    otherwise: Expr
+
+
+@dataclass(frozen=True)
+class Declaration(Node):
+    """A name, with the `ranges` of its family, the `shape` of a member (no, one or two sizes) and its limits."""
+
+    name: str
+    ranges: tuple[Range, ...] = ()
+    shape: tuple[Expr, ...] = ()
+    whole: bool = False
+    """Declared `in Z`."""
+    values: tuple[Expr, ...] = ()
+    """The members of a finite set such as `{-1, 1}`."""
+    bounds: Comparison | None = None
+    """The comparison that declared the name, such as `0 < tau < 1`."""
+    matrix: MatrixProperty | None = None
+
+
+@dataclass(frozen=True)
+class Statement(Node):
+    """Something true or false."""
+
+
+@dataclass(frozen=True)
+class Comparison(Statement):
+    """A chain with one relation between each two operands."""
+
+    operands: tuple[Expr, ...]
+    relations: tuple[Relation, ...]
+
+
+@dataclass(frozen=True)
+class Connective(Statement):
+    """`and` and `or` take any number of parts, `implies` and `iff` two, and `not` one."""
+
+    operator: Literal["and", "or", "implies", "iff", "not"]
+    parts: tuple[Statement, ...]
+
+
+@dataclass(frozen=True)
+class Quantified(Statement):
+    """`forall binders: body` or `exists binders: body`. `body for i in 1..n` is a `forall`."""
+
+    quantifier: Literal["forall", "exists"]
+    binders: tuple[Range | Declaration, ...]
+    body: Statement
+
+
+@dataclass(frozen=True)
+class Predicate(Statement):
+    """A property that a proof file defines, such as `shattered(x, m)`."""
+
+    name: str
+    arguments: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Constraint(Node):
+    """`label[indices]: comparison for ranges`, a line of `subject to` or `assume`."""
+
+    comparison: Comparison
+    ranges: tuple[Range, ...] = ()
+    label: str | None = None
+
+
+@dataclass(frozen=True)
+class Setting(Node):
+    """What a problem or a claim takes as known."""
+
+    sizes: tuple[str, ...] = ()
+    """The undeclared names that are whole numbers of at least 1, in order of first use."""
+    givens: tuple[Declaration, ...] = ()
+    assumptions: tuple[Constraint, ...] = ()
+
+
+@dataclass(frozen=True)
+class Problem(Node):
+    setting: Setting
+    variables: tuple[Declaration, ...]
+    sense: Sense
+    objective: Expr
+    constraints: tuple[Constraint, ...] = ()
+    title: str | None = None
+    notation: tuple[tuple[str, str], ...] = ()
+    """Pairs of a name and how the user wants it printed."""
+
+
+Prose = tuple[str | Expr | Statement | Constraint, ...]
+"""A sentence: plain text with mathematics between."""

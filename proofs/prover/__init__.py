@@ -1,0 +1,1 @@
+"""Proof files: their blocks, their checking, and the search for counterexamples."""
