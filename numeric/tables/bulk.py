@@ -1,0 +1,65 @@
+"""The body of a large, regular text file, parsed by Arrow without a Python object for each number."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from pyarrow import csv
+
+from numeric.tables.layout import Layout
+from numeric.tables.sheets import MAX_CELLS, Sheet
+from proofs.language.errors import InputError
+
+
+def read_body(
+    path: Path, head: Sheet, layout: Layout, encoding: str, comma: bool
+) -> tuple[NDArray[np.float64], list[str]] | None:
+    """The features and the label texts, from the layout of the file's first lines.
+
+    None where a later line differs in kind from those, or is not one row of finite numbers: such a file is read cell
+    by cell, which names the place.
+    """
+    first = head.rows[layout.start]
+    count = _last_filled_line(path, encoding) - first.line + 1
+    if count * len(layout.features) > MAX_CELLS:
+        raise InputError(f"{path}: {count:,} rows of {len(layout.features):,} features exceed {MAX_CELLS:,} cells")
+    names = [str(k) for k in range(len(first.cells))]
+    types = {name: pa.string() for name in names} | {names[k]: pa.float64() for k in layout.features}
+    unused = [k for k, cell in enumerate(first.cells) if not cell and (k >= len(layout.names) or not layout.names[k])]
+    points, labels, done = np.empty((count, len(layout.features))), [], 0
+    try:
+        with path.open("rb") as file:
+            for batch in csv.open_csv(
+                file,
+                csv.ReadOptions(
+                    skip_rows=first.line - 1,
+                    column_names=names,
+                    encoding=encoding.removesuffix("-sig"),
+                    use_threads=False,
+                ),
+                csv.ParseOptions(delimiter=head.separator),
+                csv.ConvertOptions(column_types=types, null_values=[], decimal_point="," if comma else "."),
+            ):
+                block = np.asarray(batch.select(list(layout.features)).to_tensor())
+                if not np.isfinite(block).all() or any(any(batch.column(k).to_pylist()) for k in unused):
+                    return None
+                points[done : done + len(block)] = block
+                done += len(block)
+                if layout.label is not None:
+                    labels += batch.column(layout.label).to_pylist()
+    except (pa.ArrowInvalid, UnicodeError):
+        return None
+    stripped = {text: text.strip() for text in set(labels)}
+    return (points, [stripped[text] for text in labels]) if done == count else None
+
+
+def _last_filled_line(path: Path, encoding: str) -> int:
+    last = 0
+    with path.open(encoding=encoding, errors="replace") as file:
+        for number, line in enumerate(file, 1):
+            if line != "\n":
+                last = number
+    return last
