@@ -1,0 +1,279 @@
+"""Every theorem that is taken on trust. Whatever uses one carries its name.
+
+Most are closed formulas. Two are schemes, because they speak of a function of any number of families: they write
+out their premises for the terms that they are given, and those have to be proved like any others.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from proofs.kernel.formulas import (
+    TRUE,
+    Formula,
+    all_of,
+    any_of,
+    eq,
+    exists,
+    for_each,
+    for_some,
+    forall,
+    ge,
+    gt,
+    implies,
+    instantiate,
+    le,
+    lt,
+    ne,
+    within,
+)
+from proofs.kernel.rules import Theorem, _theorem
+from proofs.kernel.terms import (
+    Atom,
+    Entry,
+    Fold,
+    Symbol,
+    Term,
+    Value,
+    add,
+    call,
+    family,
+    fold,
+    fresh,
+    is_index,
+    require,
+    substitute,
+    summation,
+    symbol,
+)
+
+X, Y = symbol("x"), symbol("y")
+D, M, N, P, C, J, K, L = (symbol(name, "integer") for name in "dmnpcjkl")
+U, V, W, B = (symbol(name, "real", 1) for name in "uvwb")
+A, Z = symbol("A", "real", 2), symbol("z", "real", 2)
+EXPONENT = symbol("e", "integer", 2)
+
+
+def _monomial(coordinate: Term) -> Term:
+    """Monomial number k, at the point whose entry c is `coordinate`."""
+    return fold("prod", C, 1, D(), call("pow", coordinate, EXPONENT(K(), C())))
+
+
+def _distinct_exponents(count: Term) -> Formula:
+    differ = for_some(C, 1, D(), ne(EXPONENT(K(), C()), EXPONENT(L(), C())))
+    natural = for_each(K, 1, count, for_each(C, 1, D(), ge(EXPONENT(K(), C()))))
+    return all_of(natural, for_each(K, 1, count, for_each(L, 1, count, implies(ne(K(), L()), differ))))
+
+
+def _multinomial() -> Formula:
+    count = call("binomial", D() + P() - 1, P())
+    expansion = summation(K, 1, count, W(K()) * _monomial(U(C())) * _monomial(V(C())))
+    identity = forall([U, V], eq(call("pow", summation(C, 1, D(), U(C()) * V(C())), P()), expansion))
+    terms = exists([EXPONENT, W], all_of(_distinct_exponents(count), for_each(K, 1, count, gt(W(K()))), identity))
+    return forall([D, P], implies(all_of(ge(D(), 1), ge(P())), all_of(ge(count, 1), terms)))
+
+
+def _independent_columns(entry: Term) -> Formula:
+    """The n-by-n matrix with `entry` in row j and column k sends only 0 to 0."""
+    vanishes = for_each(J, 1, N(), eq(summation(K, 1, N(), entry * U(K()))))
+    return forall(U, implies(vanishes, for_each(K, 1, N(), eq(U(K())))))
+
+
+def _monomial_independence() -> Formula:
+    separated = exists(Z, _independent_columns(_monomial(Z(J(), C()))))
+    return forall([D, N, EXPONENT], implies(_distinct_exponents(N()), separated))
+
+
+def _linear_dependence() -> Formula:
+    vanishes = for_each(K, 1, N(), eq(summation(J, 1, M(), U(J()) * A(J(), K()))))
+    dependence = exists(U, all_of(for_some(J, 1, M(), ne(U(J()))), vanishes))
+    return forall([M, N, A], implies(all_of(ge(N()), gt(M(), N())), dependence))
+
+
+def _solvability() -> Formula:
+    def solvable(entry: Term) -> Formula:
+        return forall(B, exists(U, for_each(J, 1, N(), eq(summation(K, 1, N(), entry * U(K())), B(J())))))
+
+    both = all_of(solvable(A(J(), K())), solvable(A(K(), J())))
+    return forall([N, A], implies(_independent_columns(A(J(), K())), both))
+
+
+@dataclass(frozen=True)
+class Citation:
+    says: str
+    source: str
+    formula: Callable[[], Formula] | None = None
+    """Builds the closed formula; a scheme has none."""
+
+
+_RUDIN = "Rudin, Principles of Mathematical Analysis, chapter 8"
+_AXLER = "Axler, Linear Algebra Done Right, chapters 2 and 3"
+_ROCKAFELLAR = "Rockafellar, Convex Analysis, section"
+
+CITATIONS = {
+    "exp_positive": Citation("The exponential is positive.", _RUDIN, lambda: forall(X, gt(call("exp", X())))),
+    "exp_tangent": Citation(
+        "The exponential lies above its tangent at 0.", _RUDIN, lambda: forall(X, ge(call("exp", X()), 1 + X()))
+    ),
+    "exp_of_sum": Citation(
+        "The exponential of a sum is the product of the exponentials.",
+        _RUDIN,
+        lambda: forall([X, Y], eq(call("exp", X() + Y()), call("exp", X()) * call("exp", Y()))),
+    ),
+    "exp_of_log": Citation(
+        "A positive number is the exponential of its logarithm.",
+        _RUDIN,
+        lambda: forall(X, implies(gt(X()), eq(call("exp", call("log", X())), X()))),
+    ),
+    "multinomial_theorem": Citation(
+        "A power of an inner product expands, with positive weights, over the distinct monomials of that degree, "
+        "of which there are as many as there are multisets of that size.",
+        "Stanley, Enumerative Combinatorics, volume 1, section 1.2",
+        _multinomial,
+    ),
+    "monomial_independence": Citation(
+        "Distinct monomials are linearly independent, already on as many points as there are monomials.",
+        "Lang, Algebra, chapter IV, section 1",
+        _monomial_independence,
+    ),
+    "linear_dependence": Citation("More vectors than dimensions are linearly dependent.", _AXLER, _linear_dependence),
+    "linear_solvability": Citation(
+        "If a square matrix has independent columns, every system with it or its transpose has a solution.",
+        _AXLER,
+        _solvability,
+    ),
+    "quadratic_minimum": Citation(
+        "A quadratic function either attains its minimum or is unbounded below.",
+        "Frank and Wolfe, An algorithm for quadratic programming, 1956",
+    ),
+    "strong_duality_affine": Citation(
+        "A feasible problem with a convex objective and affine constraints has no duality gap.", f"{_ROCKAFELLAR} 28"
+    ),
+    "strong_duality_slater": Citation(
+        "A convex problem that meets Slater's condition has no duality gap.", f"{_ROCKAFELLAR} 28"
+    ),
+}
+
+
+@cache
+def cite(name: str) -> Theorem:
+    """The closed formula of this name, on trust."""
+    build = CITATIONS[name].formula if name in CITATIONS else None
+    require(build is not None, f"no closed formula is cited as {name!r}")
+    return _theorem(build() if build else TRUE, cited=[name])
+
+
+def degree(term: Term, variables: frozenset[Symbol]) -> float:
+    """The term's degree as a polynomial in the entries of the variables; infinite where it is not one."""
+    return max((sum(_degree(a, variables) * p for a, p in monomial) for monomial, _ in term.monomials), default=0)
+
+
+def _degree(atom: Atom, variables: frozenset[Symbol]) -> float:
+    if variables.isdisjoint(atom.free):
+        return 0
+    if isinstance(atom, Entry) and all(variables.isdisjoint(index.free) for index in atom.indices):
+        return 1
+    if isinstance(atom, Fold) and atom.kind == "sum" and all(variables.isdisjoint(n.free) for n in atom.counts):
+        return degree(atom.open()[1], variables)
+    return float("inf")
+
+
+def _real_variables(variables: Sequence[Symbol]) -> frozenset[Symbol]:
+    require(all(type(x) is Symbol and x.sort == "real" for x in variables), "the variables must be real")
+    require(len(set(variables)) == len(variables), "the variables must be distinct")
+    return frozenset(variables)
+
+
+def quadratic_minimum(variables: Sequence[Symbol], objective: Term) -> Theorem:
+    """For `f` of degree at most 2: `exists x: forall x': f(x') >= f(x)`, or `forall b: exists x: f(x) < b`."""
+    require(degree(objective, _real_variables(variables)) <= 2, "the objective is not quadratic")
+    others, bound = {x: fresh(x) for x in variables}, fresh("bound", "real")
+    attained = exists(variables, forall(others.values(), ge(substitute(objective, others), objective)))
+    return _theorem(
+        any_of(attained, forall(bound, exists(variables, lt(objective, bound())))), cited=["quadratic_minimum"]
+    )
+
+
+@dataclass(frozen=True)
+class Row:
+    """`function <= 0`, or `function = 0`, for each index in its range, with a multiplier that takes those indices."""
+
+    multiplier: Symbol
+    ranges: tuple[tuple[Symbol, Term, Term], ...]
+    function: Term
+    equality: bool
+
+    def each(self, formula: Formula) -> Formula:
+        for index, low, high in reversed(self.ranges):
+            formula = for_each(index, low, high, formula)
+        return formula
+
+    def total(self, term: Term) -> Term:
+        for index, low, high in reversed(self.ranges):
+            term = summation(index, low, high, term)
+        return term
+
+    @property
+    def weight(self) -> Term:
+        return self.multiplier(*(index() for index, _, _ in self.ranges))
+
+
+def _check_rows(rows: Sequence[Row], variables: frozenset[Symbol], others: frozenset[Symbol]) -> None:
+    multipliers = _real_variables([row.multiplier for row in rows])
+    for row in rows:
+        require(type(row) is Row and not row.multiplier.symmetric, "a row needs a plain multiplier")
+        indices = [index for index, _, _ in row.ranges]
+        require(all(map(is_index, indices)) and len(set(indices)) == len(indices), "a row needs distinct indices")
+        for position, (_, low, high) in enumerate(row.ranges):
+            fixed = (low.free | high.free).isdisjoint([*variables, *multipliers, *indices[position:]])
+            require(fixed, "a row's ranges must be fixed")
+        require(multipliers.isdisjoint(row.function.free | variables | others), "a multiplier must be a new symbol")
+        require(not row.equality or degree(row.function, variables) <= 1, "an equality must be affine")
+
+
+def _along(variables: Sequence[Symbol], directions: Sequence[Symbol], length: Term) -> dict[Symbol, Value]:
+    moved: dict[Symbol, Value] = {}
+    for x, direction in zip(variables, directions, strict=True):
+        indices = [fresh() for _ in range(x.arity)]
+        at = [index() for index in indices]
+        moved[x] = family(indices, x(*at) + length * direction(*at))
+    return moved
+
+
+def strong_duality(
+    variables: Sequence[Symbol], objective: Term, rows: Sequence[Row], domain: Formula = TRUE
+) -> Theorem:
+    """`convex and slater` imply: a bound on the objective over the feasible set bounds a Lagrangian over the domain.
+
+    `convex`: for all x, v and t in [0, 1] with x and x + v in the domain, x + t v is in it, and there the objective
+    and each row that is not affine lie below their chords. `slater`: some feasible x satisfies those rows strictly,
+    and stays in the domain for a short way in every direction.
+    """
+    unknowns = _real_variables(variables)
+    _check_rows(rows, unknowns, objective.free | domain.free)
+    directions, t, bound = [fresh(x) for x in variables], fresh("t", "real"), fresh("bound", "real")
+    end, between = _along(variables, directions, t() ** 0), _along(variables, directions, t())
+    curved = [row for row in rows if degree(row.function, unknowns) > 1]
+
+    def below_chord(f: Term) -> Formula:
+        return le(substitute(f, between), (1 - t()) * f + t() * substitute(f, end))
+
+    chords = all_of(
+        instantiate(domain, between), below_chord(objective), *(r.each(below_chord(r.function)) for r in curved)
+    )
+    segment = all_of(within(t(), 0, 1), domain, instantiate(domain, end))
+    convex = forall([*variables, *directions, t], implies(segment, chords))
+
+    feasible = all_of(domain, *(row.each(eq(row.function) if row.equality else le(row.function)) for row in rows))
+    interior = TRUE if domain == TRUE else forall(directions, exists(t, all_of(gt(t()), instantiate(domain, between))))
+    slater = exists(variables, all_of(feasible, interior, *(row.each(lt(row.function)) for row in curved)))
+
+    lagrangian = objective + add(row.total(row.weight * row.function) for row in rows)
+    signs = [row.each(ge(row.weight)) for row in rows if not row.equality]
+    certified = all_of(*signs, forall(variables, implies(domain, ge(lagrangian, bound()))))
+    bounded = forall(variables, implies(feasible, ge(objective, bound())))
+    no_gap = forall(bound, implies(bounded, exists([row.multiplier for row in rows], certified)))
+    name = "strong_duality_slater" if curved or domain != TRUE else "strong_duality_affine"
+    return _theorem(implies(all_of(convex, slater), no_gap), cited=[name])

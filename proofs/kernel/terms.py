@@ -1,0 +1,572 @@
+"""Real-valued terms, which exist only in normal form.
+
+A term is a polynomial with rational coefficients. Its atoms are entries of families, calls of fixed functions, and
+folds (sum, max, prod) over `1..count`. Two terms that are equal as Python values are equal for all values of their
+symbols; the converse can fail.
+
+Bound indices are nameless: a binder numbers its own from just above the highest number bound inside it. So a closed
+term looks the same wherever it stands, and renaming an index changes nothing.
+
+A family has a value at every whole index, and every function is total (see `FUNCTIONS`). Whether a user's expression
+is defined is a separate formula, which the language writes down.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, Literal, NoReturn, TypeVar
+from weakref import WeakValueDictionary
+
+MAX_PRODUCT = 100_000
+MAX_POWER = 64
+MAX_LINKED_INDICES = 16
+MAX_ORDERINGS = 720
+
+Sort = Literal["real", "integer", "size"]
+FoldKind = Literal["sum", "max", "prod"]
+
+FUNCTIONS = {
+    "inv": 1,  # 1/x, and 0 at 0
+    "abs": 1,
+    "max": 2,
+    "sqrt": 1,  # 0 below 0
+    "exp": 1,
+    "log": 1,  # 0 at and below 0
+    "pow": 2,  # 1 for the exponent 0; else 0 for the base 0, and for a negative base under a fractional exponent
+    "floor": 1,
+    "step": 1,  # 1 where x >= 0, else 0
+    "delta": 1,  # 1 where x = 0, else 0
+    "binomial": 2,  # of whole numbers; 0 where either is negative
+}
+
+
+class KernelError(Exception):
+    """A term is ill-formed, or a rule does not apply."""
+
+
+class LimitError(KernelError):
+    """A normal form would be too large to compute."""
+
+
+def require(condition: object, cause: str) -> None:
+    if not condition:
+        raise KernelError(cause)
+
+
+class Sealed:
+    """An immutable value that only the kernel's functions build."""
+
+    def __init__(self) -> None:
+        raise KernelError(f"only the kernel makes a {type(self).__name__}")
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise KernelError(f"a {type(self).__name__} cannot be changed")
+
+
+S = TypeVar("S", bound=Sealed)
+_INTERNED: WeakValueDictionary[str, Any] = WeakValueDictionary()
+_SERIAL = itertools.count(1)
+
+
+def _new(cls: type[S], **fields: object) -> S:
+    value = object.__new__(cls)
+    value.__dict__.update(fields)
+    return value
+
+
+def _intern(cls: type[S], key: str, **fields: object) -> S:
+    """The one object that `key` spells out in full, so that identity is equality."""
+    value: S | None = _INTERNED.get(key)
+    if value is None:
+        value = _INTERNED[key] = _new(cls, key=key, **fields)
+    return value
+
+
+class Symbol(Sealed):
+    """A number, or a family of numbers with `arity` whole indices. A `size` is a whole number of at least 1."""
+
+    key: str
+    name: str
+    sort: Sort
+    arity: int
+    symmetric: bool
+    """The last two indices can be swapped."""
+
+    def __call__(self, *indices: Term | int) -> Term:
+        """The entry at these indices; a scalar's value is `symbol()`."""
+        at = [as_term(index) for index in indices]
+        require(len(at) == self.arity, f"{self.name} takes {self.arity} indices, not {len(at)}")
+        require(all(index.whole for index in at), f"an index of {self.name} is not a whole number")
+        if self.symmetric:
+            at[-2:] = sorted(at[-2:], key=_key)
+        key = f"{self.key}[{','.join(map(_key, at))}]"
+        return _atom(Entry, key, at, self.sort != "real", {self}, symbol=self, indices=tuple(at))
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+def _symbol(name: str, sort: Sort, arity: int, symmetric: bool) -> Symbol:
+    require(sort in ("real", "integer", "size") and type(arity) is int and arity >= 0, f"{name} has no valid type")
+    require(arity >= 2 or not symmetric, "a symmetric family needs two indices")
+    require(arity == 0 or sort != "size", "a size has no indices")
+    key = f"{name}:{sort[0]}{arity}{'s' if symmetric else ''}"
+    return _intern(Symbol, key, name=name, sort=sort, arity=arity, symmetric=symmetric)
+
+
+def symbol(name: str, sort: Sort = "real", arity: int = 0, symmetric: bool = False) -> Symbol:
+    """The symbol of this name and type."""
+    require(re.fullmatch(r"\w+", name), f"{name!r} is not a name")
+    return _symbol(name, sort, arity, symmetric)
+
+
+def fresh(like: Symbol | str = "i", sort: Sort = "integer", arity: int = 0) -> Symbol:
+    """A symbol that differs from every other, with the type of `like` where that is a symbol."""
+    model = like if isinstance(like, Symbol) else symbol(like, sort, arity)
+    stem = model.name.partition("~")[0] if model.name[0] != "#" else "i"
+    return _symbol(f"{stem}~{next(_SERIAL):07}", model.sort, model.arity, model.symmetric)
+
+
+class Atom(Sealed):
+    key: str
+    free: frozenset[Symbol]
+    height: int
+    """The highest number that a binder inside gives to an index."""
+    whole: bool
+
+    @property
+    def term(self) -> Term:
+        return _term({((self, 1),): Fraction(1)})
+
+    def __repr__(self) -> str:
+        return repr(self.term)
+
+
+class Entry(Atom):
+    symbol: Symbol
+    indices: tuple[Term, ...]
+
+
+class Call(Atom):
+    function: str
+    arguments: tuple[Term, ...]
+
+
+class Fold(Atom):
+    """A fold over `1..count` for each count. A sum's body is one connected monomial. An empty maximum is 0."""
+
+    kind: FoldKind
+    counts: tuple[Term, ...]
+    _bound: tuple[Symbol, ...]
+    _body: Term
+
+    def at(self, *indices: Term) -> Term:
+        """The body at these indices."""
+        return substitute(self._body, dict(zip(self._bound, indices, strict=True)))
+
+    def open(self) -> tuple[tuple[Symbol, ...], Term]:
+        """Fresh indices, and the body in terms of them."""
+        indices = tuple(fresh() for _ in self.counts)
+        return indices, self.at(*(index() for index in indices))
+
+
+Monomial = tuple[tuple[Atom, int], ...]
+
+
+class Term(Sealed):
+    _coefficients: dict[Monomial, Fraction]
+
+    @cached_property
+    def monomials(self) -> tuple[tuple[Monomial, Fraction], ...]:
+        """Each monomial with its coefficient, in a fixed order that has the constant first."""
+        return tuple(sorted(self._coefficients.items(), key=lambda item: [(a.key, p) for a, p in item[0]]))
+
+    @cached_property
+    def key(self) -> str:
+        return "+".join(str(c) + "".join(f"*{a.key}^{p}" for a, p in m) for m, c in self.monomials) or "0"
+
+    @cached_property
+    def atoms(self) -> tuple[Atom, ...]:
+        return tuple(dict.fromkeys(atom for monomial, _ in self.monomials for atom, _ in monomial))
+
+    @cached_property
+    def free(self) -> frozenset[Symbol]:
+        return frozenset().union(*(atom.free for atom in self.atoms))
+
+    @cached_property
+    def height(self) -> int:
+        return max((atom.height for atom in self.atoms), default=0)
+
+    @cached_property
+    def whole(self) -> bool:
+        """Whether its form shows that its value is always a whole number."""
+        return all(c.denominator == 1 for c in self._coefficients.values()) and all(a.whole for a in self.atoms)
+
+    @property
+    def constant(self) -> Fraction | None:
+        """Its value, if it has no atoms."""
+        return None if any(self._coefficients) else self.coefficient(())
+
+    def coefficient(self, monomial: Monomial) -> Fraction:
+        return self._coefficients.get(monomial, _NOUGHT)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Term and self._coefficients == other._coefficients
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __repr__(self) -> str:
+        return re.sub(r":[ris]\d+s?|\^1\b|(?<![\w/#])1\*|\[\]|(?<=~)0+", "", self.key).replace("+", " + ")
+
+    def __add__(self, other: Operand) -> Term:
+        return add((self, as_term(other)))
+
+    def __neg__(self) -> Term:
+        return _term({monomial: -c for monomial, c in self._coefficients.items()})
+
+    def __sub__(self, other: Operand) -> Term:
+        return self + -as_term(other)
+
+    def __rsub__(self, other: Operand) -> Term:
+        return -self + other
+
+    def __mul__(self, other: Operand) -> Term:
+        left, right = self._coefficients, as_term(other)._coefficients
+        if len(left) * len(right) > MAX_PRODUCT:
+            raise LimitError(f"a product expands to more than {MAX_PRODUCT:,} terms")
+        return _collect((_merge(m, n), c * d) for m, c in left.items() for n, d in right.items())
+
+    def __truediv__(self, other: Operand) -> Term:
+        return self * call("inv", other)
+
+    def __rtruediv__(self, other: Operand) -> Term:
+        return call("inv", self) * other
+
+    def __pow__(self, exponent: int) -> Term:
+        require(type(exponent) is int, "`**` takes a whole number; other powers are calls of `pow`")
+        if abs(exponent) > MAX_POWER:
+            raise LimitError(f"a power is above {MAX_POWER}")
+        return self if exponent == 1 else multiply([self if exponent >= 0 else 1 / self] * abs(exponent))
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+
+Operand = Term | Fraction | int
+_NOUGHT = Fraction(0)
+
+
+def _key(value: Term | Symbol) -> str:
+    return value.key
+
+
+def _term(coefficients: dict[Monomial, Fraction]) -> Term:
+    term = object.__new__(Term)
+    term.__dict__["_coefficients"] = coefficients
+    return term
+
+
+def _collect(items: Iterable[tuple[Monomial, Fraction]]) -> Term:
+    total: dict[Monomial, Fraction] = {}
+    for monomial, coefficient in items:
+        total[monomial] = total[monomial] + coefficient if monomial in total else coefficient
+    return _term({monomial: c for monomial, c in total.items() if c})
+
+
+def _merge(left: Monomial, right: Monomial) -> Monomial:
+    if not left or not right:
+        return left or right
+    powers = dict(left)
+    for atom, power in right:
+        powers[atom] = powers.get(atom, 0) + power
+    return tuple(sorted(powers.items(), key=lambda factor: factor[0].key))
+
+
+def _atom(cls: type[Atom], key: str, parts: Sequence[Term], whole: bool, own: Iterable[Symbol], **fields: Any) -> Term:
+    atom: Atom | None = _INTERNED.get(key)
+    if atom is None:
+        fields["height"] = max([fields.get("height", 0), *(part.height for part in parts)])
+        atom = _intern(cls, key, free=frozenset(own).union(*(p.free for p in parts)), whole=whole, **fields)
+    return atom.term
+
+
+def as_term(value: Operand) -> Term:
+    if type(value) is Term:
+        return value
+    if type(value) is int or type(value) is Fraction:
+        return _term({(): Fraction(value)} if value else {})
+    raise KernelError(f"{value!r} is neither a term nor an exact number")
+
+
+ZERO, ONE = as_term(0), as_term(1)
+
+
+def add(terms: Iterable[Term]) -> Term:
+    return _collect(item for term in terms for item in as_term(term)._coefficients.items())
+
+
+def multiply(terms: Iterable[Term]) -> Term:
+    total = ONE
+    for term in terms:
+        total = as_term(term) if total is ONE else total * term
+    return total
+
+
+def from_monomial(factors: Iterable[tuple[Atom, int]], coefficient: Fraction | int = 1) -> Term:
+    product = multiply(atom.term**power for atom, power in factors)
+    return product if coefficient == 1 else product * coefficient
+
+
+def call(function: str, *arguments: Operand) -> Term:
+    """A call of one of `FUNCTIONS`."""
+    require(FUNCTIONS.get(function) == len(arguments), f"there is no function {function} of {len(arguments)} arguments")
+    terms = [as_term(argument) for argument in arguments]
+    require(function != "binomial" or all(term.whole for term in terms), "binomial takes whole numbers")
+    reduced = _reduce_call(function, terms[0], terms[-1])
+    if reduced is not None:
+        return reduced
+    if function == "max":
+        terms.sort(key=_key)
+    whole = function in ("floor", "step", "delta", "binomial") or (
+        function in ("abs", "max") and all(term.whole for term in terms)
+    )
+    key = f"{function}({','.join(map(_key, terms))})"
+    return _atom(Call, key, terms, whole, (), function=function, arguments=tuple(terms))
+
+
+def _reduce_call(function: str, x: Term, y: Term) -> Term | None:
+    """Identities that hold with no side condition. `x` is the first argument and `y` the last."""
+    value, last = x.constant, y.constant
+    match function:
+        case "max" if (difference := (x - y).constant) is not None:
+            return x if difference >= 0 else y
+        case "pow" if last is not None and last.denominator == 1:
+            return x**last.numerator
+        case "pow" if last == Fraction(1, 2):
+            return call("sqrt", x)
+        case "binomial" if value is not None and last is not None and value <= 10_000:
+            return as_term(math.comb(int(value), int(last)) if min(value, last) >= 0 else 0)
+        case "floor" if x.whole:
+            return x
+        case _ if FUNCTIONS[function] == 1 and value is not None:
+            exact = _rational_value(function, value)
+            return None if exact is None else as_term(exact)
+        case "abs" | "delta" if x.monomials[-1][1] < 0:
+            return call(function, -x)
+        case "inv" if (lead := x.monomials[-1][1]) != 1:
+            return call("inv", x * (1 / lead)) * (1 / lead)
+        case "inv" if len(x.monomials) == 1 and x != x.atoms[0].term:
+            return multiply(call("inv", atom.term) ** power for atom, power in x.monomials[0][0])
+        case "inv" if len(x.monomials) == 1 and isinstance(atom := x.atoms[0], Call) and atom.function == "inv":
+            return atom.arguments[0]
+    return None
+
+
+def _rational_value(function: str, x: Fraction) -> Fraction | int | None:
+    root = Fraction(math.isqrt(abs(x.numerator)), math.isqrt(x.denominator))
+    values: dict[str, Fraction | int | None] = {
+        "inv": 1 / x if x else 0,
+        "abs": abs(x),
+        "sqrt": 0 if x < 0 else root if root * root == x else None,
+        "exp": 1 if x == 0 else None,
+        "log": 0 if x <= 0 or x == 1 else None,
+        "floor": math.floor(x),
+        "step": int(x >= 0),
+        "delta": int(x == 0),
+    }
+    return values[function]
+
+
+def is_index(index: Symbol) -> bool:
+    return type(index) is Symbol and index.sort == "integer" and index.arity == 0
+
+
+def fold(kind: FoldKind, index: Symbol, low: Operand, high: Operand, body: Operand) -> Term:
+    """The sum, maximum or product of `body` for `index` in `low..high`; the range is empty where `high < low`."""
+    low, high, body = as_term(low), as_term(high), as_term(body)
+    require(kind in ("sum", "max", "prod") and is_index(index), "a fold needs a known kind and an integer index")
+    require(low.whole and high.whole, "a range needs whole ends")
+    require(index not in low.free | high.free, "a range cannot depend on its own index")
+    return _fold(kind, {index: high - low + 1}, body if low == ONE else substitute(body, {index: index() + low - 1}))
+
+
+def summation(index: Symbol, low: Operand, high: Operand, body: Operand) -> Term:
+    return fold("sum", index, low, high, body)
+
+
+def _fold(kind: FoldKind, counts: Mapping[Symbol, Term], body: Term) -> Term:
+    """The fold over `1..count` for each index. No count contains one of these indices."""
+    if any(count.constant is not None and count.constant <= 0 for count in counts.values()):
+        return ONE if kind == "prod" else ZERO
+    single: dict[Symbol, Value] = {index: ONE for index, count in counts.items() if count == ONE}
+    if single:
+        counts, body = {i: count for i, count in counts.items() if i not in single}, substitute(body, single)
+    if not counts:
+        return body
+    if kind != "sum":
+        return _close(kind, counts, [tuple(counts)], body)
+    return add(_sum_monomial(dict(counts), monomial) * c for monomial, c in body._coefficients.items())
+
+
+def _sum_monomial(counts: dict[Symbol, Term], monomial: Monomial) -> Term:
+    """Merge the inner sums that use these indices into one, then factor it into connected parts."""
+    outer, body = frozenset(counts), ONE
+    for atom, power in monomial:
+        linked = isinstance(atom, Fold) and atom.kind == "sum" and not outer.isdisjoint(atom.free)
+        if linked and isinstance(atom, Fold) and all(outer.isdisjoint(count.free) for count in atom.counts):
+            for _ in range(power):
+                indices, inner = atom.open()
+                counts.update(zip(indices, atom.counts, strict=True))
+                body *= inner
+        else:
+            body *= _term({((atom, power),): Fraction(1)})
+    return add(multiply(_connected_sums(counts, factors)) * c for factors, c in body._coefficients.items())
+
+
+def _connected_sums(counts: Mapping[Symbol, Term], factors: Monomial) -> Iterator[Term]:
+    groups = [{index} for index in counts]
+    for atom, _ in factors:
+        touched = [group for group in groups if not group.isdisjoint(atom.free)]
+        if len(touched) > 1:
+            groups = [group for group in groups if group not in touched] + [set().union(*touched)]
+    yield _term({tuple(factor for factor in factors if factor[0].free.isdisjoint(counts)): Fraction(1)})
+    for group in groups:
+        inside = tuple(factor for factor in factors if not group.isdisjoint(factor[0].free))
+        own = {index: count for index, count in counts.items() if index in group}
+        if inside:
+            body = _term({inside: Fraction(1)})
+            yield _close("sum", own, _orderings(own, body), body)
+        else:
+            (count,) = own.values()
+            yield count if _is_natural(count) else call("max", count, 0)
+
+
+def _is_natural(count: Term) -> bool:
+    """Whether `count` is a polynomial in sizes that grows with each, and is not negative where all are 1."""
+    sizes = all(isinstance(atom, Entry) and atom.symbol.sort == "size" for atom in count.atoms)
+    return sizes and all(c > 0 for m, c in count.monomials if m) and sum(c for _, c in count.monomials) >= 0
+
+
+def _orderings(counts: Mapping[Symbol, Term], body: Term) -> Iterable[tuple[Symbol, ...]]:
+    """The orders of the indices worth trying: by a role that ignores names, and every way among equals.
+
+    Any order gives a right term. Trying too few can only make two equal sums look different.
+    """
+    if len(counts) == 1:
+        return [tuple(counts)]
+    if len(counts) > MAX_LINKED_INDICES:
+        raise LimitError(f"a sum links more than {MAX_LINKED_INDICES} indices")
+    roles: dict[tuple[str, str], list[Symbol]] = {}
+    for index, count in counts.items():
+        marked = substitute(body, {other: _THIS if other is index else _OTHER for other in counts})
+        roles.setdefault((count.key, marked.key), []).append(index)
+    ties = [itertools.islice(itertools.permutations(roles[role]), MAX_ORDERINGS) for role in sorted(roles)]
+    return (sum(parts, ()) for parts in itertools.islice(itertools.product(*ties), MAX_ORDERINGS))
+
+
+def bound_symbol(like: Symbol, height: int, avoid: frozenset[Symbol]) -> Symbol:
+    """The nameless symbol with this number. For the kernel's binders only."""
+    bound = _symbol(f"#{height}", like.sort, like.arity, like.symmetric)
+    require(bound not in avoid, "a bound symbol would be captured")
+    return bound
+
+
+def _close(kind: FoldKind, counts: Mapping[Symbol, Term], orders: Iterable[tuple[Symbol, ...]], body: Term) -> Term:
+    """Bind the indices, in the order that gives the least key."""
+    bound = tuple(bound_symbol(index, body.height + k, body.free) for k, index in enumerate(counts, 1))
+    closed, order = min(
+        ((substitute(body, dict(zip(order, bound, strict=True))), order) for order in orders),
+        key=lambda candidate: candidate[0].key,
+    )
+    ends, height = tuple(counts[index] for index in order), body.height + len(bound)
+    head = ",".join(f"{index.name}<={end.key}" for index, end in zip(bound, ends, strict=True))
+
+    def bind(part: Term) -> Term:
+        fields = {"kind": kind, "counts": ends, "_bound": bound, "_body": part, "height": height}
+        return _atom(Fold, f"{kind}{{{head}|{part.key}}}", ends, part.whole, part.free.difference(bound), **fields)
+
+    # Renaming can move a sign or a factor out of a call, and a sum's body carries none.
+    return add(bind(_term({m: Fraction(1)})) * c for m, c in closed.monomials) if kind == "sum" else bind(closed)
+
+
+class Family(Sealed):
+    """A value for a symbol with indices: a term in some index symbols."""
+
+    parameters: tuple[Symbol, ...]
+    body: Term
+
+    def __call__(self, *indices: Term | int) -> Term:
+        return substitute(self.body, dict(zip(self.parameters, map(as_term, indices), strict=True)))
+
+
+Value = Term | Symbol | Family
+
+
+def family(parameters: Sequence[Symbol], body: Operand) -> Family:
+    require(
+        all(map(is_index, parameters)) and len(set(parameters)) == len(parameters), "a family needs distinct indices"
+    )
+    return _new(Family, parameters=tuple(parameters), body=as_term(body))
+
+
+def check_value(target: Symbol, value: Value) -> None:
+    """Refuse a value that lacks the symbol's arity, wholeness or symmetry."""
+    if type(value) is Symbol:
+        arity, whole, symmetric = value.arity, value.sort != "real", value.symmetric
+    elif type(value) is Family:
+        arity, whole, symmetric = len(value.parameters), value.body.whole, False
+        if target.symmetric and arity >= 2:
+            i, j = value.parameters[-2:]
+            symmetric = substitute(value.body, {i: j, j: i}) == value.body
+    elif type(value) is Term:
+        arity, whole, symmetric = 0, value.whole, False
+    else:
+        raise KernelError(f"{value!r} is not a value")
+    if arity != target.arity or (target.sort != "real" and not whole) or (target.symmetric and not symmetric):
+        raise KernelError(
+            f"the value for {target.name} has the wrong arity, or is not whole or symmetric as it must be"
+        )
+
+
+def substitute(term: Term, values: Mapping[Symbol, Value]) -> Term:
+    """Replace symbols by values, all at once. Binders are opened with fresh indices, so nothing is captured."""
+    for target, value in values.items():
+        check_value(target, value)
+    return _substitute(term, values)
+
+
+def _substitute(term: Term, values: Mapping[Symbol, Value]) -> Term:
+    images = {atom: _substitute_atom(atom, values) for atom in term.atoms if not atom.free.isdisjoint(values)}
+    if not images:
+        return term
+    parts = []
+    for monomial, coefficient in term._coefficients.items():
+        part = _term({tuple(factor for factor in monomial if factor[0] not in images): coefficient})
+        for atom, power in monomial:
+            if atom in images:
+                part *= images[atom] ** power
+        parts.append(part)
+    return parts[0] if len(parts) == 1 else add(parts)
+
+
+def _substitute_atom(atom: Atom, values: Mapping[Symbol, Value]) -> Term:
+    if isinstance(atom, Entry):
+        value = values.get(atom.symbol, atom.symbol)
+        return value if isinstance(value, Term) else value(*(_substitute(index, values) for index in atom.indices))
+    if isinstance(atom, Call):
+        return call(atom.function, *(_substitute(argument, values) for argument in atom.arguments))
+    if isinstance(atom, Fold):
+        counts = {fresh(): _substitute(count, values) for count in atom.counts}
+        return _fold(
+            atom.kind, counts, _substitute(atom._body, {**values, **dict(zip(atom._bound, counts, strict=True))})
+        )
+    raise KernelError(f"{atom!r} is not an atom")
+
+
+_THIS, _OTHER = fresh("this"), fresh("other")
