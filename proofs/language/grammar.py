@@ -1,0 +1,131 @@
+"""Run the grammar on one logical line, and explain what it rejects."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import cache
+from pathlib import Path
+
+import lark
+
+from proofs.language.errors import InputError, Span
+from proofs.language.limits import MAX_NESTING, MAX_TOKENS
+from proofs.language.tokens import Token, tokens
+
+Tree = lark.Tree[lark.Token]
+
+_MENDS = (
+    (r"\*\*", "Write a power with `^`, as in x^2."),
+    (r"\^\s*\{?\\?(T|top|intercal)\b|\.T\b", "Write a transpose with `'`, as in x'y."),
+    (r"\|\||‖|∥", "Write a norm as norm(w), norm(w, 1) or norm(w, inf)."),
+    (r"\|", "Write an absolute value as abs(t), and a norm as norm(w)."),
+    (r"@", "The matrix product is `*`, and an inner product is a'b."),
+    (r"\.[*/^]|[⊙∘]", "There are no entrywise operators. Use entries, as in sum(a[k]*b[k] for k in 1..d)."),
+    (r"=\s*<|<\s+=", "Write `<=`."),
+    (r"=\s*>|>\s+=", "Write `>=`, or `implies` between two statements."),
+    (r"<>|~=", "Write `!=`."),
+    (r"⟨|<[^<>=]*,[^<>=]*>", "Write an inner product as a'b."),
+    (r"[∑]", "Write a sum as sum(a[i] for i in 1..n)."),
+    (r"√", "Write a root as sqrt(t)."),
+    (r"[¼½¾]", "Write a fraction with `/`, as in 1/2."),
+    (r"[⪰≽≻]", "Declare a matrix as `Q in R^(n,n), positive definite` or `positive semidefinite`."),
+    (r"%|//", "A comment starts with `#`."),
+    (r";", "Put each statement on a line of its own, with no `;`."),
+    (r"\\|\$", "This is not LaTeX: write lambda or λ, `<=` or ≤, and sum(a[i] for i in 1..n)."),
+    (r"_\s*\{", "Write an index in square brackets, as in x[i]."),
+    (r"[Rℝ]\s*\^\s*(\{|\([^,()]*\sx\s)", "Write a vector as `v in R^d` and a matrix as `A in R^(m,n)`."),
+    (r"[Rℝ]\s*\^?_?\+", "Declare a sign as `t >= 0`. For a variable, make that a constraint."),
+    (r"\^\s*\{", "Put an exponent in round brackets, as in x^(p - 1)."),
+    (r"\bin\s*[\[(][^\])]*,", "Write an interval as bounds, such as `0 <= t <= 1`, and a range as `i in 1..n`."),
+    (r"(\bfor\b|∀).*", "Write a range as `for i in 1..n`, and two as `for i in 1..m, j in 1..n`."),
+    (r"[\"“”]", 'Only a title or a notation takes a text, between two `"` on one line.'),
+)
+
+
+@cache
+def _parser() -> lark.Lark:
+    # Building the tables takes far longer than any parse, so Lark keeps them beside Python's own compiled files.
+    here = Path(__file__).parent
+    return lark.Lark(
+        (here / "grammar.lark").read_text(encoding="utf-8"),
+        start=["line", "declaration", "binders"],
+        parser="lalr",
+        lexer="basic",
+        propagate_positions=True,
+        cache=str(here / "__pycache__" / "grammar.tables"),
+    )
+
+
+@cache
+def _terminals() -> dict[str, str]:
+    return {terminal.pattern.value: terminal.name for terminal in _parser().terminals}
+
+
+def parse_tree(span: Span, start: str) -> Tree:
+    """The parse tree of `span` under the grammar's rule `start`."""
+    line = tokens(span)
+    if not line:
+        raise InputError("something is missing here", span)
+    if len(line) > MAX_TOKENS:
+        raise InputError(f"this statement is longer than the limit of {MAX_TOKENS:,} names, numbers and signs", span)
+    parser = _parser().parse_interactive("", start=start)
+    for before, token in zip([None, *line], line, strict=False):
+        try:
+            if before is not None and before.is_mark("'") and token.starts_operand:
+                parser.feed_token(_for_lark(Token("sign", "*", before.span)))
+            parser.feed_token(_for_lark(token))
+        except lark.UnexpectedToken:
+            raise _unexpected(token, before, span) from None
+    try:
+        tree: Tree = parser.feed_eof()
+    except lark.UnexpectedToken:
+        last = line[-1].span
+        mend = _likely_mend(last, span) or "Complete it. A line goes on after an open bracket, an operator or a comma."
+        raise InputError(f"the statement ends too early, after `{last.text}`", last, mend) from None
+    _check_nesting(tree, span)
+    return tree
+
+
+def _for_lark(token: Token) -> lark.Token:
+    kind = _terminals()[token.text] if token.kind in ("sign", "keyword") else token.kind.upper()
+    start, end = token.span.start, token.span.end
+    return lark.Token(kind, token.text, start, 1, start, 1, end, end)
+
+
+def _check_nesting(tree: Tree, span: Span) -> None:
+    level = [tree]
+    for _ in range(MAX_NESTING + 1):
+        level = [child for node in level for child in node.children if isinstance(child, lark.Tree)]
+        if not level:
+            return
+    place = Span(span.source, level[0].meta.start_pos, level[0].meta.end_pos)
+    raise InputError(f"brackets and operations are nested deeper than the limit of {MAX_NESTING}", place)
+
+
+def _likely_mend(place: Span, line: Span) -> str | None:
+    """The advice for a well-known slip that touches `place`."""
+    for pattern, mend in _MENDS:
+        for slip in re.compile(pattern).finditer(line.source.text, line.start, line.end):
+            if slip.start() <= place.start <= slip.end():
+                return mend
+    return None
+
+
+def _unexpected(token: Token, before: Token | None, line: Span) -> InputError:
+    shown = token.span.text[:40]
+    if not shown.isprintable():
+        shown = f"U+{ord(shown[0]):04X} {unicodedata.name(shown[0], '')}".strip()
+    mend = _likely_mend(token.span, line)
+    if before is not None and before.span.line < token.span.line and not before.is_mark("(", "[", "{"):
+        mend = mend or f"This continues line {before.span.line}, which is not finished. Was that meant?"
+    if before is not None and before.ends_operand and token.starts_operand:
+        cause = f"an operator is missing before `{shown}`"
+        if before.text in ("sum", "norm", "abs", "sqrt", "exp", "log", "max", "min", "inv"):
+            return InputError(cause, token.span, f"A function takes brackets, as in {before.text}({shown}).")
+        if token.text in ("forall", "where", "with"):
+            return InputError(f"unexpected `{shown}`", token.span, "Write a range as `for i in 1..n`.")
+        return InputError(cause, token.span, mend or f"Write a product with `*`: {before.span.text}*{shown}")
+    if token.is_mark(","):
+        mend = mend or "Put each statement on a line of its own. A decimal has a point, as in 0.5."
+    return InputError(f"unexpected `{shown}`", token.span, mend)

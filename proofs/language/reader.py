@@ -1,0 +1,182 @@
+"""Read whole files: problems, and claims that come without a proof."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+
+from proofs.language.errors import InputError, Source, Span
+from proofs.language.parser import parse_constraint, parse_declaration, parse_expression, parse_statement
+from proofs.language.syntax import Declaration, Node, Problem, Range, Sense, Setting, Statement
+from proofs.language.tokens import Token, between, split_lines, tokens, whole
+from proofs.language.trees import free_occurrences, walk
+
+_PROBLEM_SECTIONS = ("title", "given", "assume", "variables", "minimize", "maximize", "subject to", "notation")
+_CLAIM_SECTIONS = ("title", "given", "assume", "claim")
+_OTHER_SPELLINGS = {"minimise": "minimize", "maximise": "maximize"}
+_MISTAKEN_HEADINGS = (
+    (r"s\.\s*t\.?|st\b|such that|subject\w*|constraints?", "subject to"),
+    (r"min\w*", "minimize"),
+    (r"max\w*", "maximize"),
+    (r"var\w*|over|unknowns?", "variables"),
+    (r"givens?|data|param\w*", "given"),
+    (r"assum\w*", "assume"),
+)
+
+Sections = dict[str, tuple[Span, list[Span]]]
+"""For each heading, where it stands and the lines under it."""
+
+
+def read_source(path: str | PathLike[str]) -> Source:
+    """The text of a UTF-8 file."""
+    try:
+        return Source(str(path), Path(path).read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{path}: cannot read the file: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}:{line}: this is not UTF-8 text", mend="Save the file as UTF-8.") from None
+
+
+def read_problem(path: str | PathLike[str]) -> Problem:
+    """The problem in an `.opt` file."""
+    source = read_source(path)
+    return parse_problem(source.text, source.name)
+
+
+def parse_problem(text: str, name: str = "problem") -> Problem:
+    """The problem that `text` states. Errors refer to it by `name`."""
+    source = Source(name, text)
+    sections = _sections(source, _PROBLEM_SECTIONS)
+    variables = tuple(map(parse_declaration, _lines(sections, "variables")))
+    sense: Sense = "maximize" if "maximize" in sections else "minimize"
+    if sense == "maximize" and "minimize" in sections:
+        raise InputError("a problem has one objective", sections[sense][0], "Keep `minimize` or `maximize`.")
+    if sense not in sections:
+        raise InputError(f"{name}: the problem has no objective", mend="Add a line such as `minimize c'x`.")
+    objective = parse_expression(_only_line(sections, sense))
+    if not variables and "variables" not in sections:
+        mend = "Before this line, add `variables` and under it a declaration such as `x in R^n`."
+        raise InputError("the problem has no variables", sections[sense][0], mend)
+    constraints = tuple(map(parse_constraint, _lines(sections, "subject to")))
+    setting = parse_setting(
+        _lines(sections, "given"), _lines(sections, "assume"), (*variables, objective, *constraints)
+    )
+    title = _title(_only_line(sections, "title")) if "title" in sections else None
+    notation = tuple(map(parse_notation, _lines(sections, "notation")))
+    return Problem(setting, variables, sense, objective, constraints, title, notation, span=whole(source))
+
+
+def parse_claim(text: str, name: str = "claim") -> tuple[Setting, Statement]:
+    """The setting and the statement of a file with one claim and no proof."""
+    sections = _sections(Source(name, text), _CLAIM_SECTIONS)
+    if "claim" not in sections:
+        raise InputError(f"{name}: the file has no claim", mend="Add a line such as `claim x^2 >= 0`.")
+    claim = parse_statement(_only_line(sections, "claim"))
+    return parse_setting(_lines(sections, "given"), _lines(sections, "assume"), [claim]), claim
+
+
+def parse_setting(given: Iterable[Span], assume: Iterable[Span], uses: Iterable[Node] = ()) -> Setting:
+    """The lines of `given` and `assume`. Sizes are looked for in them and in the trees that will use the setting."""
+    givens, assumptions = tuple(map(parse_declaration, given)), tuple(map(parse_constraint, assume))
+    return Setting(find_sizes([*givens, *assumptions, *uses]), givens, assumptions)
+
+
+def find_sizes(nodes: Sequence[Node]) -> tuple[str, ...]:
+    """The names that stand in a shape or at the end of a range, and that nothing declares or binds."""
+    declared = frozenset(node.name for node in nodes if isinstance(node, Declaration))
+    sizes: dict[str, None] = {}
+    for node in nodes:
+        undeclared = {id(name) for name in free_occurrences(node, declared)}
+        for extent in _extents(node):
+            sizes.update((name.text, None) for name in free_occurrences(extent) if id(name) in undeclared)
+    return tuple(sizes)
+
+
+def _extents(node: Node) -> Iterator[Node]:
+    for part in walk(node):
+        if isinstance(part, Range):
+            yield part
+        elif isinstance(part, Declaration):
+            yield from (*part.ranges, *part.shape)
+        elif getattr(part, "function", None) in ("ones", "eye"):
+            yield part
+
+
+def parse_notation(line: Span) -> tuple[str, str]:
+    """`name = "how it prints"`."""
+    match tokens(line):
+        case [Token("name", name), Token("sign", "=" | ":") | Token("name", "as"), Token("string", printed)]:
+            return name, printed
+    raise InputError("expected a name and how it prints", line, 'Write it as xistar = "xi^*".')
+
+
+def _title(line: Span) -> str:
+    match tokens(line):
+        case [Token("string", title)]:
+            return title
+    raise InputError("a title is one text in quotation marks", line, 'Write title "Ridge regression".')
+
+
+def _lines(sections: Sections, heading: str) -> list[Span]:
+    return sections[heading][1] if heading in sections else []
+
+
+def _only_line(sections: Mapping[str, tuple[Span, list[Span]]], heading: str) -> Span:
+    place, lines = sections[heading]
+    if not lines:
+        raise InputError(f"nothing follows `{heading}`", place)
+    if len(lines) > 1:
+        mend = "To go on with a line, end it with the operator. Anything else needs a heading, such as `subject to`."
+        raise InputError(f"`{heading}` takes one line, and this is another", lines[1], mend)
+    return lines[0]
+
+
+def _sections(source: Source, headings: Sequence[str]) -> Sections:
+    sections: Sections = {}
+    current = None
+    for line in split_lines(source):
+        words = tokens(line)
+        heading, rest = _heading(words, headings, current)
+        if heading is not None:
+            if heading in sections:
+                raise InputError(f"this is a second `{heading}`", words[0].span, "Join it with the first.")
+            sections[current := heading] = words[0].span, []
+        else:
+            _refuse_mistaken_heading(line, words, headings, current)
+        if current is None or (heading is None and current == "title"):
+            raise InputError("this line is under no heading", line, f"The headings are {', '.join(headings)}.")
+        if rest:
+            sections[current][1].append(between(rest[0], rest[-1]))
+    return sections
+
+
+def _heading(words: list[Token], headings: Sequence[str], current: str | None) -> tuple[str | None, list[Token]]:
+    """The heading that a line opens with, if any, and the rest of the line."""
+    length = 2 if words[0].text == "subject" else 1
+    heading, rest = " ".join(word.text for word in words[:length]), words[length:]
+    heading = _OTHER_SPELLINGS.get(heading, heading)
+    if words[0].kind != "name" or heading not in headings:
+        return None, words
+    if len(rest) == 1 and rest[0].is_mark(":"):
+        return heading, []
+    if not rest or rest[0].kind not in ("sign", "keyword"):
+        return heading, rest
+    # Before an operator, the word is a name, unless an objective or a claim starts with that sign.
+    opens_formula = heading in ("minimize", "maximize", "claim") and rest[0].text not in ("in", "[", "<", ">", "=")
+    if opens_formula or (rest[0].is_mark("-", "(") and current != heading and heading != "notation"):
+        return heading, rest[1:] if rest[0].is_mark(":") else rest
+    return None, words
+
+
+def _refuse_mistaken_heading(line: Span, words: list[Token], headings: Sequence[str], current: str | None) -> None:
+    second = words[1] if len(words) > 1 else None
+    stands_apart = second is None or second.kind in ("name", "number", "other") or line.text.endswith(":")
+    if not stands_apart or (second is None and current in ("minimize", "maximize", "claim") and len(line.text) < 2):
+        return
+    for pattern, heading in (*((re.escape(heading), heading) for heading in headings), *_MISTAKEN_HEADINGS):
+        if heading in headings and (slip := re.match(rf"(?i)({pattern})(?!\w)", line.text)):
+            place = Span(line.source, line.start, line.start + slip.end())
+            raise InputError(f"there is no heading `{place.text}`", place, f"Write `{heading}`.")

@@ -1,0 +1,191 @@
+"""Cut a text into logical lines, and a line into names, numbers and signs in their plain spelling."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from proofs.language.errors import InputError, Source, Span
+from proofs.language.limits import MAX_CHARACTERS
+
+Kind = Literal["name", "keyword", "number", "string", "sign", "newline", "other"]
+
+
+@dataclass(frozen=True)
+class Token:
+    """A word or a sign. `text` is its plain spelling: `lambda` for λ, `<=` for ≤, and a string without its quotes."""
+
+    kind: Kind
+    text: str
+    span: Span
+
+    def is_mark(self, *texts: str) -> bool:
+        """Whether this is one of the given signs or keywords."""
+        return self.kind in ("sign", "keyword") and self.text in texts
+
+    @property
+    def ends_operand(self) -> bool:
+        return self.kind in ("name", "number") or self.is_mark(")", "]", "}", "'")
+
+    @property
+    def starts_operand(self) -> bool:
+        return self.kind in ("name", "number") or self.is_mark("(")
+
+
+_SPELLINGS = {
+    "<=": ("≤", "⩽", "≦"),
+    ">=": ("≥", "⩾", "≧"),
+    "=": ("==",),
+    "!=": ("≠",),
+    "-": ("−", "–", "‐", "‑", "—"),
+    "*": ("·", "×", "⋅", "∙", "∗"),
+    "/": ("÷", "∕", "⁄"),
+    "'": ("’", "‘", "′", "ʼ", "´", "ᵀ", "⊤"),
+    "^": ("ˆ",),
+    "..": ("...", "…"),
+    "in": ("∈", "∊"),
+    "and": ("∧",),
+    "or": ("∨",),
+    "not": ("¬",),
+    "implies": ("⇒", "⟹"),
+    "iff": ("⇔", "⟺"),
+    "forall": ("∀",),
+    "exists": ("∃",),
+}
+_PLAIN = {spelling: plain for plain, spellings in _SPELLINGS.items() for spelling in spellings}
+_SIGNS = sorted({*_PLAIN, "<=", ">=", "!=", "..", *"+-*/^'=<>()[]{},:"}, key=len, reverse=True)
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_NOT_IN_NAMES = _RAISED + "ᵀʼˆ¼½¾"
+_TOKEN = re.compile(
+    rf"""(?P<newline>\n)
+    | (?P<blank>[^\S\n]+ | [\u200b-\u200f\u2060\ufeff\u00ad] | \#[^\n]*)
+    | (?P<string>["“„](?:\\"|[^"\n])*" | [“„][^“”\n]*[”“])
+    | (?P<number>(?:[0-9]+(?:\.(?!\.)[0-9]*)? | \.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
+    | (?P<raised>⁻?[{_RAISED}]+)
+    | (?P<sign>{"|".join(map(re.escape, _SIGNS))})
+    | (?P<name>[^\W\d{_NOT_IN_NAMES}](?:[^\W{_NOT_IN_NAMES}]|[\u0300-\u036f])* | ∞)
+    | (?P<other>.)""",
+    re.VERBOSE,
+)
+_INFIX_WORDS = ("for", "in", "and", "or", "implies", "iff")
+_PREFIX_WORDS = ("not", "forall", "exists")
+_CLOSING = {"(": ")", "[": "]", "{": "}"}
+
+
+def plain_name(text: str) -> str:
+    """A name with Greek letters spelled out, and styled letters and lowered digits made ordinary: β₀ is `beta0`."""
+    if text.isascii():
+        return text
+    return "".join(map(_spell, unicodedata.normalize("NFKC", text)))
+
+
+def _spell(letter: str) -> str:
+    greek = re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (?:FINAL )?(\w+)", unicodedata.name(letter, ""))
+    if greek is None:
+        return "inf" if letter == "∞" else letter
+    word = greek[2].replace("LAMDA", "LAMBDA")
+    return word.lower() if greek[1] == "SMALL" else word.capitalize()
+
+
+def whole(source: Source) -> Span:
+    return Span(source, 0, len(source.text))
+
+
+def between(first: Token, last: Token) -> Span:
+    """The text from one token to another, both included."""
+    return Span(first.span.source, first.span.start, last.span.end)
+
+
+def _scan(span: Span) -> Iterator[Token]:
+    for match in _TOKEN.finditer(span.source.text, span.start, span.end):
+        if match.lastgroup == "blank":
+            continue
+        text, place = match[0], Span(span.source, *match.span())
+        match match.lastgroup:
+            case "newline":
+                yield Token("newline", text, place)
+            case "string":
+                yield Token("string", text[1:-1].replace('\\"', '"'), place)
+            case "number":
+                yield Token("number", text.replace("−", "-"), place)
+            case "raised":
+                yield Token("sign", "^", place)
+                if text.startswith("⁻"):
+                    yield Token("sign", "-", place)
+                yield Token("number", unicodedata.normalize("NFKC", text.removeprefix("⁻")), place)
+            case "sign":
+                plain = _PLAIN.get(text, text)
+                yield Token("keyword" if plain.isalpha() else "sign", plain, place)
+            case "name":
+                yield Token("name", plain_name(text), place)
+            case _:
+                yield Token("other", text, place)
+
+
+def _is_keyword(word: Token, before: Token | None, after: Token | None) -> bool:
+    """No word is reserved: `or` is a keyword only after an operand, and `not` only before one."""
+    if word.text in _INFIX_WORDS and before is not None and before.ends_operand:
+        return before.text != "'" or before.span.end < word.span.start
+    if word.text in _PREFIX_WORDS and after is not None:
+        if after.is_mark("-"):
+            return word.span.end < after.span.start and not after.span.source.text[after.span.end :][:1].isspace()
+        return (after.starts_operand and after.text not in _INFIX_WORDS) or after.is_mark(*_PREFIX_WORDS)
+    return False
+
+
+def _classify(scanned: list[Token]) -> Iterator[Token]:
+    before = None
+    for token, after in zip(scanned, [*scanned[1:], None], strict=False):
+        if token.kind == "name" and _is_keyword(token, before, after):
+            token = replace(token, kind="keyword")
+        yield token
+        before = token
+
+
+def tokens(span: Span) -> list[Token]:
+    """The tokens of one logical line, or of a part of one."""
+    return list(_classify([token for token in _scan(span) if token.kind != "newline"]))
+
+
+def _goes_on(line: list[Token]) -> bool:
+    last = line[-1]
+    if last.is_mark(":"):
+        return len(line) > 2 and any(token.is_mark("forall", "exists") for token in line)
+    return last.kind in ("sign", "keyword") and not last.ends_operand
+
+
+def split_lines(source: Source) -> tuple[Span, ...]:
+    """The statements of a text. One goes on after an open bracket, a trailing operator or a comma."""
+    if len(source.text) > MAX_CHARACTERS:
+        raise InputError(f"{source.name}: the file is longer than the limit of {MAX_CHARACTERS:,} characters")
+    lines: list[list[Token]] = [[]]
+    opened: list[Token] = []
+    for token in _classify(list(_scan(whole(source)))):
+        if token.kind != "newline":
+            _match_bracket(token, opened)
+            lines[-1].append(token)
+        elif lines[-1] and not opened and not _goes_on(lines[-1]):
+            lines.append([])
+    if opened:
+        bracket = opened[-1]
+        raise InputError(f"this `{bracket.text}` is never closed", bracket.span, f"Add a `{_CLOSING[bracket.text]}`.")
+    return tuple(between(line[0], line[-1]) for line in lines if line)
+
+
+def _match_bracket(token: Token, opened: list[Token]) -> None:
+    if token.is_mark(*_CLOSING):
+        opened.append(token)
+    elif token.is_mark(*_CLOSING.values()):
+        if not opened:
+            raise InputError(f"this `{token.text}` closes no bracket", token.span, "Remove it, or add its partner.")
+        bracket = opened.pop()
+        if _CLOSING[bracket.text] != token.text:
+            place = f"line {bracket.span.line}, column {bracket.span.column}"
+            raise InputError(
+                f"this `{token.text}` does not match the `{bracket.text}` at {place}",
+                token.span,
+                f"Close that bracket with `{_CLOSING[bracket.text]}` first.",
+            )

@@ -1,0 +1,186 @@
+"""Walking, rebuilding and substituting in syntax trees."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, count
+from typing import Any, TypeVar, cast
+
+from proofs.language.syntax import (
+    Constraint,
+    Declaration,
+    Expr,
+    Fold,
+    Name,
+    Node,
+    Problem,
+    Quantified,
+    Range,
+    Setting,
+    Subscript,
+)
+
+N = TypeVar("N", bound=Node)
+Binder = Range | Declaration
+
+
+@dataclass(frozen=True)
+class Family:
+    """A replacement for `x[i,j]`: the `body`, with `indices` standing for the subscripts."""
+
+    indices: tuple[str, ...]
+    body: Expr
+
+
+def children(node: Node) -> Iterator[Node]:
+    for value in vars(node).values():
+        if isinstance(value, Node):
+            yield value
+        elif isinstance(value, tuple):
+            yield from (item for item in value if isinstance(item, Node))
+
+
+def map_children(node: N, change: Callable[[Any], Node]) -> N:
+    """The node with each child changed. Bound names get no special care."""
+    changed: dict[str, Any] = {}
+    for key, value in vars(node).items():
+        if isinstance(value, Node):
+            changed[key] = change(value)
+        elif isinstance(value, tuple) and value and isinstance(value[0], Node):
+            changed[key] = tuple(map(change, value))
+    return replace(node, **changed) if changed else node
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """The node and everything below it, parents first."""
+    pending = [node]
+    while pending:
+        yield (current := pending.pop())
+        pending.extend(reversed(list(children(current))))
+
+
+def bound_name(binder: Binder) -> str:
+    return binder.index if isinstance(binder, Range) else binder.name
+
+
+def binders_of(node: Node) -> tuple[Binder, ...]:
+    """What a node binds, for its later binders and for its other children."""
+    match node:
+        case Fold() | Constraint() | Declaration():
+            return node.ranges
+        case Quantified():
+            return node.binders
+    return ()
+
+
+def governed(node: Node) -> Iterator[Node]:
+    """The children of a node that are not its binders."""
+    binders = binders_of(node)
+    return (child for child in children(node) if not any(child is binder for binder in binders))
+
+
+def free_occurrences(node: Node, bound: frozenset[str] = frozenset()) -> Iterator[Name]:
+    """Each use of a name that the node does not bind. A declaration does not use the name that it declares."""
+    if isinstance(node, Name) and node.text not in bound:
+        yield node
+    for binder in binders_of(node):
+        yield from free_occurrences(binder, bound)
+        bound |= {bound_name(binder)}
+    if isinstance(node, Declaration):
+        bound |= {node.name}
+    for child in governed(node):
+        yield from free_occurrences(child, bound)
+
+
+def free_names(node: Node) -> tuple[str, ...]:
+    """The names that a node uses and does not bind, in order of first use."""
+    return tuple(dict.fromkeys(name.text for name in free_occurrences(node)))
+
+
+def all_names(*nodes: Node) -> set[str]:
+    """Every name in the nodes: used, bound, declared or a label."""
+    names: set[str] = set()
+    for node in chain.from_iterable(map(walk, nodes)):
+        match node:
+            case Name(name) | Range(name) | Declaration(name) | Constraint(label=str(name)):
+                names.add(name)
+            case Setting(sizes):
+                names.update(sizes)
+    return names
+
+
+def fresh_name(stem: str, taken: Collection[str]) -> str:
+    """`stem`, or else the first of `stem1`, `stem2`, ... that is not taken."""
+    return next(name for name in chain([stem], (f"{stem}{k}" for k in count(1))) if name not in taken)
+
+
+def fresh_index(taken: Collection[str], preferred: Sequence[str] = ()) -> str:
+    """A name for an index, as a person would choose it."""
+    return next((name for name in (*preferred, *"ijklpqrst") if name not in taken), fresh_name("i", {*taken, "i"}))
+
+
+def substitute(node: N, replacements: Mapping[str, Expr | Family]) -> N:
+    """Replace free names, all at once. A bound name that would capture a replacement's is renamed."""
+    if isinstance(node, Problem | Setting):
+        return map_children(node, lambda child: substitute(child, replacements))
+    return cast(N, _substitute(node, replacements))
+
+
+def _substitute(node: Node, replacements: Mapping[str, Expr | Family]) -> Node:
+    if not replacements:
+        return node
+    match node:
+        case Name(name) if name in replacements:
+            return _applied(replacements[name], (), node)
+        case Subscript(Name(name), indices) if isinstance(replacements.get(name), Family):
+            return _applied(replacements[name], tuple(substitute(index, replacements) for index in indices), node)
+        case Fold() | Constraint() | Quantified() | Declaration():
+            return _substitute_under_binders(node, replacements)
+    return map_children(node, lambda child: _substitute(child, replacements))
+
+
+def _applied(replacement: Expr | Family, indices: tuple[Expr, ...], place: Node) -> Expr:
+    if not isinstance(replacement, Family):
+        return replacement
+    arity = len(replacement.indices)
+    if len(indices) < arity:
+        raise ValueError(f"a family with {arity} indices cannot replace {place}")
+    member = substitute(replacement.body, dict(zip(replacement.indices, indices, strict=False)))
+    return Subscript(member, indices[arity:]) if indices[arity:] else member
+
+
+def _names_in(replacement: Expr | Family) -> set[str]:
+    if isinstance(replacement, Family):
+        return set(free_names(replacement.body)) - set(replacement.indices)
+    return set(free_names(replacement))
+
+
+def _substitute_under_binders(node: Node, replacements: Mapping[str, Expr | Family]) -> Node:
+    inner = {name: replacements[name] for name in free_names(node) if name in replacements}
+    if not inner:
+        return node
+    incoming = set().union(*map(_names_in, inner.values()))
+    taken = incoming | all_names(node)
+    binders: list[Binder] = []
+    for binder in binders_of(node):
+        name, binder = bound_name(binder), substitute(binder, inner)
+        inner.pop(name, None)
+        if name in incoming:
+            renamed = fresh_index(taken) if isinstance(binder, Range) else fresh_name(name, taken)
+            taken.add(renamed)
+            inner[name], binder = Name(renamed), rename_binder(binder, renamed)
+        binders.append(binder)
+    if isinstance(node, Declaration):
+        inner.pop(node.name, None)
+    remaining = iter(binders)
+    return map_children(node, lambda child: next(remaining) if isinstance(child, Binder) else _substitute(child, inner))
+
+
+def rename_binder(binder: N, name: str) -> N:
+    """A range or a declaration that introduces another name."""
+    if isinstance(binder, Range):
+        return replace(binder, index=name)
+    if isinstance(binder, Declaration):
+        return replace(binder, name=name, bounds=binder.bounds and substitute(binder.bounds, {binder.name: Name(name)}))
+    raise TypeError(f"{type(binder).__name__} binds no name")
