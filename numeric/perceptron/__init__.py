@@ -1,0 +1,1 @@
+"""The perceptron on a table, beside the least mistake bound that any separator gives."""

@@ -1,0 +1,1 @@
+"""Sets that kernel rules shatter, certified in exact or ball arithmetic."""

@@ -1,0 +1,95 @@
+"""What `vc poly` and `vc rbf` print."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import reduce
+
+from numeric.vc.polynomial import PRIME, PolynomialShattering
+from numeric.vc.radial import RadialShattering
+from numeric.vc.rules import PolynomialKernel
+from proofs.language.parser import parse_expression, parse_statement
+from proofs.language.syntax import Add, Comparison, Expr, Multiply, Name, Number, Power, Subscript
+from proofs.language.trees import substitute
+from proofs.library.monomials import FeatureMap
+from proofs.writeup.document import Block, Code, Paragraph, Rounded, Table, Text
+
+LISTED = 40
+
+
+def _whole(value: int) -> Expr:
+    return Number(Fraction(value))
+
+
+def _kernel(kernel: PolynomialKernel) -> Expr:
+    product = parse_expression("u'v")
+    return Power(Add((_whole(1), product)) if kernel.affine else product, _whole(kernel.p))
+
+
+def _monomial(exponents: tuple[int, ...]) -> Expr:
+    entries = [(Subscript(Name("x"), (_whole(c),)), power) for c, power in enumerate(exponents, start=1) if power]
+    factors: list[Expr] = [entry if power == 1 else Power(entry, _whole(power)) for entry, power in entries]
+    return reduce(Multiply, factors) if factors else _whole(1)
+
+
+def _features(features: FeatureMap) -> Table:
+    rows = zip(features.exponents, features.weights, strict=True)
+    return Table(
+        ("Monomial", "Weight", "Exponents"),
+        tuple((_monomial(row), str(weight), f"({', '.join(map(str, row))})") for row, weight in rows),
+        "The kernel is the weighted sum of each monomial at one point times the same monomial at the other. "
+        "The feature map multiplies each monomial by the square root of its weight.",
+    )
+
+
+def polynomial_blocks(found: PolynomialShattering) -> tuple[Block, ...]:
+    kernel, intercept = found.kernel, found.vc_dimension > found.monomials
+    count = parse_expression("binomial(d + p, p)" if kernel.affine else "binomial(d + p - 1, p)")
+    facts: tuple[tuple[Text, Text], ...] = (
+        ("Kernel", _kernel(kernel)),
+        ("Dimension of the points", str(found.d)),
+        (f"Monomials of degree {'at most ' * kernel.affine}{kernel.p}", (count, f" = {found.monomials:,}")),
+        ("VC dimension", f"{found.vc_dimension:,}"),
+    )
+    upper: Text = (
+        ("No larger set is shattered, by ", Code("vc.polynomial"), ".")
+        if intercept
+        else "The constant is one of the monomials, so the intercept adds nothing: every rule is a combination of "
+        "the monomials, and no set with more points than there are monomials is shattered."
+    )
+    blocks: list[Block] = [Table((), facts), Paragraph(upper, "Upper bound.")]
+    if found.features is None:
+        return (*blocks, Paragraph(found.skipped or (), "Lower bound."))
+    lower = (
+        f"Take {'the origin and ' * intercept}the exponents of each monomial as points. Their kernel matrix, beside "
+        f"a column of ones, has the full rank {found.vc_dimension:,} modulo the prime {PRIME}, and so over the "
+        "rational numbers. Hence some rule gives them any labelling."
+    )
+    blocks.append(Paragraph(lower, "Lower bound."))
+    if found.monomials > LISTED or found.d > LISTED:
+        return (*blocks, Paragraph((Code("--format json"), " lists the points, the monomials and their weights.")))
+    return (*blocks, _features(found.features))
+
+
+def radial_blocks(found: RadialShattering) -> tuple[Block, ...]:
+    points = substitute(parse_statement("x[j] = j for j in 1..m"), {"m": _whole(found.count)})
+    coefficients: Text = (
+        "the solution of the kernel system for the labels"
+        if found.inverse
+        else Comparison((parse_expression("beta[j]"), parse_expression("y[j]")), ("=",))
+    )
+    facts: tuple[tuple[Text, Text], ...] = (
+        ("Kernel", parse_expression("exp(-gamma*norm(u - v)^2)")),
+        (Name("gamma"), Rounded(float(found.gamma))),
+        ("Points and centres", (points, ", on the first axis")),
+        ("Coefficients", coefficients),
+        ("Intercept", "0"),
+        ("Least margin", Rounded(found.margin)),
+    )
+    conclusion = (
+        f"Under every labelling, each point's label times the rule's value is positive: {found.precision}-bit ball "
+        "arithmetic bounds the least such margin from below. So the set is shattered. By ",
+        Code("vc.rbf"),
+        ", there is such a set of every size, and the VC dimension is infinite.",
+    )
+    return Table((), facts), Paragraph(conclusion)

@@ -1,0 +1,41 @@
+import doctest
+import itertools
+
+import pytest
+import sympy
+
+from proofs.language.errors import InputError
+from proofs.library import monomials
+from proofs.library.monomials import feature_map, monomial_count
+
+SIZES = list(itertools.product([1, 2, 3, 4], [0, 1, 2, 3], [False, True]))
+
+
+def test_the_examples_in_the_docstrings_hold():
+    failed, attempted = doctest.testmod(monomials)
+    assert (failed, attempted) == (0, 3)
+
+
+@pytest.mark.parametrize(("d", "p", "affine"), SIZES)
+def test_the_features_have_the_kernel_as_their_inner_product(d, p, affine):
+    features = feature_map(d, p, affine=affine)
+    u, v = (sympy.Matrix(sympy.symbols(f"{name}1:{d + 1}", real=True)) for name in "uv")
+    assert sympy.expand(features.to_sympy("u").dot(features.to_sympy("v")) - (int(affine) + u.dot(v)) ** p) == 0
+
+
+@pytest.mark.parametrize(("d", "p", "affine"), SIZES)
+def test_the_count_in_symbols_is_the_length_of_the_enumeration(d, p, affine):
+    degrees = range(p + 1) if affine else [p]
+    expected = {row for row in itertools.product(range(p + 1), repeat=d) if sum(row) in degrees}
+    symbols = sympy.symbols("d p")
+    in_symbols = monomial_count(*symbols, affine=affine).subs(dict(zip(symbols, (d, p), strict=True)))
+    assert sorted(feature_map(d, p, affine=affine).exponents) == sorted(expected)
+    assert in_symbols == monomial_count(d, p, affine=affine) == len(expected)
+
+
+@pytest.mark.parametrize(
+    ("d", "p", "cause"), [(0, 2, "at least 1"), (2, -1, "at least 0"), (10**9, 10**9, "digits"), (784, 5, "too many")]
+)
+def test_sizes_out_of_range_are_refused(d, p, cause):
+    with pytest.raises(InputError, match=cause):
+        feature_map(d, p)
