@@ -59,6 +59,11 @@ def two_classes(texts: Sequence[str], options: TableOptions, column: str, place:
         positive = present(options.positive, "--positive", chosen)
     elif len(numbers) == len(chosen):
         positive = None if len(numbers) == 1 and numbers[0] <= 0 else max(numbers)
+    elif numbers and any(mark.isdigit() for value in chosen if isinstance(value, str) for mark in value):
+        raise InputError(
+            f"{column}: of the labels {listed([spelling[value] for value in chosen])}, only one is a plain number",
+            mend="Say which is +1 with --positive.",
+        )
     else:
         positive = max(chosen, key=spelling.__getitem__)
     sign = {text: 1.0 if value == positive else -1.0 if value in chosen else 0.0 for text, value in values.items()}
@@ -67,6 +72,8 @@ def two_classes(texts: Sequence[str], options: TableOptions, column: str, place:
     minus = next((spelling[value] for value in chosen if value != positive), None)
     meanings = [f"{quoted(text)} is {number}" for text, number in ((plus, "+1"), (minus, "-1")) if text is not None]
     notes = [f"The label {' and '.join(meanings)}."]
+    if len(chosen) == 1:
+        notes.append("Every row has this one label. If the labels are in another column, name it with --label.")
     if left_out := int(np.count_nonzero(signs == 0)):
         notes.append(f"--classes leaves out {left_out:,} of the {len(texts):,} rows.")
     return Classes(signs, plus, minus, tuple(notes))
