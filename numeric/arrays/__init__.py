@@ -1,0 +1,1 @@
+"""Expressions in index notation, evaluated on whole arrays at once."""

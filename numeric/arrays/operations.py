@@ -1,0 +1,189 @@
+"""The built-in functions of the language, on arrays.
+
+A solver's point may lie just outside a function's domain. A function of a variable is therefore evaluated at the
+nearest point of its domain, and the distance is kept in `Values.outside`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from numeric.arrays.scalars import (
+    Array,
+    Axes,
+    Scalar,
+    Values,
+    aligner,
+    constant,
+    entrywise,
+    lookup,
+    plus,
+    position,
+    product,
+    reduction,
+    without,
+)
+
+TINY = 1e-150
+"""Stands for 0 under a logarithm or a fraction bar, so that `t*log(t)` and `z^2/t` are 0 there."""
+
+LOG_OF_ZERO = -1e300
+"""The logarithm of a given that is 0: a zero factor removes it, and anything else leaves a number that is undefined."""
+
+MAX_CONDITION = 1e13
+"""A matrix that is worse conditioned than this counts as singular."""
+
+
+def defined(array: Any) -> bool:
+    return bool(np.abs(array).max(initial=0) < 1e200)
+
+
+def _floats(array: Any) -> Array:
+    return np.asarray(array, float)
+
+
+def _within_domain(values: Values, argument: Any, least: float) -> Any:
+    values.outside = max(values.outside, -float(np.min(argument, initial=0)))
+    return np.maximum(argument, least)
+
+
+def power(base: Scalar, exponent: Scalar) -> Scalar:
+    whole = exponent.operation == "constant" and exponent.detail.denominator == 1
+    if whole and exponent.detail == 1:
+        return base
+    if whole and base.operation == "constant" and base.detail and abs(exponent.detail) < 64:
+        return constant(base.detail**exponent.detail)
+    if whole and exponent.detail == 2:
+        return entrywise("square", lambda _, array: array * array, base)
+
+    def raised(values: Values, array: Any, by: Any) -> Any:
+        if values.exact:
+            return (Fraction(1) * array) ** by
+        if base.variable:
+            if not whole and np.any(by != np.rint(by)):
+                array = _within_domain(values, array, 0.0)
+            array = np.where((array == 0) & (by < 0), TINY, array)
+        return np.power(array, by, dtype=float)
+
+    return entrywise("power", raised, base, exponent)
+
+
+def square_root(argument: Scalar) -> Scalar:
+    if argument.variable:
+        return entrywise("sqrt", lambda values, array: np.sqrt(_within_domain(values, array, 0.0)), argument)
+    return entrywise("sqrt", lambda _, array: np.sqrt(_floats(array)), argument)
+
+
+def exponential(argument: Scalar) -> Scalar:
+    return entrywise("exp", lambda _, array: np.exp(_floats(array)), argument)
+
+
+def absolute(argument: Scalar) -> Scalar:
+    return entrywise("abs", lambda _, array: abs(array), argument)
+
+
+def logarithm(argument: Scalar) -> Scalar:
+    if argument.variable:
+        plain = entrywise("log", lambda values, array: np.log(_within_domain(values, array, TINY)), argument)
+    else:
+        plain = entrywise("log", lambda _, array: np.maximum(np.log(_floats(array)), LOG_OF_ZERO), argument)
+    if not _has_exponential(argument):
+        return plain
+    stable = _termwise_logarithm(argument)
+
+    def value(values: Values) -> Any:
+        result = plain.value(values)
+        if np.abs(result).max(initial=0) < 300:
+            return result
+        mended = stable.value(values)
+        return np.where(np.isnan(mended), result, mended)
+
+    return Scalar("log", value, plain.axes, (argument,), variable=argument.variable)
+
+
+def _has_exponential(scalar: Scalar) -> bool:
+    combined = scalar.operation in ("plus", "product")
+    return scalar.operation == "exp" or (combined and any(map(_has_exponential, scalar.parts)))
+
+
+def _termwise_logarithm(scalar: Scalar) -> Scalar:
+    """The logarithm of a sum of exponentials, without forming one that would overflow."""
+    if scalar.operation == "exp":
+        return scalar.parts[0]
+    if scalar.operation == "plus":
+        return entrywise("log", lambda _, *logs: reduce(np.logaddexp, logs), *map(_termwise_logarithm, scalar.parts))
+    if scalar.operation == "product":
+        return reduction("log", np.logaddexp.reduce, plus(map(_termwise_logarithm, scalar.parts)), scalar.bound)
+    return entrywise("log", lambda _, array: np.log(_floats(array)), scalar)
+
+
+def greatest(arguments: Sequence[Scalar]) -> Scalar:
+    return entrywise("max", lambda _, *arrays: reduce(np.maximum, arrays), *arguments)
+
+
+def least(arguments: Sequence[Scalar]) -> Scalar:
+    return entrywise("min", lambda _, *arrays: reduce(np.minimum, arrays), *arguments)
+
+
+def greatest_over(body: Scalar, over: Axes) -> Scalar:
+    return reduction("max", lambda array, axis: array.max(axis, initial=-np.inf), body, over)
+
+
+def least_over(body: Scalar, over: Axes) -> Scalar:
+    return reduction("min", lambda array, axis: array.min(axis, initial=np.inf), body, over)
+
+
+def sum_of_squares(entry: Scalar, over: Axes) -> Scalar:
+    return product([power(entry, constant(2))], over)
+
+
+def norm(entry: Scalar, over: Axes, order: str) -> Scalar:
+    if order == "1":
+        return product([absolute(entry)], over)
+    return greatest_over(absolute(entry), over) if order == "inf" else square_root(sum_of_squares(entry, over))
+
+
+def inverse(entry: Scalar, square: Axes, row: Scalar, column: Scalar) -> Scalar:
+    """An entry of the inverse of the matrix that has `entry` on the two axes `square`."""
+    outer = without(entry.axes, square)
+    align = aligner(entry.axes, outer + square)
+
+    def read(values: Values) -> Array:
+        matrices = np.broadcast_to(align(entry.value(values)), values.shape(outer + square))
+        return _exact_inverses(matrices) if values.exact else _inverses(matrices)
+
+    found = lookup("inverse", read, outer + square, [*map(position, outer), row, column])
+    return Scalar("inverse", found.value, found.axes, (entry, row, column), square, entry.variable)
+
+
+def _inverses(matrices: Array) -> Array:
+    try:
+        inverses = np.linalg.inv(matrices)
+    except np.linalg.LinAlgError:
+        return np.full(matrices.shape, np.nan)
+    # Skeel's condition number, which does not change when rows are rescaled.
+    condition = np.abs(inverses) @ np.abs(matrices).sum(-1, keepdims=True)
+    return inverses if condition.max(initial=0) < MAX_CONDITION else np.full(matrices.shape, np.nan)
+
+
+def _exact_inverses(matrices: Array) -> Array:
+    from flint import fmpq, fmpq_mat
+
+    inverses = np.empty(matrices.shape, object)
+    for place in np.ndindex(matrices.shape[:-2]):
+        rows = [[fmpq(*entry.as_integer_ratio()) for entry in row] for row in matrices[place]]
+        inverses[place] = [[Fraction(int(e.p), int(e.q)) for e in row] for row in fmpq_mat(rows).inv().tolist()]
+    return inverses
+
+
+OF_ONE_SCALAR: dict[str, Callable[[Scalar], Scalar]] = {
+    "abs": absolute,
+    "sqrt": square_root,
+    "exp": exponential,
+    "log": logarithm,
+}

@@ -1,0 +1,249 @@
+"""Turn the functions in a problem into cones, by reading the cone forms of their records."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+
+import numpy as np
+
+from numeric.arrays.scalars import MINUS_ONE, ONE, Axes, Scalar, Values, ordered, plus, product, without
+from numeric.arrays.translate import Scope, Tensor, combined, fixed, scalar_tensor, truth
+from numeric.conic.builder import Builder, Epigraph, Squares, sign_of
+from numeric.conic.forms import Form, NotConvexError, form_of
+from proofs.duality.functions import powers
+from proofs.duality.functions.norms import radicand
+from proofs.duality.functions.recognition import recognise
+from proofs.duality.functions.record import ARGUMENTS, Cone, Function, expression
+from proofs.duality.functions.spelling import ZERO, Context, Reading, product_of
+from proofs.language import syntax
+from proofs.language.build import multiply
+from proofs.language.syntax import Comparison, Expr
+from proofs.language.trees import walk
+
+Impose = Callable[[Builder], None]
+
+SQUARES = (powers.SQUARE, powers.SQUARED_NORM, powers.SQUARED_POSITIVE_PART)
+"""These need no cone of their own: they are compiled with the other quadratics."""
+
+_serial_numbers = itertools.count()
+
+
+@dataclass
+class Recogniser:
+    """Reads functions on some data. What it makes is good for all data on which its `decisions` come out the same."""
+
+    values: Values
+    decisions: list[tuple[Scalar, bool]] = field(default_factory=list)
+
+    def suits(self, values: Values) -> bool:
+        return all(bool(np.all(condition.value(values))) == outcome for condition, outcome in self.decisions)
+
+    def holds(self, scope: Scope, comparison: Comparison) -> bool:
+        condition = scope.guarded(truth(comparison, scope))
+        self.decisions.append((condition, bool(np.all(condition.value(self.values)))))
+        return self.decisions[-1][1]
+
+    def __call__(self, expr: Expr, scope: Scope) -> Tensor | None:
+        if not any(_is_nonlinear(node, scope) for node in walk(expr)):
+            return None
+        found = recognise(expr, scope.is_variable, partial(self.holds, scope))
+        if found and found.function in SQUARES:
+            return None
+        if found and found.function is not powers.SQRT:
+            reading = found.reading
+            if all(self.holds(scope.over(reading.ranges)[0], condition) for condition in reading.requires):
+                applied = scalar_tensor(lambda: _applied(found.function, reading, scope))
+                terms = [combined(product, [scope.tensor(reading.factor), applied])]
+                return combined(plus, terms + ([] if reading.rest == ZERO else [scope.tensor(reading.rest)]))
+        return _of_any_quadratic(expr, scope)
+
+
+def _is_nonlinear(node: syntax.Node, scope: Scope) -> bool:
+    """Whether a node is anything but a polynomial of degree 2 at most in its parts that vary."""
+    match node:
+        case syntax.Power(_, syntax.Number(exponent)) if exponent == 2:
+            return False
+        case syntax.Call("sum") | syntax.Fold("sum" | "vector"):
+            return False
+        case syntax.Divide(_, denominator):
+            return scope.is_variable(denominator)
+        case syntax.Power() | syntax.Call() | syntax.Fold() | syntax.Norm():
+            return scope.is_variable(node)
+    return False
+
+
+@dataclass(frozen=True)
+class _Site:
+    """One use of a function: a copy of it for each value of `outer`, with vector entries numbered by `inner`."""
+
+    outer: Axes
+    inner: Axes
+    guards: tuple[Scalar, ...]
+    inner_guards: tuple[Scalar, ...]
+    unknowns: list[Scalar] = field(default_factory=list)
+
+    def new_unknown(self, axes: Axes) -> Scalar:
+        name = f"#{next(_serial_numbers)}"
+        self.unknowns.append(Scalar("entry", lambda values: values.arrays[name], axes, variable=True, detail=name))
+        return self.unknowns[-1]
+
+    def live(self, each: bool) -> Scalar | None:
+        guards = self.guards + self.inner_guards if each else self.guards
+        return product(guards) if guards else None
+
+    def function(
+        self, name: str, bound: Scalar, parts: Sequence[Scalar], plans: dict[int, Callable[[], list[Impose]]], sign: int
+    ) -> Scalar:
+        """The function as a scalar. Its cones are planned when they are first needed."""
+
+        def impose(plan: Callable[[], list[Impose]], builder: Builder) -> None:
+            steps = plan()
+            for unknown in self.unknowns:
+                builder.values.arrays[unknown.detail] = builder.new_columns(builder.values.shape(unknown.axes))
+            for step in steps:
+                step(builder)
+
+        epigraph = Epigraph(name, {side: partial(impose, cache(plan)) for side, plan in plans.items()}, sign)
+        return Scalar("function", bound.value, self.outer, tuple(parts), self.inner, variable=True, detail=epigraph)
+
+
+def _site(scope: Scope, parts: Sequence[Scalar], inner: Axes = (), inner_guards: tuple[Scalar, ...] = ()) -> _Site:
+    outer = without(ordered(*(part.axes for part in (*parts, *scope.guards, *inner_guards))), inner)
+    return _Site(outer, inner, scope.guards, inner_guards)
+
+
+def _applied(function: Function, reading: Reading, scope: Scope) -> Scalar:
+    within, inner = scope.over(reading.ranges)
+    first, coordinates = within.tensor(reading.arguments[0]).spread()
+    arguments = [first, *map(scope.scalar, reading.arguments[1:])]
+    parameter = ONE if reading.parameter is None else scope.scalar(reading.parameter)
+    site = _site(scope, [*arguments, parameter], inner + coordinates, within.guards[len(scope.guards) :])
+    bound = site.new_unknown(site.outer)
+    plans = {function.sign: lambda: _record_cones(function, site, bound, arguments, parameter)}
+    return site.function(function.name, bound, [*arguments, parameter], plans, int(function.nonnegative))
+
+
+def _record_cones(
+    function: Function, site: _Site, bound: Scalar, arguments: Sequence[Scalar], parameter: Scalar
+) -> list[Impose]:
+    steps: list[Impose] = []
+    meanings = {"t": bound, "v": ONE, "p": parameter}
+    for name, argument, monotonicity in zip(ARGUMENTS, arguments, function.monotonicity, strict=False):
+        axes = ordered(site.outer, site.inner) if name == ARGUMENTS[0] else site.outer
+        form = form_of(product([*site.guards, *(site.inner_guards if name == ARGUMENTS[0] else ()), argument]), axes)
+        meanings[name] = argument
+        if not form.is_affine:
+            meanings[name] = site.new_unknown(axes)
+            equation = form_of(product([MINUS_ONE, meanings[name]]), axes)
+            steps.append(partial(_name_argument, argument, form, equation, monotonicity, function.sign))
+    meanings |= {name: site.new_unknown(site.outer) for name in function.cone.scalars}
+    meanings |= {name: site.new_unknown(ordered(site.outer, site.inner)) for name in function.cone.entries}
+
+    def sum_of_entries(expr: Expr, scope: Scope) -> Tensor | None:
+        if isinstance(expr, syntax.Call) and expr.function == "sum":
+            return fixed(product([*site.inner_guards, scope.scalar(expr.arguments[0])], site.inner))
+        return None
+
+    scope = Scope(indices={name: fixed(meaning) for name, meaning in meanings.items()}, special=sum_of_entries)
+    return steps + [_cone(cone, site, scope) for cone in function.cone.cones]
+
+
+def _name_argument(
+    argument: Scalar, form: Form, equation: Form, monotonicity: str | None, side: int, builder: Builder
+) -> None:
+    """Give an argument that is not affine a variable, which may differ from it only so as to worsen the function."""
+    slope = {"increasing": 1, "decreasing": -1, None: 0}.get(monotonicity)
+    rows = builder.new_cones("zero", form.axes, None)
+    builder.put(form, rows, side * (sign_of(argument, builder.values) if slope is None else slope))
+    builder.put(equation, rows, 0)
+
+
+def _cone(cone: Cone, site: _Site, scope: Scope) -> Impose:
+    axes, live = site.outer + (site.inner if cone.each else ()), site.live(cone.each)
+    rows = [scope.scalar(expression(row)) for row in cone.rows]
+    exponent = None if cone.exponent is None else scope.scalar(expression(cone.exponent))
+    # A row that has indices beyond those of the cone is a vector, and gives all its entries.
+    forms = [
+        form_of(product([*site.inner_guards, row]), axes + site.inner)
+        if without(row.axes, axes)
+        else form_of(row, axes)
+        for row in rows
+    ]
+
+    def impose(builder: Builder) -> None:
+        if cone.kind == "nonnegative":
+            for form in forms:
+                builder.put(form, builder.new_cones("nonnegative", axes, live), 0)
+        elif cone.kind == "second-order":
+            shape = builder.values.shape(axes)
+            groups = np.arange(math.prod(shape))
+            body = [
+                Squares(
+                    builder.capture(form, 0), groups.repeat(math.prod(builder.values.shape(form.axes[len(axes) :])))
+                )
+                for form in forms[1:]
+            ]
+            builder.put(forms[0], builder.bound_squares("second-order", body, axes, live), 0)
+        else:
+            firsts = builder.new_cones(cone.kind, axes, live, len(forms), exponent)
+            for place, form in enumerate(forms):
+                builder.put(form, firsts + place, 0)
+
+    return impose
+
+
+def _of_any_quadratic(expr: Expr, scope: Scope) -> Tensor | None:
+    """A square root, or a quotient such as `x'Q*x/t`. Whether these are convex depends on the numbers in them."""
+    if (inside := radicand(expr)) is not None:
+        return scalar_tensor(lambda: _square_root(expr, scope.scalar(inside), scope))
+    whole = product_of(expr, Context(scope.is_variable, lambda _: False))
+    if len(whole.varying_divisors) != 1 or not whole.varying:
+        return None
+    above = replace(whole, divisors=tuple(part for part in whole.divisors if part not in whole.varying_divisors))
+    if not scope.tensor(multiply(*above.factors)).is_scalar:
+        return None
+    return scalar_tensor(
+        lambda: _quotient(expr, scope.scalar(above.tree), scope.scalar(*whole.varying_divisors), scope)
+    )
+
+
+def _square_root(expr: Expr, inside: Scalar, scope: Scope) -> Scalar:
+    site = _site(scope, [inside])
+    bound = site.new_unknown(site.outer)
+    plans = {
+        -1: lambda: _record_cones(powers.SQRT, site, bound, [inside], ONE),
+        1: lambda: [_above_squares(expr, site, inside, [(bound, 0)])],
+    }
+    return site.function("sqrt", bound, [inside], plans, 1)
+
+
+def _quotient(expr: Expr, above: Scalar, below: Scalar, scope: Scope) -> Scalar:
+    site = _site(scope, [above, below])
+    bound = site.new_unknown(site.outer)
+
+    def plan(sign: Scalar) -> list[Impose]:
+        return [_above_squares(expr, site, product([sign, above]), [(product([sign, bound]), 0), (below, -1)])]
+
+    return site.function("quotient", bound, [above, below], {1: partial(plan, ONE), -1: partial(plan, MINUS_ONE)}, 0)
+
+
+def _above_squares(expr: Expr, site: _Site, quadratic: Scalar, heads: list[tuple[Scalar, int]]) -> Impose:
+    """Bound a quadratic by the square of one head, or by the product of two. Each head comes with its direction."""
+    form = form_of(product([*site.guards, quadratic]), site.outer)
+    head_forms = [(form_of(head, site.outer), direction) for head, direction in heads]
+    if not form.quadratic:
+        raise NotConvexError(expr, "curves the wrong way for its place")
+
+    def impose(builder: Builder) -> None:
+        squares = builder.sum_of_squares(form, expr)
+        firsts = builder.bound_squares(
+            "rotated" if len(heads) == 2 else "second-order", squares, site.outer, site.live(False)
+        )
+        for place, (head, direction) in enumerate(head_forms):
+            builder.put(head, firsts + place, direction)
+
+    return impose

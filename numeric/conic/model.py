@@ -1,0 +1,142 @@
+"""A problem, translated once so that it can be compiled and evaluated on any data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from numeric.arrays.operations import defined
+from numeric.arrays.scalars import MINUS_ONE, ONE, Array, Axes, Scalar, Values, magnitude, minus, product
+from numeric.arrays.translate import Scope, combined, scope_of
+from numeric.conic.builder import MAX_UNKNOWNS, Builder, undefined_error
+from numeric.conic.epigraphs import Recogniser
+from numeric.conic.forms import Form, form_of
+from numeric.conic.interior import ConeProgram
+from numeric.conic.triplets import Triplets, joined, merged
+from proofs.language.syntax import Constraint, Expr, Problem
+
+NEGLIGIBLE = 1e-9
+"""A residual this small is reported as it is, and a larger one relative to the size of its terms."""
+
+
+@dataclass(frozen=True)
+class Link:
+    """One comparison in a constraint's chain, as `function <= 0` or `function = 0`."""
+
+    constraint: Constraint
+    place: int
+    relation: str
+    function: Scalar
+    axes: Axes
+    live: Scalar | None
+    """0 where the indices are outside their dependent ranges."""
+
+    @cached_property
+    def size(self) -> Scalar:
+        return magnitude(self.function)
+
+    def excess(self, values: Values) -> Array:
+        """By how much each entry fails; it is negative where an inequality has room."""
+        array = self.function.value(values)
+        return abs(array) if self.relation == "=" else array
+
+    def residual(self, excess: Array, values: Values) -> float:
+        worst = excess.max(initial=0)
+        return float(worst if worst < NEGLIGIBLE else (excess / (1 + self.size.value(values))).max())
+
+
+def links_of(constraints: Iterable[Constraint], scope: Scope) -> tuple[Link, ...]:
+    links = []
+    for constraint in constraints:
+        inner, axes = scope.over(constraint.ranges)
+        sides = [inner.tensor(operand) for operand in constraint.comparison.operands]
+        live = product(inner.guards) if inner.guards else None
+        for place, relation in enumerate(constraint.comparison.relations):
+            pair = sides[place : place + 2]
+            difference = combined(lambda two: minus(*two), pair[::-1] if relation in (">=", ">") else pair)
+            function, coordinates = difference.spread()
+            links.append(
+                Link(constraint, place, relation, product([*inner.guards, function]), axes + coordinates, live)
+            )
+    return tuple(links)
+
+
+@dataclass(frozen=True)
+class Compiled:
+    """A cone program, and where the user's variables and constraints are in it. Discarded rows are negative."""
+
+    program: ConeProgram
+    columns: Mapping[str, Array]
+    rows: tuple[Array, ...]
+    curved: tuple[Expr | None, ...]
+    """The terms that keep it from being a linear or quadratic program."""
+
+
+@dataclass(frozen=True)
+class _Plan:
+    recogniser: Recogniser
+    objective: Form
+    constraints: tuple[tuple[Link, Form], ...]
+
+
+class Model:
+    """Evaluation reads the problem as it is written; only compilation looks for the functions in it."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.sign = 1 if problem.sense == "minimize" else -1
+        self.scope = scope_of(problem.setting, problem.variables)
+        self.objective = self.scope.scalar(problem.objective)
+        self.links = links_of(problem.constraints, self.scope)
+        self._plan: _Plan | None = None
+
+    def compile(self, data: Values) -> Compiled:
+        builder = Builder(data.including({}))
+        columns = {
+            variable.name: builder.new_columns(data.shape(self.scope.layouts[variable.name].axes))
+            for variable in self.problem.variables
+        }
+        builder.values.arrays.update(columns)
+        plan = self._planned(data)
+        builder.minimise(plan.objective)
+        rows = []
+        for link, form in plan.constraints:
+            rows.append(builder.new_cones("zero" if link.relation == "=" else "nonnegative", link.axes, link.live))
+            builder.put(form, rows[-1], 0 if link.relation == "=" else -1)
+        return Compiled(
+            _assembled(builder),
+            {name: numbers - 1 for name, numbers in columns.items()},
+            tuple(numbers - 1 for numbers in rows),
+            tuple(builder.curved),
+        )
+
+    def _planned(self, data: Values) -> _Plan:
+        if self._plan is None or not self._plan.recogniser.suits(data):
+            recogniser = Recogniser(data)
+            scope = replace(self.scope, special=recogniser)
+            objective = product([ONE if self.sign > 0 else MINUS_ONE, scope.scalar(self.problem.objective)])
+            links = links_of(self.problem.constraints, scope)
+            forms = tuple((link, form_of(product([MINUS_ONE, link.function]), link.axes)) for link in links)
+            self._plan = _Plan(recogniser, form_of(objective, ()), forms)
+        return self._plan
+
+
+def _assembled(builder: Builder) -> ConeProgram:
+    dtype = object if builder.values.exact else float
+    matrix = joined(builder.pieces)
+    matrix = merged(matrix.where(matrix.rows >= 0) if matrix.rows.min(initial=0) < 0 else matrix)
+    hessian = joined(builder.hessian)
+    hessian = merged(Triplets(hessian.rows % MAX_UNKNOWNS - 1, hessian.columns % MAX_UNKNOWNS - 1, hessian.entries))
+    if not (builder.values.exact or (defined(matrix.entries) and defined(hessian.entries))):
+        raise undefined_error(None)
+    cost, offset = np.zeros(builder.width, dtype), np.zeros(builder.height, dtype)
+    in_cost, constants = matrix.rows == 0, int(matrix.columns.searchsorted(1))
+    cost[matrix.columns[in_cost]] = matrix.entries[in_cost]
+    offset[matrix.rows[:constants]] = matrix.entries[:constants]
+    in_cost[:constants] = True
+    rows, columns, entries = matrix.where(~in_cost)
+    cones = tuple(replace(cones, first=cones.first - 1) for cones in builder.cones)
+    return ConeProgram(hessian, cost[1:], cost[0], Triplets(rows - 1, columns - 1, entries), offset[1:], cones)

@@ -1,0 +1,1 @@
+"""Random data for a problem, which meet its declarations and assumptions."""

@@ -1,0 +1,166 @@
+"""Draw data of varied size, scale and regime."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from numeric.arrays.scalars import Array, Scalar, Values, aligner
+from numeric.arrays.translate import scope_of
+from numeric.conic.model import Link, links_of
+from numeric.instances.planting import Planter, from_seed
+from numeric.instances.requirements import is_continuous, is_met, requirements
+from proofs.language.errors import UndecidedError
+from proofs.language.syntax import Comparison, Declaration, Name, Problem, Setting, Subscript
+from proofs.language.trees import free_names
+
+Random = np.random.Generator
+Shape = tuple[int, ...]
+
+REDRAWS = 60
+"""How often data are drawn again before the assumptions are given up as out of reach."""
+
+PLANTINGS = 8
+SIZE_REDRAWS = 4000
+
+REGIMES: tuple[Callable[[Random, Shape], Array], ...] = (
+    lambda random, shape: random.standard_normal(shape),
+    lambda random, shape: random.standard_normal(shape),
+    lambda random, shape: random.uniform(-2, 2, shape),
+    lambda random, shape: random.standard_normal(shape) + 3 * random.standard_normal(shape[-1:]),
+    lambda random, shape: random.standard_normal(shape) * np.exp(random.standard_normal(shape)),
+    lambda random, shape: random.exponential(size=shape),
+)
+"""Centred, bounded, offset, heavy-tailed and positive entries."""
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Sizes are drawn up to `largest`, and each given's scale from as many `decades` on either side of 1."""
+
+    largest: int = 9
+    decades: float = 1.0
+    smallest: int = 1
+
+
+@dataclass(frozen=True)
+class _Limits:
+    """The ends of the interval that a given is declared in, and the members of its finite set."""
+
+    lower: Scalar | None
+    upper: Scalar | None
+    members: tuple[Scalar, ...]
+    views: Mapping[Scalar, Callable[[Array], Array]]
+
+
+class Sampler:
+    """Data for a setting. `problems` are those that get feasible points when planting is asked for."""
+
+    def __init__(self, setting: Setting, problems: Sequence[Problem] = ()) -> None:
+        self.setting, self.problems, self.scope = setting, problems, scope_of(setting)
+        self.links = links_of(requirements(setting), self.scope)
+        self._limits = {given.name: self._limits_of(given) for given in setting.givens}
+        self._of_sizes = [link for link in self.links if set(free_names(link.constraint)) <= set(setting.sizes)]
+        continuous = {given.name for given in setting.givens if is_continuous(given)}
+        self._rigid = [link for link in self.links if continuous.isdisjoint(free_names(link.constraint))]
+
+    @cached_property
+    def _mender(self) -> Planter:
+        return Planter(self.setting)
+
+    @cached_property
+    def _planter(self) -> Planter:
+        return Planter(self.setting, self.problems)
+
+    def admits(self, data: Values) -> bool:
+        """Whether the bounds and assumptions hold, up to rounding in the equalities."""
+        return _all_met(self.links, data)
+
+    def draw(self, random: Random, spread: Spread, *, planted: bool = False) -> Values:
+        """Data that meet the setting. Planting is given up after a few tries: some problems are never feasible."""
+        with np.errstate(all="ignore"):
+            for count in range(REDRAWS):
+                data, seeds = self._raw(random, spread, count // 10)
+                if planted and count < PLANTINGS:
+                    moved = self._planter.plant(data, seeds, random)
+                elif self.admits(data):
+                    return data
+                else:
+                    moved = self._mender.plant(data, seeds, random)
+                if moved and self.admits(moved):
+                    return moved
+        raise self._out_of_reach(self.links, data)
+
+    def _raw(self, random: Random, spread: Spread, growth: int) -> tuple[Values, dict[str, Array]]:
+        """Data that meet each requirement that no continuous given takes part in."""
+        for count in range(SIZE_REDRAWS):
+            largest = (spread.largest + growth) * 2 ** max(0, count // 250 - 1) + count // 25
+            sizes = random.integers(spread.smallest, min(largest, 1000) + 1, len(self.setting.sizes))
+            data = Values(dict(zip(self.setting.sizes, sizes.astype(float), strict=True)))
+            if not _all_met(self._of_sizes, data):
+                continue
+            seeds = {}
+            for given in self.setting.givens:
+                seed = self._seed(given, data, random, 10 ** random.uniform(-spread.decades, spread.decades))
+                data.arrays[given.name] = from_seed(given, seed)
+                if is_continuous(given):
+                    seeds[given.name] = seed
+            if _all_met(self._rigid, data):
+                return data, seeds
+        raise self._out_of_reach(self._rigid if _all_met(self._of_sizes, data) else self._of_sizes, data)
+
+    def _seed(self, given: Declaration, data: Values, random: Random, scale: float) -> Array:
+        shape, limits = data.shape(self.scope.layouts[given.name].axes), self._limits[given.name]
+        lower, upper, *members = (
+            None if end is None else limits.views[end](end.value(data))
+            for end in (limits.lower, limits.upper, *limits.members)
+        )
+        if members:
+            picks = random.integers(len(members), size=shape)
+            # Every member occurs if there is room, since data with one class only say little.
+            if picks.size >= len(members) and random.random() < 0.9:
+                picks.flat[random.permutation(picks.size)[: len(members)]] = range(len(members))
+            return np.choose(picks, members)
+        if given.matrix not in (None, "symmetric"):
+            singular = given.matrix == "positive semidefinite" and random.random() < 0.6
+            rank = random.integers(1, max(2, shape[-1])) if singular else shape[-1] + 1
+            return np.sqrt(scale) * random.standard_normal((*shape[:-1], rank))
+        scale = 4 if given.whole else scale
+        if lower is not None and upper is not None:
+            entries = lower + (upper - lower) * random.beta(0.8, 0.8, shape).clip(0.01, 0.99)
+        elif lower is not None or upper is not None:
+            distance = scale * np.exp(0.7 * random.standard_normal(shape))
+            entries = upper - distance if lower is None else lower + distance
+        else:
+            entries = scale * REGIMES[random.integers(len(REGIMES))](random, shape)
+        return np.rint(entries) if given.whole else np.asarray(entries)
+
+    def _limits_of(self, given: Declaration) -> _Limits:
+        inner, axes = self.scope.over(given.ranges)
+        ends: dict[bool, Scalar] = {}
+        chain = given.bounds or Comparison((), ())
+        for left, relation, right in zip(chain.operands, chain.relations, chain.operands[1:], strict=False):
+            for own, end, below in ((right, left, "<" in relation), (left, right, ">" in relation)):
+                named = own.base if isinstance(own, Subscript) else own
+                if named == Name(given.name) and relation not in ("=", "!=") and inner.tensor(end).is_scalar:
+                    ends[below] = inner.scalar(end)
+        members = tuple(inner.scalar(member) for member in given.values)
+        whole = axes + self.scope.layouts[given.name].axes[len(axes) :]
+        views = {end: aligner(end.axes, whole) for end in (*ends.values(), *members)}
+        return _Limits(ends.get(True), ends.get(False), members, views)
+
+    @staticmethod
+    def _out_of_reach(links: Sequence[Link], data: Values) -> UndecidedError:
+        failing = next((link.constraint.comparison for link in links if not is_met(link, data)), None)
+        return UndecidedError(
+            "found no random data that meet the assumptions",
+            failing and failing.span,
+            "Check that they do not contradict each other, or give data of your own with --data.",
+        )
+
+
+def _all_met(links: Sequence[Link], data: Values) -> bool:
+    return all(is_met(link, data) for link in links)

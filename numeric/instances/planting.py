@@ -1,0 +1,143 @@
+"""Move random data until they meet their assumptions and, if asked, until some problems have feasible points.
+
+Data and points move together, by the shortest Gauss-Newton steps that mend whatever fails. Nothing here depends on the
+form of a constraint, since all derivatives are differences, taken in one evaluation along an extra axis.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from numeric.arrays.scalars import MINUS_ONE, ONE, Array, Scalar, Values, aligner, new_axis, ordered, product
+from numeric.arrays.translate import Scope, scope_of
+from numeric.conic.model import links_of
+from numeric.instances.requirements import is_continuous, requirements
+from proofs.language.syntax import Declaration, Problem, Setting
+
+STEPS = 40
+DIFFERENCE = 1e-7
+MAX_COORDINATES = 1500
+
+POINT_MOBILITY = 3.0
+"""How much more readily a point moves than the data."""
+
+_COPIES = "#copies"
+
+
+@dataclass(frozen=True)
+class _Row:
+    """`function <= 0` or `function = 0`, on the data and on the point of one problem."""
+
+    function: Scalar
+    equality: bool
+    problem: int
+
+
+class Planter:
+    def __init__(self, setting: Setting, problems: Sequence[Problem] = ()) -> None:
+        self.batch = new_axis(ONE, Scalar("size", lambda values: values.arrays[_COPIES], detail=_COPIES))
+        self.givens = {given.name: given for given in setting.givens if is_continuous(given)}
+        own = self._batched(scope_of(setting))
+        self.scopes = [own, *(self._batched(scope_of(setting, problem.variables)) for problem in problems)]
+        links = links_of(requirements(setting), own)
+        self.rows = [_Row(link.function, link.relation == "=", 0) for link in links if link.relation != "!="]
+        for number, (problem, scope) in enumerate(zip(problems, self.scopes[1:], strict=True), 1):
+            links = links_of(problem.constraints, scope)
+            self.rows += [_Row(link.function, link.relation == "=", number) for link in links]
+            for scalar in (scope.scalar(problem.objective), *(link.function for link in links)):
+                self.rows += [_Row(product([MINUS_ONE, part]), False, number) for part in _must_be_positive(scalar)]
+
+    def _batched(self, scope: Scope) -> Scope:
+        layouts = {
+            name: replace(layout, batch=(self.batch,)) if layout.variable or name in self.givens else layout
+            for name, layout in scope.layouts.items()
+        }
+        return replace(scope, layouts=layouts)
+
+    def plant(self, data: Values, seeds: Mapping[str, Array], random: np.random.Generator) -> Values | None:
+        """The moved data, or None. `seeds` holds what each continuous given is made from; see `from_seed`."""
+        starts = {(0, name): seed for name, seed in seeds.items()}
+        scales = {key: np.abs(seed).mean() if seed.any() else 1.0 for key, seed in starts.items()}
+        for number, scope in enumerate(self.scopes):
+            for name, layout in scope.layouts.items():
+                if layout.variable:
+                    starts[number, name], scales[number, name] = (
+                        random.normal(size=data.shape(layout.axes)),
+                        POINT_MOBILITY,
+                    )
+        moves = np.zeros(sum(start.size for start in starts.values()))
+        if not 0 < len(moves) <= MAX_COORDINATES or not self.rows:
+            return None
+        probes = np.vstack([np.zeros(len(moves)), DIFFERENCE * np.eye(len(moves))])
+        room = random.uniform(0.05, 0.5)
+        for _ in range(STEPS):
+            copies = self._copies(data, starts, scales, moves + probes)
+            table, equality = self._evaluate(copies, len(probes))
+            slopes = (table[1:] - table[0]).T / DIFFERENCE
+            if not np.isfinite(slopes).all():
+                return None
+            lengths = np.linalg.norm(slopes, axis=1)
+            distances = table[0] / np.where(lengths > 0, lengths, 1)
+            if np.where(
+                equality, np.abs(distances) < 1e-14, (distances < -1e-3 * room) | (table[0] + lengths == 0)
+            ).all():
+                return data.including({name: copies[0].arrays[name][0] for name in self.givens})
+            wanted = distances + np.where(equality, 0, room)
+            pressed = (lengths > 0) & (equality | (wanted > 0))
+            moves -= np.linalg.lstsq(slopes[pressed] / lengths[pressed, None], wanted[pressed], rcond=1e-6)[0]
+            room *= 0.7
+        return None
+
+    def _copies(
+        self,
+        data: Values,
+        starts: Mapping[tuple[int, str], Array],
+        scales: Mapping[tuple[int, str], float],
+        moves: Array,
+    ) -> list[Values]:
+        """For each scope, its arrays after each of the moves."""
+        arrays: list[dict[str, Array]] = [{} for _ in self.scopes]
+        for (number, name), start in starts.items():
+            own, moves = moves[:, : start.size], moves[:, start.size :]
+            moved = start + scales[number, name] * own.reshape(len(own), *start.shape)
+            arrays[number][name] = moved if number else from_seed(self.givens[name], moved)
+        extents = {**data.extents, self.batch.key: (1, len(moves))}
+        return [Values({**data.arrays, **arrays[0], **own}, extents=extents) for own in arrays]
+
+    def _evaluate(self, copies: Sequence[Values], count: int) -> tuple[Array, Array]:
+        """A table with a column for each scalar comparison, and which of them are equalities."""
+        blocks = []
+        for row in self.rows:
+            axes = (self.batch, *(axis for axis in ordered(row.function.axes) if axis is not self.batch))
+            array = aligner(row.function.axes, axes)(row.function.value(copies[row.problem]))
+            blocks.append(np.broadcast_to(array, copies[0].shape(axes)).reshape(count, -1))
+        return np.hstack(blocks), np.repeat([row.equality for row in self.rows], [block.shape[1] for block in blocks])
+
+
+def from_seed(given: Declaration, seed: Array) -> Array:
+    """The value of a given. Whatever its seed is, a matrix has the property that it was declared with."""
+    if given.matrix is None:
+        return seed
+    if given.matrix == "symmetric":
+        return (seed + seed.swapaxes(-1, -2)) / 2
+    gram = np.einsum("...ik,...jk->...ij", seed, seed)
+    if given.matrix == "positive semidefinite":
+        return gram
+    return gram + 0.02 * np.einsum("...ii->...", gram)[..., None, None] / gram.shape[-1] * np.eye(gram.shape[-1])
+
+
+def _must_be_positive(scalar: Scalar) -> Iterator[Scalar]:
+    """The arguments that the domains of logarithms, roots and reciprocals restrict."""
+    if not scalar.variable:
+        return
+    if scalar.operation in ("log", "sqrt"):
+        yield scalar.parts[0]
+    elif scalar.operation == "power":
+        exponent = scalar.parts[1]
+        if exponent.operation != "constant" or exponent.detail < 0 or exponent.detail.denominator > 1:
+            yield scalar.parts[0]
+    for part in scalar.parts:
+        yield from _must_be_positive(part)
