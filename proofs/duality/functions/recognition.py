@@ -1,0 +1,100 @@
+"""Find the function at one node of a tree."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import permutations
+
+from proofs.duality.functions import exponential, norms, piecewise, powers
+from proofs.duality.functions.record import Function, statement
+from proofs.duality.functions.spelling import Context, Product, Reading, product_of, summands
+from proofs.language.build import add, constant_of, multiply, subtract
+from proofs.language.syntax import Add, Call, Comparison, Expr
+from proofs.language.trees import substitute
+
+FUNCTIONS = (*norms.FUNCTIONS, *piecewise.FUNCTIONS, *exponential.FUNCTIONS, *powers.FUNCTIONS)
+"""In the order in which they are tried: `sqrt(w'w)` is a norm before it is a square root."""
+
+_ORDER = {">": operator.gt, "<": operator.lt, ">=": operator.ge, "<=": operator.le, "=": operator.eq, "!=": operator.ne}
+
+
+@dataclass(frozen=True)
+class Match:
+    """A function, and how a tree is made from it."""
+
+    function: Function
+    reading: Reading
+
+
+def holds_of_numbers(comparison: Comparison) -> bool:
+    """Whether both sides are numbers that stand in this relation."""
+    left, right = map(constant_of, comparison.operands)
+    return left is not None and right is not None and bool(_ORDER[comparison.relations[0]](left, right))
+
+
+def parameter_conditions(function: Function, parameter: Expr | None) -> list[Comparison]:
+    conditions = [substitute(statement(text), {"p": parameter}) for text in function.parameter if parameter]
+    return [condition for condition in conditions if isinstance(condition, Comparison)]
+
+
+def recognise(
+    expr: Expr, varies: Callable[[Expr], bool], holds: Callable[[Comparison], bool] = holds_of_numbers
+) -> Match | None:
+    """Read `expr` as a constant times a function, plus a rest that may hold further functions.
+
+    `varies` says whether a tree contains a variable. `holds` decides comparisons of an exponent with 0 and 1.
+    The signs of other constants are left to the caller, in the reading's `factor` and `requires`.
+    """
+    context = Context(varies, holds)
+    if isinstance(expr, Add):
+        return _across_terms([product_of(term, context) for term in summands(expr)])
+    product = product_of(expr, context)
+    return (_in_product(product) or _distributed(product)) if varies(expr) else None
+
+
+def _in_product(product: Product) -> Match | None:
+    for function in FUNCTIONS:
+        if (reading := function.read(product)) is None:
+            continue
+        conditions = parameter_conditions(function, reading.parameter)
+        if function is exponential.ENTROPY:
+            unsettled = tuple(condition for condition in conditions if not holds_of_numbers(condition))
+            return Match(function, replace(reading, requires=reading.requires + unsettled))
+        if all(holds_of_numbers(condition) or product.context.holds(condition) for condition in conditions):
+            return Match(function, reading)
+    return None
+
+
+def _logarithm_in(term: Product) -> Call | None:
+    return next((part for part in term.varying if isinstance(part, Call) and part.function == "log"), None)
+
+
+def _distributed(product: Product) -> Match | None:
+    """A product such as `p*(log(p) - 1)`, multiplied out."""
+    for position, part in enumerate(product.factors):
+        if len(product.varying) < 2 or not isinstance(part, Add):
+            continue
+        before, after = product.factors[:position], product.factors[position + 1 :]
+        terms = [replace(product, factors=(*before, term, *after)).tree for term in summands(part)]
+        for k, term in enumerate(terms):
+            if _logarithm_in(inner := product.of(term)) and (match := _in_product(inner)):
+                return _with_rest(match, [*terms[:k], *terms[k + 1 :]])
+    return None
+
+
+def _across_terms(terms: list[Product]) -> Match | None:
+    """Two terms such as `x*log(x) - x*log(y)`, which are convex only together."""
+    logarithms = [(k, log) for k, term in enumerate(terms) if len(term.varying) > 1 and (log := _logarithm_in(term))]
+    for (j, first), (k, second) in permutations(logarithms, 2):
+        outer, other = terms[j].without(terms[j].of(first)), terms[k].without(terms[k].of(second))
+        if outer and other and constant_of(other.multiple_of(outer.tree) or first) == -1:
+            joined = multiply(outer.tree, subtract(first, second))
+            if match := _in_product(outer.of(joined)):
+                return _with_rest(match, [term.tree for i, term in enumerate(terms) if i not in (j, k)])
+    return None
+
+
+def _with_rest(match: Match, terms: list[Expr]) -> Match:
+    return Match(match.function, replace(match.reading, rest=add(match.reading.rest, *terms)))
