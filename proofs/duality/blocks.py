@@ -1,0 +1,59 @@
+"""What is known about the infimum of one block of a Lagrangian.
+
+A block is the part of the Lagrangian that holds some variables. It is always minimised: where the problem maximises,
+the blocks are those of minus the Lagrangian. The hypotheses of each theorem are facts of the context it was proved in.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from proofs.kernel import Formula, Symbol, Term, Theorem, all_of, forall, fresh, ge, implies
+from proofs.language.syntax import Constraint, Expr, Prose, Statement
+
+
+@dataclass(frozen=True)
+class Optimality:
+    """Statements that hold exactly where a block is least, such as the cases of a subgradient."""
+
+    statements: tuple[Statement, ...]
+    sufficient: Theorem
+    """The domain and the statements imply the conditions and `function <= value`."""
+    necessary: Theorem
+    """The domain, the conditions and `function <= value` imply the statements."""
+
+
+@dataclass(frozen=True)
+class Minimum:
+    """The infimum of `function` over the `variables` in the `domain`: `value` under `conditions`, else unbounded."""
+
+    variables: tuple[Symbol, ...]
+    function: Term
+    domain: Formula
+    value: Expr
+    constraints: tuple[Constraint, ...]
+    """What the dual prints."""
+    conditions: Formula
+    """The constraints, with the domain of the functions in them and in the value."""
+    lower: Theorem
+    """The conditions and the domain imply `function >= value`."""
+    greatest: Theorem
+    """Its conclusion is `greatest_bound(...)`."""
+    reason: Prose
+    """Why the infimum is what it is, in whole sentences."""
+    optimality: Callable[[], Optimality]
+    convexity: Callable[[], Theorem] | None = None
+    """Proves the `convex` premise of the kernel's `strong_duality` for the unweighted function alone."""
+
+
+def greatest_bound(
+    variables: tuple[Symbol, ...], function: Term, domain: Formula, value: Term, conditions: Formula
+) -> Formula:
+    """If `function >= c` throughout the domain, then the conditions hold and `value >= c`.
+
+    So the value is attained or approached where the conditions hold, and where they fail no number is a lower bound.
+    """
+    c = fresh("c", "real")
+    bounded = forall(variables, implies(domain, ge(function, c())))
+    return forall(c, implies(bounded, all_of(conditions, ge(value, c()))))
