@@ -10,21 +10,10 @@ import numpy as np
 
 from numeric.arrays.scalars import Array
 from numeric.conic.builder import Cones
+from numeric.conic.program import ConeProgram
 from numeric.conic.triplets import Triplets, joined, merged
 
 Status = Literal["optimal", "infeasible", "unbounded"]
-
-
-@dataclass(frozen=True)
-class ConeProgram:
-    """Minimise `x'Hx + cost'x + constant`, where `rows*x + offset` lies in the cones."""
-
-    hessian: Triplets
-    cost: Array
-    constant: Any
-    rows: Triplets
-    offset: Array
-    cones: tuple[Cones, ...]
 
 
 @dataclass(frozen=True)
@@ -33,6 +22,7 @@ class Tuning:
     regularisation: float = 1e-8
     step: float = 0.99
     equilibrate: bool = True
+    refine: bool = True
 
 
 @dataclass(frozen=True)
@@ -64,9 +54,13 @@ def attempt(program: ConeProgram, tuning: Tuning, near: Array | None = None) -> 
     height, width = len(program.offset), len(program.cost)
     units = np.ones(width) if near is None else _units(near)
     rows, offset, restore = _straightened(program, near)
-    hessian, cost, weight = program.hessian, program.cost, 1.0
+    hessian, cost, weight, shrink = program.hessian, program.cost, 1.0, np.ones(height)
     if near is not None:
-        rows = rows._replace(entries=rows.entries * units[rows.columns])
+        entries, largest = rows.entries * units[rows.columns], np.zeros(height)
+        np.maximum.at(largest, program.leaders[rows.rows], np.abs(entries))
+        np.maximum.at(largest, program.leaders, np.abs(offset))
+        shrink = 1 / np.where(largest > 0, largest, 1)[program.leaders]
+        rows, offset = rows._replace(entries=entries * shrink[rows.rows]), offset * shrink
         hessian = hessian._replace(entries=hessian.entries * units[hessian.rows] * units[hessian.columns])
         cost = cost * units
         weight = 1 / (max(np.abs(cost).max(initial=0), np.abs(hessian.entries).max(initial=0)) or 1)
@@ -79,7 +73,7 @@ def attempt(program: ConeProgram, tuning: Tuning, near: Array | None = None) -> 
         [cone for cones in program.cones for cone in _clarabel_cones(cones)],
         _settings(tuning),
     ).solve()
-    x, z, said = np.array(solution.x) * units, restore(np.array(solution.z)) / weight, str(solution.status)
+    x, z, said = np.array(solution.x) * units, restore(shrink * np.array(solution.z)) / weight, str(solution.status)
     if said.endswith("Infeasible"):
         return Attempt("infeasible" if "Primal" in said else "unbounded", "Almost" not in said, x, z, np.nan, np.inf)
     curvature = program.hessian.times(x, width)
@@ -140,7 +134,9 @@ def _settings(tuning: Tuning) -> Any:
     settings.max_threads = 1
     settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = tuning.tolerance
     settings.tol_infeas_abs = settings.tol_infeas_rel = tuning.tolerance
+    settings.reduced_tol_infeas_rel = 1e-7
     settings.static_regularization_constant = tuning.regularisation
     settings.max_step_fraction = tuning.step
     settings.equilibrate_enable = tuning.equilibrate
+    settings.iterative_refinement_enable = tuning.refine
     return settings

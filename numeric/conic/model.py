@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from numeric.arrays.operations import defined
-from numeric.arrays.scalars import MINUS_ONE, ONE, Array, Axes, Scalar, Values, magnitude, minus, product
+from numeric.arrays.scalars import MINUS_ONE, ONE, Array, Axes, Scalar, Values, aligner, magnitude, minus, product
 from numeric.arrays.translate import Scope, combined, scope_of
 from numeric.conic.builder import MAX_UNKNOWNS, Builder, undefined_error
 from numeric.conic.epigraphs import Recogniser
 from numeric.conic.forms import Form, form_of
-from numeric.conic.interior import ConeProgram
+from numeric.conic.program import ConeProgram
 from numeric.conic.triplets import Triplets, joined, merged
 from proofs.language.syntax import Constraint, Expr, Problem
 
@@ -35,17 +35,25 @@ class Link:
     """0 where the indices are outside their dependent ranges."""
 
     @cached_property
-    def size(self) -> Scalar:
+    def _size(self) -> Scalar:
         return magnitude(self.function)
+
+    @cached_property
+    def _spread(self) -> Callable[[Array], Array]:
+        return aligner(self.function.axes, self.axes)
 
     def excess(self, values: Values) -> Array:
         """By how much each entry fails; it is negative where an inequality has room."""
-        array = self.function.value(values)
+        array = self._spread(self.function.value(values))
         return abs(array) if self.relation == "=" else array
+
+    def scale(self, values: Values) -> Array:
+        """The size of the terms of each entry."""
+        return self._spread(self._size.value(values))
 
     def residual(self, excess: Array, values: Values) -> float:
         worst = excess.max(initial=0)
-        return float(worst if worst < NEGLIGIBLE else (excess / (1 + self.size.value(values))).max())
+        return float(worst if worst < NEGLIGIBLE else (excess / (1 + self.scale(values))).max())
 
 
 def links_of(constraints: Iterable[Constraint], scope: Scope) -> tuple[Link, ...]:

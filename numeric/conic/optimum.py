@@ -5,12 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 
 from numeric.arrays.scalars import Array, Values
-from numeric.conic.interior import Attempt, ConeProgram, Status, Tuning, attempt
+from numeric.conic.interior import Attempt, Status, Tuning, attempt
 from numeric.conic.model import Compiled, Model
+from numeric.conic.program import ConeProgram, natural_sizes, shows_descent, shows_infeasible
 from numeric.conic.triplets import joined
 from proofs.language.errors import UndecidedError
 
@@ -20,15 +22,26 @@ ACCURATE = 1e-8
 ACCEPTABLE = 1e-6
 """The largest residual and error of an answer."""
 
-TUNINGS = (
-    (Tuning(), False),
-    (Tuning(), True),
-    (Tuning(regularisation=1e-12, step=0.9), False),
-    (Tuning(regularisation=1e-12, step=0.9), True),
-    (Tuning(step=0.7, equilibrate=False), False),
-    (Tuning(step=0.7, equilibrate=False), True),
+Units = Literal["as given", "natural", "of the best point"]
+Tunings = Sequence[tuple[Tuning, Units]]
+
+_CAREFUL, _TIMID = Tuning(regularisation=1e-12, step=0.9), Tuning(step=0.7, equilibrate=False)
+
+TUNINGS: Tunings = (
+    (Tuning(refine=False), "as given"),
+    (Tuning(), "as given"),
+    (Tuning(), "of the best point"),
+    (Tuning(), "natural"),
+    (_CAREFUL, "as given"),
+    (_CAREFUL, "of the best point"),
+    (_CAREFUL, "natural"),
+    (_TIMID, "as given"),
+    (_TIMID, "of the best point"),
 )
-"""The attempts in their order, each with whether it rescales the program around the best point so far."""
+"""The attempts, in their order."""
+
+_TIGHT = Tuning(tolerance=1e-13, regularisation=1e-11, step=0.95)
+_EXACTING: Tunings = ((_TIGHT, "natural"), (_TIGHT, "of the best point"), (_TIGHT, "as given"))
 
 
 class SolverError(UndecidedError):
@@ -54,38 +67,62 @@ class Optimum:
         return flaw if math.isfinite(flaw + self.residual + self.value) else math.inf
 
 
-def optimum(
-    model: Model, data: Values, accuracy: float = ACCURATE, tunings: Sequence[tuple[Tuning, bool]] = TUNINGS
-) -> Optimum:
+def optimum(model: Model, data: Values) -> Optimum:
+    """The first answer that is accurate, or else the best that is acceptable."""
     with np.errstate(all="ignore"):
-        return _search(model, model.compile(data), data, accuracy, tunings)
+        return _search(model, data, TUNINGS, ACCURATE, 0.1)
 
 
-def _search(
-    model: Model, compiled: Compiled, data: Values, accuracy: float, tunings: Sequence[tuple[Tuning, bool]]
-) -> Optimum:
+def precise_optimum(model: Model, data: Values) -> Optimum:
+    """As `optimum`, but a value near 0 is also sought to many digits, since the data may be in small units."""
+    found = optimum(model, data)
+    if found.error <= ACCURATE * abs(found.value) or abs(found.value) > 0.1:
+        return found
+    again = second_opinion(model, data)
+    return again if again and again.status == "optimal" and again.error < found.error else found
+
+
+def second_opinion(model: Model, data: Values) -> Optimum | None:
+    """An answer from other settings and other units than `optimum` starts with, to as many digits as can be had."""
+    try:
+        with np.errstate(all="ignore"):
+            return _search(model, data, _EXACTING, 1e-11, 1e-300)
+    except SolverError:
+        return None
+
+
+def _search(model: Model, data: Values, tunings: Tunings, accuracy: float, unit: float) -> Optimum:
+    compiled = model.compile(data)
     best: Optimum | None = None
     near: Array | None = None
-    suspected: list[Status] = []
-    for tuning, rescaled in tunings:
-        if rescaled and near is None:
+    program = compiled.program
+    for tuning, units in tunings:
+        if units == "of the best point" and near is None:
             continue
-        run = attempt(compiled.program, tuning, near if rescaled else None)
+        run = attempt(
+            program, tuning, natural_sizes(program) if units == "natural" else None if units == "as given" else near
+        )
         if run.status != "optimal":
-            suspected.append(run.status)
-            if run.converged and not rescaled and (best is None or best.flaw(1) > ACCEPTABLE):
-                return _without_optimum(model, compiled.program, run.status)
+            if _is_certified(program, run) and not _is_promising(best):
+                return _without_optimum(model, program, run.status)
             continue
         found = _measured(model, compiled, data, run)
-        if found.flaw(0.1) < (best.flaw(0.1) if best else math.inf):
+        if found.flaw(1) < (best.flaw(1) if best else math.inf) or found.flaw(unit) <= accuracy:
             best, near = found, run.x
-            if best.flaw(0.1) <= accuracy:
+            if best.flaw(unit) <= accuracy:
                 break
     if best and best.flaw(1) <= ACCEPTABLE:
         return best
-    if len(suspected) > 1 and len(set(suspected)) == 1:
-        return _without_optimum(model, compiled.program, suspected[0])
     raise _failure(best, near)
+
+
+def _is_certified(program: ConeProgram, run: Attempt) -> bool:
+    return shows_infeasible(program, run.z) if run.status == "infeasible" else shows_descent(program, run.x)
+
+
+def _is_promising(best: Optimum | None) -> bool:
+    """Whether a point is near enough to optimal that a claim that there is no optimum is not to be believed."""
+    return best is not None and best.flaw(1) < 0.05
 
 
 def _measured(model: Model, compiled: Compiled, data: Values, run: Attempt) -> Optimum:
@@ -98,7 +135,9 @@ def _measured(model: Model, compiled: Compiled, data: Values, run: Attempt) -> O
         run.z[rows] if link.live is None else np.append(run.z, 0)[np.maximum(rows, -1)]
         for link, rows in zip(model.links, compiled.rows, strict=True)
     )
-    error = abs(model.sign * value - run.bound) + run.slack
+    # A point that breaks a constraint can beat the optimum, by about the multiplier times the excess.
+    gain = sum((abs(price) * np.maximum(excess, 0)).sum() for price, excess in zip(multipliers, excesses, strict=True))
+    error = abs(model.sign * value - run.bound) + run.slack + float(gain)
     residual = max([values.outside, *residuals]) if math.isfinite(sum(residuals)) else math.inf
     return Optimum("optimal", value, point, multipliers, excesses, residual, error)
 
@@ -112,9 +151,11 @@ def _without_optimum(model: Model, program: ConeProgram, status: Status) -> Opti
 
 def _is_feasible(program: ConeProgram) -> bool:
     aimless = replace(program, hessian=joined([]), cost=np.zeros(len(program.cost)))
-    for tuning, rescaled in TUNINGS:
-        if not rescaled and (run := attempt(aimless, replace(tuning, tolerance=ACCURATE))).converged:
-            return run.status == "optimal"
+    for tuning, units in TUNINGS:
+        if units != "of the best point":
+            run = attempt(aimless, tuning, natural_sizes(aimless) if units == "natural" else None)
+            if run.converged if run.status == "optimal" else _is_certified(aimless, run):
+                return run.status == "optimal"
     raise SolverError("the solver found that the problem has no optimum, but not whether it is infeasible or unbounded")
 
 

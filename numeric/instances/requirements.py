@@ -26,10 +26,10 @@ def is_continuous(given: Declaration) -> bool:
 def is_met(link: Link, values: Values) -> bool:
     excess: Array = link.excess(values)
     if link.relation == "=":
-        return bool((excess <= ROUNDING * link.size.value(values)).all())
+        return bool((excess <= ROUNDING * link.scale(values)).all())
     if link.relation in ("<=", ">="):
         return bool((excess <= 0).all())
     met = excess != 0 if link.relation == "!=" else excess < 0
     if link.live is not None:
-        met |= aligner(link.live.axes, link.function.axes)(link.live.value(values)) == 0
+        met = met | (aligner(link.live.axes, link.axes)(link.live.value(values)) == 0)
     return bool(met.all())
