@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -47,13 +48,16 @@ _MENDS = (
 def _parser() -> lark.Lark:
     # Building the tables takes far longer than any parse, so Lark keeps them beside Python's own compiled files.
     here = Path(__file__).parent
+    tables = here / "__pycache__" / "grammar.tables"
+    with suppress(OSError):
+        tables.parent.mkdir(exist_ok=True)
     return lark.Lark(
         (here / "grammar.lark").read_text(encoding="utf-8"),
         start=["line", "declaration", "binders"],
         parser="lalr",
         lexer="basic",
         propagate_positions=True,
-        cache=str(here / "__pycache__" / "grammar.tables"),
+        cache=str(tables),
     )
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
+from proofs.language.checking import check_problem, check_setting, check_statement
 from proofs.language.errors import InputError, Source, Span
 from proofs.language.parser import parse_constraint, parse_declaration, parse_expression, parse_statement
 from proofs.language.syntax import Declaration, Node, Problem, Range, Sense, Setting, Statement
@@ -66,7 +67,9 @@ def parse_problem(text: str, name: str = "problem") -> Problem:
     )
     title = _title(_only_line(sections, "title")) if "title" in sections else None
     notation = tuple(map(parse_notation, _lines(sections, "notation")))
-    return Problem(setting, variables, sense, objective, constraints, title, notation, span=whole(source))
+    problem = Problem(setting, variables, sense, objective, constraints, title, notation, span=whole(source))
+    check_problem(problem)
+    return problem
 
 
 def parse_claim(text: str, name: str = "claim") -> tuple[Setting, Statement]:
@@ -75,11 +78,13 @@ def parse_claim(text: str, name: str = "claim") -> tuple[Setting, Statement]:
     if "claim" not in sections:
         raise InputError(f"{name}: the file has no claim", mend="Add a line such as `claim x^2 >= 0`.")
     claim = parse_statement(_only_line(sections, "claim"))
-    return parse_setting(_lines(sections, "given"), _lines(sections, "assume"), [claim]), claim
+    setting = parse_setting(_lines(sections, "given"), _lines(sections, "assume"), [claim])
+    check_statement(claim, check_setting(setting))
+    return setting, claim
 
 
 def parse_setting(given: Iterable[Span], assume: Iterable[Span], uses: Iterable[Node] = ()) -> Setting:
-    """The lines of `given` and `assume`. Sizes are looked for in them and in the trees that will use the setting."""
+    """The lines of `given` and `assume`, unchecked. Sizes are looked for in them and in the trees that will use the setting."""
     givens, assumptions = tuple(map(parse_declaration, given)), tuple(map(parse_constraint, assume))
     return Setting(find_sizes([*givens, *assumptions, *uses]), givens, assumptions)
 

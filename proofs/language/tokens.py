@@ -66,10 +66,11 @@ _TOKEN = re.compile(
     | (?P<number>(?:[0-9]+(?:\.(?!\.)[0-9]*)? | \.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
     | (?P<raised>⁻?[{_RAISED}]+)
     | (?P<sign>{"|".join(map(re.escape, _SIGNS))})
-    | (?P<name>[^\W\d{_NOT_IN_NAMES}](?:[^\W{_NOT_IN_NAMES}]|[\u0300-\u036f])* | ∞)
+    | (?P<name>[^\W\d{_NOT_IN_NAMES}](?:[^\W{_NOT_IN_NAMES}]|[\u0300-\u0333])* | ∞)
     | (?P<other>.)""",
     re.VERBOSE,
 )
+_MARKS = {"∞": "inf", "\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "bar"}
 _INFIX_WORDS = ("for", "in", "and", "or", "implies", "iff")
 _PREFIX_WORDS = ("not", "forall", "exists")
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
@@ -85,7 +86,7 @@ def plain_name(text: str) -> str:
 def _spell(letter: str) -> str:
     greek = re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (?:FINAL )?(\w+)", unicodedata.name(letter, ""))
     if greek is None:
-        return "inf" if letter == "∞" else letter
+        return _MARKS.get(letter, "_" if unicodedata.combining(letter) else letter)
     word = greek[2].replace("LAMDA", "LAMBDA")
     return word.lower() if greek[1] == "SMALL" else word.capitalize()
 

@@ -1,0 +1,198 @@
+"""Refuse what has no meaning: unknown names, shapes that do not fit, indices out of range, and input past a limit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+
+from proofs.kernel import Formula, LimitError
+from proofs.language.build import constant_of, links, statement_of
+from proofs.language.definedness import Condition, conditions
+from proofs.language.errors import InputError
+from proofs.language.limits import MAX_DEGREE, MAX_DIGITS, MAX_ENTRIES, MAX_INDICES
+from proofs.language.lowering import Environment, declaration_facts, lower_statement, open_binder
+from proofs.language.scope import Scope
+from proofs.language.shapes import check_binders, check_shapes, shape_of
+from proofs.language.source import to_source
+from proofs.language.syntax import (
+    Comparison,
+    Declaration,
+    Divide,
+    Expr,
+    Multiply,
+    Node,
+    Number,
+    Power,
+    Problem,
+    Range,
+    Setting,
+    Statement,
+)
+from proofs.language.trees import binders_of, children, free_names, walk
+
+
+def check_expression(expr: Expr, scope: Scope) -> None:
+    _check_limits(expr)
+    shape_of(expr, scope)
+    check_indices(expr, scope)
+
+
+def check_statement(statement: Statement, scope: Scope) -> None:
+    _check_limits(statement)
+    check_shapes(statement, scope)
+    check_indices(statement, scope)
+
+
+def check_setting(setting: Setting) -> Scope:
+    """Check the givens and the assumptions, and return their scope."""
+    _check_limits(setting)
+    scope = _declared(setting.givens, Scope(setting.sizes))
+    statements = [statement_of(assumption) for assumption in setting.assumptions]
+    for statement in statements:
+        check_shapes(statement, scope)
+    scope = scope.assume(*statements)
+    for node in (*setting.givens, *statements):
+        check_indices(node, scope)
+    return scope
+
+
+def check_problem(problem: Problem) -> None:
+    names = {variable.name for variable in problem.variables}
+    for part in (*problem.setting.givens, *problem.setting.assumptions):
+        if used := names.intersection(free_names(part)):
+            raise InputError(f"`{min(used)}` is a variable", part.span, "Constraints go under `subject to`.")
+    for variable in problem.variables:
+        _check_limits(variable)
+        if variable.bounds or variable.values or variable.whole or variable.matrix not in (None, "symmetric"):
+            mend = "Declare it in R, R^d or R^(m,n), and put any bounds under `subject to`."
+            raise InputError("a variable is real, and its declaration cannot restrict it", variable.span, mend)
+    scope = _declared(problem.variables, check_setting(problem.setting))
+    check_expression(problem.objective, scope)
+    if shape_of(problem.objective, scope):
+        mend = "Did you mean an inner product such as c'x, a sum or a norm?"
+        raise InputError("the objective must be a scalar", problem.objective.span, mend)
+    taken = scope.names
+    for constraint in problem.constraints:
+        check_statement(statement_of(constraint), scope)
+        if strict := set(constraint.comparison.relations) - {"<=", ">=", "="}:
+            raise InputError(f"a constraint cannot use `{min(strict)}`", constraint.span, "Use `<=`, `>=` or `=`.")
+        if constraint.label in taken:
+            mend = "A label names the constraint's multiplier, so it needs a name of its own."
+            raise InputError(f"`{constraint.label}` is already in use", constraint.span, mend)
+        taken.update(filter(None, [constraint.label]))
+
+
+def _declared(declarations: tuple[Declaration, ...], scope: Scope) -> Scope:
+    """The scope with the declarations. A bound may mention a name that is declared further down."""
+    for declaration in declarations:
+        if declaration.name in scope.declarations:
+            mend = "To restrict a given, put the condition under `assume`."
+            raise InputError(f"`{declaration.name}` is declared twice", declaration.span, mend)
+        scope = scope.declare(declaration)
+    for declaration in declarations:
+        others = {name: each for name, each in scope.declarations.items() if each is not declaration}
+        check_binders([declaration], Scope(scope.sizes, others))
+    return scope
+
+
+# Index ranges
+
+
+def check_indices(node: Node, scope: Scope) -> None:
+    """Refuse a subscript unless the ranges and assumptions around it keep it in range, for all sizes."""
+    for condition in conditions(node, scope):
+        if condition.kind == "index":
+            with refusing_past_limits(node):
+                _check_index(condition, scope)
+
+
+def _check_index(condition: Condition, scope: Scope) -> None:
+    from proofs.tactics import Context, attempt  # Most files have only plain indices, and are read without this.
+
+    environment, facts = _known(scope, condition)
+    context = Context().assuming(*facts)
+    requirement = condition.requirement
+    for link in links(requirement) if isinstance(requirement, Comparison) else ():
+        if attempt(lower_statement(link, environment), context, effort=1) is None:
+            subject, needed = to_source(condition.subject), to_source(link)
+            mend = f"It needs {needed}. Shorten the range, or state what holds of the sizes under `assume`."
+            raise InputError(f"the index of `{subject}` can leave its range", condition.subject.span, mend)
+
+
+def _known(scope: Scope, condition: Condition) -> tuple[Environment, list[Formula]]:
+    """What is known of whole numbers where a condition stands."""
+    givens: dict[str, Declaration] = {}
+    for step in scope.history:
+        if not isinstance(step, Declaration) or step.name in givens:
+            break
+        givens[step.name] = step
+    environment = Environment.of(Setting(scope.sizes, tuple(givens.values())))
+    facts = [fact for given in givens.values() if given.whole for fact in declaration_facts(given, environment)]
+    for step in (*scope.history[len(givens) :], *condition.guards):
+        if isinstance(step, Range | Declaration):
+            environment, _, fact = open_binder(step, environment)
+            if isinstance(step, Range) or step.whole:
+                facts.append(fact)
+        elif any(_compares_whole_numbers(part, environment.scope) for part in walk(step)):
+            facts.append(lower_statement(step, environment))
+    return environment, facts
+
+
+def _compares_whole_numbers(node: Node, scope: Scope) -> bool:
+    real = {name for name, declaration in scope.declarations.items() if not declaration.whole}
+    return isinstance(node, Comparison) and real.isdisjoint(free_names(node))
+
+
+# Limits
+
+
+@contextmanager
+def refusing_past_limits(node: Node) -> Iterator[None]:
+    """Report a normal form that is too large as input past a limit, at `node`."""
+    try:
+        yield
+    except LimitError as error:
+        raise InputError(f"this is past a limit: {error}", node.span) from None
+
+
+def _check_limits(node: Node) -> None:
+    _magnitude(node, 0)
+    for part in walk(node):
+        extents = (
+            [part.low, part.high] if isinstance(part, Range) else part.shape if isinstance(part, Declaration) else ()
+        )
+        for extent in extents:
+            if any(isinstance(each, Number) and each.value > MAX_ENTRIES for each in walk(extent)):
+                raise InputError(f"this size is above the limit of {MAX_ENTRIES:,}", extent.span)
+
+
+def _magnitude(node: Node, depth: int) -> tuple[Fraction, Fraction]:
+    """Bounds on the degree of a node and on the digits of its numbers, under `depth` indices."""
+    depth += sum(isinstance(binder, Range) for binder in binders_of(node))
+    if depth > MAX_INDICES:
+        raise InputError(f"more than {MAX_INDICES} indices are nested here, which is past the limit", node.span)
+    if isinstance(node, Number):
+        bits = max(abs(node.value.numerator), node.value.denominator).bit_length() - 1
+        return Fraction(0), Fraction(bits * 3, 10)
+    degrees, digits = zip(
+        *[_magnitude(child, depth) for child in children(node)] or [(Fraction(1), Fraction(0))], strict=True
+    )
+    if isinstance(node, Power):
+        exponent = abs(constant_of(node.exponent) or Fraction(1))
+        if not free_names(node.exponent) and constant_of(node.exponent) is None:
+            exponent = Fraction(10) ** min(int(digits[1]) + 1, MAX_DIGITS)
+        if exponent > MAX_DEGREE:
+            raise InputError(f"this exponent is above the limit of {MAX_DEGREE}", node.span)
+        degree, size = degrees[0] * exponent, digits[0] * exponent
+    else:
+        degree, size = (
+            (sum(degrees), sum(digits)) if isinstance(node, Multiply | Divide) else (max(degrees), max(digits))
+        )
+    if degree > MAX_DEGREE:
+        raise InputError(f"the degree of this expression is above the limit of {MAX_DEGREE}", node.span)
+    if size > 4 * MAX_DIGITS:
+        raise InputError(
+            f"this makes a number of more than {4 * MAX_DIGITS:,} digits, which is past the limit", node.span
+        )
+    return degree, size

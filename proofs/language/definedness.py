@@ -1,0 +1,301 @@
+"""The conditions under which an expression or a statement has a value. Trusted, as `lowering` is.
+
+A connective is read from left to right, so `x != 0 and 1/x > 1` is defined everywhere.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from proofs.kernel import Formula, all_of, implies
+from proofs.language.build import ONE, ZERO, compare, constant_of, forall, member, statement_of
+from proofs.language.lowering import Environment, for_all, inverse_facts, lower_statement
+from proofs.language.scope import Scope
+from proofs.language.shapes import entry_sizes, is_whole, shape_of
+from proofs.language.syntax import (
+    Add,
+    Call,
+    Conditional,
+    Connective,
+    Constraint,
+    Declaration,
+    Divide,
+    Expr,
+    Fold,
+    Multiply,
+    Name,
+    Negate,
+    Node,
+    Number,
+    Power,
+    Problem,
+    Quantified,
+    Range,
+    Statement,
+    Subscript,
+    Transpose,
+)
+from proofs.language.trees import (
+    Binder,
+    all_names,
+    bound_name,
+    children,
+    free_names,
+    fresh_name,
+    governed,
+    substitute,
+    walk,
+)
+
+Kind = Literal["index", "domain", "given"]
+"""`index` keeps a subscript in its range. `domain` restricts a problem's variables. `given` is any other condition."""
+
+
+@dataclass(frozen=True)
+class Condition:
+    """`statement` must hold, wherever the `guards` around `subject` lead, for `subject` to have a value."""
+
+    kind: Kind
+    subject: Expr
+    requirement: Statement
+    guards: tuple[Binder | Statement, ...] = ()
+
+    @property
+    def statement(self) -> Statement:
+        statement = self.requirement
+        for guard in reversed(self.guards):
+            if isinstance(guard, Statement):
+                statement = Connective("implies", (guard, statement))
+            elif isinstance(statement, Quantified) and statement.quantifier == "forall":
+                statement = forall((guard, *statement.binders), statement.body)
+            else:
+                statement = forall((guard,), statement)
+        return statement
+
+
+def conditions(node: Node, scope: Scope, variables: Collection[str] = ()) -> list[Condition]:
+    """What a node needs in order to be defined, inner parts first. In a problem, name its `variables`."""
+    return list(dict.fromkeys(_Place(scope, frozenset(variables)).conditions(node)))
+
+
+def defined(node: Node, environment: Environment) -> Formula:
+    """That every expression in a claim has a value."""
+    return all_of(*(lower_statement(each.statement, environment) for each in conditions(node, environment.scope)))
+
+
+def problem_conditions(problem: Problem) -> list[Condition]:
+    """What the objective and the constraints need. Those of kind `domain` are the implied constraints."""
+    scope, variables = Scope.of(problem), [variable.name for variable in problem.variables]
+    parts = (problem.objective, *problem.constraints)
+    return list(dict.fromkeys(condition for part in parts for condition in conditions(part, scope, variables)))
+
+
+def meaning_of_inverses(node: Node, environment: Environment) -> list[Formula]:
+    """For each `inv(M)` in a node, where `M` is not declared definite: if `M` is invertible, that is its inverse."""
+    facts = []
+    for part in walk(node):
+        if isinstance(part, Call) and part.function == "inv":
+            matrix, inner, intervals = part.arguments[0], environment, []
+            if isinstance(matrix, Subscript) and isinstance(matrix.base, Name):
+                declaration = environment.scope.declaration(matrix.base)
+                matrix, (inner, intervals) = member(declaration), environment.open(declaration.ranges)
+            if not _is_definite(matrix, inner.scope):
+                premise = lower_statement(_invertible(matrix, inner.scope), inner)
+                facts += [for_all(intervals, implies(premise, fact)) for fact in inverse_facts(matrix, inner)]
+    return list(dict.fromkeys(facts))
+
+
+def factors(expr: Expr) -> tuple[list[Expr], list[Expr]]:
+    """The factors above and below the line."""
+    match expr:
+        case Multiply(left, right) | Divide(left, right):
+            (above, below), (more_above, more_below) = factors(left), factors(right)
+            if isinstance(expr, Divide):
+                more_above, more_below = more_below, more_above
+            return above + more_above, below + more_below
+    return [expr], []
+
+
+def multipliers(expr: Expr) -> list[Expr]:
+    """The factors that make a product 0 when they are 0, with `z'z` and `z'Q*z` kept together."""
+    match expr:
+        case Negate(operand) | Divide(operand, _):
+            return multipliers(operand)
+        case Multiply(left, right):
+            earlier = multipliers(left)
+            square = [Multiply(Transpose(right), right)] if Transpose(right) in earlier else []
+            return [*earlier, *multipliers(right), *square]
+    return [expr]
+
+
+def entropy_weight(argument: Expr, beside: Sequence[Expr]) -> Expr | None:
+    """The `t` of `t*log(t)`, `t*log(t/s)` or `t*log(s/t)`, given the logarithm's argument and the factors beside it."""
+    above, below = factors(argument)
+    return next((t for t in (argument, *above, *below) if t in beside and not isinstance(t, Number)), None)
+
+
+def square_among(beside: Sequence[Expr]) -> Expr | None:
+    """The `norm(z)^2`, `z^2` or `z'z` among some factors."""
+    for factor in beside:
+        match factor:
+            case Power(_, Number(2)) | Multiply(Transpose(), _) | Fold("sum", Power(_, Number(2))):
+                return factor
+    return None
+
+
+def _is_definite(matrix: Expr, scope: Scope) -> bool:
+    name = matrix.base if isinstance(matrix, Subscript) else matrix
+    return isinstance(name, Name) and scope.declaration(name).matrix == "positive definite"
+
+
+def _invertible(matrix: Expr, scope: Scope) -> Statement:
+    v = Name(fresh_name("v", scope.names | all_names(matrix)))
+    only_zero = Connective("implies", (compare(Multiply(matrix, v), "=", ZERO), compare(v, "=", ZERO)))
+    return forall([Declaration(v.text, shape=shape_of(matrix, scope)[:1])], only_zero)
+
+
+def _either(*parts: Statement) -> Statement:
+    return Connective("or", parts)
+
+
+@dataclass(frozen=True)
+class _Place:
+    """A place in a tree: the names, the guards that lead there, and the factors that multiply it."""
+
+    scope: Scope
+    variables: frozenset[str]
+    guards: tuple[Binder | Statement, ...] = ()
+    beside: tuple[Expr, ...] = ()
+
+    def under(self, guard: Binder | Statement) -> _Place:
+        if isinstance(guard, Statement):
+            return replace(self, guards=(*self.guards, guard))
+        name = bound_name(guard)
+        beside = tuple(factor for factor in self.beside if name not in free_names(factor))
+        return _Place(self.scope.declare(guard), self.variables - {name}, (*self.guards, guard), beside)
+
+    def varies(self, node: Node) -> bool:
+        return not self.variables.isdisjoint(free_names(node))
+
+    def need(self, subject: Expr, requirement: Statement) -> Condition:
+        return Condition("domain" if self.varies(requirement) else "given", subject, requirement, self.guards)
+
+    def conditions(self, node: Node) -> Iterator[Condition]:
+        plain = replace(self, beside=()) if self.beside else self
+        match node:
+            case Name() | Number():
+                return
+            case Constraint():
+                yield from self.conditions(statement_of(node))
+            case Connective("and" | "or" | "implies" as word, parts):
+                place = self
+                for part in parts:
+                    yield from place.conditions(part)
+                    place = place.under(Connective("not", (part,)) if word == "or" else part)
+            case Conditional(condition, then, otherwise):
+                yield from plain.conditions(condition)
+                yield from self.under(condition).conditions(then)
+                yield from self.under(Connective("not", (condition,))).conditions(otherwise)
+            case Fold() | Quantified() | Declaration():
+                yield from self.bound(node)
+            case Add() | Negate():
+                for term in children(node):
+                    yield from self.conditions(term)
+            case Multiply(left, right):
+                place = replace(self, beside=(*self.beside, *multipliers(node)))
+                yield from place.conditions(left)
+                yield from place.conditions(right)
+            case Divide(numerator, denominator):
+                yield from self.conditions(numerator)
+                yield from plain.conditions(denominator)
+                yield from self.quotient(node)
+            case Call("log", [argument]) if (weight := entropy_weight(argument, self.beside)) is not None:
+                yield from plain.entropy(node, weight)
+            case _:
+                for child in children(node):
+                    yield from plain.conditions(child)
+                yield from self.own(node)
+
+    def bound(self, node: Fold | Quantified | Declaration) -> Iterator[Condition]:
+        place = self if isinstance(node, Fold) and node.operator == "sum" else replace(self, beside=())
+        if isinstance(node, Declaration) and self.scope.declarations.get(node.name) is not node:
+            place = place.under(replace(node, values=(), bounds=None))
+        for binder in node.binders if isinstance(node, Quantified) else node.ranges:
+            yield from replace(place, beside=()).conditions(binder)
+            if isinstance(node, Fold) and isinstance(binder, Range) and node.operator in ("max", "min"):
+                yield from place.not_empty(node, binder.low, binder.high)
+            place = place.under(binder)
+        for child in governed(node):
+            yield from place.conditions(child)
+
+    def not_empty(self, subject: Expr, low: Expr, high: Expr) -> Iterator[Condition]:
+        is_size = isinstance(high, Name) and high.text in self.scope.sizes and high.text not in self.scope.indices
+        if not (low == ONE and is_size and high not in map(Name, self.scope.declarations)):
+            yield self.need(subject, compare(low, "<=", high))
+
+    def quotient(self, node: Divide) -> Iterator[Condition]:
+        t = node.denominator
+        if constant_of(t):
+            return
+        if not self.varies(t):
+            yield self.need(node, compare(t, "!=", ZERO))
+        elif (square := square_among([*multipliers(node), *self.beside])) is None:
+            yield self.need(node, compare(t, ">", ZERO))
+        else:
+            yield self.need(node, compare(t, ">=", ZERO))
+            yield self.need(node, _either(compare(t, ">", ZERO), compare(square, "=", ZERO)))
+
+    def entropy(self, node: Call, t: Expr) -> Iterator[Condition]:
+        above, below = ([t], []) if node.arguments[0] == t else factors(node.arguments[0])
+        for factor in dict.fromkeys([*above, *below]):
+            yield from self.conditions(factor)
+            if factor == t or self.varies(factor):
+                yield self.need(node, compare(factor, ">=", ZERO))
+            if factor != t and (constant_of(factor) or 0) <= 0:
+                positive = compare(factor, ">", ZERO)
+                plainly = self.variables and not self.varies(factor)
+                yield self.need(node, positive if plainly else _either(positive, compare(t, "=", ZERO)))
+
+    def own(self, node: Node) -> Iterator[Condition]:
+        match node:
+            case Subscript():
+                yield from self.indices(node)
+            case Call("log", [argument]):
+                yield self.need(node, compare(argument, ">", ZERO))
+            case Call("sqrt", [argument]):
+                yield self.need(node, compare(argument, ">=", ZERO))
+            case Call("inv", [matrix]) if not _is_definite(matrix, self.scope):
+                yield self.need(node, _invertible(matrix, self.scope))
+            case Power(base, exponent) if (requirement := self.power(base, exponent)) is not None:
+                yield self.need(node, requirement)
+
+    def power(self, base: Expr, exponent: Expr) -> Statement | None:
+        value = constant_of(exponent)
+        if value is None:
+            natural = compare(exponent, ">=", ZERO)
+            if is_whole(exponent, self.scope):
+                return _either(natural, compare(base, "!=", ZERO))
+            return _either(compare(base, ">", ZERO), Connective("and", (compare(base, ">=", ZERO), natural)))
+        if value.denominator != 1:
+            return compare(base, ">=" if value > 0 else ">", ZERO)
+        return None if value >= 0 else compare(base, ">" if self.varies(base) else "!=", ZERO)
+
+    def indices(self, node: Subscript) -> Iterator[Condition]:
+        ranges = self.scope.declaration(node.base).ranges if isinstance(node.base, Name) else ()
+        ends = [(ONE, size) for size in entry_sizes(shape_of(node.base, self.scope))] if not ranges else []
+        for count, range_ in enumerate(ranges):
+            earlier = {each.index: index for each, index in zip(ranges[:count], node.indices, strict=False)}
+            ends.append((substitute(range_.low, earlier), substitute(range_.high, earlier)))  # type: ignore[arg-type]
+        for index, (low, high) in zip(node.indices, ends, strict=True):
+            if not self.runs_over(index, low, high):
+                yield Condition("index", node, compare(low, "<=", index, "<=", high), self.guards)
+
+    def runs_over(self, index: Expr, low: Expr, high: Expr) -> bool:
+        """Whether the index was bound with these very ends, and no name in them has been bound again since."""
+        own = self.scope.indices.get(index.text) if isinstance(index, Name) else None
+        if own is None or (own.low, own.high) != (low, high):
+            return False
+        since = self.scope.history[self.scope.history.index(own) :]
+        return {bound_name(step) for step in since if isinstance(step, Binder)}.isdisjoint(free_names(own))

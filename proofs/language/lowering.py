@@ -1,0 +1,419 @@
+"""What the language means: expressions as the kernel's terms, and statements as its formulas.
+
+This file is trusted, as the kernel is: a theorem about a wrong translation says nothing about the user's text.
+The kernel's functions are total, so a translation is the whole story only where `definedness` holds too.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import reduce
+
+from proofs import kernel
+from proofs.kernel import Formula, Symbol, Term, Value, all_of, any_of, call, eq, fresh, implies
+from proofs.language.build import links, member, statement_of
+from proofs.language.errors import InputError, UndecidedError
+from proofs.language.scope import Scope
+from proofs.language.syntax import (
+    Add,
+    Call,
+    Comparison,
+    Conditional,
+    Connective,
+    Constraint,
+    Declaration,
+    Divide,
+    Expr,
+    Fold,
+    Multiply,
+    Name,
+    Negate,
+    Norm,
+    Number,
+    Power,
+    Problem,
+    Quantified,
+    Range,
+    Setting,
+    Statement,
+    Subscript,
+    Transpose,
+)
+from proofs.language.trees import Binder, bound_name
+
+Interval = tuple[Symbol, Term, Term]
+"""An index, with its least and its greatest value."""
+
+INVERSE = "1_"
+"""Starts the name of the symbol for an inverse matrix. No name in a file starts with a digit."""
+
+_RELATIONS = {"<=": kernel.le, ">=": kernel.ge, "<": kernel.lt, ">": kernel.gt, "=": kernel.eq}
+
+
+@dataclass(frozen=True)
+class Environment:
+    """A scope, and the kernel's value for each name in it.
+
+    A value's indices are those of the family first, and then those of the entry: `x[i][k]` is `x(i, k)`.
+    """
+
+    scope: Scope = field(default_factory=Scope)
+    values: Mapping[str, Value] = field(default_factory=dict)
+
+    @staticmethod
+    def of(subject: Problem | Setting) -> Environment:
+        """Each size, given and variable as the symbol of its own name."""
+        scope = Scope.of(subject)
+        sizes = {size: kernel.symbol(size, "size") for size in scope.sizes}
+        return Environment(scope, sizes | {name: symbol_of(each) for name, each in scope.declarations.items()})
+
+    def declare(self, *declarations: Declaration) -> Environment:
+        """With new names, each as the symbol of its own name."""
+        for declaration in declarations:
+            if declaration.name in self.values:
+                raise InputError(f"`{declaration.name}` is already in use", declaration.span, "Choose another name.")
+        symbols = {declaration.name: symbol_of(declaration) for declaration in declarations}
+        return Environment(self.scope.declare(*declarations), {**self.values, **symbols})
+
+    def bind(self, binder: Binder, value: Value) -> Environment:
+        """With one more name, which stands for `value`."""
+        return Environment(self.scope.declare(binder), {**self.values, bound_name(binder): value})
+
+    def rebind(self, values: Mapping[str, Value]) -> Environment:
+        """With other values for names that it has."""
+        return replace(self, values={**self.values, **values})
+
+    def open(self, ranges: Sequence[Range]) -> tuple[Environment, list[Interval]]:
+        """With a fresh index for each range."""
+        inner, intervals = self, []
+        for range_ in ranges:
+            index = fresh(range_.index)
+            intervals.append((index, lower(range_.low, inner), lower(range_.high, inner)))
+            inner = inner.bind(range_, index)
+        return inner, intervals
+
+
+@dataclass(frozen=True)
+class Tensor:
+    """A scalar, a vector or a matrix, by its sizes and its entry at any indices."""
+
+    sizes: tuple[Term, ...]
+    at: Callable[..., Term]
+    row: bool = False
+
+    def open(self) -> tuple[list[Interval], Term]:
+        """Fresh indices for an entry, and that entry."""
+        intervals = [(fresh("k"), kernel.ONE, size) for size in self.sizes]
+        return intervals, self.at(*(index() for index, _, _ in intervals))
+
+
+def symbol_of(declaration: Declaration) -> Symbol:
+    arity = len(declaration.ranges) + len(declaration.shape)
+    sort: kernel.Sort = "integer" if declaration.whole else "real"
+    return kernel.symbol(declaration.name, sort, arity, declaration.matrix is not None)
+
+
+def for_all(intervals: Sequence[Interval], formula: Formula) -> Formula:
+    for index, low, high in reversed(intervals):
+        formula = kernel.for_each(index, low, high, formula)
+    return formula
+
+
+def fold_over(kind: kernel.FoldKind, intervals: Sequence[Interval], body: Term) -> Term:
+    for index, low, high in reversed(intervals):
+        body = kernel.fold(kind, index, low, high, body)
+    return body
+
+
+# Expressions
+
+
+def lower(expr: Expr, environment: Environment) -> Term:
+    """The term of a scalar."""
+    tensor = lower_tensor(expr, environment)
+    _require(not tensor.sizes, expr)
+    return tensor.at()
+
+
+def lower_value(expr: Expr, environment: Environment) -> Value:
+    """What a name can be bound to: a term for a scalar, and a family for a vector, a matrix or a family's name."""
+    if isinstance(expr, Name) and symbol_of(environment.scope.declaration(expr)).arity:
+        return environment.values[expr.text]
+    intervals, entry = lower_tensor(expr, environment).open()
+    return kernel.family([index for index, _, _ in intervals], entry) if intervals else entry
+
+
+def _require(condition: bool, node: Expr | Statement) -> None:
+    """`shapes` explains such faults better, but nothing here relies on its having run."""
+    if not condition:
+        raise InputError("the shapes here do not fit", node.span)
+
+
+def _scalar(term: Term) -> Tensor:
+    return Tensor((), lambda: term)
+
+
+def _entrywise(combine: Callable[..., Term], parts: Sequence[Tensor], node: Expr | Statement) -> Tensor:
+    """Combine tensors of one shape, entry by entry. A scalar stands for each entry."""
+    model = next((part for part in parts if part.sizes), None)
+    if model is None:
+        return _scalar(combine(*(part.at() for part in parts)))
+    _require(all((part.sizes, part.row) == (model.sizes, model.row) for part in parts if part.sizes), node)
+    return replace(model, at=lambda *k: combine(*(part.at(*k) if part.sizes else part.at() for part in parts)))
+
+
+def lower_tensor(expr: Expr, environment: Environment) -> Tensor:
+    def tensor(part: Expr) -> Tensor:
+        return lower_tensor(part, environment)
+
+    match expr:
+        case Number(value):
+            return _scalar(kernel.as_term(value))
+        case Name():
+            return _named(expr, (), environment)
+        case Subscript(Name() as name, indices) if environment.scope.declaration(name).ranges:
+            return _named(name, indices, environment)
+        case Subscript(base, indices):
+            whole = tensor(base)
+            _require(len(whole.sizes) == len(indices), expr)
+            return _scalar(whole.at(*(lower(index, environment) for index in indices)))
+        case Add(terms):
+            return _entrywise(lambda *entries: kernel.add(entries), [tensor(term) for term in terms], expr)
+        case Negate(operand):
+            return _entrywise(Term.__neg__, [tensor(operand)], expr)
+        case Multiply(left, right):
+            return _product(tensor(left), tensor(right), expr)
+        case Divide(numerator, denominator):
+            return _product(tensor(numerator), _scalar(1 / lower(denominator, environment)), expr)
+        case Power(base, exponent):
+            return _scalar(_power(base, lower(exponent, environment), environment))
+        case Transpose(operand):
+            return _transposed(tensor(operand))
+        case Norm(operand, "2"):
+            return _scalar(call("sqrt", _sum_of_squares(tensor(operand))))
+        case Norm(operand, order):
+            intervals, entry = tensor(operand).open()
+            return _scalar(fold_over("sum" if order == "1" else "max", intervals, call("abs", entry)))
+        case Call():
+            return _call(expr, environment)
+        case Fold():
+            return _fold(expr, environment)
+        case Conditional(condition, then, otherwise):
+            holds = _indicator(lower_statement(condition, environment), condition)
+            return _entrywise(lambda a, b: holds * a + (1 - holds) * b, [tensor(then), tensor(otherwise)], expr)
+    raise TypeError(f"{expr!r} is not an expression")
+
+
+def _named(name: Name, indices: Sequence[Expr], environment: Environment) -> Tensor:
+    declaration, value = environment.scope.declaration(name), environment.values[name.text]
+    _require(len(indices) == len(declaration.ranges), name)
+    sizes = tuple(lower(size, environment) for size in declaration.shape)
+    if isinstance(value, Term):
+        return Tensor(sizes, lambda *_: value)
+    own = [lower(index, environment) for index in indices]
+    return Tensor(sizes, lambda *k: value(*own, *k))
+
+
+def _transposed(tensor: Tensor) -> Tensor:
+    if len(tensor.sizes) == 2:
+        return Tensor(tensor.sizes[::-1], lambda i, j: tensor.at(j, i))
+    return replace(tensor, row=bool(tensor.sizes) and not tensor.row)
+
+
+def _product(left: Tensor, right: Tensor, expr: Expr) -> Tensor:
+    if not left.sizes or not right.sizes:
+        return _entrywise(Term.__mul__, [left, right], expr)
+    if len(left.sizes) == 1 and not left.row:
+        _require(right.row, expr)
+        return Tensor(left.sizes + right.sizes, lambda i, j: left.at(i) * right.at(j))
+    _require(not right.row and left.sizes[-1] == right.sizes[0], expr)
+    outer, sizes = len(left.sizes) - 1, left.sizes[:-1] + right.sizes[1:]
+
+    def entry(*at: Term) -> Term:
+        k = fresh("k")
+        return kernel.summation(k, 1, right.sizes[0], left.at(*at[:outer], k()) * right.at(k(), *at[outer:]))
+
+    return Tensor(sizes, entry, left.row) if sizes else _scalar(entry())
+
+
+def _sum_of_squares(tensor: Tensor) -> Term:
+    intervals, entry = tensor.open()
+    return fold_over("sum", intervals, entry**2)
+
+
+def _power(base: Expr, exponent: Term, environment: Environment) -> Term:
+    half = exponent / 2
+    if isinstance(base, Norm) and base.order == "2" and half.constant is not None and half.whole:
+        return call("pow", _sum_of_squares(lower_tensor(base.operand, environment)), half)
+    return call("pow", lower(base, environment), exponent)
+
+
+def _call(expr: Call, environment: Environment) -> Tensor:
+    if expr.function == "inv":
+        return lower_inverse(expr.arguments[0], environment)
+    if expr.function == "sum":
+        intervals, entry = lower_tensor(expr.arguments[0], environment).open()
+        return _scalar(fold_over("sum", intervals, entry))
+    arguments = [lower(argument, environment) for argument in expr.arguments]
+    match expr.function:
+        case "ones":
+            return Tensor((arguments[0],), lambda _: kernel.ONE)
+        case "eye":
+            return Tensor((arguments[0], arguments[0]), lambda i, j: call("delta", i - j))
+        case "max":
+            return _scalar(reduce(lambda a, b: call("max", a, b), arguments))
+        case "min":
+            return _scalar(reduce(lambda a, b: -call("max", -a, -b), arguments))
+        case "abs" | "sqrt" | "exp" | "log" | "floor" | "binomial":
+            return _scalar(call(expr.function, *arguments))
+    raise InputError(f"there is no function `{expr.function}`", expr.span)
+
+
+def _fold(expr: Fold, environment: Environment) -> Tensor:
+    inner, intervals = environment.open(expr.ranges)
+    match expr.operator:
+        case "sum":
+            return _entrywise(lambda entry: fold_over("sum", intervals, entry), [lower_tensor(expr.body, inner)], expr)
+        case "max" | "prod":
+            return _scalar(fold_over(expr.operator, intervals, lower(expr.body, inner)))
+        case "min":
+            return _scalar(-fold_over("max", intervals, -lower(expr.body, inner)))
+    body, (indices, starts, sizes) = lower(expr.body, inner), zip(*intervals, strict=True)
+    _require(set(starts) == {kernel.ONE}, expr)
+    return Tensor(sizes, kernel.family(indices, body))
+
+
+def _indicator(formula: Formula, condition: Statement) -> Term:
+    """1 where the formula holds, and 0 elsewhere."""
+    if isinstance(formula, kernel.Relation) and formula.sign in (">=", "="):
+        return call("step" if formula.sign == ">=" else "delta", formula.term)
+    if isinstance(formula, kernel.Junction) and formula.conjunctive:
+        return kernel.multiply(_indicator(part, condition) for part in formula.parts)
+    if isinstance(formula, kernel.Quantifier):
+        raise UndecidedError("the condition of `if` can only compare scalars, with no quantifier", condition.span)
+    return 1 - _indicator(formula.negation, condition)
+
+
+def lower_inverse(matrix: Expr, environment: Environment) -> Tensor:
+    """A family of its own, named after the matrix. `inverse_facts` says what it is."""
+    tensor = lower_tensor(matrix, environment)
+    _require(len(tensor.sizes) == 2 and tensor.sizes[0] == tensor.sizes[1], matrix)
+    name, own = (matrix.base, matrix.indices) if isinstance(matrix, Subscript) else (matrix, ())
+    if isinstance(name, Name):
+        declaration = environment.scope.declaration(name)
+        if (original := symbol_of(declaration)) is environment.values[name.text]:
+            inverse = kernel.symbol(INVERSE + name.text, "real", original.arity, original.symmetric)
+            return Tensor(tensor.sizes, lambda i, j: inverse(*(lower(index, environment) for index in own), i, j))
+    entry = tensor.at(kernel.symbol("0", "integer")(), kernel.symbol("1", "integer")())
+    if not all(each.name.replace("_", "a").isalnum() for each in entry.free | tensor.sizes[0].free):
+        raise UndecidedError("`inv` is not supported for an expression in an index or a bound name", matrix.span)
+    digest = hashlib.sha256(f"{tensor.sizes[0].key} {entry.key}".encode()).hexdigest()
+    return Tensor(tensor.sizes, kernel.symbol(f"{INVERSE}0{digest}", "real", 2))
+
+
+# Statements
+
+
+def lower_statement(statement: Statement | Constraint, environment: Environment) -> Formula:
+    match statement:
+        case Constraint():
+            return lower_statement(statement_of(statement), environment)
+        case Comparison():
+            return all_of(*(_link(link, environment) for link in links(statement)))
+        case Connective(word, parts):
+            return _connect(word, [lower_statement(part, environment) for part in parts])
+        case Quantified(_, [], body):
+            return lower_statement(body, environment)
+        case Quantified(quantifier, [binder, *others]):
+            inner, variable, premise = open_binder(binder, environment)
+            rest = lower_statement(replace(statement, binders=tuple(others)), inner)
+            if quantifier == "forall":
+                return kernel.forall(variable, implies(premise, rest))
+            return kernel.exists(variable, all_of(premise, rest))
+    raise InputError("this property is not defined", statement.span)
+
+
+def _link(link: Comparison, environment: Environment) -> Formula:
+    sides = [lower_tensor(operand, environment) for operand in link.operands]
+    intervals, difference = _entrywise(Term.__sub__, sides, link).open()
+    if link.relations == ("!=",):
+        return for_all(intervals, eq(difference)).negation
+    return for_all(intervals, _RELATIONS[link.relations[0]](difference, 0))
+
+
+def _connect(word: str, parts: Sequence[Formula]) -> Formula:
+    match word, parts:
+        case "not", [part]:
+            return part.negation
+        case "implies", [premise, conclusion]:
+            return implies(premise, conclusion)
+        case "iff", [left, right]:
+            return all_of(implies(left, right), implies(right, left))
+    return {"and": all_of, "or": any_of}[word](*parts)
+
+
+def open_binder(binder: Binder, environment: Environment) -> tuple[Environment, Symbol, Formula]:
+    """The environment with a fresh symbol for the binder, that symbol, and what the binder says of it."""
+    if isinstance(binder, Range):
+        inner, [(index, low, high)] = environment.open([binder])
+        return inner, index, kernel.within(index(), low, high)
+    variable = fresh(symbol_of(binder))
+    inner = environment.bind(binder, variable)
+    return inner, variable, all_of(*_limits(binder, inner))
+
+
+# Declarations
+
+
+def _limits(declaration: Declaration, environment: Environment) -> Iterator[Formula]:
+    inner, intervals = environment.open(declaration.ranges)
+    each = member(declaration)
+    facts = [_link(link, inner) for link in links(declaration.bounds)] if declaration.bounds else []
+    if declaration.values:
+        facts.append(any_of(*(eq(lower(each, inner), lower(value, inner)) for value in declaration.values)))
+    if declaration.matrix in ("positive semidefinite", "positive definite"):
+        facts += _definiteness(lower_tensor(each, inner), declaration.matrix == "positive definite")
+    return (for_all(intervals, fact) for fact in facts)
+
+
+def _definiteness(matrix: Tensor, strict: bool) -> list[Formula]:
+    """`v'Q*v >= 0` for every `v`; and if `strict`, `v'Q*v > 0` unless `v = 0`."""
+    v, (intervals, entry) = fresh("v", "real", 1), matrix.open()
+    i, j = (index() for index, _, _ in intervals)
+    form = fold_over("sum", intervals, v(i) * entry * v(j))
+    facts = [kernel.ge(form), any_of(kernel.gt(form), for_all(intervals[:1], eq(v(i))))]
+    return [kernel.forall(v, fact) for fact in facts[: 1 + strict]]
+
+
+def inverse_facts(matrix: Expr, environment: Environment) -> list[Formula]:
+    """`M*inv(M) = eye(n)` and `inv(M)*M = eye(n)`, which hold where `M` is invertible."""
+    tensor, inverse = lower_tensor(matrix, environment), lower_inverse(matrix, environment)
+    facts = []
+    for left, right in ((tensor, inverse), (inverse, tensor)):
+        intervals, entry = _product(left, right, matrix).open()
+        facts.append(for_all(intervals, eq(entry, call("delta", intervals[0][0]() - intervals[1][0]()))))
+    return facts
+
+
+def declaration_facts(declaration: Declaration, environment: Environment) -> list[Formula]:
+    """What a declaration asserts of a name that the environment has. A definite matrix has a definite inverse."""
+    facts = list(_limits(declaration, environment))
+    if declaration.matrix == "positive definite" and environment.values[declaration.name] is symbol_of(declaration):
+        inner, intervals = environment.open(declaration.ranges)
+        each = member(declaration)
+        about_inverse = inverse_facts(each, inner) + _definiteness(lower_inverse(each, inner), strict=True)
+        facts += [for_all(intervals, fact) for fact in about_inverse]
+    return facts
+
+
+def hypotheses(setting: Setting, environment: Environment | None = None) -> tuple[Formula, ...]:
+    """Everything that a setting asserts, with each link of a chain as a formula of its own."""
+    environment = environment or Environment.of(setting)
+    facts = [fact for given in setting.givens for fact in declaration_facts(given, environment)]
+    for assumption in setting.assumptions:
+        facts += [
+            lower_statement(replace(assumption, comparison=link), environment) for link in links(assumption.comparison)
+        ]
+    return tuple(dict.fromkeys(facts))

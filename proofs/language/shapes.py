@@ -1,0 +1,381 @@
+"""The shape of an expression, and the errors of shape and of names."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Sequence
+from fractions import Fraction
+
+from proofs.kernel import Term, add, as_term, symbol
+from proofs.language.build import constant_of, member
+from proofs.language.errors import InputError
+from proofs.language.scope import Scope
+from proofs.language.source import to_source
+from proofs.language.syntax import (
+    Add,
+    Call,
+    Comparison,
+    Conditional,
+    Connective,
+    Declaration,
+    Divide,
+    Expr,
+    Fold,
+    Multiply,
+    Name,
+    Negate,
+    Node,
+    Norm,
+    Number,
+    Power,
+    Predicate,
+    Quantified,
+    Range,
+    Statement,
+    Subscript,
+    Transpose,
+)
+from proofs.language.trees import Binder, children, free_names
+
+Shape = tuple[Expr, ...]
+"""No sizes for a scalar, one for a column, two for a matrix; `(ROW, d)` for a transposed column."""
+
+ROW = Number(Fraction(1))
+"""Told apart by identity from the 1 of a matrix in R^(1,d), which takes two indices."""
+
+SCALAR_FUNCTIONS = ("abs", "sqrt", "exp", "log", "floor")
+FUNCTIONS = (*SCALAR_FUNCTIONS, "binomial", "max", "min", "sum", "norm", "inv", "eye", "ones")
+_INSTEAD = {
+    "ln": "log(t)",
+    "dot": "a'b",
+    "inner": "a'b",
+    "transpose": "A'",
+    "pos": "max(0, t)",
+    "relu": "max(0, t)",
+    "hinge": "max(0, 1 - t)",
+    "square": "t^2",
+    "pow": "t^p",
+    "sum_squares": "norm(v)^2",
+    "quad_form": "x'Q*x",
+    "norm1": "norm(v, 1)",
+    "norm2": "norm(v)",
+    "norm_inf": "norm(v, inf)",
+    "trace": "sum(A[i,i] for i in 1..n)",
+    "tr": "sum(A[i,i] for i in 1..n)",
+    "mean": "sum(v)/n",
+    "logsumexp": "log(sum(exp(v[k]) for k in 1..d))",
+    "log_sum_exp": "log(sum(exp(v[k]) for k in 1..d))",
+    "logistic": "log(1 + exp(t))",
+    "softplus": "log(1 + exp(t))",
+    "entr": "-t*log(t)",
+    "log2": "log(t)/log(2)",
+    "log10": "log(t)/log(10)",
+}
+
+
+def is_row(shape: Shape) -> bool:
+    return len(shape) == 2 and shape[0] is ROW
+
+
+def entry_sizes(shape: Shape) -> Shape:
+    """The size for each index that picks an entry."""
+    return shape[1:] if is_row(shape) else shape
+
+
+def _size_term(size: Expr) -> Term:
+    match size:
+        case Number(value):
+            return as_term(value)
+        case Add(terms):
+            return add(map(_size_term, terms))
+        case Negate(operand):
+            return -_size_term(operand)
+        case Multiply(left, right):
+            return _size_term(left) * _size_term(right)
+    return symbol("x" + to_source(size).encode().hex())()
+
+
+def same_size(left: Expr, right: Expr) -> bool:
+    return left == right or _size_term(left) == _size_term(right)
+
+
+def same_shape(left: Shape, right: Shape) -> bool:
+    return len(left) == len(right) and is_row(left) == is_row(right) and all(map(same_size, left, right))
+
+
+def _quoted(node: Node) -> str:
+    text = to_source(node)
+    return f"`{text if len(text) <= 50 else text[:46] + ' ...'}`"
+
+
+def _described(expr: Expr, shape: Shape) -> str:
+    if not shape:
+        return f"the scalar {_quoted(expr)}"
+    if is_row(shape):
+        return f"the row {_quoted(expr)} (1 by {to_source(shape[1])})"
+    space = to_source(Declaration("x", shape=shape)).removeprefix("x in ")
+    return f"the {'vector' if len(shape) == 1 else 'matrix'} {_quoted(expr)} ({space})"
+
+
+def shape_of(expr: Expr, scope: Scope) -> Shape:
+    """The shape of an expression. Raises `InputError` if it has none."""
+    match expr:
+        case Number():
+            return ()
+        case Name():
+            declaration = scope.declaration(expr)
+            if declaration.ranges:
+                mend = f"Write a member, such as {to_source(member(declaration))}, under a sum or a `for`."
+                raise InputError(f"`{expr.text}` is a family, and needs an index", expr.span, mend)
+            return declaration.shape
+        case Subscript():
+            return _subscript(expr, scope)
+        case Add(terms):
+            return _common(expr, terms, scope, "cannot add {0} to {1}")
+        case Negate(operand):
+            return shape_of(operand, scope)
+        case Multiply():
+            return _product(expr, scope)
+        case Divide(numerator, denominator):
+            _scalar(
+                denominator, scope, "cannot divide by {}", "Bracket an inner product, as in 1/(a'b), or use inv(Q)."
+            )
+            return shape_of(numerator, scope)
+        case Power():
+            return _power(expr, scope)
+        case Transpose(operand):
+            shape = shape_of(operand, scope)
+            return (ROW, *shape) if len(shape) == 1 else shape[1:] if is_row(shape) else shape[::-1]
+        case Norm(operand):
+            _column(operand, scope, "norm")
+            return ()
+        case Call():
+            return _call(expr, scope)
+        case Fold():
+            return _fold(expr, scope)
+        case Conditional(condition, then, otherwise):
+            check_shapes(condition, scope)
+            return _common(expr, (then, otherwise), scope, "`if` cannot choose between {0} and {1}")
+    raise TypeError(f"{expr!r} is not an expression")
+
+
+def is_whole(expr: Expr, scope: Scope) -> bool:
+    """Whether the form of a scalar shows it to be a whole number."""
+    match expr:
+        case Number(value):
+            return value.denominator == 1
+        case Name():
+            return scope.declaration(expr).whole
+        case Subscript(base, _):
+            return is_whole(base, scope)
+        case Call("floor" | "binomial"):
+            return True
+        case Add() | Negate() | Multiply() | Call("abs" | "max" | "min"):
+            return all(is_whole(part, scope) for part in children(expr) if isinstance(part, Expr))
+        case Power(base, Number(exponent)):
+            return exponent.denominator == 1 and exponent >= 0 and is_whole(base, scope)
+        case Conditional(_, then, otherwise):
+            return is_whole(then, scope) and is_whole(otherwise, scope)
+        case Fold(_, body, ranges):
+            return is_whole(body, scope.declare(*ranges))
+    return False
+
+
+def _scalar(expr: Expr, scope: Scope, cause: str, mend: str | None = None) -> None:
+    if shape := shape_of(expr, scope):
+        raise InputError(cause.format(_described(expr, shape)), expr.span, mend)
+
+
+def _whole(expr: Expr, scope: Scope, role: str) -> None:
+    _scalar(expr, scope, f"{role} cannot be {{}}")
+    if not is_whole(expr, scope):
+        declared = isinstance(expr, Name)
+        mend = "A size needs no declaration; a bound such as n >= 2 goes under `assume`." if declared else None
+        raise InputError(f"{role} must be a whole number, and {_quoted(expr)} need not be one", expr.span, mend)
+
+
+def _column(expr: Expr, scope: Scope, function: str) -> None:
+    shape = shape_of(expr, scope)
+    if len(shape) != 1:
+        if shape:
+            mend = "Transpose it." if is_row(shape) else "Write a sum over its entries, as A[i,j]."
+        else:
+            mend = "For a scalar, write abs(t)." if function == "norm" else "Add a range: sum(a[i] for i in 1..n)."
+        raise InputError(f"`{function}` takes a vector, not {_described(expr, shape)}", expr.span, mend)
+
+
+def _subscript(expr: Subscript, scope: Scope) -> Shape:
+    base, count = expr.base, len(expr.indices)
+    for index in expr.indices:
+        _whole(index, scope, "an index")
+    if isinstance(base, Name) and (declaration := scope.declaration(base)).ranges:
+        if count != len(declaration.ranges):
+            own = to_source(member(declaration))
+            entry = f" An entry of it is {own}[{','.join('kl'[: len(declaration.shape)])}]." * bool(declaration.shape)
+            raise InputError(f"`{base.text}` has the wrong number of indices", expr.span, f"Write {own}.{entry}")
+        return declaration.shape
+    shape = shape_of(base, scope)
+    if count != (needed := len(entry_sizes(shape))):
+        takes = ("no index", "one index", "two indices")[needed]
+        mend = "For a row, declare a family of vectors: a[i] in R^n for i in 1..m." if needed == 2 else None
+        raise InputError(f"{_described(base, shape)} takes {takes}", expr.span, mend)
+    return ()
+
+
+def _common(expr: Expr, parts: Sequence[Expr], scope: Scope, cause: str) -> Shape:
+    first = shape_of(parts[0], scope)
+    for part in parts[1:]:
+        if not same_shape(first, shape := shape_of(part, scope)):
+            mend = None
+            if not first or not shape:
+                scalar, sizes = (parts[0], shape) if shape else (part, first)
+                scalar = scalar.operand if isinstance(scalar, Negate) else scalar
+                filler = "ones" if len(sizes) == 1 or is_row(sizes) else "eye"
+                vector = to_source(Multiply(scalar, Call(filler, sizes[-1:]))).removeprefix("1*")
+                mend = f"Did you mean {vector}, or an inner product such as a'b?"
+            part = part.operand if isinstance(part, Negate) else part
+            raise InputError(cause.format(_described(parts[0], first), _described(part, shape)), expr.span, mend)
+    return first
+
+
+def _product(expr: Multiply, scope: Scope) -> Shape:
+    left, right = shape_of(expr.left, scope), shape_of(expr.right, scope)
+    if not left or not right:
+        return left or right
+    if len(left) == 1 and is_row(right):
+        return (*left, right[1])
+    if len(left) == 2 and not is_row(right) and same_size(left[1], right[0]):
+        return () if is_row(left) and len(right) == 1 else (left[0], *right[1:])
+    mend = None
+    if len(left) == 1 and same_size(left[0], right[0]):
+        mend = f"Did you mean {to_source(Multiply(Transpose(expr.left), expr.right))}?"
+    elif len(left) == 2 and same_size(left[0], right[0]) and not is_row(left):
+        mend = f"Did you mean to transpose {_quoted(expr.left)}?"
+    cause = f"cannot multiply {_described(expr.left, left)} by {_described(expr.right, right)}"
+    raise InputError(cause, expr.span, mend)
+
+
+def _power(expr: Power, scope: Scope) -> Shape:
+    if shape := shape_of(expr.base, scope):
+        if expr.exponent in (Name("T"), Name("t")):
+            mend = "Write a transpose with `'`, as in x'y."
+        elif len(shape) == 2 and not is_row(shape):
+            mend = "An inverse is inv(Q)." if constant_of(expr.exponent) == -1 else "Write it as a product, A*A."
+        else:
+            mend = "A squared length is norm(v)^2, and a squared inner product is (a'b)^2."
+        raise InputError(f"cannot raise {_described(expr.base, shape)} to a power", expr.span, mend)
+    _scalar(expr.exponent, scope, "an exponent cannot be {}")
+    return ()
+
+
+def _unknown_function(name: str, node: Node, scope: Scope) -> InputError:
+    if name in scope.names:
+        mend = f"A product is {name}*(...), and an index goes in square brackets."
+        return InputError(f"`{name}` is not a function", node.span, mend)
+    near = difflib.get_close_matches(name.lower(), FUNCTIONS, 1)
+    mend = f"Did you mean `{near[0]}`?" if near else f"The functions are {', '.join(FUNCTIONS)}."
+    return InputError(
+        f"there is no function `{name}`", node.span, f"Write {_INSTEAD[name]}." if name in _INSTEAD else mend
+    )
+
+
+def _call(expr: Call, scope: Scope) -> Shape:
+    function, arguments = expr.function, expr.arguments
+    if function not in FUNCTIONS:
+        raise _unknown_function(function, expr, scope)
+    if function in ("max", "min"):
+        if len(arguments) < 2:
+            mend = f"Over a vector's entries, write {function}(v[k] for k in 1..d)."
+            raise InputError(f"`{function}` takes two scalars or more, or a range", expr.span, mend)
+    elif len(arguments) != (2 if function == "binomial" else 1):
+        raise InputError(
+            f"`{function}` takes {'two arguments' if function == 'binomial' else 'one argument'}", expr.span
+        )
+    match function:
+        case "sum":
+            _column(arguments[0], scope, "sum")
+        case "inv":
+            shape = shape_of(arguments[0], scope)
+            if len(shape) != 2 or is_row(shape) or not same_size(*shape):
+                cause = f"`inv` takes a square matrix, not {_described(arguments[0], shape)}"
+                raise InputError(cause, expr.span, None if shape else "For a scalar, write 1/t.")
+            return shape
+        case "ones" | "eye" | "binomial":
+            for argument in arguments:
+                _whole(argument, scope, f"an argument of `{function}`")
+            return {"ones": arguments, "eye": arguments * 2, "binomial": ()}[function]
+        case _:
+            mend = f"Apply it to entries, as in sum({function}({'0, ' * (len(arguments) > 1)}v[k]) for k in 1..d)."
+            for argument in arguments:
+                _scalar(argument, scope, f"`{function}` takes scalars, not {{}}", mend)
+    return ()
+
+
+def _fold(expr: Fold, scope: Scope) -> Shape:
+    inner = check_binders(expr.ranges, scope)
+    indices = {range_.index for range_ in expr.ranges}
+    if expr.operator == "sum":
+        shape = shape_of(expr.body, inner)
+    else:
+        _scalar(expr.body, inner, f"`{expr.operator}` takes scalars, not {{}}")
+        shape = tuple(range_.high for range_ in expr.ranges) if expr.operator == "vector" else ()
+    if expr.operator == "vector" and (len(shape) > 2 or any(constant_of(range_.low) != 1 for range_ in expr.ranges)):
+        raise InputError("`vector` takes a range that starts at 1, or two for a matrix", expr.span)
+    if any(indices.intersection(free_names(size)) for size in shape):
+        raise InputError("the size of the result cannot depend on the index", expr.span)
+    return shape
+
+
+def check_binders(binders: Sequence[Binder], scope: Scope) -> Scope:
+    """Check ranges and declarations in turn, and return the scope that has them."""
+    for binder in binders:
+        if isinstance(binder, Range):
+            _whole(binder.low, scope, "the start of a range")
+            _whole(binder.high, scope, "the end of a range")
+        else:
+            _check_declaration(binder, scope)
+        scope = scope.declare(binder)
+    return scope
+
+
+def _check_declaration(declaration: Declaration, scope: Scope) -> None:
+    indices = {range_.index for range_ in declaration.ranges}
+    if declaration.name in indices:
+        raise InputError(f"`{declaration.name}` cannot be its own index", declaration.span)
+    inner = check_binders(declaration.ranges, scope)
+    for size in declaration.shape:
+        if indices.intersection(free_names(size)):
+            raise InputError("all members of a family have one shape", size.span)
+        _whole(size, scope, "a size")
+        if (value := constant_of(size)) is not None and value < 1:
+            raise InputError("a size is at least 1", size.span)
+    for value_ in declaration.values:
+        _scalar(value_, inner, "a set cannot hold {}")
+    if declaration.bounds is not None:
+        for operand in declaration.bounds.operands:
+            _scalar(operand, scope.declare(declaration, *declaration.ranges), "a bound cannot be {}")
+
+
+def comparison_shape(comparison: Comparison, scope: Scope) -> Shape:
+    """The shape that the operands share, scalars apart."""
+    shapes = [(operand, shape_of(operand, scope)) for operand in comparison.operands]
+    first, *others = [item for item in shapes if item[1]] or shapes
+    for other in others:
+        if not same_shape(first[1], other[1]):
+            raise InputError(f"cannot compare {_described(*first)} with {_described(*other)}", comparison.span)
+    return first[1]
+
+
+def check_shapes(statement: Statement, scope: Scope) -> None:
+    match statement:
+        case Comparison():
+            comparison_shape(statement, scope)
+        case Connective(_, parts):
+            for part in parts:
+                check_shapes(part, scope)
+        case Quantified(_, binders, body):
+            check_shapes(body, check_binders(binders, scope))
+        case Predicate(name) if name in FUNCTIONS:
+            raise InputError("expected a comparison, but this is only an expression", statement.span)
+        case Predicate(name):
+            raise InputError(f"there is no property `{name}`", statement.span)

@@ -1,0 +1,233 @@
+"""Print a tree as text that reads back to the same value."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import Context, Decimal, Inexact
+from fractions import Fraction
+
+from proofs.language.build import member, number
+from proofs.language.limits import MAX_DIGITS
+from proofs.language.syntax import (
+    Add,
+    Call,
+    Comparison,
+    Conditional,
+    Connective,
+    Constraint,
+    Declaration,
+    Divide,
+    Expr,
+    Fold,
+    Multiply,
+    Name,
+    Negate,
+    Node,
+    Norm,
+    Number,
+    Power,
+    Predicate,
+    Problem,
+    Quantified,
+    Range,
+    Setting,
+    Statement,
+    Subscript,
+    Transpose,
+)
+
+_SUM, _SIGNED, _PRODUCT, _POWER, _ATOM = range(5)
+_BINDING = {"iff": 1, "implies": 2, "or": 3, "and": 4, "not": 5}
+_BREAKS_AFTER = {"=": 0, "<": 0, ">": 0, "+": 0, "-": 0, "*": 1, ",": 1}
+"""The signs that let a line go on, and how unwelcome a break after each is."""
+
+
+def to_source(node: Node, width: int = 100) -> str:
+    """The text of any node. A problem or a setting takes several lines, which are broken to fit `width`."""
+    match node:
+        case Expr():
+            return _expression(node)[0]
+        case Statement():
+            return _statement(node, 0)
+        case Range(index, low, high):
+            return f"{index} in {to_source(low)}..{to_source(high)}"
+        case Declaration() | Constraint():
+            return " ".join(filter(None, _columns(node)))
+        case Setting():
+            return "\n\n".join(_setting(node, width)) + "\n"
+        case Problem():
+            return "\n\n".join(_problem(node, width)) + "\n"
+    raise TypeError(f"cannot print {node!r}")
+
+
+def decimal_text(value: Fraction) -> str | None:
+    """The number as a decimal, if that is exact and not past the limit on digits."""
+    context = Context(prec=MAX_DIGITS)
+    quotient = context.divide(Decimal(value.numerator), Decimal(value.denominator)).normalize(context)
+    if context.flags[Inexact]:
+        return None
+    return f"{quotient:f}" if -7 < quotient.adjusted() < 16 else f"{quotient:e}".replace("+", "")
+
+
+def _listed(nodes: Iterable[Node], separator: str = ", ") -> str:
+    return separator.join(map(to_source, nodes))
+
+
+def _operand(expr: Expr, level: int) -> str:
+    text, own = _expression(expr)
+    return text if own >= level else f"({text})"
+
+
+def _expression(expr: Expr) -> tuple[str, int]:
+    """The text, and how tightly it holds together."""
+    match expr:
+        case Number(value):
+            text = decimal_text(value) if value >= 0 else None
+            if text is None and value.denominator == 1 and value > 0:
+                text = str(value)
+            return (text, _ATOM) if text else _expression(number(value))
+        case Name(text):
+            return text, _ATOM
+        case Subscript(base, indices):
+            return f"{_operand(base, _ATOM)}[{','.join(map(_index, indices))}]", _ATOM
+        case Add(terms):
+            return _operand(terms[0], _SIGNED) + "".join(map(_later_term, terms[1:])), _SUM
+        case Negate(operand):
+            return f"-{_operand(operand, _PRODUCT)}", _SIGNED
+        case Multiply(left, right):
+            return _product(left, right), _PRODUCT
+        case Divide(numerator, denominator):
+            return f"{_operand(numerator, _PRODUCT)}/{_operand(denominator, _POWER)}", _PRODUCT
+        case Power(base, exponent):
+            return f"{_operand(base, _ATOM)}^{_operand(exponent, _ATOM)}", _POWER
+        case Transpose(operand):
+            return f"{_operand(operand, _ATOM)}'", _ATOM
+        case Norm(operand, order):
+            return f"norm({to_source(operand)}{'' if order == '2' else ', ' + order})", _ATOM
+        case Call(function, arguments):
+            return f"{function}({_listed(arguments)})", _ATOM
+        case Fold(operator, body, ranges):
+            return f"{operator}({to_source(body)} for {', '.join(map(_range, ranges))})", _ATOM
+        case Conditional(condition, then, otherwise):
+            return f"if({_statement(condition, 1)}, {_listed((then, otherwise))})", _ATOM
+    raise TypeError(f"cannot print {expr!r}")
+
+
+def _index(expr: Expr) -> str:
+    return to_source(expr).replace(" + ", "+").replace(" - ", "-")
+
+
+def _range(range_: Range) -> str:
+    return f"{range_.index} in {_index(range_.low)}..{_index(range_.high)}"
+
+
+def _later_term(term: Expr) -> str:
+    text = _operand(term, _SIGNED)
+    return f" - {text[1:]}" if text.startswith("-") else f" + {text}"
+
+
+def _product(left: Expr, right: Expr) -> str:
+    first, second = _operand(left, _PRODUCT), _operand(right, _POWER)
+    if first.endswith("'") and not second[0].isdigit():
+        return first + second
+    large = isinstance(right.base if isinstance(right, Power) else right, Fold | Norm)
+    return f"{first} * {second}" if large or isinstance(left, Divide) else f"{first}*{second}"
+
+
+def _statement(statement: Statement, level: int) -> str:
+    match statement:
+        case Comparison(operands, relations):
+            rest = (f" {sign} {to_source(operand)}" for sign, operand in zip(relations, operands[1:], strict=True))
+            return to_source(operands[0]) + "".join(rest)
+        case Predicate(name, arguments):
+            return f"{name}({_listed(arguments)})"
+        case Connective("not", [part]):
+            return f"not ({_statement(part, 0)})"
+        case Connective(word, parts):
+            text = f" {word} ".join(_statement(part, _BINDING[word] + 1) for part in parts)
+            return text if _BINDING[word] >= level else f"({text})"
+        case Quantified(quantifier, binders, body):
+            ranges = [binder for binder in binders if isinstance(binder, Range)]
+            if quantifier == "forall" and len({range_.index for range_ in ranges}) == len(binders):
+                text = f"{_statement(body, 1)} for {', '.join(map(_range, ranges))}"
+            else:
+                text = f"{quantifier} {', '.join(map(_binder, binders))}: {_statement(body, 0)}"
+            return f"({text})" if level else text
+    raise TypeError(f"cannot print {statement!r}")
+
+
+def _binder(binder: Range | Declaration) -> str:
+    if isinstance(binder, Range):
+        return _range(binder)
+    return f"({to_source(binder)})" if binder.ranges else to_source(binder)
+
+
+def _declared(declaration: Declaration) -> str:
+    name, bounds, shape = to_source(member(declaration)), declaration.bounds, declaration.shape
+    if declaration.values:
+        return f"{name} in {{{_listed(declaration.values)}}}"
+    if bounds is not None and not declaration.whole:
+        return to_source(bounds)
+    if bounds is not None and bounds.relations == ("<=", "<="):
+        return f"{name} in {_index(bounds.operands[0])}..{_index(bounds.operands[2])}"
+    sizes = ",".join(map(_index, shape))
+    space = "Z" if declaration.whole else "R"
+    if shape:
+        space += f"^{sizes}" if len(shape) == 1 and isinstance(shape[0], Name | Number) else f"^({sizes})"
+    return ", ".join(filter(None, [f"{name} in {space}", declaration.matrix, bounds and to_source(bounds)]))
+
+
+def _columns(line: Declaration | Constraint) -> tuple[str, str, str]:
+    """A line's label, its body and its ranges."""
+    ranges = f"for {', '.join(map(_range, line.ranges))}" if line.ranges else ""
+    if isinstance(line, Declaration):
+        return "", _declared(line), ranges
+    label = f"{to_source(member(Declaration(line.label, line.ranges)))}:" if line.label else ""
+    return label, to_source(line.comparison), ranges
+
+
+def _section(heading: str, lines: Sequence[Declaration | Constraint], width: int) -> Iterator[str]:
+    rows = [_columns(line) for line in lines]
+    labels = max((len(label) + 1 for label, _, _ in rows if label), default=0)
+    fitting = (len(body) for _, body, ranges in rows if ranges and labels + len(body + ranges) + 4 <= width)
+    bodies = max(fitting, default=0)
+    texts = (f"  {label:{labels}}{body:{bodies}}  {ranges}".rstrip() for label, body, ranges in rows)
+    if rows:
+        yield "\n".join([heading, *(_wrapped(text, width, "    ") for text in texts)])
+
+
+def _setting(setting: Setting, width: int) -> Iterator[str]:
+    yield from _section("given", setting.givens, width)
+    yield from _section("assume", setting.assumptions, width)
+
+
+def _quoted(text: str) -> str:
+    return '"' + " ".join(text.split("\n")).replace('"', '\\"') + '"'
+
+
+def _problem(problem: Problem, width: int) -> Iterator[str]:
+    if problem.title is not None:
+        yield f"title {_quoted(problem.title)}"
+    if problem.notation:
+        yield "\n".join(["notation", *(f"  {name} = {_quoted(text)}" for name, text in problem.notation)])
+    yield from _setting(problem.setting, width)
+    yield next(_section("variables", problem.variables, width), "variables")
+    yield _wrapped(f"{problem.sense} {to_source(problem.objective)}", width, "  ")
+    yield from _section("subject to", problem.constraints, width)
+
+
+def _wrapped(text: str, width: int, indent: str) -> str:
+    """Break after operators, at the outermost ones that let each line fit."""
+    breaks, depth = [], 0
+    for position, character in enumerate(text):
+        depth += (character in "([{") - (character in ")]}")
+        if character == " " and position and text[position - 1] in _BREAKS_AFTER:
+            breaks.append((position, 2 * depth + _BREAKS_AFTER[text[position - 1]]))
+    lines, start, lead = [], 0, ""
+    while len(lead) + len(text) - start > width and (later := [item for item in breaks if item[0] > start]):
+        room = width - len(lead)
+        fitting = [item for item in later if room // 4 < item[0] - start <= room]
+        end = min(fitting, key=lambda item: (item[1], -item[0]))[0] if fitting else later[0][0]
+        lines.append(lead + text[start:end])
+        start, lead = end + 1, indent
+    return "\n".join([*lines, lead + text[start:]])
