@@ -34,7 +34,7 @@ def central_path(problem: Hinge, start: Floats, present: Floats | None = None) -
     factor = _by_points(problem) if present is None and count < columns else _by_features(problem, present)
     v = start
     shortfall = problem.targets - v @ rows.T
-    size = np.abs(shortfall).mean(axis=-1, keepdims=True) + 1e-9
+    size = np.abs(shortfall).mean(axis=-1, keepdims=True) + 1e-2
     # The two sides of each complementary pair: alpha with the surplus, and 1 - alpha with the slack.
     box = np.full((2, *shortfall.shape), 0.5)
     slacks = np.maximum(np.array([-shortfall, shortfall]), 0) + size
@@ -121,17 +121,24 @@ def _solver(matrix: Floats) -> Callable[[Floats], Floats]:
     )
 
 
-def guess_active_set(problem: Hinge, start: Floats, tick: Callable[[], None]) -> tuple[Floats, Floats]:
-    """Follow the path until it is plain which multipliers tend to 0 and to 1, and put them there."""
+def guess_active_set(
+    problem: Hinge, start: Floats, tick: Callable[[], None], ceiling: float = np.inf
+) -> tuple[Floats, Floats] | None:
+    """Follow the path until it is plain which multipliers tend to 0 and to 1, and put them there.
+
+    None if the gap rises past the `ceiling`, as it does where the solution is far from the start.
+    """
     best, fewest = None, np.inf
     for iterate in central_path(problem, start):
         tick()
         gap, mass = float(iterate.gap), float(iterate.alpha.sum())
+        if gap > ceiling:
+            return None
         if gap > 1e-3 * mass:
             best = iterate if fewest == np.inf else best
             continue
         nearest = np.where(iterate.vanishing > 0.5, 1.0, 0.0)
-        unclear = np.count_nonzero(np.abs(iterate.vanishing - nearest) > 0.25)
+        unclear = int(np.count_nonzero(np.abs(iterate.vanishing - nearest) > 0.25))
         if unclear <= fewest:
             best, fewest = iterate, unclear
         # More free points than unknowns is either a degenerate face or a path that has not yet told them apart.

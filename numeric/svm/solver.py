@@ -28,16 +28,16 @@ def solve_hinge(problem: Hinge, tick: Callable[[], None] = lambda: None) -> tupl
     warm = False
     while True:
         part = problem.part(band, alpha)
-        guess = (v, alpha[band]) if warm else guess_active_set(part, v, tick)
-        found, alpha[band] = pivot_to_optimum(part, *guess, tick)
-        wrong = violations(problem.shortfall(found), alpha)
-        wrong[band] = 0
-        missed = np.flatnonzero(wrong > problem.tolerance(found, float(alpha.sum())))
-        if not len(missed):
-            return found, alpha
-        warm = len(missed) <= FEW
-        if len(missed) <= len(band):
-            v, band = found, np.concatenate([band, missed])
-        else:
-            # The band was too thin to hold the hyperplane in place, so its solution is no guide to the next one.
-            band, alpha = problem.window(shortfall, 3 * len(band))
+        ceiling = len(band) * (1 + 10 * float(np.abs(shortfall[band]).mean())) if len(band) < count else np.inf
+        if guess := (v, alpha[band]) if warm else guess_active_set(part, v, tick, ceiling):
+            found, alpha[band] = pivot_to_optimum(part, *guess, tick)
+            wrong = violations(problem.shortfall(found), alpha)
+            wrong[band] = 0
+            missed = np.flatnonzero(wrong > problem.tolerance(found, float(alpha.sum())))
+            if not len(missed):
+                return found, alpha
+            if len(missed) <= len(band):
+                v, band, warm = found, np.concatenate([band, missed]), len(missed) <= FEW
+                continue
+        # The band was too thin to hold the hyperplane in place, so its solution is no guide to the next one.
+        (band, alpha), warm = problem.window(shortfall, 3 * len(band)), False

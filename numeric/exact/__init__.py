@@ -1,0 +1,1 @@
+"""Optimal solutions of linear and quadratic programs in rational arithmetic."""

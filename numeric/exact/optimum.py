@@ -1,0 +1,127 @@
+"""From an approximate solution of a convex quadratic program to one that meets the KKT conditions exactly."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from decimal import Context
+from fractions import Fraction
+
+from flint import fmpq
+
+from numeric.exact.linear import Equation, Sparse, dot, rational, solve_near
+
+MAX_PIVOTS = 300
+PROXIMAL_DIGITS = (12, 30, 80, 700)
+
+
+@dataclass(frozen=True)
+class Program:
+    """Minimise `x'Px/2 + q'x` subject to `Ax = b` in the first `equalities` rows and `Ax <= b` in the rest."""
+
+    hessian: list[Sparse]
+    cost: list[fmpq]
+    rows: list[Sparse]
+    limits: list[fmpq]
+    equalities: int
+
+    def slack(self, row: int, x: Sequence[fmpq]) -> fmpq:
+        return self.limits[row] - dot(self.rows[row], x)
+
+
+@dataclass(frozen=True)
+class Point:
+    """Variables `x` and multipliers `z`, which are stationary where `Px + q + A'z = 0`."""
+
+    x: list[fmpq]
+    z: list[fmpq]
+
+
+def shortened(value: float | fmpq, digits: int) -> fmpq:
+    """The value to so many significant decimal digits."""
+    context = Context(prec=digits)
+    if isinstance(value, float):
+        return rational(Fraction(context.create_decimal_from_float(value)))
+    return rational(Fraction(context.divide(int(value.p), int(value.q))))
+
+
+def exact_optimum(program: Program, guess: Point, active: set[int], tick: Callable[[], None]) -> Point | None:
+    """A KKT point, from a guess at one and at the inequalities that hold with equality there.
+
+    Where the guessed set is wrong, proximal steps mend it: each has one solution, which pivots find however degenerate
+    the program is, and as the steps lengthen, its active set becomes that of a solution of the program.
+    """
+    active = active | set(range(program.equalities))
+    if found := _on_face(program, guess, active, tick):
+        return found
+    for digits in PROXIMAL_DIGITS:
+        if (step := _proximal_step(program, guess, active, fmpq(1, 10**digits), tick)) is None:
+            return None
+        point, active = step
+        guess = Point(*([shortened(entry, 2 * digits) for entry in part] for part in (point.x, point.z)))
+        if found := _on_face(program, guess, active, tick):
+            return found
+    return None
+
+
+def _on_face(program: Program, guess: Point, active: set[int], tick: Callable[[], None]) -> Point | None:
+    """Solve the equations of an active set. A slack or a multiplier that comes out negative is pinned at 0."""
+    tight, pulling = set(active), set(active)
+    while True:
+        tick()
+        if (point := _solve(program, guess, tight, pulling, fmpq(0))) is None:
+            return None
+        broken, negative = _faults(program, point, tight)
+        if not broken and not negative:
+            return point
+        tight |= broken
+        pulling -= negative
+
+
+def _proximal_step(
+    program: Program, centre: Point, active: set[int], damping: fmpq, tick: Callable[[], None]
+) -> tuple[Point, set[int]] | None:
+    """Swap every faulty row while that makes them fewer, and otherwise only the first, which cannot cycle."""
+    fewest, chances = len(program.rows) + 1, 0
+    for _ in range(MAX_PIVOTS):
+        tick()
+        if (point := _solve(program, centre, active, active, damping)) is None:
+            return None
+        outside, negative = _faults(program, point, active)
+        candidates = outside | {row for row in range(program.equalities, len(program.rows)) if centre.z[row] > 0}
+        faults = negative | {
+            row for row in candidates - active if program.slack(row, point.x) < damping * centre.z[row]
+        }
+        if not faults:
+            return point, active
+        fewest, chances = (len(faults), 3) if len(faults) < fewest else (fewest, chances - 1)
+        active = active ^ (faults if chances > 0 else {min(faults)})
+    return None
+
+
+def _faults(program: Program, point: Point, tight: set[int]) -> tuple[set[int], set[int]]:
+    """The inequalities that the point breaks, and those whose multipliers are negative."""
+    inequalities = range(program.equalities, len(program.rows))
+    broken = {row for row in inequalities if row not in tight and program.slack(row, point.x) < 0}
+    return broken, {row for row in inequalities if point.z[row] < 0}
+
+
+def _solve(program: Program, centre: Point, tight: set[int], pulling: set[int], damping: fmpq) -> Point | None:
+    """A stationary point at which the `tight` rows hold with equality and only the `pulling` ones have multipliers."""
+    size = len(program.cost)
+    stationarity = [dict(row) for row in program.hessian]
+    for row in pulling:
+        for k, entry in program.rows[row].items():
+            stationarity[k][size + row] = entry
+    equations: list[Equation] = []
+    for k, gradient in enumerate(stationarity):
+        if damping:
+            gradient[k] = gradient.get(k, 0) + damping
+        equations.append((gradient, damping * centre.x[k] - program.cost[k]))
+    for row in sorted(tight):
+        softening = {size + row: -damping} if damping else {}
+        equations.append((program.rows[row] | softening, program.limits[row] - damping * centre.z[row]))
+    values = solve_near(equations, dict(enumerate(centre.x)) | {size + row: centre.z[row] for row in pulling})
+    if values is None:
+        return None
+    return Point([values[k] for k in range(size)], [values.get(size + k, fmpq(0)) for k in range(len(program.rows))])

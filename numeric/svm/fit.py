@@ -1,0 +1,132 @@
+"""A support vector machine fitted in floating point."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import count
+from typing import Literal
+
+import numpy as np
+
+from numeric.svm.active_set import ILL_CONDITIONED, violations
+from numeric.svm.hinge import Floats, Frame, Hinge, hinge_form, intercept_interval
+from numeric.svm.kernels import MAX_DENSE, Kernel, coordinates, require_moderate
+from numeric.svm.solver import solve_hinge
+from proofs.language.errors import InputError, UndecidedError
+
+Progress = Callable[[int, int], None] | None
+Kind = Literal["not a support vector", "on the margin", "at the bound"]
+WORST_GAP = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    points: Floats
+    labels: Floats
+    penalty: Fraction
+    """The lambda of the objective `sum(xi) + n*lambda/2 * |beta|^2`."""
+    kernel: Kernel
+    value: float
+    dual_value: float
+    features: Floats
+    """The points in the coordinates of `beta`: themselves, unless there is a kernel."""
+    beta: Floats
+    interval: tuple[float, float]
+    """Every optimal intercept."""
+    alpha: Floats
+    slack: Floats
+
+    @property
+    def beta0(self) -> float:
+        return midpoint(*self.interval)
+
+    @property
+    def weight(self) -> Fraction:
+        return len(self.labels) * self.penalty
+
+    @property
+    def kinds(self) -> list[Kind]:
+        """By multiplier: 0, between 0 and 1, or 1."""
+        return [
+            "not a support vector" if a == 0 else "at the bound" if a == 1 else "on the margin"
+            for a in self.alpha.tolist()
+        ]
+
+    @property
+    def support_vectors(self) -> int:
+        return int(np.count_nonzero(self.alpha))
+
+    @property
+    def free(self) -> int:
+        return int(np.count_nonzero((self.alpha > 0) & (self.alpha < 1)))
+
+    def centred(self) -> tuple[Hinge, Frame, Floats]:
+        """The solvers' form of the problem, and this solution in it."""
+        problem, frame = hinge_form(self.features, self.labels, float(self.weight))
+        v = np.append(self.beta, 0.0)
+        v[-1] = midpoint(*best_intercepts(problem, v, self.alpha))
+        return problem, frame, v
+
+
+def midpoint(low: float, high: float) -> float:
+    """Where one end is infinite the other stands in, and where both are, 0."""
+    finite = [end for end in (low, high) if np.isfinite(end)]
+    return sum(finite) / max(len(finite), 1)
+
+
+def best_intercepts(problem: Hinge, v: Floats, alpha: Floats) -> tuple[float, float]:
+    """The interval of optimal intercepts for the slope of `v`, as one point where only rounding parts its ends."""
+    kinks = problem.labels * problem.shortfall(v) + v[-1]
+    low, high = map(float, intercept_interval(kinks, problem.crossing))
+    if ((alpha > 0) & (alpha < 1)).any() or high - low <= problem.tolerance(v, float(alpha.sum())):
+        return (low + high) / 2, (low + high) / 2
+    return low, high
+
+
+def ticker(progress: Progress) -> Callable[[], None]:
+    """Report iterations whose number is not known beforehand."""
+    steps = count(1)
+
+    def tick() -> None:
+        if progress:
+            done = next(steps)
+            progress(done, max(20, done + 5))
+
+    return tick
+
+
+def fit_svm(
+    points: Floats, labels: Floats, penalty: Fraction, kernel: Kernel | None = None, progress: Progress = None
+) -> Fit:
+    """Solve, and then recompute both objectives from the solution. A gap that is not negligible is an error."""
+    kernel, weight = kernel or Kernel(), float(len(labels) * penalty)
+    if min(points.shape) > MAX_DENSE:
+        raise InputError(
+            f"the table has {points.shape[0]:,} rows and {points.shape[1]:,} features, and one of the two must be at most {MAX_DENSE:,}"
+        )
+    with np.errstate(all="ignore"):
+        features, gram = coordinates(kernel, points)
+        problem, frame = hinge_form(features, labels, weight)
+        require_moderate(np.append(problem.spread, frame.centre))
+        v, alpha = solve_hinge(problem, ticker(progress))
+    beta, (low, high) = v[:-1], best_intercepts(problem, v, alpha)
+    # A slope that moves no margin by more than rounding is the trace of an exact 0.
+    if float(problem.spread[:-1] @ np.abs(beta)) <= 1e-3 * problem.tolerance(0 * v, float(alpha.sum())):
+        beta = np.zeros_like(beta)
+    interval = frame.intercept(beta, low), frame.intercept(beta, high)
+    shortfall = problem.shortfall(np.append(beta, midpoint(low, high)))
+    slack = np.where(alpha == 1, np.maximum(shortfall, 0), 0.0)
+    force = alpha @ problem.rows
+    value = float(slack.sum() + weight / 2 * beta @ beta)
+    dual_value = float(alpha.sum() - force[:-1] @ force[:-1] / (2 * weight))
+    errors = [abs(value - dual_value), abs(force[-1]), value * violations(shortfall, alpha).max()]
+    if gram is not None:
+        errors.append(abs(float(alpha.sum() - (alpha * labels) @ gram @ (alpha * labels) / (2 * weight)) - value))
+    if not all(error <= WORST_GAP * value for error in errors):
+        raise UndecidedError(
+            f"floating point reaches a relative error of only {max(errors) / max(value, 1e-300):.1e} on this problem",
+            mend=ILL_CONDITIONED,
+        )
+    return Fit(points, labels, penalty, kernel, value, dual_value, features, beta, interval, alpha, slack)

@@ -1,0 +1,150 @@
+"""Leave-one-out errors. The fold for a point drops it and keeps the factor n*lambda."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from numeric.svm.active_set import pivot_to_optimum
+from numeric.svm.batches import quick_signs
+from numeric.svm.fit import Fit, Progress, best_intercepts, midpoint
+from numeric.svm.hinge import Floats, Hinge
+
+if TYPE_CHECKING:
+    from numeric.svm.certificate import Certificate, RationalData
+
+TIE = 1e-8
+Exactly = Callable[[], "RationalData | None"]
+
+
+@dataclass(frozen=True)
+class Fold:
+    """The margins that a fold's minimisers give to the point that it drops. A margin of 0 is an error."""
+
+    worst: float | Fraction
+    middle: float | Fraction
+    best: float | Fraction
+
+
+@dataclass(frozen=True)
+class LeaveOneOut:
+    wrong: tuple[int, ...]
+    """The points, counted from 0, that their folds misclassify with the intercept at its interval's midpoint."""
+    best: int
+    worst: int
+    """The counts where each fold takes its most and its least favourable intercept."""
+    bound: int
+    """The number of support vectors."""
+    free_support_vector: bool
+    unique_folds: bool | None
+    """Whether each fold has one minimiser. It is looked into only where no support vector is free."""
+    refitted: int
+    ties: int
+    """Folds with a margin too near 0 for floating point, and no exact solution. They count as errors."""
+
+    @property
+    def errors(self) -> int:
+        return len(self.wrong)
+
+    @property
+    def hypothesis_holds(self) -> bool:
+        return self.free_support_vector or bool(self.unique_folds)
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "best": self.best,
+            "worst": self.worst,
+            "bound": self.bound,
+            "hypothesis_holds": self.hypothesis_holds,
+            "ties": self.ties,
+        }
+
+
+def refit(problem: Hinge, v: Floats, alpha: Floats, dropped: int) -> tuple[Fold, Floats]:
+    """Solve one fold from the full solution. Its multipliers come with a 0 for the dropped point."""
+    kept = np.delete(np.arange(len(alpha)), dropped)
+    part, multipliers = problem.part(kept, np.zeros(len(alpha))), np.zeros(len(alpha))
+    if not len(kept):
+        return Fold(-math.inf, 0.0, math.inf), multipliers
+    if part.crossing in (0, len(kept)):
+        v = np.zeros_like(v)
+    else:
+        v, multipliers[kept] = pivot_to_optimum(part, v, alpha[kept], lambda: None)
+    low, high = best_intercepts(part, v, multipliers[kept])
+    base = 1 - float(problem.targets[dropped] - problem.rows[dropped, :-1] @ v[:-1])
+    return Fold(
+        *sorted(base + float(problem.labels[dropped]) * b for b in (low, midpoint(low, high), high))
+    ), multipliers
+
+
+def exact_fold(certificate: Certificate, label: int, dropped: int) -> Fold:
+    score, (low, high) = certificate.scores[dropped], certificate.interval
+    ends = (-math.inf if low is None else score + low, math.inf if high is None else score + high)
+    return Fold(*sorted(label * margin for margin in (*ends, score + certificate.beta0)))
+
+
+def leave_one_out(fit: Fit, exactly: Exactly, *, all_exact: bool = False, progress: Progress = None) -> LeaveOneOut:
+    """Count the errors, refitting only the folds that neither the theorem nor a training error settles.
+
+    A close call is decided on the data that `exactly` gives, and with `all_exact`, so is every refit.
+    """
+    problem, _, v = fit.centred()
+    alpha, shortfall = fit.alpha, problem.shortfall(v)
+    solved: dict[int, Fold] = {}
+    ties = 0
+
+    def solve(point: int) -> Fold:
+        nonlocal ties
+        fold, multipliers = refit(problem, v, alpha, point)
+        margins = (fold.worst, fold.middle, fold.best)
+        close = any(abs(margin) <= TIE for margin in margins)
+        if (all_exact or close or 0 < fold.best - fold.worst <= TIE) and (data := exactly()):
+            from numeric.svm.certificate import certify
+
+            if certificate := certify(data, multipliers, problem.rows, lambda: None, point):
+                return exact_fold(certificate, data.labels[point], point)
+        ties += close
+        return Fold(*(0.0 if abs(margin) <= TIE else margin for margin in margins))
+
+    # Dropping a point cannot lower its loss, so a training error is an error of its fold.
+    signs = np.where(alpha == 0, 1, np.where(shortfall > 1 + TIE, -1, 0))
+    ends = [] if fit.free else _interval_ends(problem, alpha, shortfall)
+    undecided = np.flatnonzero(signs == 0)
+    with np.errstate(all="ignore"):
+        quick = ((point, 0) for point in undecided.tolist()) if all_exact else quick_signs(problem, v, alpha, undecided)
+        for done, (point, sign) in enumerate(quick, 1):
+            signs[point] = sign
+            if not sign:
+                solved[point] = solve(point)
+            if progress:
+                progress(done, len(undecided))
+        solved |= {point: solve(point) for point in ends}
+        unique = None
+        if not fit.free:
+            # Any other fold without a support vector has the full problem's interval.
+            inherited = np.count_nonzero(alpha == 0) > len(ends) and fit.interval[0] < fit.interval[1]
+            folds = (solved.get(point) or solve(point) for point in [*solved, *np.flatnonzero(alpha).tolist()])
+            unique = not inherited and all(fold.worst == fold.best for fold in folds)
+    signs[list(solved)] = 0
+    certain = np.flatnonzero(signs < 0).tolist()
+    return LeaveOneOut(
+        tuple(sorted(certain + [point for point, fold in solved.items() if fold.middle <= 0])),
+        len(certain) + sum(fold.best <= 0 for fold in solved.values()),
+        len(certain) + sum(fold.worst <= 0 for fold in solved.values()),
+        fit.support_vectors,
+        fit.free > 0,
+        unique,
+        len(undecided) + len(ends),
+        ties,
+    )
+
+
+def _interval_ends(problem: Hinge, alpha: Floats, shortfall: Floats) -> list[int]:
+    """In each class the nearest point that is not a support vector: dropping it can widen the intercept's interval."""
+    classes = (np.flatnonzero((alpha == 0) & (problem.labels == sign)) for sign in (-1, 1))
+    return [int(members[shortfall[members].argmax()]) for members in classes if len(members)]
