@@ -1,0 +1,286 @@
+"""A document as LaTeX: a whole file, or a fragment to put in a paper."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from dataclasses import dataclass, replace
+
+from proofs.writeup.document import (
+    Block,
+    Chain,
+    Code,
+    Display,
+    Emphasis,
+    Figure,
+    Heading,
+    Inline,
+    Items,
+    Paragraph,
+    Program,
+    Proof,
+    Reference,
+    Result,
+    Scope,
+    Table,
+    Text,
+    Verbatim,
+    pieces,
+)
+from proofs.writeup.mathematics import tex
+from proofs.writeup.mathematics.expressions import Style
+from proofs.writeup.mathematics.layout import Page, Row, broken, rows
+from proofs.writeup.mathematics.marks import Line, parts
+from proofs.writeup.mathematics.statements import formula
+from proofs.writeup.preparation import Prepared, Target, contents, style_within
+from proofs.writeup.tables import columns, numeric_columns, shared_out
+from proofs.writeup.tex_text import LONGEST_WORD, escape, text_width
+
+PAGE_WIDTH = 44.0
+FRAGMENT_WIDTH = 32.5
+"""In ems. The standard article class is at least this wide in every size of type."""
+
+ROWS_KEPT_TOGETHER = 9
+_PREFIX = "\0"
+_PREAMBLE = r"""\documentclass[10pt]{article}
+\usepackage[T1]{fontenc}
+\usepackage{amsmath,amssymb,amsthm}
+\usepackage{mathpazo}
+\usepackage{array,booktabs,float,graphicx,longtable}
+\usepackage[a4paper,textwidth=440pt,vmargin=25mm]{geometry}
+\usepackage[font=small,labelfont=bf,skip=4pt]{caption}
+\usepackage{parskip}
+\usepackage[hidelinks,bookmarks=false,hypertexnames=false]{hyperref}
+\renewcommand{\ttdefault}{txtt}
+\linespread{1.04}
+\newtheoremstyle{stated}{1.6\parskip}{0.5\parskip}{\itshape}{}{\bfseries}{.}{0.5em}{}
+\newtheoremstyle{upright}{1.6\parskip}{0.5\parskip}{}{}{\bfseries}{.}{0.5em}{}
+\theoremstyle{stated}
+\newtheorem{theorem}{Theorem}
+\newtheorem{lemma}[theorem]{Lemma}
+\newtheorem{corollary}[theorem]{Corollary}
+\newtheorem{claim}[theorem]{Claim}
+\theoremstyle{upright}
+\newtheorem{definition}[theorem]{Definition}
+\newtheorem{example}[theorem]{Example}
+\clubpenalty=5000 \widowpenalty=5000
+"""
+_LOOSE = r"\allowdisplaybreaks \tolerance=2000 \emergencystretch=8em"
+_PACKAGES = {
+    "amsthm": r"\\newtheorem|\\begin\{proof\}",
+    "array": r"\\arraybackslash",
+    "booktabs": r"\\toprule",
+    "graphicx": r"\\includegraphics|\\resizebox",
+    "longtable": r"\\begin\{longtable\}",
+}
+
+
+def latex(document: Prepared, fragment: bool = False, figures: str = "") -> str:
+    """`figures` is what the names of the figures' files start with."""
+    room = FRAGMENT_WIDTH if fragment else PAGE_WIDTH
+    body = _Printer(document.targets, Style(), room, fragment, figures).block(document.body)
+    if fragment:
+        return _fragment(document, body)
+    title = rf"\begin{{center}}\LARGE {escape(document.title)}\end{{center}}" + "\n\n" if document.title else ""
+    return f"{_PREAMBLE}{_LOOSE}\n\n\\begin{{document}}\n\n{title}{body.replace(_PREFIX, '')}\n\n\\end{{document}}\n"
+
+
+def _fragment(document: Prepared, body: str) -> str:
+    """Labels get a prefix from the content, so that several fragments can stand in one paper."""
+    body = body.replace(_PREFIX, f"zg{hashlib.sha256(body.encode()).hexdigest()[:4]}:")
+    kinds = sorted({block.kind for block in contents(document.body) if isinstance(block, Result)})
+    theorems = "".join(
+        rf"\ifcsname {kind.lower()}\endcsname\else\newtheorem{{{kind.lower()}}}{{{kind}}}\fi" + "\n" for kind in kinds
+    )
+    needed = ["amsmath", "amssymb", *(name for name, use in _PACKAGES.items() if re.search(use, theorems + body))]
+    encoding = "" if body.isascii() else "% \\usepackage[T1]{fontenc}\n"
+    head = f"% The preamble needs:\n% \\usepackage{{{','.join(needed)}}}\n{encoding}{theorems}"
+    return f"{head}\\begingroup {_LOOSE}\n\n{body}\n\n\\endgroup\n"
+
+
+def _environment(name: str, body: str, opening: str = "") -> str:
+    return f"\\begin{{{name}}}{opening}\n{body}\n\\end{{{name}}}"
+
+
+def _label(label: str | None) -> str:
+    return rf"\label{{{_PREFIX}{label}}}" if label else ""
+
+
+def _continues(before: Block, block: Block) -> bool:
+    """Whether a block belongs to the paragraph of the one before it."""
+    if isinstance(block, Display | Chain | Program):
+        return isinstance(before, Paragraph | Display | Chain | Program)
+    opening = pieces(block.text)[:1] if isinstance(block, Paragraph) and not block.lead else ()
+    lower = any(isinstance(piece, str) and piece[:1].islower() for piece in opening)
+    return lower and isinstance(before, Display | Chain | Program)
+
+
+def _fitted(line: Line, room: float, style: str = "") -> str:
+    """A stretch that cannot be broken and is still too wide, such as a vast exponent, is scaled down."""
+    written = tex.source(line)
+    return written if tex.width(line) <= room + 0.01 else rf"\resizebox{{{room:.1f}em}}{{!}}{{${style}{written}$}}"
+
+
+@dataclass(frozen=True)
+class _Printer:
+    targets: dict[str, Target]
+    style: Style
+    room: float
+    fragment: bool
+    figures: str
+
+    def text(self, text: Text, room: float = 12.0) -> str:
+        return "".join(self.piece(piece, room) for piece in pieces(text))
+
+    def piece(self, piece: Inline, room: float) -> str:
+        match piece:
+            case str():
+                return escape(piece)
+            case Code(text):
+                return rf"\texttt{{{escape(text)}}}"
+            case Emphasis(text):
+                return rf"\emph{{{escape(text)}}}"
+            case Reference(label):
+                kind = self.targets[label].kind
+                return rf"{kind}~\ref{{{_PREFIX}{label}}}" if kind else rf"\eqref{{{_PREFIX}{label}}}"
+        lines = broken(formula(piece, self.style.small), Page(tex.width, room, 0), inline=True)
+        return "$" + r"\allowbreak ".join(_fitted(line, max(room, self.room / 2)) for line in lines) + "$"
+
+    def measures(self, text: Text) -> tuple[float, float]:
+        """The width of the widest stretch of a text that cannot be broken, and its width on one line."""
+        least, natural = 0.0, 0.0
+        for piece in pieces(text):
+            if isinstance(piece, str | Code | Emphasis | Reference):
+                words = (
+                    piece if isinstance(piece, str) else "Corollary99" if isinstance(piece, Reference) else piece.text
+                )
+                if isinstance(piece, Reference) and not self.targets[piece.label].kind:
+                    words = "(99)"
+                words = re.sub(r"[ -~]", "0", words) + "i" if isinstance(piece, Code) else words
+                least = max([least, *(min(text_width(word), LONGEST_WORD / 2) + 0.4 for word in words.split())])
+                natural += text_width(words)
+            else:
+                line = formula(piece, self.style.small)
+                least = max(least, min(tex.width(line), 9.0) + 0.6, *map(tex.width, parts(line)))
+                natural += tex.width(line)
+        return min(least, natural), natural
+
+    def blocks(self, blocks: tuple[Block, ...], last: str = "") -> str:
+        written = ""
+        for position, block in enumerate(blocks):
+            written += "" if not position else "\n" if _continues(blocks[position - 1], block) else "\n\n"
+            closes = position == len(blocks) - 1 and isinstance(block, Display | Chain) and not block.label
+            written += self.display(block, last) if closes and isinstance(block, Display | Chain) else self.block(block)
+        return written
+
+    def block(self, block: Block) -> str:
+        match block:
+            case Scope(body):
+                return replace(self, style=style_within(block, self.style)).blocks(body)
+            case Heading(text, level):
+                command = "sub" * (level - 1 + self.fragment) + "section" + "*" * (self.fragment or level > 1)
+                return rf"\{command}{{{escape(text)}}}"
+            case Paragraph(text, lead):
+                return (rf"\noindent\textbf{{{escape(lead)}.}} " if lead else "") + self.text(text)
+            case Display() | Chain() | Program():
+                return self.display(block)
+            case Result(kind, body, title, label):
+                name = self.text(title)
+                if self.measures(title)[1] > self.room / 2:
+                    return _environment(kind.lower(), rf"\textup{{({name}.)}} {self.blocks(body)}", _label(label))
+                return _environment(kind.lower(), self.blocks(body), (f"[{{{name}}}]" if name else "") + _label(label))
+            case Proof(body):
+                return _environment("proof", self.blocks(body, r" \qedhere"))
+            case Items(items) if items:
+                return _environment("itemize", "\n".join(rf"\item {self.text(item)}" for item in items))
+            case Table() if block.rows:
+                return self.table(block)
+            case Figure(label, caption):
+                picture = rf"\includegraphics[width=\linewidth]{{{self.figures}{label.replace('.', '-')}.pdf}}"
+                caption_line = rf"\caption{{{self.text(caption)}}}{_label(label)}"
+                return _environment("figure", f"\\centering\n{picture}\n{caption_line}", "[!htbp]")
+            case Verbatim(text):
+                written = "\\\\\n".join(r"\mbox{}" + _indented(line) for line in text.splitlines())
+                return _environment("flushleft", written, r"\small\ttfamily\leftskip=2em")
+        return ""
+
+    def display(self, block: Display | Chain | Program, last: str = "") -> str:
+        page = Page(tex.width, self.room - (3.5 if block.label else 0.5), 2.0)
+        grid = rows(block, self.style, page)
+        rest = page.room - page.widest([row.left for row in grid])
+        lines = [_row(row, rest, isinstance(block, Program), len(grid) > 1) for row in grid]
+        if any(row.reason for row in grid):
+            return self.reasoned(grid, lines, block.label)
+        if len(grid) == 1 and not isinstance(block, Program):
+            return _environment("equation" if block.label else "equation*", lines[0] + last, _label(block.label))
+        pairs = "{3}" if isinstance(block, Program) else "{2}"
+        if len(grid) <= ROWS_KEPT_TOGETHER and block.label:
+            return _environment(
+                "equation", _environment("alignedat", " \\\\\n".join(lines), pairs), _label(block.label)
+            )
+        if block.label:
+            return _environment("alignat", " \\notag \\\\\n".join(lines) + _label(block.label), pairs)
+        return _environment("alignat*", " \\\\\n".join(lines), pairs)
+
+    def reasoned(self, grid: list[Row], lines: list[str], label: str | None) -> str:
+        """Reasons are tags, which amsmath moves down a line where the formula leaves no room."""
+        notes = []
+        for row in grid:
+            note = self.text(row.reason)
+            if self.measures(row.reason)[1] > 0.7 * self.room:
+                note = rf"\parbox[t]{{{0.7 * self.room:.0f}em}}{{\raggedleft {note}}}"
+            notes.append(rf"{{\upshape\small {note}}}" if note else "")
+        if label:
+            notes[-1] += r"\quad(\theequation)"
+        tagged = [rf"{line} \tag*{{{note}}}" if note else line for line, note in zip(lines, notes, strict=True)]
+        numbering = rf"\refstepcounter{{equation}}{_label(label)}%" + "\n" if label else ""
+        return numbering + _environment("align*", " \\\\\n".join(tagged))
+
+    def table(self, table: Table) -> str:
+        measures = [[self.measures(cell) for cell in column] for column in columns(table)]
+        least, natural = ([max(cell[side] for cell in column) for column in measures] for side in (0, 1))
+        right = numeric_columns(table)
+        caption = rf"\caption{{{self.text(table.caption)}}}{_label(table.label)}" if table.label else ""
+        written = []
+        for widths in shared_out(least, natural, self.room / 0.92, 1.35):
+            formats = "".join(_column(width, natural[at], right[at]) for at, width in widths.items())
+            head, *body = (
+                " & ".join(self.text(row[at], min(width, 12.0)) for at, width in widths.items() if row) + r" \\"
+                for row in (table.headers, *table.rows)
+            )
+            top = f"\\toprule\n{head}\n\\midrule" if table.headers else r"\toprule"
+            height = sum(
+                max(measures[at][row][1] // (0.8 * widths[at] + 2) for at in widths) + 1 for row in range(len(body))
+            )
+            written.append(self.tabular(f"{{@{{}}{formats}@{{}}}}", top, "\n".join(body), caption, height > 28))
+            caption = ""
+        return "\n\n".join(written)
+
+    def tabular(self, formats: str, top: str, body: str, caption: str, long: bool) -> str:
+        if long:
+            heads = f"{caption} \\\\\n{top}\n\\endfirsthead\n" if caption else ""
+            inner = _environment("longtable", f"{heads}{top}\n\\endhead\n\\bottomrule\n\\endfoot\n{body}", formats)
+            return f"{{\\small\n{inner}}}"
+        inner = _environment("tabular", f"{top}\n{body}\n\\bottomrule", formats)
+        if not caption:
+            return _environment("center", inner, r"\small")
+        return _environment("table", f"\\centering\\small\n{caption}\n{inner}", "[htbp]" if self.fragment else "[H]")
+
+
+def _indented(line: str) -> str:
+    return "~" * min(len(line) - len(line.lstrip(" ")), 20) + escape(line.lstrip(" "))
+
+
+def _column(width: float, natural: float, right: bool) -> str:
+    if width >= natural:
+        return "r" if right else "l"
+    return rf">{{\{'raggedleft' if right else 'raggedright'}\arraybackslash}}p{{{width:.1f}em}}"
+
+
+def _row(row: Row, room: float, program: bool, aligned: bool) -> str:
+    left, main, side = tex.source(row.left), _fitted(row.main, room, r"\displaystyle "), tex.source(row.side)
+    if program:
+        written = rf"&{left} \quad && {main}" if left else f"& && {main}"
+    else:
+        written = f"{left} &{main}".strip() if aligned else f"{left} {main}".strip()
+    return written + (rf" {'&&' if aligned or program else ''}\quad {side}" if side else "")

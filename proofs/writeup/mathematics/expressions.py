@@ -1,0 +1,423 @@
+"""Expressions as marks, with no more brackets than their meaning needs."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from fractions import Fraction
+from typing import Literal
+
+from proofs.language.syntax import (
+    Add,
+    Call,
+    Conditional,
+    Declaration,
+    Divide,
+    Expr,
+    Fold,
+    Multiply,
+    Name,
+    Negate,
+    Norm,
+    Number,
+    Power,
+    Range,
+    Subscript,
+    Transpose,
+)
+from proofs.writeup.mathematics import tex
+from proofs.writeup.mathematics.marks import (
+    AT_FACTOR,
+    AT_TERM,
+    COMMA,
+    GAP,
+    MINUS,
+    THIN,
+    WORD,
+    Break,
+    Cases,
+    Glyph,
+    Line,
+    Mark,
+    Root,
+    Scripted,
+    Stacked,
+    bracketed,
+    enclosed,
+    joined,
+    listed,
+    spelled,
+    with_above,
+    with_below,
+    words,
+)
+from proofs.writeup.mathematics.names import filled, notation_symbol, symbol
+
+ONE, ZERO = Number(Fraction(1)), Number(Fraction(0))
+FENCES = {"abs": "||", "floor": "⌊⌋", "ceil": "⌈⌉"}
+LIMITS = {"inf over": "inf", "sup over": "sup"}
+WIDEST_STACK = 20.0
+"""A fraction or a root that is wider than this many ems is written on the line, where it can be broken."""
+
+
+@dataclass(frozen=True)
+class Style:
+    place: Literal["display", "inline", "script", "terminal"] = "display"
+    notation: Mapping[str, str] = field(default_factory=dict)
+    declarations: Mapping[str, Declaration] = field(default_factory=dict)
+
+    @property
+    def flat(self) -> bool:
+        return self.place in ("script", "terminal")
+
+    @property
+    def script(self) -> Style:
+        return replace(self, place="script")
+
+    @property
+    def small(self) -> Style:
+        return replace(self, place="inline") if self.place == "display" else self
+
+
+def expression(expr: Expr, style: Style) -> Line:
+    marks: list[Mark] = []
+    for term in _terms(expr):
+        negative, size = _signed(term)
+        if marks:
+            marks += (Break(AT_TERM), Glyph("−" if negative else "+", "binary"))
+        elif negative:
+            marks.append(MINUS)
+        marks += _product(size, style)
+    return tuple(marks)
+
+
+def name(text: str, style: Style, indices: tuple[Expr, ...] = ()) -> Line:
+    """A name with its indices."""
+    line, rest = _placed(text, indices, style)
+    return with_below(line, _indices(rest, style)) if rest else line
+
+
+def application(function: str, arguments: tuple[Expr, ...], style: Style) -> Line:
+    """A function or a property by name: upright where the name is a word."""
+    head, rest = _placed(function, arguments, style)
+    if function not in style.notation and head == spelled(function, "italic") and len(function) > 1:
+        head = spelled(function, "upright")
+    return (*head, *bracketed(listed(expression(argument, style) for argument in rest))) if rest else head
+
+
+def rounded(value: float, digits: int) -> Line:
+    """A computed number, with a power of ten where it is very large or very small."""
+    sign = (MINUS,) if value < 0 else ()
+    if not math.isfinite(value):
+        return (*sign, Glyph("∞")) if math.isinf(value) else (Glyph("undefined", "text"),)
+    return (*sign, *_decimal(Decimal(f"{abs(value):.{digits}g}"), max(digits, 6)))
+
+
+def _decimal(value: Decimal, most_digits: int) -> Line:
+    if not value or -4 <= value.adjusted() < most_digits:
+        return spelled(f"{value:f}", "sign")
+    mantissa = f"{value:e}".partition("e")[0]
+    power = Scripted(Glyph("10"), above=(Glyph(str(value.adjusted()).replace("-", "−")),))
+    return (power,) if mantissa == "1" else (*spelled(mantissa, "sign"), Glyph("×", "binary"), power)
+
+
+def _as_decimal(number: Number) -> Decimal | None:
+    """The number in decimals if it is whole, was typed so, or is a count of tenths, hundredths and so on."""
+    value = number.value
+    for places in range(value.denominator.bit_length()):
+        if 10**places % value.denominator == 0:
+            if number.span is None and 10**places != value.denominator:
+                return None
+            return Decimal((0, Decimal(int(value * 10**places)).as_tuple().digits, -places))
+    return None
+
+
+def _spelled_out(expr: Expr) -> Expr:
+    """The product or quotient that a node is printed as."""
+    match expr:
+        case Number(value) if value > 0 and _as_decimal(expr) is None:
+            return Divide(Number(Fraction(value.numerator)), Number(Fraction(value.denominator)))
+        case Call("sum", (vector,)):
+            return Multiply(Transpose(Call("ones", ())), vector)
+    return expr
+
+
+def _terms(expr: Expr) -> list[Expr]:
+    if isinstance(expr, Add):
+        return [term for part in expr.terms for term in _terms(part)]
+    factors = _factors(expr)
+    return _terms(factors[0]) if len(factors) == 1 and isinstance(factors[0], Add) else [expr]
+
+
+def _signed(expr: Expr) -> tuple[bool, Expr]:
+    """Take the minus sign, if there is one, from the front of a term."""
+    match expr:
+        case Negate(operand):
+            return True, operand
+        case Number(value) if value < 0:
+            return True, replace(expr, value=-value)
+        case Multiply(left, right):
+            negative, size = _signed(right if left == ONE else left)
+            return negative, size if left == ONE else Multiply(size, right)
+        case Divide(numerator, denominator):
+            negative, size = _signed(numerator)
+            return negative, Divide(size, denominator)
+    return False, expr
+
+
+def _factors(expr: Expr) -> list[Expr]:
+    expr = _spelled_out(expr)
+    if not isinstance(expr, Multiply):
+        return [expr]
+    return [factor for side in (expr.left, expr.right) for factor in _factors(side) if factor != ONE] or [ONE]
+
+
+def _is_open(factor: Expr) -> bool:
+    """Whether a factor would seem to take in one that follows it, as a sum and `log t` do."""
+    match factor:
+        case Fold(operator):
+            return operator != "vector"
+        case Call("log", (argument,)):
+            return isinstance(argument, Name | Subscript)
+    return isinstance(factor, Call) and factor.function in LIMITS
+
+
+def _is_sum(expr: Expr) -> bool:
+    return len(_terms(expr)) > 1 or _signed(expr)[0]
+
+
+def _extent(expr: Expr, style: Style) -> tuple[bool, bool]:
+    """Whether an expression has several rows, and several columns, so far as the declarations tell."""
+    match _spelled_out(expr):
+        case Name() | Subscript():
+            base, used = expr, 0
+            while isinstance(base, Subscript):
+                used += len(base.indices)
+                base = base.base
+            declared = style.declarations.get(base.text) if isinstance(base, Name) else None
+            left = len(declared.ranges) + len(declared.shape) - used if declared else 0
+            return left > 0, left > 1
+        case Call("ones") | Fold("vector"):
+            return True, False
+        case Call("eye" | "inv" | "diag"):
+            return True, True
+        case Transpose(operand):
+            rows, columns = _extent(operand, style)
+            return columns, rows
+        case Add((part, *_)) | Negate(part) | Divide(part) | Fold(_, part):
+            return _extent(part, style)
+        case Multiply(first, second):
+            extents = [extent for side in (first, second) if any(extent := _extent(side, style))]
+            return (extents[0][0], extents[-1][1]) if extents else (False, False)
+    return False, False
+
+
+def _inner_products(factors: list[Expr], style: Style) -> dict[int, int]:
+    """Where each inner product starts and ends, if it stands among other vectors and so needs brackets."""
+    if len(factors) < 3:
+        return {}
+    extents = [_extent(factor, style) for factor in factors]
+    runs, start = {}, None
+    for position, extent in enumerate(extents):
+        if extent == (False, True):
+            start = position
+        elif extent == (True, False) and start is not None:
+            runs[start], start = position + 1, None
+    return {start: end for start, end in runs.items() if any(map(any, extents[:start] + extents[end:]))}
+
+
+def _product(expr: Expr, style: Style) -> Line:
+    factors = _factors(expr)
+    if len(factors) == 1 and isinstance(factors[0], Divide):
+        return _quotient(factors[0], style, stack=style.place == "display")
+    return _juxtaposed(factors, style)
+
+
+def _juxtaposed(factors: list[Expr], style: Style) -> Line:
+    runs, position = _inner_products(factors, style), 0
+    lines: list[Line] = []
+    earlier_sum = any(isinstance(factor, Fold) for factor in factors[:-1])
+    while position < len(factors):
+        factor, end = factors[position], runs.get(position, position + 1)
+        if position in runs:
+            line = bracketed(_juxtaposed(factors[position:end], style))
+        elif _is_open(factor) and end == len(factors) and not earlier_sum:
+            line = _factor(factor, style)
+        elif isinstance(factor, Divide) and not _is_sum(factor):
+            line = _quotient(factor, style, stack=not style.flat)
+            line = line if isinstance(line[0], Stacked) and len(line) == 1 else bracketed(line)
+        else:
+            line = _closed(factor, style)
+        lines.append((*_joint(lines[-1], line), *line) if lines else line)
+        position = end
+    return joined(lines, ())
+
+
+def _joint(left: Line, right: Line) -> Line:
+    """What stands between two factors."""
+    last, first = (mark.base if isinstance(mark, Scripted) else mark for mark in (left[-1], right[0]))
+    after_number = isinstance(last, Glyph) and last.role == "sign" and last.text[0].isdigit()
+    before_number = isinstance(first, Glyph) and first.role == "sign" and first.text[0].isdigit()
+    if before_number or (after_number and isinstance(first, Stacked)):
+        return (Break(AT_FACTOR), Glyph("·", "binary"))
+    split = Break(AT_FACTOR, (Glyph("×", "binary"),))
+    letters = [mark.text for mark in (last, first) if isinstance(mark, Glyph) and mark.role in ("italic", "upright")]
+    if any(len(text) > 1 for text in letters):
+        return (THIN, split)
+    if isinstance(first, Glyph) and (first.role == "operator" or (first.text == "‖" and not after_number)):
+        return (GAP, split)
+    if isinstance(left[-1], Scripted):
+        opens = isinstance(first, Glyph) and first.text == "("
+        return (split,) if opens or left[-1].above == (Glyph("⊤"),) else (GAP, split)
+    return (GAP, split) if len(letters) == 2 and "".join(letters).isascii() else (split,)
+
+
+def _closed(expr: Expr, style: Style) -> Line:
+    """An expression that keeps its meaning whatever stands on either side of it."""
+    factors = _factors(expr)
+    if len(factors) > 1 or _is_sum(expr) or _is_open(factors[0]) or isinstance(factors[0], Divide):
+        return bracketed(expression(expr, style))
+    return _factor(factors[0], style)
+
+
+def _raised(base: Expr, exponent: Line, style: Style) -> Line:
+    line = _closed(base, style)
+    bare = isinstance(line[-1], Root | Cases) or line[-1] == Glyph("!") or Glyph("×", "binary") in line
+    return with_above(bracketed(line) if bare else line, exponent)
+
+
+def _operand(expr: Expr, style: Style) -> Line:
+    """What a sum or a maximum is taken of."""
+    return bracketed(expression(expr, style)) if _is_sum(expr) else enclosed(expression(expr, style))
+
+
+def _quotient(quotient: Divide, style: Style, stack: bool) -> Line:
+    if stack:
+        top, bottom = expression(quotient.numerator, style.small), expression(quotient.denominator, style.small)
+        if max(tex.width(top), tex.width(bottom)) <= WIDEST_STACK:
+            return (Stacked(top, bottom, large=style.place == "display"),)
+    last = _factors(quotient.numerator)[-1]
+    plain = not (_is_sum(quotient.numerator) or _is_open(last) or isinstance(last, Divide))
+    top = expression(quotient.numerator, style) if plain else bracketed(expression(quotient.numerator, style))
+    bottom = _closed(quotient.denominator, style)
+    return (*top, Break(AT_FACTOR), Glyph("/"), *(bracketed(bottom) if Glyph("×", "binary") in bottom else bottom))
+
+
+def _placed(text: str, indices: tuple[Expr, ...], style: Style) -> tuple[Line, tuple[Expr, ...]]:
+    """A name's symbol, and the indices that its notation has no place for."""
+    notation = style.notation.get(text)
+    if notation is None:
+        return symbol(text), indices
+    line = notation_symbol(text, notation)
+    if "#" not in notation:
+        return line, indices
+    return filled(line, expression(indices[0], style.script) if indices else (Glyph("·"),)), indices[1:]
+
+
+def _indices(indices: tuple[Expr, ...], style: Style) -> Line:
+    lines = [expression(index, style.script) for index in indices]
+    letters = all(
+        isinstance(index, Name) and len(line) == 1 and isinstance(line[0], Glyph) and len(line[0].text) == 1
+        for index, line in zip(indices, lines, strict=True)
+    )
+    return joined(lines, () if letters else (COMMA,))
+
+
+def _factor(expr: Expr, style: Style) -> Line:
+    match expr:
+        case Number():
+            return _decimal(_as_decimal(expr) or Decimal(0), 10**6)
+        case Name(text):
+            return name(text, style)
+        case Subscript(Subscript(base, outer), inner):
+            return _factor(Subscript(base, outer + inner), style)
+        case Subscript(Name(text), indices):
+            return name(text, style, indices)
+        case Subscript(base, indices):
+            return with_below(bracketed(expression(base, style)), _indices(indices, style))
+        case Power(base, exponent):
+            return _raised(base, expression(exponent, style.script), style)
+        case Transpose(operand):
+            return _raised(operand, (Glyph("⊤"),), style)
+        case Norm(operand, order):
+            line = bracketed(expression(operand, style), "‖‖")
+            return line if order == "2" else with_below(line, (Glyph("∞" if order == "inf" else order),))
+        case Fold("vector", body, ranges):
+            line = expression(body, style)
+            for span in reversed(ranges):
+                *line_start, close = bracketed(line)
+                line = (*line_start, _over(close, span, style))
+            return line
+        case Fold(operator, body, ranges):
+            signs = joined(((_fold_sign(operator, span, style),) for span in ranges), (GAP, Break(2 * AT_FACTOR)))
+            return (*signs, GAP, Break(2 * AT_FACTOR), *_operand(body, style))
+        case Conditional():
+            return _conditional(expr, style)
+        case Call():
+            return _call(expr, style)
+    raise TypeError(f"not an expression: {expr!r}")
+
+
+def _over(sign: Mark, span: Range, style: Style) -> Scripted:
+    start = (*name(span.index, style), Glyph("=", "relation"), *expression(span.low, style.script))
+    return Scripted(sign, start, expression(span.high, style.script))
+
+
+def _fold_sign(operator: str, span: Range, style: Style) -> Scripted:
+    size = int(style.place == "display")
+    if operator in ("sum", "prod"):
+        return _over(Glyph("∑" if operator == "sum" else "∏", "operator", size), span, style)
+    ends = (expression(span.low, style.script), name(span.index, style), expression(span.high, style.script))
+    return Scripted(Glyph(operator, "operator", size), joined(ends, (Glyph("≤", "relation"),)))
+
+
+def _conditional(expr: Conditional, style: Style) -> Line:
+    # Statements and expressions hold each other.
+    from proofs.writeup.mathematics.statements import statement
+
+    condition = statement(expr.condition, style.small)
+    if (expr.then, expr.otherwise) == (ONE, ZERO):
+        return (Glyph("1", "bold"), *bracketed(condition, "[]"))
+    then, otherwise = expression(expr.then, style.small), expression(expr.otherwise, style.small)
+    cases = Cases(((then, (Glyph("if", "text"), WORD, *condition)), (otherwise, (Glyph("otherwise", "text"),))))
+    if style.place == "display" and tex.width((cases,)) <= WIDEST_STACK:
+        return (cases,)
+    return bracketed((*then, *words("if"), *condition, COMMA, *words("else"), *otherwise))
+
+
+def _call(call: Call, style: Style) -> Line:
+    match call.function, call.arguments:
+        case function, (argument,) if function in FENCES:
+            return bracketed(expression(argument, style), FENCES[function])
+        case "sqrt", (argument,):
+            body = expression(argument, style)
+            if style.place == "terminal":
+                return (Glyph("√"), *(body if isinstance(argument, Name | Subscript) else bracketed(body)))
+            if tex.width(body) <= WIDEST_STACK:
+                return (Root(body),)
+            return _raised(argument, (Glyph("1/2"),), style)
+        case "inv", (argument,):
+            return _raised(argument, (MINUS, Glyph("1")), style)
+        case "ones" | "eye" as function, sizes:
+            line: Line = (Glyph("1" if function == "ones" else "I", "bold"),)
+            return with_below(line, _indices(sizes, style)) if sizes else line
+        case "factorial", (argument,):
+            return (*_closed(argument, style), Glyph("!"))
+        case "binomial", (top, bottom) if not style.flat:
+            upper, lower = expression(top, style.small), expression(bottom, style.small)
+            return (Stacked(upper, lower, binomial=True, large=style.place == "display"),)
+        case "log", (argument,) if _is_open(call):
+            return (Glyph("log", "operator"), GAP, *expression(argument, style))
+        case "log" | "exp" | "max" | "min" as function, arguments:
+            return (Glyph(function, "operator"), *bracketed(listed(expression(each, style) for each in arguments)))
+        case "∂", (function_of, variable):
+            top_line, bottom_line = ((Glyph("∂"), *_closed(side, style.small)) for side in (function_of, variable))
+            stacked = style.place == "display"
+            return (Stacked(top_line, bottom_line),) if stacked else (*top_line, Glyph("/"), *bottom_line)
+        case function, (body_of, *variables) if function in LIMITS:
+            sign = Glyph(LIMITS[function], "operator", int(style.place == "display"))
+            over = joined((expression(each, style.script) for each in variables), (COMMA,))
+            return (Scripted(sign, over), GAP, *_operand(body_of, style))
+    return application(call.function, call.arguments, style)

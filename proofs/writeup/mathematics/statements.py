@@ -1,0 +1,159 @@
+"""Comparisons, declarations and quantified statements as marks."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from proofs.language.syntax import (
+    Comparison,
+    Connective,
+    Constraint,
+    Declaration,
+    Expr,
+    Name,
+    Number,
+    Predicate,
+    Quantified,
+    Range,
+    Statement,
+)
+from proofs.writeup.document import Formula, Rounded
+from proofs.writeup.mathematics.expressions import ONE, Style, application, expression, name, rounded
+from proofs.writeup.mathematics.marks import (
+    AT_RELATION,
+    AT_WORDS,
+    COMMA,
+    DOTS,
+    QUAD,
+    WORD,
+    Break,
+    Glyph,
+    Line,
+    Scripted,
+    bracketed,
+    enclosed,
+    joined,
+    listed,
+    words,
+)
+
+RELATIONS = {"<=": "≤", ">=": "≥", "!=": "≠", "==": "="}
+_BINDING = {"iff": 0, "implies": 1, "or": 2, "and": 3, "not": 4}
+
+
+def formula(node: Formula | Rounded, style: Style) -> Line:
+    if isinstance(node, Rounded):
+        return rounded(node.value, node.digits)
+    body, ranges = body_and_ranges(node, style)
+    if not ranges:
+        return body
+    return (
+        (*body, COMMA, QUAD, Break(AT_WORDS), *ranges) if style.place == "display" else (*body, *words("for"), *ranges)
+    )
+
+
+def body_and_ranges(node: Formula, style: Style) -> tuple[Line, Line]:
+    """A formula apart from the ranges over which it holds, and those ranges."""
+    match node:
+        case Expr():
+            return expression(node, style), ()
+        case Declaration():
+            return _declaration(node, style)
+        case Constraint(comparison, ranges):
+            return statement(comparison, style), _binders(ranges, style)
+        case Quantified("forall", binders, Comparison() | Predicate() as body) if _are_ranges(binders):
+            return statement(body, style), _binders(binders, style)
+    return statement(node, style), ()
+
+
+def relation(sign: str) -> Glyph:
+    return Glyph(RELATIONS.get(sign, sign), "relation")
+
+
+def statement(node: Statement, style: Style) -> Line:
+    match node:
+        case Comparison(operands, relations):
+            line = expression(operands[0], style)
+            for sign, operand in zip(relations, operands[1:], strict=True):
+                line += (Break(AT_RELATION), relation(sign), *expression(operand, style))
+            return line
+        case Predicate(property_name, arguments):
+            return application(property_name, arguments, style)
+        case Connective("not", (part,)):
+            negated = statement(part, style)
+            return (Glyph("not", "text"), WORD, *(negated if isinstance(part, Predicate) else bracketed(negated)))
+        case Connective("implies", (premise, conclusion)):
+            then = (COMMA, *words("then"), *_part(conclusion, "implies", style, last=True))
+            return (Glyph("if", "text"), WORD, *_part(premise, "implies", style), *then)
+        case Connective(operator, parts):
+            lines = (_part(part, operator, style) for part in parts)
+            return joined(lines, words("if and only if" if operator == "iff" else operator))
+        case Quantified("forall", binders, Comparison() | Predicate() as body):
+            over = words("for" if _are_ranges(binders) else "for all")
+            return (*enclosed(statement(body, style)), *over, *_binders(binders, style))
+        case Quantified("forall", binders, body):
+            opening = (Glyph("for all", "text"), WORD, *_binders(binders, style), Glyph(":", "punctuation"))
+            return (*opening, WORD, Break(0), *statement(body, style))
+        case Quantified(_, binders, body):
+            single = len(binders) == 1 and not (isinstance(binders[0], Declaration) and binders[0].ranges)
+            opening = (Glyph("there is" if single else "there are", "text"), WORD, *_binders(binders, style, some=True))
+            return (*opening, *words("such that"), *statement(body, style))
+    raise TypeError(f"not a statement: {node!r}")
+
+
+def _are_ranges(binders: tuple[Range | Declaration, ...]) -> bool:
+    return all(isinstance(binder, Range) for binder in binders)
+
+
+def _part(part: Statement, operator: str, style: Style, last: bool = False) -> Line:
+    """One side of a connective, in brackets where it binds less tightly."""
+    line = statement(part, style)
+    if isinstance(part, Connective):
+        loose = _BINDING[part.operator] < _BINDING[operator] or (part.operator == operator in ("implies", "iff"))
+        loose = loose or (part.operator, operator) == ("and", "or")
+    else:
+        loose = isinstance(part, Quantified) and not (last and part.quantifier == "exists")
+    return bracketed(line) if loose else enclosed(line)
+
+
+def _binders(binders: tuple[Range | Declaration, ...], style: Style, some: bool = False) -> Line:
+    lines = []
+    for binder in binders:
+        if isinstance(binder, Range):
+            index = name(binder.index, style)
+            ends = _listed_ends(expression(binder.low, style.small), expression(binder.high, style.small))
+            lines.append((*index, relation("∈"), *bracketed(ends, "{}")) if some else (*index, relation("="), *ends))
+        else:
+            body, ranges = _declaration(binder, style)
+            lines.append((*body, WORD, *bracketed(ranges)) if ranges else body)
+    return joined(map(enclosed, lines), (COMMA, WORD, Break(AT_RELATION)))
+
+
+def _listed_ends(first: Line, last: Line) -> Line:
+    return enclosed(listed((first, (DOTS,), last)))
+
+
+def _declaration(declared: Declaration, style: Style) -> tuple[Line, Line]:
+    ranges = _binders(declared.ranges, style)
+    if declared.bounds is not None:
+        bounds = statement(declared.bounds, style)
+        return ((Glyph("whole", "text"), WORD, *bounds) if declared.whole else bounds), ranges
+    member = name(declared.name, style, tuple(Name(span.index) for span in declared.ranges))
+    domain = _domain(declared, style)
+    match declared.ranges:
+        case (Range(index, low, high),) if low in (ONE, Number(Fraction(0))) and Name(index) not in declared.shape:
+            if high != low:
+                member = _listed_ends(name(declared.name, style, (low,)), name(declared.name, style, (high,)))
+                ranges = ()
+    kind = (WORD, Break(AT_RELATION), Glyph(declared.matrix, "text")) if declared.matrix else ()
+    return (*member, relation("∈"), *domain, *kind), ranges
+
+
+def _domain(declared: Declaration, style: Style) -> Line:
+    if declared.values:
+        return bracketed(listed(expression(value, style.small) for value in declared.values), "{}")
+    numbers = Glyph("Z" if declared.whole else "R", "blackboard")
+    sizes = [expression(size, style.script) for size in declared.shape]
+    if len(sizes) > 1:
+        sizes = [bracketed(size) if len(size) > 1 else size for size in sizes]
+    return (Scripted(numbers, above=joined(sizes, (Glyph("×", "binary"),))),) if sizes else (numbers,)

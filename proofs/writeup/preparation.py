@@ -1,0 +1,172 @@
+"""What every printer needs done first: detail chosen, labels numbered, and the look of each name settled."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, is_dataclass, replace
+from typing import Any, Literal
+
+from proofs.language.syntax import Declaration, Name, Node, Problem, Subscript
+from proofs.language.trees import walk
+from proofs.writeup.document import (
+    Block,
+    Chain,
+    Display,
+    Document,
+    Figure,
+    Link,
+    Program,
+    Proof,
+    Reference,
+    Result,
+    Routine,
+    Scope,
+    Table,
+)
+from proofs.writeup.mathematics.expressions import Style, expression
+from proofs.writeup.mathematics.marks import Line
+from proofs.writeup.mathematics.names import literal_notation
+
+Detail = Literal["normal", "full"]
+Labelled = Display | Chain | Program | Result | Table | Figure
+
+
+@dataclass(frozen=True)
+class Target:
+    """What a reference points at. A formula's `kind` is empty."""
+
+    kind: str
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.number}" if self.kind else f"({self.number})"
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A document with no `Routine` in it, where every numbered block has a label that no other has."""
+
+    title: str | None
+    body: Scope
+    targets: dict[str, Target]
+
+
+def prepare(document: Document, detail: Detail = "normal") -> Prepared:
+    numbering = _Numbering()
+    body = numbering.scope(Scope(_shown(document.blocks, detail)), {})
+    return Prepared(document.title, body, numbering.targets)
+
+
+def contents(thing: object, scopes: bool = True) -> Iterator[object]:
+    """Everything in a block, in reading order, down to its formulas. Inner scopes are entered only on request."""
+    if isinstance(thing, tuple):
+        for part in thing:
+            yield from contents(part, scopes)
+        return
+    yield thing
+    if is_dataclass(thing) and not isinstance(thing, Node) and (scopes or not isinstance(thing, Scope)):
+        yield from contents(tuple(vars(thing).values()), scopes)
+
+
+def style_within(scope: Scope, outer: Style) -> Style:
+    """The style of a scope's formulas, in which no two different things print alike."""
+    roots = dict.fromkeys(thing for thing in contents(scope.body, scopes=False) if isinstance(thing, Node))
+    nodes = [node for root in roots for node in walk(root)]
+    notation = dict(outer.notation) | {k: v for root in roots if isinstance(root, Problem) for k, v in root.notation}
+    declarations = dict(outer.declarations) | {node.name: node for node in nodes[::-1] if isinstance(node, Declaration)}
+    style = replace(outer, notation=notation | dict(scope.notation), declarations=declarations)
+    literal = {name: literal_notation(name) for name in _confusable(nodes, style)}
+    return replace(style, notation=literal | dict(style.notation))
+
+
+def _confusable(nodes: list[Node], style: Style) -> Iterator[str]:
+    """Names such as `x1` beside `x[1]`, which their spelling would not tell apart."""
+    users: dict[Line, set[str]] = defaultdict(set)
+    for node in dict.fromkeys(node for node in nodes if isinstance(node, Name | Subscript)):
+        base = node.base if isinstance(node, Subscript) else node
+        if isinstance(base, Name):
+            users[expression(node, style)].add(base.text)
+    for names in users.values():
+        yield from sorted(names, key=lambda name: (len(name), name))[1:]
+
+
+def _shown(blocks: tuple[Block, ...], detail: Detail) -> tuple[Block, ...]:
+    shown: list[Block] = []
+    for block in blocks:
+        if isinstance(block, Routine):
+            shown += _shown(block.body, detail) if detail == "full" else ()
+        elif isinstance(block, Scope | Result | Proof):
+            shown.append(replace(block, body=_shown(block.body, detail)))
+        elif isinstance(block, Chain) and detail != "full":
+            shown.append(replace(block, links=_folded(block.links)))
+        else:
+            shown.append(block)
+    return tuple(shown)
+
+
+def _folded(links: tuple[Link, ...]) -> tuple[Link, ...]:
+    """Merge each routine link with the next, under the relation that the two imply."""
+    folded: list[Link] = []
+    for link in links:
+        if folded and folded[-1].routine and (relation := _composed(folded[-1].relation, link.relation)):
+            earlier = folded.pop()
+            reason = link.reason if not link.routine else earlier.reason or link.reason
+            link = replace(link, relation=relation, reason=reason or earlier.reason)
+        folded.append(link)
+    return tuple(folded)
+
+
+def _composed(first: str, second: str) -> str | None:
+    if "=" in (first, second):
+        return second if first == "=" else first
+    return min(first, second, key=len) if first[0] == second[0] != "!" else None
+
+
+@dataclass
+class _Numbering:
+    targets: dict[str, Target] = field(default_factory=dict)
+    counts: Counter[str] = field(default_factory=Counter)
+    taken: Counter[str] = field(default_factory=Counter)
+
+    def unique(self, label: str) -> str:
+        stem = "".join(each if each.isascii() and each.isalnum() else "-" for each in label)[:40]
+        self.taken[stem] += 1
+        return stem if self.taken[stem] == 1 else f"{stem}.{self.taken[stem]}"
+
+    def scope(self, scope: Scope, outer: Mapping[str, str]) -> Scope:
+        """Results keep their labels in the scopes around them; other labels are seen only from within."""
+        own = [block for block in contents(scope.body, scopes=False) if isinstance(block, Labelled)]
+        local = [block.label for block in own if block.label and not isinstance(block, Result)]
+        results = [block.label for block in contents(scope.body) if isinstance(block, Result) and block.label]
+        fresh = dict.fromkeys(local + [label for label in results if label not in outer])
+        keys = dict(outer) | {label: self.unique(label) for label in fresh}
+        return replace(scope, body=self.renamed(scope.body, keys))
+
+    def renamed(self, thing: Any, keys: Mapping[str, str]) -> Any:
+        if isinstance(thing, tuple):
+            return tuple(self.renamed(part, keys) for part in thing)
+        if isinstance(thing, Scope):
+            return self.scope(thing, keys)
+        if isinstance(thing, Reference):
+            if thing.label not in keys:
+                raise ValueError(f"no block that is shown has the label {thing.label!r}")
+            return Reference(keys[thing.label])
+        if not is_dataclass(thing) or isinstance(thing, Node | type):
+            return thing
+        label = self.numbered(thing, keys) if isinstance(thing, Labelled) else None
+        fields = {name: self.renamed(value, keys) for name, value in vars(thing).items()}
+        return replace(thing, **(fields | {"label": label} if label else fields))
+
+    def numbered(self, block: Labelled, keys: Mapping[str, str]) -> str | None:
+        kind = block.kind if isinstance(block, Result) else type(block).__name__
+        if not (block.label or isinstance(block, Result) or (isinstance(block, Table) and block.caption)):
+            return None
+        key = keys.get(block.label or "")
+        if key is None or key in self.targets:
+            key = self.unique(block.label or kind.lower())
+        kind = "" if isinstance(block, Display | Chain | Program) else kind
+        counter = "Result" if isinstance(block, Result) else kind
+        self.counts[counter] += 1
+        self.targets[key] = Target(kind, self.counts[counter])
+        return key
