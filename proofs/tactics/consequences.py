@@ -1,0 +1,253 @@
+"""Facts about particular atoms that linear arithmetic cannot see for itself."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+
+from proofs.kernel import (
+    ONE,
+    ZERO,
+    Atom,
+    Call,
+    Entry,
+    Fold,
+    Relation,
+    Symbol,
+    Term,
+    Theorem,
+    add,
+    call,
+    combine,
+    eq,
+    fresh,
+    from_monomial,
+    ge,
+    gt,
+    le,
+    lt,
+    ne,
+    product,
+    relation,
+    substitute,
+    summation,
+    within,
+)
+from proofs.tactics import lemmas
+from proofs.tactics.binders import openings, summands
+from proofs.tactics.bounds import bounds_of
+from proofs.tactics.clauses import matches, occurrences
+from proofs.tactics.context import Context
+from proofs.tactics.linear import Fact, fact
+from proofs.tactics.logic import apply, contradiction, is_strict
+from proofs.tactics.monomials import by_power, calls, factorisations, sums
+from proofs.tactics.signs import cancellation, either_sign, evident, root_squared, show, sign, term_at_most_sum
+from proofs.tactics.simplification import simplify
+from proofs.tactics.squares import square_root
+
+Prover = Callable[[Relation], Theorem | None]
+
+
+def simplified(known: Fact, context: Context) -> Fact:
+    step = simplify(known.term, context)
+    if step.after == known.term or known.sign == "!=":
+        return known
+    goal = relation(known.sign, step.after)
+    return Fact(known.sign, step.after, lambda: combine(goal, [(1, known.theorem), (-1, step.theorem)]))
+
+
+def times_signed(known: Fact, factor: Term, context: Context) -> Fact | None:
+    """The fact times the factor or its negative, whichever keeps its relation."""
+    if known.sign == "=":
+        term = known.term * factor
+        return Fact("=", term, lambda: combine(eq(term), [(factor, known.theorem)]))
+    signed = either_sign(factor, context)
+    return signed and times_fact(
+        known, Fact(">" if is_strict(signed[1]) else ">=", factor * signed[0], lambda: signed[1])
+    )
+
+
+def times_fact(left: Fact, right: Fact) -> Fact:
+    strict = left.sign == right.sign == ">"
+    return Fact(">" if strict else ">=", left.term * right.term, lambda: product(left.theorem, right.theorem))
+
+
+def transformed(known: Fact, context: Context) -> Iterator[Fact]:
+    """The fact with its denominators cleared, and squared so as to lose a root."""
+    if known.sign == "!=":
+        return
+    cleared = known
+    for atom in calls(known.term, "inv"):
+        if atom in cleared.term.atoms and evident(ne(atom.arguments[0]), context):
+            scaled = times_signed(cleared, atom.arguments[0] ** max(by_power(cleared.term, atom)), context)
+            cleared = simplified(scaled, context) if scaled else cleared
+    if cleared is not known:
+        yield cleared
+    roots = calls(known.term, "sqrt", "abs")
+    rooted = add(from_monomial(m, c) for m, c in known.term.monomials if any(atom in roots for atom, _ in m))
+    negative = add(from_monomial(m, -c) for m, c in known.term.monomials if c < 0)
+    for smaller in dict.fromkeys((-rooted, rooted - known.term, negative) if roots else ()):
+        # From a - b >= 0 and b >= 0 comes a^2 - b^2 = (a - b)^2 + 2 b (a - b) >= 0.
+        if smaller != ZERO and sign(smaller, context) and len(known.term.monomials) <= 8:
+            conjugate = known.term + smaller * 2
+            if known.sign == "=":
+                found = times_signed(known, conjugate, context)
+            else:
+                goal = relation(known.sign, conjugate)
+                parts = [(2, show(ge(smaller), context))]
+                found = times_fact(
+                    known, Fact(known.sign, conjugate, lambda: combine(goal, [(1, known.theorem), *parts]))
+                )
+            if found:
+                yield simplified(found, context)
+
+
+def about_atom(atom: Atom, context: Context) -> Iterator[Theorem]:
+    yield from bounds_of(atom)
+    if not isinstance(atom, Call):
+        return
+    first = atom.arguments[0]
+    if atom.function == "exp":
+        yield lemmas.cited("exp_tangent", first)
+        # Below the reciprocal of the tangent at the opposite point: exp(x) (1 - x) <= 1.
+        yield lemmas.exp_above_tangent(first, ZERO)
+    elif atom.function == "log" and (positive := evident(gt(first), context)):
+        yield apply(lemmas.log_tangent(first), positive)
+        back = apply(lemmas.cited("exp_of_log", first), positive)
+        tangent = lemmas.exp_above_tangent(atom.term, ZERO)
+        yield combine(ge(1 - first * (1 - atom.term)), [(1, tangent), (1 - atom.term, back)])
+    elif atom.function == "inv" and evident(ne(first), context):
+        yield cancellation(first, context)
+
+
+def about_pairs(atoms: Sequence[Atom], context: Context, prover: Prover) -> Iterator[Theorem]:
+    """Equal arguments give equal values, and the increasing functions keep order."""
+    groups: dict[object, list[Entry | Call]] = {}
+    for atom in atoms:
+        if isinstance(atom, Call) or (isinstance(atom, Entry) and atom.indices):
+            groups.setdefault(atom.function if isinstance(atom, Call) else atom.symbol, []).append(atom)
+    for head, group in groups.items():
+        for left, right in itertools.combinations(group[:6], 2):
+            if (equal := _congruent(left, right, context, prover)) is not None:
+                yield equal
+        if head in ("exp", "log"):
+            arguments = [ZERO if head == "exp" else ONE, *(a.arguments[0] for a in group[:5] if isinstance(a, Call))]
+            for a, b in itertools.permutations(arguments, 2):
+                yield from _ordered(head, a, b, context, prover)
+
+
+def _congruent(left: Entry | Call, right: Entry | Call, context: Context, prover: Prover) -> Theorem | None:
+    def parts(atom: Entry | Call) -> tuple[Term, ...]:
+        return atom.indices if isinstance(atom, Entry) else atom.arguments
+
+    def build(*arguments: Term) -> Term:
+        return left.symbol(*arguments) if isinstance(left, Entry) else call(left.function, *arguments)
+
+    steps, current = [], list(parts(left))
+    for k, (a, b) in enumerate(zip(parts(left), parts(right), strict=True)):
+        if a != b:
+            equal = evident(eq(a, b), context) if isinstance(left, Entry) else prover(eq(a, b))
+            if equal is None:
+                return None
+            steps.append(
+                (1, lemmas.equal_images(lambda hole: build(*current[:k], hole, *current[k + 1 :]), a, b, equal))
+            )
+            current[k] = b
+    return combine(eq(left.term, right.term), steps)
+
+
+def _ordered(function: object, a: Term, b: Term, context: Context, prover: Prover) -> Iterator[Theorem]:
+    if function == "exp":
+        weak, strict, domain = lemmas.exp_monotone, lemmas.exp_strictly_monotone, []
+        if ZERO not in (a, b):
+            yield lemmas.exp_above_tangent(a, b)
+    else:
+        weak, strict = lemmas.log_monotone, lemmas.log_strictly_monotone
+        domain = [evident(gt(a), context), evident(gt(b), context)]
+        if not all(domain):
+            return
+        if ONE not in (a, b):
+            yield _log_below_tangent(a, b, [known for known in domain if known])
+    if (order := prover(le(a, b))) is not None:
+        sharper = prover(lt(a, b))
+        yield apply((strict if sharper else weak)(a, b), sharper or order, *filter(None, domain))
+
+
+def _log_below_tangent(a: Term, b: Term, positive: list[Theorem]) -> Theorem:
+    """`a (log b - log a) <= b - a`."""
+    x, y = lemmas.log(a), lemmas.log(b)
+    back = [apply(lemmas.cited("exp_of_log", term), *positive) for term in (a, b)]
+    return combine(le(a * (y - x), b - a), [(1, lemmas.exp_above_tangent(x, y)), (1 + y - x, back[0]), (-1, back[1])])
+
+
+def terms_below_sums(atoms: Sequence[Atom], context: Context) -> Iterator[Theorem]:
+    """A sum of terms that are not negative is at least any one of them whose entries are in play."""
+    seen = [found for atom in atoms for found in occurrences(atom.term)]
+    for atom in atoms if seen else ():
+        if isinstance(atom, Fold) and atom.kind == "sum":
+            for count in dict.fromkeys(atom.counts):
+                index = fresh()
+                for body in summands(atom, count, index):
+                    points = [
+                        at
+                        for (at,) in matches([index], occurrences(body), seen)
+                        if evident(within(at, 1, count), context)
+                    ]
+                    if points and (signed := either_sign(body, context.within(index, 1, count))):
+                        yield from (term_at_most_sum(index, 1, count, body * signed[0], at, context) for at in points)
+
+
+def cauchy_schwarz_facts(atoms: Sequence[Atom], context: Context) -> Iterator[Fact]:
+    """Cauchy-Schwarz wherever the sums of both squares are in play, and between any two norms."""
+    present = {atom for atom in atoms if isinstance(atom, Fold)}
+    present.update(inner for root in atoms if isinstance(root, Call) for inner in sums(root.arguments[0]))
+    for atom in (atom for atom in atoms if isinstance(atom, Fold) and atom.kind == "sum"):
+        for count in dict.fromkeys(atom.counts):
+            index = fresh()
+            local = context.within(index, 1, count)
+            for body in summands(atom, count, index):
+                for rest, weight in factorisations(body.monomials[0][0], 32):
+                    for left, right in factorisations(rest, 32):
+                        w, a, b = map(from_monomial, (weight, left, right))
+                        if a.key >= b.key:
+                            continue
+                        norms = [simplify(summation(index, 1, count, w * v * v), context).after for v in (a, b)]
+                        if sum(not present.issuperset(sums(norm)) for norm in norms) <= (w != ONE) and sign(w, local):
+                            yield fact(lemmas.cauchy_schwarz(index, 1, count, a, b, context, w))
+    yield from _between_norms([a for a in atoms if isinstance(a, Call) and a.function == "sqrt"], context)
+
+
+def _between_norms(roots: Iterable[Call], context: Context) -> Iterator[Fact]:
+    """`|a'b| <= norm(a) * norm(b)`."""
+    index, vectors = fresh(), []
+    for root in roots:
+        for opening in openings(root.arguments[0]):
+            if opening.rest == ZERO and (vector := square_root(opening.body)) is not None:
+                vectors.append((root, opening.count, substitute(vector, {opening.index: index})))
+                break
+    for (r, count, a), (s, other, b) in itertools.combinations(vectors[:5], 2):
+        if count == other:
+            for unit in (1, -1):
+                inner = summation(index, 1, count, a * b * unit)
+                yield Fact(
+                    ">=",
+                    r.term * s.term - inner,
+                    partial(_inner_product_bound, r, s, index, count, a, b * unit, context),
+                )
+
+
+def _inner_product_bound(r: Call, s: Call, index: Symbol, count: Term, a: Term, b: Term, context: Context) -> Theorem:
+    inner, bound = summation(index, 1, count, a * b), r.term * s.term
+
+    def absurd(denial: Theorem) -> Theorem:
+        above = combine(gt(inner + bound), [(1, denial), (2, show(ge(bound), context))])
+        squares = [
+            (s.term**2, root_squared(r.arguments[0], context)),
+            (r.arguments[0], root_squared(s.arguments[0], context)),
+        ]
+        return combine(
+            gt(0), [(1, product(denial, above)), (1, lemmas.cauchy_schwarz(index, 1, count, a, b, context)), *squares]
+        )
+
+    return contradiction(le(inner, bound), absurd)

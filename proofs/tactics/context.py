@@ -1,0 +1,89 @@
+"""The facts that a tactic may use."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator
+from functools import cached_property, lru_cache
+from typing import Any, TypeVar
+
+from proofs.kernel import Formula, Operand, Relation, Symbol, Theorem, assume, conjunct, conjuncts, within
+from proofs.tactics.clauses import Clause, clauses_of
+
+T = TypeVar("T")
+
+# The same theorem for the same formula, so that its clauses are worked out once.
+_assumed = lru_cache(maxsize=4096)(assume)
+
+
+class Context:
+    """An immutable list of facts, which remembers what has been worked out from them."""
+
+    def __init__(self, parent: Context | None = None, added: tuple[Theorem, ...] = ()) -> None:
+        self.parent, self.added = parent, added
+        self.facts: tuple[Theorem, ...] = (parent.facts if parent else ()) + added
+        self._memory: dict[Hashable, Any] = {}
+
+    def knowing(self, *theorems: Theorem) -> Context:
+        return Context(self, theorems) if theorems else self
+
+    def assuming(self, *formulas: Formula) -> Context:
+        return self.knowing(*map(_assumed, formulas))
+
+    def within(self, index: Symbol, low: Operand, high: Operand) -> Context:
+        return self.assuming(*conjuncts(within(index(), low, high)))
+
+    def lookup(self, formula: Formula) -> Theorem | None:
+        """The fact that is this formula, or has it as a conjunct."""
+        for context in self.lineage():
+            if (fact := context._stated.get(formula)) is not None:
+                return fact if fact.conclusion == formula else conjunct(fact, formula)
+        return None
+
+    def lineage(self) -> Iterator[Context]:
+        context: Context | None = self
+        while context is not None:
+            yield context
+            context = context.parent
+
+    def remember(self, key: Hashable, work: Callable[[], T], final: Callable[[T], bool] | None = None) -> T | None:
+        """The result of `work`, done once. An ancestor's result serves if it is `final`; work that needs itself gets `None`."""
+        if key not in self._memory:
+            self._memory[key] = None
+            inherited = (context._memory.get(key) for context in self.lineage()) if final else ()
+            found = next((result for result in inherited if result is not None and final and final(result)), None)
+            try:
+                self._memory[key] = work() if found is None else found
+            except BaseException:
+                del self._memory[key]
+                raise
+        result: T | None = self._memory[key]
+        return result
+
+    @cached_property
+    def _stated(self) -> dict[Formula, Theorem]:
+        return {part: fact for fact in self.added for part in (*conjuncts(fact.conclusion), fact.conclusion)}
+
+    @cached_property
+    def own_clauses(self) -> tuple[Clause, ...]:
+        return tuple(clause for fact in self.added for clause in clauses_of(fact))
+
+    @cached_property
+    def relations(self) -> tuple[Theorem, ...]:
+        """The facts that are single comparisons."""
+        own = tuple(clause.theorem for clause in self.own_clauses if _is_relation(clause))
+        return (self.parent.relations if self.parent else ()) + own
+
+    @cached_property
+    def universals(self) -> tuple[Clause, ...]:
+        own = tuple(clause for clause in self.own_clauses if clause.variables)
+        return (self.parent.universals if self.parent else ()) + own
+
+    @cached_property
+    def alternatives(self) -> tuple[Clause, ...]:
+        """The other facts: disjunctions, statements that something exists, and false."""
+        own = tuple(clause for clause in self.own_clauses if not clause.variables and not _is_relation(clause))
+        return (self.parent.alternatives if self.parent else ()) + own
+
+
+def _is_relation(clause: Clause) -> bool:
+    return not clause.variables and len(clause.literals) == 1 and isinstance(clause.literals[0], Relation)

@@ -1,0 +1,59 @@
+"""The vectors at which a fact about every vector, such as `v'Q*v >= 0`, bears on a term."""
+
+from __future__ import annotations
+
+import itertools
+from functools import lru_cache
+
+from proofs.kernel import Entry, Family, Fold, Symbol, Term, add, family, fresh, from_monomial, substitute
+from proofs.tactics.binders import total
+from proofs.tactics.clauses import Clause, opened
+from proofs.tactics.monomials import sums
+from proofs.tactics.squares import peel_squares
+
+MAX_VECTORS = 4
+
+_COORDINATE = fresh()
+
+
+@lru_cache(maxsize=4096)
+def _sides(atom: Fold, matrices: frozenset[Symbol]) -> tuple[Term, Term] | None:
+    """The `a` and `b`, as terms in the coordinate, for which the sum is `a'Q*b` with one of the matrices as `Q`."""
+    indices, body = opened(atom)
+    counts = dict(zip(indices, atom.counts, strict=True))
+    for monomial, _ in body.monomials:
+        for matrix, power in monomial:
+            if not isinstance(matrix, Entry) or matrix.symbol not in matrices or power > 1:
+                continue
+            ends = [index for end in matrix.indices[-2:] for index in indices if index() == end]
+            if len(set(ends)) != 2:
+                continue
+            sides = []
+            for end in ends:
+                linked = {end}
+                for _ in indices:
+                    touching = [f for f in monomial if f[0] is not matrix and not linked.isdisjoint(f[0].free)]
+                    linked.update(index for factor, _ in touching for index in counts if index in factor.free)
+                ranges = [(index, 1, counts[index]) for index in indices if index in linked and index is not end]
+                sides.append(substitute(total(ranges, from_monomial(touching)), {end: _COORDINATE}))
+            return sides[0], sides[1]
+    return None
+
+
+@lru_cache(maxsize=1024)
+def vectors_in(term: Term, clause: Clause) -> tuple[Family, ...]:
+    """The vectors beside the clause's matrices in the term, and the combinations that complete their squares."""
+    matrices = frozenset(symbol for literal in clause.literals for symbol in literal.free if symbol.arity >= 2)
+    names: dict[Term, Symbol] = {}
+    parts = []
+    for monomial, coefficient in term.monomials:
+        for atom in sums(from_monomial(monomial)):
+            if not matrices.isdisjoint(atom.free) and (sides := _sides(atom, matrices)):
+                left, right = (names.setdefault(side, fresh("v", "real")) for side in sides)
+                rest = from_monomial((factor for factor in monomial if factor[0] is not atom), coefficient)
+                parts.append(left() * right() * rest)
+    plain = list(names)[:MAX_VECTORS]
+    mixed = [a + b * unit for a, b in itertools.combinations(plain, 2) for unit in (1, -1)]
+    meanings = {name: side for side, name in names.items()}
+    completed = [substitute(base, meanings) for _, base in peel_squares(add(parts))[0]]
+    return tuple(family([_COORDINATE], vector) for vector in dict.fromkeys([*completed, *plain, *mixed]))

@@ -1,0 +1,164 @@
+"""Equations that remove a call from a monomial where the context allows it.
+
+Each function returns the factor that it removes and an equation in which that factor occurs.
+"""
+
+from __future__ import annotations
+
+from proofs.kernel import (
+    ONE,
+    ZERO,
+    Call,
+    Monomial,
+    Operand,
+    Term,
+    Theorem,
+    call,
+    combine,
+    conjunct,
+    conjuncts,
+    definition,
+    disjuncts,
+    eq,
+    from_monomial,
+    ge,
+    gt,
+    ne,
+    truth_value,
+)
+from proofs.tactics import lemmas
+from proofs.tactics.bounds import deciding_condition, value_under
+from proofs.tactics.context import Context
+from proofs.tactics.lemmas import exp, log
+from proofs.tactics.logic import Unproved, apply, by_cases, term_of
+from proofs.tactics.monomials import calls, common_factor, divide, leading, quotient, times
+from proofs.tactics.signs import cancellation, discharge_evident, evident, root_squared
+
+MAX_MULTIPLE = 12
+
+Reduction = tuple[Monomial, Theorem]
+
+
+def reduce_call(atom: Call, power: int, monomial: Monomial, context: Context) -> Reduction | None:
+    own: Monomial = ((atom, 1),)
+    first = atom.arguments[0]
+    inner = first.atoms[0] if len(first.atoms) == 1 and first == first.atoms[0].term else None
+    nested = inner.function if isinstance(inner, Call) else None
+    if (value := _decided(atom, context)) is not None:
+        return own, value
+    match atom.function:
+        case "inv" if quotient(monomial, left := times(own, leading(first)[0])) is not None and evident(
+            ne(first), context
+        ):
+            return left, cancellation(first, context)
+        case "inv" if (
+            power > 1 and isinstance(inner, Call) and nested == "sqrt" and evident(gt(inner.arguments[0]), context)
+        ):
+            return ((atom, 2),), _inverse_root_squared(inner.arguments[0], context)
+        case "sqrt" if power > 1 and evident(ge(first), context):
+            return ((atom, 2),), root_squared(first, context)
+        case "abs" | "step" | "delta" if power > 1:
+            return ((atom, 2),), _squared(atom)
+        case "exp" if isinstance(inner, Call) and nested == "log" and evident(gt(inner.arguments[0]), context):
+            return own, discharge_evident(lemmas.cited("exp_of_log", inner.arguments[0]), context)
+        case "log" if isinstance(inner, Call) and nested == "exp":
+            return own, lemmas.log_of_exp(inner.arguments[0])
+    return None
+
+
+def _decided(atom: Call, context: Context) -> Theorem | None:
+    """The value of a function that is defined by cases, where the context says which case holds."""
+    if atom.function not in ("abs", "max", "step", "delta", "pow", "binomial"):
+        return None
+    meaning = definition(atom.function, *atom.arguments)
+    for part in conjuncts(meaning.conclusion):
+        *conditions, value = disjuncts(part)
+        if atom.function in ("pow", "binomial") and any(a is not atom for a in getattr(value, "term", ZERO).atoms):
+            continue
+        met = [evident(condition.negation, context) for condition in conditions]
+        if all(met):
+            return apply(conjunct(meaning, part), *filter(None, met))
+    return None
+
+
+def _squared(atom: Call) -> Theorem:
+    goal = eq(atom.term**2, atom.arguments[0] ** 2 if atom.function == "abs" else atom.term)
+
+    def branch(case: Theorem) -> Theorem:
+        if (value := value_under(atom, case)) is None:
+            raise Unproved(goal)
+        other = atom.term - term_of(value)
+        return combine(goal, [(atom.term + other - (0 if atom.function == "abs" else 1), value)])
+
+    return by_cases(deciding_condition(atom) or goal, goal, branch)
+
+
+def _inverse_root_squared(x: Term, context: Context) -> Theorem:
+    root = call("sqrt", x)
+    i, j = 1 / root, 1 / x
+    parts = [(-i * i, cancellation(x, context)), (-j * i * i, root_squared(x, context))]
+    return combine(eq(i * i, j), [*parts, (j * (root * i + 1), cancellation(root, context))])
+
+
+def expand_call(atom: Call, power: int, context: Context) -> Reduction | None:
+    """Take `exp` of a sum and `log` of a product apart, and write a power of a positive base with them."""
+    first, own = atom.arguments[0], ((atom, 1),)
+    if atom.function == "pow" and (positive := evident(gt(first), context)):
+        meaning = definition("pow", *atom.arguments)
+        part = next(part for part in conjuncts(meaning.conclusion) if disjuncts(part)[-1] == _power_as_exp(atom))
+        return own, apply(conjunct(meaning, part), positive)
+    if atom.function == "log":
+        found = _expand_log(first, context)
+        return (own, found) if found else None
+    if atom.function != "exp":
+        return None
+    monomial, c = first.monomials[0]
+    if len(first.monomials) > 1:
+        return own, lemmas.cited("exp_of_sum", from_monomial(monomial, c), first - from_monomial(monomial, c))
+    if c < 0:
+        inverse = 1 / exp(-first)
+        parts = [
+            (-inverse, lemmas.cited("exp_of_sum", first, -first)),
+            (-atom.term, cancellation(exp(-first), context)),
+        ]
+        return own, combine(eq(atom.term, inverse), parts)
+    if 1 < c.numerator <= MAX_MULTIPLE:
+        return own, lemmas.exp_of_multiple(first / c.numerator, c.numerator)
+    if c.numerator == 1 < c.denominator <= power:
+        return ((atom, c.denominator),), lemmas.exp_of_multiple(first, c.denominator)
+    return None
+
+
+def _power_as_exp(atom: Call) -> object:
+    return eq(atom.term, exp(atom.arguments[1] * log(atom.arguments[0])))
+
+
+def _log_product(a: Operand, b: Operand, context: Context) -> Theorem | None:
+    met = [evident(gt(a), context), evident(gt(b), context)]
+    return apply(lemmas.log_of_product(a, b), *filter(None, met)) if all(met) else None
+
+
+def _expand_log(x: Term, context: Context) -> Theorem | None:
+    scale = abs(leading(x)[1])
+    if x.constant is not None:
+        return _log_product(x, scale.denominator, context) if scale.denominator > 1 else None
+    if scale != 1:
+        return _log_product(scale, x / scale, context)
+    for atom, _ in common_factor(x):
+        if x != atom.term and (found := _log_product(atom.term, divide(x, ((atom, 1),)), context)):
+            return found
+    for atom in calls(x, "inv", "sqrt"):
+        inner = atom.arguments[0]
+        if x != atom.term and atom.function == "sqrt":
+            continue
+        other = inner if atom.function == "inv" else x
+        if evident(gt(inner), context) and (parts := _log_product(x, other, context)):
+            # The product's own logarithm simplifies on the next pass, once the cancellation inside it is made.
+            cancelled = cancellation(inner, context) if atom.function == "inv" else root_squared(inner, context)
+            multiplier = divide(x, ((atom, 1),)) if atom.function == "inv" else ONE
+            reduced = x * other - multiplier * term_of(cancelled)
+            same = combine(eq(x * other, reduced), [(multiplier, cancelled)])
+            logs = lemmas.equal_images(log, x * other, reduced, same)
+            if not truth_value(logs.conclusion):
+                return combine(eq(term_of(logs) - term_of(parts)), [(1, logs), (-1, parts)])
+    return None

@@ -1,0 +1,191 @@
+"""The products, squares and sums of facts that could cancel a given monomial.
+
+Linear arithmetic then picks a certificate among them. Under a sum the same work is done for a generic index, and each
+fact found there is summed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from functools import partial
+
+from proofs.kernel import (
+    Atom,
+    Monomial,
+    Relation,
+    Symbol,
+    Term,
+    Theorem,
+    add,
+    fresh,
+    from_monomial,
+    square,
+    sum_termwise,
+    summation,
+)
+from proofs.tactics.binders import summands_of
+from proofs.tactics.budget import Budget
+from proofs.tactics.clauses import Occurrence, occurrences
+from proofs.tactics.consequences import about_atom, simplified, times_fact, times_signed, transformed
+from proofs.tactics.context import Context
+from proofs.tactics.linear import Fact, fact
+from proofs.tactics.monomials import factorisations, sums, times
+from proofs.tactics.signs import discharge_evident, either_sign, instances
+from proofs.tactics.simplification import simplify
+
+MAX_DEPTH = 2
+MAX_TERMS = 60
+
+
+class Saturation:
+    """The facts of one context, indexed by their monomials."""
+
+    def __init__(self, context: Context, budget: Budget, parent: Saturation | None = None) -> None:
+        self.context, self.budget, self.parent = context, budget, parent
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.facts: dict[tuple[str, Term], Fact] = {}
+        self.conditional: dict[object, Theorem] = {}
+        """Instances of for-all facts that are not a single comparison."""
+        self.monomials: dict[Monomial, None] = {}
+        self.atoms: dict[Atom, None] = {}
+        self._holding: dict[Monomial, list[Fact]] = {}
+        self.seen: dict[Occurrence, None] = {}
+        self._instantiated = 0
+        self._levels: dict[Term, tuple[Symbol, Saturation]] = {}
+        self._lifted: set[tuple[Term, Monomial]] = set()
+
+    def learn(self, known: Fact, generation: int = 0) -> None:
+        """Add a fact that others may be multiplied with."""
+        known = simplified(known, self.context)
+        if (known.sign, known.term) in self.facts or len(known.term.monomials) > MAX_TERMS * 4:
+            return
+        self.budget.spend()
+        self.facts[known.sign, known.term] = known
+        for monomial, _ in known.term.monomials if known.sign != "!=" else ():
+            self._holding.setdefault(monomial, []).append(known)
+        self.notice(known.term)
+        for other in transformed(known, self.context) if generation < 2 else ():
+            self.learn(other, generation + 1)
+
+    def notice(self, term: Term) -> None:
+        self.monomials.update((monomial, None) for monomial, _ in term.monomials if monomial)
+        for atom in term.atoms:
+            if atom not in self.atoms and not any(atom in level.atoms for level in self._ancestors()):
+                self.atoms[atom] = None
+                self.seen.update(dict.fromkeys(occurrences(atom.term)))
+                for theorem in about_atom(atom, self.context):
+                    self.learn(fact(theorem), 2)
+
+    def instantiate(self) -> None:
+        """Learn the for-all facts at the indices seen so far."""
+        if self._instantiated == len(self.seen):
+            return
+        self._instantiated = len(self.seen)
+        for found in instances(list(self.seen), self.context):
+            self.budget.spend()
+            theorem = discharge_evident(found, self.context)
+            if isinstance(theorem.conclusion, Relation):
+                self.learn(fact(theorem))
+            else:
+                self.conditional[theorem.conclusion] = theorem
+
+    def _ancestors(self) -> Iterator[Saturation]:
+        level = self.parent
+        while level:
+            yield level
+            level = level.parent
+
+    def holding(self, monomial: Monomial) -> list[Fact]:
+        return self._holding.get(monomial, []) + (self.parent.holding(monomial) if self.parent else [])
+
+    def candidates(self, monomial: Monomial, nonlinear: bool) -> Iterator[Fact]:
+        """Facts that mention the monomial, beyond those learnt."""
+        for known in self._candidates(monomial, nonlinear):
+            if known is not None and len(known.term.monomials) <= MAX_TERMS:
+                self.budget.spend()
+                yield simplified(known, self.context)
+
+    def _candidates(self, monomial: Monomial, nonlinear: bool) -> Iterator[Fact | None]:
+        term = from_monomial(monomial)
+        if signed := either_sign(term, self.context):
+            yield fact(signed[1])
+        if nonlinear:
+            yield from self._products(monomial)
+            yield from self._squares(monomial)
+        for count in (
+            dict.fromkeys(count for atom in sums(term) for count in atom.counts) if self.depth < MAX_DEPTH else ()
+        ):
+            index, level = self._level(count)
+            for body in summands_of(monomial, count, index):
+                for own, _ in body.monomials:
+                    for known in (*level.holding(own), *level.candidates(own, nonlinear)):
+                        if index in known.term.free:
+                            total = summation(index, 1, count, known.term)
+                            yield Fact("=" if known.sign == "=" else ">=", total, partial(_summed, index, count, known))
+
+    def _level(self, count: Term) -> tuple[Symbol, Saturation]:
+        if count not in self._levels:
+            index = fresh()
+            self._levels[count] = index, Saturation(self.context.within(index, 1, count), self.budget, self)
+        index, level = self._levels[count]
+        for monomial in [monomial for monomial in self.monomials if (count, monomial) not in self._lifted]:
+            self._lifted.add((count, monomial))
+            for body in summands_of(monomial, count, index):
+                level.notice(body)
+        level.instantiate()
+        return index, level
+
+    def _products(self, monomial: Monomial) -> Iterator[Fact | None]:
+        for part, rest in factorisations(monomial):
+            for known in self.holding(part) if part and rest else ():
+                yield times_signed(known, from_monomial(rest), self.context)
+                if known.sign != "=" and len(known.term.monomials) > 1 and _key(part) <= _key(rest):
+                    others = (f for f in self.holding(rest) if f.sign != "=" and len(f.term.monomials) > 1)
+                    yield from (times_fact(known, other) for other in others)
+
+    def _squares(self, monomial: Monomial) -> Iterator[Fact | None]:
+        """`w (p + c q)^2` for a monomial `w p q`, where `w p^2` and `w q^2` are in play."""
+
+        def in_play(own: Monomial) -> bool:
+            return not own or any(own in level.monomials for level in (self, *self._ancestors()))
+
+        for rest, weight in factorisations(monomial, 32):
+            for p, q in factorisations(rest, 32):
+                wpp, wqq = times(weight, times(p, p)), times(weight, times(q, q))
+                if _key(p) > _key(q) and in_play(wpp) and (in_play(wqq) or self._is_constant(wqq)):
+                    for ratio in self._ratios(monomial, wpp, wqq):
+                        base = from_monomial(p) + from_monomial(q, ratio)
+                        known = Fact(">=", base * base, partial(square, base))
+                        yield times_signed(known, from_monomial(weight), self.context)
+
+    def _is_constant(self, monomial: Monomial) -> bool:
+        return simplify(from_monomial(monomial), self.context).after.constant is not None
+
+    def _ratios(self, cross: Monomial, first: Monomial, second: Monomial) -> Iterable[Fraction]:
+        """1, -1, and the ratios that complete the square in a fact."""
+        found = [Fraction(1), Fraction(-1)]
+        for term in self._shapes(cross):
+            b = term.coefficient(cross)
+            found += [b / (2 * a) for a in [term.coefficient(first)] if a]
+            found += [2 * c / b for c in [term.coefficient(second)] if c]
+        return list(dict.fromkeys(found))[:6]
+
+    def _shapes(self, monomial: Monomial) -> list[Term]:
+        """The facts' terms in which the monomial occurs, as seen from this level."""
+        own = [known.term for known in self._holding.get(monomial, [])]
+        if not self.parent:
+            return own
+        (count, index), *_ = ((c, i) for c, (i, level) in self.parent._levels.items() if level is self)
+        for outer, _ in summation(index, 1, count, from_monomial(monomial)).monomials:
+            for term in self.parent._shapes(outer):
+                own.append(add(body * c for m, c in term.monomials for body in summands_of(m, count, index)[:1]))
+        return [term for term in own if term.coefficient(monomial)]
+
+
+def _key(monomial: Monomial) -> list[tuple[str, int]]:
+    return [(atom.key, power) for atom, power in monomial]
+
+
+def _summed(index: Symbol, count: Term, known: Fact) -> Theorem:
+    return sum_termwise(index, 1, count, known.theorem)
