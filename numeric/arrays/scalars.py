@@ -50,6 +50,8 @@ class Values:
     exact: bool = False
     outside: float = 0.0
     """The furthest that a function of a variable has been evaluated outside its domain."""
+    condition: float = 1.0
+    """The largest condition number of a matrix that has been inverted."""
     extents: dict[str, tuple[int, int]] = field(default_factory=dict)
 
     def extent(self, axis: Axis) -> tuple[int, int]:

@@ -33,6 +33,15 @@ HALF = constant(Fraction(1, 2))
 Kind = Literal["zero", "nonnegative", "second-order", "rotated", "exponential", "power"]
 
 
+class UndefinedError(InputError):
+    def __init__(self, term: Expr | None) -> None:
+        super().__init__(
+            "a coefficient is undefined or too large on these data",
+            term and term.span,
+            "Look for a division by zero, a singular matrix, or a logarithm or root of a negative number.",
+        )
+
+
 @dataclass(frozen=True)
 class Cones:
     """Consecutive cones of one kind. A rotated cone holds the (x, y, z...) with `x*y >= norm(z)^2` and x, y >= 0."""
@@ -228,7 +237,7 @@ class Builder:
             matrix = joined([self._matrix(term) for term in form.quadratic if term not in kept])
             pure = self._pure_part(matrix)
             if not self.values.exact and not defined(pure.entries):
-                raise undefined_error(others[0].origin)
+                raise UndefinedError(others[0].origin)
             roots = [
                 square_root_rows(pure._replace(entries=sign * pure.entries), MAX_UNKNOWNS)
                 for sign in ((direction,) if direction else (1, -1))
@@ -307,14 +316,6 @@ def sign_of(scalar: Scalar, values: Values) -> int:
     if scalar.operation == "product":
         return math.prod(sign_of(factor, values) for factor in scalar.parts)
     return int(scalar.operation == "square")
-
-
-def undefined_error(term: Expr | None) -> InputError:
-    return InputError(
-        "a coefficient is undefined or too large on this data",
-        term and term.span,
-        "Look for a division by zero, a singular matrix, or a logarithm or root of a negative number.",
-    )
 
 
 def _grouped(root: Triplets) -> Squares:

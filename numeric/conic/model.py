@@ -11,7 +11,7 @@ import numpy as np
 from numeric.arrays.operations import defined
 from numeric.arrays.scalars import MINUS_ONE, ONE, Array, Axes, Scalar, Values, aligner, magnitude, minus, product
 from numeric.arrays.translate import Scope, combined, scope_of
-from numeric.conic.builder import MAX_UNKNOWNS, Builder, undefined_error
+from numeric.conic.builder import MAX_UNKNOWNS, Builder, UndefinedError
 from numeric.conic.epigraphs import Recogniser
 from numeric.conic.forms import Form, form_of
 from numeric.conic.program import ConeProgram
@@ -82,6 +82,12 @@ class Compiled:
     curved: tuple[Expr | None, ...]
     """The terms that keep it from being a linear or quadratic program."""
 
+    def read(self, x: Array, z: Array) -> tuple[dict[str, Array], tuple[Array, ...]]:
+        """The user's variables, and the multipliers of the links, from a solution of the program."""
+        padded = np.append(z, 0)
+        point = {name: x[columns] for name, columns in self.columns.items()}
+        return point, tuple(np.asarray(padded[np.maximum(rows, -1)]) for rows in self.rows)
+
 
 @dataclass(frozen=True)
 class _Plan:
@@ -100,6 +106,10 @@ class Model:
         self.objective = self.scope.scalar(problem.objective)
         self.links = links_of(problem.constraints, self.scope)
         self._plan: _Plan | None = None
+
+    @cached_property
+    def objective_size(self) -> Scalar:
+        return magnitude(self.objective)
 
     def compile(self, data: Values) -> Compiled:
         builder = Builder(data.including({}))
@@ -139,7 +149,7 @@ def _assembled(builder: Builder) -> ConeProgram:
     hessian = joined(builder.hessian)
     hessian = merged(Triplets(hessian.rows % MAX_UNKNOWNS - 1, hessian.columns % MAX_UNKNOWNS - 1, hessian.entries))
     if not (builder.values.exact or (defined(matrix.entries) and defined(hessian.entries))):
-        raise undefined_error(None)
+        raise UndefinedError(None)
     cost, offset = np.zeros(builder.width, dtype), np.zeros(builder.height, dtype)
     in_cost, constants = matrix.rows == 0, int(matrix.columns.searchsorted(1))
     cost[matrix.columns[in_cost]] = matrix.entries[in_cost]

@@ -12,7 +12,7 @@ import numpy as np
 from numeric.arrays.scalars import Array, Values
 from numeric.conic.interior import Attempt, Status, Tuning, attempt
 from numeric.conic.model import Compiled, Model
-from numeric.conic.program import ConeProgram, natural_sizes, shows_descent, shows_infeasible
+from numeric.conic.program import ConeProgram, descent_margin, infeasibility_margin, natural_sizes
 from numeric.conic.triplets import joined
 from proofs.language.errors import UndecidedError
 
@@ -21,6 +21,8 @@ ACCURATE = 1e-8
 
 ACCEPTABLE = 1e-6
 """The largest residual and error of an answer."""
+
+LEAST_MARGIN = 1e-12
 
 Units = Literal["as given", "natural", "of the best point"]
 Tunings = Sequence[tuple[Tuning, Units]]
@@ -53,6 +55,7 @@ class Optimum:
     status: Status
     value: float
     """Infinite, with the sign that the sense gives it, unless the status is optimal."""
+    run: Attempt = field(repr=False)
     point: Mapping[str, Array] = field(default_factory=dict)
     multipliers: tuple[Array, ...] = ()
     excesses: tuple[Array, ...] = ()
@@ -60,6 +63,8 @@ class Optimum:
     residual: float = 0.0
     error: float = 0.0
     """An estimate of the distance from the value to the true optimal value."""
+    margin: float = 1.0
+    """Without an optimum: by what share the constants would have to change to overturn the certificate."""
 
     def flaw(self, unit: float) -> float:
         """The residual or the relative error, whichever is larger. A value below `unit` counts as that large."""
@@ -73,6 +78,20 @@ def optimum(model: Model, data: Values) -> Optimum:
         return _search(model, data, TUNINGS, ACCURATE, 0.1)
 
 
+def differ(first: Optimum, second: Optimum, share: float) -> bool:
+    """Whether two finite values are further apart than this share of their size, and than their errors can explain."""
+    noise = 20 * (first.error + second.error) + 1e-8
+    return abs(first.value - second.value) > share * max(abs(first.value), abs(second.value)) + noise
+
+
+def solved(model: Model, data: Values) -> Optimum | None:
+    """The optimum, or None if the solver fails."""
+    try:
+        return optimum(model, data)
+    except SolverError:
+        return None
+
+
 def precise_optimum(model: Model, data: Values) -> Optimum:
     """As `optimum`, but a value near 0 is also sought to many digits, since the data may be in small units."""
     found = optimum(model, data)
@@ -84,11 +103,17 @@ def precise_optimum(model: Model, data: Values) -> Optimum:
 
 def second_opinion(model: Model, data: Values) -> Optimum | None:
     """An answer from other settings and other units than `optimum` starts with, to as many digits as can be had."""
-    try:
-        with np.errstate(all="ignore"):
-            return _search(model, data, _EXACTING, 1e-11, 1e-300)
-    except SolverError:
-        return None
+    with np.errstate(all="ignore"):
+        try:
+            found = _search(model, data, _EXACTING, 1e-11, 1e-300)
+        except SolverError:
+            return None
+        if found.status != "optimal":
+            return found
+        # At this accuracy, the rounding in the problem's own coefficients counts too.
+        values = data.including(found.point)
+        size = float(model.objective_size.value(values))
+        return replace(found, error=found.error + 1e-15 * values.condition * size)
 
 
 def _search(model: Model, data: Values, tunings: Tunings, accuracy: float, unit: float) -> Optimum:
@@ -103,8 +128,8 @@ def _search(model: Model, data: Values, tunings: Tunings, accuracy: float, unit:
             program, tuning, natural_sizes(program) if units == "natural" else None if units == "as given" else near
         )
         if run.status != "optimal":
-            if _is_certified(program, run) and not _is_promising(best):
-                return _without_optimum(model, program, run.status)
+            if _margin(program, run) > LEAST_MARGIN and not _is_promising(best):
+                return _without_optimum(model, program, run)
             continue
         found = _measured(model, compiled, data, run)
         if found.flaw(1) < (best.flaw(1) if best else math.inf) or found.flaw(unit) <= accuracy:
@@ -116,8 +141,8 @@ def _search(model: Model, data: Values, tunings: Tunings, accuracy: float, unit:
     raise _failure(best, near)
 
 
-def _is_certified(program: ConeProgram, run: Attempt) -> bool:
-    return shows_infeasible(program, run.z) if run.status == "infeasible" else shows_descent(program, run.x)
+def _margin(program: ConeProgram, run: Attempt) -> float:
+    return infeasibility_margin(program, run.z) if run.status == "infeasible" else descent_margin(program, run.x)
 
 
 def _is_promising(best: Optimum | None) -> bool:
@@ -125,37 +150,44 @@ def _is_promising(best: Optimum | None) -> bool:
     return best is not None and best.flaw(1) < 0.05
 
 
-def _measured(model: Model, compiled: Compiled, data: Values, run: Attempt) -> Optimum:
-    point = {name: run.x[columns] for name, columns in compiled.columns.items()}
+def evaluated_at(model: Model, data: Values, point: Mapping[str, Array], run: Attempt) -> Optimum:
+    """The value and residuals at a point, from the problem as it is written."""
     values = data.including(point)
     value = float(model.objective.value(values))
     excesses = tuple(link.excess(values) for link in model.links)
     residuals = [link.residual(excess, values) for link, excess in zip(model.links, excesses, strict=True)]
-    multipliers = tuple(
-        run.z[rows] if link.live is None else np.append(run.z, 0)[np.maximum(rows, -1)]
-        for link, rows in zip(model.links, compiled.rows, strict=True)
-    )
-    # A point that breaks a constraint can beat the optimum, by about the multiplier times the excess.
-    gain = sum((abs(price) * np.maximum(excess, 0)).sum() for price, excess in zip(multipliers, excesses, strict=True))
-    error = abs(model.sign * value - run.bound) + run.slack + float(gain)
     residual = max([values.outside, *residuals]) if math.isfinite(sum(residuals)) else math.inf
-    return Optimum("optimal", value, point, multipliers, excesses, residual, error)
+    return Optimum("optimal", value, run, point, (), excesses, residual)
 
 
-def _without_optimum(model: Model, program: ConeProgram, status: Status) -> Optimum:
+def _measured(model: Model, compiled: Compiled, data: Values, run: Attempt) -> Optimum:
+    point, multipliers = compiled.read(run.x, run.z)
+    found = evaluated_at(model, data, point, run)
+    # A point that breaks a constraint can beat the optimum, by about the multiplier times the excess.
+    pairs = zip(multipliers, found.excesses, strict=True)
+    gain = float(sum((abs(price) * np.maximum(excess, 0)).sum() for price, excess in pairs))
+    return replace(found, multipliers=multipliers, error=abs(model.sign * found.value - run.bound) + run.slack + gain)
+
+
+def _without_optimum(model: Model, program: ConeProgram, run: Attempt) -> Optimum:
     """A ray shows that a problem is unbounded only if some point is feasible."""
-    if status == "unbounded" and not _is_feasible(program):
-        status = "infeasible"
-    return Optimum(status, model.sign * (math.inf if status == "infeasible" else -math.inf))
+    if run.status == "unbounded" and (search := _feasible_point(program)).status == "infeasible":
+        run = search
+    return Optimum(
+        run.status,
+        model.sign * (math.inf if run.status == "infeasible" else -math.inf),
+        run,
+        margin=_margin(program, run),
+    )
 
 
-def _is_feasible(program: ConeProgram) -> bool:
+def _feasible_point(program: ConeProgram) -> Attempt:
     aimless = replace(program, hessian=joined([]), cost=np.zeros(len(program.cost)))
     for tuning, units in TUNINGS:
         if units != "of the best point":
             run = attempt(aimless, tuning, natural_sizes(aimless) if units == "natural" else None)
-            if run.converged if run.status == "optimal" else _is_certified(aimless, run):
-                return run.status == "optimal"
+            if run.converged if run.status == "optimal" else _margin(aimless, run) > LEAST_MARGIN:
+                return run
     raise SolverError("the solver found that the problem has no optimum, but not whether it is infeasible or unbounded")
 
 

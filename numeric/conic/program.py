@@ -65,22 +65,26 @@ def natural_sizes(program: ConeProgram) -> Array:
     return np.exp(sizes[:width])
 
 
-def shows_infeasible(program: ConeProgram, z: Array) -> bool:
-    """Whether the rows, weighted by z, add up to a negative constant."""
+def infeasibility_margin(program: ConeProgram, z: Array) -> float:
+    """The rows, weighted by z, should add up to a negative constant. This is its size, as a share of its terms."""
     width = len(program.cost)
     z = _without_noise(program.rows.transposed(), z, np.ones(width, bool), np.ones(width, bool))
-    return bool(program.offset @ z < -1e-12 * (np.abs(program.offset) @ np.abs(z)))
+    return _share_below_zero(program.offset * z)
 
 
-def shows_descent(program: ConeProgram, ray: Array) -> bool:
-    """Whether the objective falls linearly along a ray that no linear row blocks."""
+def descent_margin(program: ConeProgram, ray: Array) -> float:
+    """The objective should fall linearly along a ray that no linear row blocks. This is the slope, as such a share."""
     height, width = len(program.offset), len(program.cost)
     checks = joined([program.rows, program.hessian._replace(rows=program.hessian.rows + height)])
     zero = np.concatenate([program.of_kind("zero"), np.ones(width, bool)])
     ray = _without_noise(
         checks, ray, zero | np.concatenate([program.of_kind("nonnegative"), np.zeros(width, bool)]), zero
     )
-    return bool(program.cost @ ray < -1e-12 * (np.abs(program.cost) @ np.abs(ray)))
+    return _share_below_zero(program.cost * ray)
+
+
+def _share_below_zero(terms: Array) -> float:
+    return float(-terms.sum() / np.abs(terms).sum()) if terms.any() else 0.0
 
 
 def _without_noise(checks: Triplets, vector: Array, not_negative: Array, not_positive: Array) -> Array:

@@ -13,7 +13,7 @@ from numeric.arrays.translate import scope_of
 from numeric.conic.model import Link, links_of
 from numeric.instances.planting import Planter, from_seed
 from numeric.instances.requirements import is_continuous, is_met, requirements
-from proofs.language.errors import UndecidedError
+from proofs.language.errors import InputError, UndecidedError
 from proofs.language.syntax import Comparison, Declaration, Name, Problem, Setting, Subscript
 from proofs.language.trees import free_names
 
@@ -44,6 +44,8 @@ class Spread:
     largest: int = 9
     decades: float = 1.0
     smallest: int = 1
+    coarse: bool = False
+    """Entries are small multiples of the scale, so that ties, zeros and singular matrices are common."""
 
 
 @dataclass(frozen=True)
@@ -91,20 +93,35 @@ class Sampler:
                 else:
                     moved = self._mender.plant(data, seeds, random)
                 if moved and self.admits(moved):
-                    return moved
+                    return data.including({name: moved.arrays[name] for name in seeds})
         raise self._out_of_reach(self.links, data)
+
+    def mended(self, data: Values, random: Random) -> Values | None:
+        """Data near these that meet the setting. A matrix with a declared property cannot be moved."""
+        if self.admits(data):
+            return data
+        if any(given.matrix for given in self.setting.givens):
+            return None
+        with np.errstate(all="ignore"):
+            moved = self._mender.plant(data, {name: data.arrays[name] for name in self._mender.givens}, random)
+        return moved if moved and self.admits(moved) else None
 
     def _raw(self, random: Random, spread: Spread, growth: int) -> tuple[Values, dict[str, Array]]:
         """Data that meet each requirement that no continuous given takes part in."""
         for count in range(SIZE_REDRAWS):
             largest = (spread.largest + growth) * 2 ** max(0, count // 250 - 1) + count // 25
-            sizes = random.integers(spread.smallest, min(largest, 1000) + 1, len(self.setting.sizes))
+            # Evenly in the logarithm, so that one size is often many times another.
+            ends = np.log([spread.smallest, min(largest, 1000) + 1])
+            sizes = np.exp(random.uniform(*ends, len(self.setting.sizes))).astype(int)
             data = Values(dict(zip(self.setting.sizes, sizes.astype(float), strict=True)))
             if not _all_met(self._of_sizes, data):
                 continue
             seeds = {}
             for given in self.setting.givens:
-                seed = self._seed(given, data, random, 10 ** random.uniform(-spread.decades, spread.decades))
+                decade = random.uniform(-spread.decades, spread.decades)
+                seed = self._seed(given, data, random, 10 ** (round(decade) if spread.coarse else decade))
+                if spread.coarse and is_continuous(given) and (given.matrix or not given.bounds):
+                    seed = rounded(seed, 0.5)
                 data.arrays[given.name] = from_seed(given, seed)
                 if is_continuous(given):
                     seeds[given.name] = seed
@@ -160,6 +177,18 @@ class Sampler:
             failing and failing.span,
             "Check that they do not contradict each other, or give data of your own with --data.",
         )
+
+
+def generator(seed: int) -> Random:
+    if seed < 0:
+        raise InputError(f"the seed must be a whole number of at least 0, not {seed}")
+    return np.random.default_rng(seed)
+
+
+def rounded(array: Array, digits: float) -> Array:
+    """With about this many significant digits in the largest entry, and no more decimals in any other."""
+    largest = np.abs(array).max(initial=0)
+    return np.round(array, int(np.floor(digits - np.log10(largest) + 0.2))) + 0.0 if largest else array
 
 
 def _all_met(links: Sequence[Link], data: Values) -> bool:

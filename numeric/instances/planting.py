@@ -37,12 +37,14 @@ class _Row:
 
 
 class Planter:
-    def __init__(self, setting: Setting, problems: Sequence[Problem] = ()) -> None:
+    """With `keep_data`, only the points move."""
+
+    def __init__(self, setting: Setting, problems: Sequence[Problem] = (), *, keep_data: bool = False) -> None:
         self.batch = new_axis(ONE, Scalar("size", lambda values: values.arrays[_COPIES], detail=_COPIES))
-        self.givens = {given.name: given for given in setting.givens if is_continuous(given)}
+        self.givens = {given.name: given for given in setting.givens if is_continuous(given) and not keep_data}
         own = self._batched(scope_of(setting))
         self.scopes = [own, *(self._batched(scope_of(setting, problem.variables)) for problem in problems)]
-        links = links_of(requirements(setting), own)
+        links = links_of(() if keep_data else requirements(setting), own)
         self.rows = [_Row(link.function, link.relation == "=", 0) for link in links if link.relation != "!="]
         for number, (problem, scope) in enumerate(zip(problems, self.scopes[1:], strict=True), 1):
             links = links_of(problem.constraints, scope)
@@ -58,7 +60,7 @@ class Planter:
         return replace(scope, layouts=layouts)
 
     def plant(self, data: Values, seeds: Mapping[str, Array], random: np.random.Generator) -> Values | None:
-        """The moved data, or None. `seeds` holds what each continuous given is made from; see `from_seed`."""
+        """The moved data with the last problem's point, or None. `from_seed` makes the givens from `seeds`."""
         starts = {(0, name): seed for name, seed in seeds.items()}
         scales = {key: np.abs(seed).mean() if seed.any() else 1.0 for key, seed in starts.items()}
         for number, scope in enumerate(self.scopes):
@@ -84,7 +86,9 @@ class Planter:
             if np.where(
                 equality, np.abs(distances) < 1e-14, (distances < -1e-3 * room) | (table[0] + lengths == 0)
             ).all():
-                return data.including({name: copies[0].arrays[name][0] for name in self.givens})
+                return data.including(
+                    {name: copies[-1].arrays[name][0] for number, name in starts if number in (0, len(copies) - 1)}
+                )
             wanted = distances + np.where(equality, 0, room)
             pressed = (lengths > 0) & (equality | (wanted > 0))
             moves -= np.linalg.lstsq(slopes[pressed] / lengths[pressed, None], wanted[pressed], rcond=1e-6)[0]

@@ -1,0 +1,1 @@
+"""Is a dual that was derived by hand right?"""

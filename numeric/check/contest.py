@@ -1,0 +1,217 @@
+"""Set a claimed dual against the truth on one instance."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from numeric.arrays.data import data_of
+from numeric.arrays.scalars import Values
+from numeric.conic.builder import UndefinedError
+from numeric.conic.forms import NotConvexError
+from numeric.conic.model import Model
+from numeric.conic.optimum import ACCEPTABLE, Optimum, differ, evaluated_at, second_opinion, solved
+from numeric.instances.planting import Planter
+from proofs.language.build import compare
+from proofs.language.data import check_data
+from proofs.language.errors import InputError
+from proofs.language.source import to_source
+from proofs.language.syntax import Constraint, Name, Problem
+
+CLEAR_MARGIN = 1e-3
+"""A certificate with less margin than this may be an effect of rounding, on data at the very edge of feasibility."""
+
+LARGE_POINT = 1e6
+
+_LEVEL = "#level"
+
+Solver = Callable[[Model, Values], Optimum | None]
+
+
+@dataclass(frozen=True)
+class Bout:
+    """The true optimal value and the claimed dual's, on some data."""
+
+    data: Values
+    truth: Optimum
+    claim: Optimum | None
+    """None where the claimed dual is undefined."""
+    attained_only: bool = False
+    """The claimed dual is not convex, and `claim` is a feasible point of it and not its optimum."""
+    slacks: tuple[float, ...] = ()
+    """The least room, relative to the size of the terms, in each inequality of the two problems."""
+
+    @property
+    def finite(self) -> bool:
+        return self.claim is not None and self.truth.status == self.claim.status == "optimal"
+
+    @property
+    def gap(self) -> float:
+        """From 0 to 1: how much of the two values is a difference that their errors cannot explain."""
+        truth, claim = self.truth, self.claim
+        if claim is None:
+            return float(truth.status == "optimal")
+        if self.finite:
+            return (
+                abs(truth.value - claim.value) / (abs(truth.value) + abs(claim.value))
+                if differ(truth, claim, 0)
+                else 0.0
+            )
+        # Where the primal is infeasible, its dual may be infeasible too, and which of the two it is depends on its form.
+        if truth.value == claim.value or truth.status == claim.status == "infeasible":
+            return 0.0
+        clear = all(side.margin >= CLEAR_MARGIN and _is_tame(side) for side in (truth, claim))
+        return float(clear)
+
+    @property
+    def refutes(self) -> bool:
+        return self.gap > ACCEPTABLE
+
+
+def _is_tame(side: Optimum) -> bool:
+    """A point or multipliers that run off to infinity are how a solver fails on data at the edge of feasibility."""
+    return all(np.abs(array).max(initial=0) < LARGE_POINT for array in (*side.point.values(), *side.multipliers))
+
+
+class Contest:
+    """The truth is the derived dual's optimal value. The primal's stands in for it, and has to agree in the end."""
+
+    def __init__(self, primal: Problem, derived: Problem | None, claimed: Problem) -> None:
+        self.primal, self.claimed = Model(primal), Model(claimed)
+        self.derived = derived and Model(derived)
+        self.obstacle: NotConvexError | None = None
+        """Why the claimed dual could not be solved, if that has happened."""
+        _check_givens(self.primal, self.claimed)
+
+    def bout(self, data: Values, solver: Solver = solved, *, with_slacks: bool = False) -> Bout | None:
+        """None if nothing can be learned from these data."""
+        with np.errstate(all="ignore"):
+            try:
+                truth = solver(self.primal, data)
+            except UndefinedError:
+                return None
+            if truth is None:
+                return None
+            own = self.as_claimed(data)
+            try:
+                claim = solver(self.claimed, own)
+            except UndefinedError:
+                return Bout(data, truth, None) if self._is_undefined(own) else None
+            except NotConvexError as error:
+                self.obstacle = error
+                return self._overshoot(data, own, truth)
+            if claim is None:
+                return None
+            slacks = (*self._derived_slacks(data), *_slacks(self.claimed, claim, own)) if with_slacks else ()
+            return Bout(data, truth, claim, slacks=slacks)
+
+    def verified(self, bout: Bout) -> Bout | None:
+        """The bout with more digits, if independent runs on the primal and on the derived dual both bear it out."""
+        again = self.bout(bout.data, second_opinion)
+        if again is None or not again.refutes or again.finite != bout.finite:
+            return None
+        derived = self._derived_optimum(bout.data)
+        if (
+            derived
+            and derived.status == "optimal"
+            and again.truth.status == "optimal"
+            and differ(derived, again.truth, 1e-5)
+        ):
+            return None
+        if derived and again.claim and not again.finite and derived.status == again.claim.status != "optimal":
+            return None
+        return again
+
+    def _derived_optimum(self, data: Values) -> Optimum | None:
+        try:
+            return self.derived and solved(self.derived, data)
+        except (NotConvexError, UndefinedError):
+            return None
+
+    def _derived_slacks(self, data: Values) -> Iterator[float]:
+        if self.derived:
+            yield from _slacks(self.derived, self._derived_optimum(data), data)
+
+    def as_claimed(self, data: Values) -> Values:
+        """The same givens, with the sizes under the names that the claimed dual has for them."""
+        setting, layouts = self.claimed.problem.setting, self.claimed.scope.layouts
+        arrays = dict(data.arrays)
+        for given in reversed(setting.givens):
+            for axis, length in zip(layouts[given.name].axes, np.shape(arrays[given.name]), strict=True):
+                if axis.high.operation == "size" and axis.low.detail == 1:
+                    arrays[axis.high.detail] = np.float64(length)
+        own = Values(arrays)
+        for size in setting.sizes:
+            if size not in arrays:
+                raise InputError(
+                    f"the claimed dual uses the size `{size}`, which the primal does not have", setting.span
+                )
+        for given in setting.givens:
+            if own.shape(layouts[given.name].axes) != np.shape(arrays[given.name]):
+                raise _other_shape(self.primal, self.claimed, given.name)
+        return own
+
+    def _is_undefined(self, own: Values) -> bool:
+        """Whether exact arithmetic too finds the claimed dual undefined, as where it inverts a singular matrix."""
+        claimed = self.claimed.problem
+        try:
+            instance = check_data(claimed.setting, data_of(own, claimed.setting, self.claimed.scope))
+        except InputError:
+            return False
+        try:
+            check_data(claimed, {**instance.sizes, **instance.givens}, exact=True)
+        except InputError as error:
+            return "undefined" in error.cause
+        return False
+
+    @cached_property
+    def _beyond(self) -> Planter:
+        claimed = self.claimed.problem
+        beyond = Constraint(compare(claimed.objective, ">=" if self.primal.sign > 0 else "<=", Name(_LEVEL)))
+        return Planter(claimed.setting, [replace(claimed, constraints=(*claimed.constraints, beyond))], keep_data=True)
+
+    def _overshoot(self, data: Values, own: Values, truth: Optimum) -> Bout | None:
+        """No feasible point of a right dual, convex or not, has a value beyond the primal's optimum."""
+        if truth.status != "optimal":
+            return None
+        for excess in (0.5 * abs(truth.value) + 0.01, 0.003 * abs(truth.value) + 1e-4):
+            level = np.float64(truth.value + self.primal.sign * excess)
+            if moved := self._beyond.plant(own.including({_LEVEL: level}), {}, np.random.default_rng(0)):
+                point = {variable.name: moved.arrays[variable.name] for variable in self.claimed.problem.variables}
+                claim = evaluated_at(self.claimed, own, point, truth.run)
+                if claim.residual < 1e-12 and _is_tame(claim):
+                    return Bout(data, truth, claim, attained_only=True)
+        return None
+
+
+def _slacks(model: Model, found: Optimum | None, data: Values) -> Iterator[float]:
+    for place, link in enumerate(model.links):
+        if link.relation == "=":
+            continue
+        if found is None or found.status != "optimal":
+            yield math.inf
+        else:
+            room = -found.excesses[place] / (link.scale(data.including(found.point)) + 1e-7)
+            yield float(np.min(np.where(room == 0, 1, room), initial=1))
+
+
+def _check_givens(primal: Model, claimed: Model) -> None:
+    names = [given.name for given in primal.problem.setting.givens]
+    for given in claimed.problem.setting.givens:
+        if given.name not in names:
+            raise InputError(
+                f"the claimed dual has the given `{given.name}`, which the primal does not have",
+                given.span,
+                f"Write it in the primal's givens: {', '.join(names) or 'there are none'}.",
+            )
+        if len(claimed.scope.layouts[given.name].axes) != len(primal.scope.layouts[given.name].axes):
+            raise _other_shape(primal, claimed, given.name)
+
+
+def _other_shape(primal: Model, claimed: Model, name: str) -> InputError:
+    theirs, ours = (model.scope.layouts[name].declaration for model in (claimed, primal))
+    return InputError(f"`{name}` has another shape in the primal", theirs.span, f"There it is: {to_source(ours)}")

@@ -1,0 +1,97 @@
+"""A confirmation as part of a document."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+
+from numeric.confirm.results import Confirmation, Side, Trial
+from proofs.language.syntax import Name
+from proofs.writeup.document import Block, Inline, Paragraph, Rounded, Table, Text, Verbatim
+
+
+def confirmation_blocks(confirmation: Confirmation) -> tuple[Block, ...]:
+    blocks: list[Block] = [Paragraph(tuple(_summary(confirmation)), f"{confirmation.verdict.capitalize()}.")]
+    if confirmation.counterexample is not None:
+        blocks.append(Verbatim(json.dumps(confirmation.counterexample)))
+    if confirmation.given:
+        blocks.append(_given_table(confirmation.given))
+    if confirmation.trials:
+        blocks.append(_random_table(confirmation))
+    if confirmation.activity and confirmation.finite_trials:
+        rows = tuple(
+            (each.side, each.constraint, f"{each.count} of {confirmation.finite_trials}")
+            for each in confirmation.activity
+        )
+        blocks.append(
+            Table(("Problem", "Inequality", "Active in"), rows, "The finite trials in which each inequality was tight.")
+        )
+    return tuple(blocks)
+
+
+def side_text(side: Side) -> Inline:
+    return Rounded(side.value) if side.status == "optimal" else side.status
+
+
+def _summary(confirmation: Confirmation) -> Iterator[Inline]:
+    trials = confirmation.all_trials
+    if refuting := next((trial for trial in trials if trial.outcome == "refuted"), None):
+        yield "On the given data, " if refuting is confirmation.given else "On a random instance, "
+        yield from (
+            *refuting.remark,
+            " (primal: ",
+            side_text(refuting.primal),
+            ", dual: ",
+            side_text(refuting.dual),
+            ").",
+        )
+        yield " The first random data that refute are below." if confirmation.counterexample is not None else ""
+        return
+    if confirmation.dual_solved:
+        yield "The primal and the dual were solved separately"
+    else:
+        yield "The dual is not convex as it is written, so it was evaluated at the primal's solution and multipliers"
+    count = confirmation.finite_trials
+    if count:
+        yield f", and their values agree in {'the one trial' if count == 1 else f'all {count} trials'} with a finite optimum."
+    else:
+        yield ", but no trial had a finite optimum."
+    if failed := [trial for trial in trials if trial.outcome == "failed"]:
+        yield f" {len(failed)} of {len(trials)} trials showed nothing and count for nothing; in the first, "
+        yield from (*failed[0].remark, ".")
+
+
+def _measures(trials: tuple[Trial, ...], largest: str) -> Iterator[tuple[Text, Text]]:
+    finite = [trial for trial in trials if trial.gap is not None]
+    measures = {
+        "relative gap": [trial.gap for trial in finite],
+        "constraint residual": [trial.residual for trial in finite],
+        "KKT residual": [trial.kkt_residual for trial in finite],
+    }
+    for name, numbers in measures.items():
+        if known := [number for number in numbers if number is not None]:
+            label = f"{largest}{name}"
+            yield label[0].upper() + label[1:], Rounded(max(known), 2)
+
+
+def _given_table(trial: Trial) -> Table:
+    sizes = tuple(piece for name, size in trial.sizes.items() for piece in (", ", Name(name), f" = {size}"))
+    rows = (("Primal value", side_text(trial.primal)), ("Dual value", side_text(trial.dual)), *_measures((trial,), ""))
+    return Table((), rows, ("The given data", *sizes, "."))
+
+
+def _random_table(confirmation: Confirmation) -> Table:
+    trials = confirmation.trials
+    pairs = Counter((trial.primal.status, trial.dual.status) for trial in trials)
+    rows: list[tuple[Text, Text]] = [("Trials", str(len(trials)))]
+    for (primal, dual), count in sorted(pairs.items(), key=lambda item: (item[0] != ("optimal", "optimal"), item[0])):
+        rows.append(
+            (
+                f"Both {'finite' if primal == 'optimal' else primal}"
+                if primal == dual
+                else f"Primal {primal}, dual {dual}",
+                str(count),
+            )
+        )
+    return Table((), (*rows, *_measures(trials, "largest ")), f"Random instances, from seed {confirmation.seed}.")

@@ -1,0 +1,95 @@
+"""Evaluate the derived KKT conditions and recovery formulas at solutions of the primal and of the dual."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from numeric.arrays.scalars import Array, Axes, Scalar, Values, aligner
+from numeric.arrays.statements import Violation
+from numeric.arrays.translate import Scope, scope_of
+from numeric.conic.model import Model
+from numeric.conic.optimum import Optimum, optimum
+from proofs.duality.multipliers import name_multipliers
+from proofs.duality.results import Dual
+from proofs.language.build import member, statement_of
+from proofs.language.syntax import Constraint, Declaration, Name, Statement
+from proofs.language.trees import free_names, substitute
+
+NEGLIGIBLE = 1e-7
+
+
+@dataclass(frozen=True)
+class _Definition:
+    name: str
+    entry: Scalar
+    axes: Axes
+
+
+class Conditions:
+    """The conditions also speak of residual variables and eliminated multipliers, which are worked out first."""
+
+    def __init__(self, dual: Dual, statements: Sequence[Statement]) -> None:
+        self.dual = dual
+        multipliers = [multiplier.declaration for multiplier in dual.multipliers]
+        declared = {
+            each.name: each
+            for each in (*dual.problem.variables, *multipliers, *dual.split.variables, *dual.primal.variables)
+        }
+        self.scope = scope_of(dual.problem.setting, declared.values())
+        statements = list(dict.fromkeys([*statements, *map(statement_of, dual.recovery)]))
+        self.violations = [Violation(statement, self.scope) for statement in statements]
+        solved = {variable.name for variable in (*dual.primal.variables, *dual.problem.variables)}
+        self.unknown = {name: each for name, each in declared.items() if name not in solved}
+        self.definitions = list(self._defined((*dual.split.constraints, *dual.recovery)))
+
+    def _defined(self, equations: tuple[Constraint, ...]) -> Iterator[_Definition]:
+        """Take from `unknown` each name that an equation gives in terms of names that are known."""
+        for equation in equations * len(self.unknown):
+            for declaration in list(self.unknown.values()):
+                if definition := _definition(declaration, equation, self.scope, self.unknown):
+                    del self.unknown[declaration.name]
+                    yield definition
+
+    @cached_property
+    def _split(self) -> Model:
+        return Model(self.dual.split)
+
+    def worst(self, data: Values, primal: Optimum, dual: Mapping[str, Array]) -> tuple[float, Statement | None]:
+        """The largest violation, and its condition."""
+        values = data.including({**self._from_split(data), **dual, **primal.point})
+        for definition in self.definitions:
+            array = aligner(definition.entry.axes, definition.axes)(definition.entry.value(values))
+            values.arrays[definition.name] = np.broadcast_to(array, values.shape(definition.axes))
+        distances = [violation.at(values, NEGLIGIBLE) for violation in self.violations]
+        return (max(distances), self.violations[int(np.argmax(distances))].statement) if distances else (0.0, None)
+
+    def _from_split(self, data: Values) -> dict[str, Array]:
+        """What no equation gives is taken from a solution of the primal with its residual variables."""
+        return self.lagrangian_point(data) if self.unknown else {}
+
+    def lagrangian_point(self, data: Values) -> dict[str, Array]:
+        """The variables and multipliers at a solution of the primal with its residual variables."""
+        found = optimum(self._split, data)
+        names = [multiplier.declaration.name for multiplier in name_multipliers(self.dual.split)]
+        return {**found.point, **dict(zip(names, found.multipliers, strict=False))}
+
+
+def _definition(
+    declaration: Declaration, equation: Constraint, scope: Scope, unknown: Mapping[str, Declaration]
+) -> _Definition | None:
+    """The value of a name, if the equation has a whole member of it alone on one side."""
+    if equation.comparison.relations != ("=",) or len(equation.ranges) != len(declaration.ranges):
+        return None
+    renaming = {own.index: Name(other.index) for own, other in zip(declaration.ranges, equation.ranges, strict=True)}
+    inner, axes = scope.over(equation.ranges)
+    layout = scope.layouts[declaration.name].axes
+    for own, other in (equation.comparison.operands, equation.comparison.operands[::-1]):
+        if own == substitute(member(declaration), renaming) and unknown.keys().isdisjoint(free_names(other)):
+            entry, coordinates = inner.tensor(other).spread()
+            if [axis.key for axis in axes + coordinates] == [axis.key for axis in layout]:
+                return _Definition(declaration.name, entry, axes + coordinates)
+    return None

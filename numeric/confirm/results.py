@@ -1,0 +1,99 @@
+"""What a confirmation returns."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from proofs.language.source import to_source
+from proofs.language.syntax import Constraint, Prose
+
+Outcome = Literal["finite", "paired", "failed", "refuted"]
+"""A trial is `paired` if one side is infeasible and the other is infeasible or unbounded, as duality allows."""
+
+
+@dataclass(frozen=True)
+class Side:
+    """How one of the two problems came out. The value is NaN where it is not known."""
+
+    status: Literal["optimal", "infeasible", "unbounded", "failed", "not solved", "undefined"]
+    value: float
+
+    def to_json(self) -> dict[str, Any]:
+        return {"status": self.status, "value": self.value if math.isfinite(self.value) else None}
+
+
+@dataclass(frozen=True)
+class Trial:
+    sizes: Mapping[str, int]
+    outcome: Outcome
+    primal: Side
+    dual: Side
+    gap: float | None = None
+    """The difference of the two values, relative to the larger where that exceeds 1, if both are finite."""
+    residual: float = 0.0
+    """The largest violation of a constraint at the two solutions."""
+    kkt_residual: float | None = None
+    """The largest violation of a derived KKT condition or recovery formula there."""
+    active: tuple[bool, ...] = field(default=(), repr=False)
+    """For each constraint of the primal and then of the dual, whether some entry of it holds with equality."""
+    remark: Prose = ()
+    """Why it failed or refutes."""
+
+    def to_json(self) -> dict[str, Any]:
+        sides = {"primal": self.primal.to_json(), "dual": self.dual.to_json()}
+        return {"sizes": dict(self.sizes), "outcome": self.outcome, **sides, "gap": self.gap}
+
+
+@dataclass(frozen=True)
+class Activity:
+    """In how many finite trials an inequality held with equality. One that never does has not been put to the test."""
+
+    side: Literal["primal", "dual"]
+    constraint: Constraint
+    count: int
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    verdict: Literal["confirmed", "refuted", "undecided"]
+    seed: int
+    trials: tuple[Trial, ...]
+    """Those on random data."""
+    given: Trial | None
+    """The trial on the user's data."""
+    activity: tuple[Activity, ...]
+    counterexample: Mapping[str, Any] | None = None
+    """The random data of the first trial that refutes."""
+    dual_solved: bool = True
+    """False for a dual that is not convex as it is written. That is evaluated at the primal's solution."""
+
+    @property
+    def all_trials(self) -> tuple[Trial, ...]:
+        return (self.given, *self.trials) if self.given else self.trials
+
+    @property
+    def finite_trials(self) -> int:
+        return sum(trial.gap is not None and trial.outcome != "failed" for trial in self.all_trials)
+
+    @property
+    def worst_gap(self) -> float | None:
+        return max((trial.gap for trial in self.all_trials if trial.gap is not None), default=None)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "verdict": self.verdict,
+            "trials": len(self.all_trials),
+            "finite_trials": self.finite_trials,
+            "failed_trials": sum(trial.outcome == "failed" for trial in self.all_trials),
+            "worst_gap": self.worst_gap,
+            "seed": self.seed,
+            "active": [
+                {"side": each.side, "constraint": to_source(each.constraint), "trials": each.count}
+                for each in self.activity
+            ],
+            **({"data": self.given.to_json()} if self.given else {}),
+            **({"counterexample": {"data": dict(self.counterexample)}} if self.counterexample is not None else {}),
+        }

@@ -1,0 +1,193 @@
+"""Solve a primal and its dual separately, on the same data, and compare what comes out."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+
+from numeric.arrays.data import data_of, values_of
+from numeric.arrays.scalars import Values
+from numeric.confirm.conditions import Conditions
+from numeric.confirm.results import Activity, Confirmation, Side, Trial
+from numeric.conic.builder import UndefinedError
+from numeric.conic.forms import NotConvexError
+from numeric.conic.model import Model
+from numeric.conic.optimum import ACCEPTABLE, Optimum, SolverError, differ, evaluated_at, second_opinion, solved
+from numeric.instances.drawing import Sampler, Spread, generator
+from proofs.duality.results import Dual, Kkt
+from proofs.language.build import links
+from proofs.language.data import check_data
+from proofs.language.errors import InputError
+from proofs.language.syntax import Constraint, Problem
+
+MAX_TRIALS = 100_000
+
+KKT_TOLERANCE = 1e-3
+"""Points are known only to about the square root of the error in their values."""
+
+FINITE_SHARE = 0.8
+"""Feasible points are planted while fewer trials than this have been finite."""
+
+FAILED_SHARE = 0.1
+"""If the solver fails more often than this, the verdict is `undecided`."""
+
+SPREADS = (Spread(9, 0.5, 2), Spread(16, 1.0), Spread(20, 1.0, 2), Spread(8, 2.0))
+
+
+def confirm(
+    derived: Kkt | Dual,
+    trials: int = 20,
+    seed: int = 0,
+    data: Mapping[str, Any] | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Confirmation:
+    """Test a derived dual, and its KKT conditions if they are given, on random instances and on any `data`."""
+    dual = derived.dual if isinstance(derived, Kkt) else derived
+    statements = [condition.statement for condition in derived.conditions] if isinstance(derived, Kkt) else []
+    return run_trials(Pair(dual.primal, dual.problem, Conditions(dual, statements)), trials, seed, data, progress)
+
+
+def run_trials(
+    pair: Pair,
+    trials: int,
+    seed: int,
+    data: Mapping[str, Any] | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Confirmation:
+    if not (0 if data is not None else 1) <= trials <= MAX_TRIALS:
+        raise InputError(f"the number of trials must be from 1 to {MAX_TRIALS:,}, not {trials:,}")
+    setting = pair.dual.problem.setting
+    given = None
+    if data is not None:
+        check_data(pair.primal.problem, data)
+        given = pair.trial(values_of(check_data(setting, data), pair.dual.scope))
+    done: list[Trial] = []
+    counterexample = None
+    for values, trial in random_trials(pair, trials, seed):
+        done.append(trial)
+        if trial.outcome == "refuted" and counterexample is None:
+            counterexample = data_of(values, setting, pair.dual.scope)
+        if progress:
+            progress(len(done), trials)
+    activity = tuple(_activity(pair, [given, *done] if given else done))
+    return Confirmation(_verdict(done, given), seed, tuple(done), given, activity, counterexample, pair.dual_solved)
+
+
+def random_trials(pair: Pair, count: int, seed: int) -> Iterator[tuple[Values, Trial]]:
+    sampler = Sampler(pair.dual.problem.setting, (pair.primal.problem, pair.dual.problem))
+    random, finite, done, undefined = generator(seed), 0, 0, 0
+    while done < count:
+        values = sampler.draw(random, SPREADS[done % len(SPREADS)], planted=finite < FINITE_SHARE * done)
+        try:
+            trial = pair.trial(values)
+        except UndefinedError:
+            undefined += 1
+            if undefined > 20 * (done + 10):
+                raise
+            continue
+        finite, done = finite + (trial.outcome == "finite"), done + 1
+        yield values, trial
+
+
+class Pair:
+    """A primal and a dual, each compiled from its own text."""
+
+    def __init__(self, primal: Problem, dual: Problem, conditions: Conditions | None = None) -> None:
+        self.primal, self.dual, self.conditions = Model(primal), Model(dual), conditions
+        self.dual_solved = True
+
+    def trial(self, data: Values) -> Trial:
+        with np.errstate(all="ignore"):
+            primal = solved(self.primal, data)
+            trial = self._compared(data, primal, self._dual_side(data, primal, solved))
+            if trial.outcome != "refuted":
+                return trial
+            # Only what a second, more exacting run also finds counts against the derivation.
+            primal = second_opinion(self.primal, data) or primal
+            return self._compared(data, primal, self._dual_side(data, primal, second_opinion))
+
+    def _dual_side(
+        self, data: Values, primal: Optimum | None, solver: Callable[[Model, Values], Optimum | None]
+    ) -> Optimum | None:
+        """A dual that is not convex has, by weak duality, the optimum that it attains at the primal's solution."""
+        try:
+            return solver(self.dual, data)
+        except NotConvexError:
+            if self.conditions is None:
+                raise
+        self.dual_solved = False
+        if primal is None or primal.status != "optimal":
+            return None
+        try:
+            point = self.conditions.lagrangian_point(data)
+        except SolverError:
+            return None
+        found = evaluated_at(self.dual, data, point, primal.run)
+        # The value is off in first order wherever the point is not quite stationary.
+        return replace(found, error=found.residual * max(1, abs(found.value)))
+
+    def _compared(self, data: Values, primal: Optimum | None, dual: Optimum | None) -> Trial:
+        sizes = {size: int(data.arrays[size]) for size in self.primal.problem.setting.sizes}
+        sides = (Side(found.status, found.value) if found else Side("failed", math.nan) for found in (primal, dual))
+        trial = Trial(sizes, "failed", *sides)
+        if primal and not self.dual_solved and primal.status != "optimal":
+            return replace(trial, outcome="paired", dual=Side("not solved", math.nan))
+        if primal is None or dual is None:
+            return replace(trial, remark=(f"the solver failed on the {'dual' if primal else 'primal'}",))
+        statuses = {primal.status, dual.status}
+        if statuses != {"optimal"}:
+            if "infeasible" in statuses and "optimal" not in statuses:
+                return replace(trial, outcome="paired")
+            return replace(
+                trial, outcome="refuted", remark=(f"the primal is {primal.status} and the dual is {dual.status}",)
+            )
+        trial = replace(
+            trial,
+            gap=abs(primal.value - dual.value) / max(1, abs(primal.value), abs(dual.value)),
+            residual=max(primal.residual, dual.residual),
+            active=(*_active(self.primal, primal), *_active(self.dual, dual)),
+        )
+        if dual.residual > KKT_TOLERANCE:
+            return replace(trial, outcome="refuted", remark=("the primal's multipliers are not feasible for the dual",))
+        if differ(primal, dual, ACCEPTABLE):
+            return replace(trial, outcome="refuted", remark=("the two optimal values differ",))
+        return self._with_conditions(replace(trial, outcome="finite"), data, primal, dual)
+
+    def _with_conditions(self, trial: Trial, data: Values, primal: Optimum, dual: Optimum) -> Trial:
+        if self.conditions is None or not self.conditions.violations:
+            return trial
+        try:
+            worst, condition = self.conditions.worst(data, primal, dual.point)
+        except SolverError as error:
+            return replace(trial, outcome="failed", remark=(error.cause,))
+        if worst <= KKT_TOLERANCE or condition is None:
+            return replace(trial, kkt_residual=worst)
+        return replace(
+            trial, outcome="refuted", kkt_residual=min(worst, 1.0), remark=(condition, " fails at the solutions")
+        )
+
+
+def _active(model: Model, found: Optimum) -> Iterator[bool]:
+    for link, excess in zip(model.links, found.excesses, strict=True):
+        # An entry outside a dependent range is exactly 0, which a solver's point never gives.
+        yield bool((excess if link.live is None else np.where(excess == 0, -1, excess)).max(initial=-1) > -1e-6)
+
+
+def _activity(pair: Pair, trials: list[Trial]) -> Iterator[Activity]:
+    sides: tuple[tuple[Literal["primal", "dual"], Model], ...] = (("primal", pair.primal), ("dual", pair.dual))
+    for place, (side, link) in enumerate((side, link) for side, model in sides for link in model.links):
+        if link.relation != "=":
+            own = Constraint(links(link.constraint.comparison)[link.place], link.constraint.ranges)
+            yield Activity(side, own, sum(trial.active[place] for trial in trials if trial.active))
+
+
+def _verdict(trials: list[Trial], given: Trial | None) -> Literal["confirmed", "refuted", "undecided"]:
+    outcomes = [trial.outcome for trial in ([given, *trials] if given else trials)]
+    if "refuted" in outcomes:
+        return "refuted"
+    too_many_failed = outcomes.count("failed") > FAILED_SHARE * len(outcomes) or (given and given.outcome == "failed")
+    return "undecided" if too_many_failed or "finite" not in outcomes else "confirmed"

@@ -1,0 +1,118 @@
+"""Solve one problem, as it is written, on one set of data."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from numeric.arrays.data import flat, lists_of, values_of
+from numeric.arrays.scalars import Array, Values
+from numeric.conic.interior import Status
+from numeric.conic.model import Model
+from numeric.conic.optimum import precise_optimum
+from proofs.duality.multipliers import name_multipliers
+from proofs.language.data import check_data
+from proofs.language.syntax import Name, Problem
+from proofs.writeup.document import Block, Code, Inline, Paragraph, Rounded, Table, Text
+
+SHOWN_ENTRIES = 12
+
+
+@dataclass(frozen=True)
+class Solution:
+    """Variables and multipliers are numbers or nested lists, with the first index outermost."""
+
+    problem: Problem = field(repr=False)
+    status: Status
+    value: float
+    """Infinite unless the status is optimal."""
+    variables: Mapping[str, Any]
+    multipliers: Mapping[str, Any]
+    residual: float
+    """The largest violation of a constraint at the point, relative to the size of its terms where they exceed 1."""
+    error: float
+    """An estimate of the distance from `value` to the optimal value, from the multipliers."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "status": self.status,
+            "value": self.value if math.isfinite(self.value) else None,
+            "variables": dict(self.variables),
+            "multipliers": dict(self.multipliers),
+            "residual": self.residual,
+        }
+
+
+def solve(problem: Problem, data: Mapping[str, Any]) -> Solution:
+    """Solve a convex problem. The data map each given to a number, nested lists or an array."""
+    model = Model(problem)
+    values = values_of(check_data(problem, data), model.scope)
+    found = precise_optimum(model, values)
+    variables, multipliers = (
+        named(model, values, found.point, found.multipliers) if found.status == "optimal" else ({}, {})
+    )
+    return Solution(problem, found.status, found.value, variables, multipliers, found.residual, found.error)
+
+
+def named(
+    model: Model, values: Values, point: Mapping[str, Array], multipliers: Sequence[Array]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A point, and the multipliers of the model's links, as lists under the names that the user knows them by."""
+    declarations = [multiplier.declaration for multiplier in name_multipliers(model.problem)]
+    layouts = model.scope.declaring(declarations, variable=True).layouts
+    prices = {
+        declaration.name: array.reshape(values.shape(layouts[declaration.name].axes))
+        for declaration, array in zip(declarations, multipliers, strict=True)
+    }
+    variables, prices = (
+        {name: lists_of(array, layouts[name], values) for name, array in arrays.items()} for arrays in (point, prices)
+    )
+    return variables, prices
+
+
+def solution_blocks(solution: Solution) -> tuple[Block, ...]:
+    if solution.status == "infeasible":
+        return (Paragraph("No point meets the constraints on these data.", "Infeasible."),)
+    if solution.status == "unbounded":
+        way = "fall" if solution.problem.sense == "minimize" else "rise"
+        return (Paragraph(f"The objective can {way} without limit while the constraints hold.", "Unbounded."),)
+    summary = (
+        *("The value is ", Rounded(solution.value), ", with an estimated error of ", Rounded(solution.error, 1)),
+        *(". The largest residual of a constraint is ", Rounded(solution.residual, 1), "."),
+    )
+    blocks: list[Block] = [Paragraph(summary, "Optimal.")]
+    long = False
+    for header, arrays in (("Variable", solution.variables), ("Multiplier", solution.multipliers)):
+        if arrays:
+            blocks.append(
+                Table((header, "Value"), tuple((Name(name), listed(lists)) for name, lists in arrays.items()))
+            )
+            long |= any(len(list(flat(lists))) > SHOWN_ENTRIES for lists in arrays.values())
+    if long:
+        blocks.append(Paragraph(("Long lists are cut short here; ", Code("--format json"), " gives every entry.")))
+    return tuple(blocks)
+
+
+def listed(lists: Any) -> Text:
+    """The first entries of nested lists. An entry that is noise beside the largest is shown as 0."""
+    noise = 1e-8 * max(map(abs, flat(lists)), default=0)
+    left = SHOWN_ENTRIES
+
+    def pieces(part: Any) -> Iterator[Inline]:
+        nonlocal left
+        if not isinstance(part, list):
+            left -= 1
+            yield Rounded(0.0 if abs(part) < noise else part, 6)
+            return
+        yield "("
+        for place, member in enumerate(part):
+            yield ", " if place else ""
+            if left <= 0:
+                yield "..."
+                break
+            yield from pieces(member)
+        yield ")"
+
+    return tuple(piece for piece in pieces(lists) if piece != "")
