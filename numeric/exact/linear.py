@@ -28,6 +28,12 @@ def fraction(value: fmpq) -> Fraction:
     return Fraction(int(value.p), int(value.q))
 
 
+def ratio_text(value: Fraction) -> str:
+    """Always `p/q`, however long: Python itself declines to print more than 4,300 digits."""
+    exact = rational(value)
+    return f"{exact.p}/{exact.q}"
+
+
 def dot(row: Sparse, values: Sequence[fmpq] | Mapping[int, fmpq]) -> fmpq:
     return sum((entry * values[k] for k, entry in row.items()), fmpq(0))
 
@@ -94,7 +100,7 @@ def _solve_core(equations: list[Equation], values: Sparse) -> None:
     if not unknowns:
         return
     if len(equations) * len(unknowns) > MAX_CORE_ENTRIES:
-        raise _too_large(f"{len(equations):,} equations in {len(unknowns):,} unknowns", f"{MAX_CORE_ENTRIES:,} entries")
+        raise too_large(f"{len(equations):,} equations in {len(unknowns):,} unknowns", f"{MAX_CORE_ENTRIES:,} entries")
     column = {unknown: k for k, unknown in enumerate(unknowns)}
     residues = nmod_mat(len(equations), len(unknowns), PRIME)
     for position, (row, _) in enumerate(equations):
@@ -103,7 +109,7 @@ def _solve_core(equations: list[Equation], values: Sparse) -> None:
                 residues[position, column[unknown]] = entry
     basis = [unknowns[k] for k in _pivot_columns(residues)]
     if len(basis) > MAX_CORE_RANK:
-        raise _too_large(f"{len(basis):,} independent equations", f"{MAX_CORE_RANK:,}")
+        raise too_large(f"{len(basis):,} independent equations", f"{MAX_CORE_RANK:,}")
     independent = [equations[position] for position in _pivot_columns(residues.transpose())]
     size = len(basis)
     matrix = fmpq_mat(size, size, [row.get(unknown, 0) for row, _ in independent for unknown in basis])
@@ -122,7 +128,7 @@ def _pivot_columns(matrix: nmod_mat) -> list[int]:
     return pivots
 
 
-def _too_large(size: str, limit: str) -> InputError:
+def too_large(size: str, limit: str) -> InputError:
     return InputError(
         f"an exact certificate needs a dense system of {size}, and the limit is {limit}", mend="Leave out --exact."
     )

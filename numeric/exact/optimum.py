@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Context
 from fractions import Fraction
@@ -10,6 +10,7 @@ from fractions import Fraction
 from flint import fmpq
 
 from numeric.exact.linear import Equation, Sparse, dot, rational, solve_near
+from numeric.exact.ticks import Tick
 
 MAX_PIVOTS = 300
 PROXIMAL_DIGITS = (12, 30, 80, 700)
@@ -17,13 +18,22 @@ PROXIMAL_DIGITS = (12, 30, 80, 700)
 
 @dataclass(frozen=True)
 class Program:
-    """Minimise `x'Px/2 + q'x` subject to `Ax = b` in the first `equalities` rows and `Ax <= b` in the rest."""
+    """Minimise `x'Px/2 + q'x` subject to `Ax = b` in the rows `equalities` and `Ax <= b` in the rest."""
 
     hessian: list[Sparse]
     cost: list[fmpq]
     rows: list[Sparse]
     limits: list[fmpq]
-    equalities: int
+    equalities: frozenset[int]
+
+    @property
+    def inequalities(self) -> list[int]:
+        return [row for row in range(len(self.rows)) if row not in self.equalities]
+
+    def value(self, x: Sequence[fmpq]) -> fmpq:
+        return sum(
+            ((dot(row, x) / 2 + q) * each for row, q, each in zip(self.hessian, self.cost, x, strict=True)), fmpq(0)
+        )
 
     def slack(self, row: int, x: Sequence[fmpq]) -> fmpq:
         return self.limits[row] - dot(self.rows[row], x)
@@ -45,13 +55,13 @@ def shortened(value: float | fmpq, digits: int) -> fmpq:
     return rational(Fraction(context.divide(int(value.p), int(value.q))))
 
 
-def exact_optimum(program: Program, guess: Point, active: set[int], tick: Callable[[], None]) -> Point | None:
+def exact_optimum(program: Program, guess: Point, active: set[int], tick: Tick) -> Point | None:
     """A KKT point, from a guess at one and at the inequalities that hold with equality there.
 
     Where the guessed set is wrong, proximal steps mend it: each has one solution, which pivots find however degenerate
     the program is, and as the steps lengthen, its active set becomes that of a solution of the program.
     """
-    active = active | set(range(program.equalities))
+    active = active | program.equalities
     if found := _on_face(program, guess, active, tick):
         return found
     for digits in PROXIMAL_DIGITS:
@@ -64,7 +74,7 @@ def exact_optimum(program: Program, guess: Point, active: set[int], tick: Callab
     return None
 
 
-def _on_face(program: Program, guess: Point, active: set[int], tick: Callable[[], None]) -> Point | None:
+def _on_face(program: Program, guess: Point, active: set[int], tick: Tick) -> Point | None:
     """Solve the equations of an active set. A slack or a multiplier that comes out negative is pinned at 0."""
     tight, pulling = set(active), set(active)
     while True:
@@ -79,7 +89,7 @@ def _on_face(program: Program, guess: Point, active: set[int], tick: Callable[[]
 
 
 def _proximal_step(
-    program: Program, centre: Point, active: set[int], damping: fmpq, tick: Callable[[], None]
+    program: Program, centre: Point, active: set[int], damping: fmpq, tick: Tick
 ) -> tuple[Point, set[int]] | None:
     """Swap every faulty row while that makes them fewer, and otherwise only the first, which cannot cycle."""
     fewest, chances = len(program.rows) + 1, 0
@@ -88,7 +98,7 @@ def _proximal_step(
         if (point := _solve(program, centre, active, active, damping)) is None:
             return None
         outside, negative = _faults(program, point, active)
-        candidates = outside | {row for row in range(program.equalities, len(program.rows)) if centre.z[row] > 0}
+        candidates = outside | {row for row in program.inequalities if centre.z[row] > 0}
         faults = negative | {
             row for row in candidates - active if program.slack(row, point.x) < damping * centre.z[row]
         }
@@ -101,7 +111,7 @@ def _proximal_step(
 
 def _faults(program: Program, point: Point, tight: set[int]) -> tuple[set[int], set[int]]:
     """The inequalities that the point breaks, and those whose multipliers are negative."""
-    inequalities = range(program.equalities, len(program.rows))
+    inequalities = program.inequalities
     broken = {row for row in inequalities if row not in tight and program.slack(row, point.x) < 0}
     return broken, {row for row in inequalities if point.z[row] < 0}
 

@@ -1,11 +1,10 @@
-"""The active-set method, which turns a nearby guess into a solution whose multipliers are exactly 0 and 1 at their bounds."""
+"""The active-set method, which turns a nearby guess into a solution with multipliers exactly at their bounds."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 import numpy as np
 
+from numeric.exact.ticks import Tick
 from numeric.svm.hinge import EPSILON, Floats, Hinge, Indices
 from proofs.language.errors import UndecidedError
 
@@ -17,8 +16,8 @@ def violations(shortfall: Floats, alpha: Floats) -> Floats:
     return np.maximum(shortfall * (alpha < 1), -shortfall * (alpha > 0))
 
 
-def pivot_to_optimum(problem: Hinge, v: Floats, alpha: Floats, tick: Callable[[], None]) -> tuple[Floats, Floats]:
-    """Minimise over the free multipliers; fix one that reaches a bound, or free the one that most violates its margin."""
+def pivot_to_optimum(problem: Hinge, v: Floats, alpha: Floats, tick: Tick) -> tuple[Floats, Floats]:
+    """Minimise over the free multipliers; fix one that reaches a bound, or free the worst violator of its margin."""
     alpha, free = alpha.copy(), (alpha > 0) & (alpha < 1)
     patience = 100 + 2 * len(alpha)
     for pivots in range(6 * patience):

@@ -69,7 +69,7 @@ def _signs_within_gap(problem: Hinge, folds: Indices, found: Floats, bound: Floa
     radius = np.sqrt(2 * (np.abs(primal - bound) + 1e-10 * primal) / problem.weight)
     doubt = radius * (lengths[folds] + lengths.max()) + 1e-7
     margins = 1 - labels[folds] * (dropped - np.array([low, high]))
-    return (margins > doubt).all(axis=0).astype(np.intp) - (margins < -doubt).all(axis=0)
+    return np.where((margins > doubt).all(axis=0), 1, np.where((margins < -doubt).all(axis=0), -1, 0))
 
 
 def _tableau(problem: Hinge, alpha: Floats) -> Floats | None:

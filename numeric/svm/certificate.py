@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -12,6 +11,7 @@ from flint import fmpq, fmpq_mat
 
 from numeric.exact.linear import fraction, rational
 from numeric.exact.optimum import Point, Program, exact_optimum, shortened
+from numeric.exact.ticks import Tick
 from numeric.svm.hinge import Floats
 from numeric.svm.kernels import Kernel, weighted_monomials
 
@@ -23,7 +23,7 @@ DIGITS = 11
 class RationalData:
     points: list[list[Fraction]]
     labels: list[int]
-    weight: fmpq
+    weight: Fraction
     matrix: fmpq_mat
 
 
@@ -47,7 +47,7 @@ class Certificate:
 
 def rational_data(points: list[list[Fraction]], labels: Floats, weight: Fraction) -> RationalData:
     matrix = fmpq_mat([[rational(entry) for entry in row] for row in points])
-    return RationalData(points, [int(label) for label in labels], rational(weight), matrix)
+    return RationalData(points, [int(label) for label in labels], weight, matrix)
 
 
 def rational_features(kernel: Kernel, points: list[list[Fraction]]) -> list[list[Fraction]]:
@@ -70,7 +70,7 @@ def rational_features(kernel: Kernel, points: list[list[Fraction]]) -> list[list
 
 
 def certify(
-    data: RationalData, alpha: Floats, rows: Floats, tick: Callable[[], None], without: int | None = None
+    data: RationalData, alpha: Floats, rows: Floats, tick: Tick, without: int | None = None
 ) -> Certificate | None:
     """Solve exactly for a band of the multipliers with the rest fixed, and widen the band until every point agrees.
 
@@ -92,7 +92,7 @@ def certify(
         if not _violators(labels, present, exact, scores, intercept):
             hinges = sum((max(fmpq(0), 1 - labels[i] * (scores[i] + intercept)) for i in present), fmpq(0))
             return Certificate(
-                fraction(hinges + data.weight / 2 * (beta.transpose() * beta)[0, 0]),
+                fraction(hinges + rational(data.weight) / 2 * (beta.transpose() * beta)[0, 0]),
                 tuple(map(fraction, beta.entries())),
                 (None if ends[0] is None else fraction(ends[0]), None if ends[1] is None else fraction(ends[1])),
                 tuple(map(fraction, exact)),
@@ -114,7 +114,7 @@ def _violators(labels: list[int], present: list[int], alpha: list[fmpq], scores:
 
 def _slope(data: RationalData, alpha: list[fmpq]) -> fmpq_mat:
     signed = fmpq_mat(1, len(alpha), [a * label for a, label in zip(alpha, data.labels, strict=True)])
-    return (signed * data.matrix).transpose() / data.weight
+    return (signed * data.matrix).transpose() / rational(data.weight)
 
 
 def _spanning_free_points(alpha: Floats, rows: Floats) -> list[int]:
@@ -129,20 +129,20 @@ def _spanning_free_points(alpha: Floats, rows: Floats) -> list[int]:
     return list(free.tolist())
 
 
-def _solve_band(data: RationalData, alpha: list[fmpq], band: list[int], tick: Callable[[], None]) -> fmpq | None:
+def _solve_band(data: RationalData, alpha: list[fmpq], band: list[int], tick: Tick) -> fmpq | None:
     """Maximise the dual over `alpha[band]`, in place. Returns the multiplier of the balance, which is an intercept."""
     labels, size, width = data.labels, len(band), data.matrix.ncols()
     fixed = list(alpha)
     for i in band:
         fixed[i] = fmpq(0)
     rows = fmpq_mat(size, width, [labels[i] * data.matrix[i, k] for i in band for k in range(width)])
-    gram = (rows * rows.transpose() / data.weight).tolist()
+    gram = (rows * rows.transpose() / rational(data.weight)).tolist()
     program = Program(
         [{k: entry for k, entry in enumerate(row) if entry} for row in gram],
         [margin - 1 for margin in (rows * _slope(data, fixed)).entries()],
         [{k: fmpq(labels[i]) for k, i in enumerate(band)}, *({k: fmpq(sign)} for k in range(size) for sign in (-1, 1))],
         [-sum((a * label for a, label in zip(fixed, labels, strict=True)), fmpq(0)), *[fmpq(0), fmpq(1)] * size],
-        1,
+        frozenset({0}),
     )
     guess = Point([shortened(alpha[i], 2 * DIGITS) for i in band], [fmpq(0)] * (1 + 2 * size))
     active = {1 + 2 * k + (alpha[i] == 1) for k, i in enumerate(band) if alpha[i] in (0, 1)}

@@ -9,7 +9,8 @@ from fractions import Fraction
 from flint import arb, arb_mat, ctx
 
 from numeric.exact.linear import rational
-from numeric.svm.fit import Fit, Progress
+from numeric.exact.ticks import Progress
+from numeric.svm.fit import Fit
 
 PRECISION = 192
 BLOCK = 50

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import count
 from typing import Literal
 
 import numpy as np
 
+from numeric.exact.ticks import Progress, ticker
 from numeric.svm.active_set import ILL_CONDITIONED, violations
 from numeric.svm.hinge import Floats, Frame, Hinge, hinge_form, intercept_interval
 from numeric.svm.kernels import MAX_DENSE, Kernel, coordinates, require_moderate
 from numeric.svm.solver import solve_hinge
 from proofs.language.errors import InputError, UndecidedError
 
-Progress = Callable[[int, int], None] | None
 Kind = Literal["not a support vector", "on the margin", "at the bound"]
 WORST_GAP = 1e-6
 
@@ -85,18 +83,6 @@ def best_intercepts(problem: Hinge, v: Floats, alpha: Floats) -> tuple[float, fl
     return low, high
 
 
-def ticker(progress: Progress) -> Callable[[], None]:
-    """Report iterations whose number is not known beforehand."""
-    steps = count(1)
-
-    def tick() -> None:
-        if progress:
-            done = next(steps)
-            progress(done, max(20, done + 5))
-
-    return tick
-
-
 def fit_svm(
     points: Floats, labels: Floats, penalty: Fraction, kernel: Kernel | None = None, progress: Progress = None
 ) -> Fit:
@@ -104,7 +90,8 @@ def fit_svm(
     kernel, weight = kernel or Kernel(), float(len(labels) * penalty)
     if min(points.shape) > MAX_DENSE:
         raise InputError(
-            f"the table has {points.shape[0]:,} rows and {points.shape[1]:,} features, and one of the two must be at most {MAX_DENSE:,}"
+            f"the table has {points.shape[0]:,} rows and {points.shape[1]:,} features, "
+            f"and one of the two must be at most {MAX_DENSE:,}"
         )
     with np.errstate(all="ignore"):
         features, gram = coordinates(kernel, points)

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from numeric.exact.ticks import Progress
 from numeric.svm.active_set import pivot_to_optimum
 from numeric.svm.batches import quick_signs
-from numeric.svm.fit import Fit, Progress, best_intercepts, midpoint
+from numeric.svm.fit import Fit, best_intercepts, midpoint
 from numeric.svm.hinge import Floats, Hinge
 
 if TYPE_CHECKING:
@@ -102,14 +103,14 @@ def leave_one_out(fit: Fit, exactly: Exactly, *, all_exact: bool = False, progre
         nonlocal ties
         fold, multipliers = refit(problem, v, alpha, point)
         margins = (fold.worst, fold.middle, fold.best)
-        close = any(abs(margin) <= TIE for margin in margins)
+        close = any(-TIE <= margin <= TIE for margin in margins)
         if (all_exact or close or 0 < fold.best - fold.worst <= TIE) and (data := exactly()):
             from numeric.svm.certificate import certify
 
             if certificate := certify(data, multipliers, problem.rows, lambda: None, point):
                 return exact_fold(certificate, data.labels[point], point)
         ties += close
-        return Fold(*(0.0 if abs(margin) <= TIE else margin for margin in margins))
+        return Fold(*(0.0 if -TIE <= margin <= TIE else margin for margin in margins))
 
     # Dropping a point cannot lower its loss, so a training error is an error of its fold.
     signs = np.where(alpha == 0, 1, np.where(shortfall > 1 + TIE, -1, 0))

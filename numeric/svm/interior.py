@@ -11,6 +11,7 @@ from functools import partial
 
 import numpy as np
 
+from numeric.exact.ticks import Tick
 from numeric.svm.hinge import Floats, Hinge
 
 MAX_ITERATIONS = 80
@@ -28,7 +29,7 @@ class Iterate:
 
 
 def central_path(problem: Hinge, start: Floats, present: Floats | None = None) -> Iterator[Iterate]:
-    """Iterates, until the caller has enough or rounding stops progress. `present` is 0 for the row that a fold drops."""
+    """Iterates, until the caller has enough or rounding stops progress. `present` is 0 for a fold's own row."""
     rows, curvature = problem.rows, problem.curvature
     count, columns = rows.shape
     factor = _by_points(problem) if present is None and count < columns else _by_features(problem, present)
@@ -122,7 +123,7 @@ def _solver(matrix: Floats) -> Callable[[Floats], Floats]:
 
 
 def guess_active_set(
-    problem: Hinge, start: Floats, tick: Callable[[], None], ceiling: float = np.inf
+    problem: Hinge, start: Floats, tick: Tick, ceiling: float = np.inf
 ) -> tuple[Floats, Floats] | None:
     """Follow the path until it is plain which multipliers tend to 0 and to 1, and put them there.
 

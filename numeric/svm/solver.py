@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 import numpy as np
 
+from numeric.exact.ticks import Tick
 from numeric.svm.active_set import pivot_to_optimum, violations
 from numeric.svm.hinge import Floats, Hinge
 from numeric.svm.interior import guess_active_set
@@ -14,7 +13,7 @@ from numeric.svm.smoothing import locate_margin
 FEW = 4
 
 
-def solve_hinge(problem: Hinge, tick: Callable[[], None] = lambda: None) -> tuple[Floats, Floats]:
+def solve_hinge(problem: Hinge, tick: Tick = lambda: None) -> tuple[Floats, Floats]:
     """A minimiser `(w, b)` and its multipliers. `tick` is called at every iteration."""
     count, columns = problem.rows.shape
     v = np.zeros(columns)

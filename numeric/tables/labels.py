@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -46,9 +47,10 @@ def two_classes(texts: Sequence[str], options: TableOptions, column: str, place:
         if len(set(chosen)) != 2:
             raise InputError("--classes needs two different labels")
     if len(chosen) > 2:
-        third = spelling[chosen[2]]
+        counts = Counter(texts)
+        rarest = min(spelling.values(), key=counts.__getitem__)
         raise InputError(
-            f"{place(texts.index(third))}: {quoted(third)} is a third label, and there are {len(chosen):,} in all: "
+            f"{place(texts.index(rarest))}: {quoted(rarest)} is one of {len(chosen):,} labels, where two are needed: "
             f"{listed(list(spelling.values()))}",
             mend="Pick two with --classes A B, or name the column of labels with --label. "
             "If the first row is a header of numbers, pass --header.",

@@ -44,6 +44,8 @@ def find_layout(sheet: Sheet, options: TableOptions, labelled: bool) -> Layout:
     columns = [k for k in range(width) if names[k] or any(_cell(row, k) for row in body)]
     _check_lengths(sheet.name, body, columns[-1] + 1, header)
     notes = [f"Line {row.line} is above the table and was skipped." for row in sheet.rows[:start] if row is not header]
+    if not header and width > 3 and body[0].cells == [str(k) for k in range(width)]:
+        notes.append(f"Line {body[0].line} was read as data. If it numbers the columns, pass --header.")
 
     dropped = {_column(sheet.name, names, columns, wanted, "--drop") for wanted in options.drop}
     label = _column(sheet.name, names, columns, options.label, "--label") if labelled and options.label else None
@@ -80,6 +82,8 @@ def _first_data_row(sheet: Sheet, width: int, has_header: bool) -> tuple[int, Ro
     rows = sheet.rows
     sample = rows[:200][-20:]
     numeric = [k for k in range(width) if any(is_number(_cell(row, k)) for row in sample)]
+    words = [k for k in range(width) if k not in numeric]
+    sample = [row for row in sample if any(map(is_number, row.cells))] or sample
     filled = max(sum(map(bool, row.cells[:width])) for row in sample)
 
     def is_full(row: Row) -> bool:
@@ -90,7 +94,10 @@ def _first_data_row(sheet: Sheet, width: int, has_header: bool) -> tuple[int, Ro
         numbers = sum(is_number(_cell(row, k)) for k in numeric)
         # A line such as `Rows:,150` holds a number too, but opens with a word and is short.
         caption = not is_number(written[0]) and numbers <= 1 and not is_full(row) and 0 in numeric
-        return (numbers > 0 and not caption) or (all(is_missing(_cell(row, k)) for k in numeric) and is_full(row))
+        # A label that other rows have marks a row of data, even if its numbers are spoilt.
+        labelled = any(_cell(row, k) == _cell(other, k) != "" for other in sample if other is not row for k in words)
+        blank = all(is_missing(_cell(row, k)) for k in numeric)
+        return (numbers > 0 and not caption) or ((blank or labelled) and is_full(row))
 
     if has_header:
         start = next(position for position, row in enumerate(rows) if is_full(row)) + 1

@@ -1,0 +1,113 @@
+"""Whether a quadratic program is optimal, infeasible or unbounded, with a rational certificate of each."""
+
+from __future__ import annotations
+
+from itertools import chain
+from typing import Literal
+
+import numpy as np
+from flint import fmpq, fmpq_mat
+
+from numeric.arrays.scalars import Array
+from numeric.conic.builder import Cones
+from numeric.conic.interior import Attempt, Tuning, attempt
+from numeric.conic.program import ConeProgram
+from numeric.conic.triplets import Triplets, merged
+from numeric.exact.linear import Sparse, too_large
+from numeric.exact.optimum import Point, Program, exact_optimum, shortened
+from numeric.exact.ticks import Tick
+from proofs.language.errors import UndecidedError
+
+DIGITS = 9
+MAX_DENSE_HESSIAN = 400
+
+
+def decide(program: Program, run: Attempt | None, tick: Tick) -> Point | Literal["infeasible", "unbounded"]:
+    """`run` is a solver's answer, which is only a hint."""
+    if not _is_semidefinite(program.hessian):
+        raise UndecidedError(
+            "with its numbers read exactly, the objective is not convex: a matrix is semidefinite only up to rounding",
+            mend="Solve it without --exact.",
+        )
+    if run and run.status == "optimal" and (point := _from_run(program, run, tick)):
+        return point
+    if _has_descent(_farkas(program), tick):
+        return "infeasible"
+    if _has_descent(_recession(program), tick):
+        return "unbounded"
+    return _optimum(program, tick)
+
+
+def _farkas(program: Program) -> Program:
+    """Weights for the rows that cancel every variable. If the weighted limits can be negative, nothing is feasible."""
+    columns: list[Sparse] = [{} for _ in program.cost]
+    for position, row in enumerate(program.rows):
+        for k, entry in row.items():
+            columns[k][position] = entry
+    return _cone(program.limits, columns, [{row: fmpq(-1)} for row in program.inequalities])
+
+
+def _recession(program: Program) -> Program:
+    """The directions that no row blocks and along which the objective is linear."""
+    equal = [program.rows[row] for row in sorted(program.equalities)]
+    return _cone(program.cost, [*program.hessian, *equal], [program.rows[row] for row in program.inequalities])
+
+
+def _cone(cost: list[fmpq], zero: list[Sparse], not_positive: list[Sparse]) -> Program:
+    """A linear cost over a cone, cut off at -1 so that it has a minimum."""
+    rows = [*zero, *not_positive, {k: -entry for k, entry in enumerate(cost) if entry}]
+    return Program([{} for _ in cost], cost, rows, [fmpq(0)] * (len(rows) - 1) + [fmpq(1)], frozenset(range(len(zero))))
+
+
+def _has_descent(cone: Program, tick: Tick) -> bool:
+    return any(cone.cost) and bool(cone.value(_optimum(cone, tick).x) < 0)
+
+
+def _optimum(program: Program, tick: Tick) -> Point:
+    """For a program that is known to have one."""
+    rounded = ConeProgram(
+        _triplets(program.hessian, 0.5),
+        np.array([float(entry) for entry in program.cost]),
+        0.0,
+        _triplets(program.rows, -1.0),
+        np.array([float(entry) for entry in program.limits]),
+        tuple(Cones("zero" if k in program.equalities else "nonnegative", k, [1]) for k in range(len(program.rows))),
+    )
+    with np.errstate(all="ignore"):
+        run = attempt(rounded, Tuning())
+    if (point := _from_run(program, run, tick)) is None:
+        raise UndecidedError("no exact solution was found near the solver's", mend="Solve it without --exact.")
+    return point
+
+
+def _triplets(rows: list[Sparse], factor: float) -> Triplets:
+    positions = np.arange(len(rows)).repeat([len(row) for row in rows])
+    entries = [factor * float(entry) for row in rows for entry in row.values()]
+    return merged(Triplets(positions, np.fromiter(chain.from_iterable(rows), int), np.array(entries)))
+
+
+def _from_run(program: Program, run: Attempt, tick: Tick) -> Point | None:
+    """Take as active each row whose multiplier is larger than its slack."""
+    x, z = (np.nan_to_num(part).astype(float) * (run.status == "optimal") for part in (run.x, run.z))
+    slack = np.array([float(limit) for limit in program.limits]) - _triplets(program.rows, 1.0).times(x, len(z))
+    scale = (np.abs(slack).max(initial=0) or 1) / (np.abs(z).max(initial=0) or 1)
+    active = set(np.flatnonzero(z * np.sqrt(scale) > slack).tolist())
+    guess = Point(*([shortened(entry, DIGITS) for entry in _without_noise(part)] for part in (x, z)))
+    return exact_optimum(program, guess, active, tick)
+
+
+def _without_noise(values: Array) -> list[float]:
+    return list(np.where(np.abs(values) > 1e-13 * np.abs(values).max(initial=0), values, 0.0).tolist())
+
+
+def _is_semidefinite(matrix: list[Sparse]) -> bool:
+    """By diagonal dominance, or else by the signs of the characteristic polynomial, whose roots are real."""
+    if all(2 * row.get(k, 0) >= sum(map(abs, row.values())) for k, row in enumerate(matrix)):
+        return True
+    if any(row.get(k, 0) < 0 for k, row in enumerate(matrix)):
+        return False
+    coupled = [k for k, row in enumerate(matrix) if row.keys() - {k}]
+    if len(coupled) > MAX_DENSE_HESSIAN:
+        raise too_large(f"{len(coupled):,} coupled variables", f"{MAX_DENSE_HESSIAN}")
+    negated = fmpq_mat([[-matrix[j].get(k, 0) for k in coupled] for j in coupled])
+    return all(coefficient >= 0 for coefficient in negated.charpoly().coeffs())

@@ -1,0 +1,129 @@
+"""`solve --exact`: a linear or quadratic problem, as it is written, in rational arithmetic."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from flint import fmpq
+
+from numeric.arrays.data import flat
+from numeric.conic.exact import QuadraticProgram, quadratic_program
+from numeric.conic.optimum import SolverError
+from numeric.conic.triplets import Triplets, merged
+from numeric.exact.display import shown
+from numeric.exact.linear import Sparse, fraction, ratio_text, rational
+from numeric.exact.optimum import Point, Program
+from numeric.exact.outcome import decide
+from numeric.exact.ticks import Progress, ticker
+from numeric.solve import SHOWN_ENTRIES, Solution, solution_blocks
+from proofs.language.errors import InputError, UndecidedError
+from proofs.language.evaluation import entrywise
+from proofs.language.syntax import Name, Problem
+from proofs.writeup.document import Block, Code, Paragraph, Rounded, Table, Text
+
+MAX_NUMBERS = 500_000
+
+
+@dataclass(frozen=True)
+class ExactSolution:
+    rounded: Solution
+    value: Fraction | None
+    """None unless the status is optimal."""
+    variables: Mapping[str, Any]
+    multipliers: Mapping[str, Any]
+
+    def to_json(self) -> dict[str, Any]:
+        return self.rounded.to_json() | {
+            "exact_value": None if self.value is None else ratio_text(self.value),
+            "exact_variables": _each(ratio_text, self.variables),
+            "exact_multipliers": _each(ratio_text, self.multipliers),
+        }
+
+
+def solve_exactly(problem: Problem, data: Mapping[str, Any], progress: Progress = None) -> ExactSolution:
+    """A point and multipliers that meet the KKT conditions exactly, or an exact proof that there is no optimum."""
+    if (size := sum(map(_size, data.values()))) > MAX_NUMBERS:
+        raise InputError(
+            f"--exact takes at most {MAX_NUMBERS:,} numbers, and the data have {size:,}", mend="Leave out --exact."
+        )
+    compiled = quadratic_program(problem, data)
+    program = _program(compiled)
+    try:
+        run = compiled.approximate()
+    except SolverError:
+        run = None
+    found = decide(program, run, ticker(progress))
+    sign = 1 if problem.sense == "minimize" else -1
+    if not isinstance(found, Point):
+        limit = sign * (math.inf if found == "infeasible" else -math.inf)
+        return ExactSolution(Solution(problem, found, limit, {}, {}, 0.0, 0.0), None, {}, {})
+    value, variables, multipliers = compiled.read(list(map(fraction, found.x)), list(map(fraction, found.z)))
+    if sign * value != fraction(program.value(found.x)) + compiled.constant:
+        raise UndecidedError("the objective as it is written does not have the value of the rational solution")
+    rounded = Solution(problem, "optimal", float(value), _each(float, variables), _each(float, multipliers), 0.0, 0.0)
+    return ExactSolution(rounded, value, _each(Fraction, variables), _each(Fraction, multipliers))
+
+
+def _size(value: Any) -> int:
+    return sum(map(_size, value)) if isinstance(value, list | tuple) else int(getattr(value, "size", 1))
+
+
+def _each(convert: Callable[[Any], Any], arrays: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: entrywise(convert, lists) for name, lists in arrays.items()}
+
+
+def _program(compiled: QuadraticProgram) -> Program:
+    def exact(entry: Any) -> fmpq:
+        return rational(entry if isinstance(entry, Fraction) else int(entry))
+
+    def rows(matrix: Triplets, height: int) -> list[Sparse]:
+        result: list[Sparse] = [{} for _ in range(height)]
+        for row, column, entry in zip(*merged(matrix), strict=True):
+            result[row][int(column)] = exact(entry)
+        return result
+
+    return Program(
+        rows(compiled.P, len(compiled.q)),
+        list(map(exact, compiled.q)),
+        rows(compiled.A, len(compiled.b)),
+        list(map(exact, compiled.b)),
+        frozenset(compiled.equality.nonzero()[0].tolist()),
+    )
+
+
+def exact_solution_blocks(solution: ExactSolution) -> tuple[Block, ...]:
+    if solution.value is None:
+        proof = {
+            "infeasible": "A weighted sum of the constraints gives a contradiction, in rational arithmetic.",
+            "unbounded": "The constraints can be met, and a ray on which the objective improves was checked exactly.",
+        }
+        return (*solution_blocks(solution.rounded), Paragraph(proof[solution.rounded.status], "Certified."))
+    exact = () if isinstance(value := shown(solution.value), Rounded) else (value, ", or ")
+    summary = (
+        *(
+            "The value is ",
+            *exact,
+            Rounded(float(solution.value)),
+            ". The KKT conditions hold in rational arithmetic, ",
+        ),
+        *("so the duality gap is exactly 0. Long fractions are rounded and long lists cut short here; "),
+        *(Code("--format json"), " has them in full."),
+    )
+    named = (("Variable", solution.variables), ("Multiplier", solution.multipliers))
+    tables = (
+        Table((header, "Value"), tuple((Name(name), _listed(lists)) for name, lists in arrays.items()))
+        for header, arrays in named
+        if arrays
+    )
+    return Paragraph(summary, "Optimal."), *tables
+
+
+def _listed(lists: Any) -> Text:
+    """The first entries, with the first index outermost."""
+    entries = list(flat(lists))
+    pieces = [piece for entry in entries[:SHOWN_ENTRIES] for piece in (", ", shown(entry))][1:]
+    return (*pieces, ", ...") if len(entries) > SHOWN_ENTRIES else tuple(pieces)

@@ -1,0 +1,83 @@
+"""The runs behind the write-up's figures and its counterexample."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from numeric.svm.certificate import Certificate, certify, rational_data
+from numeric.svm.conditions import verify
+from numeric.svm.fit import Fit, fit_svm
+from numeric.svm.folds import Fold, LeaveOneOut, exact_fold, leave_one_out, refit
+from numeric.svm.hinge import Floats
+from numeric.svm.samples import gaussian_classes
+from numeric.tables import Table, table_from_arrays
+from proofs.language.errors import UndecidedError
+
+PENALTIES = tuple(Fraction(digit) * Fraction(10) ** power for power in range(-4, 1) for digit in (1, 3))
+
+
+@dataclass(frozen=True)
+class Refitted:
+    """A problem and every one of its folds, each solved exactly."""
+
+    points: list[list[Fraction]]
+    labels: list[int]
+    penalty: Fraction
+    full: Certificate
+    certificates: tuple[Certificate, ...]
+    """For each fold; the dropped point has the multiplier 0."""
+
+    @property
+    def folds(self) -> list[Fold]:
+        return [exact_fold(each, self.labels[i], i) for i, each in enumerate(self.certificates)]
+
+    @property
+    def support_vectors(self) -> int:
+        return sum(alpha > 0 for alpha in self.full.alpha)
+
+
+def example_table(seed: int = 0) -> Table:
+    """Sixty points of two overlapping classes in the plane."""
+    points, labels = gaussian_classes(np.random.default_rng(seed), 60, 2, 2.8)
+    return table_from_arrays(points.round(2), labels)
+
+
+def sweep(table: Table, penalties: Iterable[Fraction] = PENALTIES) -> tuple[tuple[Fit, LeaveOneOut], ...]:
+    """The linear fit and its leave-one-out errors at each lambda."""
+    fits = (fit_svm(table.points, table.labels, penalty) for penalty in penalties)
+    return tuple((fit, leave_one_out(fit, lambda: None)) for fit in fits)
+
+
+def refit_every_fold(table: Table, penalty: Fraction) -> Refitted:
+    """Skip no fold, whatever the theorem says of it."""
+    fit = fit_svm(table.points, table.labels, penalty)
+    data, (problem, _, v) = rational_data(table.exact_points(), fit.labels, fit.weight), fit.centred()
+
+    def solved(alpha: Floats, without: int | None) -> Certificate:
+        if (certificate := certify(data, alpha, problem.rows, lambda: None, without)) is None:
+            raise UndecidedError("a fold has no exact certificate")
+        return certificate
+
+    folds = tuple(solved(refit(problem, v, fit.alpha, i)[1], i) for i in range(len(data.labels)))
+    return Refitted(data.points, data.labels, penalty, solved(fit.alpha, None), folds)
+
+
+def counterexample() -> Refitted:
+    """Three points on which some minimisers of the folds make more errors than there are support vectors."""
+    found = refit_every_fold(table_from_arrays([[0], [1], [2]], [1, 1, -1]), Fraction(1))
+    points, labels, weight = found.points, np.array(found.labels), len(found.labels) * found.penalty
+    verify(rational_data(points, labels, weight), found.full, lambda: None)
+    for i, fold in enumerate(found.certificates):
+        alone = Certificate(
+            fold.value,
+            fold.beta,
+            fold.interval,
+            fold.alpha[:i] + fold.alpha[i + 1 :],
+            fold.scores[:i] + fold.scores[i + 1 :],
+        )
+        verify(rational_data(points[:i] + points[i + 1 :], np.delete(labels, i), weight), alone, lambda: None)
+    return found

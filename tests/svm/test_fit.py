@@ -1,0 +1,106 @@
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from sklearn.svm import SVC
+from svm_tables import awkward, certified, on_a_line, reference
+
+from numeric.svm.certificate import certify, rational_data
+from numeric.svm.fit import fit_svm
+from numeric.svm.kernels import Kernel
+from numeric.svm.samples import gaussian_classes
+from proofs.language.errors import InputError, UndecidedError
+
+
+def gaussian(count, width, seed=0):
+    return gaussian_classes(np.random.default_rng(seed), count, width)
+
+
+def recomputed_gap(fit):
+    weight, signed = float(fit.weight), fit.alpha * fit.labels
+    assert 0 <= fit.alpha.min() <= fit.alpha.max() <= 1
+    assert abs(signed.sum()) <= 1e-12 * fit.alpha.sum()
+    primal = (
+        np.maximum(0, 1 - fit.labels * (fit.points @ fit.beta + fit.beta0)).sum() + weight / 2 * fit.beta @ fit.beta
+    )
+    return abs(primal - fit.alpha.sum() + np.sum((signed @ fit.points) ** 2) / (2 * weight)) / primal
+
+
+@pytest.mark.parametrize("seed", range(140))
+def test_an_awkward_table_has_a_certificate_that_the_fast_path_agrees_with(seed):
+    fit, exact = certified(*awkward(seed, [1, 2, 3, 5, 12, 40, 150], [1, 2, 3, 8, 15]))
+    assert fit.value == pytest.approx(float(exact.value), rel=1e-8, abs=0)
+    assert (fit.interval[0] == fit.interval[1]) == (exact.interval[0] == exact.interval[1] is not None)
+
+
+@pytest.mark.parametrize("power", range(-8, 5, 2))
+def test_unscaled_features_are_solved_over_the_whole_range_of_lambda(power):
+    table = reference("breast_cancer")
+    fit = fit_svm(table.points, table.labels, Fraction(10) ** power)
+    data = rational_data(table.exact_points(), table.labels, fit.weight)
+    exact = certify(data, fit.alpha, fit.centred()[0].rows, lambda: None)
+    assert fit.value == pytest.approx(float(exact.value), rel=1e-11)
+    assert fit.beta0 == pytest.approx(float(exact.beta0), rel=1e-8)
+
+
+@pytest.mark.parametrize(("count", "width"), [(1000, 20), (30_000, 10), (40, 5000), (300, 200)])
+def test_long_and_wide_tables_close_the_gap(count, width):
+    assert recomputed_gap(fit_svm(*gaussian(count, width), Fraction(1, count))) < 1e-11
+
+
+def test_an_offset_moves_only_the_intercept():
+    x, y = gaussian(1000, 5)
+    near, far = (fit_svm(x + offset, y, Fraction(1, 1000)) for offset in (0, 1e6))
+    assert far.beta == pytest.approx(near.beta, abs=1e-8)
+    assert far.beta0 + 1e6 * far.beta.sum() == pytest.approx(near.beta0, abs=1e-7)
+    assert far.kinds == near.kinds
+
+
+@pytest.mark.parametrize("power", [-8, 0, 4])
+def test_a_rare_class_that_no_feature_predicts_has_slope_zero(power):
+    x, _ = gaussian(3000, 4)
+    y = np.where(np.random.default_rng(1).random(3000) < 0.1, 1.0, -1.0)
+    fit = fit_svm(x, y, Fraction(10) ** power)
+    assert (fit.beta.tolist(), fit.beta0, fit.value) == ([0] * 4, pytest.approx(-1), pytest.approx(2 * (y > 0).sum()))
+
+
+@pytest.mark.parametrize(
+    "kernel",
+    [
+        Kernel(),
+        Kernel("poly", 2),
+        Kernel("poly", 3, Fraction(1, 4), Fraction(2)),
+        Kernel("poly", 9, Fraction(1, 20), Fraction(1)),
+        Kernel("rbf", 1, Fraction(1, 5)),
+    ],
+)
+def test_scikit_learn_finds_the_same_rule_with_coefficients_scaled_by_c(kernel):
+    x, y = gaussian(120, 8)
+    fit = fit_svm(x, y, Fraction(1, 60), kernel)
+    parameters = {"degree": kernel.degree, "gamma": float(kernel.gamma), "coef0": float(kernel.coef0)}
+    peer = SVC(C=0.5, kernel=kernel.name, tol=1e-9, **parameters).fit(x, y)
+    assert fit.features @ fit.beta + fit.beta0 == pytest.approx(peer.decision_function(x), abs=1e-4)
+    assert 0.5 * (y * fit.alpha)[peer.support_] == pytest.approx(peer.dual_coef_[0], abs=1e-4)
+
+
+def test_libsvm_reports_c_times_y_times_alpha():
+    table = on_a_line((-1, -1), (1, 1))
+    fit = fit_svm(table.points, table.labels, Fraction(2))
+    peer = SVC(C=float(1 / fit.weight), kernel="linear").fit(table.points, table.labels)
+    assert peer.dual_coef_[0].tolist() == (fit.labels * fit.alpha / 4).tolist() == [-1 / 4, 1 / 4]
+
+
+@pytest.mark.parametrize("guess", [[0, 0, 0, 0, 0, 0], [1, 1, 1, 1, 1, 1], [0.5, 0, 0.5, 0, 0.5, 0.5]])
+def test_a_wrong_active_set_is_mended_exactly(guess):
+    table = on_a_line((0, 1), (1, 1), (2.5, 1), (2, -1), (3, -1), (5, -1))
+    fit, exact = certified(table, Fraction(1, 20))
+    data = rational_data(table.exact_points(), table.labels, fit.weight)
+    assert certify(data, np.array(guess, float), fit.centred()[0].rows, lambda: None).value == exact.value
+
+
+def test_a_problem_past_floating_point_is_never_answered():
+    table = reference("breast_cancer")
+    with pytest.raises(InputError, match="too large"):
+        fit_svm(table.points * 1e200, table.labels, Fraction(1))
+    with pytest.raises(UndecidedError, match="scale"):
+        fit_svm(table.points[::4], table.labels[::4], Fraction(1, 100), Kernel("poly", 9))

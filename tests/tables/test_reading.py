@@ -1,0 +1,219 @@
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pytest
+
+from numeric.tables import TableOptions, read_table, reader, table_from_arrays
+from proofs.language.errors import InputError
+
+CLEAN = "a,b,label\n5.1,-3.5,-1\n4.9,3,1\n0.25,1e-2,1\n"
+BODY = CLEAN.partition("\n")[2]
+POINTS = [[Fraction(51, 10), Fraction(-7, 2)], [Fraction(49, 10), 3], [Fraction(1, 4), Fraction(1, 100)]]
+GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+
+SAVED = {
+    "clean": CLEAN,
+    "no header": BODY,
+    "byte-order mark": "\ufeff" + CLEAN,
+    "byte-order mark and no header": "\ufeff" + BODY,
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "mixed line ends": CLEAN.replace("\n", "\r\n", 2),
+    "no last line end": CLEAN.rstrip(),
+    "semicolons": CLEAN.replace(",", ";"),
+    "decimal commas": GERMAN,
+    "decimal commas and no header": GERMAN.partition("\n")[2],
+    "decimal commas and tabs": GERMAN.replace(";", "\t"),
+    "quoted decimal commas": "".join('"' + line.replace(";", '","') + '"\n' for line in GERMAN.split()),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "aligned with spaces": "  " + CLEAN.replace(",", "   ").replace("\n", " \n  "),
+    "spaces after commas": CLEAN.replace(",", ", "),
+    "empty rows": CLEAN.replace("\n", "\n\n,,\n  \n"),
+    "title": "Measurements, spring\n\n" + CLEAN,
+    "title and no header": "Measurements\n" + BODY,
+    "padded title": "Measurements;;\n" + GERMAN,
+    "export details": "Exported by,a program\nDate,2020-01-01\n\n" + CLEAN,
+    "separator line": "sep=;\n" + GERMAN,
+    "comment header": "# " + CLEAN,
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "row names": ",a,b,label\n0,5.1,-3.5,-1\n1,4.9,3,1\n7,0.25,1e-2,1\n",
+    "header of two lines in quotes": '"a\n(cm)"' + CLEAN[1:],
+    "minus signs": CLEAN.replace("-", "−"),
+    "labels 0 and 1": CLEAN.replace(",-1", ",0"),
+    "labels spelt three ways": CLEAN.replace("3,1", "3,+1").replace("2,1", "2,1.0"),
+    "labels that sort differently as text": CLEAN.replace(",-1", ",9").replace(",1\n", ",10\n"),
+    "labels as words": CLEAN.replace(",-1", ",class a").replace(",1\n", ",class b\n"),
+    "words and no header": BODY.replace(",-1", ",no").replace(",1\n", ",yes\n"),
+    "LIBSVM": "-1 1:5.1 2:-3.5\n+1 2:3 1:4.9 # a remark\n\n+1 1:.25 2:1e-2\n",
+    "LIBSVM counted from 0": "-1 0:5.1 1:-3.5\n1 0:4.9 1:3\n1 0:.25 1:1e-2\n",
+}
+
+FAULTY = {
+    "": "empty",
+    "a,b,label\n": "no data",
+    "1\n2\n": "no column is left",
+    CLEAN + "1,,1\n": r":5: column 2 \('b'\): the value is missing",
+    CLEAN + "\n\nNaN,2,1\n": r":7: column 1 \('a'\): the value is missing",
+    CLEAN + "1,inf,1\n": ":5: column 2 .*'inf' is not a number",
+    CLEAN + "1_0,2,1\n": "'1_0' is not a number",
+    CLEAN + "1e999,2,1\n": "too large",
+    CLEAN + "1,2,\n": ":5: column 3 .*the label is missing",
+    CLEAN + "1,2\n": ":5: .*has 2 cells, but the table has 3",
+    CLEAN + "1,2,1,4\n": ":5: .*has 4 cells",
+    CLEAN + "Source: a survey\n": ":5: .*has 1 cell,",
+    CLEAN + '"1,2,1\n3,4,1\n': ":5: a quotation mark",
+    CLEAN + '"1,234.5",2,1\n': "thousands separators",
+    CLEAN + CLEAN: ":5: .*'label' is one of 3 labels",
+    GERMAN + "1.234;2;1\n": "one decimal mark",
+    "1,234\t1\n2,500\t-1\n": "could be a decimal mark or a thousands separator",
+    "a,b,label\n1,2\n" + BODY: ":2: .*has 2 cells",
+    "a,b,label\ncm,kg,none\n" + BODY: ":2: this line holds no numbers",
+    "a,b,label\nstray\n" + BODY: ":2: this line is below the header",
+    "a,label\n5,1,1\n4,9,-1\n": "the header names 2 columns, but the rows have 3",
+    "x,3.5,-1\n" + BODY: ":1: column 1: 'x' is not a number",
+    "NA,NA,maybe\n1,2,no\n3,4,yes\n": ":1: ",
+    "one,two,no\n1,2,no\n3,4,yes\n": ":1: column 1: 'one' is not a number",
+    "id,a,label\np1,1,1\np2,2,0\n": "--drop 1",
+    "1,1-\n2,1\n": "--positive",
+    "1 1:2 1:3\n-1 1:1\n": ":1: the index 1 occurs twice",
+    "1 1:2\n-1 1:x\n": ":2: .*'x' is not a number",
+    "1 qid:3 1:2\n": "expected index:value",
+    "1 1:2\n-1 99999999999:1\n": "too many",
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, target="classes", name="data [1].csv", **options):
+        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_table(tmp_path / name, TableOptions(**options), target=target)
+
+    return read
+
+
+@pytest.fixture(params=["by cell", "in bulk"])
+def either_way(request, monkeypatch):
+    if request.param == "in bulk":
+        monkeypatch.setattr(reader, "BULK_BYTES", 0)
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_a_file_as_people_save_it_gives_the_clean_result(read, either_way, way):
+    table = read(SAVED[way])
+    assert table.exact_points() == POINTS
+    assert table.points.tolist() == [[5.1, -3.5], [4.9, 3], [0.25, 0.01]]
+    assert table.labels.tolist() == table.exact_labels() == [-1, 1, 1]
+
+
+@pytest.mark.parametrize("text", FAULTY)
+def test_a_fault_is_named_with_its_place(read, either_way, text):
+    with pytest.raises(InputError, match=FAULTY[text]):
+        read(text)
+
+
+@pytest.mark.parametrize("row", ["1,,1", "1,nan,1", "1,2", "1,x,1", "1,2,", "1,2,1,5", "1,1e999,1"])
+def test_a_fault_far_down_a_large_file_is_named_too(read, either_way, row):
+    with pytest.raises(InputError, match=":302: "):
+        read("a,b,label\n" + BODY * 100 + row + "\n" + BODY)
+
+
+def test_an_exponent_that_would_exhaust_memory_is_not_read(read, either_way):
+    with pytest.raises(InputError, match="not a number"):
+        read(CLEAN + "1e-99999999,2,1\n").exact_points()
+
+
+def test_a_large_file_is_read_without_cells(read, monkeypatch):
+    monkeypatch.setattr(reader, "_read_by_cell", None)
+    table = read("Title\r\n\r\n" + GERMAN.replace("\n", "\r\n") + "1,2345678901;2,5;-1\r\n" * 60_000 + "\r\n")
+    assert table.points.shape == (60_003, 2)
+    assert table.points[-1].tolist() == [1.2345678901, 2.5]
+    assert table.lines[-1] == 60_006
+
+
+def test_the_notes_say_what_was_skipped_and_which_label_is_positive(read):
+    assert read("Title\n" + SAVED["labels as words"]).notes == (
+        "Line 1 is above the table and was skipped.",
+        "The label 'class b' is +1 and 'class a' is -1.",
+    )
+
+
+def test_options_choose_the_label_the_classes_and_the_columns(read, either_way):
+    text = "Kind,id,a\ncat,p,1\ndog,q,2\nfox,r,?\ncat,s,4\n"
+    table = read(text, label="kind", drop=("2",), classes=("dog", "cat"), positive="cat")
+    assert (table.points.tolist(), table.labels.tolist()) == ([[1], [2], [4]], [1, -1, 1])
+    assert (table.features, table.lines.tolist()) == (("a",), [2, 3, 5])
+    assert "leaves out 1 of the 4 rows" in table.notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"label": "c"}, "names no column"),
+        ({"drop": ("9",)}, "names no column"),
+        ({"label": "a", "drop": ("a",)}, "both"),
+        ({"positive": "2"}, "not among the labels"),
+        ({"classes": ("1", "1.0")}, "two different"),
+        ({"encoding": "none"}, "no text encoding"),
+    ],
+)
+def test_a_wrong_option_is_named(read, options, message):
+    with pytest.raises(InputError, match=message):
+        read(CLEAN, **options)
+
+
+def test_a_header_of_numbers_needs_the_option(read):
+    with pytest.raises(InputError, match=r"(?s):1: .*--header"):
+        read("0,1,2\n" + BODY)
+    assert read("0,1,2\n" + BODY, header=True).exact_points() == POINTS
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_another_encoding_is_named_and_can_be_asked_for(read, either_way, encoding):
+    saved = CLEAN.replace("a,", "Länge,").encode(encoding)
+    with pytest.raises(InputError, match="--encoding"):
+        read(saved)
+    assert read(saved, encoding=encoding).features == ("Länge", "b")
+
+
+def test_targets_can_be_real_or_absent(read, either_way):
+    assert read("1,0.1\n2,0.7\n3,5\n", "real").exact_labels() == [Fraction(1, 10), Fraction(7, 10), 5]
+    assert read(CLEAN, "none").points.shape == (3, 3)
+
+
+@pytest.mark.parametrize(("label", "sign"), [("1", 1), ("0", -1), ("-1", -1), ("cat", 1)])
+def test_one_row_of_one_class_is_read(read, label, sign):
+    assert read(f"2.5,{label}").labels.tolist() == [sign]
+
+
+def test_a_workbook_is_read_with_its_row_numbers(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [[], ["Title"], [None, "a", "b", "label"], [None, 5.1, -3.5, 0], [], [None, "4.9", 3, 1]]:
+        book.active.append(row)
+    book.active.append([None, 0.25, 0.1 * 0.1, 1])
+    book.save(tmp_path / "data.XLSX")
+    table = read_table(tmp_path / "data.XLSX")
+    assert (table.exact_points(), table.lines.tolist()) == (POINTS, [4, 6, 7])
+
+
+def test_what_is_not_a_table_is_refused(read, tmp_path):
+    with pytest.raises(InputError, match="as a workbook"):
+        read(CLEAN, name="data.xlsx")
+    for path in (tmp_path, tmp_path / "absent.csv", tmp_path / "absent.xlsx"):
+        with pytest.raises(InputError, match="cannot read"):
+            read_table(path)
+
+
+def test_the_reference_table_agrees_with_numpy():
+    path = Path(__file__).parents[1] / "data" / "breast_cancer.csv"
+    table = read_table(path)
+    assert np.array_equal(np.c_[table.points, table.labels], np.loadtxt(path, delimiter=",", skiprows=1))
+
+
+def test_arrays_keep_their_decimals_and_fractions():
+    assert table_from_arrays([[0.1, Fraction(1, 3)]], [1]).exact_points() == [[Fraction(1, 10), Fraction(1, 3)]]
+    for points, labels in [([[1], [2, 3]], [1, 1]), ([[1]], [1, 1]), ([[1], [np.nan]], [1, 1]), ([], [])]:
+        with pytest.raises(InputError):
+            table_from_arrays(points, labels)
