@@ -193,13 +193,9 @@ RELATIVE_ENTROPY = Function(
     lambda product: _times_log(product, 0),
     ConeForm((Cone("exponential", ("-t", "u", "v")),)),
     Conjugate("0", ("w*exp(s/w - 1) + r <= 0",), ("w > 0 or s <= 0",)),
-    subgradient=(
-        ("u > 0", "s = w*(log(u/v) + 1) and r = -w*u/v"),
-        ("u = 0 and v > 0", "w = 0 and s <= 0 and r = 0"),
-        ("v = 0", "w*exp(s/w - 1) + r <= 0 and (w > 0 or s <= 0)"),
-    ),
     monotonicity=(None, "decreasing"),
     domain=("(v > 0 and u >= 0) or (v = 0 and u = 0)",),
+    perspective_of=ENTROPY,
 )
 
 LOG_DIFFERENCE = replace(RELATIVE_ENTROPY, value="u*(log(u) - log(v))", read=_read_log_difference)
@@ -210,7 +206,6 @@ SCALED_LOG = perspective(
     "v*log(u/v)",
     lambda product: _times_log(product, 1),
     edge="u >= 0",
-    subgradient=(("v > 0", "s = -w*v/u and r = w - w*log(u/v)"),),
 )
 
 SCALED_EXP = perspective(
@@ -219,7 +214,6 @@ SCALED_EXP = perspective(
     "v*exp(u/v)",
     _read_scaled_exp,
     edge="u <= 0",
-    subgradient=(("v > 0", "s = w*exp(u/v) and r = w*exp(u/v)*(1 - u/v)"),),
 )
 
 LOGISTIC = Function(

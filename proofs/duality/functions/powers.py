@@ -7,11 +7,11 @@ from dataclasses import replace
 from fractions import Fraction
 
 from proofs.duality.functions.norms import radicand, squared_scalar, squared_vector
-from proofs.duality.functions.piecewise import positive_part_of
+from proofs.duality.functions.piecewise import ABS, positive_part_of
 from proofs.duality.functions.record import Cone, ConeForm, Conjugate, Function, perspective
 from proofs.duality.functions.spelling import Product, Reading, positive
 from proofs.language.build import ONE, constant_of, negate, number
-from proofs.language.syntax import Call, Norm, Power
+from proofs.language.syntax import Call, Norm, Power, Transpose
 
 Reader = Callable[[Product], Reading | None]
 
@@ -30,8 +30,18 @@ def _read_squared_positive_part(product: Product) -> Reading | None:
     match reading := _read_square(product):
         case Reading((Call("min", (a, b)),)) if u := positive_part_of(Call("max", (a, b))):
             return Reading((negate(u),), product.constant)
-    u = reading and positive_part_of(reading.arguments[0])
-    return Reading((u,), product.constant) if u else None
+    inside = positive_part_of(reading.arguments[0]) if reading else None
+    return Reading((inside,), product.constant) if inside else None
+
+
+def _read_quadratic_form(product: Product) -> Reading | None:
+    match product.varying, product.varying_divisors:
+        case (Transpose(u) as row, again), () if u == again:
+            first, last = product.factors.index(row), product.factors.index(again)
+            if last - first == 2 and last == len(product.factors) - 1:
+                outside = replace(product, factors=product.factors[:first])
+                return Reading((u,), outside.tree, parameter=product.factors[first + 1])
+    return None
 
 
 def _without_varying_divisors(product: Product) -> Product:
@@ -140,6 +150,9 @@ SQUARED_NORM = Function(
     nonnegative=True,
 )
 
+QUADRATIC_FORM = Function("quadratic form", "u'p*u", _read_quadratic_form, ConeForm(()), vector=True)
+"""Only its argument is split off. It is a polynomial, which the engine and the solver take as such."""
+
 SQUARED_POSITIVE_PART = Function(
     "squared positive part",
     "max(0, u)^2",
@@ -151,13 +164,22 @@ SQUARED_POSITIVE_PART = Function(
     nonnegative=True,
 )
 
+ABS_PLUS_SQUARE = replace(
+    ABS,
+    name="absolute value plus a square",
+    companion="p*u^2",
+    conjugate=Conjugate("max(0, abs(s) - w)^2/(4*p)"),
+    subgradient=(("u > 0", "s = 2*p*u + w"), ("u < 0", "s = 2*p*u - w"), ("u = 0", "-w <= s <= w")),
+    parameter=("p > 0",),
+)
+"""Two terms of the objective in one variable, as in the elastic net."""
+
 SQUARE_OVER_LINEAR = perspective(
     SQUARE,
     "square over linear",
     "u^2/v",
     _over_linear(_read_square),
     edge="u = 0",
-    subgradient=(("v > 0", "s = 2*w*u/v and r = -w*u^2/v^2"),),
     in_scale="decreasing",
 )
 
@@ -167,7 +189,6 @@ SQUARED_NORM_OVER_LINEAR = perspective(
     "norm(u)^2/v",
     _over_linear(_read_squared_norm),
     edge="norm(u)^2 = 0",
-    subgradient=(("v > 0", "s[k] = 2*w*u[k]/v"), ("v > 0", "r = -w*norm(u)^2/v^2")),
     in_scale="decreasing",
 )
 
@@ -190,7 +211,6 @@ GEOMETRIC_MEAN = perspective(
     "sqrt(u)*sqrt(v)",
     _read_geometric_mean,
     edge="u >= 0",
-    subgradient=(("u > 0 and v > 0", "s = -w*sqrt(v)/(2*sqrt(u)) and r = -w*sqrt(u)/(2*sqrt(v))"),),
     in_scale="increasing",
 )
 
@@ -263,7 +283,7 @@ NEGATIVE_POWER = Function(
 
 def _scaled_power(base: Function, edge: str) -> Function:
     value = f"v*{'abs' if base is MAGNITUDE_POWER else ''}(u/v)^p"
-    return perspective(base, f"perspective of a {base.name}", value, _scaled(base.read), edge=edge, subgradient=())
+    return perspective(base, f"perspective of a {base.name}", value, _scaled(base.read), edge=edge)
 
 
 FUNCTIONS = (

@@ -9,7 +9,7 @@ from itertools import permutations
 
 from proofs.duality.functions import exponential, norms, piecewise, powers
 from proofs.duality.functions.record import Function, statement
-from proofs.duality.functions.spelling import Context, Product, Reading, product_of, summands
+from proofs.duality.functions.spelling import Context, Product, Reading, positive, product_of, summands
 from proofs.language.build import add, constant_of, multiply, subtract
 from proofs.language.syntax import Add, Call, Comparison, Expr
 from proofs.language.trees import substitute
@@ -58,6 +58,10 @@ def _in_product(product: Product) -> Match | None:
     for function in FUNCTIONS:
         if (reading := function.read(product)) is None:
             continue
+        if function.domain and product.varying_divisors:
+            # The domain of `1/(c*t)` is that of `1/t` only where `c` is positive.
+            divisors = [divisor for divisor in product.divisors if not product.context.varies(divisor)]
+            reading = replace(reading, requires=reading.requires + positive(divisors))
         conditions = parameter_conditions(function, reading.parameter)
         if function is exponential.ENTROPY:
             unsettled = tuple(condition for condition in conditions if not holds_of_numbers(condition))

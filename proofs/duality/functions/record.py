@@ -92,7 +92,10 @@ class Function:
     conjugate: Conjugate | None = None
     """A function without one is replaced by its cone form, which is then linear, or is a quadratic."""
     subgradient: tuple[tuple[str, str], ...] = ()
-    """Cases of the arguments, each with what it says of slopes that are subgradients of `w*g` there."""
+    """Cases of the arguments, each with what it says of slopes that are subgradients of `w*g` there.
+
+    Without any, a subgradient is stated as equality in the Fenchel-Young inequality.
+    """
     curvature: Literal["convex", "concave"] = "convex"
     monotonicity: tuple[Monotonicity | None, ...] = (None,)
     """One for each argument."""
@@ -102,6 +105,8 @@ class Function:
     parameter: tuple[str, ...] = ()
     """What the parameter `p` has to satisfy."""
     nonnegative: bool = False
+    companion: str = "0"
+    """A term that is minimised together with `w*g`, and has no weight."""
     perspective_of: Function | None = field(default=None, repr=False)
 
     @property
@@ -117,7 +122,6 @@ def perspective(
     read: Callable[[Product], Reading | None],
     *,
     edge: str,
-    subgradient: tuple[tuple[str, str], ...],
     in_scale: Monotonicity | None = None,
 ) -> Function:
     """The record of `v*f(u/v)`, spelled `value`. It is also defined, as 0, where `v = 0` and `edge` holds."""
@@ -131,7 +135,7 @@ def perspective(
         value=value,
         read=read,
         conjugate=Conjugate("0", (*known.constraints, f"{known.value} + r <= 0"), known.implied),
-        subgradient=subgradient,
+        subgradient=(),
         monotonicity=(*base.monotonicity, in_scale),
         domain=(f"({inside}) or (v = 0 and {edge})",),
         perspective_of=base,

@@ -63,8 +63,7 @@ class Product:
 
     @property
     def tree(self) -> Expr:
-        above = multiply(number(self.coefficient), *self.factors)
-        return divide(above, multiply(*self.divisors)) if self.divisors else above
+        return divide(*self.quotient()) if self.divisors else multiply(number(self.coefficient), *self.factors)
 
     def of(self, expr: Expr) -> Product:
         return product_of(expr, self.context)

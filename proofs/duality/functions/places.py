@@ -1,0 +1,64 @@
+"""A place in a problem: the ranges around it, and what is known there."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from proofs.kernel import Formula, Term, Theorem
+from proofs.language.lowering import Environment, Interval, for_all, hypotheses, lower, lower_statement
+from proofs.language.shapes import Shape, shape_of
+from proofs.language.syntax import Expr, Node, Problem, Range, Statement
+from proofs.language.trees import free_occurrences
+from proofs.tactics import Context, attempt, each
+
+
+@dataclass(frozen=True)
+class Place:
+    environment: Environment
+    context: Context
+    variables: frozenset[str]
+    ranges: tuple[Range, ...] = ()
+    intervals: tuple[Interval, ...] = ()
+
+    @staticmethod
+    def of(problem: Problem, context: Context | None = None) -> Place:
+        """Outside every range, where the context is known, or else the problem's setting."""
+        known = context or Context().assuming(*hypotheses(problem.setting))
+        return Place(Environment.of(problem), known, frozenset(variable.name for variable in problem.variables))
+
+    def inside(self, ranges: Sequence[Range]) -> Place:
+        environment, intervals = self.environment.open(ranges)
+        context = self.context
+        for interval in intervals:
+            context = context.within(*interval)
+        return Place(environment, context, self.variables, (*self.ranges, *ranges), (*self.intervals, *intervals))
+
+    def knowing(self, *theorems: Theorem) -> Place:
+        return replace(self, context=self.context.knowing(*theorems))
+
+    def assuming(self, *formulas: Formula) -> Place:
+        return replace(self, context=self.context.assuming(*formulas))
+
+    def varies(self, node: Node) -> bool:
+        return any(name.text in self.variables for name in free_occurrences(node))
+
+    def shape(self, expr: Expr) -> Shape:
+        return shape_of(expr, self.environment.scope)
+
+    def term(self, expr: Expr) -> Term:
+        return lower(expr, self.environment)
+
+    def formula(self, statement: Statement) -> Formula:
+        return lower_statement(statement, self.environment)
+
+    def shows(self, statement: Statement) -> bool:
+        return attempt(self.formula(statement), self.context, effort=1) is not None
+
+    def everywhere(self, formula: Formula) -> Formula:
+        """The formula for all values of the indices."""
+        return for_all(self.intervals, formula)
+
+    def generalised(self, theorem: Theorem) -> Theorem:
+        """What was proved here, for all values of the indices."""
+        return each(self.intervals, theorem.conclusion, lambda _: theorem, self.context)
