@@ -112,9 +112,9 @@ def _columns(
     single = len(_dimensions(features)) == 1
     if not kept or (single and len(kept) > 1):
         needs = "one column" if single else "at least one column"
-        mend = "Leave columns out with --drop." if kept else None
+        hint = "Leave columns out with --drop." if kept else None
         raise InputError(
-            f"{path}: `{features.name}` needs {needs} of features, but there are {len(kept)}", features.span, mend
+            f"{path}: `{features.name}` needs {needs} of features, but there are {len(kept)}", features.span, hint
         )
     notes = [f"{name} is the column of that name." for name in data]
     span = names[kept[0]] if len(kept) == 1 else f"{names[kept[0]]} to {names[kept[-1]]}"

@@ -1,4 +1,4 @@
-"""Between the nested lists of a data file and arrays. A family with dependent ranges is ragged in one, padded in the other."""
+"""Between nested lists and arrays. A family with dependent ranges is ragged in the one and padded in the other."""
 
 from __future__ import annotations
 

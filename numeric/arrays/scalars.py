@@ -186,7 +186,10 @@ def minus(left: Scalar, right: Scalar) -> Scalar:
 def product(factors: Iterable[Scalar], summed: Axes = ()) -> Scalar:
     """The product of the factors, summed over some indices."""
     flat: list[Scalar] = []
+    origins = []
     for factor in factors:
+        if factor.variable:
+            origins.append(factor.origin if factor.operation == "product" else None)
         if factor.operation == "product":
             flat += factor.parts
             summed += factor.bound
@@ -209,7 +212,9 @@ def product(factors: Iterable[Scalar], summed: Axes = ()) -> Scalar:
     def value(values: Values) -> Any:
         return plan()(values, [read(values) for read in readers])
 
-    return Scalar("product", value, axes, tuple(flat), summed, any(factor.variable for factor in flat))
+    return Scalar(
+        "product", value, axes, tuple(flat), summed, bool(origins), origin=origins[0] if len(origins) == 1 else None
+    )
 
 
 def _hides_gram_matrix(factor: Scalar, summed: Axes) -> bool:

@@ -39,8 +39,8 @@ def _distance(statement: Statement, scope: Scope, wanted: bool, relative: bool) 
         case Comparison(operands, relations):
             sides = [scope.tensor(operand) for operand in operands]
             parts = []
-            for place, relation in enumerate(relations):
-                relation = relation if wanted else _NEGATED[relation]
+            for place, written in enumerate(relations):
+                relation = written if wanted else _NEGATED[written]
                 pair = sides[place : place + 2]
                 gap, over = combined(lambda two: minus(*two), pair[::-1] if ">" in relation else pair).spread()
                 excess = {"=": absolute(gap), "!=": ZERO}.get(relation, gap)

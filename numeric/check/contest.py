@@ -61,7 +61,7 @@ class Bout:
                 if differ(truth, claim, 0)
                 else 0.0
             )
-        # Where the primal is infeasible, its dual may be infeasible too, and which of the two it is depends on its form.
+        # The dual of an infeasible primal is unbounded or infeasible, and which it is can depend on its form.
         if truth.value == claim.value or truth.status == claim.status == "infeasible":
             return 0.0
         clear = all(side.margin >= CLEAR_MARGIN and _is_tame(side) for side in (truth, claim))
@@ -82,7 +82,7 @@ class Contest:
 
     def __init__(self, primal: Problem, derived: Problem | None, claimed: Problem) -> None:
         self.primal, self.claimed = Model(primal), Model(claimed)
-        self.derived = derived and Model(derived)
+        self.derived = Model(derived) if derived else None
         self.obstacle: NotConvexError | None = None
         """Why the claimed dual could not be solved, if that has happened."""
         _check_givens(self.primal, self.claimed)
@@ -128,7 +128,7 @@ class Contest:
 
     def _derived_optimum(self, data: Values) -> Optimum | None:
         try:
-            return self.derived and solved(self.derived, data)
+            return solved(self.derived, data) if self.derived else None
         except (NotConvexError, UndefinedError):
             return None
 

@@ -119,7 +119,7 @@ class Shrinker:
         return data
 
 
-def _with_entry(given: Declaration, data: Values, place: tuple[int, ...], entry: float) -> Array:
+def _with_entry(given: Declaration, data: Values, place: tuple[int, ...], entry: float | Array) -> Array:
     array = np.array(data.arrays[given.name])
     array[place] = entry
     if given.matrix:

@@ -51,7 +51,7 @@ def _summary(confirmation: Confirmation) -> Iterator[Inline]:
     if confirmation.dual_solved:
         yield "The primal and the dual were solved separately"
     else:
-        yield "The dual is not convex as it is written, so it was evaluated at the primal's solution and multipliers"
+        yield "The dual is not convex as written, so it was evaluated at the primal's solution and multipliers"
     count = confirmation.finite_trials
     if count:
         yield f", and their values agree in {'the one trial' if count == 1 else f'all {count} trials'} with a finite optimum."
@@ -64,7 +64,7 @@ def _summary(confirmation: Confirmation) -> Iterator[Inline]:
 
 def _measures(trials: tuple[Trial, ...], largest: str) -> Iterator[tuple[Text, Text]]:
     finite = [trial for trial in trials if trial.gap is not None]
-    measures = {
+    measures: dict[str, list[float | None]] = {
         "relative gap": [trial.gap for trial in finite],
         "constraint residual": [trial.residual for trial in finite],
         "KKT residual": [trial.kkt_residual for trial in finite],

@@ -132,8 +132,7 @@ class Pair:
 
     def _compared(self, data: Values, primal: Optimum | None, dual: Optimum | None) -> Trial:
         sizes = {size: int(data.arrays[size]) for size in self.primal.problem.setting.sizes}
-        sides = (Side(found.status, found.value) if found else Side("failed", math.nan) for found in (primal, dual))
-        trial = Trial(sizes, "failed", *sides)
+        trial = Trial(sizes, "failed", _side(primal), _side(dual))
         if primal and not self.dual_solved and primal.status != "optimal":
             return replace(trial, outcome="paired", dual=Side("not solved", math.nan))
         if primal is None or dual is None:
@@ -169,6 +168,10 @@ class Pair:
         return replace(
             trial, outcome="refuted", kkt_residual=min(worst, 1.0), remark=(condition, " fails at the solutions")
         )
+
+
+def _side(found: Optimum | None) -> Side:
+    return Side(found.status, found.value) if found else Side("failed", math.nan)
 
 
 def _active(model: Model, found: Optimum) -> Iterator[bool]:

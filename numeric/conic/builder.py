@@ -37,7 +37,7 @@ class UndefinedError(InputError):
     def __init__(self, term: Expr | None) -> None:
         super().__init__(
             "a coefficient is undefined or too large on these data",
-            term and term.span,
+            term.span if term else None,
             "Look for a division by zero, a singular matrix, or a logarithm or root of a negative number.",
         )
 
@@ -288,7 +288,7 @@ class Builder:
         if left * right > MAX_ENTRIES // 2:
             raise InputError(
                 f"multiplying this product out gives {left * right:,} terms, and the limit is {MAX_ENTRIES // 2:,}",
-                term.origin and term.origin.span,
+                term.origin.span if term.origin else None,
                 "A sum of squares, such as norm(A*x)^2, is not multiplied out.",
             )
 

@@ -18,9 +18,9 @@ from proofs.duality.functions import powers
 from proofs.duality.functions.norms import radicand
 from proofs.duality.functions.recognition import recognise
 from proofs.duality.functions.record import ARGUMENTS, Cone, Function, expression
-from proofs.duality.functions.spelling import ZERO, Context, Reading, product_of
+from proofs.duality.functions.spelling import Context, Reading, product_of
 from proofs.language import syntax
-from proofs.language.build import multiply
+from proofs.language.build import ZERO, multiply
 from proofs.language.syntax import Comparison, Expr
 from proofs.language.trees import walk
 

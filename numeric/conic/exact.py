@@ -62,7 +62,7 @@ def quadratic_program(problem: Problem, data: Mapping[str, Any]) -> QuadraticPro
         cause = (
             f"an exact solution needs linear constraints and a linear or quadratic objective, and {term} rules that out"
         )
-        raise UndecidedError(cause, curved[0] and curved[0].span, "Solve it without --exact.")
+        raise UndecidedError(cause, curved[0].span if curved[0] else None, "Solve it without --exact.")
     values = values_of(instance, model.scope, exact=True)
     compiled = model.compile(values)
     program = compiled.program

@@ -28,8 +28,8 @@ def square_root_rows(matrix: Triplets, width: int) -> Triplets | None:
     sizes = np.bincount(labels)[labels]
     pieces, count = [], 0
     for size in set(sizes.tolist()):
-        members = np.flatnonzero(sizes == size)
-        members = members[labels[members].argsort(kind="stable")].reshape(-1, size)
+        chosen = np.flatnonzero(sizes == size)
+        members = chosen[labels[chosen].argsort(kind="stable")].reshape(-1, size)
         eigenvalues, vectors = np.linalg.eigh(_stacked(balanced.where(sizes[balanced.rows] == size), members))
         if eigenvalues.min() < -ROUNDING:
             return None

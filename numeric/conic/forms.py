@@ -24,7 +24,7 @@ class NotConvexError(UndecidedError):
 
     def __init__(self, term: Expr | None, why: str) -> None:
         named = "a term" if term is None else f"the term `{to_source(term)}`"
-        super().__init__(f"cannot solve this as a convex problem: {named} {why}", term and term.span)
+        super().__init__(f"cannot solve this as a convex problem: {named} {why}", term.span if term else None)
 
 
 @dataclass(frozen=True)

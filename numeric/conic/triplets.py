@@ -37,7 +37,8 @@ class Triplets(NamedTuple):
 
 def spread(shape: tuple[int, ...], rows: Any, columns: Any, entries: Any, dtype: type) -> Triplets:
     """One triplet for each place in a grid, from three arrays that broadcast to it."""
-    places, numbers = np.empty((2, *shape), int), np.empty(shape, dtype)
+    places = np.empty((2, *shape), int)
+    numbers: Array = np.empty(shape, dtype)
     places[0], places[1], numbers[...] = rows, columns, entries
     flat = places.reshape(2, -1)
     return Triplets(flat[0], flat[1], numbers.ravel())

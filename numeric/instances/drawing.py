@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -56,6 +57,9 @@ class _Limits:
     upper: Scalar | None
     members: tuple[Scalar, ...]
     views: Mapping[Scalar, Callable[[Array], Array]]
+
+    def at(self, end: Scalar | None, data: Values) -> Any:
+        return None if end is None else self.views[end](end.value(data))
 
 
 class Sampler:
@@ -111,8 +115,8 @@ class Sampler:
         for count in range(SIZE_REDRAWS):
             largest = (spread.largest + growth) * 2 ** max(0, count // 250 - 1) + count // 25
             # Evenly in the logarithm, so that one size is often many times another.
-            ends = np.log([spread.smallest, min(largest, 1000) + 1])
-            sizes = np.exp(random.uniform(*ends, len(self.setting.sizes))).astype(int)
+            low, high = np.log([spread.smallest, min(largest, 1000) + 1])
+            sizes = np.exp(random.uniform(low, high, len(self.setting.sizes))).astype(int)
             data = Values(dict(zip(self.setting.sizes, sizes.astype(float), strict=True)))
             if not _all_met(self._of_sizes, data):
                 continue
@@ -131,10 +135,7 @@ class Sampler:
 
     def _seed(self, given: Declaration, data: Values, random: Random, scale: float) -> Array:
         shape, limits = data.shape(self.scope.layouts[given.name].axes), self._limits[given.name]
-        lower, upper, *members = (
-            None if end is None else limits.views[end](end.value(data))
-            for end in (limits.lower, limits.upper, *limits.members)
-        )
+        lower, upper, *members = (limits.at(end, data) for end in (limits.lower, limits.upper, *limits.members))
         if members:
             picks = random.integers(len(members), size=shape)
             # Every member occurs if there is room, since data with one class only say little.
@@ -144,7 +145,7 @@ class Sampler:
         if given.matrix not in (None, "symmetric"):
             singular = given.matrix == "positive semidefinite" and random.random() < 0.6
             rank = random.integers(1, max(2, shape[-1])) if singular else shape[-1] + 1
-            return np.sqrt(scale) * random.standard_normal((*shape[:-1], rank))
+            return random.normal(0, np.sqrt(scale), (*shape[:-1], rank))
         scale = 4 if given.whole else scale
         if lower is not None and upper is not None:
             entries = lower + (upper - lower) * random.beta(0.8, 0.8, shape).clip(0.01, 0.99)
@@ -174,7 +175,7 @@ class Sampler:
         failing = next((link.constraint.comparison for link in links if not is_met(link, data)), None)
         return UndecidedError(
             "found no random data that meet the assumptions",
-            failing and failing.span,
+            failing.span if failing else None,
             "Check that they do not contradict each other, or give data of your own with --data.",
         )
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -121,7 +122,7 @@ class Planter:
         return np.hstack(blocks), np.repeat([row.equality for row in self.rows], [block.shape[1] for block in blocks])
 
 
-def from_seed(given: Declaration, seed: Array) -> Array:
+def from_seed(given: Declaration, seed: Array) -> Any:
     """The value of a given. Whatever its seed is, a matrix has the property that it was declared with."""
     if given.matrix is None:
         return seed
