@@ -11,6 +11,7 @@ from proofs.language.syntax import (
     Add,
     Call,
     Comparison,
+    Connective,
     Constraint,
     Declaration,
     Divide,
@@ -145,6 +146,13 @@ def member(declaration: Declaration) -> Expr:
 
 def forall(binders: Sequence[Range | Declaration], statement: Statement) -> Statement:
     return Quantified("forall", tuple(binders), statement, span=statement.span) if binders else statement
+
+
+def restrictions(declaration: Declaration) -> list[Statement]:
+    """What a declaration's bounds and set of values say."""
+    cases = tuple(compare(member(declaration), "=", value) for value in declaration.values)
+    parts = [declaration.bounds, Connective("or", cases) if cases else None]
+    return [forall(declaration.ranges, part) for part in parts if part is not None]
 
 
 def statement_of(constraint: Constraint) -> Statement:

@@ -33,20 +33,20 @@ from proofs.language.trees import binders_of, children, free_names, walk
 
 
 def check_expression(expr: Expr, scope: Scope) -> None:
-    _check_limits(expr)
+    check_limits(expr)
     shape_of(expr, scope)
     check_indices(expr, scope)
 
 
 def check_statement(statement: Statement, scope: Scope) -> None:
-    _check_limits(statement)
+    check_limits(statement)
     check_shapes(statement, scope)
     check_indices(statement, scope)
 
 
 def check_setting(setting: Setting) -> Scope:
     """Check the givens and the assumptions, and return their scope."""
-    _check_limits(setting)
+    check_limits(setting)
     scope = _declared(setting.givens, Scope(setting.sizes))
     statements = [statement_of(assumption) for assumption in setting.assumptions]
     for statement in statements:
@@ -63,7 +63,7 @@ def check_problem(problem: Problem) -> None:
         if used := names.intersection(free_names(part)):
             raise InputError(f"`{min(used)}` is a variable", part.span, "Constraints go under `subject to`.")
     for variable in problem.variables:
-        _check_limits(variable)
+        check_limits(variable)
         if variable.bounds or variable.values or variable.whole or variable.matrix not in (None, "symmetric"):
             mend = "Declare it in R, R^d or R^(m,n), and put any bounds under `subject to`."
             raise InputError("a variable is real, and its declaration cannot restrict it", variable.span, mend)
@@ -156,7 +156,7 @@ def refusing_past_limits(node: Node) -> Iterator[None]:
         raise InputError(f"this is past a limit: {error}", node.span) from None
 
 
-def _check_limits(node: Node) -> None:
+def check_limits(node: Node) -> None:
     _magnitude(node, 0)
     for part in walk(node):
         extents = (

@@ -41,7 +41,7 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
-from proofs.language.trees import Binder, bound_name
+from proofs.language.trees import Binder, bound_name, free_names, walk
 
 Interval = tuple[Symbol, Term, Term]
 """An index, with its least and its greatest value."""
@@ -61,13 +61,18 @@ class Environment:
 
     scope: Scope = field(default_factory=Scope)
     values: Mapping[str, Value] = field(default_factory=dict)
+    inverted: tuple[Expr, ...] = ()
+    """The compound matrices under an `inv`, which are needed only to print their inverses."""
 
     @staticmethod
     def of(subject: Problem | Setting) -> Environment:
         """Each size, given and variable as the symbol of its own name."""
         scope = Scope.of(subject)
         sizes = {size: kernel.symbol(size, "size") for size in scope.sizes}
-        return Environment(scope, sizes | {name: symbol_of(each) for name, each in scope.declarations.items()})
+        symbols = {name: symbol_of(each) for name, each in scope.declarations.items()}
+        inverted = (part.arguments[0] for part in walk(subject) if isinstance(part, Call) and part.function == "inv")
+        compound = (matrix for matrix in inverted if not isinstance(matrix, Name | Subscript))
+        return Environment(scope, sizes | symbols, tuple(m for m in compound if scope.names.issuperset(free_names(m))))
 
     def declare(self, *declarations: Declaration) -> Environment:
         """With new names, each as the symbol of its own name."""
@@ -75,11 +80,11 @@ class Environment:
             if declaration.name in self.values:
                 raise InputError(f"`{declaration.name}` is already in use", declaration.span, "Choose another name.")
         symbols = {declaration.name: symbol_of(declaration) for declaration in declarations}
-        return Environment(self.scope.declare(*declarations), {**self.values, **symbols})
+        return replace(self, scope=self.scope.declare(*declarations), values={**self.values, **symbols})
 
     def bind(self, binder: Binder, value: Value) -> Environment:
         """With one more name, which stands for `value`."""
-        return Environment(self.scope.declare(binder), {**self.values, bound_name(binder): value})
+        return replace(self, scope=self.scope.declare(binder), values={**self.values, bound_name(binder): value})
 
     def rebind(self, values: Mapping[str, Value]) -> Environment:
         """With other values for names that it has."""

@@ -21,13 +21,15 @@ class Scope:
     indices: Mapping[str, Range] = field(default_factory=dict)
     history: tuple[Binder | Statement, ...] = ()
     """Everything that was declared or assumed, in order."""
+    givens: frozenset[str] = frozenset()
 
     @staticmethod
     def of(subject: Problem | Setting) -> Scope:
         """The scope of a setting, or of a problem's objective."""
         if isinstance(subject, Problem):
             return Scope.of(subject.setting).declare(*subject.variables)
-        return Scope(subject.sizes).declare(*subject.givens).assume(*map(statement_of, subject.assumptions))
+        scope = Scope(subject.sizes, givens=frozenset(given.name for given in subject.givens))
+        return scope.declare(*subject.givens).assume(*map(statement_of, subject.assumptions))
 
     def declare(self, *binders: Binder) -> Scope:
         declarations, indices = dict(self.declarations), dict(self.indices)
@@ -41,7 +43,7 @@ class Scope:
                 indices[name] = binder
             else:
                 declarations[name] = binder
-        return Scope(self.sizes, declarations, indices, (*self.history, *binders))
+        return Scope(self.sizes, declarations, indices, (*self.history, *binders), self.givens)
 
     def assume(self, *statements: Statement) -> Scope:
         return replace(self, history=(*self.history, *statements))

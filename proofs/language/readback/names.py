@@ -1,0 +1,106 @@
+"""What the kernel's symbols are called, and which of their indices pick an entry of a vector or a matrix."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from proofs.kernel import Atom, Call, Entry, Fold, Symbol, Term
+from proofs.language import build
+from proofs.language.lowering import INVERSE, Environment, lower, lower_inverse
+from proofs.language.readback.layout import Rank
+from proofs.language.syntax import Expr, Name
+from proofs.language.trees import fresh_index, fresh_name
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """How a symbol is written. Its first indices pick a member of a family, and the rest an entry of that."""
+
+    root: Expr
+    family: tuple[str, ...] = ()
+    """The names of the family's indices, as declared."""
+    sizes: tuple[Term, ...] = ()
+    rank: Rank = Rank.SCALAR_GIVEN
+    position: int = 0
+    variable: bool = False
+    inverted: bool = False
+
+    def member(self, indices: Sequence[Expr]) -> Expr:
+        member = build.subscript(self.root, *indices)
+        return build.call("inv", member) if self.inverted else member
+
+
+@dataclass(frozen=True)
+class Names:
+    meanings: Mapping[Symbol, Meaning]
+    taken: frozenset[str]
+
+    @staticmethod
+    def of(environment: Environment, used: Iterable[Symbol]) -> Names:
+        """A symbol in `used` that the environment lacks keeps its own name, with all its indices in one bracket."""
+        scope, meanings = environment.scope, {}
+        for position, (name, value) in enumerate(environment.values.items()):
+            if isinstance(value, Term) and len(value.atoms) == 1 and value == value.atoms[0].term:
+                value = next(iter(value.free)) if isinstance(value.atoms[0], Entry) and len(value.free) == 1 else value
+            declaration = scope.declaration(Name(name))
+            if not isinstance(value, Symbol) or value.arity != len(declaration.ranges) + len(declaration.shape):
+                continue
+            variable = name in scope.declarations and name not in scope.givens
+            ranks = (
+                (Rank.INDEXED_GIVEN, Rank.INDEXED_VARIABLE)
+                if value.arity
+                else (Rank.SCALAR_GIVEN, Rank.SCALAR_VARIABLE)
+            )
+            rank = Rank.SIZE if name in scope.sizes else Rank.LABEL if declaration.values else ranks[variable]
+            sizes = tuple(lower(size, environment) for size in declaration.shape)
+            family = tuple(range_.index for range_ in declaration.ranges)
+            meanings[value] = Meaning(Name(name), family, sizes, rank, position, variable)
+        for matrix in environment.inverted:
+            inverse = lower_inverse(matrix, environment)
+            [entry] = inverse.open()[1].atoms
+            if isinstance(entry, Entry):
+                meanings[entry.symbol] = Meaning(matrix, (), inverse.sizes, Rank.INDEXED_GIVEN, inverted=True)
+        taken = scope.names
+        inverses = {INVERSE + symbol.name: meaning for symbol, meaning in meanings.items()}
+        for symbol in sorted(set(used) - set(meanings), key=lambda each: each.key):
+            if symbol.name in inverses:
+                meanings[symbol] = replace(inverses[symbol.name], inverted=True)
+            else:
+                taken.add(name := fresh_name(symbol.name.partition("~")[0], taken))
+                meanings[symbol] = Meaning(Name(name), ("i",) * symbol.arity, position=len(meanings))
+        return Names(meanings, frozenset(taken))
+
+    def meaning(self, symbol: Symbol) -> Meaning:
+        """An index that has no name yet counts as a given."""
+        return self.meanings.get(symbol) or Meaning(Name("i"))
+
+    def adding(self, symbol: Symbol, body: Term | None = None) -> tuple[Names, str]:
+        """With a name for a bound symbol. An index is named after its use in `body`."""
+        taken = self.taken
+        if symbol.sort == "real" or symbol.arity:
+            name = fresh_name("v" if symbol.arity else "t", taken)
+        else:
+            name = fresh_index(taken, sorted(self.index_names(symbol, body), key="k".__eq__) if body else ())
+        meaning = Meaning(Name(name), ("i",) * symbol.arity, position=len(self.meanings))
+        return Names({**self.meanings, symbol: meaning}, self.taken | {name}), name
+
+    def index_names(self, index: Symbol, body: Term) -> Iterator[str]:
+        for entry in entries_in(body):
+            meaning = self.meaning(entry.symbol)
+            usual = (*meaning.family, *(("k",) if len(meaning.sizes) == 1 else ("i", "j")))
+            yield from (name for name, at in zip(usual, entry.indices, strict=False) if index in at.free)
+
+    def coordinates(self, atom: Atom) -> tuple[Term, ...]:
+        """The indices that pick the atom out of a vector or a matrix."""
+        return atom.indices[len(self.meaning(atom.symbol).family) :] if isinstance(atom, Entry) else ()
+
+
+def entries_in(term: Term) -> Iterator[Entry]:
+    """Every entry, at any depth."""
+    for atom in term.atoms:
+        if isinstance(atom, Entry):
+            yield atom
+        parts = atom.indices if isinstance(atom, Entry) else atom.arguments if isinstance(atom, Call) else ()
+        for part in (*atom.counts, atom.open()[1]) if isinstance(atom, Fold) else parts:
+            yield from entries_in(part)
