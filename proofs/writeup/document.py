@@ -68,6 +68,8 @@ class Display:
     label: str | None = None
     end: str = ""
     """The punctuation that follows the last formula."""
+    labels: tuple[str | None, ...] = ()
+    """In place of `label`, one for each formula that has a number of its own."""
 
 
 @dataclass(frozen=True)
@@ -184,6 +186,10 @@ Block = (
 class Document:
     title: str | None
     blocks: tuple[Block, ...]
+
+
+def is_numbered(block: Display | Chain | Program) -> bool:
+    return bool(block.label or (isinstance(block, Display) and any(block.labels)))
 
 
 def pieces(text: Text) -> tuple[Inline, ...]:

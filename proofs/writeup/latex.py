@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import math
 import re
 from dataclasses import dataclass, replace
 
@@ -25,6 +26,7 @@ from proofs.writeup.document import (
     Table,
     Text,
     Verbatim,
+    is_numbered,
     pieces,
 )
 from proofs.writeup.mathematics import tex
@@ -65,7 +67,7 @@ _PREAMBLE = r"""\documentclass[10pt]{article}
 \newtheorem{example}[theorem]{Example}
 \clubpenalty=5000 \widowpenalty=5000
 """
-_LOOSE = r"\allowdisplaybreaks \tolerance=2000 \emergencystretch=8em"
+_LOOSE = r"\allowdisplaybreaks \tolerance=3000 \emergencystretch=0.5\linewidth"
 _PACKAGES = {
     "amsthm": r"\\newtheorem|\\begin\{proof\}",
     "array": r"\\arraybackslash",
@@ -117,7 +119,7 @@ def _continues(before: Block, block: Block) -> bool:
 
 def _fitted(line: Line, room: float, style: str = "") -> str:
     """A stretch that cannot be broken and is still too wide, such as a vast exponent, is scaled down."""
-    written = tex.source(line)
+    written = tex.cell(line) if style else tex.source(line)
     return written if tex.width(line) <= room + 0.01 else rf"\resizebox{{{room:.1f}em}}{{!}}{{${style}{written}$}}"
 
 
@@ -196,7 +198,7 @@ class _Printer:
             case Table() if block.rows:
                 return self.table(block)
             case Figure(label, caption):
-                picture = rf"\includegraphics[width=\linewidth]{{{self.figures}{label.replace('.', '-')}.pdf}}"
+                picture = rf"\includegraphics[width=\linewidth]{{{self.figures}{label}.pdf}}"
                 caption_line = rf"\caption{{{self.text(caption)}}}{_label(label)}"
                 return _environment("figure", f"\\centering\n{picture}\n{caption_line}", "[!htbp]")
             case Verbatim(text):
@@ -205,21 +207,28 @@ class _Printer:
         return ""
 
     def display(self, block: Display | Chain | Program, last: str = "") -> str:
-        page = Page(tex.width, self.room - (3.5 if block.label else 0.5), 2.0)
+        page = Page(tex.width, self.room - (3.5 if is_numbered(block) else 0.5), 2.0)
         grid = rows(block, self.style, page)
         rest = page.room - page.widest([row.left for row in grid])
         lines = [_row(row, rest, isinstance(block, Program), len(grid) > 1) for row in grid]
         if any(row.reason for row in grid):
             return self.reasoned(grid, lines, block.label)
         if len(grid) == 1 and not isinstance(block, Program):
-            return _environment("equation" if block.label else "equation*", lines[0] + last, _label(block.label))
+            label = block.label or grid[0].label
+            return (
+                _environment("equation", lines[0], _label(label))
+                if label
+                else _environment("equation*", lines[0] + last)
+            )
         pairs = "{3}" if isinstance(block, Program) else "{2}"
         if len(grid) <= ROWS_KEPT_TOGETHER and block.label:
             return _environment(
                 "equation", _environment("alignedat", " \\\\\n".join(lines), pairs), _label(block.label)
             )
-        if block.label:
-            return _environment("alignat", " \\notag \\\\\n".join(lines) + _label(block.label), pairs)
+        if is_numbered(block):
+            labels = [*(row.label for row in grid[:-1]), grid[-1].label or block.label]
+            marked = (line + " " + (_label(label) or r"\notag") for line, label in zip(lines, labels, strict=True))
+            return _environment("alignat", " \\\\\n".join(marked), pairs)
         return _environment("alignat*", " \\\\\n".join(lines), pairs)
 
     def reasoned(self, grid: list[Row], lines: list[str], label: str | None) -> str:
@@ -249,10 +258,11 @@ class _Printer:
                 for row in (table.headers, *table.rows)
             )
             top = f"\\toprule\n{head}\n\\midrule" if table.headers else r"\toprule"
-            height = sum(
-                max(measures[at][row][1] // (0.8 * widths[at] + 2) for at in widths) + 1 for row in range(len(body))
+            cells = zip(
+                *([_lines(cell[1], width) for cell in measures[at]] for at, width in widths.items()), strict=True
             )
-            written.append(self.tabular(f"{{@{{}}{formats}@{{}}}}", top, "\n".join(body), caption, height > 28))
+            height = sum(map(max, cells))
+            written.append(self.tabular(f"{{@{{}}{formats}@{{}}}}", top, "\n".join(body), caption, height > 36))
             caption = ""
         return "\n\n".join(written)
 
@@ -269,6 +279,11 @@ class _Printer:
 
 def _indented(line: str) -> str:
     return "~" * min(len(line) - len(line.lstrip(" ")), 20) + escape(line.lstrip(" "))
+
+
+def _lines(natural: float, width: float) -> int:
+    """How many lines a cell may take, where lines are often only half filled."""
+    return 1 if natural <= width else math.ceil(2 * natural / width)
 
 
 def _column(width: float, natural: float, right: bool) -> str:

@@ -108,7 +108,7 @@ class _Printer:
             case Table() if block.rows:
                 return self.table(block)
             case Figure(label, caption):
-                picture = f"![{self.targets[label]}]({self.figures}{label.replace('.', '-')}.svg)"
+                picture = f"![{self.targets[label]}]({self.figures}{label}.svg)"
                 return f"{picture}\n\n**{self.targets[label]}.** {self.text(caption)}"
             case Verbatim(text):
                 return "\n".join([_fenced(text, 3), *map(printable, text.splitlines()), _fenced(text, 3)])
@@ -118,8 +118,9 @@ class _Printer:
         grid = rows(block, self.style, Page(tex.width, WIDTH, 2.0))
         lines = []
         for row in grid:
-            left, main, side = (tex.source(cell, "mathjax") for cell in (row.left, row.main, row.side))
+            left, main, side = (tex.cell(cell, "mathjax") for cell in (row.left, row.main, row.side))
             note = side + "".join(map(self.piece_in_mathematics, pieces(row.reason)))
+            note += rf" \qquad \text{{{self.targets[row.label]}}}" if row.label else ""
             line = f"&{left} && {main}" if isinstance(block, Program) else f"{left} &{main}"
             lines.append(f"{line} && {note}".strip() if note else line.strip())
         written = "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"

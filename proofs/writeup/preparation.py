@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, is_dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from proofs.language.syntax import Declaration, Name, Node, Problem, Subscript
 from proofs.language.trees import walk
@@ -16,6 +17,7 @@ from proofs.writeup.document import (
     Document,
     Figure,
     Link,
+    Paragraph,
     Program,
     Proof,
     Reference,
@@ -98,6 +100,8 @@ def _shown(blocks: tuple[Block, ...], detail: Detail) -> tuple[Block, ...]:
             shown += _shown(block.body, detail) if detail == "full" else ()
         elif isinstance(block, Scope | Result | Proof):
             shown.append(replace(block, body=_shown(block.body, detail)))
+        elif isinstance(block, Paragraph) and block.lead:
+            shown.append(replace(block, lead=block.lead.removesuffix(".")))
         elif isinstance(block, Chain) and detail != "full":
             shown.append(replace(block, links=_folded(block.links)))
         else:
@@ -130,14 +134,15 @@ class _Numbering:
     taken: Counter[str] = field(default_factory=Counter)
 
     def unique(self, label: str) -> str:
-        stem = "".join(each if each.isascii() and each.isalnum() else "-" for each in label)[:40]
+        stem = re.sub(r"[^A-Za-z0-9]+", "-", label)[:40]
         self.taken[stem] += 1
-        return stem if self.taken[stem] == 1 else f"{stem}.{self.taken[stem]}"
+        return stem if self.taken[stem] == 1 else f"{stem}--{self.taken[stem]}"
 
     def scope(self, scope: Scope, outer: Mapping[str, str]) -> Scope:
         """Results keep their labels in the scopes around them; other labels are seen only from within."""
         own = [block for block in contents(scope.body, scopes=False) if isinstance(block, Labelled)]
         local = [block.label for block in own if block.label and not isinstance(block, Result)]
+        local += [label for block in own if isinstance(block, Display) for label in block.labels if label]
         results = [block.label for block in contents(scope.body) if isinstance(block, Result) and block.label]
         fresh = dict.fromkeys(local + [label for label in results if label not in outer])
         keys = dict(outer) | {label: self.unique(label) for label in fresh}
@@ -154,19 +159,25 @@ class _Numbering:
             return Reference(keys[thing.label])
         if not is_dataclass(thing) or isinstance(thing, Node | type):
             return thing
-        label = self.numbered(thing, keys) if isinstance(thing, Labelled) else None
-        fields = {name: self.renamed(value, keys) for name, value in vars(thing).items()}
-        return replace(thing, **(fields | {"label": label} if label else fields))
+        return replace(cast(Any, thing), **self.fields(thing, keys))
 
-    def numbered(self, block: Labelled, keys: Mapping[str, str]) -> str | None:
-        kind = block.kind if isinstance(block, Result) else type(block).__name__
-        if not (block.label or isinstance(block, Result) or (isinstance(block, Table) and block.caption)):
-            return None
-        key = keys.get(block.label or "")
+    def fields(self, thing: object, keys: Mapping[str, str]) -> dict[str, Any]:
+        numbers: dict[str, Any] = {}
+        if isinstance(thing, Labelled):
+            kind = thing.kind if isinstance(thing, Result) else type(thing).__name__
+            if thing.label or isinstance(thing, Result) or (isinstance(thing, Table) and thing.caption):
+                formula = isinstance(thing, Display | Chain | Program)
+                numbers["label"] = self.numbered(thing.label or kind.lower(), "" if formula else kind, keys)
+        if isinstance(thing, Display):
+            numbers["labels"] = tuple(label and self.numbered(label, "", keys) for label in thing.labels)
+        return {name: self.renamed(value, keys) for name, value in vars(thing).items()} | numbers
+
+    def numbered(self, label: str, kind: str, keys: Mapping[str, str]) -> str:
+        """Where blocks share a label, it refers to the first."""
+        key = keys.get(label)
         if key is None or key in self.targets:
-            key = self.unique(block.label or kind.lower())
-        kind = "" if isinstance(block, Display | Chain | Program) else kind
-        counter = "Result" if isinstance(block, Result) else kind
+            key = self.unique(label)
+        counter = kind if kind in ("", "Table", "Figure") else "Result"
         self.counts[counter] += 1
         self.targets[key] = Target(kind, self.counts[counter])
         return key

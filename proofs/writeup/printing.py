@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Literal
 
-from proofs.writeup.document import Document
-from proofs.writeup.preparation import Detail, prepare
+from proofs.writeup.document import Document, Figure
+from proofs.writeup.preparation import Detail, contents, prepare
 
 Format = Literal["text", "latex", "markdown", "html"]
 
@@ -37,3 +37,9 @@ def render(
 
             return webpage(prepared, fragment)
     raise ValueError(f"no format is called {format!r}")
+
+
+def figure_files(document: Document, format: Literal["pdf", "svg"], detail: Detail = "normal") -> dict[str, bytes]:
+    """Each figure under the name by which the LaTeX or the Markdown refers to it."""
+    figures = [block for block in contents(prepare(document, detail).body) if isinstance(block, Figure)]
+    return {f"{figure.label}.{format}": figure.draw(format) for figure in figures}

@@ -26,6 +26,7 @@ from proofs.writeup.document import (
     Table,
     Text,
     Verbatim,
+    is_numbered,
     pieces,
 )
 from proofs.writeup.mathematics import plain
@@ -61,6 +62,10 @@ def _wrapped(text: str, room: int) -> list[str]:
                 lines.append("")
             lines[-1] += f" {part}" if lines[-1] else part
     return lines
+
+
+def _folded(line: str) -> list[str]:
+    return [line] if cell_len(INDENT + line) <= COLUMNS else _wrapped(line, COLUMNS - len(INDENT))
 
 
 def _underlined(text: str, rule: str) -> list[str]:
@@ -129,20 +134,21 @@ class _Printer:
             case Table():
                 return self.table(block)
             case Verbatim(text):
-                return [INDENT + printable(line) for line in text.splitlines()]
+                return [INDENT + part for line in text.splitlines() for part in _folded(printable(line))]
         return []
 
     def display(self, block: Display | Chain | Program) -> list[str]:
-        number = str(self.targets[block.label]) if block.label else ""
-        grid = rows(block, self.style, Page(plain.width, COLUMNS - len(INDENT) - len(number) - 2, 3))
+        grid = rows(block, self.style, Page(plain.width, COLUMNS - len(INDENT) - 6 * is_numbered(block), 3))
         cells = [[plain.source(cell).rstrip() for cell in (row.left, row.main, row.side)] for row in grid]
         left, main = (max(cell_len(row[column]) for row in cells) for column in (0, 1))
         lines: list[str] = []
         for row, (first, second, third) in zip(grid, cells, strict=True):
             first = _padded(first, left + 2) if isinstance(block, Program) else _padded(first, left, right=True)
-            lines.append(f"{INDENT}{first}{_padded(second, main)}   {third}".rstrip())
+            line = f"{first}{_padded(second, main)}   {third}".rstrip()
+            lines += [INDENT + part for part in _folded(line)]
             lines = _flush_right(lines, self.text(row.reason)) if row.reason else lines
-        return _flush_right(lines, number) if number else lines
+            lines = _flush_right(lines, str(self.targets[row.label])) if row.label else lines
+        return _flush_right(lines, str(self.targets[block.label])) if block.label else lines
 
     def table(self, table: Table) -> list[str]:
         texts = [[self.text(cell, 28) for cell in column] for column in columns(table)]

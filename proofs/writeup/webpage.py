@@ -49,7 +49,10 @@ _STYLE = """
 .zerogap a { color: inherit; text-decoration: none; border-bottom: 1px dotted; }
 .zerogap code, .zerogap pre { font-size: 0.82em; }
 .zerogap pre, .zerogap .table { overflow-x: auto; }
-.zerogap .display { display: flex; align-items: center; gap: 1em; margin: 0.7em 0; overflow: auto hidden; }
+.zerogap .display { display: flex; align-items: center; gap: 1em; margin: 0.7em 0; overflow: auto hidden;
+  position: relative; }
+.zerogap .rows > :has(> .tag) { display: flex; align-items: center; }
+.zerogap .tag { position: absolute; right: 0; }
 .zerogap .rows { display: grid; grid-template-columns: repeat(3, auto); align-items: baseline; row-gap: 0.35em;
   margin: 0 auto; padding: 0.25em 0; }
 .zerogap .rows > :nth-child(3n + 1) { text-align: right; }
@@ -152,7 +155,8 @@ class _Printer:
         for row in rows(block, self.style, Page(tex.width, WIDTH - 4 * reasoned, 2.0)):
             left, main, side = (mathml.source(cell, display=True) for cell in (row.left, row.main, row.side))
             note = f'<div class="reason">{self.text(row.reason)}</div>' if row.reason else f"<div>{side}</div>"
-            cells += f"\n<div>{left}</div><div>{main}</div>{note}"
+            tag = f'<span class="tag"{self.anchor(row.label)}>{self.targets[row.label]}</span>' if row.label else ""
+            cells += f"\n<div>{left}</div><div>{main}{tag}</div>{note}"
         kind = "rows program" if isinstance(block, Program) else "rows"
         number = f"<div>{self.targets[block.label]}</div>" if block.label else ""
         return f'<div class="display"{self.anchor(block.label)}><div class="{kind}">{cells}\n</div>{number}</div>'

@@ -351,8 +351,8 @@ def _factor(expr: Expr, style: Style) -> Line:
                 line = (*line_start, _over(close, span, style))
             return line
         case Fold(operator, body, ranges):
-            signs = joined(((_fold_sign(operator, span, style),) for span in ranges), (GAP, Break(2 * AT_FACTOR)))
-            return (*signs, GAP, Break(2 * AT_FACTOR), *_operand(body, style))
+            signs = joined(((_fold_sign(operator, span, style),) for span in ranges), (GAP, Break(6 * AT_FACTOR)))
+            return (*signs, GAP, Break(6 * AT_FACTOR), *_operand(body, style))
         case Conditional():
             return _conditional(expr, style)
         case Call():

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from itertools import accumulate, zip_longest
 
 from proofs.language.syntax import Comparison, Constraint, Expr, Name, Quantified
 from proofs.writeup.document import Chain, Display, Formula, Program, Text
@@ -27,7 +27,7 @@ from proofs.writeup.mathematics.marks import (
 )
 from proofs.writeup.mathematics.statements import body_and_ranges, relation
 
-COST_OF_LINE = 10
+COST_OF_LINE = 5
 COST_OF_EMPTINESS = 12
 """What a wholly empty line would cost, so that lines come out about equally long."""
 
@@ -38,6 +38,7 @@ class Row:
     main: Line
     side: Line = ()
     reason: Text = ()
+    label: str | None = None
 
 
 @dataclass(frozen=True)
@@ -134,19 +135,24 @@ def _display(display: Display, style: Style, page: Page) -> list[Row]:
         end = _stop(display.end if position == len(display.formulas) else ",")
         body, side = _punctuated(*body_and_ranges(node, style), end)
         aligned.append(Row(*_at_relation(node, body), side))
+    labelled = zip_longest(_fitted(aligned, page), display.labels)
+    return [row for each, label in labelled for row in (*each[:-1], replace(each[-1], label=label))]
+
+
+def _fitted(aligned: list[Row], page: Page) -> list[list[Row]]:
+    """The rows of each formula: aligned at their relations if there is room, and otherwise on the left."""
     if len({bool(row.left) for row in aligned}) == 1:
         if page.needed(aligned) <= page.room:
-            return aligned
+            return [[row] for row in aligned]
         left = page.widest([row.left for row in aligned])
         if left <= page.room / 4:
-            rest = page.narrowed(left)
-            return [each for row in aligned for each in _beside(row.left, broken(_run_on(row.main, row.side), rest))]
-    whole = [(*row.left, Break(AT_RELATION), *row.main) if row.left else row.main for row in aligned]
-    lines = [
-        broken(_run_on(line, row.side), page.narrowed(page.width((QUAD,))))
-        for line, row in zip(whole, aligned, strict=True)
-    ]
-    return [Row((), (QUAD, *line) if at else line) for each in lines for at, line in enumerate(each)]
+            return [_beside(row.left, broken(_run_on(row.main, row.side), page.narrowed(left))) for row in aligned]
+    fitted, rest = [], page.narrowed(page.width((QUAD,)))
+    for row in aligned:
+        whole = (*row.left, Break(AT_RELATION), *row.main) if row.left else row.main
+        first, *others = broken(_run_on(whole, row.side), rest)
+        fitted.append([Row((), first), *(Row((), (QUAD, *line)) for line in others)])
+    return fitted
 
 
 def _beside(left: Line, lines: list[Line]) -> list[Row]:

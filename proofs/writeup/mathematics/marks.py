@@ -90,10 +90,10 @@ COMMA = Glyph(",", "punctuation")
 MINUS = Glyph("−")
 DOTS = Glyph("…")
 
-AT_WORDS, AT_RELATION, AT_TERM, AT_COMMA, AT_FACTOR, IN_BRACKETS, IN_WORD = 1, 2, 6, 8, 22, 12, 200
+AT_WORDS, AT_RELATION, AT_TERM, AT_COMMA, AT_FACTOR, IN_BRACKETS, IN_WORD = 1, 2, 6, 8, 24, 20, 300
 """The costs of a break, from the most natural place to the least."""
 
-LONGEST_WORD = 24
+LONGEST_WORD = 32
 
 
 def joined(lines: Iterable[Line], separator: Line) -> Line:

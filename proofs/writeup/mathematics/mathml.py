@@ -40,11 +40,15 @@ def _element(mark: Mark, script: bool) -> str:
         case Glyph():
             return _glyph(mark, script)
         case Scripted(base, below, above):
-            limits = isinstance(base, Glyph) and base.role == "operator" and base.size > 0
+            limits = isinstance(base, Glyph) and base.role in ("operator", "text") and base.size > 0
             tags = ("munder", "mover", "munderover") if limits else ("msub", "msup", "msubsup")
             tag = tags[2 if below and above else 1 if above else 0]
             scripts = "".join(_row(line, True) for line in (below, above) if line)
-            return f"<{tag}>{_element(base, script)}{scripts}</{tag}>"
+            written = _element(base, script)
+            if isinstance(base, Glyph) and base.role == "close" and base.size:
+                # Chromium does not stretch a bracket that is the whole base of a script.
+                written = f"<mrow><mn></mn>{written}</mrow>"
+            return f"<{tag}>{written}{scripts}</{tag}>"
         case Stacked(top, bottom, False):
             return f"<mfrac>{_row(top)}{_row(bottom)}</mfrac>"
         case Stacked(top, bottom):

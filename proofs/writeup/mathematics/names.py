@@ -59,7 +59,7 @@ PLACE = Glyph("#")
 LONGEST_NOTATION = 200
 _ENDING = "star|prime|plus|minus|hat|bar|tilde"
 _NAME = re.compile(rf"(?P<stem>{'|'.join(GREEK)}|[^\W\d_])(?P<rest>(?:[0-9]+(?![0-9])|{_ENDING})*(?:_[^\W_]+)*)")
-_TOKEN = re.compile(r"\\[A-Za-z]+|\\_|\S")
+_TOKEN = re.compile(r"\\[A-Za-z]+|(?:[^\W\d_]|\\_)(?:[^\W_]|\\_)*|\S")
 
 
 @cache
@@ -100,7 +100,7 @@ def notation_symbol(name: str, notation: str) -> Line:
     reader = _NotationReader(name, _TOKEN.findall(notation))
     if len(notation) > LONGEST_NOTATION:
         reader.refuse(f"is longer than {LONGEST_NOTATION} characters")
-    line = reader.line("italic")
+    line = reader.line(None)
     if reader.tokens:
         reader.refuse("has a `}` with no `{`")
     return line
@@ -124,28 +124,24 @@ class _NotationReader:
         mend = r"Write a name such as theta_hat, or letters, accents, fonts and scripts such as \hat{\theta}_{0}."
         raise InputError(f"the notation for `{self.name}` {cause}", mend=mend)
 
-    def line(self, role: Role) -> Line:
+    def line(self, role: Role | None) -> Line:
         line: Line = ()
         while self.tokens and self.tokens[0] != "}":
-            last = line[-1] if line else None
-            if last and self.tokens[0] in "_^'":
+            if line and self.tokens[0] in "_^'":
                 token = self.tokens.pop(0)
                 script = (Glyph("′"),) if token == "'" else self.item(role)
                 line = with_below(line, script) if token == "_" else with_above(line, script)
-                continue
-            item = self.item(role)
-            if isinstance(last, Glyph) and isinstance(item[0], Glyph) and _one_word(last, item[0]):
-                line, item = line[:-1], (replace(last, text=last.text + item[0].text), *item[1:])
-            line += item
+            else:
+                line += self.item(role)
         if not line:
             self.refuse("is empty, or has empty braces")
         return line
 
-    def item(self, role: Role) -> Line:
+    def item(self, role: Role | None) -> Line:
         if not self.tokens:
             self.refuse("ends too early")
         token = self.tokens.pop(0)
-        command = token[1:] if token[0] == "\\" else None
+        command = token[1:] if re.match(r"\\[A-Za-z]", token) else None
         if token == "{":
             line = self.line(role)
             if not self.tokens:
@@ -157,20 +153,16 @@ class _NotationReader:
         if command in FONTS:
             return self.item(FONTS[command])
         if command in GREEK:
-            return (Glyph(GREEK[command], role),)
+            return (Glyph(GREEK[command], role or "italic"),)
         if command in ("max", "min"):
             return (Glyph(command, "upright"),)
         if command in SIGNS:
             return (Glyph(SIGNS[command]),)
-        if token.isalpha() or command == "_" or (token.isdigit() and role != "italic"):
-            return (Glyph(command or token, role),)
+        if token[0].isalpha() or token.startswith("\\_") or (role and token.isdigit()):
+            word = token.replace("\\_", "_")
+            return spelled(word, role) if role else symbol(word) if _NAME.fullmatch(word) else spelled(word, "upright")
         if token == ",":
             return (COMMA,)
         if not token.isdigit() and token not in "#*+-()[]/.":
             self.refuse(f"uses `{token}`, which a notation cannot hold")
         return (Glyph({"*": "∗", "-": "−"}.get(token, token)),)
-
-
-def _one_word(first: Glyph, second: Glyph) -> bool:
-    text = first.text + second.text
-    return first.role == second.role and first.role in ("italic", "upright", "bold") and text.isascii()

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
-
+from proofs.language.build import member
 from proofs.language.syntax import (
     Comparison,
     Connective,
     Constraint,
     Declaration,
     Expr,
-    Name,
-    Number,
     Predicate,
     Quantified,
     Range,
     Statement,
 )
+from proofs.language.trees import free_names
 from proofs.writeup.document import Formula, Rounded
-from proofs.writeup.mathematics.expressions import ONE, Style, application, expression, name, rounded
+from proofs.writeup.mathematics.expressions import ONE, ZERO, Style, application, expression, name, rounded
 from proofs.writeup.mathematics.marks import (
     AT_RELATION,
     AT_WORDS,
@@ -58,7 +56,7 @@ def body_and_ranges(node: Formula, style: Style) -> tuple[Line, Line]:
         case Expr():
             return expression(node, style), ()
         case Declaration():
-            return _declaration(node, style)
+            return _declaration(node, style), ()
         case Constraint(comparison, ranges):
             return statement(comparison, style), _binders(ranges, style)
         case Quantified("forall", binders, Comparison() | Predicate() as body) if _are_ranges(binders):
@@ -93,7 +91,7 @@ def statement(node: Statement, style: Style) -> Line:
             return (*enclosed(statement(body, style)), *over, *_binders(binders, style))
         case Quantified("forall", binders, body):
             opening = (Glyph("for all", "text"), WORD, *_binders(binders, style), Glyph(":", "punctuation"))
-            return (*opening, WORD, Break(0), *statement(body, style))
+            return (*opening, Break(0), *statement(body, style))
         case Quantified(_, binders, body):
             single = len(binders) == 1 and not (isinstance(binders[0], Declaration) and binders[0].ranges)
             opening = (Glyph("there is" if single else "there are", "text"), WORD, *_binders(binders, style, some=True))
@@ -124,8 +122,7 @@ def _binders(binders: tuple[Range | Declaration, ...], style: Style, some: bool 
             ends = _listed_ends(expression(binder.low, style.small), expression(binder.high, style.small))
             lines.append((*index, relation("∈"), *bracketed(ends, "{}")) if some else (*index, relation("="), *ends))
         else:
-            body, ranges = _declaration(binder, style)
-            lines.append((*body, WORD, *bracketed(ranges)) if ranges else body)
+            lines.append(_declaration(binder, style))
     return joined(map(enclosed, lines), (COMMA, WORD, Break(AT_RELATION)))
 
 
@@ -133,20 +130,25 @@ def _listed_ends(first: Line, last: Line) -> Line:
     return enclosed(listed((first, (DOTS,), last)))
 
 
-def _declaration(declared: Declaration, style: Style) -> tuple[Line, Line]:
-    ranges = _binders(declared.ranges, style)
-    if declared.bounds is not None:
-        bounds = statement(declared.bounds, style)
-        return ((Glyph("whole", "text"), WORD, *bounds) if declared.whole else bounds), ranges
-    member = name(declared.name, style, tuple(Name(span.index) for span in declared.ranges))
-    domain = _domain(declared, style)
-    match declared.ranges:
-        case (Range(index, low, high),) if low in (ONE, Number(Fraction(0))) and Name(index) not in declared.shape:
-            if high != low:
-                member = _listed_ends(name(declared.name, style, (low,)), name(declared.name, style, (high,)))
+def _declaration(declared: Declaration, style: Style) -> Line:
+    """A family with one index is listed, as in x₁, …, xₙ ∈ ℝ, where its members are all limited alike."""
+    own, bounds = member(declared), declared.bounds
+    limits = (*declared.shape, *declared.values, *(bounds.operands[1:] if bounds else ()))
+    alike = not any(span.index in free_names(limit) for span in declared.ranges for limit in limits)
+    subject, ranges = expression(own, style), declared.ranges
+    match ranges:
+        case (Range(_, low, high),) if alike and low in (ZERO, ONE) and high != low:
+            if bounds is None or bounds.operands[0] == own:
+                subject = _listed_ends(name(declared.name, style, (low,)), name(declared.name, style, (high,)))
                 ranges = ()
-    kind = (WORD, Break(AT_RELATION), Glyph(declared.matrix, "text")) if declared.matrix else ()
-    return (*member, relation("∈"), *domain, *kind), ranges
+    if bounds is None:
+        kind = (WORD, Break(AT_RELATION), Glyph(declared.matrix, "text")) if declared.matrix else ()
+        line = (*subject, relation("∈"), *_domain(declared, style), *kind)
+    else:
+        line = statement(bounds, style)
+        line = (*subject, *line[line.index(Break(AT_RELATION)) :]) if ranges != declared.ranges else line
+        line = (Glyph("whole", "text"), WORD, *line) if declared.whole else line
+    return (*line, WORD, Break(AT_RELATION), *bracketed(_binders(ranges, style))) if ranges else line
 
 
 def _domain(declared: Declaration, style: Style) -> Line:

@@ -6,6 +6,7 @@ import re
 from typing import Literal
 
 from proofs.writeup.mathematics.marks import (
+    MINUS,
     Accented,
     Break,
     Cases,
@@ -50,6 +51,12 @@ def source(line: Line, dialect: Dialect = "latex") -> str:
     return written.strip() + (" " if written.endswith("\\ ") else "")
 
 
+def cell(line: Line, dialect: Dialect = "latex") -> str:
+    """A line for a column of an alignment, where TeX would take a leading minus for a subtraction."""
+    written = source(line, dialect)
+    return "{-}" + written[1:] if line[:1] == (MINUS,) else written
+
+
 def text_in_mathematics(text: str, dialect: Dialect, font: str = "text") -> str:
     """Any characters, as text inside a formula. MathJax has no escapes in text, so there they stand outside it."""
     if dialect == "latex":
@@ -66,6 +73,8 @@ def _source(mark: Mark, dialect: Dialect) -> str:
     match mark:
         case Glyph():
             return _glyph(mark, dialect)
+        case Scripted(Glyph(_, "text") as base, below):
+            return rf"\underset{{{_compact(below, dialect)}}}{{{_glyph(base, dialect)}}}"
         case Scripted(base, below, above):
             written = _source(base, dialect).strip()
             if isinstance(base, Scripted):
@@ -86,12 +95,14 @@ def _source(mark: Mark, dialect: Dialect) -> str:
             return ""
 
 
+def _compact(line: Line, dialect: Dialect) -> str:
+    """A line with only the spaces that TeX needs."""
+    kept = r"(\\[A-Za-z]+ (?=[A-Za-z])|\\ |\\text[a-z]*\{[^{}]*\})| "
+    return re.sub(kept, lambda found: found[1] or "", source(line, dialect))
+
+
 def _script(sign: str, line: Line, dialect: Dialect) -> str:
-    written = "".join(
-        _source(mark, dialect).strip() + " " if isinstance(mark, Glyph) else _source(mark, dialect) + " "
-        for mark in line
-    )
-    written = re.sub(r"(\\[A-Za-z]+ (?=[A-Za-z])|\\ |\\text\{[^{}]*\})| ", lambda found: found[1] or "", written)
+    written = _compact(line, dialect)
     bare = re.fullmatch(r"[A-Za-z0-9*]|\\top|\\infty", written)
     return "" if not line else sign + written if bare else f"{sign}{{{written}}}"
 
@@ -105,6 +116,8 @@ def _glyph(glyph: Glyph, dialect: Dialect) -> str:
         if dialect == "latex" and text in "{}":
             bracket = "\\" + text
         return rf"\{_SIZES[glyph.size]}{'l' if role == 'open' else 'r'}{bracket}" if glyph.size else bracket
+    if text == ":":
+        return r"\colon "
     if role == "operator" and len(text) > 1:
         return "\\" + text
     if role in _FONTS:
@@ -137,7 +150,7 @@ def _width(mark: Mark, script: bool) -> float:
             return _glyph_width(mark, script)
         case Scripted(base, below, above):
             scripts = SCRIPT_SCALE * max(width(below, True), width(above, True)) + 0.05
-            if isinstance(base, Glyph) and base.role == "operator" and base.size:
+            if isinstance(base, Glyph) and base.role in ("operator", "text") and base.size:
                 return max(_width(base, script), scripts + 0.3)
             return _width(base, script) + scripts
         case Stacked(top, bottom, binomial, large):

@@ -1,0 +1,60 @@
+"""Vector drawings that come out the same on every run, whatever the user's Matplotlib settings are."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING, Any, Literal
+
+from proofs.writeup.document import Figure, Text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Sheet
+
+WIDTH = 6.1
+"""In inches: the width of a report's text."""
+
+INK, BLUE, ORANGE, PALE = "#111111", "#1f4e8c", "#c9701a", "#dcdcdc"
+"""Colours only repeat what line styles and markers say already."""
+
+_SETTINGS: dict[Any, Any] = {
+    "font.family": "STIXGeneral",
+    "mathtext.fontset": "stix",
+    "font.size": 9.5,
+    "axes.titlesize": 9.5,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 4.5,
+    "lines.markeredgewidth": 0.8,
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "zerogap",
+}
+_UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None, "Creator": None, "Format": None, "Type": None}}
+
+
+def figure(label: str, caption: Text, height: float, paint: Callable[[Sheet], None]) -> Figure:
+    """A figure that is painted when a printer first asks for it."""
+
+    @cache
+    def painted() -> Sheet:
+        from matplotlib.figure import Figure as Sheet
+
+        sheet = Sheet(figsize=(WIDTH, height))
+        paint(sheet)
+        return sheet
+
+    def draw(format: Literal["pdf", "svg"]) -> bytes:
+        import matplotlib
+
+        with matplotlib.rc_context():
+            matplotlib.rcdefaults()
+            matplotlib.rcParams.update(_SETTINGS)
+            drawn = io.BytesIO()
+            painted().savefig(drawn, format=format, metadata=_UNDATED[format])
+        return drawn.getvalue()
+
+    return Figure(label, caption, draw)

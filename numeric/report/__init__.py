@@ -1,0 +1,1 @@
+"""Reports: derive, check, confirm and write up."""

@@ -1,0 +1,205 @@
+"""The steps of a proof, as sentences and aligned chains."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from proofs.language.build import add, compare, forall, number, subscript
+from proofs.language.syntax import Call, Comparison, Connective, Declaration, Expr, Name, Predicate, Range, Statement
+from proofs.language.trees import bound_name, free_names
+from proofs.prover import steps
+from proofs.prover.steps import Definition, Labelled, Reason, Use
+from proofs.writeup.document import Chain, Code, Emphasis, Inline, Link, Reference, Text
+from proofs.writeup.sentences import Passage, inline_width, series
+
+WIDEST_RESTATED = 7.0
+"""A fact that is no wider than this many ems is repeated where it is used, and gets no number."""
+
+LEMMAS = {
+    "square": "the sign of a square",
+    "cauchy_schwarz": "Cauchy–Schwarz",
+    "one_term": "keeping one term of the sum",
+    "exp_monotone": "the monotonicity of exp",
+    "exp_strictly_monotone": "the monotonicity of exp",
+    "log_monotone": "the monotonicity of log",
+    "log_of_exp": "the laws of logarithms",
+    "log_of_product": "the laws of logarithms",
+    "log_tangent": "the tangent of log at 1",
+}
+
+Facts = dict[str, tuple[Text, ...]]
+"""How each label in scope is referred to. A step that is left out stands for its own reasons."""
+
+
+@dataclass
+class Narrator:
+    """Tells the proofs of one file. Only the facts in `numbered`, which a first telling finds, get numbers."""
+
+    full: bool
+    results: Mapping[str, Text]
+    citations: Mapping[str, str]
+    numbered: frozenset[str] | None = None
+    count: int = 0
+    passage: Passage = field(default_factory=Passage)
+
+    def new_label(self, fact: str | None, statement: Statement, facts: Facts, always: bool = False) -> str | None:
+        """Enter a fact, and give the label of its display if it needs one."""
+        self.count += 1
+        label = f"fact {self.count}"
+        short = (
+            not always and isinstance(statement, Comparison | Predicate) and inline_width(statement) <= WIDEST_RESTATED
+        )
+        if fact is not None:
+            facts[fact] = (statement,) if short else (Reference(label),)
+        return label if not short and (self.numbered is None or label in self.numbered) else None
+
+    def state(self, stated: Sequence[Labelled], facts: Facts, end: str = ".") -> None:
+        labels = [self.new_label(fact.label, fact.statement, facts) for fact in stated]
+        self.passage.show([fact.statement for fact in stated], end, labels)
+
+    def grounds(self, reasons: Sequence[Reason], facts: Facts) -> tuple[Text, ...]:
+        return tuple(dict.fromkeys(ground for reason in reasons for ground in self._grounds(reason, facts)))
+
+    def _grounds(self, reason: Reason, facts: Facts) -> Iterator[Text]:
+        if not isinstance(reason, Use):
+            yield from (ground for name in free_names(reason.expression) for ground in facts.get(name, ()))
+        elif reason.cited:
+            yield self.citations.get(reason.name, Code(reason.name))
+        elif reason.name in facts:
+            yield from facts[reason.name]
+        elif reason.name in self.results:
+            yield self.results[reason.name]
+        else:
+            yield LEMMAS.get(reason.name, Code(reason.name))
+
+    def proof(self, block: steps.Block, outer: Facts) -> None:
+        facts = dict(outer)
+        told = len(self.passage.blocks), len(self.passage.open)
+        for step in block.steps:
+            if (
+                step.routine
+                and not self.full
+                and not isinstance(step, steps.Fix | steps.Let | steps.Obtain | steps.Suppose)
+            ):
+                self.skip(step, facts)
+            else:
+                self.step(step, facts)
+        if told == (len(self.passage.blocks), len(self.passage.open)):
+            self.passage.say("this is routine." if self.passage.mid_sentence else "This is routine.")
+
+    def skip(self, step: steps.Step, facts: Facts) -> None:
+        match step:
+            case steps.Have(Labelled(str(label), statement), reasons):
+                short = isinstance(statement, Comparison) and inline_width(statement) <= 2 * WIDEST_RESTATED
+                facts[label] = (statement,) if short else self.grounds(reasons, facts)
+            case steps.Chain(str(label), _, links):
+                facts[label] = self.grounds([reason for link in links for reason in link.reasons], facts)
+
+    def opening(self, grounds: tuple[Text, ...], otherwise: str) -> None:
+        """Start a sentence with its reasons, unless the author's own words have started it."""
+        if not self.passage.mid_sentence:
+            self.passage.say(*(("By ", *series(grounds), ",") if grounds else (otherwise,)))
+        elif grounds:
+            self.passage.say("(by ", *series(grounds), ")")
+
+    def step(self, step: steps.Step, facts: Facts) -> None:
+        passage = self.passage
+        match step:
+            case steps.Remark(prose):
+                passage.say(*prose)
+            case steps.Have(fact, reasons, None):
+                self.opening(self.grounds(reasons, facts), "Then" if passage.open or passage.blocks else "We have")
+                self.state([fact], facts)
+            case steps.Have(fact, _, steps.Block() as inner):
+                within = dict(facts)
+                self.opening((), "We show that")
+                self.state([fact], facts)
+                self.proof(inner, within)
+                passage.close()
+            case steps.Chain():
+                self.chain(step, facts)
+            case steps.Let(definition):
+                self.opening((), "Put")
+                passage.show([defining(definition)])
+            case steps.Fix(binders):
+                self.opening((), "Fix")
+                passage.say(*series(map(_binder, binders)), ".")
+            case steps.Suppose(supposed, absurd):
+                self.opening((), "Suppose, for a contradiction, that" if absurd else "Suppose that")
+                self.state(supposed, facts)
+            case steps.Take(witnesses):
+                self.opening((), "Take")
+                passage.say(*series(witnesses), ".")
+            case steps.Obtain(binders, obtained, reasons):
+                grounds = self.grounds(reasons, facts)
+                there = "there" if grounds or passage.mid_sentence else "There"
+                self.opening(grounds, "")
+                single = len(binders) == 1 and not (isinstance(binders[0], Declaration) and binders[0].ranges)
+                passage.say(f"{there} {'is' if single else 'are'} ", *series(map(_binder, binders)), " such that")
+                self.state(obtained, facts)
+            case steps.Cases(cases):
+                for case in cases:
+                    self.case(case, dict(facts))
+                passage.close()
+            case steps.Induction():
+                self.induction(step, facts)
+            case steps.Conclude(reasons, absurd):
+                self.conclusion(self.grounds(reasons, facts), absurd)
+            case steps.Gap():
+                passage.say("The rest of the proof is not written yet.")
+
+    def conclusion(self, grounds: tuple[Text, ...], absurd: bool) -> None:
+        if self.passage.mid_sentence:
+            self.passage.say(*(("(by ", *series(grounds), ")") if grounds else ()), ".")
+        elif absurd:
+            self.passage.say("This is a contradiction", *((", by ", *series(grounds)) if grounds else ()), ".")
+        elif grounds:
+            self.passage.say("The claim follows by ", *series(grounds), ".")
+
+    def chain(self, chain: steps.Chain, facts: Facts) -> None:
+        links = []
+        for link in chain.links:
+            grounds = self.grounds(link.reasons, facts)
+            plain = "simplifying" if link.relation == "=" else "by the facts above"
+            reason = ("by ", *series(grounds)) if grounds else () if link.routine and not self.full else plain
+            links.append(Link(link.relation, link.expression, reason, link.routine))
+        self.opening((), "Then" if self.passage.open or self.passage.blocks else "We have")
+        label = self.new_label(chain.label, compare(chain.start, "=", chain.start), facts, always=True)
+        self.passage.add(Chain(chain.start, tuple(links), label, "."))
+
+    def case(self, case: steps.Case, facts: Facts) -> None:
+        self.passage.close()
+        if case.condition is None:
+            self.passage.say(Emphasis("Otherwise"), ".")
+        else:
+            self.passage.say(Emphasis("Case"))
+            self.state([case.condition], facts)
+        self.proof(case.proof, facts)
+
+    def induction(self, induction: steps.Induction, facts: Facts) -> None:
+        index = Name(induction.range.index)
+        if not self.passage.mid_sentence:
+            self.passage.say("We use induction on ", index, ".")
+        self.passage.say("For ", compare(index, "=", induction.range.low), ",")
+        self.proof(induction.base, facts)
+        self.passage.say("Now suppose that the claim holds at some ", compare(index, "<", induction.range.high))
+        self.passage.say(", and consider ", add(index, number(1)), ".")
+        hypothesis: Facts = {induction.hypothesis: ("the induction hypothesis",)} if induction.hypothesis else {}
+        self.proof(induction.step, facts | hypothesis)
+
+
+def defining(definition: Definition) -> Statement:
+    """The equation or equivalence that a definition stands for."""
+    parameters: tuple[Expr, ...] = tuple(Name(bound_name(parameter)) for parameter in definition.parameters)
+    if isinstance(definition.body, Statement):
+        return Connective("iff", (Predicate(definition.name, parameters), definition.body))
+    head = Call(definition.name, parameters) if parameters else Name(definition.name)
+    member = subscript(head, *(span.index for span in definition.ranges)) if definition.ranges else head
+    return forall(definition.ranges, compare(member, "=", definition.body))
+
+
+def _binder(binder: Range | Declaration) -> Inline:
+    if isinstance(binder, Declaration):
+        return binder
+    return compare(binder.low, "<=", Name(binder.index), "<=", binder.high)

@@ -1,0 +1,169 @@
+"""A problem, its dual and its KKT conditions, as documents."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from proofs.language.syntax import Comparison, Name, Problem
+from proofs.language.trees import all_names, fresh_name
+from proofs.writeup.citations import cited_blocks
+from proofs.writeup.document import Block, Code, Display, Document, Formula, Program, Reference, Result, Routine, Scope
+from proofs.writeup.sentences import Passage, series, sizes_phrase
+
+if TYPE_CHECKING:
+    from proofs.duality.results import Dual, Kkt, Step
+
+_CONDITIONS = {
+    "stationarity": "Stationarity",
+    "primal feasibility": "Primal feasibility",
+    "dual feasibility": "Dual feasibility",
+    "complementarity": "Complementary slackness",
+}
+
+
+def problem_document(problem: Problem) -> Document:
+    return Document(problem.title, (Scope(problem_blocks(problem, None), problem.notation),))
+
+
+def dual_document(dual: Dual) -> Document:
+    return Document(dual.primal.title, (Scope((*dual_blocks(dual), *dual_trust(dual)), dual.primal.notation),))
+
+
+def kkt_document(kkt: Kkt) -> Document:
+    dual = kkt.dual
+    passage = Passage(list(_posed(dual)))
+    if dual.split != dual.primal:
+        passage.say("With a variable for each composite term, it is")
+        passage.add(Program(_labelled(dual), multipliers=True, end="."))
+    passage.say("The Lagrangian is")
+    passage.add(Display((Comparison((_unused("L", dual), dual.lagrangian), ("=",)),), end="."))
+    passage.say("The dual, which ", Code("zerogap dual"), " derives step by step, is")
+    passage.add(Program(dual.textbook, "dual problem", end="."))
+    blocks = (*passage.finished(), *kkt_blocks(kkt), *kkt_trust(kkt))
+    return Document(dual.primal.title, (Scope(blocks, dual.primal.notation),))
+
+
+def problem_blocks(problem: Problem, label: str | None = "primal") -> tuple[Block, ...]:
+    """The data, the variables and the problem."""
+    passage, setting = Passage(), problem.setting
+    if setting.givens:
+        passage.say("The data are " if len(setting.givens) > 1 or setting.givens[0].ranges else "We are given ")
+        passage.open += series(setting.givens)
+        passage.say(*((", where ", *sizes_phrase(setting.sizes)) if setting.sizes else ()), ".")
+    elif setting.sizes:
+        passage.say("Here ", *sizes_phrase(setting.sizes), ".")
+    if setting.assumptions:
+        passage.say("We assume that")
+        passage.show(setting.assumptions)
+    passage.say(*(("Over ", *series(problem.variables), ", the") if problem.variables else ("The",)), " problem is")
+    passage.add(Program(problem, label, multipliers=True, end="."))
+    return passage.finished()
+
+
+def dual_blocks(dual: Dual, label: str = "dual") -> tuple[Block, ...]:
+    """The problem, the derivation of its dual, and a theorem that states the dual."""
+    after = Passage()
+    after.say(*dual.strong_duality)
+    return (*_posed(dual), *_steps(dual.steps), _dual_theorem(dual, label), *after.finished())
+
+
+def kkt_blocks(kkt: Kkt, label: str = "kkt") -> tuple[Block, ...]:
+    """The conditions, for a document that holds the primal and the dual already."""
+    by_kind: dict[str, list[Formula]] = {}
+    for condition in kkt.conditions:
+        by_kind.setdefault(condition.kind, []).append(condition.statement)
+    theorem = Passage()
+    theorem.say("The variables and multipliers are feasible for the primal and the dual, with no duality gap, ")
+    theorem.open.append("exactly when these conditions hold.")
+    for kind, name in _CONDITIONS.items():
+        if kind in by_kind:
+            theorem.close()
+            theorem.say(f"{name}:")
+            theorem.add(Display(tuple(by_kind[kind]), kind, "."))
+    after = Passage()
+    if "reduced" in by_kind:
+        after.say("With the slack multipliers eliminated, complementary slackness reads")
+        after.add(Display(tuple(by_kind["reduced"]), "reduced", "."))
+    if "recovery" in by_kind:
+        after.say("A solution of the dual gives back")
+        after.add(Display(tuple(by_kind["recovery"]), "recovery", "."))
+    return (*_steps(kkt.steps), Result("Theorem", theorem.finished(), "KKT conditions", label), *after.finished())
+
+
+def dual_trust(dual: Dual) -> tuple[Block, ...]:
+    checked = (
+        "The kernel has checked, for all sizes and data, weak duality, the value of the Lagrangian's "
+        f"{'infimum' if dual.primal.sense == 'minimize' else 'supremum'} where the dual constraints hold and where "
+        "they fail, and that each simplification keeps the optimal value."
+    )
+    return cited_blocks("Proved", checked, dual.cited)
+
+
+def kkt_trust(kkt: Kkt) -> tuple[Block, ...]:
+    checked = "The kernel has checked the dual and these conditions for all sizes and data."
+    return cited_blocks("Proved", checked, kkt.cited)
+
+
+def _labelled(dual: Dual) -> Problem:
+    """The problem that is dualised, with one named multiplier to each line."""
+    return replace(dual.split, constraints=tuple(multiplier.constraint for multiplier in dual.multipliers))
+
+
+def _unused(stem: str, dual: Dual) -> Name:
+    return Name(fresh_name(stem, all_names(dual.split, dual.textbook, dual.lagrangian)))
+
+
+def _posed(dual: Dual) -> tuple[Block, ...]:
+    passage = Passage(list(problem_blocks(_labelled(dual) if dual.split == dual.primal else dual.primal)))
+    if dual.multipliers:
+        kinds = {multiplier.equality for multiplier in dual.multipliers}
+        passage.close("Sign convention")
+        passage.say("Each constraint's multiplier is named in square brackets.")
+        if False in kinds:
+            passage.say(
+                "An inequality is taken as its smaller side minus its larger, and its multiplier is not negative."
+            )
+        if True in kinds:
+            passage.say("An equation is taken as its left side minus its right, and its multiplier is free.")
+        verb = (
+            "adds these, times their multipliers, to"
+            if dual.primal.sense == "minimize"
+            else "subtracts these, times their multipliers, from"
+        )
+        passage.say(f"The Lagrangian {verb} the objective.")
+    return passage.finished()
+
+
+def _steps(steps: tuple[Step, ...]) -> tuple[Block, ...]:
+    blocks: list[Block] = []
+    for routine, run in groupby(steps, lambda step: step.routine):
+        passage = Passage()
+        for step in run:
+            _step(step, passage)
+        blocks += (Routine(passage.finished()),) if routine else passage.finished()
+    return tuple(blocks)
+
+
+def _step(step: Step, passage: Passage) -> None:
+    passage.say(*step.reason)
+    for is_problem, run in groupby(step.shows, lambda shown: isinstance(shown, Problem)):
+        shown = tuple(run)
+        if is_problem:
+            passage.add(*(Program(each, multipliers=True, end=".") for each in shown if isinstance(each, Problem)))
+        else:
+            passage.add(Display(tuple(each for each in shown if not isinstance(each, Problem)), "step", "."))
+
+
+def _dual_theorem(dual: Dual, label: str) -> Result:
+    passage, problem = Passage(), dual.textbook
+    extra = [each for each in problem.setting.assumptions if each not in dual.primal.setting.assumptions]
+    passage.say(*(("If ", *series(extra), ", the") if extra else ("The",)), " Lagrangian dual of ", Reference("primal"))
+    passage.say(*((", over ", *series(problem.variables), ",") if problem.variables else ()), " is")
+    passage.add(Program(problem, "dual problem", end="."))
+    bound = "a lower" if dual.primal.sense == "minimize" else "an upper"
+    passage.say(
+        f"Its objective at any feasible point is {bound} bound on the optimal value of ", Reference("primal"), "."
+    )
+    return Result("Theorem", passage.finished(), "Dual problem", label)

@@ -1,0 +1,280 @@
+"""Checked proof files as documents: each statement with its hypotheses, and then its proof or what went wrong."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, is_dataclass
+from itertools import groupby
+from typing import TYPE_CHECKING, Literal, cast
+
+from proofs.language.syntax import Call, Connective, Declaration, Name, Node, Predicate, Prose, Setting, Statement
+from proofs.language.trees import bound_name, walk
+from proofs.prover import steps
+from proofs.prover.steps import Definition, Labelled
+from proofs.writeup.arguments import Facts, Narrator, defining
+from proofs.writeup.citations import citation_mark, citation_table, cited_blocks
+from proofs.writeup.document import (
+    Block,
+    Code,
+    Document,
+    Heading,
+    Items,
+    Paragraph,
+    Proof,
+    Reference,
+    Result,
+    Scope,
+    Table,
+    Text,
+    Verbatim,
+    pieces,
+)
+from proofs.writeup.preparation import Detail, contents
+from proofs.writeup.sentences import Passage, series, sizes_phrase
+
+if TYPE_CHECKING:
+    from proofs.prover import results
+    from proofs.prover.counterexample import Counterexample
+
+Kind = Literal["Theorem", "Lemma", "Corollary", "Claim"]
+
+
+def proofs_document(proofs: results.Proofs, detail: Detail = "normal") -> Document:
+    """Every statement and proof, and a table of the verdicts."""
+    cited, blocks = cited_by(proofs.results), list[Block]()
+    for checked in proofs.files:
+        blocks += [Heading(checked.file.title or checked.file.name)] if len(proofs.files) > 1 else []
+        blocks.append(file_blocks(checked, detail, cited, shown_results(proofs.results, detail)))
+    title = proofs.files[0].file.title if len(proofs.files) == 1 else None
+    return Document(title, (*blocks, *_summary(proofs.results, cited)))
+
+
+def verdicts_document(proofs: results.Proofs) -> Document:
+    """The table of verdicts, after an account of each claim that is not proved. A lone claim is always stated."""
+    blocks: list[Block] = []
+    for checked in proofs.files:
+        for result in checked.results:
+            if result.verdict != "proved" or len(proofs.results) == 1:
+                blocks.append(_alone(result, checked.file.notation))
+    return Document(None, (*blocks, *_summary(proofs.results, cited_by(proofs.results))))
+
+
+def result_document(result: results.Result) -> Document:
+    """One statement and its verdict."""
+    checked = "The kernel has checked this for all sizes."
+    trust = cited_blocks("Proved", checked, result.cited) if result.verdict == "proved" else ()
+    return Document(None, (_alone(result, ()), *trust))
+
+
+def cited_by(found: Sequence[results.Result]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for result in found for name in result.cited))
+
+
+def is_shown(result: results.Result, detail: Detail) -> bool:
+    return detail == "full" or not result.claim.routine or result.verdict != "proved"
+
+
+def shown_results(found: Sequence[results.Result], detail: Detail) -> dict[str, Text]:
+    """How to refer to each result. One that is left out goes by its title."""
+    return {result.name: Reference(result.name) if is_shown(result, detail) else _in_words(result) for result in found}
+
+
+def file_blocks(
+    checked: results.CheckedFile,
+    detail: Detail,
+    cited: Sequence[str],
+    known: Mapping[str, Text],
+    after: Mapping[str, tuple[Block, ...]] | None = None,
+) -> Scope:
+    """A file's results, each followed by its blocks in `after`. `known` says how to refer to results by name."""
+    prefix = f"{checked.file.name}."
+    names = {name.removeprefix(prefix): text for name, text in known.items()} | dict(known)
+    marks = {name: citation_mark(name, cited) for name in cited}
+    numbered: frozenset[str] | None = None
+    for _ in range(2):
+        section = _Section(Narrator(detail == "full", names, marks, numbered))
+        shown = [result for result in checked.results if is_shown(result, detail)]
+        if not shown:
+            shown = list(checked.results)
+        for result in checked.results:
+            if result in shown:
+                section.result(result, standing=result is not shown[-1])
+            else:
+                section.introduce(result.claim.introduction)
+            if blocks := (after or {}).get(result.name):
+                section.passage.add(*blocks)
+        section.introduce(checked.file.closing)
+        body = section.passage.finished()
+        numbered = frozenset(thing.label for thing in contents(body) if isinstance(thing, Reference))
+    return Scope(body, checked.file.notation)
+
+
+def counterexample_blocks(counterexample: Counterexample, lead: str | None, opening: str) -> tuple[Block, ...]:
+    data = counterexample.to_json()["data"]
+    lines = ",\n".join(f" {json.dumps(name, ensure_ascii=False)}: {json.dumps(value)}" for name, value in data.items())
+    reason = counterexample.reason
+    return Paragraph((opening, " ", *pieces(reason)), lead), Verbatim("{" + lines[1:] + "}")
+
+
+def _in_words(result: results.Result) -> Text:
+    return ("the lemma ", Code(result.name))
+
+
+def _alone(result: results.Result, notation: tuple[tuple[str, str], ...]) -> Scope:
+    section = _Section(Narrator(False, {}, {}, frozenset()))
+    section.statement(result, standing=False, with_proof=False)
+    return Scope((*section.passage.finished(), *_trouble(result)), notation)
+
+
+def _summary(found: Sequence[results.Result], cited: Sequence[str]) -> tuple[Block, ...]:
+    rows = tuple(
+        (
+            Code(result.name),
+            result.verdict,
+            ", ".join(citation_mark(name, cited) for name in cited if name in result.cited)
+            or ("nothing" if result.verdict == "proved" else ""),
+        )
+        for result in found
+    )
+    return Table(("Result", "Verdict", "Cites"), rows), *citation_table(cited)
+
+
+def _trouble(result: results.Result) -> Iterator[Block]:
+    """Why a claim is not proved."""
+    if result.counterexample:
+        yield from counterexample_blocks(result.counterexample, "Refuted", "The data below meet every hypothesis.")
+        return
+    if result.verdict == "proved":
+        return
+    passage, failure = Passage(lead="Undecided"), result.failure
+    if failure is None:
+        yield Paragraph("Neither a proof nor a counterexample was found.", "Undecided")
+        return
+    passage.say(Code(f"{failure.span.source.name}:{failure.line}"), f": {failure.cause.removesuffix('.')}.")
+    passage.add(Verbatim(failure.span.text.partition("\n")[0]))
+    if failure.goal:
+        passage.say("What has to be shown there is")
+        passage.show([failure.goal])
+    if failure.facts:
+        passage.say("The facts at hand are these.")
+        passage.add(
+            Items(
+                tuple(
+                    (Code(fact.label), ": ", fact.statement) if fact.label else fact.statement for fact in failure.facts
+                )
+            )
+        )
+    yield from passage.finished()
+    if failure.counterexample:
+        opening = "At the values below those facts hold and the step does not, though the claim may still be true."
+        yield from counterexample_blocks(failure.counterexample, None, opening)
+
+
+@dataclass
+class _Section:
+    """The results of one file in turn. What has been declared, assumed or defined once is not repeated."""
+
+    narrator: Narrator
+    passage: Passage = field(default_factory=Passage)
+    standing: dict[str, Declaration | Definition | None] = field(default_factory=dict)
+    hypotheses: dict[Labelled, tuple[Text, ...]] = field(default_factory=dict)
+
+    def introduce(self, paragraphs: Sequence[Prose]) -> None:
+        for paragraph in paragraphs:
+            self.passage.close()
+            self.passage.say(*paragraph)
+
+    def result(self, result: results.Result, standing: bool) -> None:
+        self.introduce(result.claim.introduction)
+        facts = self.statement(result, standing, with_proof=True)
+        if result.verdict != "proved":
+            self.passage.add(*_trouble(result))
+            return
+        proof = self.narrator.passage = Passage()
+        if result.claim.proof is None:
+            proof.say("The proof was found automatically, and the kernel has checked it.")
+        else:
+            self.narrator.proof(result.claim.proof, facts)
+        told = {piece for piece in contents((*proof.blocks, *proof.open)) if isinstance(piece, str)}
+        marks = [mark for name, mark in self.narrator.citations.items() if name in result.cited]
+        if not told.issuperset(marks):
+            proof.say("This rests on the cited ", "theorems " if len(marks) > 1 else "theorem ", *series(marks), ".")
+        self.passage.add(Proof(proof.finished()))
+
+    def statement(self, result: results.Result, standing: bool, with_proof: bool) -> Facts:
+        claim, inner = result.claim, Passage()
+        definitions = [each for each in self.needed(claim, with_proof) if self.standing.get(each.name) != each]
+        self.declare(claim.setting, self.passage if standing or definitions else inner)
+        self.define(definitions)
+        self.narrator.passage = inner
+        facts = self.assume(claim.hypotheses, inner)
+        statement = claim.statement
+        inner.say("Then" if inner.open or inner.blocks else "We have")
+        parts = statement.parts if isinstance(statement, Connective) and statement.operator == "and" else (statement,)
+        inner.show(parts)
+        kind = cast(Kind, claim.kind.capitalize()) if result.verdict == "proved" else "Claim"
+        self.passage.add(Result(kind, inner.finished(), claim.title or Code(claim.name), claim.name))
+        return facts
+
+    def declare(self, setting: Setting, passage: Passage) -> None:
+        givens = [given for given in setting.givens if self.standing.get(given.name) != given]
+        sizes = [size for size in setting.sizes if self.standing.get(size, size) is not None]
+        if givens:
+            passage.say("Let ", *series(givens), *((", where ", *sizes_phrase(sizes)) if sizes else ()), ".")
+        elif sizes:
+            passage.say("Here ", *sizes_phrase(sizes), ".")
+        self.standing |= {given.name: given for given in givens} | dict.fromkeys(sizes)
+
+    def define(self, definitions: Sequence[Definition]) -> None:
+        for is_property, run in groupby(definitions, lambda each: isinstance(each.body, Statement)):
+            alike = list(run)
+            if not is_property:
+                self.passage.say("Write")
+                self.passage.show([defining(each) for each in alike])
+            for each in alike if is_property else ():
+                self.passage.say(
+                    "Say that ", Predicate(each.name, tuple(Name(bound_name(p)) for p in each.parameters)), " when"
+                )
+                self.passage.show([each.body])
+        self.standing |= {each.name: each for each in definitions}
+
+    def assume(self, hypotheses: Sequence[Labelled], passage: Passage) -> Facts:
+        """State the hypotheses: by number, those that an earlier result has shown."""
+        earlier = [text for each in hypotheses for text in self.hypotheses.get(each, ())]
+        new = [each for each in hypotheses if each not in self.hypotheses]
+        if hypotheses:
+            passage.say(*(("Assume ", *series(earlier), ", and that" if new else ".") if earlier else ("Assume that",)))
+        if new:
+            keyed = [Labelled(str(position), each.statement) for position, each in enumerate(new)]
+            entered: Facts = {}
+            self.narrator.state(keyed, entered)
+            self.hypotheses |= dict(zip(new, entered.values(), strict=True))
+        return {each.label: self.hypotheses[each] for each in hypotheses if each.label}
+
+    def needed(self, claim: results.Claim, with_proof: bool) -> list[Definition]:
+        """The definitions that the reader meets in a claim, and those that they are made from."""
+        seen = _mentioned(
+            (claim.statement, claim.hypotheses, claim.setting, claim.proof if with_proof else None), self.narrator.full
+        )
+        found = []
+        for definition in reversed(claim.definitions):
+            if definition.name in seen:
+                found.append(definition)
+                seen |= _mentioned(definition, True)
+        return found[::-1]
+
+
+def _mentioned(thing: object, full: bool) -> set[str]:
+    """The names and functions in the formulas of a proof, apart from its reasons and what is left out."""
+    if isinstance(thing, Node):
+        named = (node for node in walk(thing) if isinstance(node, Name | Call | Predicate))
+        return {
+            node.text if isinstance(node, Name) else node.function if isinstance(node, Call) else node.name
+            for node in named
+        }
+    hidden = isinstance(thing, steps.Have | steps.Chain | steps.Cases | steps.Induction) and thing.routine and not full
+    if hidden or isinstance(thing, steps.Reason):
+        return set()
+    parts = thing if isinstance(thing, tuple) else vars(thing).values() if is_dataclass(thing) else ()
+    return set().union(*(_mentioned(part, full) for part in parts))
