@@ -177,7 +177,7 @@ def _exact_inverses(matrices: Array) -> Array:
 
     inverses = np.empty(matrices.shape, object)
     for place in np.ndindex(matrices.shape[:-2]):
-        rows = [[fmpq(*entry.as_integer_ratio()) for entry in row] for row in matrices[place]]
+        rows = [[fmpq(*Fraction(entry).as_integer_ratio()) for entry in row] for row in matrices[place]]
         inverses[place] = [[Fraction(int(e.p), int(e.q)) for e in row] for row in fmpq_mat(rows).inv().tolist()]
     return inverses
 

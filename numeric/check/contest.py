@@ -5,19 +5,18 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
-from numeric.arrays.data import data_of
-from numeric.arrays.scalars import Values
+from numeric.arrays.scalars import Scalar, Values
 from numeric.conic.builder import UndefinedError
 from numeric.conic.forms import NotConvexError
 from numeric.conic.model import Model
 from numeric.conic.optimum import ACCEPTABLE, Optimum, differ, evaluated_at, second_opinion, solved
 from numeric.instances.planting import Planter
 from proofs.language.build import compare
-from proofs.language.data import check_data
 from proofs.language.errors import InputError
 from proofs.language.source import to_source
 from proofs.language.syntax import Constraint, Name, Problem
@@ -157,16 +156,17 @@ class Contest:
 
     def _is_undefined(self, own: Values) -> bool:
         """Whether exact arithmetic too finds the claimed dual undefined, as where it inverts a singular matrix."""
-        claimed = self.claimed.problem
+        decimal = np.frompyfunc(lambda number: Fraction(repr(float(number))), 1, 1)
+        exact = Values({name: decimal(array) for name, array in own.arrays.items()}, exact=True)
+        scalars = (self.claimed.objective, *(link.function for link in self.claimed.links))
         try:
-            instance = check_data(claimed.setting, data_of(own, claimed.setting, self.claimed.scope))
-        except InputError:
+            return any(
+                np.isnan(np.asarray(part.value(exact), float)).any() for each in scalars for part in _constants(each)
+            )
+        except ZeroDivisionError:
+            return True
+        except (OverflowError, TypeError):
             return False
-        try:
-            check_data(claimed, {**instance.sizes, **instance.givens}, exact=True)
-        except InputError as error:
-            return "undefined" in error.cause
-        return False
 
     @cached_property
     def _beyond(self) -> Planter:
@@ -186,6 +186,14 @@ class Contest:
                 if claim.residual < 1e-12 and _is_tame(claim):
                     return Bout(data, truth, claim, attained_only=True)
         return None
+
+
+def _constants(scalar: Scalar) -> Iterator[Scalar]:
+    if not scalar.variable:
+        yield scalar
+        return
+    for part in scalar.parts:
+        yield from _constants(part)
 
 
 def _slacks(model: Model, found: Optimum | None, data: Values) -> Iterator[float]:

@@ -51,7 +51,7 @@ def _summary(confirmation: Confirmation) -> Iterator[Inline]:
     if confirmation.dual_solved:
         yield "The primal and the dual were solved separately"
     else:
-        yield "The dual is not convex as written, so it was evaluated at the primal's solution and multipliers"
+        yield "The dual is not convex as written, so it was evaluated at the primal's solution"
     count = confirmation.finite_trials
     if count:
         yield f", and their values agree in {'the one trial' if count == 1 else f'all {count} trials'} with a finite optimum."

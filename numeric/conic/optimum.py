@@ -138,6 +138,8 @@ def _search(model: Model, data: Values, tunings: Tunings, accuracy: float, unit:
                 break
     if best and best.flaw(1) <= ACCEPTABLE:
         return best
+    if best and _escapes(model, data, best):
+        return Optimum("unbounded", -model.sign * math.inf, best.run, margin=0.0)
     raise _failure(best, near)
 
 
@@ -179,6 +181,25 @@ def _without_optimum(model: Model, program: ConeProgram, run: Attempt) -> Optimu
         run,
         margin=_margin(program, run),
     )
+
+
+def _escapes(model: Model, data: Values, best: Optimum) -> bool:
+    """Whether the objective goes on improving, no more slowly than a logarithm, as the point's large entries grow.
+
+    A solver certifies only linear growth, so this follows its last point out to the end of the floating-point range.
+    """
+    largest = max((np.abs(array).max(initial=0) for array in best.point.values()), default=0)
+    if largest < 1e5:
+        return False
+    costs = []
+    for factor in (1, 1e30, 1e60, 1e90, 1e120):
+        point = {name: np.where(abs(array) > 1e-4 * largest, factor, 1) * array for name, array in best.point.items()}
+        far = evaluated_at(model, data, point, best.run)
+        if not far.residual <= ACCURATE:
+            return False
+        costs.append(model.sign * far.value)
+    gains = -np.diff(costs)
+    return bool(gains[0] > 1e-6 * abs(costs[0]) and (gains[1:] >= 0.99 * gains[:-1]).all())
 
 
 def _feasible_point(program: ConeProgram) -> Attempt:
