@@ -1,0 +1,101 @@
+"""Look for values at which a claim or a step of a proof fails. Only exact or ball arithmetic accepts them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from proofs.language.arithmetic import Ball
+from proofs.language.build import links
+from proofs.language.data import data_to_json
+from proofs.language.evaluation import UndefinedError, Values, entrywise, evaluate, holds
+from proofs.language.scope import Scope
+from proofs.language.source import to_source
+from proofs.language.syntax import Comparison, Connective, Quantified, Range, Setting, Statement
+from proofs.language.trees import Binder
+from proofs.prover.counterexample.question import questions
+from proofs.prover.counterexample.search import Search
+
+__all__ = ["Counterexample", "find_counterexample"]
+
+BUDGET = 2_000_000
+"""The operations that a search of effort 1 may take."""
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    data: dict[str, Any]
+    """An exact number or nested lists for each size, given and local name."""
+    chosen: dict[str, Any]
+    """The same for the names that quantifiers bind."""
+    reason: str
+    """What goes wrong there, in a sentence."""
+
+    def to_json(self) -> dict[str, Any]:
+        chosen = {"chosen": data_to_json(self.chosen)} if self.chosen else {}
+        return {"data": data_to_json(self.data), **chosen, "reason": self.reason}
+
+
+def find_counterexample(
+    setting: Setting,
+    goal: Statement,
+    *,
+    names: Sequence[Binder] = (),
+    facts: Sequence[Statement] = (),
+    effort: float = 1.0,
+    seed: int = 0,
+) -> Counterexample | None:
+    """Small, round values for the setting and the further `names`, where the `facts` hold and the goal does not.
+
+    The goal also fails where it is undefined. Defined names must have been unfolded.
+    """
+    parts = questions(setting, goal, names, facts)
+    for question in parts:
+        search = Search(question, seed)
+        if found := search.run(int(BUDGET * effort / len(parts))):
+            values = found.layout.values(found.numbers)
+            ordered = [*question.sizes, *(unknown.name for unknown in question.unknowns)]
+            return Counterexample(
+                {name: values[name] for name in ordered if name not in question.opened},
+                {name: values[name] for name in question.opened},
+                explain_failure(question.goal, values, question.scope),
+            )
+    return None
+
+
+def explain_failure(statement: Statement, values: Values, scope: Scope) -> str:
+    """Why a statement does not hold: the part that is undefined, or the two sides of the comparison that is false."""
+    try:
+        holds(statement, values, scope)
+    except UndefinedError as error:
+        return f"Here {error}."
+    match statement:
+        case Comparison(sides, [_]):
+            left, right = (_shown(evaluate(side, values, scope)) for side in sides)
+            return f"Here the left side is {left} and the right side is {right}."
+        case Comparison():
+            return explain_failure(Connective("and", links(statement)), values, scope)
+        case Connective("and", parts):
+            part = next(part for part in parts if holds(part, values, scope) is False)
+            return f"`{to_source(part)}` is false. {explain_failure(part, values, scope)}"
+        case Connective("implies", [_, conclusion]):
+            return explain_failure(conclusion, values, scope)
+        case Quantified("forall", [Range(index, low, high) as range_, *others], body):
+            rest, inner = Quantified("forall", tuple(others), body) if others else body, scope.declare(range_)
+            for k in range(int(evaluate(low, values, scope)), int(evaluate(high, values, scope)) + 1):
+                if holds(rest, {**values, index: k}, inner) is False:
+                    return f"Take {index} = {k}. {explain_failure(rest, {**values, index: k}, inner)}"
+    return "Here the statement is false."
+
+
+def _shown(value: Any) -> str:
+    def text(number: Any) -> str:
+        if not isinstance(number, Ball) and max(abs(number.numerator), number.denominator) < 10**9:
+            return str(data_to_json({"": Fraction(number)})[""])
+        from flint import arb, fmpq
+
+        return f"about {number if isinstance(number, Ball) else Ball(arb(fmpq(*number.as_integer_ratio())))}"
+
+    return str(entrywise(text, value)).replace("'", "")

@@ -1,0 +1,138 @@
+"""The unknowns at fixed sizes, as one flat list of numbers."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from proofs.language.arithmetic import UnknownError
+from proofs.language.evaluation import Values, entries, evaluator
+from proofs.language.syntax import Declaration
+from proofs.prover.counterexample.question import Question
+
+MAX_CELLS = 5_000
+
+Numbers = list[Any]
+"""A value for each cell: whole numbers and fractions, or floats while a descent is under way."""
+Path = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Gram:
+    """A semidefinite matrix as `abs(scale) * factor * factor'`, and a definite one with a diagonal added to that."""
+
+    factor: list[list[int]]
+    scale: int
+    diagonal: int | None
+
+    def matrix(self, numbers: Numbers) -> list[list[Any]]:
+        rows, scale = [[numbers[cell] for cell in row] for row in self.factor], abs(numbers[self.scale])
+        matrix = [[scale * sum(map(operator.mul, a, b)) for b in rows] for a in rows]
+        if self.diagonal is not None:
+            for k, row in enumerate(matrix):
+                row[k] += abs(numbers[self.diagonal]) or 1
+        return matrix
+
+
+def _filled(template: Any, numbers: Numbers) -> Any:
+    if isinstance(template, int):
+        return numbers[template]
+    if isinstance(template, Gram):
+        return template.matrix(numbers)
+    return [numbers[part] if isinstance(part, int) else _filled(part, numbers) for part in template]
+
+
+@dataclass(frozen=True)
+class Layout:
+    wholes: dict[str, int]
+    """The sizes and the whole scalars, which no move changes."""
+    templates: dict[str, Any] = field(default_factory=dict)
+    """Each other unknown as nested lists of the numbers of its cells."""
+    cells: dict[str, range] = field(default_factory=dict)
+    places: list[tuple[Declaration, Path]] = field(default_factory=list)
+
+    def values(self, numbers: Numbers) -> dict[str, Any]:
+        return {**self.wholes, **{name: _filled(template, numbers) for name, template in self.templates.items()}}
+
+    @cached_property
+    def operations(self) -> int:
+        """What it takes to put the values together."""
+        return len(self.places) // 2 + sum(len(gram.factor) ** 3 for name in self.cells for gram in self.grams(name))
+
+    def value(self, name: str, numbers: Numbers) -> Any:
+        return _filled(self.templates[name], numbers)
+
+    def is_real(self, cell: int) -> bool:
+        unknown = self.places[cell][0]
+        return not (unknown.whole or unknown.values)
+
+    def rows(self, name: str) -> list[list[int]]:
+        """The cells of an unknown, in groups that differ only in their last index."""
+        groups: dict[Path, list[int]] = {}
+        for cell in self.cells[name]:
+            groups.setdefault(self.places[cell][1][:-1], []).append(cell)
+        return list(groups.values())
+
+    def grams(self, name: str) -> list[Gram]:
+        return [part for part in entries(self.templates[name]) if isinstance(part, Gram)]
+
+
+def is_whole_scalar(unknown: Declaration) -> bool:
+    return unknown.whole and not unknown.ranges and not unknown.shape
+
+
+class Layouts:
+    """Lays out a question's unknowns at any sizes."""
+
+    def __init__(self, question: Question) -> None:
+        self.unknowns = [unknown for unknown in question.unknowns if not is_whole_scalar(unknown)]
+        self.extents = {
+            unknown.name: {
+                expr: evaluator(expr, question.scope.declare(*unknown.ranges))
+                for expr in (*unknown.shape, *(end for each in unknown.ranges for end in (each.low, each.high)))
+            }
+            for unknown in self.unknowns
+        }
+        self.known: dict[tuple[int, ...], Layout] = {}
+
+    def at(self, wholes: dict[str, int]) -> Layout:
+        if (key := tuple(wholes.values())) not in self.known:
+            layout = Layout(wholes)
+            for unknown in self.unknowns:
+                first = len(layout.places)
+                layout.templates[unknown.name] = self._template(layout, unknown, wholes, ())
+                layout.cells[unknown.name] = range(first, len(layout.places))
+            self.known[key] = layout
+        return self.known[key]
+
+    def _template(self, layout: Layout, unknown: Declaration, values: Values, path: Path) -> Any:
+        def cell(*position: int) -> int:
+            if len(layout.places) >= MAX_CELLS:
+                raise UnknownError("the unknowns have too many entries")
+            layout.places.append((unknown, (*path, *position)))
+            return len(layout.places) - 1
+
+        extents = self.extents[unknown.name]
+        try:
+            if len(path) < len(unknown.ranges):
+                range_ = unknown.ranges[len(path)]
+                indices = range(int(extents[range_.low](values)), int(extents[range_.high](values)) + 1)
+                members = enumerate({**values, range_.index: index} for index in indices[: MAX_CELLS + 1])
+                return [self._template(layout, unknown, local, (*path, k)) for k, local in members]
+            shape: Sequence[range] = [range(int(extents[size](values))) for size in unknown.shape]
+        except KeyError:
+            raise UnknownError("a size depends on a real number") from None
+        if not all(shape):
+            raise UnknownError("a vector has no entries")
+        if len(shape) < 2:
+            return [cell(k) for k in shape[0]] if shape else cell()
+        if unknown.matrix == "symmetric":
+            lower = [[cell(i, j) for j in range(i + 1)] for i in shape[0]]
+            return [[lower[max(i, j)][min(i, j)] for j in shape[1]] for i in shape[0]]
+        rows = [[cell(i, j) for j in shape[1]] for i in shape[0]]
+        if unknown.matrix is None:
+            return rows
+        return Gram(rows, cell(-1, 0), cell(-2, 0) if unknown.matrix == "positive definite" else None)

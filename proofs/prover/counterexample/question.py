@@ -1,0 +1,130 @@
+"""What a counterexample must satisfy, and the exact test that alone decides whether values are one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from proofs.language.arithmetic import UnknownError
+from proofs.language.build import compare, forall, member, statement_of
+from proofs.language.definedness import conditions
+from proofs.language.evaluation import Judge, UndefinedError, Values, judge
+from proofs.language.scope import Scope
+from proofs.language.syntax import Connective, Declaration, Name, Quantified, Range, Setting, Statement
+from proofs.language.trees import Binder, all_names, bound_name, fresh_name, rename_binder, substitute, walk
+
+
+@dataclass(frozen=True)
+class Question:
+    """Values are wanted for the sizes and `unknowns`, at which the facts hold and the goal is false or undefined."""
+
+    sizes: tuple[str, ...]
+    unknowns: tuple[Declaration, ...]
+    facts: tuple[Statement, ...]
+    goal: Statement
+    opened: tuple[str, ...] = ()
+    """The unknowns that a quantifier of the goal or of a fact had bound."""
+
+    @cached_property
+    def scope(self) -> Scope:
+        return Scope(self.sizes).declare(*self.unknowns)
+
+    @cached_property
+    def requirements(self) -> tuple[Statement, ...]:
+        """The facts, after what the declarations say. Shapes and definiteness hold by construction."""
+        declared = []
+        for unknown in self.unknowns:
+            if unknown.bounds:
+                declared.append(forall(unknown.ranges, unknown.bounds))
+            if unknown.values:
+                options = tuple(compare(member(unknown), "=", value) for value in unknown.values)
+                declared.append(forall(unknown.ranges, Connective("or", options)))
+        return (*declared, *self.facts)
+
+    @cached_property
+    def failures(self) -> tuple[Statement, ...]:
+        """The ways in which the goal can fail: first by being false, then by leaving the domain of each operation."""
+        needs = [need.statement for need in conditions(self.goal, self.scope) if need.kind != "index"]
+        return tuple(Connective("not", (each,)) for each in (self.goal, *filter(_is_finite, needs)))
+
+    @cached_property
+    def _judges(self) -> tuple[list[Judge], Judge]:
+        return [judge(each, self.scope) for each in self.requirements], judge(self.goal, self.scope)
+
+    def is_refuted_by(self, values: Values) -> bool:
+        """In exact or ball arithmetic. Whatever the balls cannot tell counts against the values."""
+        requirements, goal = self._judges
+        try:
+            try:
+                if goal(values) is not False:
+                    return False
+            except UndefinedError:
+                pass
+            return all(requirement(values) is True for requirement in requirements)
+        except (UndefinedError, UnknownError):
+            return False
+
+    def knowing(self, fact: Statement) -> Question:
+        match fact:
+            case Connective("and", parts):
+                question = self
+                for part in parts:
+                    question = question.knowing(part)
+                return question
+            case Quantified("exists") if not _is_finite(fact):
+                question, body = self.opening(fact)
+                return question.knowing(body)
+        return replace(self, facts=(*self.facts, fact))
+
+    def opening(self, statement: Quantified) -> tuple[Question, Statement]:
+        """The question with the statement's first bound name as an unknown, and what the statement says of it."""
+        binder, *others = statement.binders
+        body = replace(statement, binders=tuple(others)) if others else statement.body
+        if (name := bound_name(binder)) in self.scope.names:
+            renamed = fresh_name(name, self.scope.names | all_names(statement))
+            binder, body = rename_binder(binder, renamed), substitute(body, {name: Name(renamed)})
+        unknown = _declaration(binder)
+        return replace(self, unknowns=(*self.unknowns, unknown), opened=(*self.opened, unknown.name)), body
+
+
+def _declaration(binder: Binder) -> Declaration:
+    if isinstance(binder, Declaration):
+        return binder
+    return Declaration(
+        binder.index, whole=True, bounds=compare(binder.low, "<=", Name(binder.index), "<=", binder.high)
+    )
+
+
+def has_few_values(binder: Binder) -> bool:
+    return isinstance(binder, Range) or bool(binder.values and not binder.ranges and not binder.bounds)
+
+
+def _is_finite(statement: Statement) -> bool:
+    """Whether evaluation can run through all of its quantifiers."""
+    return all(all(map(has_few_values, part.binders)) for part in walk(statement) if isinstance(part, Quantified))
+
+
+def _cases(question: Question) -> Iterator[Question]:
+    match question.goal:
+        case goal if _is_finite(goal):
+            if all(map(_is_finite, question.facts)):
+                yield question
+        case Connective("implies", [premise, conclusion]):
+            yield from _cases(replace(question.knowing(premise), goal=conclusion))
+        case Connective("and", parts):
+            for part in parts:
+                yield from _cases(replace(question, goal=part))
+        case Connective("not", [Quantified("exists", binders, body)]):
+            yield from _cases(replace(question, goal=forall(binders, Connective("not", (body,)))))
+        case Quantified("forall") as goal:
+            opened, body = question.opening(goal)
+            yield from _cases(replace(opened, goal=body))
+
+
+def questions(setting: Setting, goal: Statement, names: Sequence[Binder], facts: Sequence[Statement]) -> list[Question]:
+    """The parts of a goal that evaluation can refute. There are none under a fact about all real numbers."""
+    question = Question(setting.sizes, (*setting.givens, *map(_declaration, names)), (), goal)
+    for fact in (*map(statement_of, setting.assumptions), *facts):
+        question = question.knowing(fact)
+    return list(_cases(question))
