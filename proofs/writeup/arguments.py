@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, is_dataclass
 
 from proofs.language.build import add, compare, forall, number, subscript
-from proofs.language.syntax import Call, Comparison, Connective, Declaration, Expr, Name, Predicate, Range, Statement
-from proofs.language.trees import bound_name, free_names
+from proofs.language.syntax import Call, Comparison, Connective, Expr, Name, Node, Predicate, Statement
+from proofs.language.trees import bound_name, free_names, walk
 from proofs.prover import steps
 from proofs.prover.steps import Definition, Labelled, Reason, Use
-from proofs.writeup.document import Chain, Code, Emphasis, Inline, Link, Reference, Text
-from proofs.writeup.sentences import Passage, inline_width, series
+from proofs.writeup.document import Chain, Code, Emphasis, Link, Reference, Text
+from proofs.writeup.sentences import Passage, binding, existence, inline_width, is_plain, series
 
 WIDEST_RESTATED = 7.0
 """A fact that is no wider than this many ems is repeated where it is used, and gets no number."""
@@ -40,7 +40,10 @@ class Narrator:
     results: Mapping[str, Text]
     citations: Mapping[str, str]
     numbered: frozenset[str] | None = None
+    unseen: set[str] = field(default_factory=set)
+    """The defined names that the reader has not met."""
     count: int = 0
+    after_prose: bool = False
     passage: Passage = field(default_factory=Passage)
 
     def new_label(self, fact: str | None, statement: Statement, facts: Facts, always: bool = False) -> str | None:
@@ -56,7 +59,12 @@ class Narrator:
 
     def state(self, stated: Sequence[Labelled], facts: Facts, end: str = ".") -> None:
         labels = [self.new_label(fact.label, fact.statement, facts) for fact in stated]
-        self.passage.show([fact.statement for fact in stated], end, labels)
+        if all(is_plain(fact.statement) for fact in stated) or (any(labels) and len(stated) > 1):
+            self.passage.show([fact.statement for fact in stated], end, labels)
+        elif len(stated) == 1:
+            self.passage.tell(stated[0].statement, end, labels[0])
+        else:
+            self.passage.tell(Connective("and", tuple(fact.statement for fact in stated)), end)
 
     def grounds(self, reasons: Sequence[Reason], facts: Facts) -> tuple[Text, ...]:
         return tuple(dict.fromkeys(ground for reason in reasons for ground in self._grounds(reason, facts)))
@@ -73,28 +81,51 @@ class Narrator:
         else:
             yield LEMMAS.get(reason.name, Code(reason.name))
 
+    def is_hidden(self, step: steps.Step) -> bool:
+        return step.routine and not self.full
+
     def proof(self, block: steps.Block, outer: Facts) -> None:
         facts = dict(outer)
         told = len(self.passage.blocks), len(self.passage.open)
         for step in block.steps:
-            if (
-                step.routine
-                and not self.full
-                and not isinstance(step, steps.Fix | steps.Let | steps.Obtain | steps.Suppose)
-            ):
+            if self.is_hidden(step):
                 self.skip(step, facts)
             else:
                 self.step(step, facts)
+            self.after_prose = isinstance(step, steps.Remark) or (self.after_prose and self.is_hidden(step))
         if told == (len(self.passage.blocks), len(self.passage.open)):
             self.passage.say("this is routine." if self.passage.mid_sentence else "This is routine.")
+        elif self.passage.mid_sentence:
+            self.passage.say(".")
 
     def skip(self, step: steps.Step, facts: Facts) -> None:
+        """A fact that is left out stands for its reasons, or where it has none and is short, for itself."""
+        stated: Sequence[Labelled] = ()
+        grounds: tuple[Text, ...] = ()
         match step:
-            case steps.Have(Labelled(str(label), statement), reasons):
-                short = isinstance(statement, Comparison) and inline_width(statement) <= 2 * WIDEST_RESTATED
-                facts[label] = (statement,) if short else self.grounds(reasons, facts)
+            case steps.Have(fact, reasons):
+                stated, grounds = (fact,), self.grounds(reasons, facts)
+            case steps.Obtain(binders, stated, reasons):
+                grounds = self.grounds(reasons, facts)
+                self.unseen |= set(map(bound_name, binders))
+            case steps.Suppose(stated):
+                pass
+            case steps.Let(definition):
+                self.unseen.add(definition.name)
             case steps.Chain(str(label), _, links):
                 facts[label] = self.grounds([reason for link in links for reason in link.reasons], facts)
+        for fact in stated:
+            short = isinstance(fact.statement, Comparison) and inline_width(fact.statement) <= 2 * WIDEST_RESTATED
+            if fact.label:
+                facts[fact.label] = grounds or (
+                    (fact.statement,) if short and not mentioned(fact) & self.unseen else ()
+                )
+
+    def onward(self, statement: Statement | None = None) -> str:
+        """The words that lead to a step with no reasons."""
+        if statement is not None and not is_plain(statement):
+            return "Note that"
+        return "Then" if (self.passage.open or self.passage.blocks) and not self.after_prose else "We have"
 
     def opening(self, grounds: tuple[Text, ...], otherwise: str) -> None:
         """Start a sentence with its reasons, unless the author's own words have started it."""
@@ -108,14 +139,14 @@ class Narrator:
         match step:
             case steps.Remark(prose):
                 passage.say(*prose)
-            case steps.Have(fact, reasons, None):
-                self.opening(self.grounds(reasons, facts), "Then" if passage.open or passage.blocks else "We have")
+            case steps.Have(fact, reasons, inner) if inner is None or all(map(self.is_hidden, inner.steps)):
+                self.opening(self.grounds(reasons, facts), self.onward(fact.statement))
                 self.state([fact], facts)
-            case steps.Have(fact, _, steps.Block() as inner):
+            case steps.Have(fact, _, steps.Block() as nested):
                 within = dict(facts)
                 self.opening((), "We show that")
                 self.state([fact], facts)
-                self.proof(inner, within)
+                self.proof(nested, within)
                 passage.close()
             case steps.Chain():
                 self.chain(step, facts)
@@ -124,7 +155,7 @@ class Narrator:
                 passage.show([defining(definition)])
             case steps.Fix(binders):
                 self.opening((), "Fix")
-                passage.say(*series(map(_binder, binders)), ".")
+                passage.say(*series(map(binding, binders)), ".")
             case steps.Suppose(supposed, absurd):
                 self.opening((), "Suppose, for a contradiction, that" if absurd else "Suppose that")
                 self.state(supposed, facts)
@@ -132,11 +163,8 @@ class Narrator:
                 self.opening((), "Take")
                 passage.say(*series(witnesses), ".")
             case steps.Obtain(binders, obtained, reasons):
-                grounds = self.grounds(reasons, facts)
-                there = "there" if grounds or passage.mid_sentence else "There"
-                self.opening(grounds, "")
-                single = len(binders) == 1 and not (isinstance(binders[0], Declaration) and binders[0].ranges)
-                passage.say(f"{there} {'is' if single else 'are'} ", *series(map(_binder, binders)), " such that")
+                self.opening(self.grounds(reasons, facts), "Then")
+                passage.say(*existence(binders))
                 self.state(obtained, facts)
             case steps.Cases(cases):
                 for case in cases:
@@ -150,7 +178,13 @@ class Narrator:
                 passage.say("The rest of the proof is not written yet.")
 
     def conclusion(self, grounds: tuple[Text, ...], absurd: bool) -> None:
-        if self.passage.mid_sentence:
+        if self.passage.mid_sentence and self.passage.open[-1] == ",":
+            self.passage.say(
+                "this is impossible" if absurd else "the claim holds",
+                *((", by " if absurd else " by ", *series(grounds)) if grounds else ()),
+                ".",
+            )
+        elif self.passage.mid_sentence:
             self.passage.say(*(("(by ", *series(grounds), ")") if grounds else ()), ".")
         elif absurd:
             self.passage.say("This is a contradiction", *((", by ", *series(grounds)) if grounds else ()), ".")
@@ -164,7 +198,7 @@ class Narrator:
             plain = "simplifying" if link.relation == "=" else "by the facts above"
             reason = ("by ", *series(grounds)) if grounds else () if link.routine and not self.full else plain
             links.append(Link(link.relation, link.expression, reason, link.routine))
-        self.opening((), "Then" if self.passage.open or self.passage.blocks else "We have")
+        self.opening((), self.onward())
         label = self.new_label(chain.label, compare(chain.start, "=", chain.start), facts, always=True)
         self.passage.add(Chain(chain.start, tuple(links), label, "."))
 
@@ -186,6 +220,7 @@ class Narrator:
         self.passage.say("Now suppose that the claim holds at some ", compare(index, "<", induction.range.high))
         self.passage.say(", and consider ", add(index, number(1)), ".")
         hypothesis: Facts = {induction.hypothesis: ("the induction hypothesis",)} if induction.hypothesis else {}
+        self.after_prose = True
         self.proof(induction.step, facts | hypothesis)
 
 
@@ -199,7 +234,16 @@ def defining(definition: Definition) -> Statement:
     return forall(definition.ranges, compare(member, "=", definition.body))
 
 
-def _binder(binder: Range | Declaration) -> Inline:
-    if isinstance(binder, Declaration):
-        return binder
-    return compare(binder.low, "<=", Name(binder.index), "<=", binder.high)
+def mentioned(thing: object, full: bool = True) -> set[str]:
+    """The names and functions in the formulas of a proof, apart from its reasons and what is left out."""
+    if isinstance(thing, Node):
+        named = (node for node in walk(thing) if isinstance(node, Name | Call | Predicate))
+        return {
+            node.text if isinstance(node, Name) else node.function if isinstance(node, Call) else node.name
+            for node in named
+        }
+    hidden = isinstance(thing, steps.Step) and thing.routine and not full
+    if hidden or isinstance(thing, steps.Reason):
+        return set()
+    parts = thing if isinstance(thing, tuple) else vars(thing).values() if is_dataclass(thing) else ()
+    return set().union(*(mentioned(part, full) for part in parts))

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from proofs.language.syntax import Name
+from proofs.language.build import compare
+from proofs.language.syntax import Comparison, Connective, Declaration, Name, Predicate, Quantified, Range, Statement
 from proofs.writeup.document import Block, Display, Formula, Inline, Paragraph, Text, pieces
 from proofs.writeup.mathematics import tex
 from proofs.writeup.mathematics.expressions import Style
@@ -15,10 +16,10 @@ WIDEST_INLINE = 17.0
 """In ems."""
 
 
-def series(items: Iterable[Text], word: str = "and") -> tuple[Inline, ...]:
+def series(items: Iterable[Text], word: str | None = "and") -> tuple[Inline, ...]:
     """`a, b and c`."""
     listed = list(items)
-    joints = [""] + [", "] * (len(listed) - 2) + [f" {word} "]
+    joints = [""] + [", "] * (len(listed) - 2) + [f" {word} " if word else ", "]
     return tuple(
         piece for joint, item in zip(joints, listed, strict=False) for piece in (joint, *pieces(item)) if piece
     )
@@ -31,6 +32,40 @@ def inline_width(shown: Formula) -> float:
 def sizes_phrase(sizes: Sequence[str]) -> tuple[Inline, ...]:
     whole = " is a positive whole number" if len(sizes) == 1 else " are positive whole numbers"
     return (*series(map(Name, sizes)), whole)
+
+
+def is_plain(statement: Statement) -> bool:
+    """Whether a statement is one comparison or property, perhaps for each index in some ranges."""
+    if isinstance(statement, Quantified) and statement.quantifier == "forall":
+        ranged = all(isinstance(binder, Range) for binder in statement.binders)
+        return ranged and isinstance(statement.body, Comparison | Predicate)
+    return isinstance(statement, Comparison | Predicate)
+
+
+def binding(binder: Range | Declaration) -> Declaration:
+    if isinstance(binder, Declaration):
+        return binder
+    return Declaration(
+        binder.index, whole=True, bounds=compare(binder.low, "<=", Name(binder.index), "<=", binder.high)
+    )
+
+
+def existence(binders: Sequence[Range | Declaration]) -> tuple[Inline, ...]:
+    single = len(binders) == 1 and not binding(binders[0]).ranges
+    return ("there is " if single else "there are ", *series(map(binding, binders)), " such that ")
+
+
+def spoken(statement: Statement) -> tuple[Inline, ...]:
+    """A statement in running text. A part whose own logic might take in its neighbours stands in brackets."""
+    if not isinstance(statement, Connective) or statement.operator in ("implies", "not"):
+        return (statement,)
+    parts = [part if is_plain(part) else ("(", *spoken(part), ")") for part in statement.parts]
+    *others, last = statement.parts
+    if isinstance(last, Quantified) and statement.operator == "iff":
+        parts[-1] = last
+    comma = "," * (len(others) > 1 or any(isinstance(part, Quantified) for part in others))
+    word = "if and only if" if statement.operator == "iff" else statement.operator
+    return (*series(parts[:-1], None), f"{comma} {word} ", *pieces(parts[-1]))
 
 
 @dataclass
@@ -48,10 +83,12 @@ class Passage:
 
     def say(self, *text: Inline) -> None:
         """Go on after a space, unless the text starts with punctuation."""
-        spoken = [piece for piece in text if piece != ""]
-        if spoken:
-            joined = isinstance(spoken[0], str) and spoken[0][0] in ".,:; "
-            self.open += [" ", *spoken] if self.open and not joined else spoken
+        said = [piece for piece in text if piece != ""]
+        if not said:
+            return
+        first, last = said[0], self.open[-1] if self.open else " "
+        joined = (isinstance(first, str) and first[0] in ".,:; ") or (isinstance(last, str) and last.endswith(" "))
+        self.open += said if joined else [" ", *said]
 
     def close(self, lead: str | None = None) -> None:
         """End the paragraph. The next one has the `lead`."""
@@ -67,9 +104,29 @@ class Passage:
         """Complete a sentence with formulas. Each that has a label gets a number of its own."""
         widths = [inline_width(each) for each in formulas]
         if not any(labels) and max(widths) <= WIDEST_INLINE and sum(widths) <= 1.6 * WIDEST_INLINE:
-            self.say(*series(formulas), end)
+            ranged = any(isinstance(each, Quantified) for each in formulas[:-1])
+            self.say(*((*series(formulas[:-1], None), ", and ", formulas[-1]) if ranged else series(formulas)), end)
             return
         self.add(Display(tuple(formulas), None, end, tuple(labels) if any(labels) else ()))
+
+    def tell(self, statement: Statement, end: str = ".", label: str | None = None) -> None:
+        """Complete a sentence with a statement: its logic in words, and its conclusion set apart if that is long."""
+        match statement:
+            case Quantified("forall", binders, body) if not is_plain(statement):
+                self.say("for all ", *series(map(binding, binders)), ",")
+                self.tell(body, end, label)
+            case Quantified("exists", binders, body):
+                self.say(*existence(binders))
+                self.tell(body, end, label)
+            case Connective("implies", (premise, conclusion)):
+                self.say("if ", *spoken(premise), ", then")
+                self.tell(conclusion, end, label)
+            case Connective("and", parts) if all(map(is_plain, parts)) and not label:
+                self.show(parts, end)
+            case _ if is_plain(statement) or label:
+                self.show([statement], end, [label])
+            case _:
+                self.say(*spoken(statement), end)
 
     def finished(self) -> tuple[Block, ...]:
         self.close()

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, is_dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
+from string import ascii_lowercase
 from typing import TYPE_CHECKING, Literal, cast
 
-from proofs.language.syntax import Call, Connective, Declaration, Name, Node, Predicate, Prose, Setting, Statement
-from proofs.language.trees import bound_name, walk
-from proofs.prover import steps
+from proofs.language.syntax import Connective, Declaration, Name, Predicate, Prose, Setting, Statement
+from proofs.language.trees import bound_name
 from proofs.prover.steps import Definition, Labelled
-from proofs.writeup.arguments import Facts, Narrator, defining
+from proofs.writeup.arguments import Facts, Narrator, defining, mentioned
 from proofs.writeup.citations import citation_mark, citation_table, cited_blocks
 from proofs.writeup.document import (
     Block,
     Code,
+    Display,
     Document,
     Heading,
     Items,
@@ -31,7 +32,7 @@ from proofs.writeup.document import (
     pieces,
 )
 from proofs.writeup.preparation import Detail, contents
-from proofs.writeup.sentences import Passage, series, sizes_phrase
+from proofs.writeup.sentences import Passage, is_plain, series, sizes_phrase
 
 if TYPE_CHECKING:
     from proofs.prover import results
@@ -118,7 +119,35 @@ def counterexample_blocks(counterexample: Counterexample, lead: str | None, open
 
 
 def _in_words(result: results.Result) -> Text:
-    return ("the lemma ", Code(result.name))
+    title = result.claim.title
+    return f"a routine lemma ({title[0].lower()}{title[1:]})" if title else ("the lemma ", Code(result.name))
+
+
+def _conclude(statement: Statement, passage: Passage) -> None:
+    """The conclusion of a result, in lettered parts where it has several with logic of their own."""
+    opening = "Then" if passage.open or passage.blocks else "We have"
+    parts = statement.parts if isinstance(statement, Connective) and statement.operator == "and" else (statement,)
+    if all(map(is_plain, parts)):
+        passage.say(opening)
+        passage.add(Display(parts, end="."))
+    elif len(parts) == 1 or len(parts) > len(ascii_lowercase):
+        passage.say("Then," if opening == "Then" else "It holds that")
+        passage.tell(statement)
+    else:
+        passage.say(f"{opening}:")
+        for letter, part in zip(ascii_lowercase, parts, strict=False):
+            passage.close()
+            passage.say(f"({letter})")
+            passage.tell(part, "." if part is parts[-1] else ";")
+
+
+def _run(references: list[Text]) -> list[Text]:
+    """Three or more facts that were numbered one after another, as a range."""
+    counts = [int(each.label.split()[-1]) for each in references if isinstance(each, Reference)]
+    if len(counts) < 3 or counts != list(range(counts[0], counts[-1] + 1)):
+        return references
+    first, *_, last = (each for each in references if isinstance(each, Reference))
+    return [(first, "–", last), *(each for each in references if not isinstance(each, Reference))]
 
 
 def _alone(result: results.Result, notation: tuple[tuple[str, str], ...]) -> Scope:
@@ -208,11 +237,9 @@ class _Section:
         self.declare(claim.setting, self.passage if standing or definitions else inner)
         self.define(definitions)
         self.narrator.passage = inner
+        self.narrator.unseen = {each.name for each in claim.definitions if self.standing.get(each.name) != each}
         facts = self.assume(claim.hypotheses, inner)
-        statement = claim.statement
-        inner.say("Then" if inner.open or inner.blocks else "We have")
-        parts = statement.parts if isinstance(statement, Connective) and statement.operator == "and" else (statement,)
-        inner.show(parts)
+        _conclude(claim.statement, inner)
         kind = cast(Kind, claim.kind.capitalize()) if result.verdict == "proved" else "Claim"
         self.passage.add(Result(kind, inner.finished(), claim.title or Code(claim.name), claim.name))
         return facts
@@ -232,16 +259,16 @@ class _Section:
             if not is_property:
                 self.passage.say("Write")
                 self.passage.show([defining(each) for each in alike])
-            for each in alike if is_property else ():
-                self.passage.say(
-                    "Say that ", Predicate(each.name, tuple(Name(bound_name(p)) for p in each.parameters)), " when"
-                )
-                self.passage.show([each.body])
+            for each in alike:
+                if isinstance(each.body, Statement):
+                    parameters = tuple(Name(bound_name(parameter)) for parameter in each.parameters)
+                    self.passage.say("Say that ", Predicate(each.name, parameters), " when")
+                    self.passage.tell(each.body)
         self.standing |= {each.name: each for each in definitions}
 
     def assume(self, hypotheses: Sequence[Labelled], passage: Passage) -> Facts:
         """State the hypotheses: by number, those that an earlier result has shown."""
-        earlier = [text for each in hypotheses for text in self.hypotheses.get(each, ())]
+        earlier = _run([text for each in hypotheses for text in self.hypotheses.get(each, ())])
         new = [each for each in hypotheses if each not in self.hypotheses]
         if hypotheses:
             passage.say(*(("Assume ", *series(earlier), ", and that" if new else ".") if earlier else ("Assume that",)))
@@ -254,27 +281,12 @@ class _Section:
 
     def needed(self, claim: results.Claim, with_proof: bool) -> list[Definition]:
         """The definitions that the reader meets in a claim, and those that they are made from."""
-        seen = _mentioned(
+        seen = mentioned(
             (claim.statement, claim.hypotheses, claim.setting, claim.proof if with_proof else None), self.narrator.full
         )
         found = []
         for definition in reversed(claim.definitions):
             if definition.name in seen:
                 found.append(definition)
-                seen |= _mentioned(definition, True)
+                seen |= mentioned(definition)
         return found[::-1]
-
-
-def _mentioned(thing: object, full: bool) -> set[str]:
-    """The names and functions in the formulas of a proof, apart from its reasons and what is left out."""
-    if isinstance(thing, Node):
-        named = (node for node in walk(thing) if isinstance(node, Name | Call | Predicate))
-        return {
-            node.text if isinstance(node, Name) else node.function if isinstance(node, Call) else node.name
-            for node in named
-        }
-    hidden = isinstance(thing, steps.Have | steps.Chain | steps.Cases | steps.Induction) and thing.routine and not full
-    if hidden or isinstance(thing, steps.Reason):
-        return set()
-    parts = thing if isinstance(thing, tuple) else vars(thing).values() if is_dataclass(thing) else ()
-    return set().union(*(_mentioned(part, full) for part in parts))

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import re
+
 from proofs.language.build import member
+from proofs.language.errors import InputError
 from proofs.language.syntax import (
     Comparison,
     Connective,
     Constraint,
     Declaration,
     Expr,
+    Number,
     Predicate,
     Quantified,
     Range,
@@ -18,6 +22,7 @@ from proofs.language.trees import free_names
 from proofs.writeup.document import Formula, Rounded
 from proofs.writeup.mathematics.expressions import ONE, ZERO, Style, application, expression, name, rounded
 from proofs.writeup.mathematics.marks import (
+    AT_FACTOR,
     AT_RELATION,
     AT_WORDS,
     COMMA,
@@ -75,11 +80,15 @@ def statement(node: Statement, style: Style) -> Line:
             for sign, operand in zip(relations, operands[1:], strict=True):
                 line += (Break(AT_RELATION), relation(sign), *expression(operand, style))
             return line
+        case Predicate(property_name, arguments) if is_worded(style.notation.get(property_name)):
+            return _worded(style.notation[property_name], arguments, style)
         case Predicate(property_name, arguments):
             return application(property_name, arguments, style)
         case Connective("not", (part,)):
             negated = statement(part, style)
-            return (Glyph("not", "text"), WORD, *(negated if isinstance(part, Predicate) else bracketed(negated)))
+            if isinstance(part, Predicate):
+                return (Glyph("it is false that", "text"), WORD, *negated)
+            return (Glyph("not", "text"), WORD, *bracketed(negated))
         case Connective("implies", (premise, conclusion)):
             then = (COMMA, *words("then"), *_part(conclusion, "implies", style, last=True))
             return (Glyph("if", "text"), WORD, *_part(premise, "implies", style), *then)
@@ -97,6 +106,29 @@ def statement(node: Statement, style: Style) -> Line:
             opening = (Glyph("there is" if single else "there are", "text"), WORD, *_binders(binders, style, some=True))
             return (*opening, *words("such that"), *statement(body, style))
     raise TypeError(f"not a statement: {node!r}")
+
+
+def is_worded(notation: str | None) -> bool:
+    """Whether a notation is a phrase with numbered places for the arguments, such as `#1 is feasible`."""
+    return bool(re.search("#[1-9]", notation or ""))
+
+
+def _worded(phrase: str, arguments: tuple[Expr, ...], style: Style) -> Line:
+    line: Line = ()
+    for token in re.findall(r"#[1-9]|, ?|[()]|\s+|[^\s#,()]+", phrase.strip()):
+        if token[0] == "#":
+            if int(token[1]) > len(arguments):
+                raise InputError(
+                    f"the notation `{phrase}` has {token}, but its property takes {len(arguments)} arguments"
+                )
+            line += enclosed(expression(arguments[int(token[1]) - 1], style))
+        elif token.isspace():
+            line += (WORD, Break(AT_FACTOR))
+        else:
+            line += (
+                {",": COMMA, "(": Glyph("(", "open"), ")": Glyph(")", "close")}.get(token[0], Glyph(token, "text")),
+            )
+    return line
 
 
 def _are_ranges(binders: tuple[Range | Declaration, ...]) -> bool:
@@ -132,8 +164,10 @@ def _listed_ends(first: Line, last: Line) -> Line:
 
 def _declaration(declared: Declaration, style: Style) -> Line:
     """A family with one index is listed, as in x₁, …, xₙ ∈ ℝ, where its members are all limited alike."""
-    own, bounds = member(declared), declared.bounds
-    limits = (*declared.shape, *declared.values, *(bounds.operands[1:] if bounds else ()))
+    own, whole_range = member(declared), _whole_range(declared, style)
+    bounds = None if whole_range else declared.bounds
+    ends = [operand for operand in declared.bounds.operands if operand != own] if declared.bounds else []
+    limits = (*declared.shape, *declared.values, *ends)
     alike = not any(span.index in free_names(limit) for span in declared.ranges for limit in limits)
     subject, ranges = expression(own, style), declared.ranges
     match ranges:
@@ -143,12 +177,23 @@ def _declaration(declared: Declaration, style: Style) -> Line:
                 ranges = ()
     if bounds is None:
         kind = (WORD, Break(AT_RELATION), Glyph(declared.matrix, "text")) if declared.matrix else ()
-        line = (*subject, relation("∈"), *_domain(declared, style), *kind)
+        line = (*subject, relation("∈"), *(whole_range or _domain(declared, style)), *kind)
     else:
         line = statement(bounds, style)
         line = (*subject, *line[line.index(Break(AT_RELATION)) :]) if ranges != declared.ranges else line
         line = (Glyph("whole", "text"), WORD, *line) if declared.whole else line
     return (*line, WORD, Break(AT_RELATION), *bracketed(_binders(ranges, style))) if ranges else line
+
+
+def _whole_range(declared: Declaration, style: Style) -> Line:
+    """The set of a whole number with bounds, such as {1, …, n} or {0, 1, …}."""
+    match declared.bounds if declared.whole else None:
+        case Comparison((low, _, high), ("<=", "<=")):
+            return bracketed(_listed_ends(expression(low, style.small), expression(high, style.small)), "{}")
+        case Comparison((_, Number(least)), (">=",)) if least.denominator == 1:
+            first = (expression(Number(least + step), style) for step in (0, 1))
+            return bracketed(enclosed(listed((*first, (DOTS,)))), "{}")
+    return ()
 
 
 def _domain(declared: Declaration, style: Style) -> Line:
