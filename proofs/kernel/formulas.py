@@ -7,11 +7,22 @@ are flattened, and the order of their parts does not matter.
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from typing import Literal
 
 from proofs.kernel import terms
-from proofs.kernel.terms import KernelError, Operand, Sealed, Symbol, Term, Value, _new, as_term, fresh, require
+from proofs.kernel.terms import (
+    KernelError,
+    Operand,
+    Sealed,
+    Symbol,
+    Term,
+    Value,
+    _new,
+    as_term,
+    computed,
+    fresh,
+    require,
+)
 
 Sign = Literal[">=", ">", "=", "!="]
 
@@ -27,7 +38,7 @@ class Formula(Sealed):
     def __hash__(self) -> int:
         return hash(self.key)
 
-    @cached_property
+    @computed
     def negation(self) -> Formula:
         return _negate(self)
 

@@ -16,10 +16,10 @@ from __future__ import annotations
 import itertools
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
-from typing import Any, Literal, NoReturn, TypeVar
+from functools import lru_cache
+from typing import Any, Generic, Literal, NoReturn, TypeVar
 from weakref import WeakValueDictionary
 
 MAX_PRODUCT = 100_000
@@ -69,6 +69,20 @@ class Sealed:
 
 
 S = TypeVar("S", bound=Sealed)
+T = TypeVar("T")
+
+
+class computed(Generic[T]):
+    """`functools.cached_property` without the lock, which in Python 3.11 costs more than most of these values."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self.compute, self.name, self.__doc__ = compute, compute.__name__, compute.__doc__
+
+    def __get__(self, instance: Any, owner: object = None) -> T:
+        value = instance.__dict__[self.name] = self.compute(instance)
+        return value
+
+
 _INTERNED: WeakValueDictionary[str, Any] = WeakValueDictionary()
 _SERIAL = itertools.count(1)
 
@@ -139,9 +153,9 @@ class Atom(Sealed):
     """The highest number that a binder inside gives to an index."""
     whole: bool
 
-    @property
+    @computed
     def term(self) -> Term:
-        return _term({((self, 1),): Fraction(1)})
+        return _term({((self, 1),): _UNIT})
 
     def __repr__(self) -> str:
         return repr(self.term)
@@ -181,28 +195,28 @@ Monomial = tuple[tuple[Atom, int], ...]
 class Term(Sealed):
     _coefficients: dict[Monomial, Fraction]
 
-    @cached_property
+    @computed
     def monomials(self) -> tuple[tuple[Monomial, Fraction], ...]:
         """Each monomial with its coefficient, in a fixed order that has the constant first."""
         return tuple(sorted(self._coefficients.items(), key=lambda item: [(a.key, p) for a, p in item[0]]))
 
-    @cached_property
+    @computed
     def key(self) -> str:
         return "+".join(str(c) + "".join(f"*{a.key}^{p}" for a, p in m) for m, c in self.monomials) or "0"
 
-    @cached_property
+    @computed
     def atoms(self) -> tuple[Atom, ...]:
         return tuple(dict.fromkeys(atom for monomial, _ in self.monomials for atom, _ in monomial))
 
-    @cached_property
+    @computed
     def free(self) -> frozenset[Symbol]:
         return frozenset().union(*(atom.free for atom in self.atoms))
 
-    @cached_property
+    @computed
     def height(self) -> int:
         return max((atom.height for atom in self.atoms), default=0)
 
-    @cached_property
+    @computed
     def whole(self) -> bool:
         """Whether its form shows that its value is always a whole number."""
         return all(c.denominator == 1 for c in self._coefficients.values()) and all(a.whole for a in self.atoms)
@@ -240,7 +254,8 @@ class Term(Sealed):
         left, right = self._coefficients, as_term(other)._coefficients
         if len(left) * len(right) > MAX_PRODUCT:
             raise LimitError(f"a product expands to more than {MAX_PRODUCT:,} terms")
-        return _collect((_merge(m, n), c * d) for m, c in left.items() for n, d in right.items())
+        pairs = itertools.product(left.items(), right.items())
+        return _collect((_merge(m, n), c if d is _UNIT else d if c is _UNIT else c * d) for (m, c), (n, d) in pairs)
 
     def __truediv__(self, other: Operand) -> Term:
         return self * call("inv", other)
@@ -259,7 +274,7 @@ class Term(Sealed):
 
 
 Operand = Term | Fraction | int
-_NOUGHT = Fraction(0)
+_NOUGHT, _UNIT = Fraction(0), Fraction(1)
 
 
 def _key(value: Term | Symbol) -> str:
@@ -273,10 +288,13 @@ def _term(coefficients: dict[Monomial, Fraction]) -> Term:
 
 
 def _collect(items: Iterable[tuple[Monomial, Fraction]]) -> Term:
+    """Add up like monomials. No coefficient is 0, coming in or going out."""
     total: dict[Monomial, Fraction] = {}
     for monomial, coefficient in items:
-        total[monomial] = total[monomial] + coefficient if monomial in total else coefficient
-    return _term({monomial: c for monomial, c in total.items() if c})
+        if monomial in total and not (coefficient := coefficient + total.pop(monomial)):
+            continue
+        total[monomial] = coefficient
+    return _term(total)
 
 
 def _merge(left: Monomial, right: Monomial) -> Monomial:
@@ -300,7 +318,7 @@ def as_term(value: Operand) -> Term:
     if type(value) is Term:
         return value
     if type(value) is int or type(value) is Fraction:
-        return _term({(): Fraction(value)} if value else {})
+        return _term({(): _UNIT if value == 1 else Fraction(value)} if value else {})
     raise KernelError(f"{value!r} is neither a term nor an exact number")
 
 
@@ -411,12 +429,13 @@ def _fold(kind: FoldKind, counts: Mapping[Symbol, Term], body: Term) -> Term:
         return body
     if kind != "sum":
         return _close(kind, counts, [tuple(counts)], body)
-    return add(_sum_monomial(dict(counts), monomial) * c for monomial, c in body._coefficients.items())
+    return add(_sum_monomial(tuple(counts.items()), monomial) * c for monomial, c in body._coefficients.items())
 
 
-def _sum_monomial(counts: dict[Symbol, Term], monomial: Monomial) -> Term:
+@lru_cache(maxsize=1 << 15)
+def _sum_monomial(ranges: tuple[tuple[Symbol, Term], ...], monomial: Monomial) -> Term:
     """Merge the inner sums that use these indices into one, then factor it into connected parts."""
-    outer, body = frozenset(counts), ONE
+    counts, outer, body = dict(ranges), frozenset(index for index, _ in ranges), ONE
     for atom, power in monomial:
         linked = isinstance(atom, Fold) and atom.kind == "sum" and not outer.isdisjoint(atom.free)
         if linked and isinstance(atom, Fold) and all(outer.isdisjoint(count.free) for count in atom.counts):
@@ -425,7 +444,7 @@ def _sum_monomial(counts: dict[Symbol, Term], monomial: Monomial) -> Term:
                 counts.update(zip(indices, atom.counts, strict=True))
                 body *= inner
         else:
-            body *= _term({((atom, power),): Fraction(1)})
+            body *= _term({((atom, power),): _UNIT})
     return add(multiply(_connected_sums(counts, factors)) * c for factors, c in body._coefficients.items())
 
 
@@ -435,12 +454,12 @@ def _connected_sums(counts: Mapping[Symbol, Term], factors: Monomial) -> Iterato
         touched = [group for group in groups if not group.isdisjoint(atom.free)]
         if len(touched) > 1:
             groups = [group for group in groups if group not in touched] + [set().union(*touched)]
-    yield _term({tuple(factor for factor in factors if factor[0].free.isdisjoint(counts)): Fraction(1)})
+    yield _term({tuple(factor for factor in factors if factor[0].free.isdisjoint(counts)): _UNIT})
     for group in groups:
         inside = tuple(factor for factor in factors if not group.isdisjoint(factor[0].free))
         own = {index: count for index, count in counts.items() if index in group}
         if inside:
-            body = _term({inside: Fraction(1)})
+            body = _term({inside: _UNIT})
             yield _close("sum", own, _orderings(own, body), body)
         else:
             (count,) = own.values()
@@ -462,12 +481,18 @@ def _orderings(counts: Mapping[Symbol, Term], body: Term) -> Iterable[tuple[Symb
         return [tuple(counts)]
     if len(counts) > MAX_LINKED_INDICES:
         raise LimitError(f"a sum links more than {MAX_LINKED_INDICES} indices")
-    roles: dict[tuple[str, str], list[Symbol]] = {}
+    roles: dict[str, list[Symbol]] = {}
     for index, count in counts.items():
-        marked = substitute(body, {other: _THIS if other is index else _OTHER for other in counts})
-        roles.setdefault((count.key, marked.key), []).append(index)
+        places = sorted((_place(index, a, counts), p) for a, p in body.monomials[0][0] if index in a.free)
+        roles.setdefault(f"{count.key} {places}", []).append(index)
     ties = [itertools.islice(itertools.permutations(roles[role]), MAX_ORDERINGS) for role in sorted(roles)]
     return (sum(parts, ()) for parts in itertools.islice(itertools.product(*ties), MAX_ORDERINGS))
+
+
+def _place(index: Symbol, atom: Atom, indices: Iterable[Symbol]) -> str:
+    plain = isinstance(atom, Entry) and not atom.symbol.symmetric
+    positions = [index in at.free for at in atom.indices] if plain and isinstance(atom, Entry) else None
+    return f"{sorted(map(_key, atom.free.difference(indices)))} {positions}"
 
 
 def bound_symbol(like: Symbol, height: int, avoid: frozenset[Symbol]) -> Symbol:
@@ -492,7 +517,7 @@ def _close(kind: FoldKind, counts: Mapping[Symbol, Term], orders: Iterable[tuple
         return _atom(Fold, f"{kind}{{{head}|{part.key}}}", ends, part.whole, part.free.difference(bound), **fields)
 
     # Renaming can move a sign or a factor out of a call, and a sum's body carries none.
-    return add(bind(_term({m: Fraction(1)})) * c for m, c in closed.monomials) if kind == "sum" else bind(closed)
+    return add(bind(_term({m: _UNIT})) * c for m, c in closed.monomials) if kind == "sum" else bind(closed)
 
 
 class Family(Sealed):
@@ -561,12 +586,11 @@ def _substitute_atom(atom: Atom, values: Mapping[Symbol, Value]) -> Term:
         return value if isinstance(value, Term) else value(*(_substitute(index, values) for index in atom.indices))
     if isinstance(atom, Call):
         return call(atom.function, *(_substitute(argument, values) for argument in atom.arguments))
-    if isinstance(atom, Fold):
-        counts = {fresh(): _substitute(count, values) for count in atom.counts}
-        return _fold(
-            atom.kind, counts, _substitute(atom._body, {**values, **dict(zip(atom._bound, counts, strict=True))})
-        )
-    raise KernelError(f"{atom!r} is not an atom")
+    return _substitute_fold(atom, frozenset((target, values[target]) for target in atom.free if target in values))
 
 
-_THIS, _OTHER = fresh("this"), fresh("other")
+@lru_cache(maxsize=1 << 15)
+def _substitute_fold(atom: Fold, pairs: frozenset[tuple[Symbol, Value]]) -> Term:
+    values = dict(pairs)
+    counts = {fresh(): _substitute(count, values) for count in atom.counts}
+    return _fold(atom.kind, counts, _substitute(atom._body, values | dict(zip(atom._bound, counts, strict=True))))

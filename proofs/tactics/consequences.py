@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
 from functools import partial
 
 from proofs.kernel import (
@@ -40,21 +41,27 @@ from proofs.tactics.bounds import bounds_of
 from proofs.tactics.clauses import matches, occurrences
 from proofs.tactics.context import Context
 from proofs.tactics.linear import Fact, fact
-from proofs.tactics.logic import apply, contradiction, is_strict
+from proofs.tactics.logic import apply, contradiction, is_strict, term_of
 from proofs.tactics.monomials import by_power, calls, factorisations, sums
+from proofs.tactics.reductions import without_denominator
 from proofs.tactics.signs import cancellation, either_sign, evident, root_squared, show, sign, term_at_most_sum
 from proofs.tactics.simplification import simplify
 from proofs.tactics.squares import square_root
 
+MAX_SQUARED = 8
+
 Prover = Callable[[Relation], Theorem | None]
+
+
+def rewritten(known: Fact, equation: Theorem) -> Fact:
+    """The fact with its term replaced by the other side of `term = other`."""
+    goal = relation(known.sign, known.term - term_of(equation))
+    return Fact(known.sign, goal.term, lambda: combine(goal, [(1, known.theorem), (-1, equation)]))
 
 
 def simplified(known: Fact, context: Context) -> Fact:
     step = simplify(known.term, context)
-    if step.after == known.term or known.sign == "!=":
-        return known
-    goal = relation(known.sign, step.after)
-    return Fact(known.sign, step.after, lambda: combine(goal, [(1, known.theorem), (-1, step.theorem)]))
+    return known if step.after == known.term or known.sign == "!=" else rewritten(known, step.theorem)
 
 
 def times_signed(known: Fact, factor: Term, context: Context) -> Fact | None:
@@ -74,33 +81,56 @@ def times_fact(left: Fact, right: Fact) -> Fact:
 
 
 def transformed(known: Fact, context: Context) -> Iterator[Fact]:
-    """The fact with its denominators cleared, and squared so as to lose a root."""
+    """The fact with its denominators cleared, squared so as to lose a root, and exponentiated to lose a logarithm."""
     if known.sign == "!=":
         return
     cleared = known
-    for atom in calls(known.term, "inv"):
+    for atom in sorted(calls(known.term, "inv"), key=lambda atom: -len(atom.key)):
         if atom in cleared.term.atoms and evident(ne(atom.arguments[0]), context):
-            scaled = times_signed(cleared, atom.arguments[0] ** max(by_power(cleared.term, atom)), context)
-            cleared = simplified(scaled, context) if scaled else cleared
+            scale, equation = without_denominator(cleared.term, atom, context)
+            if scaled := times_signed(cleared, scale, context):
+                unit = 1 if scaled.term == cleared.term * scale else -1
+                cleared = rewritten(scaled, combine(eq(term_of(equation) * unit), [(unit, equation)]))
     if cleared is not known:
         yield cleared
+    if len(known.term.monomials) > MAX_SQUARED:
+        return
     roots = calls(known.term, "sqrt", "abs")
     rooted = add(from_monomial(m, c) for m, c in known.term.monomials if any(atom in roots for atom, _ in m))
     negative = add(from_monomial(m, -c) for m, c in known.term.monomials if c < 0)
     for smaller in dict.fromkeys((-rooted, rooted - known.term, negative) if roots else ()):
-        # From a - b >= 0 and b >= 0 comes a^2 - b^2 = (a - b)^2 + 2 b (a - b) >= 0.
-        if smaller != ZERO and sign(smaller, context) and len(known.term.monomials) <= 8:
-            conjugate = known.term + smaller * 2
-            if known.sign == "=":
-                found = times_signed(known, conjugate, context)
-            else:
-                goal = relation(known.sign, conjugate)
-                parts = [(2, show(ge(smaller), context))]
-                found = times_fact(
-                    known, Fact(known.sign, conjugate, lambda: combine(goal, [(1, known.theorem), *parts]))
-                )
-            if found:
-                yield simplified(found, context)
+        if (signed := sign(smaller, context)) and (found := _squared(known, signed, context)):
+            yield found
+    for atom in calls(known.term, "log") if known.sign != "=" else ():
+        c = known.term.coefficient(((atom, 1),))
+        if (
+            c
+            and list(by_power(known.term, atom)) in ([0, 1], [1, 0])
+            and len(by_power(known.term, atom)[1].monomials) == 1
+        ):
+            yield _exponentiated(known, atom.term, c)
+
+
+def _squared(known: Fact, smaller: Theorem, context: Context) -> Fact | None:
+    """From `a - b >= 0` and `b >= 0`, `a^2 - b^2 >= 0`."""
+    conjugate = known.term + term_of(smaller) * 2
+    if known.sign == "=":
+        return times_signed(known, conjugate, context)
+    goal = relation(known.sign, conjugate)
+    return times_fact(known, Fact(known.sign, conjugate, lambda: combine(goal, [(1, known.theorem), (2, smaller)])))
+
+
+def _exponentiated(known: Fact, logarithm: Term, coefficient: Fraction) -> Fact:
+    other = logarithm - known.term / coefficient
+    low, high = (other, logarithm) if coefficient > 0 else (logarithm, other)
+    lemma = lemmas.exp_strictly_monotone if known.sign == ">" else lemmas.exp_monotone
+
+    def build() -> Theorem:
+        return apply(
+            lemma(low, high), combine(relation(known.sign, high - low), [(1 / abs(coefficient), known.theorem)])
+        )
+
+    return Fact(known.sign, lemmas.exp(high) - lemmas.exp(low), build)
 
 
 def about_atom(atom: Atom, context: Context) -> Iterator[Theorem]:
@@ -109,6 +139,7 @@ def about_atom(atom: Atom, context: Context) -> Iterator[Theorem]:
         return
     first = atom.arguments[0]
     if atom.function == "exp":
+        yield lemmas.cited("exp_positive", first)
         yield lemmas.cited("exp_tangent", first)
         # Below the reciprocal of the tangent at the opposite point: exp(x) (1 - x) <= 1.
         yield lemmas.exp_above_tangent(first, ZERO)
@@ -150,9 +181,7 @@ def _congruent(left: Entry | Call, right: Entry | Call, context: Context, prover
             equal = evident(eq(a, b), context) if isinstance(left, Entry) else prover(eq(a, b))
             if equal is None:
                 return None
-            steps.append(
-                (1, lemmas.equal_images(lambda hole: build(*current[:k], hole, *current[k + 1 :]), a, b, equal))
-            )
+            steps.append((1, lemmas.equal_at(build, current, k, b, equal)))
             current[k] = b
     return combine(eq(left.term, right.term), steps)
 

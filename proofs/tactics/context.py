@@ -46,7 +46,7 @@ class Context:
             context = context.parent
 
     def remember(self, key: Hashable, work: Callable[[], T], final: Callable[[T], bool] | None = None) -> T | None:
-        """The result of `work`, done once. An ancestor's result serves if it is `final`; work that needs itself gets `None`."""
+        """The result of `work`, done once; work that needs itself gets `None`. An ancestor's serves if `final`."""
         if key not in self._memory:
             self._memory[key] = None
             inherited = (context._memory.get(key) for context in self.lineage()) if final else ()

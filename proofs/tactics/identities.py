@@ -11,6 +11,7 @@ from proofs.kernel import (
     Relation,
     Term,
     Theorem,
+    add,
     as_term,
     combine,
     eq,
@@ -26,7 +27,8 @@ from proofs.tactics.binders import openings
 from proofs.tactics.bounds import deciding_condition
 from proofs.tactics.context import Context
 from proofs.tactics.logic import Unproved, by_cases, is_strict, term_of, trivial
-from proofs.tactics.monomials import about_indices, calls, sums
+from proofs.tactics.monomials import about_indices, by_power, calls, sums
+from proofs.tactics.reductions import without_denominator
 from proofs.tactics.signs import cancellation, evident, sign
 from proofs.tactics.simplification import Simplifier, simplify
 
@@ -48,11 +50,14 @@ def vanishes(term: Term, context: Context, depth: int = MAX_DEPTH) -> Theorem | 
 def _attempts(term: Term, context: Context, depth: int) -> Iterator[Theorem | None]:
     if depth < 0 or term.constant is not None:
         return
-    for atom in calls(term, "inv"):
+    for atom in sorted(calls(term, "inv"), key=lambda atom: -len(atom.key)):
         denominator = atom.arguments[0]
         if (len(denominator.monomials) > 1 or calls(denominator, "sqrt")) and evident(ne(denominator), context):
-            cleared = vanishes(term * denominator, context, depth)
-            yield cleared and combine(eq(term), [(atom.term, cleared), (-term, cancellation(denominator, context))])
+            scale, equation = without_denominator(term, atom, context)
+            cleared = vanishes(term * scale - term_of(equation), context, depth)
+            power, unit = max(by_power(term, atom)), denominator * atom.term
+            undo = (-term * add(unit**k for k in range(power)), cancellation(denominator, context))
+            yield cleared and combine(eq(term), [(atom.term**power, cleared), (atom.term**power, equation), undo])
             return
     conditions: list[Formula | None] = [deciding_condition(atom) for atom in calls(term, "step", "delta", "max", "abs")]
     conditions += [ge(count) for atom in sums(term) for count in atom.counts if not evident(ge(count), context)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, wraps
 
 from proofs.kernel import (
@@ -67,6 +67,13 @@ def _lemma(proof: Callable[..., Theorem]) -> Callable[..., Theorem]:
 
 def _under(premises: list[Formula], theorem: Theorem) -> Theorem:
     return discharge(all_of(*premises), theorem)
+
+
+def equal_at(build: Callable[..., Term], parts: Sequence[Term], position: int, new: Term, equal: Theorem) -> Theorem:
+    """From `parts[position] = new`, that `build(*parts)` keeps its value when that part is replaced."""
+    return equal_images(
+        lambda hole: build(*parts[:position], hole, *parts[position + 1 :]), parts[position], new, equal
+    )
 
 
 def equal_images(function: Callable[[Term], Term], left: Term, right: Term, equal: Theorem) -> Theorem:

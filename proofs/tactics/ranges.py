@@ -55,7 +55,7 @@ def align(index: Symbol, count: Term, body: Term, context: Context) -> Theorem |
     offsets = [
         term - index() for (place, _), term in occurrences(body) if isinstance(place, Symbol) and slope(index, term) > 0
     ]
-    offset = min(offsets, key=lambda term: ((term - term.coefficient(())).key, term.coefficient(())), default=ZERO)
+    offset = min(offsets or [ZERO], key=lambda term: ((term - term.coefficient(())).key, term.coefficient(())))
     if offset != ZERO:
         unshifted, high = substitute(body, {index: index() - offset}), count + offset
         if evident(ge(offset), context):

@@ -13,6 +13,7 @@ from proofs.kernel import (
     Operand,
     Term,
     Theorem,
+    add,
     call,
     combine,
     conjunct,
@@ -31,7 +32,7 @@ from proofs.tactics.bounds import deciding_condition, value_under
 from proofs.tactics.context import Context
 from proofs.tactics.lemmas import exp, log
 from proofs.tactics.logic import Unproved, apply, by_cases, term_of
-from proofs.tactics.monomials import calls, common_factor, divide, leading, quotient, times
+from proofs.tactics.monomials import by_power, calls, common_factor, divide, leading, quotient, times
 from proofs.tactics.signs import cancellation, discharge_evident, evident, root_squared
 
 MAX_MULTIPLE = 12
@@ -64,6 +65,16 @@ def reduce_call(atom: Call, power: int, monomial: Monomial, context: Context) ->
         case "log" if isinstance(inner, Call) and nested == "exp":
             return own, lemmas.log_of_exp(inner.arguments[0])
     return None
+
+
+def without_denominator(term: Term, atom: Call, context: Context) -> tuple[Term, Theorem]:
+    """For an atom `1/d` with `d` evidently not 0: the power `D` of `d` that clears it, and `term * D = cleared`."""
+    denominator, parts = atom.arguments[0], by_power(term, atom)
+    unit, highest = denominator * atom.term, max(parts)
+    cleared = add(part * denominator ** (highest - k) for k, part in parts.items())
+    multiplier = add(part * denominator ** (highest - k) * unit**j for k, part in parts.items() for j in range(k))
+    scale = denominator**highest
+    return scale, combine(eq(term * scale, cleared), [(multiplier, cancellation(denominator, context))])
 
 
 def _decided(atom: Call, context: Context) -> Theorem | None:

@@ -27,11 +27,19 @@ from proofs.kernel import (
 from proofs.tactics.binders import summands_of
 from proofs.tactics.budget import Budget
 from proofs.tactics.clauses import Occurrence, occurrences
-from proofs.tactics.consequences import about_atom, simplified, times_fact, times_signed, transformed
+from proofs.tactics.consequences import (
+    about_atom,
+    about_pairs,
+    simplified,
+    terms_below_sums,
+    times_fact,
+    times_signed,
+    transformed,
+)
 from proofs.tactics.context import Context
-from proofs.tactics.linear import Fact, fact
+from proofs.tactics.linear import Fact, derive, fact
 from proofs.tactics.monomials import factorisations, sums, times
-from proofs.tactics.signs import discharge_evident, either_sign, instances
+from proofs.tactics.signs import discharge_evident, either_sign, evident, instances
 from proofs.tactics.simplification import simplify
 
 MAX_DEPTH = 2
@@ -51,7 +59,7 @@ class Saturation:
         self.atoms: dict[Atom, None] = {}
         self._holding: dict[Monomial, list[Fact]] = {}
         self.seen: dict[Occurrence, None] = {}
-        self._instantiated = 0
+        self._instantiated, self._related = 0, False
         self._levels: dict[Term, tuple[Symbol, Saturation]] = {}
         self._lifted: set[tuple[Term, Monomial]] = set()
 
@@ -75,7 +83,7 @@ class Saturation:
                 self.atoms[atom] = None
                 self.seen.update(dict.fromkeys(occurrences(atom.term)))
                 for theorem in about_atom(atom, self.context):
-                    self.learn(fact(theorem), 2)
+                    self.learn(fact(theorem), 1)
 
     def instantiate(self) -> None:
         """Learn the for-all facts at the indices seen so far."""
@@ -90,6 +98,19 @@ class Saturation:
             else:
                 self.conditional[theorem.conclusion] = theorem
 
+    def relate(self) -> None:
+        """Learn what holds between pairs of the atoms here and above."""
+        if self._related:
+            return
+        self._related = True
+        atoms = [atom for level in (self, *self._ancestors()) for atom in level.atoms]
+
+        def by_linear(goal: Relation) -> Theorem | None:
+            return evident(goal, self.context) or derive(goal, list(self.facts.values()))
+
+        for theorem in (*about_pairs(atoms, self.context, by_linear), *terms_below_sums(atoms, self.context)):
+            self.learn(fact(theorem), 2)
+
     def _ancestors(self) -> Iterator[Saturation]:
         level = self.parent
         while level:
@@ -101,10 +122,14 @@ class Saturation:
 
     def candidates(self, monomial: Monomial, nonlinear: bool) -> Iterator[Fact]:
         """Facts that mention the monomial, beyond those learnt."""
+        offered = set()
         for known in self._candidates(monomial, nonlinear):
             if known is not None and len(known.term.monomials) <= MAX_TERMS:
-                self.budget.spend()
-                yield simplified(known, self.context)
+                key = (known.sign, known.term)
+                if key not in offered:
+                    offered.add(key)
+                    self.budget.spend(1 + len(known.term.monomials) // 3)
+                    yield simplified(known, self.context)
 
     def _candidates(self, monomial: Monomial, nonlinear: bool) -> Iterator[Fact | None]:
         term = from_monomial(monomial)
@@ -121,6 +146,7 @@ class Saturation:
                 for own, _ in body.monomials:
                     for known in (*level.holding(own), *level.candidates(own, nonlinear)):
                         if index in known.term.free:
+                            self.budget.spend(len(known.term.monomials) * len(own) // 4)
                             total = summation(index, 1, count, known.term)
                             yield Fact("=" if known.sign == "=" else ">=", total, partial(_summed, index, count, known))
 
@@ -134,6 +160,7 @@ class Saturation:
             for body in summands_of(monomial, count, index):
                 level.notice(body)
         level.instantiate()
+        level.relate()
         return index, level
 
     def _products(self, monomial: Monomial) -> Iterator[Fact | None]:
@@ -153,14 +180,18 @@ class Saturation:
         for rest, weight in factorisations(monomial, 32):
             for p, q in factorisations(rest, 32):
                 wpp, wqq = times(weight, times(p, p)), times(weight, times(q, q))
-                if _key(p) > _key(q) and in_play(wpp) and (in_play(wqq) or self._is_constant(wqq)):
+                if (
+                    _key(p) > _key(q)
+                    and (in_play(wpp) or in_play(wqq))
+                    and all(in_play(m) or self._is_constant(m) for m in (wpp, wqq))
+                ):
                     for ratio in self._ratios(monomial, wpp, wqq):
                         base = from_monomial(p) + from_monomial(q, ratio)
                         known = Fact(">=", base * base, partial(square, base))
                         yield times_signed(known, from_monomial(weight), self.context)
 
     def _is_constant(self, monomial: Monomial) -> bool:
-        return simplify(from_monomial(monomial), self.context).after.constant is not None
+        return len(monomial) <= 2 and simplify(from_monomial(monomial), self.context).after.constant is not None
 
     def _ratios(self, cross: Monomial, first: Monomial, second: Monomial) -> Iterable[Fraction]:
         """1, -1, and the ratios that complete the square in a fact."""

@@ -34,7 +34,7 @@ from proofs.tactics import linear, strategies
 from proofs.tactics.bounds import deciding_condition
 from proofs.tactics.budget import Budget, BudgetSpentError
 from proofs.tactics.clauses import clauses_of, matches
-from proofs.tactics.consequences import about_pairs, cauchy_schwarz_facts, terms_below_sums
+from proofs.tactics.consequences import cauchy_schwarz_facts, rewritten
 from proofs.tactics.context import Context
 from proofs.tactics.identities import vanishes
 from proofs.tactics.linear import Fact, fact
@@ -147,20 +147,26 @@ class Search:
     def _arithmetic(self, goal: Relation, context: Context) -> Theorem:
         if truth_value(goal) is False:
             return self._by_refutation(goal, context)
-        routes: list[tuple[Callable[[Search], Theorem | None], float]] = [(lambda s: s._flat(goal, context, 1), 0.3)]
-        if self.depth > 0:
-            subgoals = partial(_subgoal, self.deeper())
-            routes += [(lambda s: strategies.termwise(goal, context, subgoals(s)), 0.3)]
-            routes += [(lambda s: s._by_cases(goal, context, only_goal=True), 0.4)]
-            routes += [(lambda s: strategies.complete_square(goal, context, subgoals(s)), 0.2)]
-        routes += [(lambda s: s._flat(goal, context, 3), 0.6 if self.depth > 0 else 1)]
-        if self.depth > 0:
-            routes += [(lambda s: strategies.pairwise(goal, context, subgoals(s)), 0.3)]
+        routes: list[tuple[Callable[[Search], Theorem | None], float]] = [(lambda s: s._flat(goal, context, 1), 0.1)]
+        if self.depth <= 0:
+            routes += [(lambda s: s._flat(goal, context, 3), 1)]
+        else:
+
+            def by(strategy: strategies.Strategy) -> Callable[[Search], Theorem | None]:
+                return lambda s: strategy(goal, context, s.deeper(strategy)._subgoal)
+
+            routes += [(by(strategies.termwise), 0.15), (lambda s: s._by_cases(goal, context, only_goal=True), 0.3)]
+            routes += [(by(strategies.complete_square), 0.1), (by(strategies.pairwise), 0.1)]
+            routes += [(lambda s: s._flat(goal, context, 3), 0.5), (by(strategies.factorised), 0.3)]
+            routes += [(by(strategies.by_induction), 0.3)] if strategies.by_induction not in self.used else []
             routes += [(lambda s: s._by_cases(goal, context, only_goal=False), 1)]
         for route, share in routes:
             if (found := self.attempt(route, share)) is not None:
                 return found
         raise Unproved(goal)
+
+    def _subgoal(self, goal: Formula, context: Context) -> Theorem | None:
+        return self.attempt(lambda search: search.prove(goal, context), 0.7)
 
     def _flat(self, goal: Relation, context: Context, rounds: int) -> Theorem:
         """The goal without case splits: its negation and the facts have a linear combination that is absurd."""
@@ -208,12 +214,7 @@ class Search:
         def solve() -> Theorem | None:
             return linear.refute(list((saturation.facts | pool).values()), self.budget.spend)
 
-        def by_linear(goal: Relation) -> Theorem | None:
-            return evident(goal, context) or linear.derive(goal, list(saturation.facts.values()))
-
-        atoms = list(saturation.atoms)
-        for theorem in (*about_pairs(atoms, context, by_linear), *terms_below_sums(atoms, context)):
-            saturation.learn(fact(theorem))
+        saturation.relate()
         done: set[tuple[object, bool]] = set()
         for level in range(rounds + 1):
             if level == 2:
@@ -263,11 +264,6 @@ class Search:
                 yield atom, _excluded_middle(eq(atom.arguments[0]))
 
 
-def _subgoal(deeper: Search, shared: Search) -> Callable[[Formula, Context], Theorem | None]:
-    search = replace(deeper, budget=shared.budget)
-    return lambda goal, context: search.attempt(lambda s: s.prove(goal, context), 0.7)
-
-
 def _excluded_middle(condition: Formula) -> Theorem:
     return by_cases(condition, any_of(condition, condition.negation), lambda case: case)
 
@@ -308,8 +304,7 @@ def _saturate(context: Context, denial: Theorem | None, budget: Budget, terms: l
     for simplifier in (*substitutions(context), Simplifier(canonical=True)):
         for own in known if simplifier.canonical else known[:1]:
             if (step := simplifier.run(own.term, context)).after != own.term and own.sign != "!=":
-                goal = relation(own.sign, step.after)
-                saturation.learn(Fact(own.sign, step.after, partial(_moved, goal, own, step.theorem)))
+                saturation.learn(rewritten(own, step.theorem))
     for own in list(saturation.facts.values())[:3]:
         for found in form_instances(own.term, context):
             saturation.learn(found)
@@ -322,10 +317,6 @@ def _saturate(context: Context, denial: Theorem | None, budget: Budget, terms: l
                 if (theorem := instance(clause, values, context)) is not None:
                     saturation.conditional[theorem.conclusion] = theorem
     return saturation
-
-
-def _moved(goal: Relation, known: Fact, equation: Theorem) -> Theorem:
-    return combine(goal, [(1, known.theorem), (-1, equation)])
 
 
 def _propagate(saturation: Saturation, context: Context, budget: Budget) -> Theorem | None:

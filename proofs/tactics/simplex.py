@@ -68,7 +68,8 @@ def _ray(columns: Mapping[int, Column], number: Any, tolerance: float, spend: Ca
         for name, entry in column.entries.items():
             table.setdefault(name, {})[k] = number(entry)
     gain: Row = {k: number(1) for k, column in columns.items() if column.gains}
-    waiting, solved, basis = list(table.values()), [], {}
+    waiting, solved = list(table.values()), []
+    basis: dict[int, Row] = {}
 
     def pivot(row: Row, k: int) -> None:
         scale = row[k]

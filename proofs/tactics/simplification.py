@@ -36,7 +36,7 @@ from proofs.kernel import (
 from proofs.tactics.binders import inside, sum_over, total
 from proofs.tactics.clauses import Clause, Occurrence, clauses_of, matches, occurrences
 from proofs.tactics.context import Context
-from proofs.tactics.lemmas import equal_images
+from proofs.tactics.lemmas import equal_at
 from proofs.tactics.logic import Unproved, by_cases, term_of
 from proofs.tactics.monomials import about_indices, by_power, calls, leading, quotient, sums
 from proofs.tactics.ranges import align, solve_for, split_at_jump
@@ -189,9 +189,7 @@ class Simplifier:
         """The equation for `build(*parts)` that simplifying one of the parts gives."""
         for k, part in enumerate(parts):
             if (step := self.run(part, context)).after != part and (step.after.whole or not whole):
-                return equal_images(
-                    lambda hole: build(*parts[:k], hole, *parts[k + 1 :]), part, step.after, step.theorem
-                )
+                return equal_at(build, parts, k, step.after, step.theorem)
         return None
 
     def _inside(self, atom: Atom, context: Context) -> Theorem | None:
@@ -258,7 +256,8 @@ class Simplifier:
 
     def _partial_sum(self, ranges: list[tuple[Symbol, int, Term]], body: Term, context: Context) -> Theorem | None:
         """Apply a rule for a sum to the part of a larger sum that runs over some of its indices."""
-        for rule in (rule for rule in self._rules(context) if sums(rule.left) and rule.symbols <= body.free):
+        free = body.free.union(*(count.free for _, _, count in ranges))
+        for rule in (rule for rule in self._rules(context) if sums(rule.left) and rule.symbols <= free):
             for own in itertools.combinations(ranges, len(sums(rule.left)[0].counts)):
                 others = [one for one in ranges if one not in own]
                 for monomial, c in total(own, body).monomials if others else ():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import reduce
 
 from proofs.kernel import (
     ONE,
@@ -10,9 +11,18 @@ from proofs.kernel import (
     Formula,
     Relation,
     Theorem,
+    all_of,
+    combine,
     eq,
+    forall,
+    fresh,
     ge,
     gt,
+    implies,
+    induction,
+    instantiate,
+    le,
+    product,
     relation,
     square,
     substitute,
@@ -21,12 +31,15 @@ from proofs.kernel import (
 from proofs.tactics.binders import Opening, openings, sum_over
 from proofs.tactics.context import Context
 from proofs.tactics.identities import certify
-from proofs.tactics.logic import is_strict
-from proofs.tactics.monomials import by_power
-from proofs.tactics.signs import evident, sign
+from proofs.tactics.logic import apply, is_strict
+from proofs.tactics.monomials import by_power, factor, sums
+from proofs.tactics.signs import evident, sign, use
 from proofs.tactics.simplification import simplify
 
 Subgoal = Callable[[Formula, Context], Theorem | None]
+Strategy = Callable[[Relation, Context, Subgoal], Theorem | None]
+
+MAX_FACTORISED = 60
 
 
 def _spreads(opening: Opening, context: Context) -> Iterator[Opening]:
@@ -51,7 +64,9 @@ def termwise(goal: Relation, context: Context, subgoal: Subgoal) -> Theorem | No
 
 def pairwise(goal: Relation, context: Context, subgoal: Subgoal) -> Theorem | None:
     """Write the goal as a double sum over one range, and compare the terms at (i, j) and (j, i) together."""
-    for outer in openings(goal.term) if goal.sign == ">=" else ():
+    for outer in (
+        (spread for own in openings(goal.term) for spread in _spreads(own, context)) if goal.sign == ">=" else ()
+    ):
         inner = next((own for own in openings(outer.body) if own.count == outer.count), None)
         if inner is None or outer.rest != ZERO or not evident(gt(outer.count), context):
             continue
@@ -75,4 +90,40 @@ def complete_square(goal: Relation, context: Context, subgoal: Subgoal) -> Theor
             continue
         if (rest := subgoal(least, context)) is not None:
             return certify(goal, [(1 / (4 * a), square(2 * a * atom.term + b)), (1 / (4 * a), rest)], context)
+    return None
+
+
+def factorised(goal: Relation, context: Context, subgoal: Subgoal) -> Theorem | None:
+    """Have SymPy factor the term, and find the sign of each factor."""
+    if goal.sign == "=" or not 2 < len(goal.term.monomials) <= MAX_FACTORISED:
+        return None
+    scale, factors = factor(goal.term)
+    if sum(power for _, power in factors) < 2:
+        return None
+    parts = []
+    for base, power in factors:
+        if power % 2 or goal.sign == ">":
+            sides = [(unit, relation(goal.sign, base * unit)) for unit in (1, -1)]
+            proofs = ((unit, prover(side, context)) for prover in (evident, subgoal) for unit, side in sides)
+            unit, signed = next(((unit, proof) for unit, proof in proofs if proof), (0, None))
+            if signed is None:
+                return None
+            parts += [signed] * power
+            scale *= unit**power
+        else:
+            parts += [square(base)] * (power // 2)
+    return combine(goal, [(scale, reduce(product, parts))]) if scale > 0 else None
+
+
+def by_induction(goal: Relation, context: Context, subgoal: Subgoal) -> Theorem | None:
+    """Prove the goal with each `k` from 1 up to a size in the place of that size."""
+    sizes = [s for atom in sums(goal.term) for count in atom.counts for s in count.free if s.sort == "size"]
+    for size in sorted(set(sizes), key=lambda own: own.key):
+        k = fresh("k")
+        claim = implies(le(k(), size()), instantiate(goal, {size: k}))
+        scheme = induction(k, 1, claim)
+        step = forall(k, implies(all_of(ge(k(), 1), claim), instantiate(claim, {k: k() + 1})))
+        first = subgoal(instantiate(claim, {k: ONE}), context)
+        if first and (later := subgoal(step, context)):
+            return use(apply(scheme, first, later), size(), context=context, goal=goal)
     return None
