@@ -51,7 +51,7 @@ def find_counterexample(
 
     The goal also fails where it is undefined. Defined names must have been unfolded.
     """
-    parts = questions(setting, goal, names, facts)
+    parts = [part for part in questions(setting, goal, names, facts) if part.can_be_evaluated]
     for question in parts:
         search = Search(question, seed)
         if found := search.run(int(BUDGET * effort / len(parts))):

@@ -33,37 +33,39 @@ class Question:
     @cached_property
     def requirements(self) -> tuple[Statement, ...]:
         """The facts, after what the declarations say. Shapes and definiteness hold by construction."""
-        declared = []
-        for unknown in self.unknowns:
-            if unknown.bounds:
-                declared.append(forall(unknown.ranges, unknown.bounds))
-            if unknown.values:
-                options = tuple(compare(member(unknown), "=", value) for value in unknown.values)
-                declared.append(forall(unknown.ranges, Connective("or", options)))
-        return (*declared, *self.facts)
+        return (*(limit for unknown in self.unknowns for limit in declared_limits(unknown)), *self.facts)
 
     @cached_property
     def failures(self) -> tuple[Statement, ...]:
         """The ways in which the goal can fail: first by being false, then by leaving the domain of each operation."""
         needs = [need.statement for need in conditions(self.goal, self.scope) if need.kind != "index"]
-        return tuple(Connective("not", (each,)) for each in (self.goal, *filter(_is_finite, needs)))
+        return tuple(Connective("not", (each,)) for each in (self.goal, *filter(is_finite, needs)))
 
     @cached_property
     def _judges(self) -> tuple[list[Judge], Judge]:
         return [judge(each, self.scope) for each in self.requirements], judge(self.goal, self.scope)
 
-    def is_refuted_by(self, values: Values) -> bool:
+    @property
+    def can_be_evaluated(self) -> bool:
+        """Not under a fact about all real numbers, nor where the goal is that a real number exists."""
+        return all(map(is_finite, (self.goal, *self.facts)))
+
+    def meets_the_facts(self, values: Values) -> bool:
         """In exact or ball arithmetic. Whatever the balls cannot tell counts against the values."""
-        requirements, goal = self._judges
         try:
-            try:
-                if goal(values) is not False:
-                    return False
-            except UndefinedError:
-                pass
-            return all(requirement(values) is True for requirement in requirements)
+            return all(requirement(values) is True for requirement in self._judges[0])
         except (UndefinedError, UnknownError):
             return False
+
+    def truth(self, values: Values) -> bool | None:
+        """The goal's, which is false where it is undefined and `None` where the balls cannot tell."""
+        try:
+            return self._judges[1](values)
+        except UndefinedError:
+            return False
+
+    def is_refuted_by(self, values: Values) -> bool:
+        return self.truth(values) is False and self.meets_the_facts(values)
 
     def knowing(self, fact: Statement) -> Question:
         match fact:
@@ -72,7 +74,7 @@ class Question:
                 for part in parts:
                     question = question.knowing(part)
                 return question
-            case Quantified("exists") if not _is_finite(fact):
+            case Quantified("exists") if not is_finite(fact):
                 question, body = self.opening(fact)
                 return question.knowing(body)
         return replace(self, facts=(*self.facts, fact))
@@ -96,20 +98,28 @@ def _declaration(binder: Binder) -> Declaration:
     )
 
 
+def declared_limits(declaration: Declaration) -> Iterator[Statement]:
+    """A declaration's bounds, and its finite set of values."""
+    if declaration.bounds:
+        yield forall(declaration.ranges, declaration.bounds)
+    if declaration.values:
+        options = tuple(compare(member(declaration), "=", value) for value in declaration.values)
+        yield forall(declaration.ranges, Connective("or", options))
+
+
 def has_few_values(binder: Binder) -> bool:
     return isinstance(binder, Range) or bool(binder.values and not binder.ranges and not binder.bounds)
 
 
-def _is_finite(statement: Statement) -> bool:
+def is_finite(statement: Statement) -> bool:
     """Whether evaluation can run through all of its quantifiers."""
     return all(all(map(has_few_values, part.binders)) for part in walk(statement) if isinstance(part, Quantified))
 
 
 def _cases(question: Question) -> Iterator[Question]:
     match question.goal:
-        case goal if _is_finite(goal):
-            if all(map(_is_finite, question.facts)):
-                yield question
+        case goal if is_finite(goal):
+            yield question
         case Connective("implies", [premise, conclusion]):
             yield from _cases(replace(question.knowing(premise), goal=conclusion))
         case Connective("and", parts):
@@ -120,10 +130,12 @@ def _cases(question: Question) -> Iterator[Question]:
         case Quantified("forall") as goal:
             opened, body = question.opening(goal)
             yield from _cases(replace(opened, goal=body))
+        case _:
+            yield question
 
 
 def questions(setting: Setting, goal: Statement, names: Sequence[Binder], facts: Sequence[Statement]) -> list[Question]:
-    """The parts of a goal that evaluation can refute. There are none under a fact about all real numbers."""
+    """The parts of a goal, each of which has to hold."""
     question = Question(setting.sizes, (*setting.givens, *map(_declaration, names)), (), goal)
     for fact in (*map(statement_of, setting.assumptions), *facts):
         question = question.knowing(fact)

@@ -20,6 +20,8 @@ from proofs.prover.counterexample.moves import Meter, Mover, SpentError, Target
 from proofs.prover.counterexample.question import Question
 
 MAX_FINDS = 3
+INSTANCE_ATTEMPTS = 12
+INSTANCE_ALLOWANCE = 30_000
 SHRINKING = 200_000
 """The operations that each stage of shrinking may take, beyond the search's own budget."""
 _SETBACKS = (SpentError, UndefinedError, UnknownError, OverflowError, ZeroDivisionError)
@@ -113,6 +115,17 @@ class Search:
                 self.meter.spend(40 * len(layout.cells) + 8 * layout.operations)
                 found = method(layout, self.draws.numbers(layout, seed))
                 return None if found is None else Find(layout, found, seed)
+        return None
+
+    def instance(self, tier: Tier) -> dict[str, Any] | None:
+        """Values that meet the facts, whatever the goal says of them."""
+        for _ in range(INSTANCE_ATTEMPTS):
+            self.meter.limit = self.meter.used + INSTANCE_ALLOWANCE
+            with suppress(*_SETBACKS):
+                if found := self.attempt(tier, lambda layout, numbers: self.mover(layout).repair(self.facts, numbers)):
+                    values = self.mover(found.layout).values(self.failures[0], found.numbers)
+                    if self.question.meets_the_facts(values):
+                        return dict(values)
         return None
 
     def run(self, budget: int) -> Find | None:

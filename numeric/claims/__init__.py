@@ -1,0 +1,1 @@
+"""Numeric confirmation of claims: their own statements, evaluated on instances."""

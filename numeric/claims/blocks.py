@@ -1,0 +1,48 @@
+"""What `confirm` prints for a claim."""
+
+from __future__ import annotations
+
+import json
+
+from numeric.claims.confirm import ClaimConfirmation, ClaimConfirmations, Trial
+from proofs.writeup.document import Block, Code, Paragraph, Rounded, Table, Text, Verbatim
+
+
+def _row(regime: str, trials: list[Trial], measures: list[str]) -> tuple[Text, ...]:
+    figures = [[trial.measures[name] for trial in trials if name in trial.measures] for name in measures]
+    held = sum(trial.outcome == "holds" for trial in trials)
+    return regime, str(len(trials)), str(held), *(Rounded(float(max(each)), 3) if each else "" for each in figures)
+
+
+def claim_confirmation_blocks(confirmation: ClaimConfirmation) -> tuple[Block, ...]:
+    trials, found = confirmation.trials, confirmation.to_json()
+    names = dict.fromkeys(trial.regime for trial in trials)
+    regimes = {regime: [trial for trial in trials if trial.regime == regime] for regime in names}
+    measures = list(dict.fromkeys(name for trial in trials for name in trial.measures))
+    checks = list(dict.fromkeys(name for trial in trials for name in trial.checks))
+    caption: Text = (
+        "The hypotheses and the statement of ",
+        Code(confirmation.claim.name),
+        f", evaluated in exact or ball arithmetic with the seed {confirmation.seed}.",
+        " Each figure is the largest in its row." * bool(measures),
+        f" Also checked: {'; '.join(checks)}." * bool(checks),
+    )
+    rows = tuple(_row(regime, members, measures) for regime, members in regimes.items())
+    blocks: list[Block] = [Table(("Instances", "Trials", "Held", *measures), rows, caption)]
+    if confirmation.verdict == "confirmed":
+        return tuple(blocks)
+    cause = confirmation.counterexample.reason if confirmation.counterexample else f"In a trial, {found['cause']}."
+    blocks.append(Paragraph(cause, f"{confirmation.verdict.capitalize()}."))
+    if counterexample := found.get("counterexample"):
+        blocks.append(Verbatim(json.dumps(counterexample["data"] | counterexample.get("chosen", {}))))
+    return tuple(blocks)
+
+
+def claim_confirmations_blocks(confirmations: ClaimConfirmations) -> tuple[Block, ...]:
+    blocks: list[Block] = []
+    for result in confirmations.results:
+        blocks += claim_confirmation_blocks(result)
+        if result.verdict == "confirmed":
+            held = f" held in {result.decided} of {len(result.trials)} trials, and failed in none."
+            blocks.append(Paragraph((Code(result.claim.name), held), "Confirmed."))
+    return tuple(blocks)

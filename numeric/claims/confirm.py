@@ -1,0 +1,246 @@
+"""Confirm a claim by evaluating its own hypotheses and statement: exactly, or in ball arithmetic."""
+
+from __future__ import annotations
+
+import importlib
+import os
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import cycle, islice
+from typing import Any, Literal
+
+import numpy as np
+
+from numeric.claims.instances import Experiment, Instance, sampled_truth
+from proofs.language.arithmetic import UnknownError
+from proofs.language.build import statement_of
+from proofs.language.data import check_data, data_to_json
+from proofs.language.errors import InputError, UndecidedError
+from proofs.language.evaluation import UndefinedError
+from proofs.language.scope import Scope
+from proofs.language.source import to_source
+from proofs.language.syntax import Setting, Statement
+from proofs.library import proof_names, resolve
+from proofs.library.targets import library_claim
+from proofs.prover.counterexample import Counterexample, find_counterexample
+from proofs.prover.counterexample.draws import Tier
+from proofs.prover.counterexample.question import Question, is_finite, questions
+from proofs.prover.counterexample.residuals import gauge
+from proofs.prover.counterexample.search import Search
+from proofs.prover.definitions import plain_form
+from proofs.prover.reader import parse_proofs
+from proofs.prover.results import Claim
+
+MAX_TRIALS = 100_000
+
+Verdict = Literal["confirmed", "refuted", "undecided"]
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One instance. It is `skipped` if the hypotheses were not met or the arithmetic could not tell."""
+
+    regime: str
+    outcome: Literal["holds", "fails", "skipped"]
+    cause: str | None = None
+    data: Mapping[str, Any] = field(default_factory=dict)
+    checks: tuple[str, ...] = ()
+    measures: Mapping[str, float] = field(default_factory=dict)
+    gap: float = 0.0
+    """By how much the two sides of a comparison miss it, relative to their size."""
+
+
+@dataclass(frozen=True)
+class ClaimConfirmation:
+    claim: Claim
+    seed: int
+    trials: tuple[Trial, ...]
+    counterexample: Counterexample | None = None
+
+    @property
+    def decided(self) -> int:
+        return sum(trial.outcome != "skipped" for trial in self.trials)
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.counterexample or any(trial.outcome == "fails" for trial in self.trials):
+            return "refuted"
+        return "confirmed" if 2 * self.decided >= len(self.trials) > 0 else "undecided"
+
+    @property
+    def trouble(self) -> Trial | None:
+        """The first trial that explains a verdict other than `confirmed`."""
+        outcome = {"refuted": "fails", "undecided": "skipped"}.get(self.verdict)
+        return next((trial for trial in self.trials if trial.outcome == outcome), None)
+
+    def to_json(self) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        if self.counterexample:
+            found["counterexample"] = self.counterexample.to_json()
+        elif trouble := self.trouble:
+            found["cause"] = trouble.cause
+            if trouble.outcome == "fails":
+                found["counterexample"] = {"data": data_to_json(trouble.data)}
+        return {
+            "name": self.claim.name,
+            "verdict": self.verdict,
+            "seed": self.seed,
+            "trials": len(self.trials),
+            "finite_trials": self.decided,
+            "worst_gap": max((trial.gap for trial in self.trials), default=0.0),
+            **found,
+        }
+
+
+@dataclass(frozen=True)
+class ClaimConfirmations:
+    """Those of all the claims of a target."""
+
+    results: tuple[ClaimConfirmation, ...]
+
+    @property
+    def verdict(self) -> Verdict:
+        return min((result.verdict for result in self.results), key=("refuted", "undecided", "confirmed").index)
+
+    def to_json(self) -> dict[str, Any]:
+        results = [result.to_json() for result in self.results]
+        return {
+            **next(result for result in results if result["verdict"] == self.verdict),
+            "trials": sum(result["trials"] for result in results),
+            "finite_trials": sum(result["finite_trials"] for result in results),
+            "worst_gap": max(result["worst_gap"] for result in results),
+            "results": results,
+        }
+
+
+def confirm_claims(
+    target: str | os.PathLike[str],
+    *,
+    trials: int = 20,
+    seed: int = 0,
+    data: Mapping[str, Any] | None = None,
+    progress: Progress | None = None,
+) -> ClaimConfirmations:
+    """Confirm a built-in result, the results of a built-in file, or the claims of a file. `data` is one more trial."""
+    chosen = _chosen(target)
+    results = (
+        confirm_claim(claim, experiment, trials=trials, seed=seed, data=data, progress=progress)
+        for claim, experiment in chosen
+    )
+    return ClaimConfirmations(tuple(results))
+
+
+def _chosen(target: str | os.PathLike[str]) -> list[tuple[Claim, Experiment | None]]:
+    name, source = os.fspath(target), resolve(target)
+    if os.path.isfile(name):
+        return [(claim, None) for claim in parse_proofs(source).claims]
+    if name not in proof_names():
+        return [(library_claim(name), library_experiment(name))]
+    return [(claim, each) for claim in parse_proofs(source).claims if (each := library_experiment(claim.name))]
+
+
+def library_experiment(name: str) -> Experiment | None:
+    """The experiment for a built-in result. Those for the library's file `f` are in `numeric.f.experiments`."""
+    file = name.partition(".")[0]
+    if file not in proof_names():
+        return None
+    experiments: Mapping[str, Experiment] = importlib.import_module(f"numeric.{file}.experiments").EXPERIMENTS
+    return experiments.get(name)
+
+
+def confirm_claim(
+    claim: Claim,
+    experiment: Experiment | None = None,
+    *,
+    trials: int = 20,
+    seed: int = 0,
+    data: Mapping[str, Any] | None = None,
+    progress: Progress | None = None,
+) -> ClaimConfirmation:
+    """Evaluate a claim on an experiment's instances. With none, draw instances and also search for a counterexample."""
+    if not 1 <= trials <= MAX_TRIALS:
+        raise InputError(f"the number of trials must be between 1 and {MAX_TRIALS:,}, not {trials}")
+    if seed < 0:
+        raise InputError(f"the seed must not be negative, but it is {seed}")
+    setting, hypotheses, statement = plain_form(claim)
+    run, done = _runner(setting, hypotheses, statement), []
+    if data is not None:
+        done.append(run(Instance(check_data(setting, data, exact=True).values, "the given data")))
+        if done[0].outcome == "skipped":
+            raise UndecidedError(f"`{claim.name}` cannot be evaluated on these data: {done[0].cause}")
+    if experiment:
+        supply: Iterator[Trial] = map(run, experiment(np.random.default_rng(seed)))
+    else:
+        supply = _drawn(questions(setting, statement, (), hypotheses), seed)
+    for count, trial in enumerate(islice(supply, trials), start=1):
+        done.append(trial)
+        if progress:
+            progress(count, trials)
+    found = None if experiment else find_counterexample(setting, statement, facts=hypotheses, seed=seed)
+    return ClaimConfirmation(claim, seed, tuple(done), found)
+
+
+def _runner(setting: Setting, hypotheses: tuple[Statement, ...], statement: Statement) -> Callable[[Instance], Trial]:
+    scope = Scope.of(setting)
+    premises = [(each, sampled_truth(each, scope)) for each in (*map(statement_of, setting.assumptions), *hypotheses)]
+    conclusion = sampled_truth(statement, scope)
+
+    def run(instance: Instance) -> Trial:
+        trial = Trial(instance.regime, "holds", None, instance.data, tuple(instance.checks), instance.measures)
+        names = {*setting.sizes, *(given.name for given in setting.givens)}
+        used = {name: value for name, value in instance.data.items() if name in names}
+        values = check_data(replace(setting, assumptions=()), used, exact=True).values
+        try:
+            for premise, test in premises:
+                if not test(values, instance.witnesses):
+                    raise UndecidedError(f"the hypothesis `{to_source(premise)}` does not hold")
+            failed = [name for name, passed in instance.checks.items() if not passed]
+            for stage in (*instance.stages, {}):
+                at = {**values, **{name: value for name, value in stage.items() if name in names}}
+                if not conclusion(at, instance.witnesses):
+                    gap = _gap(statement, scope, at)
+                    return replace(trial, outcome="fails", cause="the statement is false", data=at, gap=gap)
+        except UndefinedError as error:
+            return replace(trial, outcome="fails", cause=str(error))
+        except UndecidedError as error:
+            return replace(trial, outcome="skipped", cause=error.cause)
+        return replace(trial, outcome="fails", cause=f"it is not so that {failed[0]}") if failed else trial
+
+    return run
+
+
+def _gap(statement: Statement, scope: Scope, values: Mapping[str, Any]) -> float:
+    """The relative amount by which the values miss the statement; 1 where that has no measure."""
+    if not is_finite(statement):
+        return 1.0
+    try:
+        return max((residual.shortfall() for residual in gauge(statement, scope)(values).values()), default=0.0)
+    except (UndefinedError, UnknownError, OverflowError):
+        return 1.0
+
+
+def _drawn(parts: list[Question], seed: int) -> Iterator[Trial]:
+    """Each trial has values of its own for each part of the statement, and is as good as the worst part."""
+    searches = [Search(part, seed) if part.can_be_evaluated else None for part in parts]
+    tiers: tuple[Tier, ...] = ("small", "small", "medium")
+    for tier in cycle(tiers):
+        trials = [_draw(search, tier) for search in searches]
+        yield min(trials, key=lambda trial: ("fails", "skipped", "holds").index(trial.outcome))
+
+
+def _draw(search: Search | None, tier: Tier) -> Trial:
+    regime = f"{tier} sizes"
+    if search is None:
+        return Trial(regime, "skipped", "it assumes something of all real numbers, or says that a real number exists")
+    if (values := search.instance(tier)) is None:
+        return _draw(search, "small") if tier != "small" else Trial(regime, "skipped", "no draw met the hypotheses")
+    question = search.question
+    regime = regime if question.sizes else "random values"
+    if (truth := question.truth(values)) is True:
+        return Trial(regime, "holds")
+    gap = _gap(question.goal, question.scope, values)
+    if truth is False:
+        return Trial(regime, "fails", "the statement is false or undefined", values, gap=gap)
+    # Balls never show that two irrational sides are equal, only that they agree to many digits.
+    return Trial(regime, "skipped", "ball arithmetic could not tell") if gap else Trial(regime, "holds")
