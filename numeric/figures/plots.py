@@ -96,7 +96,7 @@ def margin_figure(fit: Fit, seed: int) -> Figure:
     return figure("margin", caption, 2.2, paint)
 
 
-def leave_one_out_figure(sweep: Sequence[tuple[Fit, LeaveOneOut]], source: str) -> Figure:
+def leave_one_out_figure(sweep: Sequence[tuple[Fit, LeaveOneOut]], source: tuple[Inline, ...]) -> Figure:
     """Leave-one-out errors and their bound, over the penalties of a sweep."""
 
     def paint(sheet: Sheet) -> None:
@@ -109,7 +109,9 @@ def leave_one_out_figure(sweep: Sequence[tuple[Fit, LeaveOneOut]], source: str) 
         axes.minorticks_off()
         _legend(axes)
 
-    return figure("leave-one-out", f"Leave-one-out errors and the number of support vectors, on {source}.", 1.7, paint)
+    return figure(
+        "leave-one-out", ("Leave-one-out errors and the number of support vectors, on ", *source, "."), 1.7, paint
+    )
 
 
 def shattering_figure(polynomial: Sequence[Rule], degree: int, radial: Sequence[Rule]) -> Figure:

@@ -96,8 +96,6 @@ def file_blocks(
     for _ in range(2):
         section = _Section(Narrator(detail == "full", names, marks, numbered))
         shown = [result for result in checked.results if is_shown(result, detail)]
-        if not shown:
-            shown = list(checked.results)
         for result in checked.results:
             if result in shown:
                 section.result(result, standing=result is not shown[-1])

@@ -51,11 +51,12 @@ def crowded():
     names = [f"transport_cost_of_warehouse{letter}" for letter in "abcdefgh"]
     product = "*".join(f"{name}[i]" for name in names)
     total = " + ".join(f"sum({name}[i]*(x[i] - {name}[i])^2 for i in 1..n)" for name in names)
+    exponent = total.replace("i]", "j]").replace("for i", "for j")
     problem = parse_problem(
         f'title "{"A long title " * 12}"\ngiven\n'
         + "".join(f"{name}[i] > 0 for i in 1..n\n" for name in names)
         + f"variables\nx[i] in R for i in 1..n\n{'W' * 70} in R\nminimize ({total})/(1 + sqrt({total}))\nsubject to\n"
-        + f"capacity_of_the_whole_network[i]: {product}*x[i] <= exp({total.replace('i]', 'j]').replace('r i', 'r j')}) for i in 1..n\n"
+        + f"capacity_of_the_whole_network[i]: {product}*x[i] <= exp({exponent}) for i in 1..n\n"
         + "".join(f"x[1] >= {k}\n" for k in range(70))
     )
     wide, long = expression(total), expression(f"2^({total})")

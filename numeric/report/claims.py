@@ -1,0 +1,78 @@
+"""The part of a report on a proof file: its results with their proofs, and their numeric confirmation."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from numeric.claims.blocks import claim_confirmation_blocks
+from numeric.claims.confirm import ClaimConfirmation, confirm_claim, library_experiment
+from numeric.report.parts import Entry, Part, Request
+from proofs.language.data import apply_settings, read_data
+from proofs.prover.results import CheckedFile, Result
+from proofs.writeup.document import Block, Code, Reference, Table, Text
+from proofs.writeup.theorems import file_blocks, is_shown
+
+
+def claims_part(
+    checked: CheckedFile,
+    request: Request,
+    built_in: bool,
+    cited: Sequence[str],
+    known: Mapping[str, Text],
+    after: Mapping[str, tuple[Block, ...]] | None = None,
+) -> Part:
+    """`known` says how to refer to results by name, and `after` has blocks to follow some of them."""
+    shown = [result for result in checked.results if is_shown(result, request.detail)]
+    tested = {result.name: found for result in shown if (found := _confirmed(result, request, built_in))}
+    troubles = (
+        block for found in tested.values() if found.verdict == "refuted" for block in claim_confirmation_blocks(found)
+    )
+    blocks = (file_blocks(checked, request.detail, cited, known, after), *_table(list(tested.values())), *troubles)
+    entries = tuple(
+        Entry(
+            (Reference(result.name), ", ", Code(result.name)),
+            result.verdict,
+            result.cited,
+            _numbers(result, tested.get(result.name)),
+        )
+        for result in shown
+        if result.name in tested or not built_in or result.verdict != "proved"
+    )
+    return Part(checked.file.title or checked.file.name, blocks, entries)
+
+
+def _confirmed(result: Result, request: Request, built_in: bool) -> ClaimConfirmation | None:
+    """A refuted claim has its counterexample already, and the library's lemmas are tested by way of its theorems."""
+    experiment = library_experiment(result.name) if built_in else None
+    if result.verdict == "refuted" or (built_in and not experiment):
+        return None
+    data = None
+    if request.has_data:
+        data = apply_settings({} if request.data is None else read_data(request.data), request.settings)
+    return confirm_claim(
+        result.claim, experiment, trials=request.trials, seed=request.seed, data=data, progress=request.progress
+    )
+
+
+def _numbers(result: Result, found: ClaimConfirmation | None) -> str:
+    """A proved claim stays proved where it cannot be evaluated."""
+    if found is None:
+        return "refuted" if result.verdict == "refuted" else "not tested"
+    return "too few instances" if found.verdict == "undecided" else found.verdict
+
+
+def _table(tested: Sequence[ClaimConfirmation]) -> tuple[Block, ...]:
+    if not tested:
+        return ()
+    rows = tuple(
+        (
+            Reference(found.claim.name),
+            str(len(found.trials)),
+            str(sum(trial.outcome == "holds" for trial in found.trials)),
+            str(sum(trial.outcome == "fails" for trial in found.trials)),
+            "; ".join(dict.fromkeys(trial.regime for trial in found.trials)),
+        )
+        for found in tested
+    )
+    caption = f"Hypotheses and conclusions, evaluated on instances in exact or ball arithmetic (seed {tested[0].seed})."
+    return (Table(("Result", "Trials", "Held", "Failed", "Kinds of instance"), rows, caption),)

@@ -1,0 +1,92 @@
+"""What the core library's report has besides its proofs: the derivation they start from, runs and figures."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+from numeric.figures.plots import leave_one_out_figure, margin_figure, perceptron_figure, shattering_figure
+from numeric.report.claims import claims_part
+from numeric.report.parts import Entry, Part, Request
+from numeric.report.problems import problem_part
+from proofs.language.syntax import Name
+from proofs.prover.results import CheckedFile
+from proofs.writeup.document import Block, Heading, Paragraph, Reference, Result, Rounded, Table, Text
+
+TITLE = "The perceptron, the support vector machine and kernel rules"
+OPENING = (
+    Paragraph(
+        "These notes prove the perceptron's mistake bound, derive the dual of the soft-margin support vector machine "
+        "with what follows from it, and find the VC dimension of two classes of kernel rules. Each statement is "
+        "printed from a theorem that zerogap's kernel has checked for all sizes, and was then tested on numbers. The "
+        "last section lists what is taken on trust."
+    ),
+)
+DEGREE, RADIAL_POINTS, DRAWN_PENALTY = 2, 3, 4
+
+Illustration = tuple[tuple[Block, ...], tuple[Entry, ...]]
+
+
+def library_part(checked: CheckedFile, request: Request, cited: Sequence[str], known: Mapping[str, Text]) -> Part:
+    """A whole built-in file, after the derivation of any problem that it imports. Data are for that problem."""
+    derived = {
+        each.prefix: problem_part(each.target, request, each.prefix) for each in checked.file.imports if each.is_problem
+    }
+    theorems = {f"{key}.{name}": text for key in derived for name, text in _derived_theorems(key).items()}
+    part = claims_part(checked, replace(request, data=None, settings=()), True, cited, {**theorems, **known})
+    illustrate = ILLUSTRATIONS.get(checked.file.name)
+    blocks, entries = illustrate(request.seed) if illustrate else ((), ())
+    before = tuple(block for each in derived.values() for block in each.blocks)
+    heading = (Heading("Consequences", 2),) if derived else ()
+    earlier = tuple(entry for each in derived.values() for entry in each.entries)
+    return Part(part.title, (*before, *heading, *part.blocks, *blocks), (*earlier, *part.entries, *entries))
+
+
+def _derived_theorems(key: str) -> dict[str, Text]:
+    dual = ("weak_duality", "lower_bound", "infimum", "unbounded", "gap_identity", "simplification")
+    kkt = ("kkt", "complementarity", "recovery")
+    references: dict[str, Text] = {
+        **dict.fromkeys(dual, Reference(f"{key} dual")),
+        **dict.fromkeys(kkt, Reference(f"{key} kkt")),
+    }
+    return references | {"zero_gap": "strong duality"}
+
+
+def _perceptron(seed: int) -> Illustration:
+    from numeric.perceptron.experiments import illustration
+
+    return (perceptron_figure(illustration(seed), seed),), ()
+
+
+def _svm(seed: int) -> Illustration:
+    from numeric.svm.blocks import counterexample_blocks
+    from numeric.svm.illustrations import counterexample, example_table, sweep
+
+    runs = sweep(example_table(seed))
+    rows: tuple[tuple[Text, ...], ...] = (
+        ("Support vectors", *(str(folds.bound) for _, folds in runs)),
+        ("Errors", *(str(folds.errors) for _, folds in runs)),
+    )
+    headers = (Name("lambda"), *(Rounded(float(fit.penalty)) for fit, _ in runs))
+    *words, table = counterexample_blocks(counterexample())
+    blocks = (
+        Result("Example", tuple(words), "The hypothesis on the folds is needed", "counterexample"),
+        table,
+        margin_figure(runs[DRAWN_PENALTY][0], seed),
+        leave_one_out_figure(runs, ("the points of ", Reference("margin"))),
+        Table(headers, rows, ("The counts of ", Reference("leave-one-out"), ".")),
+    )
+    return blocks, (
+        Entry((Reference("counterexample"), ", more errors than support vectors"), "none", (), "exact certificate"),
+    )
+
+
+def _vc(seed: int) -> Illustration:
+    from numeric.vc.polynomial import vc_polynomial
+    from numeric.vc.radial import vc_rbf
+
+    polynomial, radial = vc_polynomial(2, DEGREE).rules(), vc_rbf(RADIAL_POINTS).rules(d=2)
+    return (shattering_figure(list(polynomial), DEGREE, list(radial)),), ()
+
+
+ILLUSTRATIONS: Mapping[str, Callable[[int], Illustration]] = {"perceptron": _perceptron, "svm": _svm, "vc": _vc}

@@ -1,0 +1,65 @@
+"""The part of a report on a problem: its dual, its KKT conditions, the numbers, and a verdict on a claimed dual."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from proofs.duality.kkt import derive_kkt
+
+from numeric.binding import load_data
+from numeric.confirm import confirm, confirmation_blocks
+from numeric.figures.plots import gap_figure
+from numeric.report.parts import Entry, Part, Request, Target
+from proofs.language.syntax import Problem
+from proofs.library import load_problem
+from proofs.writeup.derivations import dual_blocks, kkt_blocks
+from proofs.writeup.document import Block, Code, Heading, Paragraph, Program, Reference, Scope
+from proofs.writeup.sentences import series
+
+
+def problem_part(target: Target, request: Request, key: str, claimed: Target | None = None) -> Part:
+    """`key` starts the labels of the two theorems."""
+    problem = load_problem(target)
+    rival = None if claimed is None else load_problem(claimed)
+    binding = load_data(problem, request.data, request.settings, request.table) if request.has_data else None
+    kkt = derive_kkt(problem)
+    found = confirm(kkt, request.trials, request.seed, binding.data if binding else None, request.progress)
+    blocks: list[Block] = [
+        Heading("The dual problem", 2),
+        *dual_blocks(kkt.dual, f"{key} dual"),
+        Heading("Optimality conditions", 2),
+        *kkt_blocks(kkt, f"{key} kkt"),
+        Heading("Numeric confirmation", 2),
+    ]
+    entries = [
+        Entry((Reference(f"{key} dual"), ", the dual problem"), "proved", kkt.dual.cited, found.verdict),
+        Entry((Reference(f"{key} kkt"), ", the KKT conditions"), "proved", kkt.cited, found.verdict),
+    ]
+    if binding and found.given:
+        blocks.append(_provenance(request, binding.notes))
+        if found.given.outcome == "finite":
+            entries.append(Entry("The optimal value on the given data", "none", (), "confirmed"))
+    blocks += confirmation_blocks(found)
+    if any(trial.gap is not None for trial in found.trials):
+        blocks.append(gap_figure(found))
+    if rival:
+        verdict, entry = _claimed(problem, rival, request)
+        blocks += verdict
+        entries.append(entry)
+    return Part(problem.title or Path(target).stem, (Scope(tuple(blocks), problem.notation),), tuple(entries))
+
+
+def _provenance(request: Request, notes: tuple[str, ...]) -> Paragraph:
+    sources = [Code(Path(request.data).name)] if request.data is not None else []
+    sources += [Code(setting) for setting in request.settings]
+    return Paragraph(("The given data are ", *series(sources), ". ", " ".join(notes)))
+
+
+def _claimed(primal: Problem, claimed: Problem, request: Request) -> tuple[tuple[Block, ...], Entry]:
+    from numeric.check import check, check_blocks
+
+    found = check(primal, claimed, seed=request.seed, progress=request.progress)
+    stated = (Paragraph("This problem is claimed to be a dual too:"), Program(claimed, "claimed", end="."))
+    blocks = (Heading("The claimed dual", 2), Scope((*stated, *check_blocks(found)), claimed.notation))
+    numbers = "refuted" if found.verdict == "refuted" else "no counterexample"
+    return blocks, Entry("The claimed dual", found.verdict, found.cited, numbers)

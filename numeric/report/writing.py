@@ -1,0 +1,105 @@
+"""Derive, check, confirm and write up."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from numeric.report import files
+from numeric.report.parts import Part, Request, Target, Verdict, assemble, verdict_of
+from proofs.language.errors import InputError
+from proofs.library import proof_names, resolve, source_of
+from proofs.writeup.document import Document
+from proofs.writeup.preparation import Detail
+
+if TYPE_CHECKING:
+    from numeric.tables import TableOptions
+
+DEFAULT_NAME = "zerogap-report"
+
+
+@dataclass(frozen=True)
+class Report:
+    verdict: Verdict
+    """The worst of the verdicts in it. A failed numeric confirmation counts as `refuted`."""
+    paths: tuple[Path, ...]
+    """The documents, and the folder of figures where one needs it."""
+    notes: tuple[str, ...] = ()
+
+
+def report(
+    *targets: Target,
+    output: Target | None = None,
+    claimed: Target | None = None,
+    data: Target | None = None,
+    settings: Sequence[str] = (),
+    table: TableOptions | None = None,
+    trials: int = 20,
+    seed: int = 0,
+    detail: Detail = "normal",
+    fragment: bool = False,
+    progress: Callable[[int, int], None] | None = None,
+) -> Report:
+    """Write up problems, proof files and built-in results; with no target, the core library.
+
+    `output` ends in `.tex`, `.pdf`, `.html` or `.md`. Without it, `zerogap-report.tex` and `.html` are written, and the
+    `.pdf` too where TeX is present. `claimed` is a dual to check against the one problem among the targets.
+    """
+    if detail not in ("normal", "full"):
+        raise InputError(f"the detail is `normal` or `full`, not `{detail}`")
+    paths = (
+        [Path(output)]
+        if output is not None
+        else [Path(DEFAULT_NAME + suffix) for suffix in (".tex", ".html")[: 2 - fragment]]
+    )
+    for path in paths:
+        files.check_output(path, fragment)
+    document, verdict = compose(targets, Request(data, settings, table, trials, seed, detail, progress), claimed)
+    made = {
+        name: content for path in paths for name, content in files.contents_of(document, path, detail, fragment).items()
+    }
+    folders = dict.fromkeys(name.parent for name in made if name not in paths)
+    notes = [] if verdict == "proved" else [f"Something in the report is {verdict}; its last table says what."]
+    if output is None and not fragment:
+        pdf = paths[0].with_suffix(".pdf")
+        try:
+            files.check_output(pdf, False)
+            made[pdf] = files.typeset({name: made[name] for name in made if name != paths[1]}, paths[0])
+            paths.append(pdf)
+        except files.TexError as error:
+            notes.append(f"No PDF was written: {error.cause}." + (f" {pdf} is from an earlier run." * pdf.exists()))
+    files.write(made)
+    return Report(verdict, (*paths, *folders), tuple(notes))
+
+
+def compose(targets: Sequence[Target], request: Request, claimed: Target | None = None) -> tuple[Document, Verdict]:
+    """The document for some targets, in their order, and the worst verdict in it."""
+    from numeric.report import library
+    from numeric.report.claims import claims_part
+    from numeric.report.problems import problem_part
+    from proofs.library.targets import prove
+    from proofs.writeup.theorems import cited_by, shown_results
+
+    sources = {target: resolve(target) for target in targets}
+    claims = [target for target, source in sources.items() if source.name.endswith(".proof")]
+    if claimed is not None and (len(sources) != 1 or claims):
+        raise InputError("a claimed dual is checked against one problem", mend="Give that problem as the only target.")
+    proofs = prove(*claims, progress=request.progress) if claims or not targets else None
+    results = proofs.results if proofs else ()
+    checked = dict(zip(claims or proof_names(), proofs.files, strict=True)) if proofs else {}
+    cited, known = cited_by(results), shown_results(results, request.detail)
+    parts: list[Part] = []
+    for position, target in enumerate(sources or checked):
+        if target not in checked:
+            parts.append(problem_part(target, request, str(position + 1), claimed))
+            continue
+        file = checked[target]
+        built_in = not targets or (file.file.name in proof_names() and sources[target] == source_of(file.file.name))
+        if built_in and len(file.results) == len(file.file.claims):
+            parts.append(library.library_part(file, request, cited, known))
+        else:
+            parts.append(claims_part(file, request, built_in, cited, known))
+    title, opening = ("Checked results", ()) if targets else (library.TITLE, library.OPENING)
+    return assemble(parts, cited, title, opening), verdict_of(parts)
