@@ -91,9 +91,9 @@ def polynomial(random: np.random.Generator) -> Iterator[Instance]:
 def _radial(m: int, gamma: Fraction | None, regime: str, random: np.random.Generator) -> Instance:
     found, d = vc_rbf(m, gamma=gamma), int(random.integers(1, 4))
     witnesses: dict[str, Witnesses] = {
-        "exists x": lambda _: [([list(point) for point in found.points(d)],)],
+        "exists gamma x": lambda _: [(found.gamma, [list(point) for point in found.points(d)])],
         "forall y": lambda values: [(list(each),) for each in _labellings(values["x"], random)],
-        "exists gamma n a beta beta0": lambda values: [(found.gamma, *_parts(found.rule(tuple(values["y"]), d)))],
+        "exists n a beta beta0": lambda values: [_parts(found.rule(tuple(values["y"]), d))],
     }
     checks = {"the least margin over all labellings is positive": found.margin > 0}
     return Instance({"d": d, "m": m}, regime, witnesses, checks, {"Points": m})
