@@ -1,0 +1,76 @@
+"""Check proofs by name: a file, a built-in file such as `svm`, or a result such as `svm.dual`."""
+
+from __future__ import annotations
+
+import difflib
+import os
+from collections.abc import Callable, Sequence
+
+from proofs.language.errors import InputError, Source
+from proofs.library import proof_names, resolve, source_of
+from proofs.prover.files import Development, Loader
+from proofs.prover.reader import parse_proofs
+from proofs.prover.results import CheckedFile, Claim, ProofFile, Proofs
+
+Progress = Callable[[int, int], None]
+
+
+def prove(*targets: str | os.PathLike[str], progress: Progress | None = None) -> Proofs:
+    """Decide each claim of the targets; with none, of the whole library."""
+    loader = Loader(source_of)
+    chosen = []
+    for target in targets or proof_names():
+        source = resolve(target) if targets else source_of(os.fspath(target))
+        if source.name.endswith(".opt"):
+            mend = "Use `zerogap dual` for it. `zerogap list` shows the built-in results."
+            raise InputError(f"`{os.fspath(target)}` is an optimisation problem, and holds no claim", mend=mend)
+        development = loader.load(source)
+        chosen.append((development, _positions(development.file, os.fspath(target), source)))
+    return _checked(chosen, progress)
+
+
+def prove_text(text: str, name: str = "claim") -> Proofs:
+    """Decide each claim of a text, as if it were a file of this name."""
+    development = Loader(source_of).load(Source(name, text))
+    return _checked([(development, range(len(development.file.claims)))], None)
+
+
+def library_files() -> tuple[ProofFile, ...]:
+    """The built-in files as they are written, with no proof checked."""
+    return tuple(parse_proofs(source_of(name)) for name in proof_names())
+
+
+def library_claim(name: str) -> Claim:
+    """A built-in result as it is written, with its proof not checked."""
+    source = source_of(name)
+    if source.name.endswith(".opt"):
+        raise InputError(f"`{name}` is an optimisation problem, and holds no claim")
+    file = parse_proofs(source)
+    return file.claims[_position(file, name)]
+
+
+def _positions(file: ProofFile, target: str, source: Source) -> Sequence[int]:
+    names_a_result = target.startswith(f"{file.name}.") and target != source.name and not os.path.isfile(target)
+    return [_position(file, target)] if names_a_result else range(len(file.claims))
+
+
+def _position(file: ProofFile, name: str) -> int:
+    names = [claim.name for claim in file.claims]
+    if name not in names:
+        near = difflib.get_close_matches(name, names, 1, 0.8)
+        mend = f"Did you mean `{near[0]}`?" if near else f"There are {', '.join(names)}."
+        raise InputError(f"there is no result `{name}`", mend=mend)
+    return names.index(name)
+
+
+def _checked(chosen: Sequence[tuple[Development, Sequence[int]]], progress: Progress | None) -> Proofs:
+    total, done, files = sum(len(positions) for _, positions in chosen), 0, []
+    for development, positions in chosen:
+        results = []
+        for position in positions:
+            results.append(development.result(position))
+            done += 1
+            if progress is not None:
+                progress(done, total)
+        files.append(CheckedFile(development.file, tuple(results)))
+    return Proofs(tuple(files))

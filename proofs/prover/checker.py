@@ -1,0 +1,314 @@
+"""Turn the steps of a proof into a theorem of the kernel."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from proofs import kernel
+from proofs.kernel import Formula, KernelError, LimitError, Quantifier, Symbol, Theorem, assume, conjuncts
+from proofs.language.build import ONE, add, compare, subtract
+from proofs.language.errors import InputError, Span, UndecidedError
+from proofs.language.lowering import lower
+from proofs.language.source import to_source
+from proofs.language.syntax import Connective, Expr, Name, Quantified, Range, Statement
+from proofs.language.trees import Binder, bound_name, rename_binder, substitute
+from proofs.prover.blocks import chain_relation
+from proofs.prover.deduction import derive, reword, says_something_exists
+from proofs.prover.definitions import unfold, unfold_head
+from proofs.prover.reasons import theorems_of
+from proofs.prover.state import ABSURD, Goal, State, StepError
+from proofs.prover.steps import (
+    Block,
+    Case,
+    Cases,
+    Chain,
+    Conclude,
+    Fix,
+    Gap,
+    Have,
+    Induction,
+    Labelled,
+    Let,
+    Obtain,
+    Reason,
+    Step,
+    Suppose,
+    Take,
+)
+from proofs.tactics import Context, Unproved, apply, attempt, contradiction, cut, obtain, use, witness
+from proofs.tactics.logic import clash
+
+Rest = Callable[[State, Goal], Theorem]
+"""The remaining steps of a block, which prove the goal that is left."""
+
+
+def check_block(block: Block, state: State, goal: Goal) -> Theorem:
+    """The goal, by the steps. Raises `StepError` at the first step that is not proved."""
+    state, steps = check_opening(block.steps, state)
+    if not steps:
+        with _checking(block.end, state, goal.statement, "the steps do not reach the goal"):
+            return _justify(goal.formula, (), state)
+    step = steps[0]
+
+    def rest(inner: State, remaining: Goal) -> Theorem:
+        return check_block(Block(tuple(steps[1:]), block.end), inner, remaining)
+
+    with _checking(step.span, state, goal.statement):
+        return _close(step, state, goal, rest)
+
+
+def check_opening(steps: Sequence[Step], state: State) -> tuple[State, Sequence[Step]]:
+    """Check the steps up to the first that acts on the goal or names a witness, and return those that remain."""
+    for position, step in enumerate(steps):
+        match step:
+            case Have():
+                state = _have(step, state)
+            case Chain():
+                state = _chain(step, state)
+            case Let(definition):
+                state = state.defining(definition)
+            case Fix() | Suppose() | Take() | Obtain() | Cases() | Induction() | Conclude() | Gap():
+                return state, steps[position:]
+    return state, ()
+
+
+@contextmanager
+def _checking(span: Span, state: State, goal: Statement, cause: str = "this step is not proved") -> Iterator[None]:
+    try:
+        yield
+    except Unproved:
+        raise StepError(cause, span, state, goal) from None
+    except LimitError as error:
+        raise StepError(f"{cause}: {error}", span, state, goal) from None
+    except UndecidedError as error:
+        raise StepError(error.cause, error.span or span, state, goal) from None
+    except KernelError as error:
+        raise StepError(f"the kernel refuses this step: {error}", span, state, goal) from None
+
+
+def _justify(goal: Formula, reasons: Sequence[Reason], state: State) -> Theorem:
+    """With reasons, from them and from what has no label; without, from every fact in scope."""
+    previous = [state.previous.theorem] if state.previous and not (reasons and state.previous.label) else []
+    if reasons:
+        theorems = [*theorems_of(reasons, state), *previous]
+        return derive(goal, state.background.knowing(*theorems), theorems)
+    near, parts = state.background.knowing(*previous), []
+    existences = [fact.theorem for fact in reversed(state.facts) if says_something_exists(fact.theorem.conclusion)]
+    for part in conjuncts(goal):
+        found = state.everything.lookup(part) or attempt(part, near, effort=1)
+        parts.append(found or derive(part, state.everything, existences))
+    return kernel.weaken(kernel.conjoin(*parts), goal)
+
+
+def _have(step: Have, state: State) -> State:
+    with _checking(step.span, state, step.fact.statement):
+        goal = state.goal(step.fact.statement)
+        theorem = check_block(step.proof, state, goal) if step.proof else _justify(goal.formula, step.reasons, state)
+    return state.knowing(step.fact, theorem)
+
+
+def _chain(step: Chain, state: State) -> State:
+    left, theorems = step.start, []
+    for link in step.links:
+        statement = compare(left, link.relation, link.expression)
+        with _checking(link.span, state, statement):
+            theorems.append(_justify(state.lower(replace(statement, span=link.span)), link.reasons, state))
+        left = link.expression
+    overall = replace(compare(step.start, chain_relation(step.links), left), span=step.span)
+    with _checking(step.span, state, overall):
+        theorem = derive(state.lower(overall), Context().knowing(*theorems))
+    return state.knowing(Labelled(step.label, overall), theorem)
+
+
+def _close(step: Step, state: State, goal: Goal, rest: Rest) -> Theorem:
+    match step:
+        case Fix(binders):
+            return _fix(binders, state, goal, rest)
+        case Suppose():
+            return _suppose(step, state, goal, rest)
+        case Take(witnesses):
+            return _take(witnesses, step.span, state, goal, rest)
+        case Obtain():
+            return _obtain(step, state, goal, rest)
+        case Cases():
+            return _cases(step, state, goal)
+        case Induction():
+            return _induction(step, state, goal)
+        case Conclude(reasons, True):
+            with _checking(step.span, state, ABSURD.statement, "no contradiction is found"):
+                return kernel.weaken(_justify(ABSURD.formula, reasons, state), goal.formula)
+        case Conclude(reasons):
+            return _justify(goal.formula, reasons, state)
+    raise StepError("the proof is not finished", step.span, state, goal.statement)
+
+
+def _first_binder(goal: Goal, quantifier: str, state: State) -> tuple[Binder, Statement] | None:
+    """The goal's outermost binder and what stands under it, if the goal starts with this quantifier."""
+    match unfold_head(goal.statement, state.definitions):
+        case Quantified(own, [binder, *others], body) if own == quantifier:
+            return binder, Quantified(own, tuple(others), body) if others else body
+    return None
+
+
+def _wrong_goal(need: str, span: Span | None, goal: Goal) -> InputError:
+    return InputError(need, span, f"The goal is: {to_source(goal.statement)}")
+
+
+def _same_binder(written: Binder, wanted: Binder, state: State) -> bool:
+    """Whether the two introduce the same kind of thing, whatever they call it."""
+    wanted = rename_binder(wanted, bound_name(written))
+    if written == wanted:
+        return True
+    (_, first, own), (_, second, other) = state.open(written), state.open(wanted)
+    return kernel.exists(first, own) == kernel.exists(second, other)
+
+
+def _fix(binders: Sequence[Binder], state: State, goal: Goal, rest: Rest) -> Theorem:
+    if not binders:
+        return rest(state, goal)
+    written, opened = binders[0], _first_binder(goal, "forall", state)
+    if opened is None or not isinstance(goal.formula, Quantifier):
+        raise _wrong_goal("`fix` needs a goal that holds for all values of something", written.span, goal)
+    wanted, body = opened
+    inner, variable, premise = state.fixing(written)
+    if not _same_binder(written, wanted, state):
+        raise _wrong_goal(f"this differs from the goal's `{to_source(wanted)}`", written.span, goal)
+    remaining = inner.goal(substitute(body, {bound_name(wanted): Name(bound_name(written))}))
+    theorem = kernel.discharge(premise, _fix(binders[1:], inner, remaining, rest))
+    return kernel.generalise(variable, reword(theorem, goal.formula.at(variable), state.background))
+
+
+def _with_facts(facts: Sequence[Labelled], known: Theorem, state: State, span: Span) -> State:
+    """With each of the facts, which have to follow from what is known."""
+    context = state.background.knowing(known)
+    for fact in facts:
+        with _checking(span, state, fact.statement, "this is not what the goal lets one suppose"):
+            state = state.assuming(fact, derive(state.lower(fact.statement), context, [known]))
+    return state
+
+
+def _suppose(step: Suppose, state: State, goal: Goal, rest: Rest) -> Theorem:
+    head = unfold_head(goal.statement, state.definitions)
+    if step.absurd or (isinstance(head, Connective) and head.operator == "not"):
+        return contradiction(
+            goal.formula, lambda denial: rest(_with_facts(step.facts, denial, state, step.span), ABSURD)
+        )
+    if not (isinstance(head, Connective) and head.operator == "implies"):
+        need = "`suppose` needs a goal with `implies` or `not`; else write `suppose for contradiction`"
+        raise _wrong_goal(need, step.span, goal)
+    premise = state.lower(head.parts[0])
+    inner = _with_facts(step.facts, assume(premise), state, step.span)
+    return reword(kernel.discharge(premise, rest(inner, inner.goal(head.parts[1]))), goal.formula, state.background)
+
+
+def _take(witnesses: Sequence[Expr], span: Span, state: State, goal: Goal, rest: Rest) -> Theorem:
+    if not witnesses:
+        return rest(state, goal)
+    written, opened = witnesses[0], _first_binder(goal, "exists", state)
+    if opened is None or not isinstance(goal.formula, Quantifier):
+        raise _wrong_goal("`take` needs a goal that says that something exists", written.span, goal)
+    wanted, body = opened
+    value = state.value(written)
+    try:
+        instance = goal.formula.at(value)
+    except KernelError:
+        raise _wrong_goal(f"this does not fit `{to_source(wanted)}`", written.span, goal) from None
+    remaining = state.goal(substitute(body, {bound_name(wanted): written}))
+    limits = []
+    for part in (part for part in conjuncts(instance) if part not in conjuncts(remaining.formula)):
+        if (limit := attempt(part, state.background, effort=1) or attempt(part, state.everything)) is None:
+            raise StepError(f"`{to_source(written)}` is not shown to satisfy `{to_source(wanted)}`", span, state)
+        limits.append(limit)
+    theorem = kernel.conjoin(*limits, _take(witnesses[1:], span, state, remaining, rest))
+    return witness(goal.formula, [value], lambda formula: reword(theorem, formula, state.background))
+
+
+def _obtain(step: Obtain, state: State, goal: Goal, rest: Rest) -> Theorem:
+    parts = tuple(fact.statement for fact in step.facts)
+    statement = Quantified("exists", step.binders, Connective("and", parts) if len(parts) > 1 else parts[0])
+    with _checking(step.span, state, statement):
+        existence = _justify(state.lower(statement), step.reasons, state)
+
+    def name(binders: Sequence[Binder], known: Theorem, outer: State) -> Theorem:
+        if not binders:
+            return rest(_with_facts(step.facts, known, outer, step.span), goal)
+        inner, variable, premise = outer.open(binders[0])
+
+        def named(symbols: tuple[Symbol, ...], fact: Theorem) -> Theorem:
+            limits = kernel.instantiate(premise, {variable: symbols[0]})
+            others = kernel.all_of(*(part for part in conjuncts(fact.conclusion) if part not in conjuncts(limits)))
+            bound = replace(inner, environment=inner.environment.rebind({bound_name(binders[0]): symbols[0]}))
+            bound = bound.silently(derive(limits, Context().knowing(fact)))
+            return name(binders[1:], kernel.conjunct(fact, others), bound)
+
+        return obtain(known, 1, named)
+
+    return name(step.binders, existence, state)
+
+
+def _cases(step: Cases, state: State, goal: Goal) -> Theorem:
+    conditions = [case.condition.statement for case in step.cases if case.condition]
+    some = Connective("or", tuple(conditions)) if len(conditions) > 1 else conditions[0]
+    cover = None
+    if step.cases[-1].condition:
+        with _checking(step.span, state, some, "the cases are not shown to cover everything"):
+            cover = _justify(state.lower(some), step.reasons, state)
+
+    def branch(case: Case) -> tuple[Formula, Theorem]:
+        condition = case.condition or Labelled(None, Connective("not", (some,)))
+        formula = state.lower(condition.statement)
+        return formula, check_block(case.proof, state.assuming(condition, assume(formula)), goal)
+
+    branches = [branch(case) for case in step.cases]
+
+    def absurd(denial: Theorem) -> Theorem:
+        excluded = [_denied(formula, theorem, denial) for formula, theorem in branches]
+        return derive(kernel.FALSE, Context().knowing(apply(cover or excluded.pop(), *excluded)))
+
+    return contradiction(goal.formula, absurd)
+
+
+def _denied(condition: Formula, theorem: Theorem, denial: Theorem) -> Theorem:
+    """`not condition`, where the theorem proves under it what `denial` denies."""
+    return kernel.weaken(kernel.discharge(condition, clash(theorem, denial)), condition.negation)
+
+
+def _induction_property(step: Induction, state: State, goal: Goal) -> Statement:
+    """The statement to prove at each index: what the goal says for all of them, or the goal with one for the last."""
+    index, opened = Name(step.range.index), _first_binder(goal, "forall", state)
+    if opened and isinstance(opened[0], Range) and _same_binder(step.range, opened[0], state):
+        return substitute(opened[1], {opened[0].index: index})
+    if isinstance(step.range.high, Name):
+        return substitute(unfold(goal.statement, state.definitions), {step.range.high.text: index})
+    raise _wrong_goal("this range is not the goal's, and does not end in a name", step.range.span, goal)
+
+
+def _induction(step: Induction, state: State, goal: Goal) -> Theorem:
+    range_, name = step.range, step.range.index
+    inner, index, earlier = state.fixing(replace(range_, high=subtract(range_.high, ONE)))
+    low, high = (lower(state.expression(end), state.environment) for end in (range_.low, range_.high))
+    each = inner.goal(_induction_property(step, state, goal))
+
+    def at(value: Expr, block: Block, scope: State) -> Theorem:
+        theorem = check_block(block, scope, scope.goal(substitute(each.statement, {name: value})))
+        place = lower(scope.expression(value), scope.environment)
+        theorem = reword(theorem, kernel.instantiate(each.formula, {index: place}), scope.background)
+        return kernel.discharge(kernel.le(place, high), theorem)
+
+    base = at(range_.low, step.base, state.silently(assume(kernel.le(low, high))))
+    later, reached = kernel.ge(index(), low), kernel.implies(kernel.le(index(), high), each.formula)
+    inside = kernel.combine(kernel.le(index(), high), [(1, assume(kernel.le(index() + 1, high)))])
+    # The facts of the step rest on the two bounds one by one, so that each can be discharged in its turn.
+    bounds = kernel.conjoin(*map(assume, conjuncts(earlier)))
+    hypothesis = kernel.weaken(apply(assume(reached), inside), each.formula)
+    following = at(
+        add(Name(name), ONE), step.step, inner.assuming(Labelled(step.hypothesis, each.statement), hypothesis)
+    )
+    following = kernel.discharge(kernel.le(index() + 1, high), cut(following, bounds))
+    onward = kernel.generalise(index, kernel.discharge(kernel.all_of(later, reached), following))
+    everywhere = apply(kernel.induction(index, low, reached), base, onward)
+    if everywhere.conclusion == goal.formula:
+        return everywhere
+    return reword(use(everywhere, high, context=state.everything), goal.formula, state.background)

@@ -1,0 +1,77 @@
+"""Fill the gap between some facts and a goal. Witnesses are carried over from facts; the rest is the tactics' work."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from proofs.kernel import (
+    Formula,
+    Junction,
+    Quantifier,
+    Symbol,
+    Theorem,
+    conjoin,
+    conjunct,
+    conjuncts,
+    disjuncts,
+    weaken,
+)
+from proofs.tactics import Context, Unproved, apply, obtain, prove, witness
+
+
+def derive(goal: Formula, context: Context, reasons: Sequence[Theorem] = ()) -> Theorem:
+    """The goal from the context, which includes the reasons."""
+    if (known := context.lookup(goal)) is not None:
+        return known
+    if len(parts := conjuncts(goal)) != 1:
+        return weaken(conjoin(*(derive(part, context, reasons) for part in parts)), goal)
+    if isinstance(goal, Quantifier) and not goal.universal:
+        for existence in (found for reason in reasons for found in _existences(reason, context)):
+            try:
+                return _with_same_witness(goal, existence, context)
+            except Unproved:
+                continue
+    return prove(goal, context)
+
+
+def reword(theorem: Theorem, goal: Formula, context: Context) -> Theorem:
+    """The theorem in the form of the goal, which it nearly has."""
+    if set(disjuncts(theorem.conclusion)) <= set(disjuncts(goal)):
+        return theorem if theorem.conclusion == goal else weaken(theorem, goal)
+    return derive(goal, context.knowing(theorem), [theorem])
+
+
+def says_something_exists(formula: Formula) -> bool:
+    """Whether the formula, one of its parts, or what it implies, starts with `exists`."""
+    if isinstance(formula, Junction):
+        return any(map(says_something_exists, formula.parts if formula.conjunctive else formula.parts[-1:]))
+    return isinstance(formula, Quantifier) and not formula.universal
+
+
+def _existences(theorem: Theorem, context: Context) -> Iterator[Theorem]:
+    formula = theorem.conclusion
+    if not says_something_exists(formula):
+        return
+    if not isinstance(formula, Junction):
+        yield theorem
+    elif formula.conjunctive:
+        for part in formula.parts:
+            yield from _existences(conjunct(theorem, part), context)
+    else:
+        try:
+            premises = [derive(part.negation, context) for part in formula.parts[:-1]]
+        except Unproved:
+            return
+        yield from _existences(apply(theorem, *premises), context)
+
+
+def _with_same_witness(goal: Quantifier, existence: Theorem, context: Context) -> Theorem:
+    wanted, _ = goal.open()
+
+    def carry(symbols: tuple[Symbol, ...], fact: Theorem) -> Theorem:
+        (found,) = symbols
+        if (found.sort, found.arity, found.symmetric) != (wanted.sort, wanted.arity, wanted.symmetric):
+            raise Unproved(goal)
+        return witness(goal, [found], lambda instance: derive(instance, context.knowing(fact), [fact]))
+
+    return obtain(existence, 1, carry)

@@ -1,0 +1,145 @@
+"""Check the claims of a file in order, each with the results before it and those that the file imports."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from proofs import kernel
+from proofs.kernel import Theorem
+from proofs.language.errors import InputError, Source, UndecidedError
+from proofs.language.reader import parse_problem, read_source
+from proofs.language.syntax import Problem
+from proofs.prover.reader import parse_proofs
+from proofs.prover.results import Claim, Failure, Import, ProofFile, Result
+from proofs.prover.state import State, StepError
+from proofs.prover.steps import Use
+from proofs.prover.transfer import transfer
+from proofs.prover.verdicts import Premises, check_example, decide
+
+MAX_IMPORT_DEPTH = 20
+
+
+@dataclass
+class Development:
+    """A file, what it imports, and its claims as far as they have been decided."""
+
+    file: ProofFile
+    imports: Mapping[str, Development | Problem]
+    decided: list[tuple[Result, Premises | None]] = field(default_factory=list)
+    examples: dict[int, Failure | None] = field(default_factory=dict)
+    """The outcome of each example that has been checked, by its place in the file."""
+
+    def result(self, position: int) -> Result:
+        """The verdict on a claim. It is not proved until its example is checked too."""
+        result, _ = self._decided(position)
+        example = result.claim.example
+        if example is None:
+            return result
+        if (place := example.span.start) not in self.examples:
+            before = sum(claim.span.start < place for claim in self.file.claims)
+            self.examples[place] = check_example(example, partial(self._earlier, before))
+        if self.examples[place] is None or result.verdict != "proved":
+            return result
+        return replace(result, verdict="undecided", theorem=None, failure=self.examples[place])
+
+    def _decided(self, position: int) -> tuple[Result, Premises | None]:
+        while (count := len(self.decided)) <= position:
+            claim = self.file.claims[count]
+            try:
+                self.decided.append(decide(claim, partial(self._earlier, count)))
+            except RecursionError:
+                mend = "Move a part of it into a lemma."
+                raise InputError("this proof is nested too deeply", claim.span, mend) from None
+        return self.decided[position]
+
+    def _earlier(self, count: int, use: Use, state: State) -> Theorem | None:
+        """What the reason names among the first `count` claims and the imports, for the names in scope."""
+        prefix, dot, _ = use.name.partition(".")
+        imported = self.imports.get(prefix)
+        if isinstance(imported, Problem):
+            return _derived(imported, use, state)
+        owner, claims = (imported, imported.file.claims) if imported else (self, self.file.claims[:count])
+        name = owner.file.name + use.name.removeprefix(prefix) if imported else use.name
+        for position, claim in enumerate(claims):
+            if claim.name == (name if dot or imported else f"{self.file.name}.{name}"):
+                return _used(claim, *owner._decided(position), use, state)
+        if imported:
+            names = [claim.name.replace(owner.file.name, prefix, 1) for claim in claims]
+            raise _no_such_result(use, names)
+        return None
+
+
+def _no_such_result(use: Use, names: list[str]) -> InputError:
+    near = difflib.get_close_matches(use.name, names, 1, 0.8)
+    mend = f"Did you mean `{near[0]}`?" if near else f"There are {', '.join(names)}."
+    return InputError(f"there is no result `{use.name}`", use.span, mend)
+
+
+def _used(claim: Claim, result: Result, premises: Premises | None, use: Use, state: State) -> Theorem:
+    if result.theorem is None or premises is None:
+        raise StepError(f"this step uses `{claim.name}`, which is {result.verdict}", use.span)
+    stated = kernel.conjunct(result.theorem, premises.state.lower(claim.statement))
+    return transfer(stated, claim.setting.givens, premises.described, use, state)
+
+
+def _derived(problem: Problem, use: Use, state: State) -> Theorem:
+    """A theorem of the problem's dual or of its KKT conditions."""
+    from proofs.duality.dual import derive_dual  # Most files import no problem.
+
+    prefix, _, key = use.name.partition(".")
+    try:
+        dual = derive_dual(problem)
+        theorems = dual.theorems
+        if key not in theorems:
+            from proofs.duality.kkt import derive_kkt
+
+            theorems = theorems | derive_kkt(problem).theorems
+    except UndecidedError as error:
+        raise StepError(f"the dual of `{prefix}` is undecided: {error.cause}", use.span) from None
+    if key not in theorems:
+        raise _no_such_result(use, [f"{prefix}.{name}" for name in theorems])
+    names = (*problem.setting.givens, *dual.split.variables, *(each.declaration for each in dual.multipliers))
+    return transfer(theorems[key], names, (), use, state)
+
+
+@dataclass
+class Loader:
+    """Reads each file once, however often it is imported."""
+
+    built_in: Callable[[str], Source]
+    loaded: dict[tuple[str, str], Development] = field(default_factory=dict)
+
+    def load(self, source: Source, importers: tuple[str, ...] = ()) -> Development:
+        if (key := (source.name, source.text)) not in self.loaded:
+            try:
+                file = parse_proofs(source)
+            except RecursionError:
+                raise InputError(f"{source.name}: the proofs in this file are nested too deeply") from None
+            imports: dict[str, Development | Problem] = {}
+            for line in file.imports:
+                if line.prefix in imports:
+                    raise InputError(f"`{line.prefix}` is imported twice", line.span, "Add `as name` to one of them.")
+                imports[line.prefix] = self._imported(line, (*importers, source.text))
+            self.loaded[key] = Development(file, imports)
+        return self.loaded[key]
+
+    def _imported(self, line: Import, importers: tuple[str, ...]) -> Development | Problem:
+        try:
+            path = Path(line.span.source.name).parent / line.target
+            source = read_source(path) if line.is_path else self.built_in(line.target)
+        except InputError as error:
+            mend = error.mend if line.is_path else f'For a file of your own, write import "{line.target}.proof".'
+            raise InputError(error.cause, line.span, mend) from None
+        if line.is_problem != source.name.endswith(".opt"):
+            raise InputError("`import problem` is for a problem, and `import` for a file of claims", line.span)
+        if line.is_problem:
+            return parse_problem(source.text, source.name)
+        if source.text in importers:
+            raise InputError("these files import each other in a circle", line.span)
+        if len(importers) > MAX_IMPORT_DEPTH:
+            raise InputError(f"imports are nested deeper than the limit of {MAX_IMPORT_DEPTH}", line.span)
+        return self.load(source, importers)

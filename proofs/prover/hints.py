@@ -1,0 +1,75 @@
+"""Built-in lemmas that a reason can name. The kernel proves each at the values that it is given."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from proofs.kernel import Theorem, fresh, ge, square, substitute
+from proofs.language.build import ZERO, compare, forall
+from proofs.language.errors import InputError
+from proofs.language.lowering import lower
+from proofs.language.syntax import Expr, Fold
+from proofs.prover.state import State, StepError
+from proofs.prover.steps import Use
+from proofs.tactics import Unproved, each, lemmas, prove, term_at_most_sum, use
+from proofs.tactics.binders import sum_over
+
+Hint = Callable[[Use, State], Theorem]
+
+
+def _arguments(reason: Use, form: str, *counts: int) -> tuple[Expr, ...]:
+    if len(reason.arguments) not in counts:
+        raise InputError("this has the wrong number of arguments", reason.span, f"Write {reason.name}({form}).")
+    return reason.arguments
+
+
+def _square(reason: Use, state: State) -> Theorem:
+    intervals, entry = state.entries(_arguments(reason, "expression", 1)[0])
+    return sum_over(intervals, square(entry))
+
+
+def _cauchy_schwarz(reason: Use, state: State) -> Theorem:
+    vectors = [state.entries(argument) for argument in _arguments(reason, "u, v", 2, 3)]
+    ends = {tuple(interval[1:] for interval in intervals) for intervals, _ in vectors}
+    if len(ends) != 1 or len(vectors[0][0]) != 1:
+        raise InputError("this takes vectors, or families of scalars, of one length", reason.span)
+    index, (_, low, high) = fresh(), vectors[0][0][0]
+    first, second, *weight = (substitute(entry, {intervals[0][0]: index}) for intervals, entry in vectors)
+    return lemmas.cauchy_schwarz(index, low, high, first, second, state.everything, *weight)
+
+
+def _one_term(reason: Use, state: State) -> Theorem:
+    written, place = _arguments(reason, "sum(a[i] for i in 1..n), j", 2)
+    total = state.expression(written)
+    if not isinstance(total, Fold) or total.operator != "sum" or len(total.ranges) != 1:
+        raise InputError("this must be a sum over one index", written.span)
+    inner, [(index, low, high)] = state.environment.open(total.ranges)
+    body, at = lower(total.body, inner), lower(state.expression(place), state.environment)
+    try:
+        signs = each([(index, low, high)], ge(body), lambda context: prove(ge(body), context), state.everything)
+    except Unproved:
+        goal = forall(total.ranges, compare(total.body, ">=", ZERO))
+        raise StepError("the terms of this sum are not shown to be at least 0", reason.span, state, goal) from None
+    return term_at_most_sum(index, low, high, body, at, state.everything.knowing(signs))
+
+
+def _of_scalars(lemma: Callable[..., Theorem], form: str) -> Hint:
+    def hint(reason: Use, state: State) -> Theorem:
+        arguments = _arguments(reason, form, form.count(",") + 1)
+        terms = [lower(state.expression(argument), state.environment) for argument in arguments]
+        return use(lemma(*terms), context=state.everything)
+
+    return hint
+
+
+HINTS: dict[str, Hint] = {
+    "square": _square,
+    "cauchy_schwarz": _cauchy_schwarz,
+    "one_term": _one_term,
+    "exp_monotone": _of_scalars(lemmas.exp_monotone, "a, b"),
+    "exp_strictly_monotone": _of_scalars(lemmas.exp_strictly_monotone, "a, b"),
+    "log_of_exp": _of_scalars(lemmas.log_of_exp, "t"),
+    "log_of_product": _of_scalars(lemmas.log_of_product, "a, b"),
+    "log_tangent": _of_scalars(lemmas.log_tangent, "t"),
+    "log_monotone": _of_scalars(lemmas.log_monotone, "a, b"),
+}

@@ -1,0 +1,128 @@
+"""Read the parts of a line: definitions, labelled statements, reasons and the values of an example."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Any
+
+from proofs.language.errors import InputError
+from proofs.language.limits import MAX_NESTING
+from proofs.language.parser import exact_number, parse_binders, parse_expression, parse_labelled
+from proofs.language.syntax import Declaration, Expr, Range
+from proofs.language.tokens import Token
+from proofs.language.trees import Binder, bound_name
+from proofs.prover.lines import (
+    Words,
+    bracketed,
+    expression_or_statement,
+    find,
+    opens,
+    outside_brackets,
+    required,
+    span_of,
+    split_at,
+)
+from proofs.prover.steps import Combination, Definition, Labelled, Reason, Use
+
+_DEFINITION_FORMS = "Write `c := ...`, `f(u in R^d, t) := ...` or `z[i] := ... for i in 1..n`."
+
+
+def is_assignment(words: Words) -> bool:
+    return len(words) > 3 and words[0].kind == "name" and words[1].is_mark(":") and words[2].is_mark("=")
+
+
+def read_definition(words: Words) -> Definition:
+    sign, span = find(words, ":", "="), span_of(words)
+    if sign is None or words[0].kind != "name" or not words[sign + 2 :]:
+        raise InputError("expected a name, `:=` and what the name stands for", span, _DEFINITION_FORMS)
+    name, head, body = words[0].text, words[1:sign], words[sign + 2 :]
+    if not head:
+        return Definition(name, expression_or_statement(span_of(body)), span=span)
+    if not (inside := bracketed(head)):
+        raise InputError("this cannot be defined", span_of(words[:sign]), _DEFINITION_FORMS)
+    if head[0].is_mark("("):
+        parameters = tuple(map(_parameter, split_at(inside, ",")))
+        if len(set(map(bound_name, parameters))) < len(parameters):
+            raise InputError("two parameters have the same name", span_of(inside))
+        return Definition(name, expression_or_statement(span_of(body)), parameters, span=span)
+    cut = find(body, "for") or len(body)
+    binders = parse_binders(span_of(body[cut + 1 :])) if body[cut + 1 :] else ()
+    ranges = tuple(binder for binder in binders if isinstance(binder, Range))
+    indices = [span_of(index).text if len(index) > 1 else index[0].text for index in split_at(inside, ",")]
+    if ranges != binders or indices != [range_.index for range_ in ranges] or len(set(indices)) < len(indices):
+        raise InputError("each index needs one range, in the same order", span_of(head), _DEFINITION_FORMS)
+    return Definition(name, parse_expression(span_of(body[:cut])), ranges=ranges, span=span)
+
+
+def _parameter(words: Words) -> Binder:
+    if len(words) == 1 and words[0].kind == "name":
+        return Declaration(words[0].text, span=words[0].span)
+    (binder,) = parse_binders(span_of(words))
+    return binder
+
+
+def read_labelled(words: Words) -> Labelled:
+    return Labelled(*parse_labelled(span_of(words)))
+
+
+def read_facts(words: Words) -> tuple[Labelled, ...]:
+    """`a: P and b: Q`, in which each label starts a statement."""
+    cuts = [
+        position
+        for position, word in outside_brackets(words[:-2])
+        if word.is_mark("and") and words[position + 1].kind == "name" and words[position + 2].is_mark(":")
+    ]
+    bounds = zip([-1, *cuts], [*cuts, len(words)], strict=True)
+    return tuple(read_labelled(required(words[start + 1 : end], words[0], "label: statement")) for start, end in bounds)
+
+
+def cut_reasons(words: Words) -> tuple[Words, tuple[Reason, ...]]:
+    """What stands before `by`, and the reasons after it."""
+    cut = find(words, "by")
+    if cut is None:
+        return words, ()
+    listed = required(words[cut + 1 :], words[cut], "by first, second")
+    return words[:cut], tuple(map(_reason, split_at(listed, ",")))
+
+
+def dotted_name(words: Words) -> tuple[str, Words]:
+    """The name that the words start with, such as `svm.dual`, and the rest."""
+    length = 3 if len(words) > 2 and words[1].text == "." and words[2].kind == "name" else 1
+    return "".join(word.text for word in words[:length]), words[length:]
+
+
+def _reason(words: Words) -> Reason:
+    span = span_of(words)
+    cited = opens(words, "cited") and len(words) > 1 and words[1].kind == "name"
+    name, rest = dotted_name(words[1:] if cited else words)
+    inside = bracketed(rest) if rest else ()
+    if words[0].kind != "name" or inside is None or find(inside, "for"):
+        if cited or "." in name:
+            mend = "State what it gives with `have`, and use that label here."
+            raise InputError("an earlier result stands alone, with its values in one pair of brackets", span, mend)
+        return Combination(parse_expression(span), span)
+    arguments: list[Expr] = []
+    givens: list[tuple[str, Expr]] = []
+    for part in split_at(inside, ",") if inside else ():
+        if is_assignment(part):
+            givens.append((part[0].text, parse_expression(span_of(part[3:]))))
+        else:
+            arguments.append(parse_expression(span_of(part)))
+    return Use(name, tuple(arguments), tuple(givens), cited, span)
+
+
+def read_value(words: Words, depth: int = 0) -> Any:
+    """A number or a fraction, or a list of values in square brackets."""
+    if words[0].is_mark("[") and (inside := bracketed(words)) is not None and depth < MAX_NESTING:
+        return [read_value(part, depth + 1) for part in split_at(inside, ",")] if inside else []
+    sign, digits = (-1, words[1:]) if words[0].is_mark("-") else (1, words)
+    match digits:
+        case [Token("number") as whole]:
+            return sign * _number(whole)
+        case [Token("number") as above, Token("sign", "/"), Token("number") as below] if _number(below):
+            return sign * _number(above) / _number(below)
+    raise InputError("expected a number, a fraction or a list such as [1, -1/2]", span_of(words))
+
+
+def _number(word: Token) -> Fraction:
+    return exact_number(word.text, word.span)

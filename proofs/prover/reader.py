@@ -1,0 +1,286 @@
+"""Read a `.proof` file: its imports, its settings, and each claim with its proof and its example."""
+
+from __future__ import annotations
+
+import difflib
+from dataclasses import dataclass, field, replace
+from pathlib import PurePath
+from typing import Any, cast
+
+from proofs.language.checking import check_indices, check_limits, check_setting
+from proofs.language.errors import InputError, Source
+from proofs.language.parser import parse_declaration, parse_statement
+from proofs.language.reader import find_sizes, parse_notation
+from proofs.language.scope import Scope
+from proofs.language.shapes import check_shapes
+from proofs.language.syntax import Declaration, Node, Prose, Range, Setting, Statement
+from proofs.language.tokens import Token
+from proofs.prover.blocks import ENDS, read_proof
+from proofs.prover.definitions import as_property, as_tree, check_definition, check_new_name, unfold
+from proofs.prover.lines import RELATIONS, Lines, Words, is_text, opens, required, span_of
+from proofs.prover.phrases import is_assignment, read_definition, read_labelled, read_value
+from proofs.prover.results import Claim, Example, Import, ProofFile
+from proofs.prover.steps import Definition, Labelled
+
+_KINDS = ("claim", "theorem", "lemma", "corollary")
+_ALONE = ("given", "assume", "notation", "section", "example", "proof", *ENDS)
+_WITH_MORE = ("given", "assume", "title", "import", "define", "routine", *_KINDS)
+
+
+@dataclass(frozen=True)
+class _InForce:
+    """What holds for the claims from one place in a file on."""
+
+    sizes: tuple[str, ...] = ()
+    givens: tuple[Declaration, ...] = ()
+    hypotheses: tuple[Labelled, ...] = ()
+    definitions: tuple[Definition, ...] = ()
+    unfolded_givens: tuple[Declaration, ...] = ()
+    unfolded_hypotheses: tuple[Statement, ...] = ()
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.sizes).declare(*self.unfolded_givens).assume(*self.unfolded_hypotheses)
+
+    def with_sizes_of(self, *nodes: Node) -> _InForce:
+        found = find_sizes([*self.unfolded_givens, *nodes])
+        return replace(self, sizes=tuple(dict.fromkeys((*self.sizes, *found))))
+
+    def given(self, givens: list[Declaration]) -> _InForce:
+        for given in givens:
+            check_new_name(given.name, given, self.scope, self.definitions)
+        unfolded = (*self.unfolded_givens, *(unfold(given, self.definitions) for given in givens))
+        return replace(self, givens=(*self.givens, *givens), unfolded_givens=unfolded).with_sizes_of()
+
+    def assuming(self, hypotheses: list[Labelled]) -> _InForce:
+        labels = [hypothesis.label for hypothesis in self.hypotheses]
+        for hypothesis in hypotheses:
+            if hypothesis.label is not None and hypothesis.label in labels:
+                raise InputError(f"the label `{hypothesis.label}` is already in use", hypothesis.statement.span)
+            labels.append(hypothesis.label)
+        unfolded = [unfold(hypothesis.statement, self.definitions) for hypothesis in hypotheses]
+        wider = self.with_sizes_of(*unfolded)
+        for statement in unfolded:
+            check_limits(statement)
+            check_shapes(statement, wider.scope)
+        wider = replace(
+            wider,
+            hypotheses=(*self.hypotheses, *hypotheses),
+            unfolded_hypotheses=(*self.unfolded_hypotheses, *unfolded),
+        )
+        for statement in unfolded:
+            check_indices(statement, wider.scope)
+        return wider
+
+    def defining(self, definition: Definition) -> _InForce:
+        for parameter in definition.parameters:
+            if isinstance(parameter, Range) or parameter.bounds or parameter.values:
+                mend = "Give only its shape, as in `t`, `k in Z` or `u in R^d`."
+                raise InputError("a parameter cannot be restricted", parameter.span, mend)
+        definition = as_property(definition, self.definitions)
+        wider = self.with_sizes_of(unfold(as_tree(definition), self.definitions))
+        check_definition(definition, wider.scope, self.definitions)
+        return replace(wider, definitions=(*self.definitions, definition))
+
+
+@dataclass
+class _Reader:
+    """A file as far as it has been read."""
+
+    name: str
+    lines: Lines
+    in_force: _InForce = _InForce()
+    sections: list[tuple[Token, _InForce]] = field(default_factory=list)
+    """Each open section, with what was in force before it."""
+    unused: Token | None = None
+    """A heading that no claim has followed yet."""
+    title: str | None = None
+    imports: list[Import] = field(default_factory=list)
+    notation: list[tuple[str, str]] = field(default_factory=list)
+    paragraphs: list[Prose] = field(default_factory=list)
+    claims: list[Claim] = field(default_factory=list)
+
+    def read_part(self) -> None:
+        if is_text(self.lines.peek()):
+            self.paragraphs.append(self.lines.take_paragraph()[0])
+            return
+        line = self.lines.take()
+        head = line[0]
+        if not _is_heading(line):
+            raise _no_heading(line)
+        match head.text:
+            case "title":
+                self.read_title(line)
+            case "import":
+                self.imports.append(_import(line))
+            case "notation":
+                self.notation += [parse_notation(span_of(each)) for each in self.under(line)]
+            case "given":
+                self.unused = head
+                self.in_force = self.in_force.given([parse_declaration(span_of(each)) for each in self.under(line)])
+                check_setting(Setting(self.in_force.sizes, self.in_force.unfolded_givens))
+            case "assume":
+                self.unused = head
+                self.in_force = self.in_force.assuming(list(map(read_labelled, self.under(line))))
+            case "define":
+                self.in_force = self.in_force.defining(read_definition(line[1:]))
+            case "section":
+                self.sections.append((head, self.in_force))
+            case "end" | "qed" if self.sections:
+                self.require_use()
+                self.in_force = self.sections.pop()[1]
+            case "end" | "qed":
+                raise InputError(f"this `{head.text}` closes nothing", head.span)
+            case "proof":
+                raise InputError("this proof has no claim", head.span, "Put it on the line after its claim.")
+            case "example":
+                self.read_example(head)
+            case _:
+                self.read_claim(line)
+
+    def under(self, heading: Words) -> list[Words]:
+        """The lines of a section, of which the first can stand beside the heading."""
+        lines = [heading[1:]] if heading[1:] else []
+        while self.lines and not _is_heading(self.lines.peek()) and not is_text(self.lines.peek()):
+            line = self.lines.take()
+            if line[0].kind == "name" and (len(line) == 1 or line[1].kind in ("name", "string", "number")):
+                raise _no_heading(line)
+            lines.append(line)
+        return lines
+
+    def require_use(self) -> None:
+        if self.unused is not None:
+            raise InputError(
+                f"no claim follows this `{self.unused.text}`", self.unused.span, "Move it above the claim."
+            )
+
+    def read_title(self, line: Words) -> None:
+        if not is_text(line[1:]) or self.title is not None:
+            raise InputError("a file has one title, in quotation marks", span_of(line), 'Write title "Regret".')
+        self.title = line[1].text
+
+    def read_claim(self, line: Words) -> None:
+        routine = opens(line, "routine")
+        head, *words = line[routine:]
+        if not opens([head], *_KINDS):
+            raise InputError("only a claim or a step can be routine", head.span, "Write `routine lemma name: ...`.")
+        name, title, rest = _claim_head(words)
+        statement = parse_statement(span_of(required(rest, line[-1], f"{head.text} name: statement")))
+        unfolded = unfold(statement, self.in_force.definitions)
+        in_force = self.in_force.with_sizes_of(unfolded)
+        check_limits(unfolded)
+        check_shapes(unfolded, in_force.scope)
+        claim = Claim(
+            self.full_name(name, head),
+            cast(Any, head.text),
+            title,
+            Setting(in_force.sizes, in_force.givens),
+            in_force.hypotheses,
+            in_force.definitions,
+            statement,
+            read_proof(self.lines, self.lines.take()[0]) if self.lines.next_is("proof") else None,
+            span_of(line),
+            introduction=tuple(self.paragraphs),
+            routine=routine,
+        )
+        self.claims.append(claim)
+        self.paragraphs, self.unused = [], None
+
+    def full_name(self, name: str | None, head: Token) -> str:
+        taken = {claim.name for claim in self.claims}
+        if name is None:
+            return f"{self.name}.{len(self.claims) + 1}" if self.name in taken else self.name
+        if f"{self.name}.{name}" in taken:
+            raise InputError(f"there is already a result `{name}`", head.span, "Choose another name.")
+        return f"{self.name}.{name}"
+
+    def read_example(self, head: Token) -> None:
+        data: dict[str, Any] = {}
+        while is_assignment(self.lines.peek()):
+            line = self.lines.take()
+            if line[0].text in data:
+                raise InputError(f"`{line[0].text}` already has a value", line[0].span)
+            data[line[0].text] = read_value(line[3:])
+        checks = []
+        while opens(self.lines.peek(), "check"):
+            line = self.lines.take()
+            checks.append(read_labelled(required(line[1:], line[0], "check label: statement")))
+        proof, in_force = read_proof(self.lines, head), self.in_force
+        served = [position for position, claim in enumerate(self.claims) if self.serves(claim)]
+        if not served:
+            raise InputError("this example has no claim", head.span, "Put it after the claims, inside their section.")
+        sizes = tuple(dict.fromkeys(size for at in served for size in self.claims[at].setting.sizes))
+        setting = Setting(tuple(dict.fromkeys((*in_force.sizes, *sizes))), in_force.givens)
+        example = Example(data, setting, in_force.hypotheses, in_force.definitions, tuple(checks), proof, head.span)
+        for position in served:
+            self.claims[position] = replace(self.claims[position], example=example)
+
+    def serves(self, claim: Claim) -> bool:
+        """Whether the claim has no example yet, and all that it assumes is still in force."""
+        now = self.in_force
+        parts = (
+            (claim.setting.givens, now.givens),
+            (claim.hypotheses, now.hypotheses),
+            (claim.definitions, now.definitions),
+        )
+        return claim.example is None and all(own == current[: len(own)] for own, current in parts)
+
+
+def parse_proofs(source: Source) -> ProofFile:
+    """The claims of a file, with their names and shapes checked. No proof is checked."""
+    reader = _Reader(PurePath(source.name).stem, Lines(source))
+    while reader.lines:
+        reader.read_part()
+    if reader.sections:
+        raise InputError("this section is never closed", reader.sections[-1][0].span, "Add `end` after its claims.")
+    if not reader.claims:
+        raise InputError(f"{source.name}: the file has no claim", mend="Add a line such as `claim x^2 >= 0`.")
+    reader.require_use()
+    imports, claims = tuple(reader.imports), tuple(reader.claims)
+    return ProofFile(reader.name, reader.title, imports, claims, tuple(reader.notation), tuple(reader.paragraphs))
+
+
+def _is_heading(line: Words) -> bool:
+    """No word is reserved: before an operator, `end` or `lemma` is a name."""
+    if len(line) == 1:
+        return opens(line, *_ALONE, *_KINDS)
+    if opens(line, *_KINDS) and not line[1].is_mark("in", "[", "^", "*", "/", "'", *RELATIONS):
+        return True
+    return opens(line, *_WITH_MORE) and (
+        line[1].kind in ("name", "string", "number") or line[1].is_mark("not", "forall", "exists")
+    )
+
+
+def _no_heading(line: Words) -> InputError:
+    word, headings = line[0], list(dict.fromkeys((*_WITH_MORE, *_ALONE)))
+    if word.text in ("variables", "minimize", "maximize", "subject"):
+        mend = "This belongs in an optimisation problem, which `zerogap dual` reads."
+    elif near := difflib.get_close_matches(word.text.lower(), headings, 1, 0.7):
+        mend = f"Write `{near[0]}`{' on a line of its own' if near[0] == word.text else ''}."
+    else:
+        return InputError("this line is under no heading", span_of(line), f"The headings are {', '.join(headings)}.")
+    return InputError(f"`{word.span.text}` is not a heading here", word.span, mend)
+
+
+def _claim_head(words: Words) -> tuple[str | None, str | None, Words]:
+    """The name and the title before the colon, each of which may be absent, and the statement after it."""
+    name = words[0].text if words and words[0].kind == "name" else None
+    rest = words[name is not None :]
+    title = rest[0].text if rest and rest[0].kind == "string" else None
+    rest = rest[title is not None :]
+    return (name, title, rest[1:]) if rest and rest[0].is_mark(":") else (None, None, words)
+
+
+def _import(line: Words) -> Import:
+    is_problem = opens(line[1:], "problem") and len(line) in (3, 5)
+    match line[1 + is_problem :]:
+        case [Token("name" | "string" as kind, target)]:
+            prefix = PurePath(target).stem
+        case [Token("name" | "string" as kind, target), Token("name", "as"), Token("name", prefix)]:
+            pass
+        case _:
+            mend = 'Write `import perceptron`, `import "other.proof" as other` or `import problem svm_soft`.'
+            raise InputError("this import cannot be read", span_of(line), mend)
+    if not prefix.isidentifier():
+        raise InputError(f"`{prefix}` cannot start the name of a result", span_of(line), "Add `as name`.")
+    return Import(target, kind == "string", is_problem, prefix, span_of(line))

@@ -1,0 +1,180 @@
+"""The theorems that the reasons after `by` stand for."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Sequence
+
+from proofs.kernel import (
+    Junction,
+    KernelError,
+    LimitError,
+    Quantifier,
+    Relation,
+    Theorem,
+    Value,
+    assume,
+    combine,
+    conjunct,
+    conjuncts,
+    disjuncts,
+    eq,
+    ge,
+    product,
+    specialise,
+)
+from proofs.kernel.cited import CITATIONS, cite
+from proofs.language.build import ONE, ZERO, compare
+from proofs.language.errors import InputError, Span
+from proofs.language.lowering import lower
+from proofs.language.syntax import Call, Divide, Expr, Fold, Multiply, Name, Negate, Subscript
+from proofs.prover.hints import HINTS
+from proofs.prover.state import State, StepError
+from proofs.prover.steps import Reason, Use
+from proofs.tactics import apply, attempt, sign, use
+from proofs.tactics.binders import sum_over
+from proofs.tactics.logic import unless
+
+
+def theorems_of(reasons: Sequence[Reason], state: State) -> list[Theorem]:
+    return [theorem for reason in reasons for theorem in _theorems(reason, state)]
+
+
+def _theorems(reason: Reason, state: State) -> list[Theorem]:
+    if not isinstance(reason, Use):
+        if not _mentions_fact(reason.expression, state):
+            raise InputError("this reason names no fact", reason.span, "Write labels, as in `by low[j], t*high`.")
+        return _combination(reason.expression, reason.span, state)
+    if reason.cited:
+        theorem = _citation(reason)
+    elif (fact := state.find(reason.name)) is not None:
+        theorem = fact.theorem
+    elif (result := state.earlier_result(reason, state)) is not None:
+        return _instances(result, reason, state)
+    elif reason.name in HINTS and not reason.givens:
+        return [HINTS[reason.name](reason, state)]
+    else:
+        raise _unknown(reason, state)
+    if reason.givens:
+        raise InputError("only an earlier result has givens to set", reason.span, "List the values in their order.")
+    return _instances(theorem, reason, state)
+
+
+def _citation(reason: Use) -> Theorem:
+    closed = [name for name, citation in CITATIONS.items() if citation.formula]
+    if reason.name not in closed:
+        raise InputError(f"`{reason.name}` cannot be cited", reason.span, f"These can: {', '.join(closed)}.")
+    return cite(reason.name)
+
+
+def _unknown(reason: Use, state: State) -> InputError:
+    labels = [fact.label for fact in state.facts if fact.label]
+    if reason.name in CITATIONS:
+        mend = f"Write `cited {reason.name}`."
+    elif near := difflib.get_close_matches(reason.name, [*labels, *HINTS], 1):
+        mend = f"Did you mean `{near[0]}`?"
+    else:
+        mend = f"The labels in scope are {', '.join(labels) or 'none'}. A result must come earlier, or be imported."
+    return InputError(f"there is no fact `{reason.name}` here", reason.span, mend)
+
+
+def _instances(theorem: Theorem, reason: Use, state: State) -> list[Theorem]:
+    """The theorem at the reason's values, without those of its premises that are evident."""
+    theorems = [theorem]
+    for argument in reason.arguments:
+        value = state.value(argument)
+        theorems = [instance for each in theorems for instance in _at(each, value)]
+        if not theorems:
+            mend = "Give one value of the right shape for each name after `forall` or `for`, in order."
+            raise InputError(f"`{reason.name}` does not take this value", argument.span, mend)
+    return [use(each, context=state.everything) for each in theorems]
+
+
+def _at(theorem: Theorem, value: Value) -> list[Theorem]:
+    """Each for-all that the theorem asserts, perhaps under premises, at the value if that fits it."""
+    formula = theorem.conclusion
+    if isinstance(formula, Quantifier) and formula.universal:
+        try:
+            return [specialise(theorem, value)]
+        except LimitError:
+            raise
+        except KernelError:
+            return []
+    if not isinstance(formula, Junction) or not formula.parts:
+        return []
+    if formula.conjunctive:
+        return [instance for part in formula.parts for instance in _at(conjunct(theorem, part), value)]
+    sides = formula.parts[:-1]
+    consequence = apply(theorem, *(assume(side.negation) for side in sides))
+    return [unless(sides, instance) for instance in _at(consequence, value)]
+
+
+def _mentions_fact(expr: Expr, state: State) -> bool:
+    match expr:
+        case Multiply(left, right):
+            return _mentions_fact(left, state) or _mentions_fact(right, state)
+        case Negate(part) | Divide(part, _) | Subscript(part, _) | Fold("sum", part, _):
+            return _mentions_fact(part, state)
+        case Name(name):
+            return state.find(name) is not None
+        case Call(name, _):
+            defined = any(definition.name == name for definition in state.definitions)
+            return state.find(name) is not None or (name in HINTS and not defined)
+    return False
+
+
+def _combination(expr: Expr, span: Span, state: State) -> list[Theorem]:
+    """The comparisons that a product or a sum of facts gives. A chain or a conjunction gives one for each part."""
+    match expr:
+        case Multiply(left, right) if _mentions_fact(left, state) and _mentions_fact(right, state):
+            others = _combination(right, span, state)
+            return [product(first, second) for first in _combination(left, span, state) for second in others]
+        case Multiply(left, right):
+            fact, factor = (left, right) if _mentions_fact(left, state) else (right, left)
+            return [_scaled(each, factor, span, state) for each in _combination(fact, span, state)]
+        case Divide(fact, divisor):
+            return _combination(Multiply(fact, Divide(ONE, divisor)), span, state)
+        case Negate(Multiply(left, right)) if not _mentions_fact(left, state):
+            return _combination(Multiply(Negate(left), right), span, state)
+        case Negate(fact):
+            return _combination(Multiply(Negate(ONE), fact), span, state)
+        case Fold(_, body, [range_, *others]):
+            inner, index, _ = state.fixing(range_)
+            low, high = (lower(state.expression(end), state.environment) for end in (range_.low, range_.high))
+            terms = _combination(Fold("sum", body, tuple(others)) if others else body, span, inner)
+            return [sum_over([(index, low, high)], each) for each in terms]
+    return _comparisons(_theorems(_as_use(expr, span), state), expr.span or span, state)
+
+
+def _as_use(expr: Expr, span: Span) -> Use:
+    match expr:
+        case Name(name):
+            return Use(name, (), (), False, span)
+        case Call(name, arguments):
+            return Use(name, arguments, (), False, span)
+        case Subscript(base, indices):
+            use_ = _as_use(base, span)
+            return Use(use_.name, (*use_.arguments, *indices), (), False, span)
+    raise InputError("only a label takes values", expr.span)
+
+
+def _comparisons(theorems: Sequence[Theorem], span: Span, state: State) -> list[Theorem]:
+    parts = [conjunct(theorem, part) for theorem in theorems for part in conjuncts(theorem.conclusion)]
+    found = [part for part in parts if isinstance(part.conclusion, Relation) and part.conclusion.sign != "!="]
+    if not found and any(len(disjuncts(part.conclusion)) > 1 for part in parts):
+        raise StepError(f"the premises of `{span.text}` are not evident here", span, state)
+    if parts and not found:
+        mend = "Give a value for each of its indices, and one for the entry if it compares vectors."
+        raise InputError("only a comparison of scalars can be multiplied or summed", span, mend)
+    return found
+
+
+def _scaled(theorem: Theorem, factor: Expr, span: Span, state: State) -> Theorem:
+    term, known = lower(state.expression(factor), state.environment), theorem.conclusion
+    if isinstance(known, Relation) and known.sign == "=":
+        return combine(eq(term * known.term), [(term, theorem)])
+    weight = sign(term, state.everything) or attempt(ge(term), state.everything)
+    if weight is None:
+        cause = "this factor of an inequality is not shown to be at least 0"
+        raise StepError(cause, factor.span or span, state, compare(factor, ">=", ZERO))
+    return product(weight, theorem)

@@ -1,0 +1,139 @@
+"""What is in scope at one place in a proof."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from proofs.kernel import FALSE, Formula, Symbol, Term, Theorem, Value, assume, family, truth_value
+from proofs.language.build import ONE, ZERO, compare
+from proofs.language.checking import check_limits
+from proofs.language.errors import InputError, Span
+from proofs.language.lowering import Environment, Interval, lower_statement, lower_tensor, open_binder
+from proofs.language.shapes import check_binders, check_shapes, shape_of
+from proofs.language.syntax import Expr, Fold, Name, Range, Statement, Subscript
+from proofs.language.trees import Binder, bound_name
+from proofs.prover.definitions import as_property, check_definition, check_new_name, unfold
+from proofs.prover.steps import Definition, Labelled, Use
+from proofs.tactics import Context
+
+
+@dataclass(frozen=True)
+class Goal:
+    statement: Statement
+    formula: Formula
+
+
+ABSURD = Goal(compare(ZERO, "=", ONE), FALSE)
+
+
+@dataclass(frozen=True)
+class Fact:
+    label: str | None
+    statement: Statement
+    theorem: Theorem
+
+
+class StepError(Exception):
+    """A step is not proved. The claim may still be true."""
+
+    def __init__(self, cause: str, span: Span, state: State | None = None, goal: Statement | None = None) -> None:
+        super().__init__(cause)
+        self.cause, self.span, self.state, self.goal = cause, span, state, goal
+
+
+@dataclass(frozen=True)
+class State:
+    environment: Environment
+    definitions: tuple[Definition, ...]
+    earlier_result: Callable[[Use, State], Theorem | None]
+    """The result that a reason names, for the names in scope."""
+    background: Context = field(default_factory=Context)
+    """What every step can use without naming it."""
+    everything: Context = field(default_factory=Context)
+    facts: tuple[Fact, ...] = ()
+    binders: tuple[Binder, ...] = ()
+    """The names that the proof has introduced, unfolded."""
+    previous: Fact | None = None
+    """What the step before has shown."""
+
+    def lower(self, statement: Statement) -> Formula:
+        unfolded = unfold(statement, self.definitions)
+        check_limits(unfolded)
+        check_shapes(unfolded, self.environment.scope)
+        return lower_statement(unfolded, self.environment)
+
+    def goal(self, statement: Statement) -> Goal:
+        return Goal(statement, self.lower(statement))
+
+    def expression(self, expr: Expr) -> Expr:
+        """The expression unfolded, once its names and shapes are checked."""
+        unfolded = unfold(expr, self.definitions)
+        check_limits(unfolded)
+        shape_of(unfolded, self.environment.scope)
+        return unfolded
+
+    def ranges_of(self, expr: Expr) -> tuple[Range, ...]:
+        """The ranges of a declared or defined family, if the expression is the bare name of one."""
+        if not isinstance(expr, Name):
+            return ()
+        if expr.text in self.environment.scope.declarations:
+            return self.environment.scope.declarations[expr.text].ranges
+        ranges = next((each.ranges for each in self.definitions if each.name == expr.text), ())
+        return unfold(Fold("sum", ZERO, ranges), self.definitions).ranges
+
+    def entries(self, expr: Expr) -> tuple[list[Interval], Term]:
+        """The indices and the general entry of a scalar, a vector, a matrix or the name of a family."""
+        if ranges := self.ranges_of(expr):
+            expr = Subscript(expr, tuple(Name(range_.index) for range_ in ranges), span=expr.span)
+        whole = unfold(Fold("sum", expr, ranges), self.definitions)
+        environment, members = self.environment.open(whole.ranges)
+        check_limits(whole)
+        shape_of(whole.body, environment.scope)
+        entries, entry = lower_tensor(whole.body, environment).open()
+        return [*members, *entries], entry
+
+    def value(self, expr: Expr) -> Value:
+        """The same as a value for a quantifier."""
+        if isinstance(expr, Name) and isinstance(named := self.environment.values.get(expr.text), Symbol):
+            return named if named.arity else named()
+        intervals, entry = self.entries(expr)
+        return family([index for index, _, _ in intervals], entry) if intervals else entry
+
+    def find(self, label: str) -> Fact | None:
+        return next((fact for fact in self.facts if fact.label == label), None)
+
+    def silently(self, *theorems: Theorem) -> State:
+        """With facts that every step can use, and that are not listed."""
+        useful = [theorem for theorem in theorems if not truth_value(theorem.conclusion)]
+        return replace(self, background=self.background.knowing(*useful), everything=self.everything.knowing(*useful))
+
+    def knowing(self, fact: Labelled, theorem: Theorem) -> State:
+        """After a step that shows the fact."""
+        if fact.label is not None and self.find(fact.label):
+            raise InputError(f"the label `{fact.label}` is already in use", fact.statement.span, "Choose another.")
+        known = Fact(fact.label, fact.statement, theorem)
+        return replace(self, everything=self.everything.knowing(theorem), facts=(*self.facts, known), previous=known)
+
+    def assuming(self, fact: Labelled, theorem: Theorem) -> State:
+        """With a hypothesis. One that has no label cannot be named, so every step can use it."""
+        background = self.background if fact.label else self.background.knowing(theorem)
+        return replace(self.knowing(fact, theorem), background=background, previous=None)
+
+    def open(self, binder: Binder) -> tuple[State, Symbol, Formula]:
+        """With a new name; and its symbol, and what the binder says of it, which is not yet a fact."""
+        check_new_name(bound_name(binder), binder, self.environment.scope, self.definitions)
+        unfolded = unfold(binder, self.definitions)
+        check_binders([unfolded], self.environment.scope)
+        environment, variable, premise = open_binder(unfolded, self.environment)
+        return replace(self, environment=environment, binders=(*self.binders, unfolded)), variable, premise
+
+    def fixing(self, binder: Binder) -> tuple[State, Symbol, Formula]:
+        """As `open`, with what the binder says as a hypothesis."""
+        inner, variable, premise = self.open(binder)
+        return inner.silently(assume(premise)), variable, premise
+
+    def defining(self, definition: Definition) -> State:
+        definition = as_property(definition, self.definitions)
+        check_definition(definition, self.environment.scope, self.definitions)
+        return replace(self, definitions=(*self.definitions, definition))

@@ -1,0 +1,184 @@
+"""Decide one claim, and check one example.
+
+This file is trusted: it says which goal a claim stands for, and what a proof of it may assume.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from proofs import kernel
+from proofs.kernel import Formula, KernelError, LimitError, Theorem, assume
+from proofs.language.checking import refusing_past_limits
+from proofs.language.definedness import conditions, meaning_of_inverses
+from proofs.language.errors import InputError, UndecidedError
+from proofs.language.lowering import Environment, declaration_facts, lower_statement
+from proofs.language.source import to_source
+from proofs.language.syntax import Connective, Node, Setting, Statement
+from proofs.prover.checker import check_block, check_opening
+from proofs.prover.deduction import derive
+from proofs.prover.definitions import family_conditions, plain_setting, unfold
+from proofs.prover.results import Claim, Example, Failure, Result
+from proofs.prover.state import State, StepError
+from proofs.prover.steps import Block, Definition, Labelled, Use
+from proofs.tactics import Unproved, attempt, conclude
+
+if TYPE_CHECKING:
+    from proofs.prover.counterexample import Counterexample
+
+QUICK_SEARCH = 0.1
+"""The share of the full search for a counterexample that is tried before any proof."""
+
+EarlierResult = Callable[[Use, State], Theorem | None]
+
+
+@dataclass(frozen=True)
+class Premises:
+    """All that a proof may assume, each with the words that the file has for it."""
+
+    described: tuple[tuple[str, Formula], ...]
+    state: State
+
+    @property
+    def formulas(self) -> list[Formula]:
+        return [formula for _, formula in self.described]
+
+
+def premises_of(
+    setting: Setting,
+    hypotheses: Sequence[Labelled],
+    definitions: tuple[Definition, ...],
+    earlier: EarlierResult,
+    *about: Statement,
+) -> Premises:
+    """The declarations and the hypotheses. To satisfy a hypothesis is also to give its expressions a value."""
+    givens = tuple(unfold(given, definitions) for given in setting.givens)
+    environment = Environment.of(Setting(setting.sizes, givens))
+    unfolded = [unfold(hypothesis.statement, definitions) for hypothesis in hypotheses]
+    silent: list[tuple[Node, Formula]] = [
+        (given, fact) for given in givens for fact in declaration_facts(given, environment)
+    ]
+    for statement in unfolded:
+        needs = [each.statement for each in conditions(statement, environment.scope) if each.kind != "index"]
+        silent += [(need, lower_statement(need, environment)) for need in needs]
+    for statement in (*unfolded, *(unfold(statement, definitions) for statement in about)):
+        silent += [(statement, fact) for fact in meaning_of_inverses(statement, environment)]
+    state = State(environment, definitions, earlier).silently(*(assume(formula) for _, formula in silent))
+    described = [(to_source(node), formula) for node, formula in silent]
+    for hypothesis, statement in zip(hypotheses, unfolded, strict=True):
+        formula = lower_statement(statement, environment)
+        described.append((to_source(hypothesis.statement), formula))
+        state = state.assuming(hypothesis, assume(formula))
+    return Premises(tuple(described), state)
+
+
+def decide(claim: Claim, earlier: EarlierResult) -> tuple[Result, Premises | None]:
+    """The verdict on a claim, and the premises of its theorem if it has one."""
+    if claim.proof is None and (found := _refutation(claim, QUICK_SEARCH)):
+        return Result(claim, "refuted", counterexample=found), None
+    try:
+        with refusing_past_limits(claim.statement):
+            premises = premises_of(claim.setting, claim.hypotheses, claim.definitions, earlier, claim.statement)
+            return Result(claim, "proved", _prove(claim, premises)), premises
+    except UndecidedError as error:
+        stop = StepError(error.cause, error.span or claim.span)
+    except KernelError as error:
+        stop = StepError(f"the kernel refuses this proof: {error}", claim.span)
+    except StepError as error:
+        stop = error
+    found = _refutation(claim, 1.0)
+    if claim.proof is None and found:
+        return Result(claim, "refuted", counterexample=found), None
+    failure = _failure(stop, claim.setting, search=claim.proof is not None)
+    return Result(claim, "refuted" if found else "undecided", counterexample=found, failure=failure), None
+
+
+def _prove(claim: Claim, premises: Premises) -> Theorem:
+    state = premises.state
+    goal, unfolded = state.goal(claim.statement), unfold(claim.statement, claim.definitions)
+    if claim.proof is None:
+        theorem = _automatically(goal.formula, state, claim, claim.statement, "no proof and no counterexample is found")
+    else:
+        state, steps = check_opening(claim.proof.steps, state)
+        theorem = check_block(Block(tuple(steps), claim.proof.end), state, goal)
+    environment = premises.state.environment
+    needs = [
+        *conditions(unfolded, environment.scope),
+        *family_conditions(claim.statement, environment.scope, claim.definitions),
+    ]
+    defined = [lower_statement(need.statement, environment) for need in needs]
+    proofs = [
+        _automatically(formula, state, claim, need.statement, f"`{to_source(need.subject)}` is not shown to be defined")
+        for need, formula in zip(needs, defined, strict=True)
+    ]
+    whole = kernel.all_of(lower_statement(unfolded, environment), *defined)
+    return conclude(kernel.weaken(kernel.conjoin(theorem, *proofs), whole), whole, premises.formulas)
+
+
+def _automatically(goal: Formula, state: State, claim: Claim, statement: Statement, cause: str) -> Theorem:
+    try:
+        return attempt(goal, state.background, effort=0) or derive(goal, state.everything)
+    except Unproved:
+        raise StepError(cause, claim.span, state, statement) from None
+    except LimitError as error:
+        raise StepError(f"{cause}: {error}", claim.span, state, statement) from None
+
+
+def _refutation(claim: Claim, effort: float) -> Counterexample | None:
+    from proofs.prover.counterexample import find_counterexample  # A proof that checks has no use for the search.
+
+    setting, others = plain_setting(claim.setting, claim.hypotheses, claim.definitions)
+    return find_counterexample(setting, unfold(claim.statement, claim.definitions), facts=others, effort=effort)
+
+
+def _failure(stop: StepError, setting: Setting, *, search: bool) -> Failure:
+    from proofs.prover.counterexample import find_counterexample
+
+    state, found = stop.state, None
+    if state is None:
+        return Failure(stop.cause, stop.span, stop.goal)
+    facts = tuple(Labelled(fact.label, fact.statement) for fact in state.facts)
+    if search and stop.goal is not None:
+        givens, _ = plain_setting(setting, (), state.definitions)
+        known = [unfold(fact.statement, state.definitions) for fact in facts]
+        found = find_counterexample(givens, unfold(stop.goal, state.definitions), names=state.binders, facts=known)
+    return Failure(stop.cause, stop.span, stop.goal, facts, found)
+
+
+def check_example(example: Example, earlier: EarlierResult) -> Failure | None:
+    """Refuse data that miss a hypothesis. The failure, if any, is in the proof of those that cannot be evaluated."""
+    from proofs.language.data import check_data
+    from proofs.language.evaluation import UndefinedError, holds
+
+    state = premises_of(example.setting, (), example.definitions, earlier).state
+    scope = state.environment.scope
+    try:
+        values = check_data(plain_setting(example.setting, (), example.definitions)[0], example.data, exact=True).values
+    except InputError as error:
+        raise InputError(f"in this example, {error.cause}", example.span, error.mend) from None
+    evaluated: list[Labelled] = []
+    remaining: list[Statement] = []
+    for fact in (*example.hypotheses, *example.checks):
+        state.lower(fact.statement)
+        try:
+            truth = holds(unfold(fact.statement, example.definitions), values, scope)
+        except UndefinedError:
+            truth = False
+        if truth is False:
+            raise InputError(f"this example does not satisfy `{to_source(fact.statement)}`", example.span)
+        if truth:
+            evaluated.append(fact)
+        else:
+            remaining.append(fact.statement)
+    if not remaining:
+        return None
+    premises = premises_of(example.setting, evaluated, example.definitions, earlier)
+    goal = premises.state.goal(Connective("and", tuple(remaining)) if len(remaining) > 1 else remaining[0])
+    try:
+        conclude(check_block(example.proof, premises.state, goal), goal.formula, premises.formulas)
+    except StepError as stop:
+        failure = _failure(stop, example.setting, search=False)
+        return replace(failure, cause=f"in the example, {failure.cause}")
+    return None
