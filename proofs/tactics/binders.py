@@ -26,6 +26,7 @@ from proofs.kernel import (
     weaken,
     within,
 )
+from proofs.tactics.budget import spend
 from proofs.tactics.clauses import opened
 from proofs.tactics.context import Context
 from proofs.tactics.monomials import sums, times, total_degree
@@ -74,6 +75,7 @@ def introduce(premise: Formula, goal: Formula, body: Callable[[Context], Theorem
 def summands(atom: Fold, count: Term, index: Symbol) -> list[Term]:
     """Each way to write the sum as one over `index` in `1..count`; first those that leave the most factors."""
     indices, body = opened(atom)
+    spend(len(indices) ** 2)
     found = []
     for position in (k for k, own in enumerate(atom.counts) if own == count):
         others = [(other, 1, atom.counts[k]) for k, other in enumerate(indices) if k != position]
@@ -116,5 +118,6 @@ def openings(term: Term) -> Iterator[Opening]:
         choices = itertools.product(*([summand * c for summand in found] for found, _, c in options if found))
         for choice in itertools.islice(choices, MAX_OPENINGS):
             body = add(choice)
+            spend(len(body.monomials))
             if summation(index, 1, count, body) + rest == term:
                 yield Opening(index, count, body, rest)

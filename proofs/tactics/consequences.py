@@ -228,7 +228,7 @@ def terms_below_sums(atoms: Sequence[Atom], context: Context) -> Iterator[Theore
 
 
 def cauchy_schwarz_facts(atoms: Sequence[Atom], context: Context) -> Iterator[Fact]:
-    """Cauchy-Schwarz wherever the sums of both squares are in play, and between any two norms."""
+    """Cauchy-Schwarz wherever the sums of both squares are in play."""
     present = {atom for atom in atoms if isinstance(atom, Fold)}
     present.update(inner for root in atoms if isinstance(root, Call) for inner in sums(root.arguments[0]))
     for atom in (atom for atom in atoms if isinstance(atom, Fold) and atom.kind == "sum"):
@@ -244,13 +244,12 @@ def cauchy_schwarz_facts(atoms: Sequence[Atom], context: Context) -> Iterator[Fa
                         norms = [simplify(summation(index, 1, count, w * v * v), context).after for v in (a, b)]
                         if sum(not present.issuperset(sums(norm)) for norm in norms) <= (w != ONE) and sign(w, local):
                             yield fact(lemmas.cauchy_schwarz(index, 1, count, a, b, context, w))
-    yield from _between_norms([a for a in atoms if isinstance(a, Call) and a.function == "sqrt"], context)
 
 
-def _between_norms(roots: Iterable[Call], context: Context) -> Iterator[Fact]:
+def between_norms(atoms: Iterable[Atom], context: Context) -> Iterator[Fact]:
     """`|a'b| <= norm(a) * norm(b)`."""
     index, vectors = fresh(), []
-    for root in roots:
+    for root in (atom for atom in atoms if isinstance(atom, Call) and atom.function == "sqrt"):
         for opening in openings(root.arguments[0]):
             if opening.rest == ZERO and (vector := square_root(opening.body)) is not None:
                 vectors.append((root, opening.count, substitute(vector, {opening.index: index})))

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
 from proofs.kernel import Formula, Operand, Relation, Symbol, Theorem, assume, conjunct, conjuncts, within
+from proofs.tactics.budget import spend
 from proofs.tactics.clauses import Clause, clauses_of
 
 T = TypeVar("T")
@@ -48,6 +49,7 @@ class Context:
     def remember(self, key: Hashable, work: Callable[[], T], final: Callable[[T], bool] | None = None) -> T | None:
         """The result of `work`, done once; work that needs itself gets `None`. An ancestor's serves if `final`."""
         if key not in self._memory:
+            spend()
             self._memory[key] = None
             inherited = (context._memory.get(key) for context in self.lineage()) if final else ()
             found = next((result for result in inherited if result is not None and final and final(result)), None)

@@ -17,8 +17,8 @@ _COORDINATE = fresh()
 
 
 @lru_cache(maxsize=4096)
-def _sides(atom: Fold, matrices: frozenset[Symbol]) -> tuple[Term, Term] | None:
-    """The `a` and `b`, as terms in the coordinate, for which the sum is `a'Q*b` with one of the matrices as `Q`."""
+def _sides(atom: Fold, matrices: frozenset[Symbol]) -> tuple[Term, Term, Term] | None:
+    """The `a`, `b` and `Q*b`, as terms in the coordinate, for which the sum is `a'Q*b` with `Q` among the matrices."""
     indices, body = opened(atom)
     counts = dict(zip(indices, atom.counts, strict=True))
     for monomial, _ in body.monomials:
@@ -36,7 +36,8 @@ def _sides(atom: Fold, matrices: frozenset[Symbol]) -> tuple[Term, Term] | None:
                     linked.update(index for factor, _ in touching for index in counts if index in factor.free)
                 ranges = [(index, 1, counts[index]) for index in indices if index in linked and index is not end]
                 sides.append(substitute(total(ranges, from_monomial(touching)), {end: _COORDINATE}))
-            return sides[0], sides[1]
+            column = total([(ends[1], 1, counts[ends[1]])], matrix.term * substitute(sides[1], {_COORDINATE: ends[1]}))
+            return sides[0], sides[1], substitute(column, {ends[0]: _COORDINATE})
     return None
 
 
@@ -49,11 +50,15 @@ def vectors_in(term: Term, clause: Clause) -> tuple[Family, ...]:
     for monomial, coefficient in term.monomials:
         for atom in sums(from_monomial(monomial)):
             if not matrices.isdisjoint(atom.free) and (sides := _sides(atom, matrices)):
-                left, right = (names.setdefault(side, fresh("v", "real")) for side in sides)
+                left, right = (names.setdefault(side, fresh("v", "real")) for side in sides[:2])
                 rest = from_monomial((factor for factor in monomial if factor[0] is not atom), coefficient)
                 parts.append(left() * right() * rest)
     plain = list(names)[:MAX_VECTORS]
     mixed = [a + b * unit for a, b in itertools.combinations(plain, 2) for unit in (1, -1)]
+    # With a second symmetric matrix, which may be the inverse, the square is completed by its image of a vector.
+    others = frozenset(symbol for symbol in term.free if symbol.symmetric) - matrices
+    images = [found[2] for atom in sums(term) if (found := _sides(atom, others))][:MAX_VECTORS]
+    mixed += [a + image * unit for a in plain for image in images for unit in (1, -1)]
     meanings = {name: side for side, name in names.items()}
     completed = [substitute(base, meanings) for _, base in peel_squares(add(parts))[0]]
     return tuple(family([_COORDINATE], vector) for vector in dict.fromkeys([*completed, *plain, *mixed]))

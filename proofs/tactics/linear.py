@@ -58,14 +58,10 @@ def fact(theorem: Theorem) -> Fact:
 _ONE_IS_POSITIVE = Column({(): Fraction(1)}, free=False, gains=True)
 
 
-def _free_of_charge(_: int) -> None:
-    """Small problems need no budget."""
-
-
-def refute(facts: Sequence[Fact], spend: Callable[[int], None] = _free_of_charge) -> Theorem | None:
+def refute(facts: Sequence[Fact]) -> Theorem | None:
     """False, from a combination of the facts that says `0 > 0`."""
     plain = [known for known in facts if known.sign != "!="]
-    weights = find_ray([*(known.column for known in plain), _ONE_IS_POSITIVE], spend)
+    weights = find_ray([*(known.column for known in plain), _ONE_IS_POSITIVE])
     if weights is None:
         return None
     return weaken(combine(gt(0), [(w, plain[k].theorem) for k, w in weights.items() if k < len(plain)]), FALSE)

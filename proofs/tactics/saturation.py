@@ -25,7 +25,7 @@ from proofs.kernel import (
     summation,
 )
 from proofs.tactics.binders import summands_of
-from proofs.tactics.budget import Budget
+from proofs.tactics.budget import spend
 from proofs.tactics.clauses import Occurrence, occurrences
 from proofs.tactics.consequences import (
     about_atom,
@@ -49,8 +49,8 @@ MAX_TERMS = 60
 class Saturation:
     """The facts of one context, indexed by their monomials."""
 
-    def __init__(self, context: Context, budget: Budget, parent: Saturation | None = None) -> None:
-        self.context, self.budget, self.parent = context, budget, parent
+    def __init__(self, context: Context, parent: Saturation | None = None) -> None:
+        self.context, self.parent = context, parent
         self.depth: int = parent.depth + 1 if parent else 0
         self.facts: dict[tuple[str, Term], Fact] = {}
         self.conditional: dict[object, Theorem] = {}
@@ -68,7 +68,7 @@ class Saturation:
         known = simplified(known, self.context)
         if (known.sign, known.term) in self.facts or len(known.term.monomials) > MAX_TERMS * 4:
             return
-        self.budget.spend()
+        spend()
         self.facts[known.sign, known.term] = known
         for monomial, _ in known.term.monomials if known.sign != "!=" else ():
             self._holding.setdefault(monomial, []).append(known)
@@ -91,7 +91,7 @@ class Saturation:
             return
         self._instantiated = len(self.seen)
         for found in instances(list(self.seen), self.context):
-            self.budget.spend()
+            spend()
             theorem = discharge_evident(found, self.context)
             if isinstance(theorem.conclusion, Relation):
                 self.learn(fact(theorem))
@@ -103,12 +103,16 @@ class Saturation:
         if self._related:
             return
         self._related = True
-        atoms = [atom for level in (self, *self._ancestors()) for atom in level.atoms]
+
+        def atoms() -> list[Atom]:
+            return [atom for level in (self, *self._ancestors()) for atom in level.atoms]
 
         def by_linear(goal: Relation) -> Theorem | None:
             return evident(goal, self.context) or derive(goal, list(self.facts.values()))
 
-        for theorem in (*about_pairs(atoms, self.context, by_linear), *terms_below_sums(atoms, self.context)):
+        for theorem in terms_below_sums(atoms(), self.context) if self.depth < MAX_DEPTH else ():
+            self.learn(fact(theorem), 2)
+        for theorem in about_pairs(atoms(), self.context, by_linear):
             self.learn(fact(theorem), 2)
 
     def _ancestors(self) -> Iterator[Saturation]:
@@ -128,7 +132,7 @@ class Saturation:
                 key = (known.sign, known.term)
                 if key not in offered:
                     offered.add(key)
-                    self.budget.spend(1 + len(known.term.monomials) // 3)
+                    spend(1 + len(known.term.monomials) // 3)
                     yield simplified(known, self.context)
 
     def _candidates(self, monomial: Monomial, nonlinear: bool) -> Iterator[Fact | None]:
@@ -146,14 +150,14 @@ class Saturation:
                 for own, _ in body.monomials:
                     for known in (*level.holding(own), *level.candidates(own, nonlinear)):
                         if index in known.term.free:
-                            self.budget.spend(len(known.term.monomials) * len(own) // 4)
+                            spend(len(known.term.monomials) * len(own) // 4)
                             total = summation(index, 1, count, known.term)
                             yield Fact("=" if known.sign == "=" else ">=", total, partial(_summed, index, count, known))
 
     def _level(self, count: Term) -> tuple[Symbol, Saturation]:
         if count not in self._levels:
             index = fresh()
-            self._levels[count] = index, Saturation(self.context.within(index, 1, count), self.budget, self)
+            self._levels[count] = index, Saturation(self.context.within(index, 1, count), self)
         index, level = self._levels[count]
         for monomial in [monomial for monomial in self.monomials if (count, monomial) not in self._lifted]:
             self._lifted.add((count, monomial))
@@ -167,9 +171,12 @@ class Saturation:
         for part, rest in factorisations(monomial):
             for known in self.holding(part) if part and rest else ():
                 yield times_signed(known, from_monomial(rest), self.context)
-                if known.sign != "=" and len(known.term.monomials) > 1 and _key(part) <= _key(rest):
-                    others = (f for f in self.holding(rest) if f.sign != "=" and len(f.term.monomials) > 1)
-                    yield from (times_fact(known, other) for other in others)
+                if _is_news(known) and _key(part) <= _key(rest):
+                    yield from (times_fact(known, other) for other in self.holding(rest) if _is_news(other))
+        # A lone multiplier, such as alpha[i], meets a constraint only through the constraint's constant.
+        for known in self._holding.get((), []) if len(monomial) == 1 == monomial[0][1] else ():
+            if len(known.term.monomials) > 2 and not known.term.whole:
+                yield times_signed(known, from_monomial(monomial), self.context)
 
     def _squares(self, monomial: Monomial) -> Iterator[Fact | None]:
         """`w (p + c q)^2` for a monomial `w p q`, where `w p^2` and `w q^2` are in play."""
@@ -212,6 +219,11 @@ class Saturation:
             for term in self.parent._shapes(outer):
                 own.append(add(body * c for m, c in term.monomials for body in summands_of(m, count, index)[:1]))
         return [term for term in own if term.coefficient(monomial)]
+
+
+def _is_news(known: Fact) -> bool:
+    """Whether it is an inequality that says more than the weak sign of one monomial."""
+    return known.sign == ">" or (known.sign == ">=" and len(known.term.monomials) > 1)
 
 
 def _key(monomial: Monomial) -> list[tuple[str, int]]:

@@ -32,9 +32,9 @@ from proofs.kernel import (
 )
 from proofs.tactics import linear, strategies
 from proofs.tactics.bounds import deciding_condition
-from proofs.tactics.budget import Budget, BudgetSpentError
+from proofs.tactics.budget import BudgetSpentError, budget, spend, steps_left
 from proofs.tactics.clauses import clauses_of, matches
-from proofs.tactics.consequences import cauchy_schwarz_facts, rewritten
+from proofs.tactics.consequences import between_norms, cauchy_schwarz_facts, rewritten
 from proofs.tactics.context import Context
 from proofs.tactics.identities import vanishes
 from proofs.tactics.linear import Fact, fact
@@ -58,7 +58,8 @@ def prove(goal: Formula, context: Context, effort: int = 2) -> Theorem:
 def attempt(goal: Formula, context: Context, effort: int = 2) -> Theorem | None:
     """As `prove`, with `None` where no proof is found."""
     try:
-        return Search(Budget(), effort, MAX_DEPTH if effort > 1 else 0).prove(goal, context)
+        with budget():
+            return Search(effort, MAX_DEPTH if effort > 1 else 0).prove(goal, context)
     except (Unproved, BudgetSpentError, LimitError):
         return None
 
@@ -70,7 +71,6 @@ def restate(theorem: Theorem, goal: Formula, context: Context) -> Theorem:
 
 @dataclass(frozen=True)
 class Search:
-    budget: Budget
     effort: int
     depth: int
     """How many more times the goal may be split or transformed."""
@@ -79,16 +79,17 @@ class Search:
 
     def attempt(self, step: Callable[[Search], Theorem | None], share: float) -> Theorem | None:
         try:
-            return step(replace(self, budget=self.budget.share(share)))
+            with budget(share):
+                return step(self)
         except (Unproved, BudgetSpentError, LimitError):
-            self.budget.spend()
+            spend()
             return None
 
     def deeper(self, *used: object) -> Search:
         return replace(self, depth=self.depth - 1, used=self.used.union(used))
 
     def prove(self, goal: Formula, context: Context) -> Theorem:
-        self.budget.spend()
+        spend()
         if (found := evident(goal, context)) is not None:
             return found
         if isinstance(goal, Junction) and goal.conjunctive:
@@ -192,7 +193,7 @@ class Search:
 
     def _by_clash(self, context: Context) -> Theorem | None:
         """False, by proving the equation that a fact denies."""
-        for known in _saturate(context, None, self.budget).facts.values():
+        for known in _saturate(context, None).facts.values():
             if known.sign == "!=" and known.term not in self.used:
                 search = replace(self, depth=0, used=self.used | {known.term})
                 if (
@@ -206,31 +207,32 @@ class Search:
         for clause in local.alternatives:
             if not clause.literals:
                 return clause.theorem
-        saturation = _saturate(context, denial, self.budget)
-        if (absurd := _propagate(saturation, local, self.budget)) is not None:
+        saturation = _saturate(context, denial)
+        if (absurd := _propagate(saturation, local)) is not None:
             return absurd
         pool: dict[tuple[str, Term], Fact] = {}
 
         def solve() -> Theorem | None:
-            return linear.refute(list((saturation.facts | pool).values()), self.budget.spend)
+            return linear.refute(list((saturation.facts | pool).values()))
 
         saturation.relate()
+        for known in between_norms(list(saturation.atoms), context):
+            saturation.learn(known, 2)
         done: set[tuple[object, bool]] = set()
-        for level in range(rounds + 1):
-            if level == 2:
-                for known in cauchy_schwarz_facts(list(saturation.atoms), context):
-                    saturation.learn(known, 2)
-            for _ in range(1 if level else 2):
-                fresh_terms = []
-                for monomial in [m for m in saturation.monomials if (m, level > 0) not in done]:
+        for level in (0, 0, *range(1, rounds + 1)):
+            for known in cauchy_schwarz_facts(list(saturation.atoms), context) if level == 1 < rounds else ():
+                saturation.learn(known, 2)
+            # Stop collecting while there is still enough left to solve with what has been collected.
+            reserve, new = steps_left() // 3, []
+            for monomial in [m for m in saturation.monomials if (m, level > 0) not in done]:
+                if len(pool) < MAX_CANDIDATES and steps_left() > reserve:
                     done.add((monomial, level > 0))
-                    for known in saturation.candidates(monomial, level > 0) if len(pool) < MAX_CANDIDATES else ():
-                        if pool.setdefault((known.sign, known.term), known) is known:
-                            fresh_terms.append(known.term)
-                if (fresh_terms or level != 1) and (absurd := solve()) is not None:
-                    return absurd
-                for term in fresh_terms:
-                    saturation.notice(term)
+                    found = saturation.candidates(monomial, level > 0)
+                    new += [own.term for own in found if pool.setdefault((own.sign, own.term), own) is own]
+            if (absurd := solve()) is not None:
+                return absurd
+            for term in new:
+                saturation.notice(term)
         raise Unproved(FALSE)
 
     def _by_cases(self, goal: Formula, context: Context, only_goal: bool) -> Theorem | None:
@@ -243,7 +245,7 @@ class Search:
 
     def _splits(self, goal: Formula, context: Context, only_goal: bool) -> Iterator[tuple[object, Theorem]]:
         terms = [goal.term] if isinstance(goal, Relation) else []
-        saturation = None if only_goal else _saturate(context, None, self.budget, terms)
+        saturation = None if only_goal else _saturate(context, None, terms)
         terms += [known.term for known in saturation.facts.values()] if saturation else []
         for atom in (atom for term in terms for atom in calls(term, "abs", "max", "step", "delta")):
             if (condition := deciding_condition(atom)) is not None:
@@ -292,9 +294,9 @@ def substitutions(context: Context) -> Iterator[Simplifier]:
         yield Simplifier(rules)
 
 
-def _saturate(context: Context, denial: Theorem | None, budget: Budget, terms: list[Term] | None = None) -> Saturation:
+def _saturate(context: Context, denial: Theorem | None, terms: list[Term] | None = None) -> Saturation:
     """The facts, their instances, and the other forms that simplification gives their terms."""
-    saturation = Saturation(context, budget)
+    saturation = Saturation(context)
     for term in terms or ():
         saturation.notice(term)
     known = [fact(denial)] if denial else []
@@ -319,7 +321,7 @@ def _saturate(context: Context, denial: Theorem | None, budget: Budget, terms: l
     return saturation
 
 
-def _propagate(saturation: Saturation, context: Context, budget: Budget) -> Theorem | None:
+def _propagate(saturation: Saturation, context: Context) -> Theorem | None:
     """Drop the alternatives that the facts rule out, and learn what is left; false if nothing is."""
     pending = [clause.theorem for clause in context.alternatives] + list(saturation.conditional.values())
     while True:
@@ -328,7 +330,7 @@ def _propagate(saturation: Saturation, context: Context, budget: Budget) -> Theo
             return absurd
         for theorem in pending:
             for option in disjuncts(theorem.conclusion):
-                budget.spend()
+                spend()
                 denial = option.negation
                 found = linear.derive(denial, facts) if isinstance(denial, Relation) else None
                 if (found := found or evident(denial, context)) is not None:

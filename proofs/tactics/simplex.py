@@ -5,10 +5,12 @@ It runs in floating point to find which columns matter, and again in fractions o
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
+
+from proofs.tactics.budget import spend
 
 MAX_PIVOTS = 600
 SMALL = 8
@@ -24,13 +26,13 @@ class Column:
     gains: bool
 
 
-def find_ray(columns: Sequence[Column], spend: Callable[[int], None]) -> dict[int, Fraction] | None:
+def find_ray(columns: Sequence[Column]) -> dict[int, Fraction] | None:
     """Weights that make the columns add up to 0, with a positive weight on some column that gains."""
     useful = _cancellable(columns)
     if len(useful) > SMALL:
-        rough = _ray({k: columns[k] for k in useful}, float, 1e-9, spend)
+        rough = _ray({k: columns[k] for k in useful}, float, 1e-9)
         useful = sorted(rough or ())
-    return _ray({k: columns[k] for k in useful}, Fraction, 0, spend) if useful else None
+    return _ray({k: columns[k] for k in useful}, Fraction, 0) if useful else None
 
 
 def _cancellable(columns: Sequence[Column]) -> list[int]:
@@ -62,7 +64,7 @@ def _cancellable(columns: Sequence[Column]) -> list[int]:
         alive = kept
 
 
-def _ray(columns: Mapping[int, Column], number: Any, tolerance: float, spend: Callable[[int], None]) -> Row | None:
+def _ray(columns: Mapping[int, Column], number: Any, tolerance: float) -> Row | None:
     table: dict[Hashable, Row] = {}
     for k, column in columns.items():
         for name, entry in column.entries.items():
@@ -76,7 +78,7 @@ def _ray(columns: Mapping[int, Column], number: Any, tolerance: float, spend: Ca
         for j in row:
             row[j] /= scale
         touched = [other for other in (*waiting, *basis.values(), gain) if other is not row and k in other]
-        spend(len(touched) * len(row) // 200)
+        spend(len(touched) * len(row) // 400)
         for other in touched:
             factor = other[k]
             for j, entry in row.items():
