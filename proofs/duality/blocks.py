@@ -8,8 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
-from proofs.kernel import Formula, Symbol, Term, Theorem, all_of, forall, fresh, ge, implies
+from proofs.kernel import TRUE, Formula, Symbol, Term, Theorem, all_of, forall, fresh, ge, implies
 from proofs.language.syntax import Constraint, Expr, Prose, Statement
 
 
@@ -32,6 +33,8 @@ class Minimum:
     function: Term
     domain: Formula
     value: Expr
+    gap: Expr
+    """`function - value`, as it is printed."""
     constraints: tuple[Constraint, ...]
     """What the dual prints."""
     conditions: Formula
@@ -57,3 +60,35 @@ def greatest_bound(
     c = fresh("c", "real")
     bounded = forall(variables, implies(domain, ge(function, c())))
     return forall(c, implies(bounded, all_of(conditions, ge(value, c()))))
+
+
+@dataclass(frozen=True)
+class Solution:
+    """Where a block is least."""
+
+    equation: Constraint
+    forced: Callable[[Theorem], Theorem] | None
+    """Derives the equation from `function <= least`. It is missing where other points are as good."""
+
+
+@dataclass(frozen=True)
+class Block:
+    """One stage of the minimisation. Its theorems may assume its conditions and domain, and those of earlier stages."""
+
+    kind: Literal["linear", "square", "perspective", "kept", "conjugate"]
+    names: tuple[str, ...]
+    function: Term
+    least: Term
+    """The infimum, which may hold variables that are minimised later."""
+    value: Expr
+    """As much of the infimum as is printed in one piece; the remainder joins the rest of the Lagrangian."""
+    gap: Expr
+    excess: Theorem
+    """`function - least = gap`."""
+    lower: Theorem
+    """`function >= least`."""
+    greatest: Callable[[Theorem], tuple[Theorem, Theorem]]
+    """From `function + r >= 0` for arbitrary variables in the domain: the conditions, and `least + r >= 0`."""
+    conditions: Formula = TRUE
+    constraints: tuple[Constraint, ...] = ()
+    solution: Solution | None = None

@@ -1,0 +1,177 @@
+"""The affine constraints of a dual, and how a textbook arranges them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from proofs.duality.calculus import holding, part
+from proofs.duality.frames import Frame, is_plain
+from proofs.duality.stationarity import orientation
+from proofs.kernel import ZERO, Symbol, Term, Value, degree, eq, ge, substitute, symbol
+from proofs.language import build
+from proofs.language.lowering import Environment, lower_tensor
+from proofs.language.readback import read_tensor
+from proofs.language.syntax import (
+    Add,
+    Call,
+    Comparison,
+    Constraint,
+    Expr,
+    Fold,
+    Negate,
+    Norm,
+    Power,
+    Subscript,
+    Transpose,
+)
+from proofs.language.trees import free_names, map_children, walk
+from proofs.tactics import Context, evident
+from proofs.tactics.binders import inside
+
+
+@dataclass(frozen=True, eq=False)
+class Affine:
+    """`term = 0` or `term >= 0` throughout the frame."""
+
+    frame: Frame
+    term: Term
+    equality: bool
+
+    def anonymous(self, term: Term) -> tuple[Term, ...]:
+        """The term and the ranges, under names for the indices that any frame would give them."""
+        intervals = self.frame.intervals
+        names: dict[Symbol, Value] = {index: symbol(str(k), "integer") for k, (index, _, _) in enumerate(intervals)}
+        return tuple(substitute(each, names) for each in (term, *(end for _, *ends in intervals for end in ends)))
+
+    def moved(self, term: Term, other: Affine) -> Term:
+        """A term in the indices of another frame with the same ranges, in this one's."""
+        pairs = zip(other.frame.intervals, self.frame.intervals, strict=True)
+        return substitute(term, {theirs[0]: own[0] for theirs, own in pairs})
+
+
+def affine_links(constraint: Constraint, environment: Environment, variables: frozenset[Symbol]) -> list[Affine] | None:
+    """The links of the constraint, if all are affine."""
+    inner, named = environment.open(constraint.ranges)
+    rows = []
+    for link in build.links(constraint.comparison):
+        (relation,), (left, right) = link.relations, link.operands
+        axes, term = lower_tensor(Add((left, Negate(right))), inner).open()
+        if degree(term, variables) > 1 or relation not in ("=", "<=", ">=") or _has_function(link, variables):
+            return None
+        frame = Frame(inner, constraint.ranges, tuple(named))
+        for axis in axes:
+            frame = frame.along(axis) if len(axes) == 1 else frame.naming(axis)
+        rows.append(Affine(frame, -term if relation == "<=" else term, relation == "="))
+    return rows
+
+
+def _has_function(node: Expr | Comparison, variables: frozenset[Symbol]) -> bool:
+    """Whether a variable stands in anything but sums and products, which cancelling must not hide."""
+    names = {x.name for x in variables}
+    calls = (
+        each
+        for each in walk(node)
+        if isinstance(each, Norm | Power) or (isinstance(each, Call) and each.function != "sum")
+    )
+    return any(not names.isdisjoint(free_names(each)) for each in calls)
+
+
+@dataclass
+class _Bounds:
+    """`low <= middle <= high`, of which an end may be missing."""
+
+    row: Affine
+    middle: Term
+    low: Term | None = None
+    high: Term | None = None
+
+    def takes(self, end: Term, is_low: bool, context: Context) -> bool:
+        """Put the end in, unless it has one on that side with which it cannot be compared."""
+        known, direction = (self.low, 1) if is_low else (self.high, -1)
+        if known is not None and evident(ge(direction * (known - end)), context):
+            return True
+        if known is not None and not evident(ge(direction * (end - known)), context):
+            return False
+        self.low, self.high = (end, self.high) if is_low else (self.low, end)
+        return True
+
+    def constraint(self) -> Constraint:
+        if self.low is not None and self.high is not None:
+            return self.row.frame.constraint([self.low, self.middle, self.high], "<=")
+        if self.low is not None:
+            return self.row.frame.constraint(_sides(self.middle, self.low), ">=")
+        return self.row.frame.constraint(_sides(self.middle, ZERO if self.high is None else self.high), "<=")
+
+    @property
+    def is_bound(self) -> bool:
+        return len(self.middle.monomials) == 1 and self.middle.height == 0
+
+
+def _sides(moving: Term, fixed: Term) -> list[Term]:
+    """The two sides of a comparison, with as few minus signs as they can have."""
+    negative = part(moving, lambda each: each.monomials[0][1] < 0)
+    if fixed == ZERO and moving.height and len(negative.monomials) == 1 and not negative.height:
+        return [moving - negative, -negative]
+    if fixed.constant is None and len(moving.monomials) + moving.height > 1 and all(c < 0 for _, c in fixed.monomials):
+        return [moving - fixed, ZERO]
+    return [moving, fixed]
+
+
+def arranged(
+    rows: Sequence[Affine], variables: frozenset[Symbol], context: Context
+) -> tuple[list[Constraint], list[Constraint]]:
+    """The general constraints, equations first, and the bounds. None is repeated or holds whatever the variables are."""
+    equations: dict[tuple[Term, ...], Constraint] = {}
+    bounds: list[_Bounds] = []
+    for row in rows:
+        moving, local = holding(row.term, variables), inside(row.frame.intervals, context)
+        if moving == ZERO and evident(eq(row.term) if row.equality else ge(row.term), local):
+            continue
+        sign = orientation(moving) if moving != ZERO else 1
+        middle, end = sign * moving, sign * (moving - row.term)
+        if row.equality:
+            sides = _sides(middle, end) if moving != ZERO else [row.term, ZERO]
+            equations.setdefault(row.anonymous(middle - end), row.frame.constraint(sides, "="))
+        elif not any(_merged(known, row, middle, end, sign, context) for known in bounds):
+            bounds.append(_Bounds(row, middle, *((end, None) if sign > 0 else (None, end))))
+    general = [each.constraint() for each in bounds if not each.is_bound]
+    return [*equations.values(), *general], [each.constraint() for each in bounds if each.is_bound]
+
+
+def _merged(known: _Bounds, row: Affine, middle: Term, end: Term, sign: int, context: Context) -> bool:
+    for flip in (1, -1):
+        if row.anonymous(flip * middle) == known.row.anonymous(known.middle):
+            local = inside(known.row.frame.intervals, context)
+            return known.takes(known.row.moved(flip * end, row), flip * sign > 0, local)
+    return False
+
+
+def tidied(expr: Expr, environment: Environment, variables: frozenset[Symbol]) -> Expr:
+    """The expression with each affine part in its simplest form, and all else as it is written."""
+    names = {x.name for x in variables}
+    if names.isdisjoint(free_names(expr)) or isinstance(expr, Subscript | Transpose):
+        return expr
+    affine = [term for term in build.terms_of(expr) if _is_affine(term, environment, variables)]
+    if affine:
+        tensor = lower_tensor(build.add(*affine), environment)
+        intervals, entry = tensor.open()
+        simplest = read_tensor(entry, intervals, environment)
+        others = [tidied(term, environment, variables) for term in build.terms_of(expr) if term not in affine]
+        if not tensor.row and is_plain(simplest):
+            return build.add(*_positive_first([*build.terms_of(simplest), *others]))
+    inner = environment.open(expr.ranges)[0] if isinstance(expr, Fold) else environment
+    tidy = map_children(expr, lambda child: tidied(child, inner, variables) if isinstance(child, Expr) else child)
+    if isinstance(tidy, Norm) and isinstance(tidy.operand, Negate):
+        return Norm(tidy.operand.operand, tidy.order)
+    return tidy
+
+
+def _positive_first(terms: list[Expr]) -> Iterator[Expr]:
+    terms = [term for term in terms if term != build.ZERO]
+    first = next((k for k, term in enumerate(terms) if not isinstance(term, Negate)), 0)
+    yield from (*terms[first : first + 1], *terms[:first], *terms[first + 1 :])
+
+
+def _is_affine(expr: Expr, environment: Environment, variables: frozenset[Symbol]) -> bool:
+    return not _has_function(expr, variables) and degree(lower_tensor(expr, environment).open()[1], variables) <= 1

@@ -1,0 +1,287 @@
+"""Cutting the range of a variable where a function treats its entries differently.
+
+In `sum(z[i]*(u[i+1] - u[i]) for i in 1..n-1)`, the entries `u[1]`, `u[2..n-1]` and `u[n]` have three different
+coefficients. Each such cell gets a symbol of its own, and every sum is split so that it covers whole cells.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from proofs.duality.calculus import entries, linear_in, opened
+from proofs.duality.frames import Frame
+from proofs.duality.reasoning import any_entry, summed_up, total
+from proofs.kernel import (
+    ONE,
+    ZERO,
+    Atom,
+    Entry,
+    Fold,
+    Symbol,
+    Term,
+    Theorem,
+    Value,
+    add,
+    all_of,
+    call,
+    combine,
+    eq,
+    family,
+    fresh,
+    le,
+    multiply,
+    substitute,
+    sum_termwise,
+    summation,
+    within,
+)
+from proofs.language.lowering import Environment, Interval, lower, symbol_of
+from proofs.language.syntax import Declaration
+from proofs.tactics import Context, Unproved
+from proofs.tactics.binders import inside
+from proofs.tactics.signs import evident, split_sum
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """The entries of a variable that lie in a box, under a symbol that takes the variable's indices."""
+
+    declaration: Declaration
+    symbol: Symbol
+    box: tuple[Interval, ...]
+    environment: Environment
+
+    @cached_property
+    def fixed(self) -> dict[Symbol, Value]:
+        """The indices that have one value only."""
+        values: dict[Symbol, Value] = {}
+        for index, low, high in self.box:
+            if low == high:
+                values[index] = substitute(low, values)
+        return values
+
+    @cached_property
+    def intervals(self) -> tuple[Interval, ...]:
+        free = (interval for interval in self.box if interval[0] not in self.fixed)
+        return tuple((index, substitute(low, self.fixed), substitute(high, self.fixed)) for index, low, high in free)
+
+    @cached_property
+    def point(self) -> tuple[Term, ...]:
+        return tuple(substitute(index(), self.fixed) for index, _, _ in self.box)
+
+    @property
+    def entry(self) -> Term:
+        return self.symbol(*self.point)
+
+    @property
+    def variable(self) -> Symbol:
+        return symbol_of(self.declaration)
+
+    @cached_property
+    def frame(self) -> Frame:
+        frame, declaration = Frame(self.environment), self.declaration
+        names = {index: range_.index for (index, _, _), range_ in zip(self.box, declaration.ranges, strict=False)}
+        sizes = [lower(size, self.environment) for size in declaration.shape]
+        for interval in self.intervals:
+            if interval[0] not in names and [ONE, *sizes] == list(interval[1:]):
+                return frame.along(interval)
+            frame = frame.naming(interval, names.get(interval[0]))
+        return frame
+
+    def filled(self, value: Term) -> Value:
+        """The family that has this value at the cell's general entry."""
+        return family([index for index, _, _ in self.box], value)
+
+    def spike(self, height: Term) -> Value:
+        """The family that is 0 except at the cell's general entry."""
+        indices, _ = any_entry(self.symbol)
+        at = (call("delta", index() - own) for index, own in zip(indices, self.point, strict=True))
+        return family(indices, height * multiply(at))
+
+    def inside(self, context: Context) -> Context:
+        return context.remember(self, lambda: inside(self.intervals, context)) or context
+
+
+def whole(declaration: Declaration, environment: Environment) -> Cell:
+    _, ranges = environment.open(declaration.ranges)
+    axes = [(fresh("k"), ONE, lower(size, environment)) for size in declaration.shape]
+    return Cell(declaration, symbol_of(declaration), (*ranges, *axes), environment)
+
+
+class TooShortError(Exception):
+    """Cutting a range needs a size to be at least `least`."""
+
+    def __init__(self, size: Symbol, least: int) -> None:
+        super().__init__(size, least)
+        self.size, self.least = size, least
+
+
+@dataclass(frozen=True)
+class Division:
+    """A term, rewritten in the symbols of cells."""
+
+    cells: Mapping[Cell, tuple[Cell, ...]]
+    """The parts of each cell that was given."""
+    term: Term
+    theorem: Theorem
+    """The given term equals `joined(term)`."""
+
+    @property
+    def parts(self) -> list[Cell]:
+        return [part for parts in self.cells.values() for part in parts]
+
+    @cached_property
+    def originals(self) -> dict[Symbol, Value]:
+        return {part.symbol: cell.symbol for cell, parts in self.cells.items() for part in parts if part is not cell}
+
+    def joined(self, term: Term) -> Term:
+        return substitute(term, self.originals)
+
+    def glued(self) -> dict[Symbol, Value]:
+        """Each variable that was cut, as the family that agrees with each of its parts there."""
+        return {
+            cell.symbol: cell.filled(add(indicator(part.box, cell.box) * _general(part) for part in parts))
+            for cell, parts in self.cells.items()
+            if len(parts) > 1
+        }
+
+
+def _general(cell: Cell) -> Term:
+    return cell.symbol(*(index() for index, _, _ in cell.box))
+
+
+def indicator(box: Sequence[Interval], around: Sequence[Interval]) -> Term:
+    """1 in the box, and 0 in the rest of the box `around` it."""
+    factors = []
+    for (index, low, high), (_, first, last) in zip(box, around, strict=True):
+        factors += [call("step", index() - low)] * (low != first) + [call("step", high - index())] * (high != last)
+    return multiply(factors)
+
+
+def divide(term: Term, wholes: Sequence[Cell], context: Context) -> Division:
+    cuts = {cell: [_cuts(term, cell, axis, context) for axis in range(len(cell.box))] for cell in wholes}
+    cells = {cell: tuple(_parts(cell, cuts[cell])) if any(cuts[cell]) else (cell,) for cell in wholes}
+    division = Division(cells, term, combine(eq(ZERO)))
+    if not division.originals:
+        return division
+    labelled, theorem = _Cutter(division, {cell.symbol: (cell, cuts[cell]) for cell in wholes if any(cuts[cell])}).term(
+        term, context
+    )
+    return Division(cells, labelled, theorem)
+
+
+def _cuts(term: Term, cell: Cell, axis: int, context: Context) -> list[Term]:
+    """The indices after which the axis is cut, in order; none where its entries are not used over plain ranges."""
+    index, low, high = cell.box[axis]
+    own = {each for each, _, _ in cell.box}
+    if own & (low.free | high.free) or any(index in a.free | b.free for _, a, b in cell.box):
+        return []
+    ends: list[Term] = []
+    for entry, around in entries(term, cell.symbol):
+        if (covered := _covered(entry.indices[axis], around)) is None:
+            return []
+        ends += [covered[0] - 1, covered[1]]
+    inner = [end for end in dict.fromkeys(ends) if end not in (low - 1, high)]
+    chain = [low - 1, *_in_order(inner, context), high]
+    doubtful = [b - a for a, b in itertools.pairwise(chain) if not evident(le(a, b), context)]
+    for room in doubtful if inner else ():
+        if len(room.free) == 1 and (size := next(iter(room.free))).sort == "size":
+            if (short := (size() - room).constant) is not None:
+                raise TooShortError(size, int(short))
+    return [] if doubtful else chain[1:-1]
+
+
+def _covered(at: Term, around: Sequence[Interval]) -> tuple[Term, Term] | None:
+    """The least and the greatest value of an index expression, where it runs through a range of its own."""
+    bound = {index for index, _, _ in around}
+    used = [interval for interval in around if interval[0] in at.free]
+    if not used:
+        return at, at
+    index, low, high = used[0]
+    if len(used) > 1 or bound & (low.free | high.free) or (line := linear_in(at, index)) is None:
+        return None
+    return (line[1] + low, line[1] + high) if line[0] > 0 else (line[1] - high, line[1] - low)
+
+
+def _in_order(ends: Sequence[Term], context: Context) -> list[Term]:
+    """Sorted as they are for large sizes."""
+
+    def before(a: Term, b: Term) -> bool:
+        growth = [c for monomial, c in (b - a).monomials if monomial]
+        return min(growth) > 0 or bool(evident(le(a, b), context)) if growth else (b - a).coefficient(()) > 0
+
+    return sorted(ends, key=lambda end: sum(before(other, end) for other in ends if other != end))
+
+
+def _stretches(low: Term, cuts: Sequence[Term], high: Term) -> list[tuple[Term, Term]]:
+    return [(a + 1, b) for a, b in itertools.pairwise([low - 1, *cuts, high])]
+
+
+def _parts(cell: Cell, cuts: Sequence[Sequence[Term]]) -> Iterator[Cell]:
+    axes = [
+        [(i, a, b) for a, b in _stretches(low, own, high)] for (i, low, high), own in zip(cell.box, cuts, strict=True)
+    ]
+    return (replace(cell, symbol=fresh(cell.symbol), box=box) for box in itertools.product(*axes))
+
+
+@dataclass(frozen=True)
+class _Cutter:
+    """Each method gives a term in the symbols of the cells, and the theorem that joining it gives what it was given."""
+
+    division: Division
+    cuts: Mapping[Symbol, tuple[Cell, Sequence[Sequence[Term]]]]
+
+    def term(self, term: Term, context: Context) -> tuple[Term, Theorem]:
+        images = {atom: self.atom(atom, context) for atom in term.atoms if not atom.free.isdisjoint(self.cuts)}
+        parts, certificate = [], []
+        for monomial, coefficient in term.monomials:
+            atoms, done = [atom for atom, power in monomial for _ in range(power)], ONE * coefficient
+            for position, atom in enumerate(atoms):
+                if atom in images:
+                    others = self.division.joined(done) * multiply(later.term for later in atoms[position + 1 :])
+                    certificate.append((others, images[atom][1]))
+                done *= images[atom][0] if atom in images else atom.term
+            parts.append(done)
+        return add(parts), combine(eq(term, self.division.joined(add(parts))), certificate)
+
+    def atom(self, atom: Atom, context: Context) -> tuple[Term, Theorem]:
+        if isinstance(atom, Fold):
+            return self.sum(*opened(atom), context)
+        if isinstance(atom, Entry):
+            cell, cuts = self.cuts[atom.symbol]
+            for part in self.division.cells[cell]:
+                axes = zip(atom.indices, part.box, cuts, strict=True)
+                if evident(all_of(*(within(at, low, high) for at, (_, low, high), own in axes if own)), context):
+                    return part.symbol(*atom.indices), combine(eq(ZERO))
+        raise Unproved(eq(atom.term))
+
+    def sum(self, intervals: Sequence[Interval], body: Term, context: Context) -> tuple[Term, Theorem]:
+        if not intervals:
+            return self.term(body, context)
+        (index, low, high), rest = intervals[0], intervals[1:]
+        inner, parts, steps = total(rest, body), [], []
+        for start, end in _stretches(low, self.crossings(intervals[0], body, context), high):
+            if end != high:
+                steps.append(split_sum(index, start, end, high, inner, context))
+            if start == end:
+                part, step = self.sum(rest, substitute(body, {index: start}), context)
+            else:
+                part, step = self.sum(rest, body, context.within(index, start, end))
+                part, step = summation(index, start, end, part), sum_termwise(index, start, end, step)
+            parts.append(part)
+            steps.append(step)
+        return add(parts), summed_up(eq(total(intervals, body), self.division.joined(add(parts))), *steps)
+
+    def crossings(self, interval: Interval, body: Term, context: Context) -> list[Term]:
+        """The values of the index after which some entry passes into another cell."""
+        (index, low, high), found = interval, []
+        for variable, (_, cuts) in self.cuts.items():
+            for entry, _ in entries(body, variable):
+                for at, own in zip(entry.indices, cuts, strict=True):
+                    if line := linear_in(at, index):
+                        found += [cut - line[1] if line[0] > 0 else line[1] - cut - 1 for cut in own]
+        inner = [end for end in dict.fromkeys(found) if end not in (low - 1, high)]
+        return _in_order([end for end in inner if evident(within(end, low - 1, high), context)], context)

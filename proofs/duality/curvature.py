@@ -1,0 +1,165 @@
+"""The convexity of the polynomial part of a problem."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from proofs.duality.calculus import holding, of_degree
+from proofs.duality.reasoning import summed_up
+from proofs.duality.results import Multiplier
+from proofs.kernel import ZERO, Row, Symbol, Term, Theorem, add, combine, degree, from_monomial, ge, product
+from proofs.language import build
+from proofs.language.errors import UndecidedError
+from proofs.language.lowering import Environment, Interval, lower_tensor
+from proofs.language.readback import read_term
+from proofs.language.source import to_source
+from proofs.language.syntax import Add, Divide, Expr, Fold, Multiply, Negate, Problem
+from proofs.language.trees import free_names
+from proofs.tactics import Context, Unproved, attempt
+from proofs.tactics.binders import inside, sum_over
+from proofs.tactics.logic import term_of
+from proofs.tactics.monomials import common_factor, divide
+from proofs.tactics.signs import evident, show
+
+
+def nonnegative(form: Term, context: Context) -> Theorem:
+    """`form >= 0`, for a quadratic form."""
+    if (theorem := evident(ge(form), context) or attempt(ge(form), context)) is None:
+        raise Unproved(ge(form))
+    return theorem
+
+
+@dataclass(frozen=True)
+class Curvature:
+    """That the parts of degree 2 are not negative: in the objective, and in each row at its general index."""
+
+    objective: Theorem
+    rows: tuple[tuple[Row, Theorem], ...]
+
+    def of_lagrangian(self, context: Context) -> Theorem:
+        """The same of the Lagrangian, where the context has the signs of the multipliers."""
+        parts = [self.objective]
+        for row, form in self.rows:
+            parts.append(sum_over(row.ranges, product(show(ge(row.weight), inside(row.ranges, context)), form)))
+        return summed_up(ge(add(map(term_of, parts))), *parts)
+
+
+@dataclass(frozen=True)
+class _Term:
+    """One of the terms that an expression adds up, as typed and with all that multiplies and sums it."""
+
+    typed: Expr
+    whole: Expr
+
+
+@dataclass(frozen=True)
+class _Checker:
+    variables: frozenset[Symbol]
+    others: frozenset[Symbol]
+    """The variables of functions that are not polynomials, whose curvature was checked when they were split off."""
+    context: Context
+
+    def form(
+        self, expr: Expr, sign: int, environment: Environment, axes: Sequence[Interval], equality: bool
+    ) -> Theorem:
+        """That the part of degree 2 of `sign*expr` is not negative."""
+        whole = self.bent(expr, environment, axes) * sign
+        if whole == ZERO:
+            return combine(ge(ZERO))
+        names = {x.name for x in self.variables}
+        terms = [(each, self.bent(each.whole, environment, axes) * sign) for each in _terms(expr, names)]
+        terms = [(each, term) for each, term in terms if term != ZERO]
+        for each, term in terms:
+            if equality:
+                mend = "A convex problem's equations are affine. If the equation can be relaxed, write it with `<=`."
+                raise UndecidedError(
+                    f"`{to_source(each.typed)}` is not affine, and is in an equation", each.typed.span, mend
+                )
+            if degree(term, self.variables) > 2 and degree(whole, self.variables) > 2:
+                cause = f"`{to_source(each.typed)}` is neither quadratic nor a function that is known to be convex"
+                raise UndecidedError(cause, each.typed.span)
+        proofs = [evident(ge(term), self.context) for _, term in terms]
+        if all(proofs) and add(term for _, term in terms) == whole:
+            return summed_up(ge(whole), *filter(None, proofs))
+        if theorem := evident(ge(whole), self.context) or attempt(ge(whole), self.context):
+            return theorem
+        doubtful = [pair for pair, proof in zip(terms, proofs, strict=True) if proof is None] or terms
+        raise self.refusal(doubtful[0][0].typed, doubtful[0][1], environment)
+
+    def bent(self, expr: Expr, environment: Environment, axes: Sequence[Interval]) -> Term:
+        tensor = lower_tensor(expr, environment)
+        term = tensor.at(*(index() for index, _, _ in axes[: len(tensor.sizes)]))
+        own = holding(term - holding(term, self.others), self.variables)
+        return own - of_degree(own, self.variables, 1)
+
+    def refusal(self, typed: Expr, form: Term, environment: Environment) -> UndecidedError:
+        quoted = f"`{to_source(typed)}`"
+        if evident(ge(-form), self.context):
+            mend = "Only a convex function can be minimised or bounded above, and a concave one maximised or bounded below."
+            return UndecidedError(f"the problem is not convex: {quoted} curves the wrong way", typed.span, mend)
+        declarations = environment.scope.declarations
+        unsigned = [
+            name
+            for name in free_names(typed)
+            if name in declarations and environment.values[name] not in self.variables
+        ]
+        matrices = [
+            name
+            for name in unsigned
+            if len(declarations[name].shape) == 2 and declarations[name].matrix in (None, "symmetric")
+        ]
+        constant = tuple(factor for factor in common_factor(form) if factor[0].free.isdisjoint(self.variables))
+        for direction, relation in ((1, ">="), (-1, "<=")):
+            if constant and evident(ge(divide(form, constant) * direction), self.context):
+                factor = to_source(read_term(from_monomial(constant), environment))
+                cause = f"{quoted} has the right curvature only if {factor} {relation} 0, which is not declared"
+                return UndecidedError(cause, typed.span, "Declare the sign under `given`, or state it under `assume`.")
+        mend = "A product of different variables is not convex by itself; write the quadratic as a sum of squares."
+        if matrices:
+            mend = f"If `{matrices[0]}` is positive semidefinite or positive definite, declare it so."
+        elif unsigned:
+            mend = f"If that depends on the sign of `{unsigned[0]}`, declare the sign under `given`."
+        return UndecidedError(f"the problem is not known to be convex, because of {quoted}", typed.span, mend)
+
+
+def _terms(expr: Expr, variables: set[str]) -> Iterator[_Term]:
+    def fixed(part: Expr) -> bool:
+        return variables.isdisjoint(free_names(part))
+
+    match expr:
+        case Add(terms):
+            yield from (each for term in terms for each in _terms(term, variables))
+        case Negate(operand):
+            yield from (_Term(each.typed, Negate(each.whole)) for each in _terms(operand, variables))
+        case Fold("sum", Add() as body, ranges):
+            yield from (_Term(each.typed, build.total(each.whole, ranges)) for each in _terms(body, variables))
+        case Multiply(left, Add() as right) if fixed(left):
+            yield from (_Term(expr, Multiply(left, each.whole)) for each in _terms(right, variables))
+        case Divide(Add() as numerator, denominator) if fixed(denominator):
+            yield from (_Term(expr, Divide(each.whole, denominator)) for each in _terms(numerator, variables))
+        case _:
+            yield _Term(expr, expr)
+
+
+def check_curvature(
+    problem: Problem,
+    multipliers: Sequence[Multiplier],
+    rows: Sequence[Row],
+    environment: Environment,
+    variables: frozenset[Symbol],
+    others: frozenset[Symbol],
+    context: Context,
+) -> Curvature:
+    """Raises `UndecidedError` at the first term in the `variables` that keeps the problem from being shown convex."""
+    sign = 1 if problem.sense == "minimize" else -1
+    objective = _Checker(variables, others, context).form(problem.objective, sign, environment, (), False)
+    forms = []
+    for multiplier, row in zip(multipliers, rows, strict=True):
+        if degree(row.function - holding(row.function, others), variables) > 1:
+            inner, ranges = environment, multiplier.declaration.ranges
+            for range_, (index, _, _) in zip(ranges, row.ranges, strict=False):
+                inner = inner.bind(range_, index)
+            checker = _Checker(variables, others, inside(row.ranges, context))
+            forms.append((row, checker.form(multiplier.function, 1, inner, row.ranges[len(ranges) :], row.equality)))
+    return Curvature(objective, tuple(forms))

@@ -1,0 +1,238 @@
+"""From a problem to its Lagrangian dual."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+from proofs.duality import goals, narration
+from proofs.duality.blocks import Minimum
+from proofs.duality.cells import TooShortError
+from proofs.duality.elimination import eliminate
+from proofs.duality.function import DualFunction, assemble
+from proofs.duality.functions.splitting import Split, split_problem
+from proofs.duality.lagrangian import Lagrangian, form_lagrangian
+from proofs.duality.multipliers import name_multipliers
+from proofs.duality.pieces import piece_minimum, slope_of
+from proofs.duality.reasoning import instantiated
+from proofs.duality.results import Dual, Step
+from proofs.duality.simplification import Simplification, simplify_dual
+from proofs.duality.stationarity import Gradient, gradient
+from proofs.duality.textbook import with_double_sums
+from proofs.duality.transfer import at_point, carried, chained, everywhere
+from proofs.kernel import KernelError, LimitError, Theorem, all_of, assume, degree, discharge, weaken
+from proofs.language import build
+from proofs.language.errors import InputError, UndecidedError
+from proofs.language.syntax import Constraint, Name, Problem, Prose
+from proofs.tactics import Unproved
+
+
+@dataclass(frozen=True)
+class Derivation:
+    """Everything on the way from a problem to its dual."""
+
+    primal: Problem
+    """As it was given. The split problem may assume more of the sizes."""
+    split: Split
+    function: DualFunction
+    slopes: Gradient
+    simplifications: tuple[Simplification, ...]
+
+    @property
+    def lagrangian(self) -> Lagrangian:
+        return self.function.lagrangian
+
+    @property
+    def problem(self) -> Problem:
+        return self.simplifications[-1].after if self.simplifications else self.function.problem
+
+    @cached_property
+    def splitting(self) -> Theorem | None:
+        """Splitting keeps the optimal value."""
+        if self.split.problem == self.split.primal:
+            return None
+        from proofs.duality.functions.equivalence import same_value
+
+        return same_value(self.split, self.lagrangian.setting)
+
+    @cached_property
+    def simplification(self) -> Theorem | None:
+        """Simplifying keeps the optimal value."""
+        links = [(step.before, step.after, step.theorem) for step in self.simplifications]
+        return chained(links) if links else None
+
+    @cached_property
+    def dual(self) -> Dual:
+        lagrangian, theorems = self.lagrangian, _theorems(self)
+        return Dual(
+            self.primal,
+            self.split.problem if self.split.problem != self.primal else self.primal,
+            lagrangian.multipliers,
+            lagrangian.tree,
+            self.problem,
+            with_double_sums(self.problem),
+            self.recovery,
+            tuple(_steps(self)),
+            theorems,
+            citations(theorems),
+            strong_duality_in_words(self),
+        )
+
+    @property
+    def recovery(self) -> tuple[Constraint, ...]:
+        solutions = (block.solution for block in reversed(self.function.elimination.blocks))
+        eliminated = (each for step in reversed(self.simplifications) for each in step.eliminated)
+        found = [solution.equation for solution in solutions if solution and solution.forced]
+        return (*found, *(equation for each in eliminated for equation in each.equations))
+
+
+def derive_dual(problem: Problem) -> Dual:
+    """The Lagrangian dual of a convex problem. Raises `UndecidedError` unless the kernel has checked all of it."""
+    with checked(problem):
+        return derivation(problem).dual
+
+
+@contextmanager
+def checked(problem: Problem) -> Iterator[None]:
+    """Turn a failure to prove a step into a refusal."""
+    try:
+        yield
+    except LimitError as error:
+        raise InputError(f"the problem is too large to derive: {error}", problem.objective.span) from error
+    except (Unproved, KernelError) as error:
+        cause = "a step of the derivation could not be proved, so no dual is given"
+        raise UndecidedError(cause, problem.objective.span) from error
+
+
+@lru_cache(maxsize=8)
+def derivation(primal: Problem) -> Derivation:
+    """Form the Lagrangian, minimise it over each variable, and simplify what is left."""
+    problem = primal
+    while True:
+        try:
+            split, lagrangian, minima = _split(problem)
+            function = _dual_function(lagrangian, minima)
+            slopes = gradient(lagrangian.term, lagrangian.polynomial, lagrangian.context)
+            break
+        except TooShortError as error:
+            problem = _lengthened(primal, problem, error)
+    return Derivation(primal, split, function, slopes, tuple(_simplified(split, function)))
+
+
+def _lengthened(primal: Problem, problem: Problem, error: TooShortError) -> Problem:
+    size, own = Name(error.size.name), len(primal.setting.assumptions)
+    known = problem.setting.assumptions
+    others = (each for each in known[own:] if each.comparison.operands[0] != size)
+    longer = Constraint(build.compare(size, ">=", build.number(error.least)))
+    if longer in known:
+        raise UndecidedError(f"the ranges that depend on `{size.text}` cannot be put in order", problem.objective.span)
+    return replace(problem, setting=replace(problem.setting, assumptions=(*known[:own], *others, longer)))
+
+
+def _split(problem: Problem) -> tuple[Split, Lagrangian, list[Minimum]]:
+    """A function gets a copy of its variable where that has no one slope, or where the dual would have no variable."""
+    copied: frozenset[str] = frozenset()
+    while True:
+        split = split_problem(problem, copied)
+        owned = [variable for piece in split.pieces for variable in piece.variables]
+        lagrangian = form_lagrangian(split.problem, {variable.name for variable in owned})
+        slopes = {variable.name: slope_of(variable, lagrangian) for variable in owned}
+        known = {name: slope for name, slope in slopes.items() if slope and lagrangian.multipliers}
+        if len(known) == len(slopes):
+            return split, lagrangian, [piece_minimum(piece, known, lagrangian) for piece in split.pieces]
+        if (awkward := slopes.keys() - known.keys()) <= copied:
+            raise UndecidedError(
+                f"the coefficient of `{min(awkward)}` in the Lagrangian has no one formula", problem.objective.span
+            )
+        copied |= awkward
+
+
+def _dual_function(lagrangian: Lagrangian, minima: list[Minimum]) -> DualFunction:
+    """With no multiplier, the dual keeps the primal's variables, since a problem has to have some."""
+    kept = frozenset(cell.symbol for cell in lagrangian.polynomial if not lagrangian.multipliers)
+    return assemble(eliminate(lagrangian, minima, kept))
+
+
+def _simplified(split: Split, function: DualFunction) -> list[Simplification]:
+    lagrangian = function.lagrangian
+    typed = {each.declaration.name for each in name_multipliers(split.primal)}
+    introduced = {each.declaration.name for each in lagrangian.multipliers if each.equality} - typed
+    variables = frozenset(lagrangian.primal.variables)
+    signed = [row for row in reversed(lagrangian.rows) if not row.equality]
+    signed.sort(key=lambda row: len(row.function.free & variables) + row.function.height)
+    return simplify_dual(function.problem, introduced, [row.multiplier.name for row in signed], lagrangian.setting)
+
+
+def weak_duality(derived: Derivation, primal: Problem) -> Theorem:
+    """Between the final dual and the primal, either as it was typed or as it was split."""
+    function, split, final = derived.function, derived.split.problem, derived.problem
+    first, theorem = goals.program(split), function.ordered
+    second = goals.apart(goals.program(final), first)
+    if derived.simplification:
+        bounded = everywhere(theorem, function.saddle.dual)
+        bounded = carried(derived.simplification, final, function.problem, bounded, first.objective)
+        theorem = at_point(bounded, second, {}, assume(second.feasible), first.objective)
+    if primal != split and derived.splitting:
+        bounded = carried(derived.splitting, primal, split, everywhere(theorem, first), second.objective)
+        first = goals.program(primal)
+        theorem = at_point(bounded, first, {}, assume(first.feasible), second.objective)
+        # A residual that the dual keeps is no variable of the typed primal, so it needs no twin there.
+        theorem = discharge(second.feasible, theorem)
+        theorem = instantiated(
+            theorem, {goals.twin(x): x for x in goals.program(final).variables if x not in first.variables}
+        )
+    theorem = discharge(
+        first.feasible, discharge(second.feasible, theorem) if second.feasible in theorem.hypotheses else theorem
+    )
+    return weaken(theorem, goals.weak_duality(primal, final))
+
+
+def _theorems(derived: Derivation) -> dict[str, Theorem]:
+    function, split, saddle = derived.function, derived.split, derived.function.saddle
+    infimum = function.infimum()
+    claims = {
+        "gap_identity": (function.gap_identity(), saddle.gap_identity(function.gap, function.environment)),
+        "lower_bound": (function.lower_bound(), saddle.lower_bound()),
+        "infimum": (infimum, saddle.infimum()),
+        "unbounded": (function.unbounded(infimum), saddle.unbounded()),
+        "weak_duality": (weak_duality(derived, split.primal), goals.weak_duality(split.primal, derived.problem)),
+    }
+    if derived.splitting:
+        claims["splitting"] = (derived.splitting, goals.same_value(split.primal, split.problem))
+    if derived.simplification:
+        claims["simplification"] = (derived.simplification, goals.same_value(function.problem, derived.problem))
+    return {name: goals.accept(theorem, goal, derived.problem.setting) for name, (theorem, goal) in claims.items()}
+
+
+def citations(theorems: dict[str, Theorem]) -> tuple[str, ...]:
+    return tuple(sorted({name for theorem in theorems.values() for name in theorem.cited}))
+
+
+def _steps(derived: Derivation) -> Iterator[Step]:
+    if derived.split.primal != derived.primal:
+        yield narration.assumption_step(derived.primal, derived.split.primal)
+    if derived.splitting:
+        from proofs.duality.functions.equivalence import split_steps
+
+        yield from split_steps(derived.split)
+    yield narration.lagrangian_step(derived.lagrangian)
+    yield from narration.minimisation_steps(derived.function, derived.slopes)
+    yield from narration.function_steps(derived.function, final=not derived.simplifications)
+    for step in derived.simplifications:
+        yield from narration.simplification_steps(step, final=step is derived.simplifications[-1])
+
+
+def strong_duality_in_words(derived: Derivation) -> Prose:
+    lagrangian = derived.lagrangian
+    variables = frozenset(lagrangian.primal.variables)
+    curved = any(degree(row.function, variables) > 1 for row in lagrangian.rows)
+    interior = lagrangian.primal.domain != all_of()
+    if not curved and not interior:
+        return ("The constraints are affine, so the two optimal values are equal whenever the primal is feasible.",)
+    demands = ["satisfies each constraint that is not affine strictly"] * curved
+    demands += ["lies in the interior of the functions' domain"] * interior
+    return (
+        f"The two optimal values are equal under Slater's condition, which is assumed: some feasible point {' and '.join(demands)}.",
+    )

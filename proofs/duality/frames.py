@@ -1,0 +1,88 @@
+"""Terms at a general index, written back in the user's notation."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from proofs.duality.reasoning import total
+from proofs.kernel import ZERO, Term
+from proofs.language import build
+from proofs.language.lowering import Environment, Interval
+from proofs.language.readback import read_tensor, read_term
+from proofs.language.syntax import Conditional, Constraint, Expr, Fold, Node, Norm, Range, Relation
+from proofs.language.trees import fresh_index, walk
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Ranges with named indices, and perhaps one more axis along which a term is read as a vector."""
+
+    environment: Environment
+    ranges: tuple[Range, ...] = ()
+    named: tuple[Interval, ...] = ()
+    axis: Interval | None = None
+
+    @property
+    def intervals(self) -> tuple[Interval, ...]:
+        return self.named if self.axis is None else (*self.named, self.axis)
+
+    def naming(self, interval: Interval, preferred: str | None = None) -> Frame:
+        """With one more named index, and no axis."""
+        index, low, high = interval
+        name = fresh_index(self.environment.values, [preferred] if preferred else "jk")
+        range_ = Range(name, self.scalar(low), self.scalar(high))
+        return Frame(self.environment.bind(range_, index), (*self.ranges, range_), (*self.named, interval))
+
+    def along(self, axis: Interval) -> Frame:
+        return Frame(self.environment, self.ranges, self.named, axis)
+
+    def entrywise(self) -> Frame:
+        return self if self.axis is None else self.naming(self.axis)
+
+    def fitting(self, *terms: Term) -> Frame:
+        """The frame itself if each term reads well as a vector, and else the one that names every index."""
+        if self.axis is None or all(is_plain(self.read(term)) for term in terms):
+            return self
+        return self.entrywise()
+
+    def scalar(self, term: Term) -> Expr:
+        return read_term(term, self.environment)
+
+    def read(self, term: Term) -> Expr:
+        return self.scalar(term) if self.axis is None else read_tensor(term, [self.axis], self.environment)
+
+    def side(self, term: Term) -> Expr:
+        """One side of a comparison, where a scalar stands for each entry."""
+        return self.read(term) if self.axis and self.axis[0] in term.free else self.scalar(term)
+
+    def constraint(self, terms: Sequence[Term], relation: Relation) -> Constraint:
+        """The chain of the terms, with one relation between each two."""
+        varying = [term for term in terms if self.axis and self.axis[0] in term.free]
+        frame = self.fitting(*varying)
+        sides = [frame.side(term) for term in terms]
+        if frame.axis and not varying:
+            position = next((k for k, term in enumerate(terms) if term != ZERO), 0)
+            sides[position] = frame.read(terms[position])
+        chain: list[Expr | Relation] = [part for side in sides for part in (relation, side)]
+        return Constraint(build.compare(*chain[1:]), frame.ranges)
+
+    def squared(self, expr: Expr) -> Expr:
+        return build.power(expr if self.axis is None else Norm(expr), 2)
+
+    def weighted_total(self, weight: Expr, varies: bool, body: Expr) -> Expr:
+        """The sum of `weight*body` over the ranges, with a weight that does not vary in front."""
+        if varies:
+            return build.total(build.scale(weight, body), self.ranges)
+        return build.scale(weight, build.total(body, self.ranges))
+
+    def varies(self, term: Term) -> bool:
+        return any(index in term.free for index, _, _ in self.intervals)
+
+    def total(self, term: Term) -> Term:
+        return total(self.intervals, term)
+
+
+def is_plain(node: Node) -> bool:
+    """Whether it has neither `if` nor a vector that is listed by its entries."""
+    return not any(isinstance(n, Conditional) or (isinstance(n, Fold) and n.operator == "vector") for n in walk(node))

@@ -1,0 +1,163 @@
+"""The dual function as a problem, with the theorems that make it the infimum of the Lagrangian."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from proofs.duality import goals
+from proofs.duality.elimination import Elimination
+from proofs.duality.lagrangian import Lagrangian
+from proofs.duality.multipliers import pairing
+from proofs.duality.reasoning import equal, gathered, relieved, summed_up
+from proofs.kernel import (
+    Formula,
+    Theorem,
+    Symbol,
+    assume,
+    conjunct,
+    conjoin,
+    discharge,
+    eq,
+    exists,
+    fresh,
+    ge,
+    generalise,
+    implies,
+    specialise,
+    weaken,
+)
+from proofs.language import build
+from proofs.language.lowering import Environment, lower
+from proofs.language.readback import read_term
+from proofs.language.syntax import Expr, Negate, Problem
+from proofs.tactics import Context, apply, cut, obtain, simplify, term_of, witness
+from proofs.tactics.binders import sum_over
+from proofs.tactics.logic import clash, generalise_all, specialise_all
+
+
+@dataclass(frozen=True)
+class DualFunction:
+    elimination: Elimination
+    problem: Problem
+    gap: Expr
+    """How far the primal objective is from the dual one, as a sum of terms that are not negative."""
+
+    @property
+    def lagrangian(self) -> Lagrangian:
+        return self.elimination.lagrangian
+
+    @cached_property
+    def saddle(self) -> goals.Saddle:
+        return goals.saddle(self.lagrangian.problem, self.lagrangian.tree, self.lagrangian.signs, self.problem)
+
+    @property
+    def environment(self) -> Environment:
+        return self.elimination.kept.environment if self.elimination.kept else self.lagrangian.environment
+
+    @cached_property
+    def feasible(self) -> Context:
+        """The setting, and the dual's constraints."""
+        return self.lagrangian.setting.assuming(self.saddle.dual.feasible)
+
+    def under_feasibility(self, theorem: Theorem) -> Theorem:
+        """The theorem, resting on the dual's constraints in place of the signs and the conditions of blocks."""
+        return relieved(theorem, [*self.elimination.assumed, *self.lagrangian.sign_formulas], self.feasible)
+
+    def restated(self, theorem: Theorem, goal: Formula, context: Context) -> Theorem:
+        """A comparison in the form that the printed trees give it."""
+        wanted = term_of(assume(goal))
+        same = equal(wanted, term_of(theorem), context)
+        return summed_up(ge(wanted) if goal == ge(wanted) else eq(wanted), theorem, same)
+
+    @cached_property
+    def above(self) -> Theorem:
+        """The Lagrangian is at least the dual objective, assuming the dual's constraints and the primal's domain."""
+        saddle, lagrangian = self.saddle, self.lagrangian
+        goal = ge(lagrangian.term - saddle.primal.sign * saddle.dual.objective)
+        theorem = self.under_feasibility(self.restated(self.elimination.lower_bound(), goal, lagrangian.context))
+        domains = [minimum.domain for minimum in self.elimination.minima]
+        return relieved(theorem, domains, lagrangian.setting.assuming(saddle.primal.domain))
+
+    def lower_bound(self) -> Theorem:
+        primal = self.saddle.primal
+        within = weaken(discharge(primal.domain, self.above), implies(primal.domain, self.above.conclusion))
+        return discharge(self.saddle.dual.feasible, generalise_all(primal.variables, within))
+
+    def infimum(self) -> Theorem:
+        saddle, lagrangian, kept, c = self.saddle, self.lagrangian, self.elimination.kept, fresh("c", "real")
+        primal, everywhere = saddle.primal, assume(saddle.above(c()))
+        domains = lagrangian.setting.assuming(*(minimum.domain for minimum in self.elimination.minima))
+        bounded = apply(specialise_all(everywhere, primal.variables), gathered(primal.domain, domains))
+        held, bounded, before = self.elimination.greatest(bounded)
+        reached = self.restated(bounded, ge(primal.sign * (saddle.dual.objective - c())), lagrangian.context)
+        both = conjoin(gathered(saddle.dual.feasible, lagrangian.context.knowing(*held)), reached)
+        theorem = witness(exists(saddle.kept, both.conclusion), saddle.kept, lambda _: both) if kept else both
+        theorem = cut(kept.unassumed(theorem, before), *reversed(held[:-1])) if kept else theorem
+        return discharge(saddle.signs, generalise(c, discharge(everywhere.conclusion, theorem)))
+
+    def unbounded(self, infimum: Theorem) -> Theorem:
+        """The contrapositive of the `infimum` theorem, without its bound on the objective."""
+        saddle, c = self.saddle, fresh("c", "real")
+        somewhere, above = exists(saddle.kept, saddle.dual.feasible), saddle.above(c())
+        reached = apply(specialise(apply(infimum, assume(saddle.signs)), c()), assume(above))
+
+        def feasible(kept: tuple[Symbol, ...], both: Theorem) -> Theorem:
+            return witness(somewhere, kept, lambda goal: conjunct(both, goal))
+
+        found = obtain(reached, len(saddle.kept), feasible) if saddle.kept else conjunct(reached, somewhere)
+        below = weaken(discharge(above, clash(found, assume(somewhere.negation))), above.negation)
+        closed = discharge(somewhere.negation, discharge(saddle.signs, generalise(c, below)))
+        return weaken(closed, saddle.unbounded())
+
+    def gap_identity(self) -> Theorem:
+        saddle = self.saddle
+        difference = saddle.primal.sign * (saddle.primal.objective - saddle.dual.objective)
+        goal = eq(difference, lower(self.gap, self.environment))
+        theorem = self.restated(self.elimination.excess(), goal, self.lagrangian.context)
+        return weaken(
+            discharge(saddle.dual.feasible, self.under_feasibility(theorem)), implies(saddle.dual.feasible, goal)
+        )
+
+    @cached_property
+    def ordered(self) -> Theorem:
+        """The primal objective is at least the dual one, assuming that both problems are feasible."""
+        saddle, lagrangian = self.saddle, self.lagrangian
+        feasible = assume(saddle.primal.feasible)
+        slacks = [sum_over(row.ranges, lagrangian.slack(row, feasible)) for row in lagrangian.rows]
+        above = relieved(self.above, [saddle.primal.domain], Context().knowing(feasible))
+        goal = ge(saddle.primal.sign * (saddle.primal.objective - saddle.dual.objective))
+        return self.under_feasibility(summed_up(goal, above, *slacks))
+
+
+def assemble(elimination: Elimination) -> DualFunction:
+    lagrangian, blocks = elimination.lagrangian, elimination.blocks
+    primal, sign = lagrangian.problem, lagrangian.primal.sign
+    remainder = simplify(elimination.remainder, lagrangian.context).after
+    values = [term for block in blocks for term in build.terms_of(block.value)]
+    rest = read_term(sign * remainder, lagrangian.environment)
+    problem = Problem(
+        primal.setting,
+        (
+            *(each.declaration for each in lagrangian.multipliers),
+            *(elimination.kept.declarations if elimination.kept else ()),
+        ),
+        "maximize" if sign > 0 else "minimize",
+        build.add(rest, *(values if sign > 0 else map(build.negate, values))),
+        (*(constraint for block in blocks for constraint in block.constraints), *lagrangian.signs),
+        primal.title and f"{primal.title}: dual",
+        primal.notation,
+    )
+    taken = lagrangian.environment.values
+    slacks = [
+        pairing(each.declaration, opposite(each.function), taken)
+        for each in lagrangian.multipliers
+        if each.function != build.ZERO
+    ]
+    return DualFunction(elimination, problem, build.add(*(block.gap for block in blocks), *slacks))
+
+
+def opposite(expr: Expr) -> Expr:
+    """Minus a sum, with a positive term first."""
+    terms = [build.negate(term) for term in build.terms_of(expr)]
+    return build.add(*sorted(terms, key=lambda term: isinstance(term, Negate)))

@@ -1,0 +1,97 @@
+"""The Lagrangian of a convex problem, as it is printed and as the kernel sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+from proofs.duality.cells import Cell, whole
+from proofs.duality.curvature import Curvature, check_curvature
+from proofs.duality.goals import Program, premises, program
+from proofs.duality.multipliers import lagrangian_of, name_multipliers
+from proofs.duality.reasoning import at_indices, indices_of
+from proofs.duality.results import Multiplier
+from proofs.kernel import Formula, Row, Symbol, Term, Theorem, assume, combine, eq, ge, le, product
+from proofs.language import build
+from proofs.language.lowering import Environment, lower, lower_statement, lower_tensor, symbol_of
+from proofs.language.syntax import Constraint, Expr, Problem
+from proofs.tactics import Context
+from proofs.tactics.binders import inside
+
+
+@dataclass(frozen=True)
+class Lagrangian:
+    problem: Problem
+    multipliers: tuple[Multiplier, ...]
+    rows: tuple[Row, ...]
+    """One for each multiplier."""
+    tree: Expr
+    environment: Environment
+    signs: tuple[Constraint, ...]
+    setting: Context
+    context: Context
+    """The setting, and the signs of the multipliers."""
+    polynomial: tuple[Cell, ...]
+    """The variables in which it is a polynomial."""
+    curvature: Curvature
+
+    @property
+    def primal(self) -> Program:
+        return program(self.problem)
+
+    @cached_property
+    def term(self) -> Term:
+        """What is minimised: the Lagrangian, or minus it where the problem maximises."""
+        return self.primal.sign * lower(self.tree, self.environment)
+
+    @cached_property
+    def weights(self) -> frozenset[Symbol]:
+        return frozenset(row.multiplier for row in self.rows)
+
+    @cached_property
+    def sign_formulas(self) -> tuple[Formula, ...]:
+        return tuple(lower_statement(sign, self.environment) for sign in self.signs)
+
+    def satisfied(self, row: Row, feasible: Theorem) -> Theorem:
+        """The row's constraint at its general index, from the theorem that the primal is feasible."""
+        goal = eq(row.function) if row.equality else le(row.function)
+        return at_indices(feasible, indices_of(row.ranges), goal, inside(row.ranges, self.setting))
+
+    def slack(self, row: Row, feasible: Theorem) -> Theorem:
+        """`multiplier*function <= 0` at the row's general index, or `= 0` for an equation."""
+        satisfied = self.satisfied(row, feasible)
+        if row.equality:
+            return combine(eq(-row.weight * row.function), [(-row.weight, satisfied)])
+        sign, local = assume(row.each(ge(row.weight))), inside(row.ranges, self.setting)
+        return product(at_indices(sign, indices_of(row.ranges), ge(row.weight), local), satisfied)
+
+
+def form_lagrangian(problem: Problem, elsewhere: Collection[str]) -> Lagrangian:
+    """Checks that the problem is convex in all variables but those that are handled `elsewhere`."""
+    multipliers = name_multipliers(problem)
+    environment = Environment.of(problem).declare(*(multiplier.declaration for multiplier in multipliers))
+    rows = tuple(_row(multiplier, environment) for multiplier in multipliers)
+    signs = tuple(
+        Constraint(build.compare(build.member(each.declaration), ">=", build.ZERO), each.declaration.ranges)
+        for each in multipliers
+        if not each.equality
+    )
+    setting = Context().assuming(*premises(problem.setting))
+    context = setting.assuming(*(lower_statement(sign, environment) for sign in signs))
+    cells = tuple(whole(each, environment) for each in problem.variables if each.name not in elsewhere)
+    others = frozenset(symbol_of(each) for each in problem.variables if each.name in elsewhere)
+    variables = frozenset(cell.symbol for cell in cells)
+    curvature = check_curvature(problem, multipliers, rows, environment, variables, others, setting)
+    tree = lagrangian_of(problem, multipliers)
+    return Lagrangian(problem, multipliers, rows, tree, environment, signs, setting, context, cells, curvature)
+
+
+def _row(multiplier: Multiplier, environment: Environment) -> Row:
+    declaration = multiplier.declaration
+    box = whole(declaration, environment).box
+    for range_, (index, _, _) in zip(declaration.ranges, box, strict=False):
+        environment = environment.bind(range_, index)
+    function = lower_tensor(multiplier.function, environment)
+    entry = function.at(*indices_of(box[len(declaration.ranges) :][: len(function.sizes)]))
+    return Row(symbol_of(declaration), box, entry, multiplier.equality)

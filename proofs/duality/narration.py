@@ -1,0 +1,176 @@
+"""The steps of a derivation, in the words of lecture notes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from proofs.duality.blocks import Block
+from proofs.duality.function import DualFunction
+from proofs.duality.lagrangian import Lagrangian
+from proofs.duality.results import Step
+from proofs.duality.simplification import Simplification
+from proofs.duality.stationarity import Gradient, Partial
+from proofs.kernel import ZERO
+from proofs.language import build
+from proofs.language.syntax import Call, Comparison, Constraint, Expr, Name, Problem, Prose
+from proofs.language.trees import fresh_name
+
+
+def listed(items: Iterable[str | Expr | Comparison]) -> Prose:
+    """`a`, `a and b`, or `a, b and c`, where a string is a name."""
+    names = [Name(item) if isinstance(item, str) else item for item in dict.fromkeys(items)]
+    joints = [", "] * (len(names) - 2) + [" and ", ""]
+    return tuple(part for pair in zip(names, joints[-len(names) :], strict=True) for part in pair if part != "")
+
+
+def letter(lagrangian: Lagrangian, *stems: str) -> str:
+    """A name for a function that nothing in the problem has."""
+    taken = lagrangian.environment.values
+    return next((stem for stem in stems if stem not in taken), fresh_name(stems[0], taken))
+
+
+def stationarity_display(partial: Partial, lagrangian: Lagrangian) -> Constraint:
+    """The derivative of the Lagrangian itself, named, written out, and set to 0."""
+    cell, slope = partial.cell, lagrangian.primal.sign * partial.slope
+    frame = cell.frame.fitting(slope)
+    by = Call("∂", (Name(letter(lagrangian, "L", "Lambda")), frame.read(cell.variable(*cell.point))))
+    return Constraint(build.compare(by, "=", frame.read(slope), "=", build.ZERO), frame.ranges)
+
+
+def lagrangian_step(lagrangian: Lagrangian) -> Step:
+    names = [each.name for each in lagrangian.problem.variables] + [
+        each.declaration.name for each in lagrangian.multipliers
+    ]
+    shown = build.compare(Call(letter(lagrangian, "L", "Lambda"), tuple(map(Name, names))), "=", lagrangian.tree)
+    if not lagrangian.multipliers:
+        return Step(("There are no constraints, so the Lagrangian is the objective itself:",), (shown,))
+    signed = [
+        Comparison((build.member(each.declaration), build.ZERO), (">=",))
+        for each in lagrangian.multipliers
+        if not each.equality
+    ]
+    free = [build.member(each.declaration) for each in lagrangian.multipliers if each.equality]
+    kinds: list[Prose] = (
+        [(*listed(signed), " for the inequalities" if len(signed) > 1 else " for the inequality")] if signed else []
+    )
+    kinds += (
+        [(*listed(free), ", of either sign, for the ", "equations" if len(free) > 1 else "equation")] if free else []
+    )
+    both = (*kinds[0], ", and ", *kinds[1]) if len(kinds) == 2 else kinds[0]
+    count = "multipliers " if len(lagrangian.multipliers) > 1 else "a multiplier "
+    return Step((f"Take {count}", *both, ". The Lagrangian is"), (shown,))
+
+
+def minimisation_steps(function: DualFunction, slopes: Gradient) -> Iterator[Step]:
+    lagrangian, elimination = function.lagrangian, function.elimination
+    verb, shape, side = (
+        ("minimise", "convex", "below") if lagrangian.primal.sign > 0 else ("maximise", "concave", "above")
+    )
+    extreme = "least" if lagrangian.primal.sign > 0 else "greatest"
+    displays = [stationarity_display(each, lagrangian) for each in slopes.partials if each.slope != ZERO]
+    if displays:
+        names = listed(cell.declaration.name for cell in lagrangian.polynomial)
+        cut = " Entries with different neighbours are taken apart." if slopes.division.originals else ""
+        reason = (f"Now {verb} the Lagrangian over the primal variables. It is {shape} and smooth in ", *names)
+        yield Step((*reason, f", so it is {extreme} where its derivatives vanish.{cut} That is,"), tuple(displays))
+    for kind in ("square", "perspective", "linear", "kept"):
+        blocks = [block for block in elimination.blocks if block.kind == kind and block.function != ZERO]
+        if blocks:
+            yield _polynomial_step(blocks, shape, side)
+    for minimum in elimination.minima:
+        value = minimum.value if lagrangian.primal.sign > 0 else build.negate(minimum.value)
+        shown = (*minimum.constraints, *([value] if value != build.ZERO else []))
+        yield Step(minimum.reason, shown)
+
+
+def _polynomial_step(blocks: Sequence[Block], shape: str, side: str) -> Step:
+    names = listed(name for block in blocks for name in block.names)
+    solutions = tuple(block.solution.equation for block in blocks if block.solution)
+    constraints = tuple(constraint for block in blocks for constraint in block.constraints)
+    several = len(names) > 1
+    match blocks[0].kind:
+        case "square" if all(block.solution and block.solution.forced for block in blocks):
+            return Step((f"The Lagrangian is strictly {shape} in ", *names, ", and stationarity gives"), solutions)
+        case "square":
+            return Step(("The Lagrangian is quadratic in ", *names, ", and one stationary point is"), solutions)
+        case "perspective":
+            return Step(
+                (
+                    "The curvature in ",
+                    *names,
+                    f" depends on the multipliers. Where it is 0, the Lagrangian is unbounded {side} unless the slope is 0 "
+                    "too, and 0/0 then counts as 0. Elsewhere stationarity gives",
+                ),
+                solutions,
+            )
+        case "linear":
+            return Step(
+                (
+                    "The Lagrangian is linear in ",
+                    *names,
+                    f", so it is unbounded {side} unless {'their coefficients vanish' if several else 'the coefficient vanishes'}. "
+                    f"{'These variables drop' if several else 'The variable drops'} out, and the dual gains",
+                ),
+                constraints,
+            )
+    return Step(
+        (
+            "The stationarity condition cannot be solved for ",
+            *names,
+            f" in closed form, so the dual keeps {'these variables' if several else 'that variable'} (Dorn's form), under",
+        ),
+        constraints,
+    )
+
+
+def function_steps(function: DualFunction, final: bool) -> Iterator[Step]:
+    """The dual function, and the identity that gives weak duality."""
+    lagrangian, problem = function.lagrangian, function.problem
+    names = tuple(Name(each.name) for each in problem.variables)
+    dual, primal = letter(lagrangian, "g", "q", "D"), letter(lagrangian, "f", "F", "J")
+    extreme = "infimum" if lagrangian.primal.sign > 0 else "supremum"
+    where = "Under these conditions the" if any(block.constraints for block in function.elimination.blocks) else "The"
+    yield Step(
+        (f"{where} {extreme} of the Lagrangian, which is the dual function, is",),
+        (build.compare(Call(dual, names) if names else Name(dual), "=", problem.objective),),
+    )
+    twins = function.elimination.kept.twins if function.elimination.kept else ()
+    barred = (" A bar marks the dual's copy of a variable.",) if twins else ()
+    difference = build.subtract(*map(Name, (primal, dual)[:: lagrangian.primal.sign]))
+    yield Step(
+        (
+            "Write ",
+            Name(primal),
+            " for the primal objective.",
+            *barred,
+            " At feasible points no term on the right of the next identity is negative, which proves weak duality:",
+        ),
+        (build.compare(difference, "=", function.gap),),
+    )
+    if not final:
+        yield Step(("So the dual problem is",), (replace(problem, title=None),), routine=True)
+
+
+def simplification_steps(step: Simplification, final: bool) -> Iterator[Step]:
+    names = listed(each.whole.declaration.name for each in step.eliminated)
+    equations = tuple(equation for each in step.eliminated for equation in each.equations)
+    several = len(step.eliminated) > 1
+    if step.slack and equations:
+        sentence = (
+            " appear in no other place, so they only take up slack. Drop them, and require that these are not negative:"
+            if several
+            else " appears in no other place, so it only takes up slack. Drop it, and require that this is not negative:"
+        )
+        yield Step(("The multipliers " if several else "The multiplier ", *names, sentence), equations)
+    elif equations:
+        yield Step(
+            ("One constraint gives ", *names, " outright. The optimal value stays the same if we substitute"), equations
+        )
+    if not final:
+        yield Step(("That leaves",), (replace(step.after, title=None),), routine=True)
+
+
+def assumption_step(primal: Problem, lengthened: Problem) -> Step:
+    added = lengthened.setting.assumptions[len(primal.setting.assumptions) :]
+    return Step(("The entries at the ends of a range are treated apart from the others, so assume",), added)

@@ -1,0 +1,96 @@
+"""Blocks that hold a function which is not a polynomial, and whose minimum is a conjugate."""
+
+from __future__ import annotations
+
+from proofs.duality.blocks import Block, Minimum
+from proofs.duality.calculus import derivative, of_degree
+from proofs.duality.cells import divide, whole
+from proofs.duality.frames import is_plain
+from proofs.duality.functions.splitting import Piece
+from proofs.duality.lagrangian import Lagrangian
+from proofs.kernel import (
+    TRUE,
+    ZERO,
+    Term,
+    Theorem,
+    assume,
+    combine,
+    conjunct,
+    discharge,
+    eq,
+    ge,
+    implies,
+    specialise,
+    weaken,
+)
+from proofs.language.lowering import lower
+from proofs.language.readback import read_tensor
+from proofs.language.syntax import Declaration, Expr
+from proofs.tactics import apply, contradiction, term_of
+from proofs.tactics.logic import clash, generalise_all
+
+
+def slope_of(variable: Declaration, lagrangian: Lagrangian) -> Expr | None:
+    """The coefficient of the variable's general member, or `None` where no one formula gives it."""
+    cell = whole(variable, lagrangian.environment)
+    linear = of_degree(lagrangian.term, [cell.symbol], 1)
+    if divide(linear, [cell], lagrangian.context).originals:
+        return None
+    environment, context = lagrangian.environment, lagrangian.context
+    for range_, (index, _, _) in zip(variable.ranges, cell.box, strict=False):
+        environment = environment.bind(range_, index)
+    for index, low, high in cell.box:
+        context = context.within(index, low, high)
+    slope = derivative(linear, cell.symbol, [index() for index, _, _ in cell.box], context)
+    tree = read_tensor(slope, cell.box[len(variable.ranges) :], environment)
+    return tree if is_plain(tree) else None
+
+
+def piece_minimum(piece: Piece, slopes: dict[str, Expr], lagrangian: Lagrangian) -> Minimum:
+    from proofs.duality.functions.minima import minimise
+
+    return minimise(piece, slopes, lagrangian.environment, lagrangian.context)
+
+
+def conjugate_block(minimum: Minimum, lagrangian: Lagrangian) -> Block:
+    function, least = minimum.function, lower(minimum.value, lagrangian.environment)
+    lower_bound = weaken(apply(minimum.lower, assume(minimum.conditions), assume(minimum.domain)), ge(function, least))
+
+    def greatest(bounded: Theorem) -> tuple[Theorem, Theorem]:
+        bound = function - term_of(bounded)
+        both = at_greatest(minimum, bounded, bound)
+        return conjunct(both, minimum.conditions), conjunct(both, ge(least, bound))
+
+    names, excess = tuple(x.name for x in minimum.variables), combine(eq(ZERO))
+    return Block(
+        "conjugate",
+        names,
+        function,
+        least,
+        minimum.value,
+        minimum.gap,
+        excess,
+        lower_bound,
+        greatest,
+        minimum.conditions,
+        minimum.constraints,
+    )
+
+
+def at_greatest(minimum: Minimum, bounded: Theorem, bound: Term) -> Theorem:
+    """The conditions and `value >= bound`, from `function >= bound` for arbitrary variables in the domain."""
+    everywhere = weaken(discharge(minimum.domain, bounded), implies(minimum.domain, ge(minimum.function, bound)))
+    return apply(specialise(minimum.greatest, bound), generalise_all(minimum.variables, everywhere))
+
+
+def inhabited(theorem: Theorem, minimum: Minimum, lagrangian: Lagrangian) -> Theorem:
+    """The theorem without the block's domain among its hypotheses: were that empty, no lower bound would be greatest."""
+    if minimum.domain == TRUE or minimum.domain not in theorem.hypotheses:
+        return theorem
+    least = lower(minimum.value, lagrangian.environment)
+
+    def absurd(denial: Theorem) -> Theorem:
+        bounded = weaken(clash(theorem, denial), ge(minimum.function, least + 1))
+        return at_greatest(minimum, bounded, least + 1)
+
+    return contradiction(theorem.conclusion, absurd)

@@ -1,0 +1,225 @@
+"""Steps that recur in derivations, each from an explicit certificate."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from functools import cache
+
+from proofs.kernel import (
+    ZERO,
+    Formula,
+    Quantifier,
+    Relation,
+    Symbol,
+    Term,
+    Theorem,
+    Value,
+    assume,
+    combine,
+    conjoin,
+    conjunct,
+    conjuncts,
+    discharge,
+    disjuncts,
+    eq,
+    family,
+    forall,
+    fresh,
+    ge,
+    generalise,
+    gt,
+    instantiate,
+    le,
+    ne,
+    product,
+    specialise,
+    square,
+    substitute,
+    sum_termwise,
+    symbol,
+    weaken,
+    within,
+)
+from proofs.language.lowering import Interval, fold_over
+from proofs.tactics import Context, Equation, Unproved, cases, contradiction, cut, identity, prove, rewrite, use
+from proofs.tactics.binders import inside, sum_over
+from proofs.tactics.logic import apply, generalise_all, specialise_all, term_of, unless
+from proofs.tactics.signs import cancellation, split_sum
+
+
+def total(intervals: Sequence[Interval], body: Term) -> Term:
+    return fold_over("sum", intervals, body)
+
+
+def indices_of(intervals: Sequence[Interval]) -> list[Term]:
+    return [index() for index, _, _ in intervals]
+
+
+def any_entry(variable: Symbol) -> tuple[list[Symbol], Term]:
+    """Fresh indices, and the variable's entry at them."""
+    indices = [fresh() for _ in range(variable.arity)]
+    return indices, variable(*(index() for index in indices))
+
+
+def combination(*parts: tuple[Term | int, Symbol]) -> Value:
+    """The family that is a linear combination of families with as many indices."""
+    indices, _ = any_entry(parts[0][1])
+    return family(indices, sum((weight * x(*(index() for index in indices)) for weight, x in parts), ZERO))
+
+
+def nought(variable: Symbol) -> Value:
+    return combination((0, variable))
+
+
+def instantiated(theorem: Theorem, values: Mapping[Symbol, Value]) -> Theorem:
+    """The theorem at values for symbols that no hypothesis mentions."""
+    used = [x for x in values if x in theorem.conclusion.free]
+    return specialise_all(generalise_all(used, theorem), (values[x] for x in used))
+
+
+def for_each_of(intervals: Sequence[Interval], theorem: Theorem) -> Theorem:
+    """The theorem for each index in its range, which it has assumed."""
+    for index, low, high in reversed(intervals):
+        theorem = generalise(index, discharge(within(index(), low, high), theorem))
+    return theorem
+
+
+def at_indices(theorem: Theorem, indices: Sequence[Term], goal: Formula, context: Context) -> Theorem:
+    """The goal, which is one of the theorem's conjuncts at these indices, under any nesting of `and` and `for`."""
+    if set(conjuncts(goal)) <= set(conjuncts(theorem.conclusion)):
+        return conjunct(theorem, goal)
+    for part in conjuncts(theorem.conclusion) if indices else ():
+        if isinstance(part, Quantifier) and part.universal:
+            try:
+                return at_indices(use(conjunct(theorem, part), indices[0], context=context), indices[1:], goal, context)
+            except Unproved:
+                continue
+    raise Unproved(goal)
+
+
+def equal(left: Term, right: Term, context: Context) -> Theorem:
+    return combine(eq(ZERO)) if left == right else identity(left, right, context)
+
+
+def gathered(goal: Formula, context: Context) -> Theorem:
+    """The goal, each of whose conjuncts is a fact or follows readily."""
+    return weaken(conjoin(*(context.lookup(part) or prove(part, context) for part in conjuncts(goal))), goal)
+
+
+def relieved(theorem: Theorem, hypotheses: Iterable[Formula], context: Context) -> Theorem:
+    """The theorem, resting on the context in place of these hypotheses."""
+    return cut(theorem, *(gathered(each, context) for each in hypotheses if each in theorem.hypotheses))
+
+
+def summed_up(goal: Relation, *theorems: Theorem) -> Theorem:
+    """The goal, whose term is the sum of those of the theorems."""
+    return combine(goal, [(1, theorem) for theorem in theorems])
+
+
+def reversed_equation(theorem: Theorem) -> Theorem:
+    return combine(eq(-term_of(theorem)), [(-1, theorem)])
+
+
+def from_both_sides(term: Term, above: Theorem, below: Theorem) -> Theorem:
+    """`term = 0`, from `term >= 0` and `term <= 0`."""
+    return root_of_zero(term, product(above, below))
+
+
+def root_of_zero(term: Term, no_square: Theorem) -> Theorem:
+    """`term = 0`, from `term^2 <= 0`."""
+    return apply(specialise(_no_square(), term), no_square) if term != ZERO else combine(eq(ZERO))
+
+
+_P, _Q, _T = symbol("p"), symbol("q"), symbol("t")
+
+
+@cache
+def _no_square() -> Theorem:
+    p, known = _P(), assume(le(_P() ** 2))
+
+    def absurd(nonzero: Theorem) -> Theorem:
+        unit = cancellation(p, Context().knowing(nonzero))
+        return combine(gt(0), [(1, product(known, square(1 / p))), (p / p + 1, unit)])
+
+    return generalise(_P, discharge(known.conclusion, contradiction(eq(p), absurd)))
+
+
+@cache
+def _level_line() -> Theorem:
+    p, q = _P(), _Q()
+    bounded = assume(forall(_T, ge(_T() * p + q)))
+
+    def absurd(_: Theorem) -> Theorem:
+        unit = cancellation(p, Context().assuming(ne(p)))
+        return combine(gt(0), [(1, specialise(bounded, -(q + 1) / p)), (q + 1, unit)])
+
+    return generalise_all([_P, _Q], discharge(bounded.conclusion, contradiction(eq(p), absurd)))
+
+
+@cache
+def _level_parabola() -> Theorem:
+    p, q, size = _P(), _Q(), 1 + _Q() ** 2
+    bounded = assume(forall(_T, ge(_T() * p + _T() ** 2 * q)))
+    unit = cancellation(size, Context().knowing(summed_up(gt(size), square(q))))
+    scaled = product(specialise(bounded, -p / size), square(size))
+    certificate = [(1, scaled), (p**2 * (size - q * (size / size + 1)), unit), (1, square(p * (q - Fraction(1, 2))))]
+    no_square = combine(le(p**2), [(weight * Fraction(4, 3), known) for weight, known in certificate])
+    return generalise_all([_P, _Q], discharge(bounded.conclusion, root_of_zero(p, no_square)))
+
+
+def no_slope(length: Symbol, theorem: Theorem) -> Theorem:
+    """`p = 0`, from `t*p + r >= 0` or `t*p + t^2*q >= 0` for an arbitrary `t`."""
+    forth, still, back = (substitute(term_of(theorem), {length: ZERO + t}) for t in (1, 0, -1))
+    slope, bend = (forth - back) / 2, (forth + back) / 2 - still
+    if slope == ZERO:
+        return combine(eq(ZERO))
+    lemma = (
+        specialise_all(_level_line(), [slope, still])
+        if bend == ZERO
+        else specialise_all(_level_parabola(), [slope, bend])
+    )
+    return weaken(apply(lemma, generalise(length, theorem)), eq(slope))
+
+
+def each_at_most(intervals: Sequence[Interval], each: Theorem, whole: Theorem, context: Context) -> Theorem:
+    """`f <= 0` at indices in their ranges, from `f >= 0` there and `sum f <= 0`."""
+    for position, (index, low, high) in enumerate(intervals):
+        inner = sum_over(intervals[position + 1 :], each)
+        context, everywhere = context.within(index, low, high), for_each_of([(index, low, high)], inner)
+        own, k = fresh(), index()
+        body = substitute(term_of(inner), {index: own})
+        parts = [split_sum(own, low, k, high, body, context), split_sum(own, low, k - 1, k, body, context)]
+        for start, end in ((low, k - 1), (k + 1, high)):
+            local = inside([(own, start, end)], context)
+            parts.append(sum_termwise(own, start, end, at_indices(everywhere, [own()], ge(body), local)))
+        whole = summed_up(le(term_of(inner)), whole, *parts)
+    return whole
+
+
+def replaced(
+    theorem: Theorem, values: Mapping[Symbol, Value], equations: Sequence[Equation], context: Context
+) -> Theorem:
+    """The theorem with values put in for symbols, which the equations say they equal wherever they are used."""
+    formula = theorem.conclusion
+    goal = instantiate(formula, values)
+    if formula.free.isdisjoint(values):
+        return theorem
+    if isinstance(formula, Relation):
+        step = rewrite(formula.term, equations, context)
+        same = equal(step.after, substitute(formula.term, values), context)
+        return prove(
+            goal, Context().knowing(theorem, summed_up(eq(term_of(step.theorem) + term_of(same)), step.theorem, same))
+        )
+    if isinstance(formula, Quantifier):
+        index, _ = formula.open()
+        return weaken(generalise(index, replaced(specialise(theorem, index), values, equations, context)), goal)
+    if parts := conjuncts(formula)[1:] and conjuncts(formula):
+        return weaken(conjoin(*(replaced(conjunct(theorem, part), values, equations, context) for part in parts)), goal)
+    guards = [part for part in disjuncts(formula) if part.free.isdisjoint(values)]
+    local = context.assuming(*(guard.negation for guard in guards))
+    open_cases = apply(theorem, *(assume(guard.negation) for guard in guards))
+    wanted = instantiate(open_cases.conclusion, values)
+    return weaken(
+        unless(guards, cases(open_cases, wanted, lambda case: replaced(case, values, equations, local))), goal
+    )

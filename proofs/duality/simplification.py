@@ -1,0 +1,247 @@
+"""Eliminating the multipliers that only take up slack, and those that an equation gives outright."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from proofs.duality import goals
+from proofs.duality.affine import Affine, affine_links, arranged, tidied
+from proofs.duality.calculus import holding, linear_in
+from proofs.duality.cells import Cell, indicator, whole
+from proofs.duality.reasoning import equal, gathered, replaced, summed_up
+from proofs.duality.transfer import no_better_by
+from proofs.kernel import (
+    ZERO,
+    Entry,
+    Formula,
+    Symbol,
+    Term,
+    Theorem,
+    Value,
+    add,
+    assume,
+    conjoin,
+    eq,
+    ge,
+    lt,
+    substitute,
+)
+from proofs.language.lowering import Interval, for_all, symbol_of
+from proofs.language.syntax import Comparison, Constraint, Declaration, Expr, Problem, Range
+from proofs.language.trees import Family, free_names
+from proofs.language.trees import substitute as substitute_names
+from proofs.tactics import Context, Equation, evident, prove, rewrite, simplify, term_of
+from proofs.tactics.binders import inside
+from proofs.tactics.monomials import by_power
+from proofs.tactics.signs import either_sign
+
+
+@dataclass(frozen=True)
+class Solved:
+    """An equation that gives the entries of a variable in one box: `coefficient*entry + rest = 0`."""
+
+    row: Affine
+    cell: Cell
+    """The box, with the indices of the whole variable."""
+    value: Term
+    """In the indices of the cell."""
+    room: Term
+    """In the indices of the row, a positive multiple of the value."""
+
+    @property
+    def equation(self) -> Constraint:
+        return self.cell.frame.constraint([self.cell.entry, self.value], "=")
+
+
+@dataclass(frozen=True)
+class Eliminated:
+    """A variable that is gone from the dual."""
+
+    whole: Cell
+    parts: tuple[Solved, ...]
+
+    @property
+    def value(self) -> Value:
+        return self.whole.filled(add(indicator(each.cell.box, self.whole.box) * each.value for each in self.parts))
+
+    @property
+    def equations(self) -> tuple[Constraint, ...]:
+        return tuple(each.equation for each in self.parts)
+
+
+@dataclass(frozen=True)
+class Simplification:
+    before: Problem
+    after: Problem
+    eliminated: tuple[Eliminated, ...]
+    slack: bool
+    """The variables only took up the slack of inequalities."""
+    theorem: Theorem
+    """The two problems have the same value."""
+
+    @property
+    def point(self) -> dict[Symbol, Value]:
+        return {each.whole.symbol: each.value for each in self.eliminated}
+
+
+@dataclass(frozen=True)
+class _Sorted:
+    """A problem's affine constraints, and its others."""
+
+    problem: Problem
+    rows: tuple[Affine, ...]
+    others: tuple[Constraint, ...]
+
+    @staticmethod
+    def of(problem: Problem) -> _Sorted:
+        program = goals.program(problem)
+        links = {
+            each: affine_links(each, program.environment, frozenset(program.variables)) for each in problem.constraints
+        }
+        rows = tuple(row for found in links.values() for row in found or ())
+        return _Sorted(problem, rows, tuple(each for each, found in links.items() if found is None))
+
+
+def simplify_dual(
+    problem: Problem, introduced: Collection[str], slack: Sequence[str], context: Context
+) -> list[Simplification]:
+    """Substitute for each of the `introduced` variables that an equation gives; then drop the `slack` ones that can go."""
+    done: list[Simplification] = []
+    for declaration in [each for each in reversed(problem.variables) if each.name in introduced]:
+        if len(problem.variables) > 1 and (step := _substitution(_Sorted.of(problem), declaration, context)):
+            done.append(step)
+            problem = step.after
+    last = _without_slack(_Sorted.of(problem), slack, context)
+    return done if last is None else [*done, last]
+
+
+def _solved(row: Affine, cell: Cell, context: Context) -> Solved | None:
+    """The equation solved for an entry of the variable, if that entry runs once through a box as the row's indices do."""
+    own = holding(row.term, [cell.symbol])
+    found = [atom for atom in own.atoms if cell.symbol in atom.free]
+    if not row.equality or len(found) != 1 or not isinstance(entry := found[0], Entry):
+        return None
+    coefficient, local = by_power(own, entry)[1], inside(row.frame.intervals, context)
+    signed = either_sign(coefficient, local)
+    if signed is None or not evident(lt(-signed[0] * coefficient), local):
+        return None
+    unused, renaming, box = {interval[0]: interval for interval in row.frame.intervals}, dict[Symbol, Value](), []
+    for at, (index, _, _) in zip(entry.indices, cell.box, strict=True):
+        runs = [unused.pop(each) for each in list(unused) if each in at.free]
+        if len(runs) == 1 and (line := linear_in(at, runs[0][0])) and line[0] > 0:
+            renaming[runs[0][0]] = index() - line[1]
+            box.append((index, runs[0][1] + line[1], runs[0][2] + line[1]))
+        elif not runs and at.free.isdisjoint(renaming):
+            box.append((index, at, at))
+        else:
+            return None
+    if unused:
+        return None
+    part = replace(cell, box=tuple((i, substitute(a, renaming), substitute(b, renaming)) for i, a, b in box))
+    value = simplify((own - row.term) / coefficient, local).after
+    return Solved(row, part, substitute(value, renaming), signed[0] * (own - row.term))
+
+
+def _covers(part: Solved, cell: Cell) -> bool:
+    return part.cell.box == cell.box
+
+
+def _apart(left: Sequence[Interval], right: Sequence[Interval], context: Context) -> bool:
+    pairs = [
+        (a, b) for one, other in ((left, right), (right, left)) for (_, _, a), (_, b, _) in zip(one, other, strict=True)
+    ]
+    return any(evident(lt(end, start), context) for end, start in pairs)
+
+
+def _substitution(state: _Sorted, declaration: Declaration, context: Context) -> Simplification | None:
+    before, environment = state.problem, goals.program(state.problem).environment
+    cell = whole(declaration, environment)
+    candidates = (_solved(row, cell, context) for row in state.rows)
+    solved = next((each for each in candidates if each and _covers(each, cell)), None)
+    if solved is None or len(declaration.shape) > 1 or (frame := cell.frame).fitting(solved.value) != frame:
+        return None
+    if len(frame.intervals) < len(cell.box):
+        return None
+    body = frame.read(solved.value)
+    value = {declaration.name: Family(tuple(each.index for each in frame.ranges), body) if frame.ranges else body}
+    variables = tuple(each for each in before.variables if each != declaration)
+    symbols = frozenset(map(symbol_of, variables))
+
+    def put(expr: Expr, ranges: tuple[Range, ...] = ()) -> Expr:
+        return tidied(expr, environment.open(ranges)[0], symbols)
+
+    constraints = []
+    for constraint in (substitute_names(each, value) for each in before.constraints):
+        sides = tuple(put(side, constraint.ranges) for side in constraint.comparison.operands)
+        constraints.append(Constraint(Comparison(sides, constraint.comparison.relations), constraint.ranges))
+    raw = replace(
+        before,
+        variables=variables,
+        objective=put(substitute_names(before.objective, value)),
+        constraints=tuple(constraints),
+    )
+    after = _arranged(_Sorted.of(raw), context)
+    eliminated = Eliminated(cell, (solved,))
+    point = {cell.symbol: eliminated.value}
+
+    def equation(local: Context) -> list[Equation]:
+        return [Equation(prove(for_all(cell.intervals, eq(cell.entry, solved.value)), local), cell.entry)]
+
+    def feasible(goal: Formula, local: Context) -> Theorem:
+        known = gathered(goals.program(before).feasible, local)
+        return gathered(goal, context.knowing(replaced(known, point, equation(local), local)))
+
+    def level(goal: Formula, local: Context) -> Theorem:
+        wanted = term_of(assume(goal))
+        step = rewrite(wanted, equation(local), local)
+        return summed_up(ge(wanted), step.theorem, equal(step.after, ZERO, local))
+
+    both = conjoin(
+        no_better_by(before, after, {}, context, feasible, level), no_better_by(after, before, point, context)
+    )
+    return Simplification(before, after, (eliminated,), False, both)
+
+
+def _arranged(state: _Sorted, context: Context) -> Problem:
+    variables = frozenset(map(symbol_of, state.problem.variables))
+    general, bounds = arranged(state.rows, variables, context)
+    names = [each.name for each in state.problem.variables]
+    bounds.sort(key=lambda bound: min(names.index(name) for name in free_names(bound) if name in names))
+    return replace(state.problem, constraints=(*state.others, *general, *bounds))
+
+
+def _slack_parts(state: _Sorted, cell: Cell, context: Context) -> Iterator[Solved | None]:
+    """The equations that the variable is in, each solved for it; `None` for anything else but its sign."""
+    for row in state.rows:
+        if cell.symbol in row.term.free:
+            sign = Affine(cell.frame, cell.entry, False)
+            if row.equality or row.anonymous(row.term) != sign.anonymous(cell.entry):
+                yield _solved(row, cell, context)
+
+
+def _without_slack(state: _Sorted, slack: Sequence[str], context: Context) -> Simplification | None:
+    before, program = state.problem, goals.program(state.problem)
+    used = set(free_names(before.objective)).union(*map(free_names, state.others))
+    declarations = {each.name: each for each in before.variables if each.name not in used}
+    eliminated = []
+    for name in (name for name in slack if name in declarations and len(state.problem.variables) > 1):
+        cell = whole(declarations[name], program.environment)
+        found = list(_slack_parts(state, cell, context))
+        parts = tuple(filter(None, found))
+        if len(parts) == len(found) and all(
+            _apart(a.cell.box, b.cell.box, context) for a, b in itertools.combinations(parts, 2)
+        ):
+            eased = {each.row: Affine(each.row.frame, each.room, False) for each in parts}
+            rows = tuple(eased.get(row, row) for row in state.rows if row in eased or cell.symbol not in row.term.free)
+            variables = tuple(each for each in state.problem.variables if each.name != name)
+            state = _Sorted(replace(state.problem, variables=variables), rows, state.others)
+            eliminated.append(Eliminated(cell, parts))
+    objective = tidied(before.objective, program.environment, frozenset(program.variables))
+    after = replace(_arranged(state, context), objective=objective)
+    if after == before:
+        return None
+    point: Mapping[Symbol, Value] = {each.whole.symbol: each.value for each in eliminated}
+    both = conjoin(no_better_by(before, after, {}, context), no_better_by(after, before, point, context))
+    return Simplification(before, after, tuple(eliminated), True, both)

@@ -1,0 +1,142 @@
+"""The gradient of a polynomial, and the theorems that it vanishes where a convex one is least."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from proofs.duality.calculus import derivative, holding, of_degree
+from proofs.duality.cells import Cell, Division, divide
+from proofs.duality.reasoning import (
+    at_indices,
+    combination,
+    equal,
+    for_each_of,
+    indices_of,
+    instantiated,
+    no_slope,
+    nought,
+    summed_up,
+    total,
+)
+from proofs.kernel import (
+    ZERO,
+    Formula,
+    Symbol,
+    Term,
+    Theorem,
+    add,
+    all_of,
+    assume,
+    combine,
+    conjoin,
+    discharge,
+    eq,
+    forall,
+    fresh,
+    ge,
+    substitute,
+)
+from proofs.language.lowering import for_all
+from proofs.language.syntax import Constraint
+from proofs.tactics import Context
+from proofs.tactics.binders import sum_over
+from proofs.tactics.logic import specialise_all, term_of
+
+
+def orientation(term: Term, variables: frozenset[Symbol] | None = None) -> int:
+    """1 or -1: whichever leaves at least as many positive monomials as negative ones."""
+    own = term if variables is None else holding(term, variables)
+    return -1 if sum(1 if c > 0 else -1 for _, c in own.monomials) < 0 else 1
+
+
+@dataclass(frozen=True)
+class Partial:
+    """The derivative by the general entry of a cell."""
+
+    cell: Cell
+    slope: Term
+
+    @cached_property
+    def sign(self) -> int:
+        return orientation(self.slope)
+
+    @cached_property
+    def vanishes(self) -> Formula:
+        return for_all(self.cell.intervals, eq(self.sign * self.slope)) if self.slope != ZERO else all_of()
+
+    @cached_property
+    def constraint(self) -> Constraint:
+        return self.cell.frame.constraint([self.sign * self.slope, ZERO], "=")
+
+
+@dataclass(frozen=True)
+class Gradient:
+    """`function(x + v) = function(x) + change + a term of degree 2 in v`, where `v` are the `directions`."""
+
+    directions: Mapping[Symbol, Symbol]
+    change: Term
+    division: Division
+    partials: tuple[Partial, ...]
+    """Their cells are those of the directions."""
+    context: Context
+
+    @property
+    def vanishes(self) -> Formula:
+        return all_of(*(partial.vanishes for partial in self.partials))
+
+    @property
+    def constraints(self) -> tuple[Constraint, ...]:
+        return tuple(partial.constraint for partial in self.partials if partial.slope != ZERO)
+
+    def no_change(self) -> Theorem:
+        """`change = 0`, under the hypothesis that each partial derivative `vanishes`."""
+        products, parts = [], []
+        for partial in (each for each in self.partials if each.slope != ZERO):
+            cell = partial.cell
+            entry, context = self.division.joined(cell.entry), cell.inside(self.context)
+            products.append(total(cell.intervals, partial.slope * entry))
+            goal = eq(partial.sign * partial.slope)
+            zero = at_indices(assume(partial.vanishes), indices_of(cell.intervals), goal, context)
+            parts.append(sum_over(cell.intervals, combine(eq(partial.slope * entry), [(partial.sign * entry, zero)])))
+        sorted_out = equal(self.division.joined(self.division.term), add(products), self.context)
+        return summed_up(eq(self.change), self.division.theorem, sorted_out, *parts)
+
+    def necessity(self, bounded: Theorem) -> list[Theorem]:
+        """That each partial derivative vanishes, from `change + q(v) >= 0` or `change + r >= 0` for arbitrary `v`."""
+        theorems, length = [], fresh("t", "real")
+        for partial in self.partials:
+            cell = partial.cell
+            if partial.slope == ZERO:
+                theorems.append(conjoin())
+                continue
+            values = {direction: nought(direction) for direction in self.directions.values()}
+            values[self.directions[self._variable_of(cell)]] = cell.spike(length())
+            level = no_slope(length, instantiated(bounded, values))
+            same = equal(term_of(level), partial.slope, cell.inside(self.context))
+            zero = combine(eq(partial.sign * partial.slope), [(partial.sign, level), (-partial.sign, same)])
+            theorems.append(for_each_of(cell.intervals, zero))
+        return theorems
+
+    def _variable_of(self, cell: Cell) -> Symbol:
+        direction = self.division.originals.get(cell.symbol, cell.symbol)
+        return next(x for x, v in self.directions.items() if v is direction)
+
+    def where_least(self, function: Term) -> Theorem:
+        """If the function is nowhere less than at the variables, then each partial derivative vanishes."""
+        least = forall(self.directions.values(), ge(substitute(function, self.directions), function))
+        moved = [combination((1, x), (1, v)) for x, v in self.directions.items()]
+        return discharge(least, conjoin(*self.necessity(specialise_all(assume(least), moved))))
+
+
+def gradient(function: Term, cells: Sequence[Cell], context: Context) -> Gradient:
+    directions = {cell.symbol: fresh(cell.symbol) for cell in cells}
+    moved = substitute(holding(function, directions), {x: combination((1, x), (1, v)) for x, v in directions.items()})
+    change = of_degree(moved, directions.values(), 1)
+    division = divide(change, [replace(cell, symbol=directions[cell.symbol]) for cell in cells], context)
+    partials = (
+        Partial(cell, derivative(division.term, cell.symbol, cell.point, cell.inside(context)))
+        for cell in division.parts
+    )
+    return Gradient(directions, change, division, tuple(partials), context)
