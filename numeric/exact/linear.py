@@ -17,7 +17,7 @@ Equation = tuple[Sparse, fmpq]
 MAX_CORE_ENTRIES = 4_000_000
 MAX_CORE_RANK = 800
 PRIME = 2**62 - 57
-CHEAP_FILL = 400
+CHEAP_FILL = 10_000
 
 
 def rational(value: Fraction | int) -> fmpq:
@@ -66,9 +66,9 @@ def _eliminate_cheaply(rows: dict[int, Equation]) -> list[tuple[int, Sparse, fmp
             continue
         row, target = rows[position]
         unknown = min(row, key=lambda k: len(holders[k]))
-        # Each step lengthens the fractions, which flint's dense solver avoids: a pivot must be all but alone.
+        # Each step lengthens the fractions, which flint's dense solver avoids: it gets what is dense.
         others = len(holders[unknown]) - 1
-        if length > 1 and others and (min(length - 1, others) > 2 or (length - 1) * others > CHEAP_FILL):
+        if (length - 1) * others > CHEAP_FILL or (min(length - 1, others) > 2 and 5 * length > len(rows)):
             continue
         del rows[position]
         for k in row:

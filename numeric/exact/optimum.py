@@ -13,6 +13,7 @@ from numeric.exact.linear import Equation, Sparse, dot, rational, solve_near
 from numeric.exact.ticks import Tick
 
 MAX_PIVOTS = 300
+CHANCES = 10
 PROXIMAL_DIGITS = (12, 30, 80, 700)
 
 
@@ -56,27 +57,30 @@ def shortened(value: float | fmpq, digits: int) -> fmpq:
 
 
 def exact_optimum(program: Program, guess: Point, active: set[int], tick: Tick) -> Point | None:
-    """A KKT point, from a guess at one and at the inequalities that hold with equality there.
+    """A KKT point, from a guess at one and at the inequalities that hold with equality there."""
+    return on_face(program, guess, active, tick) or mended(program, guess, active, tick)
 
-    Where the guessed set is wrong, proximal steps mend it: each has one solution, which pivots find however degenerate
-    the program is, and as the steps lengthen, its active set becomes that of a solution of the program.
+
+def mended(program: Program, guess: Point, active: set[int], tick: Tick) -> Point | None:
+    """Mend a wrong active set by proximal steps.
+
+    Each step has one solution, which pivots find however degenerate the program is. As the steps lengthen, its active
+    set becomes that of a solution of the program.
     """
     active = active | program.equalities
-    if found := _on_face(program, guess, active, tick):
-        return found
     for digits in PROXIMAL_DIGITS:
         if (step := _proximal_step(program, guess, active, fmpq(1, 10**digits), tick)) is None:
             return None
         point, active = step
         guess = Point(*([shortened(entry, 2 * digits) for entry in part] for part in (point.x, point.z)))
-        if found := _on_face(program, guess, active, tick):
+        if found := on_face(program, guess, active, tick):
             return found
     return None
 
 
-def _on_face(program: Program, guess: Point, active: set[int], tick: Tick) -> Point | None:
+def on_face(program: Program, guess: Point, active: set[int], tick: Tick) -> Point | None:
     """Solve the equations of an active set. A slack or a multiplier that comes out negative is pinned at 0."""
-    tight, pulling = set(active), set(active)
+    tight, pulling = active | program.equalities, active | program.equalities
     while True:
         tick()
         if (point := _solve(program, guess, tight, pulling, fmpq(0))) is None:
@@ -104,7 +108,7 @@ def _proximal_step(
         }
         if not faults:
             return point, active
-        fewest, chances = (len(faults), 3) if len(faults) < fewest else (fewest, chances - 1)
+        fewest, chances = (len(faults), CHANCES) if len(faults) < fewest else (fewest, chances - 1)
         active = active ^ (faults if chances > 0 else {min(faults)})
     return None
 

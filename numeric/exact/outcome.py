@@ -14,11 +14,12 @@ from numeric.conic.interior import Attempt, Tuning, attempt
 from numeric.conic.program import ConeProgram
 from numeric.conic.triplets import Triplets, merged
 from numeric.exact.linear import Sparse, too_large
-from numeric.exact.optimum import Point, Program, exact_optimum, shortened
+from numeric.exact.optimum import Point, Program, mended, on_face, shortened
 from numeric.exact.ticks import Tick
 from proofs.language.errors import UndecidedError
 
 DIGITS = 9
+CUTS = 4
 MAX_DENSE_HESSIAN = 400
 
 
@@ -87,13 +88,20 @@ def _triplets(rows: list[Sparse], factor: float) -> Triplets:
 
 
 def _from_run(program: Program, run: Attempt, tick: Tick) -> Point | None:
-    """Take as active each row whose multiplier is larger than its slack."""
     x, z = (np.nan_to_num(part).astype(float) * (run.status == "optimal") for part in (run.x, run.z))
     slack = np.array([float(limit) for limit in program.limits]) - _triplets(program.rows, 1.0).times(x, len(z))
-    scale = (np.abs(slack).max(initial=0) or 1) / (np.abs(z).max(initial=0) or 1)
-    active = set(np.flatnonzero(z * np.sqrt(scale) > slack).tolist())
     guess = Point(*([shortened(entry, DIGITS) for entry in _without_noise(part)] for part in (x, z)))
-    return exact_optimum(program, guess, active, tick)
+    candidates = _active_sets(np.array(program.inequalities, int), z, slack)
+    found = next(filter(None, (on_face(program, guess, active, tick) for active in candidates)), None)
+    return found or mended(program, guess, candidates[0], tick)
+
+
+def _active_sets(rows: Array, z: Array, slack: Array) -> list[set[int]]:
+    """The rows whose multipliers exceed their slacks, and then those above each wide gap in that ratio."""
+    ratios = np.log(np.maximum(z[rows], 1e-30)) - np.log(np.maximum(slack[rows], 1e-30))
+    ranked = np.sort(ratios)
+    cuts = [0.0, *ranked[np.argsort(-np.diff(ranked), kind="stable")[:CUTS]], -np.inf]
+    return [set(active) for active in dict.fromkeys(tuple(rows[ratios > cut].tolist()) for cut in cuts)]
 
 
 def _without_noise(values: Array) -> list[float]:

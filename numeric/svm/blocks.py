@@ -20,7 +20,7 @@ from proofs.language.syntax import Name
 from proofs.writeup.document import Block, Code, Inline, Paragraph, Rounded, Table, Text
 
 if TYPE_CHECKING:
-    from numeric.svm.illustrations import Refitted
+    from numeric.svm.refitting import Refitted
 
 LISTED = 70
 JSON = Code("--format json")

@@ -3,41 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
-from numeric.svm.certificate import Certificate, certify, rational_data
+from numeric.svm.certificate import Certificate, rational_data
 from numeric.svm.conditions import verify
 from numeric.svm.fit import Fit, fit_svm
-from numeric.svm.folds import Fold, LeaveOneOut, exact_fold, leave_one_out, refit
-from numeric.svm.hinge import Floats
+from numeric.svm.folds import LeaveOneOut, leave_one_out
+from numeric.svm.refitting import Refitted, refit_every_fold
 from numeric.svm.samples import gaussian_classes
 from numeric.tables import Table, table_from_arrays
-from proofs.language.errors import UndecidedError
 
 PENALTIES = tuple(Fraction(digit) * Fraction(10) ** power for power in range(-4, 1) for digit in (1, 3))
-
-
-@dataclass(frozen=True)
-class Refitted:
-    """A problem and every one of its folds, each solved exactly."""
-
-    points: list[list[Fraction]]
-    labels: list[int]
-    penalty: Fraction
-    full: Certificate
-    certificates: tuple[Certificate, ...]
-    """For each fold; the dropped point has the multiplier 0."""
-
-    @property
-    def folds(self) -> list[Fold]:
-        return [exact_fold(each, self.labels[i], i) for i, each in enumerate(self.certificates)]
-
-    @property
-    def support_vectors(self) -> int:
-        return sum(alpha > 0 for alpha in self.full.alpha)
 
 
 def example_table(seed: int = 0) -> Table:
@@ -50,20 +28,6 @@ def sweep(table: Table, penalties: Iterable[Fraction] = PENALTIES) -> tuple[tupl
     """The linear fit and its leave-one-out errors at each lambda."""
     fits = (fit_svm(table.points, table.labels, penalty) for penalty in penalties)
     return tuple((fit, leave_one_out(fit, lambda: None)) for fit in fits)
-
-
-def refit_every_fold(table: Table, penalty: Fraction) -> Refitted:
-    """Skip no fold, whatever the theorem says of it."""
-    fit = fit_svm(table.points, table.labels, penalty)
-    data, (problem, _, v) = rational_data(table.exact_points(), fit.labels, fit.weight), fit.centred()
-
-    def solved(alpha: Floats, without: int | None) -> Certificate:
-        if (certificate := certify(data, alpha, problem.rows, lambda: None, without)) is None:
-            raise UndecidedError("a fold has no exact certificate")
-        return certificate
-
-    folds = tuple(solved(refit(problem, v, fit.alpha, i)[1], i) for i in range(len(data.labels)))
-    return Refitted(data.points, data.labels, penalty, solved(fit.alpha, None), folds)
 
 
 def counterexample() -> Refitted:
