@@ -1,1 +1,61 @@
 """Exact and symbolic work: the language, the kernel, duality, proofs and the write-up."""
+
+from typing import TYPE_CHECKING, Any
+
+from proofs import exports
+
+if TYPE_CHECKING:
+    from proofs.duality.dual import derive_dual
+    from proofs.duality.kernels import kernelise
+    from proofs.duality.kkt import derive_kkt
+    from proofs.language.errors import InputError, UndecidedError, ZerogapError
+    from proofs.language.reader import parse_problem
+    from proofs.language.source import to_source
+    from proofs.language.sympy_form import to_sympy
+    from proofs.language.syntax import Problem
+    from proofs.library import load_problem
+    from proofs.library.monomials import feature_map, monomial_count
+    from proofs.library.targets import prove, prove_text
+    from proofs.writeup.conversions import to_latex
+
+_PLACES = {
+    "InputError": "proofs.language.errors",
+    "Problem": "proofs.language.syntax",
+    "UndecidedError": "proofs.language.errors",
+    "ZerogapError": "proofs.language.errors",
+    "derive_dual": "proofs.duality.dual",
+    "derive_kkt": "proofs.duality.kkt",
+    "feature_map": "proofs.library.monomials",
+    "kernelise": "proofs.duality.kernels",
+    "load_problem": "proofs.library",
+    "monomial_count": "proofs.library.monomials",
+    "parse_problem": "proofs.language.reader",
+    "prove": "proofs.library.targets",
+    "prove_text": "proofs.library.targets",
+    "to_latex": "proofs.writeup.conversions",
+    "to_source": "proofs.language.source",
+    "to_sympy": "proofs.language.sympy_form",
+}
+
+__all__ = [
+    "InputError",
+    "Problem",
+    "UndecidedError",
+    "ZerogapError",
+    "derive_dual",
+    "derive_kkt",
+    "feature_map",
+    "kernelise",
+    "load_problem",
+    "monomial_count",
+    "parse_problem",
+    "prove",
+    "prove_text",
+    "to_latex",
+    "to_source",
+    "to_sympy",
+]
+
+
+def __getattr__(name: str) -> Any:
+    return exports.load(__name__, _PLACES, name, "proofs.writeup.notebook")

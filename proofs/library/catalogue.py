@@ -1,0 +1,18 @@
+"""What is built in, by name and title."""
+
+from __future__ import annotations
+
+from proofs.library import load_problem, problem_names, resolve
+from proofs.library.targets import library_files
+
+
+def catalogue() -> dict[str, list[dict[str, str]]]:
+    claims = (claim for file in library_files() for claim in file.claims if not claim.routine)
+    return {
+        "problems": [{"name": name, "title": load_problem(name).title or ""} for name in problem_names()],
+        "results": [{"name": claim.name, "title": claim.title or ""} for claim in claims],
+    }
+
+
+def holds_claims(target: str) -> bool:
+    return resolve(target).name.endswith(".proof")
