@@ -12,11 +12,11 @@ from proofs.duality.multipliers import pairing
 from proofs.duality.reasoning import equal, gathered, relieved, summed_up
 from proofs.kernel import (
     Formula,
-    Theorem,
     Symbol,
+    Theorem,
     assume,
-    conjunct,
     conjoin,
+    conjunct,
     discharge,
     eq,
     exists,

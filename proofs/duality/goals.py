@@ -44,13 +44,13 @@ class Program:
 @lru_cache(maxsize=64)
 def program(problem: Problem) -> Program:
     environment = Environment.of(problem)
-    domain = _all(implied_domain(problem), environment)
-    feasible = all_of(_all(problem.constraints, environment), domain)
+    domain = stated(implied_domain(problem), environment)
+    feasible = all_of(stated(problem.constraints, environment), domain)
     variables, sign = tuple(map(symbol_of, problem.variables)), 1 if problem.sense == "minimize" else -1
     return Program(environment, variables, sign, lower(problem.objective, environment), domain, feasible)
 
 
-def _all(statements: Iterable[Statement | Constraint], environment: Environment) -> Formula:
+def stated(statements: Iterable[Statement | Constraint], environment: Environment) -> Formula:
     return all_of(*(lower_statement(statement, environment) for statement in statements))
 
 
@@ -124,8 +124,9 @@ class Saddle:
 
     def above(self, bound: Term) -> Formula:
         """The Lagrangian is nowhere below the bound."""
-        everywhere = implies(self.primal.domain, ge(self.primal.sign * (self.lagrangian - bound)))
-        return forall(self.primal.variables, everywhere)
+        hole = fresh("c", "real")
+        everywhere = implies(self.primal.domain, ge(self.primal.sign * (self.lagrangian - hole())))
+        return kernel.instantiate(forall(self.primal.variables, everywhere), {hole: bound})
 
     def lower_bound(self) -> Formula:
         """Where the dual's constraints hold, the Lagrangian is nowhere below the dual's objective."""
@@ -157,8 +158,8 @@ class Saddle:
 
     def kkt(self, conditions: Sequence[Statement]) -> Formula:
         """The conditions hold exactly when there is no gap."""
-        stated = _all(conditions, self.environment)
-        return all_of(implies(stated, self.no_gap()), implies(self.no_gap(), stated))
+        hold = stated(conditions, self.environment)
+        return all_of(implies(hold, self.no_gap()), implies(self.no_gap(), hold))
 
 
 def saddle(primal: Problem, lagrangian: Expr, signs: Sequence[Constraint], dual: Problem) -> Saddle:
@@ -166,14 +167,14 @@ def saddle(primal: Problem, lagrangian: Expr, signs: Sequence[Constraint], dual:
     multipliers = [each for each in dual.variables if symbol_of(each) not in first.variables]
     kept = tuple(x for x in second.variables if x not in program(dual).variables)
     environment = first.environment.declare(*multipliers)
-    return Saddle(first, second, kept, environment, lower(lagrangian, environment), _all(signs, environment))
+    return Saddle(first, second, kept, environment, lower(lagrangian, environment), stated(signs, environment))
 
 
 def at_no_gap(primal: Problem, dual: Problem, statements: Sequence[Statement], environment: Environment) -> Formula:
-    """At feasible points with equal objectives, the statements hold."""
-    first, second = _opposed(primal, dual)
+    """At feasible points with equal objectives, the statements hold. The points agree on any variable that they share."""
+    first, second = program(primal), program(dual)
     level = all_of(first.feasible, second.feasible, eq(first.objective, second.objective))
-    return implies(level, _all(statements, environment))
+    return implies(level, stated(statements, environment))
 
 
 def zero_gap(primal: Problem, dual: Problem, assumed: Formula) -> Formula:

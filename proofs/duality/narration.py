@@ -8,7 +8,7 @@ from dataclasses import replace
 from proofs.duality.blocks import Block
 from proofs.duality.function import DualFunction
 from proofs.duality.lagrangian import Lagrangian
-from proofs.duality.results import Step
+from proofs.duality.results import Condition, Step
 from proofs.duality.simplification import Simplification
 from proofs.duality.stationarity import Gradient, Partial
 from proofs.kernel import ZERO
@@ -174,3 +174,25 @@ def simplification_steps(step: Simplification, final: bool) -> Iterator[Step]:
 def assumption_step(primal: Problem, lengthened: Problem) -> Step:
     added = lengthened.setting.assumptions[len(primal.setting.assumptions) :]
     return Step(("The entries at the ends of a range are treated apart from the others, so assume",), added)
+
+
+def kkt_steps(lagrangian: Lagrangian, conditions: Sequence[Condition], strong_duality: Prose) -> Iterator[Step]:
+    smooth = len(lagrangian.polynomial) == len(lagrangian.problem.variables)
+    verb = "minimise" if lagrangian.primal.sign > 0 else "maximise"
+    how = "its derivatives vanish" if smooth else "0 is a subgradient of it"
+    opening = (
+        "The duality gap is a sum of terms that are not negative at feasible points, so it is 0 exactly when each "
+        "of them is. That gives the conditions below, and any point that meets them solves both problems. "
+    )
+    yield Step((opening, *strong_duality, " In that case every pair of solutions meets them."))
+    reasons = {
+        "stationarity": f"Stationarity. The primal variables {verb} the Lagrangian, so {how}:",
+        "primal feasibility": "Primal feasibility. The constraints hold:",
+        "dual feasibility": "Dual feasibility. No multiplier of an inequality is negative:",
+        "complementarity": "Complementarity. In each inequality, the multiplier is 0 or the constraint is tight:",
+        "reduced": "With the slack multipliers eliminated, complementarity reads",
+        "recovery": "From a solution of the dual we recover",
+    }
+    for kind, reason in reasons.items():
+        if shown := tuple(each.statement for each in conditions if each.kind == kind):
+            yield Step((reason,), shown)

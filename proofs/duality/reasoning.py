@@ -15,6 +15,7 @@ from proofs.kernel import (
     Term,
     Theorem,
     Value,
+    any_of,
     assume,
     combine,
     conjoin,
@@ -41,10 +42,14 @@ from proofs.kernel import (
     weaken,
     within,
 )
+from proofs.kernel.terms import is_index
 from proofs.language.lowering import Interval, fold_over
 from proofs.tactics import Context, Equation, Unproved, cases, contradiction, cut, identity, prove, rewrite, use
 from proofs.tactics.binders import inside, sum_over
-from proofs.tactics.logic import apply, generalise_all, specialise_all, term_of, unless
+from proofs.tactics.linear import derive
+from proofs.tactics.linear import fact as as_fact
+from proofs.tactics.logic import apply, clash, generalise_all, specialise_all, term_of, unless
+from proofs.tactics.monomials import about_indices
 from proofs.tactics.signs import cancellation, split_sum
 
 
@@ -104,7 +109,40 @@ def equal(left: Term, right: Term, context: Context) -> Theorem:
 
 def gathered(goal: Formula, context: Context) -> Theorem:
     """The goal, each of whose conjuncts is a fact or follows readily."""
-    return weaken(conjoin(*(context.lookup(part) or prove(part, context) for part in conjuncts(goal))), goal)
+    return weaken(conjoin(*(context.lookup(part) or _follows(part, context) for part in conjuncts(goal))), goal)
+
+
+def _follows(goal: Formula, context: Context) -> Theorem:
+    families = {x for x in goal.free if x.sort == "real"}
+    near = [fact for fact in context.facts if not families.isdisjoint(fact.conclusion.free)]
+    return _in_step(goal, near, Context()) or prove(goal, context)
+
+
+def _in_step(goal: Formula, facts: Sequence[Theorem], ranges: Context) -> Theorem | None:
+    """The goal by linear arithmetic, from the facts taken at the goal's own indices."""
+    facts = [conjunct(fact, part) for fact in facts for part in conjuncts(fact.conclusion)]
+    if isinstance(goal, Relation):
+        return derive(goal, [as_fact(fact) for fact in facts if isinstance(fact.conclusion, Relation)])
+    if not isinstance(goal, Quantifier) or not goal.universal:
+        return None
+    index, body = goal.open()
+    guards = [part for part in disjuncts(body) if about_indices(part)]
+    ranges = ranges.assuming(*(guard.negation for guard in guards))
+    if not is_index(index):
+        return None
+    facts = [use(fact, index(), context=ranges) if _over_an_index(fact.conclusion) else fact for fact in facts]
+    parts = [
+        _in_step(part, facts, ranges) for part in conjuncts(any_of(*(p for p in disjuncts(body) if p not in guards)))
+    ]
+    return (
+        weaken(generalise(index, weaken(unless(guards, conjoin(*filter(None, parts))), body)), goal)
+        if all(parts)
+        else None
+    )
+
+
+def _over_an_index(formula: Formula) -> bool:
+    return isinstance(formula, Quantifier) and formula.universal and is_index(formula.open()[0])
 
 
 def relieved(theorem: Theorem, hypotheses: Iterable[Formula], context: Context) -> Theorem:
@@ -223,3 +261,22 @@ def replaced(
     return weaken(
         unless(guards, cases(open_cases, wanted, lambda case: replaced(case, values, equations, local))), goal
     )
+
+
+def whichever(existence: Theorem, symbols: Sequence[Symbol], formula: Formula, theorem: Theorem) -> Theorem:
+    """The theorem without the hypothesis `formula`, since the symbols, which it mentions nowhere else, can meet it."""
+
+    def absurd(denial: Theorem) -> Theorem:
+        never = weaken(discharge(formula, clash(theorem, denial)), formula.negation)
+        return clash(existence, generalise_all(symbols, never))
+
+    return contradiction(theorem.conclusion, absurd)
+
+
+def supposed(theorem: Theorem, hypotheses: Sequence[Formula], values: Mapping[Symbol, Value]) -> Theorem:
+    """The theorem at these values, with the hypotheses that mention their symbols put at the values too."""
+    goal = instantiate(theorem.conclusion, values)
+    for hypothesis in hypotheses:
+        theorem = discharge(hypothesis, theorem)
+    facts = (assume(instantiate(hypothesis, values)) for hypothesis in hypotheses)
+    return weaken(apply(instantiated(theorem, values), *facts), goal)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from proofs.duality import goals
@@ -22,9 +22,11 @@ from proofs.kernel import (
     Value,
     add,
     assume,
+    combine,
     conjoin,
     eq,
     ge,
+    instantiate,
     lt,
     substitute,
 )
@@ -32,7 +34,7 @@ from proofs.language.lowering import Interval, for_all, symbol_of
 from proofs.language.syntax import Comparison, Constraint, Declaration, Expr, Problem, Range
 from proofs.language.trees import Family, free_names
 from proofs.language.trees import substitute as substitute_names
-from proofs.tactics import Context, Equation, evident, prove, rewrite, simplify, term_of
+from proofs.tactics import Context, Equation, evident, rewrite, simplify, term_of
 from proofs.tactics.binders import inside
 from proofs.tactics.monomials import by_power
 from proofs.tactics.signs import either_sign
@@ -78,6 +80,10 @@ class Simplification:
     eliminated: tuple[Eliminated, ...]
     slack: bool
     """The variables only took up the slack of inequalities."""
+    forth: Theorem
+    """The constraints before, as a hypothesis, give those after."""
+    back: Theorem
+    """The constraints after give those before, at the `point`."""
     theorem: Theorem
     """The two problems have the same value."""
 
@@ -186,22 +192,40 @@ def _substitution(state: _Sorted, declaration: Declaration, context: Context) ->
     eliminated = Eliminated(cell, (solved,))
     point = {cell.symbol: eliminated.value}
 
-    def equation(local: Context) -> list[Equation]:
-        return [Equation(prove(for_all(cell.intervals, eq(cell.entry, solved.value)), local), cell.entry)]
+    local = context.assuming(goals.program(before).feasible)
+    equations = [Equation(gathered(for_all(cell.intervals, eq(cell.entry, solved.value)), local), cell.entry)]
+    known = replaced(assume(goals.program(before).feasible), point, equations, local)
+    step = rewrite(goals.program(before).objective, equations, local)
+    same = equal(step.after, goals.program(after).objective, local)
+    level = summed_up(eq(term_of(step.theorem) + term_of(same)), step.theorem, same)
+    return _proved(before, after, (eliminated,), context, context.knowing(known), level)
 
-    def feasible(goal: Formula, local: Context) -> Theorem:
-        known = gathered(goals.program(before).feasible, local)
-        return gathered(goal, context.knowing(replaced(known, point, equation(local), local)))
 
-    def level(goal: Formula, local: Context) -> Theorem:
-        wanted = term_of(assume(goal))
-        step = rewrite(wanted, equation(local), local)
-        return summed_up(ge(wanted), step.theorem, equal(step.after, ZERO, local))
+def _proved(
+    before: Problem,
+    after: Problem,
+    eliminated: tuple[Eliminated, ...],
+    context: Context,
+    known: Context,
+    level: Theorem | None = None,
+) -> Simplification:
+    """`known` has what the constraints before say of the remaining variables, and `level` equates the objectives."""
+    first, second = goals.program(before), goals.program(after)
+    point = {each.whole.symbol: each.value for each in eliminated}
+    forth = gathered(second.feasible, known)
+    back = gathered(instantiate(first.feasible, point), context.assuming(second.feasible))
+
+    def no_worse(goal: Formula, local: Context) -> Theorem:
+        gain = term_of(assume(goal))
+        if level is not None and gain == first.sign * term_of(level):
+            return combine(ge(gain), [(first.sign, level)])
+        return summed_up(ge(gain), equal(gain, ZERO, local))
 
     both = conjoin(
-        no_better_by(before, after, {}, context, feasible, level), no_better_by(after, before, point, context)
+        no_better_by(before, after, {}, context, lambda *_: forth, no_worse),
+        no_better_by(after, before, point, context, lambda *_: back, no_worse),
     )
-    return Simplification(before, after, (eliminated,), False, both)
+    return Simplification(before, after, eliminated, level is None, forth, back, both)
 
 
 def _arranged(state: _Sorted, context: Context) -> Problem:
@@ -242,6 +266,4 @@ def _without_slack(state: _Sorted, slack: Sequence[str], context: Context) -> Si
     after = replace(_arranged(state, context), objective=objective)
     if after == before:
         return None
-    point: Mapping[Symbol, Value] = {each.whole.symbol: each.value for each in eliminated}
-    both = conjoin(no_better_by(before, after, {}, context), no_better_by(after, before, point, context))
-    return Simplification(before, after, tuple(eliminated), True, both)
+    return _proved(before, after, tuple(eliminated), context, context.assuming(program.feasible))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from proofs.duality.blocks import Block, Solution
 from proofs.duality.calculus import holding, opened, part
@@ -51,16 +50,17 @@ from proofs.kernel import (
     specialise,
     square,
     substitute,
+    sum_termwise,
     summation,
     weaken,
 )
 from proofs.language import build
-from proofs.language.lowering import declaration_facts, for_all, lower, lower_inverse, lower_tensor
+from proofs.language.lowering import declaration_facts, for_all, lower, lower_tensor
 from proofs.language.syntax import Call, Constraint, Declaration, Expr
-from proofs.tactics import Context, by_cases, cases, cut, simplify, use
+from proofs.tactics import Context, by_cases, cases, certify, cut, simplify, use
 from proofs.tactics.binders import inside, sum_over
 from proofs.tactics.logic import apply, is_strict, term_of
-from proofs.tactics.monomials import common_factor, divide
+from proofs.tactics.monomials import divide
 from proofs.tactics.signs import cancellation, show, sign
 
 
@@ -326,7 +326,21 @@ def _with_matrix(quadratic: Quadratic) -> Block | None:
     form = frame.total(a * x * _times(matrix.tree, x, frame))
     shift = {cell.symbol: cell.filled(x - best)}
     no_less = instantiated(nonnegative(form, quadratic.context), shift)
-    excess = equal(quadratic.function - least, term_of(no_less), quadratic.context)
+    residual = 2 * a * _times(matrix.tree, best, frame) + s
+    undone = (
+        []
+        if preimage is not None
+        else [
+            (
+                -2 * a * lower(position, frame.environment) / (scale * orientation(scale)),
+                _undone(matrix, s, frame, context),
+            )
+        ]
+    )
+    stationary = combine(eq(residual * (x - best / 2)), [(x - best / 2, certify(eq(residual), undone, context))])
+    excess = certify(
+        eq(quadratic.function - least, term_of(no_less)), [(1, sum_over(cell.intervals, stationary))], quadratic.context
+    )
     gap = frame.weighted_total(frame.scalar(a), frame.varies(a), _form(_difference(member, minimiser), matrix.tree))
 
     def forced(at_most: Theorem) -> Theorem:
@@ -335,6 +349,15 @@ def _with_matrix(quadratic: Quadratic) -> Block | None:
 
     solution = Solution(Constraint(build.compare(member, "=", minimiser), frame.ranges), forced if definite else None)
     return _attained(quadratic, best, least, excess, no_less, value, gap, solution)
+
+
+def _undone(matrix: _Matrix, vector: Term, frame: Frame, context: Context) -> Theorem:
+    """`Q*inv(Q)*vector = eye(n)*vector`, at the general entry."""
+    (index, low, high), inner = frame.intervals[-1], fresh()
+    fact = declaration_facts(matrix.declaration, frame.environment)[2]
+    unit = use(show(fact, context), *matrix.own, index(), inner(), context=context.within(inner, low, high))
+    entry = substitute(vector, {index: inner})
+    return sum_termwise(inner, low, high, combine(eq(term_of(unit) * entry), [(entry, unit)]))
 
 
 def _form(vector: Expr, matrix: Expr) -> Expr:

@@ -1,0 +1,173 @@
+"""The Karush-Kuhn-Tucker conditions of a convex problem."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from proofs.duality import goals
+from proofs.duality.blocks import Optimality
+from proofs.duality.cells import Cell
+from proofs.duality.dual import Derivation, checked, citations, derivation
+from proofs.duality.functions.domains import implied_domain
+from proofs.duality.narration import kkt_steps
+from proofs.duality.optimality import Gapless, Product, necessity, sufficiency
+from proofs.duality.reasoning import gathered
+from proofs.duality.results import Condition, Kkt, Multiplier
+from proofs.duality.stationarity import orientation
+from proofs.duality.strong import zero_gap
+from proofs.kernel import ZERO, Formula, Symbol, Term, Theorem, Value, conjoin, discharge, eq, substitute, weaken
+from proofs.language import build
+from proofs.language.build import statement_of
+from proofs.language.syntax import Constraint, Negate, Problem, Statement
+from proofs.language.trees import free_names
+from proofs.tactics import cut
+
+
+def derive_kkt(problem: Problem) -> Kkt:
+    """The KKT conditions of a convex problem. Raises `UndecidedError` unless the kernel has checked them."""
+    with checked(problem):
+        return kkt_of(derivation(problem))
+
+
+def kkt_of(derived: Derivation) -> Kkt:
+    lagrangian, elimination = derived.lagrangian, derived.function.elimination
+    optimalities = [minimum.optimality() for minimum in elimination.minima]
+    pairs = [(each, row) for each, row in zip(lagrangian.multipliers, lagrangian.rows, strict=True) if not row.equality]
+    products = {each: Product(row, _sign(each, row.function)) for each, row in pairs}
+    conditions = (
+        *_stationarity(derived, optimalities),
+        *_feasibility(derived),
+        *(
+            Condition("complementarity", _complementarity(derived, *pair), pair[0].declaration.name)
+            for pair in products.items()
+        ),
+    )
+    reduced = tuple(condition for pair in products.items() for condition in _reduced(derived, *pair))
+    recovery = tuple(
+        Condition("recovery", statement_of(each), free_names(each.comparison)[0]) for each in derived.recovery
+    )
+    theorems = _theorems(derived, conditions, reduced, recovery, list(products.values()), optimalities)
+    changed = any(each.eliminated for each in derived.simplifications if each.slack)
+    conditions = (*conditions, *(reduced if changed else ()), *recovery)
+    steps = tuple(kkt_steps(derived.lagrangian, conditions, derived.dual.strong_duality))
+    return Kkt(derived.dual, conditions, steps, theorems, citations({**derived.dual.theorems, **theorems}))
+
+
+def _stationarity(derived: Derivation, optimalities: Sequence[Optimality]) -> Iterator[Condition]:
+    for partial in derived.slopes.partials:
+        if partial.slope != ZERO:
+            yield Condition("stationarity", statement_of(partial.constraint), partial.cell.declaration.name)
+    for minimum, optimality in zip(derived.function.elimination.minima, optimalities, strict=True):
+        yield from (Condition("stationarity", each, minimum.variables[0].name) for each in optimality.statements)
+
+
+def _feasibility(derived: Derivation) -> Iterator[Condition]:
+    lagrangian, problem = derived.lagrangian, derived.lagrangian.problem
+    names = iter(each.declaration.name for each in lagrangian.multipliers)
+    for constraint in problem.constraints:
+        about = [next(names) for _ in constraint.comparison.relations][0]
+        yield Condition("primal feasibility", statement_of(constraint), about)
+    variables = {each.name for each in problem.variables}
+    for statement in implied_domain(problem):
+        yield Condition(
+            "primal feasibility", statement, next(name for name in free_names(statement) if name in variables)
+        )
+    for sign in lagrangian.signs:
+        yield Condition("dual feasibility", statement_of(sign), free_names(sign.comparison)[0])
+
+
+def _sign(multiplier: Multiplier, function: Term) -> int:
+    """A function that is printed as typed keeps its sign, unless all of it is negative."""
+    if multiplier.declaration.shape:
+        return orientation(function)
+    return -1 if all(isinstance(term, Negate) for term in build.terms_of(multiplier.function)) else 1
+
+
+def _complementarity(derived: Derivation, multiplier: Multiplier, product: Product) -> Statement:
+    cell = _cell(derived, multiplier, product)
+    return _vanishing(cell, cell.entry, multiplier, product)
+
+
+def _cell(derived: Derivation, multiplier: Multiplier, product: Product) -> Cell:
+    return Cell(multiplier.declaration, product.row.multiplier, product.row.ranges, derived.lagrangian.environment)
+
+
+def _vanishing(cell: Cell, weight: Term, multiplier: Multiplier, product: Product) -> Statement:
+    """`weight*function = 0` throughout the cell."""
+    frame, row = cell.frame.entrywise(), product.row
+    at: dict[Symbol, Value] = {index: own for (index, _, _), own in zip(row.ranges, cell.point, strict=True)}
+    if frame.ranges == multiplier.declaration.ranges and not multiplier.declaration.shape:
+        terms = build.terms_of(multiplier.function)
+        function = build.add(*(terms if product.sign > 0 else map(build.negate, terms)))
+    else:
+        function = frame.scalar(product.sign * substitute(row.function, at))
+    equation = build.compare(build.scale(frame.scalar(weight), function), "=", build.ZERO)
+    return statement_of(Constraint(equation, frame.ranges))
+
+
+def _reduced(derived: Derivation, multiplier: Multiplier, product: Product) -> Iterator[Condition]:
+    """The multiplier's complementarity in the variables of the final dual."""
+    name = multiplier.declaration.name
+    gone = [each for step in derived.simplifications for each in step.eliminated if each.whole.declaration.name == name]
+    if not gone:
+        yield Condition("reduced", _complementarity(derived, multiplier, product), name)
+    for part in gone[0].parts if gone else ():
+        yield Condition("reduced", _vanishing(part.cell, part.value, multiplier, product), name)
+
+
+def _theorems(
+    derived: Derivation,
+    conditions: Sequence[Condition],
+    reduced: Sequence[Condition],
+    recovery: Sequence[Condition],
+    products: Sequence[Product],
+    optimalities: Sequence[Optimality],
+) -> dict[str, Theorem]:
+    gapless, function, lagrangian = Gapless(derived), derived.function, derived.lagrangian
+    statements, elimination = [each.statement for each in conditions], function.elimination
+    complementary = gapless.settled(conjoin(*map(gapless.complementary, products)))
+    pieces = zip(elimination.conjugates, optimalities, elimination.minima, strict=True)
+    least = conjoin(
+        gapless.stationary(), *(gapless.subgradient(block, each, own.domain) for block, each, own in pieces)
+    )
+    stated = goals.stated(statements, lagrangian.environment)
+    both = conjoin(
+        sufficiency(derived, stated, products, optimalities),
+        necessity(gapless, stated, [complementary, gapless.settled(least)]),
+    )
+    recovered = gapless.in_first_dual(gapless.settled(conjoin(*gapless.recovered())))
+    final = {each.name for each in derived.problem.variables} | {each.name for each in lagrangian.problem.variables}
+    gone = {each.declaration.name for each in lagrangian.multipliers} - final
+    direct = [each for each in recovery if gone.isdisjoint(free_names(each.statement))]
+    gap, assumed = zero_gap(derived)
+    claims = {
+        "kkt": (both, function.saddle.kkt(statements)),
+        "complementarity": _at_no_gap(
+            derived, derived.problem, reduced, gapless.in_last_dual(gapless.in_first_dual(complementary))
+        ),
+        "recovery": _at_no_gap(derived, derived.problem, direct, gapless.in_last_dual(recovered)),
+        "multipliers": _at_no_gap(derived, function.problem, recovery, recovered, *_later_constraints(derived)),
+        "zero_gap": (gap, goals.zero_gap(lagrangian.problem, derived.problem, assumed)),
+    }
+    return {name: goals.accept(theorem, goal, derived.problem.setting) for name, (theorem, goal) in claims.items()}
+
+
+def _later_constraints(derived: Derivation) -> list[Theorem]:
+    """The constraints of each simpler dual, from those of the first."""
+    known: list[Theorem] = []
+    for step in derived.simplifications[:-1]:
+        known.append(cut(step.forth, *known[-1:]))
+    return known
+
+
+def _at_no_gap(
+    derived: Derivation, dual: Problem, conditions: Sequence[Condition], *known: Theorem
+) -> tuple[Theorem, Formula]:
+    primal, environment = derived.lagrangian.problem, derived.lagrangian.environment
+    first, second, statements = goals.program(primal), goals.program(dual), [each.statement for each in conditions]
+    context = derived.lagrangian.setting.assuming(second.feasible).knowing(*known)
+    theorem = gathered(goals.stated(statements, environment), context)
+    for hypothesis in (first.feasible, second.feasible, eq(first.objective, second.objective)):
+        theorem = discharge(hypothesis, theorem)
+    goal = goals.at_no_gap(primal, dual, statements, environment)
+    return weaken(theorem, goal), goal
