@@ -71,12 +71,14 @@ def _read_hypotenuse(product: Product) -> Reading | None:
     terms = list(summands(inside)) if (inside := radicand(product.sole)) else []
     if len(terms) < 2:
         return None
-    legs, constants = [], []
+    legs: list[Expr] = []
+    constants: list[Expr] = []
     for term in map(product.of, terms):
-        if term.varying_divisors:
+        if term.varying_divisors or term.coefficient < 0:
             return None
         if squared_vector(term):
             legs.append(call("sqrt", term.tree))
+            constants.append(term.constant)
             continue
         u, scale = squared_scalar(term), term.constant
         if u is None and term.varying:

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from proofs.kernel import Formula, Term, Theorem
+from proofs.duality.reasoning import for_each_of
+from proofs.kernel import Formula, Term, Theorem, assume, conjuncts, specialise, weaken, within
 from proofs.language.lowering import Environment, Interval, for_all, hypotheses, lower, lower_statement
 from proofs.language.shapes import Shape, shape_of
 from proofs.language.syntax import Expr, Node, Problem, Range, Statement
 from proofs.language.trees import free_occurrences
-from proofs.tactics import Context, attempt, each
+from proofs.tactics import Context, apply, attempt
 
 
 @dataclass(frozen=True)
@@ -61,4 +62,14 @@ class Place:
 
     def generalised(self, theorem: Theorem) -> Theorem:
         """What was proved here, for all values of the indices."""
-        return each(self.intervals, theorem.conclusion, lambda _: theorem, self.context)
+        return for_each_of(self.intervals, theorem)
+
+    @property
+    def in_range(self) -> list[Theorem]:
+        return [assume(end) for index, low, high in self.intervals for end in conjuncts(within(index(), low, high))]
+
+    def instance(self, theorem: Theorem, formula: Formula) -> Theorem:
+        """The formula here, from the theorem that it holds for all values of the indices."""
+        for index, low, high in self.intervals:
+            theorem = apply(specialise(theorem, index()), *map(assume, conjuncts(within(index(), low, high))))
+        return weaken(theorem, formula)

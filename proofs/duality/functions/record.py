@@ -114,6 +114,23 @@ class Function:
         """The factor that makes it convex."""
         return 1 if self.curvature == "convex" else -1
 
+    def direction(self, position: int) -> int:
+        """1 if a greater argument makes `g` greater, and -1 if it makes it less."""
+        return self.sign * (-1 if self.monotonicity[position] == "decreasing" else 1)
+
+    @property
+    def pairing(self) -> str:
+        """The slopes times the arguments."""
+        first = "sum(s[k]*u[k] for k in 1..n)" if self.vector else "s*u"
+        return f"({first} + r*v)" if len(self.monotonicity) > 1 else first
+
+    @property
+    def cases(self) -> tuple[tuple[str, str], ...]:
+        if self.subgradient or self.conjugate is None:
+            return self.subgradient
+        tight = f"{self.pairing} = {self.sign}*w*({self.value}) + {self.conjugate.value}"
+        return tuple(("", text) for text in (*self.conjugate.constraints, *self.conjugate.implied, tight))
+
 
 def perspective(
     base: Function,

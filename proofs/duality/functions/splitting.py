@@ -36,6 +36,7 @@ from proofs.tactics import Context, attempt
 
 Tie = Literal["=", "<=", ">="]
 
+_EXTREMA = (piecewise.MAXIMUM, piecewise.GREATEST)
 _RESIDUALS, _BOUNDS = ("r", "z", "s", "q"), ("t", "s", "z", "q")
 _OF_EQUATIONS, _OF_LOSSES = ("u", "v", "w", "eta", "theta"), ("alpha", "gamma", "kappa", "omega")
 
@@ -62,6 +63,8 @@ class Link:
     ranges: tuple[Range, ...]
     sides: tuple[tuple[tuple[Range, ...], Side], ...]
     """What its constraints compare with it, under further ranges: `expr`, or the pieces of that maximum."""
+    comparisons: tuple[Comparison, ...]
+    """Those constraints, without their ranges."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,11 @@ class Site:
     links: tuple[Link | None, ...]
     replacement: Expr
 
+    @property
+    def is_extremum(self) -> bool:
+        """The one link bounds the whole maximum or minimum, and not an argument of it."""
+        return self.use.function in _EXTREMA
+
 
 @dataclass(frozen=True)
 class Piece:
@@ -83,6 +91,7 @@ class Piece:
     variables: tuple[Declaration, ...]
     ranges: tuple[Range, ...]
     weight: Expr
+    givens: frozenset[str] = frozenset()
     constraint: str | None = None
     """The multiplier of the constraint that it stands in, whose ranges are the first of its own."""
 
@@ -93,8 +102,8 @@ class Split:
     problem: Problem
     pieces: tuple[Piece, ...]
     objective: Side
-    rows: tuple[tuple[tuple[Range, ...], tuple[Side, ...]], ...]
-    """The ranges and the sides of each constraint of the primal."""
+    rows: tuple[tuple[Constraint, tuple[Side, ...]], ...]
+    """Each constraint of the primal as it is split, with its sides."""
     links: tuple[Link, ...]
 
 
@@ -168,15 +177,15 @@ class _Splitter:
             objective=objective.split,
             constraints=(*(constraint for constraint, _ in rows), *self.added),
         )
-        sides = tuple((constraint.ranges, sides) for constraint, sides in rows)
         split = split if self.links or self.pieces else problem
-        return Split(problem, split, self.labelled(split), objective, sides, tuple(self.links))
+        return Split(problem, split, self.labelled(split), objective, tuple(rows), tuple(self.links))
 
     def labelled(self, split: Problem) -> tuple[Piece, ...]:
         labels = iter(name_multipliers(split) if any(row for _, row, _ in self.pieces) else ())
         links = [(id(row), k) for row in split.constraints for k in range(len(row.comparison.relations))]
         names = {link: multiplier.declaration.name for link, multiplier in zip(links, labels, strict=False)}
-        return tuple(replace(piece, constraint=names.get((id(row), k))) for piece, row, k in self.pieces)
+        givens = frozenset(given.name for given in split.setting.givens)
+        return tuple(replace(piece, givens=givens, constraint=names.get((id(row), k))) for piece, row, k in self.pieces)
 
     def row(self, constraint: Constraint, place: Place) -> tuple[Constraint, tuple[Side, ...]]:
         operands, relations = constraint.comparison.operands, constraint.comparison.relations
@@ -203,7 +212,7 @@ class _Splitter:
             if use.quadratic and not (sign and self.is_composite(use, weight)):
                 return None
             _check_weight(use, sign, weight)
-            if use.function in (piecewise.MAXIMUM, piecewise.GREATEST):
+            if use.function in _EXTREMA:
                 sites.append(self.extremum(use))
             else:
                 site, piece = self.site(use, weight, in_objective)
@@ -266,14 +275,14 @@ class _Splitter:
     def link(self, use: Use, position: int, ranges: tuple[Range, ...]) -> Link:
         argument, place = use.reading.arguments[position], use.place.inside(ranges)
         monotonicity = use.function.monotonicity[position]
-        direction = use.function.sign * (-1 if monotonicity == "decreasing" else 1)
+        direction = use.function.direction(position)
         if degree(argument, place) <= 1:
             declaration, member = self.declare(_RESIDUALS, argument, place)
             label = self.name(_OF_LOSSES if monotonicity in ("increasing", "decreasing") else _OF_EQUATIONS)
             # The multiplier is then the function's slope, or minus it where that slope is negative.
             operands = (argument, member) if direction > 0 or monotonicity is None else (member, argument)
             self.added.append(Constraint(Comparison(operands, ("=",)), place.ranges, label))
-            return self.linked(Link(declaration, member, argument, "=", ranges, ()))
+            return self.linked(Link(declaration, member, argument, "=", ranges, (), (self.added[-1].comparison,)))
         mend = composition_mend(use.typed, argument, place.varies)
         if monotonicity is None or place.shape(argument):
             raise refusal(use.typed, f"needs an affine argument, and {quoted(argument)} is not", mend)
@@ -289,7 +298,7 @@ class _Splitter:
         """A variable that is at least a convex expression, or at most a concave one."""
         declaration, member = self.declare(_BOUNDS, expr, place)
         tie: Tie = "<=" if direction > 0 else ">="
-        sides = []
+        sides, comparisons = [], []
         for own, piece in pieces_of(expr, direction):
             inner = place.inside(own)
             if not all(place.inside(own[:k]).shows(compare(r.low, "<=", r.high)) for k, r in enumerate(own)):
@@ -300,7 +309,8 @@ class _Splitter:
             self.added.insert(position, constraint)
             self.pieces += [(each, constraint, 0) for each in found]
             sides.append((own, side))
-        return self.linked(Link(declaration, member, expr, tie, ranges, tuple(sides)))
+            comparisons.append(constraint.comparison)
+        return self.linked(Link(declaration, member, expr, tie, ranges, tuple(sides), tuple(comparisons)))
 
     def extremum(self, use: Use) -> Site:
         typed = product_of(use.typed, Reader(use.place.varies, use.place.shows)).varying[0]

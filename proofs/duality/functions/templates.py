@@ -8,17 +8,14 @@ from typing import TypeVar
 
 from proofs.duality.functions.places import Place
 from proofs.duality.functions.record import ARGUMENTS, expression, statement
+from proofs.duality.functions.tidying import entry_of, tidy, unsigned
 from proofs.language import build
-from proofs.language.build import ONE, ZERO
+from proofs.language.build import ONE
 from proofs.language.syntax import (
-    Add,
     Call,
-    Divide,
     Expr,
     Fold,
-    Multiply,
     Name,
-    Negate,
     Node,
     Norm,
     Power,
@@ -105,56 +102,7 @@ def _filled(template: N, arguments: Arguments, place: Place) -> N:
     return _visited(template)
 
 
-def entry_of(vector: Expr, at: Expr) -> Expr:
-    return build.negate(entry_of(vector.operand, at)) if isinstance(vector, Negate) else Subscript(vector, (at,))
-
-
-def _unsigned(expr: Expr) -> Expr:
-    return expr.operand if isinstance(expr, Negate) else expr
-
-
 def _norm_of_entries(entry: Expr, order: str, ranges: tuple[Range, ...]) -> Expr:
     if order == "2":
-        return Call("sqrt", (build.total(build.power(_unsigned(entry), 2), ranges),))
-    return Fold("sum" if order == "1" else "max", Call("abs", (_unsigned(entry),)), ranges)
-
-
-def opposite(expr: Expr) -> Expr:
-    """The negative, with a sum's signs changed one by one and a term with no sign first."""
-    terms = [build.negate(term) for term in build.terms_of(expr)]
-    lead = next((k for k, term in enumerate(terms) if not isinstance(term, Negate)), None)
-    return build.negate(expr) if lead is None else build.add(terms[lead], *terms[:lead], *terms[lead + 1 :])
-
-
-def tidy(node: Node) -> Node:
-    """One node without the factors 1, the double signs and the sums of numbers that filling in leaves."""
-    if isinstance(node, Expr) and (value := build.constant_of(node)) is not None:
-        return build.number(value)
-    match node:
-        case Add(terms):
-            return build.add(*terms)
-        case Negate(operand):
-            return opposite(operand)
-        case Multiply(left, right):
-            return ZERO if ZERO in (left, right) else _product(left, right)
-        case Divide(left, right):
-            return build.divide(left, right)
-        case Power(base, exponent):
-            return build.power(_unsigned(base) if build.constant_of(exponent) == 2 else base, exponent)
-        case Norm(operand, order):
-            return Norm(_unsigned(operand), order)
-        case Call("abs", (operand,)):
-            return Call("abs", (_unsigned(operand),))
-        case Call("sqrt", (operand,)) if operand == ONE:
-            return ONE
-    return node
-
-
-def _product(left: Expr, right: Expr) -> Expr:
-    """`4*(c/2)` as `2*c`."""
-    match build.constant_of(left), right:
-        case a, Divide(above, below) if a and (b := build.constant_of(below)):
-            return build.multiply(build.number(a / b), above)
-        case a, Multiply(first, second) if a and (b := build.constant_of(first)):
-            return build.multiply(build.number(a * b), second)
-    return build.multiply(left, right)
+        return Call("sqrt", (build.total(build.power(unsigned(entry), 2), ranges),))
+    return Fold("sum" if order == "1" else "max", Call("abs", (unsigned(entry),)), ranges)

@@ -17,8 +17,9 @@ from proofs.duality.functions.powers import QUADRATIC_FORM, SQUARE, SQUARED_NORM
 from proofs.duality.functions.recognition import Match, recognise
 from proofs.duality.functions.record import Function
 from proofs.duality.functions.spelling import Context, Reading, product_of
-from proofs.duality.functions.templates import Arguments, fill_expression, opposite
-from proofs.language.build import ONE, add, constant_of, divide, multiply, negate
+from proofs.duality.functions.templates import Arguments, fill_expression
+from proofs.duality.functions.tidying import opposite
+from proofs.language.build import ONE, ZERO, add, compare, constant_of, divide, multiply, negate
 from proofs.language.syntax import (
     Add,
     Call,
@@ -35,7 +36,16 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
-from proofs.language.trees import all_names, binders_of, children, fresh_index, map_children, substitute
+from proofs.language.trees import (
+    all_names,
+    binders_of,
+    children,
+    free_names,
+    fresh_index,
+    map_children,
+    substitute,
+    walk,
+)
 
 N = TypeVar("N", bound=Node)
 
@@ -93,7 +103,7 @@ def replace_uses(expr: Expr, visit: Callable[[Use], Expr | None], place: Place, 
 
     if (own := degree(expr, place)) <= 1:
         return expr
-    if not place.shape(expr) and (match := _match(expr, place)):
+    if not place.shape(expr) and (match := match_at(expr, place)):
         new = visit(Use(match.function, match.reading, expr, coefficient, place))
         rest = part(match.reading.rest)
         return expr if new is None else add(new, rest)
@@ -115,11 +125,13 @@ def replace_uses(expr: Expr, visit: Callable[[Use], Expr | None], place: Place, 
     raise unsupported(expr, place.varies)
 
 
-def _match(expr: Expr, place: Place) -> Match | None:
+def match_at(expr: Expr, place: Place) -> Match | None:
+    """The function at this node, in the form in which the engine takes it."""
     match = recognise(expr, place.varies, place.shows)
     if match is None:
         form = QUADRATIC_FORM.read(product_of(expr, Context(place.varies, place.shows)))
         return Match(QUADRATIC_FORM, form) if form and degree(form.arguments[0], place) == 1 else None
+    match = _at_vanishing_constant(expr, match, place) or match
     function, reading = match.function, match.reading
     if function is SQUARED_NORM and reading.ranges:
         return None
@@ -128,6 +140,23 @@ def _match(expr: Expr, place: Place) -> Match | None:
     if function is not GREATEST and len(reading.ranges) > 1:
         return Match(function, _nested(LOG_SUM_EXP if function is LOG_SUM_EXP else EUCLIDEAN_NORM, reading, place))
     return match
+
+
+def _at_vanishing_constant(expr: Expr, match: Match, place: Place) -> Match | None:
+    """`c^2/t` or `c*log(c/t)` as a perspective, whose domain grows where the constant is 0, if it can be."""
+    product = product_of(expr, Context(place.varies, place.shows))
+    inside = [part for part in walk(expr) if isinstance(part, Divide)]
+    if match.function.perspective_of or not inside or degree(expr, place) < math.inf:
+        return None
+    doubtful = [part for part in product.factors if not place.varies(part)]
+    divisors = [] if match.reading.ranges else [need.operands[0] for need in match.reading.requires]
+    doubtful += [divisor for divisor in divisors if place.shows(compare(divisor, ">=", ZERO))]
+    for constant in doubtful:
+        names = set(free_names(constant)).intersection(place.environment.scope.declarations)
+        other = recognise(expr, replace(place, variables=place.variables | names).varies, place.shows)
+        if other and other.function.perspective_of and not place.shows(compare(constant, "!=", ZERO)):
+            return other
+    return None
 
 
 def _as_positive_part(maximum: Reading, place: Place) -> Reading:

@@ -1,0 +1,1 @@
+"""Kernel proofs of what each record states. A proof runs when a problem first needs it."""

@@ -1,0 +1,278 @@
+"""Proofs about exp, log, entropy, the logistic loss and log-sum-exp."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from proofs.duality.functions import exponential
+from proofs.duality.functions.lemmas.board import Board
+from proofs.duality.functions.lemmas.laws import exp, exp_of_log, exp_of_sum, log, young
+from proofs.duality.functions.lemmas.norms import vector
+from proofs.duality.functions.lemmas.symbols import ENTRIES, SS, US, At, K, Script, c, k, n, p, r, s, total, u, v, w
+from proofs.kernel import ONE, ZERO, Symbol, Term, call, eq, for_each, ge, gt, le, lt, product, substitute
+from proofs.tactics.lemmas import equal_images, exp_monotone, log_monotone, log_of_exp, log_of_product, log_tangent
+
+
+def times_weight(board: Board, formula: object) -> None:
+    board.know(product(board.have(ge(w)), board.have(formula)))
+
+
+def _exp_bound(board: Board) -> None:
+    with board.case(eq(w)):
+        board.have(eq(s))
+    board.have(gt(w))
+    board.know(young(), s, w, u)
+
+
+def _exp_least(board: Board, at: At) -> None:
+    with board.case(lt(s)):
+        t = board.large(-s, c + w)
+        board.know(exp_monotone(-t, ZERO))
+        times_weight(board, le(exp(-t), 1))
+        at(-t)
+    with board.case(eq(w)):
+        with board.case(gt(s)):
+            at(board.large(s, c))
+        board.have(eq(s))
+        at(0)
+    board.have(gt(w))
+    with board.case(gt(s)):
+        board.equate(exp(log(s / w)), s / w, exp_of_log(board, s / w))
+        at(log(s / w))
+    board.have(eq(s))
+    with board.case(lt(c)):
+        t = board.small(w, -c)
+        board.equate(exp(log(t)), t, exp_of_log(board, t))
+        at(log(t))
+
+
+def without_weight(board: Board, at: At) -> None:
+    """For `w = 0`, the gain is `s*u` on the positive numbers."""
+    with board.case(eq(w)):
+        with board.case(gt(s)):
+            at(board.large(s, c))
+        with board.case(lt(c)):
+            at(board.small(-s, -c))
+    board.have(gt(w))
+
+
+def _log_bound(board: Board) -> None:
+    with board.case(eq(w)):
+        board.have(le(s * u))
+    board.have(gt(w))
+    board.have(lt(s))
+    board.know(log_of_product(-s / w, u))
+    board.know(log_tangent(-s * u / w))
+    times_weight(board, le(log(-s / w) + log(u), -s * u / w - 1))
+
+
+def _log_least(board: Board, at: At) -> None:
+    without_weight(board, at)
+    with board.case(ge(s)):
+        t = board.large(w, c)
+        board.equate(log(exp(t)), t, log_of_exp(t))
+        board.have(ge(s * exp(t)))
+        at(exp(t))
+    board.have(lt(s))
+    board.know(log_of_product(-s / w, -w / s))
+    board.equate(log(-w / s), -log(-s / w))
+    at(-w / s)
+
+
+def _entropy_bound(board: Board) -> None:
+    with board.case(eq(w)):
+        board.have(le(s))
+    board.know(product(board.have(gt(w)), board.know(young(), u, p, s / w - 1)))
+
+
+def _entropy_least(board: Board, at: At) -> None:
+    without_weight(board, at)
+    board.equate(log(exp(s / w - 1)), s / w - 1, log_of_exp(s / w - 1))
+    at(p * exp(s / w - 1))
+
+
+def _share_bound(board: Board, share: Term, exponent: Term, everything: Term) -> None:
+    """Young's inequality for one term of a log-sum-exp, with `exp(exponent)/everything` for its softmax."""
+    board.know(young(), share, w, exponent - log(everything))
+    inverse, parts = exp_of_log(board, everything), exp_of_sum(board, exponent - log(everything), log(everything))
+    softmax = exp(exponent - log(everything))
+    value = exp(exponent) / everything
+    share = board.add_up(eq(softmax, value), (-1 / everything, parts), (-softmax / everything, inverse))
+    board.equate(softmax, value, share)
+
+
+def _pair_bound(other_share: Term, other_exponent: Term) -> Callable[[Board], None]:
+    def steps(board: Board) -> None:
+        with board.case(eq(w)):
+            board.have(eq(s))
+            board.have(eq(other_share))
+        board.have(gt(w))
+        for share, exponent in ((s, u), (other_share, other_exponent)):
+            _share_bound(board, share, exponent, exp(u) + exp(other_exponent))
+        everything = exp(u) + exp(other_exponent)
+        board.add_up(eq(w * everything / everything, w))
+        board.add_up(eq((s + other_share - w) * log(everything)), (log(everything), board.have(eq(s + other_share, w))))
+
+    return steps
+
+
+def _nudged(board: Board, share: Term, nudge: Term) -> None:
+    """Raising a share, which may be 0, inside its logarithm does not lower `share*log(share/w)`."""
+    with board.case(eq(share)):
+        board.add_up(
+            eq(share * (log(share / w) - log(share / w + nudge))),
+            (log(share / w) - log(share / w + nudge), board.have(eq(share))),
+        )
+    positive = board.have(gt(share))
+    board.know(product(positive, board.have(gt(1 / w))))
+    board.know(log_monotone(share / w, share / w + nudge))
+    board.know(product(positive, board.have(le(log(share / w), log(share / w + nudge)))))
+
+
+def _pair_least(other: Term, at_pair: Callable[[Board, At, Term, Term], object]) -> Callable[[Board, At], None]:
+    """The script for `log(exp(u) + exp(v))`, where `other` is the slope in `v`."""
+
+    def least(board: Board, at: At) -> None:
+        for sign in (1, -1) if other == r else ():
+            with board.case(gt(sign * (s + r - w))):
+                t = sign * board.large(sign * (s + r - w), c + w * log(2))
+                board.equate(log(2 * exp(t)), log(2) + t, board.know(log_of_product(ONE + 1, exp(t))), log_of_exp(t))
+                at(t, t)
+        board.have(eq(s + other, w))
+        for share, point in ((s, (ONE, ZERO)), (other, (ZERO, ONE))):
+            with board.case(lt(share)):
+                t = board.large(-share, c + w * log(2))
+                board.know(exp_monotone(-t, ZERO))
+                board.know(log_monotone(1 + exp(-t), ONE + 1))
+                times_weight(board, le(log(1 + exp(-t)), log(2)))
+                at_pair(board, at, -t * point[0], -t * point[1])
+        with board.case(eq(w)):
+            board.have(eq(s))
+            board.have(eq(other))
+            at_pair(board, at, ZERO, ZERO)
+        board.have(gt(w))
+        conjugate = s * log(s / w) + other * log(other / w)
+        with board.case(gt(conjugate, c)):
+            t = board.small(2 * w, conjugate - c)
+            for share in (s, other):
+                board.know(product(board.have(ge(share)), board.have(gt(1 / w))))
+                exp_of_log(board, share / w + t)
+                board.termwise([], le(share * log(share / w), share * log(share / w + t)), _steps(_nudged, share, t))
+            whole = exp(log(s / w + t)) + exp(log(other / w + t))
+            board.have(eq(whole, 1 + 2 * t))
+            board.know(log_tangent(whole))
+            times_weight(board, le(log(whole), 2 * t))
+            at_pair(board, at, log(s / w + t), log(other / w + t))
+
+    return least
+
+
+def _steps(steps: Callable[..., None], *arguments: Term) -> Callable[[Board], None]:
+    return lambda board: steps(board, *arguments)
+
+
+def _at_difference(board: Board, at: At, first: Term, second: Term) -> None:
+    """The logistic loss at `first - second` is the log-sum-exp of the two, less `second`."""
+    if second != ZERO:
+        inside, parts = 1 + exp(first - second), exp_of_sum(board, first - second, second)
+        whole = board.add_up(eq(exp(first) + exp(second), inside * exp(second)), (1, parts))
+        same = equal_images(log, exp(first) + exp(second), inside * exp(second), whole)
+        board.know(log_of_product(inside, exp(second)))
+        board.equate(log(inside), log(exp(first) + exp(second)) - second, same, log_of_exp(second))
+    at(first - second)
+
+
+def _sum_bound(board: Board) -> None:
+    everything = total(exp(US(k)))
+    with board.case(eq(w)):
+        _no_shares(board, SS(k) * US(k), SS(k) * log(SS(k) / w))
+    board.have(gt(w))
+    board.have(gt(everything))
+    board.add_up(eq((total(SS(k)) - w) * log(everything)), (log(everything), board.have(eq(total(SS(k)), w))))
+    each = le(SS(k) * (US(k) - log(everything)), w * exp(US(k)) / everything + SS(k) * log(SS(k) / w) - SS(k))
+    board.termwise(ENTRIES, each, _steps(_share_bound, SS(k), US(k), everything))
+
+
+def _no_shares(board: Board, *terms: Term) -> None:
+    board.have(for_each(K, 1, n, eq(SS(k))))
+    for term in terms:
+        board.termwise(ENTRIES, eq(term))
+
+
+def _sum_least(board: Board, at: At) -> None:
+    shares, conjugate = total(SS(k)), total(SS(k) * log(SS(k) / w))
+    for sign in (1, -1):
+        with board.case(gt(sign * (shares - w))):
+            t = sign * board.large(sign * (shares - w), c + w * log(n))
+            board.equate(log(n * exp(t)), log(n) + t, board.know(log_of_product(n, exp(t))), log_of_exp(t))
+            at(vector(t))
+    board.have(eq(shares, w))
+    with board.case((natural := for_each(K, 1, n, ge(SS(k)))).negation):
+        j = board.obtain(board.have(natural.negation))()
+        t = board.large(-SS(j), c + w * log(n))
+        entry = -t * call("delta", k - j)
+        board.termwise(ENTRIES, le(exp(entry), 1), lambda one: one.know(exp_monotone(entry, ZERO)))
+        board.know(log_monotone(total(exp(entry)), n))
+        times_weight(board, le(log(total(exp(entry))), log(n)))
+        at(vector(entry))
+    with board.case(eq(w)):
+        _no_shares(board, SS(k) * log(SS(k) / w))
+        at(vector(0))
+    board.have(gt(w))
+    with board.case(gt(conjugate, c)):
+        t = board.small(n * w, conjugate - c)
+        entry = log(SS(k) / w + t)
+        board.termwise(ENTRIES, le(SS(k) * log(SS(k) / w), SS(k) * entry), _steps(_nudged, SS(k), t))
+        board.termwise(ENTRIES, eq(exp(entry), SS(k) / w + t), lambda one: exp_of_log(one, SS(k) / w + t))
+        board.have(eq(total(exp(entry)), 1 + n * t))
+        board.know(log_tangent(total(exp(entry))))
+        times_weight(board, le(log(total(exp(entry))), n * t))
+        at(vector(entry))
+
+
+def _under_log(inside: Term) -> Callable[[Board, Symbol, Symbol], None]:
+    def steps(board: Board, small: Symbol, large: Symbol) -> None:
+        low, high = (name(*(k,) * name.arity) for name in (small, large))
+        board.termwise(ENTRIES[: small.arity], le(exp(low), exp(high)), lambda one: one.know(exp_monotone(low, high)))
+        board.know(log_monotone(substitute(inside, {large: small}), inside))
+
+    return steps
+
+
+def _relative_monotone(board: Board, large: Symbol, small: Symbol) -> None:
+    with board.case(eq(u)):
+        pass
+    positive = board.have(gt(u))
+    board.have(gt(small()))
+    board.have(gt(large()))
+    board.have(le(u / large(), u / small()), product(board.have(gt(u / large() / small())), board.have(le(v, large()))))
+    board.know(log_monotone(u / large(), u / small()))
+    board.know(product(positive, board.have(le(log(u / large()), log(u / small())))))
+
+
+def _difference_monotone(board: Board, large: Symbol, small: Symbol) -> None:
+    with board.case(eq(u)):
+        pass
+    board.have(gt(small()))
+    board.know(product(board.have(gt(u)), board.know(log_monotone(small(), large()))))
+
+
+def _difference_scaling(board: Board) -> None:
+    with board.case(eq(u)):
+        pass
+    board.have(gt(u))
+    board.know(log_of_product(u / v, v))
+
+
+SCRIPTS = {
+    exponential.EXP: Script(_exp_bound, _exp_least, lambda board, a, b: board.know(exp_monotone(a(), b()))),
+    exponential.LOG: Script(_log_bound, _log_least, lambda board, a, b: board.know(log_monotone(b(), a()))),
+    exponential.ENTROPY: Script(_entropy_bound, _entropy_least),
+    exponential.RELATIVE_ENTROPY: Script(monotone=_relative_monotone),
+    exponential.LOG_DIFFERENCE: Script(monotone=_difference_monotone, scaling=_difference_scaling),
+    exponential.LOGISTIC: Script(_pair_bound(w - s, ZERO), _pair_least(w - s, _at_difference), _under_log(1 + exp(u))),
+    exponential.LOG_ADD_EXP: Script(
+        _pair_bound(r, v), _pair_least(r, lambda _, at, *point: at(*point)), _under_log(exp(u) + exp(v))
+    ),
+    exponential.LOG_SUM_EXP: Script(_sum_bound, _sum_least, _under_log(total(exp(US(k))))),
+}

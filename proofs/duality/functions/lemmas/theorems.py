@@ -1,0 +1,84 @@
+"""The closed theorems about each function, from its record and its script."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from proofs.duality.functions.lemmas import exponential, norms, perspectives, powers
+from proofs.duality.functions.lemmas.board import Board, closed
+from proofs.duality.functions.lemmas.symbols import C, Script, W, c, lowered
+from proofs.duality.functions.record import Function
+from proofs.kernel import (
+    Family,
+    Operand,
+    Symbol,
+    Theorem,
+    all_of,
+    as_term,
+    assume,
+    conjuncts,
+    discharge,
+    ge,
+    instantiate,
+    le,
+    substitute,
+)
+from proofs.tactics import Context, prove
+from proofs.tactics.logic import apply, generalise_all, specialise_all
+
+_SCRIPTS = {**norms.SCRIPTS, **exponential.SCRIPTS, **powers.SCRIPTS}
+
+
+def _script(function: Function) -> Script:
+    own = _SCRIPTS.get(function, Script())
+    if (base := function.perspective_of) is None:
+        return own
+    lemmas = perspectives.Base(lambda: fenchel_young(base), lambda: least_bound(base), lambda: monotone(base, 0))
+    return perspectives.script(function, own, lemmas)
+
+
+def _nothing(*_: object) -> None:
+    """The script of a routine proof."""
+
+
+@cache
+def fenchel_young(function: Function) -> Theorem:
+    """For all constants, `w`, slopes and arguments: where both are finite, the gain is at most the conjugate."""
+    f = lowered(function)
+    premise, variables = all_of(f.premise, f.finite, f.domain), [*f.constants, W, *f.slopes, *f.arguments]
+    return closed(variables, premise, le(f.gain, f.conjugate), _script(function).bound or _nothing)
+
+
+@cache
+def least_bound(function: Function) -> Theorem:
+    """For all constants, `w`, slopes and `c`: if `c` bounds the gain, the conjugate is finite and at most `c`."""
+    f = lowered(function)
+    board = Board(all_of(f.finite, le(f.conjugate, c)), Context().assuming(*conjuncts(f.premise)))
+
+    def at(*point: Operand | Family | Symbol) -> Theorem:
+        values = [value if isinstance(value, Family | Symbol) else as_term(value) for value in point]
+        domain = instantiate(f.domain, dict(zip(f.arguments, values, strict=True)))
+        return board.know(apply(specialise_all(assume(f.bounded), values), prove(domain, board.context)))
+
+    (_script(function).least or _nothing)(board, at)
+    return generalise_all([*f.constants, W, *f.slopes, C], discharge(all_of(f.premise, f.bounded), board.finish()))
+
+
+@cache
+def monotone(function: Function, position: int) -> Theorem:
+    """For all constants, arguments and `a`: if this argument bounds `a`, then `a` in its place is no worse."""
+    f = lowered(function)
+    bound, other, premise = f.arguments[position], f.other(position), f.monotone_premise(position)
+    goal = all_of(instantiate(f.domain, {bound: other}), le(substitute(f.convex, {bound: other}), f.convex))
+    steps = _script(function).monotone or _nothing
+    return closed([*f.constants, *f.arguments, other], premise, goal, lambda board: steps(board, other, bound))
+
+
+@cache
+def subgradient(function: Function, necessary: bool) -> Theorem:
+    """For all constants, `w`, slopes and arguments: the gain reaches the conjugate only in, or in, the record's cases."""
+    f, script = lowered(function), _script(function)
+    reached = all_of(f.finite, ge(f.gain, f.conjugate))
+    known, goal = (reached, f.subgradient) if necessary else (f.subgradient, reached)
+    steps = (script.tight if necessary else script.reaches) or _nothing
+    return closed([*f.constants, W, *f.slopes, *f.arguments], all_of(f.premise, f.domain, known), goal, steps)
