@@ -25,24 +25,28 @@ class Ball:
     """A real number, known to lie in an interval of python-flint's."""
 
     interval: Any
+    square: Fraction | int | None = None
+    """Its exact square, if it is the root of a rational. So lengths compare exactly, ties included."""
 
     def __add__(self, other: Real) -> Real:
         return _enclose(operator.add, self, other)
 
     def __mul__(self, other: Real) -> Real:
+        if self.square is not None and (square := _square(other)) is not None:
+            return sqrt(self.square * square)
         return 0 if other == 0 else _enclose(operator.mul, self, other)
 
     def __neg__(self) -> Real:
         return _enclose(operator.neg, self)
 
     def __sub__(self, other: Real) -> Real:
-        return self + -other
+        return 0 if self.square is not None and self.square == _square(other) else self + -other
 
     def __rsub__(self, other: Real) -> Real:
         return -self + other
 
     def __abs__(self) -> Real:
-        return _enclose(abs, self)
+        return self if self.square is not None else _enclose(abs, self)
 
     def __float__(self) -> float:
         return float(self.interval)
@@ -55,6 +59,13 @@ class Ball:
 
 
 Real = int | Fraction | float | Ball
+
+
+def _square(x: Real) -> Fraction | int | None:
+    """The exact square of a number that is not negative."""
+    if isinstance(x, Ball):
+        return x.square
+    return None if isinstance(x, float) or x < 0 else x * x
 
 
 def _enclose(operation: Callable[..., Any], *arguments: Real) -> Ball:
@@ -90,7 +101,7 @@ def sign(x: Real) -> int:
 
 def reciprocal(x: Real) -> Real:
     if isinstance(x, Ball):
-        return _enclose(lambda ball: 1 / ball, x)
+        return _enclose(lambda ball: 1 / ball, x) if x.square is None else sqrt(reciprocal(x.square))
     return 1 / x if isinstance(x, float) else Fraction(x.denominator, x.numerator)
 
 
@@ -102,7 +113,8 @@ def maximum(x: Real, y: Real) -> Real:
 
 
 def minimum(x: Real, y: Real) -> Real:
-    return -maximum(-x, -y)
+    greater = maximum(x, y)
+    return y if greater is x else x if greater is y else _enclose(lambda a, b: a.min(b), x, y)
 
 
 def floor(x: Real) -> int:
@@ -122,6 +134,7 @@ def sqrt(x: Real) -> Real:
         root = Fraction(math.isqrt(x.numerator), math.isqrt(x.denominator))
         if root * root == x:
             return root
+        return Ball(_enclose(lambda ball: ball.sqrt(), x).interval, x)
     return _enclose(lambda ball: ball.nonnegative_part().sqrt(), x)
 
 
@@ -149,9 +162,10 @@ def whole_power(x: Real, exponent: int) -> Real:
             return x**exponent
     if exponent <= 1:
         return x if exponent else 1
-    half = whole_power(_enclose(operator.mul, x, x), exponent // 2) if exponent < 2**64 else None
-    if half is None:
+    if exponent >= 2**64:
         raise UnknownError("a power is too large")
+    square = x.square if isinstance(x, Ball) else None
+    half = whole_power(square or _enclose(operator.mul, x, x), exponent // 2)
     return half * x if exponent % 2 else half
 
 

@@ -72,6 +72,9 @@ def check_problem(problem: Problem) -> None:
     if shape_of(problem.objective, scope):
         mend = "Did you mean an inner product such as c'x, a sum or a norm?"
         raise InputError("the objective must be a scalar", problem.objective.span, mend)
+    for part in walk(problem):
+        if isinstance(part, Divide) and constant_of(part.denominator) == 0:
+            raise InputError("this divides by 0", part.span)
     taken = scope.names
     for constraint in problem.constraints:
         check_statement(statement_of(constraint), scope)
@@ -117,6 +120,8 @@ def _check_index(condition: Condition, scope: Scope) -> None:
         if attempt(lower_statement(link, environment), context, effort=1) is None:
             subject, needed = to_source(condition.subject), to_source(link)
             mend = f"It needs {needed}. Shorten the range, or state what holds of the sizes under `assume`."
+            if not free_names(link):
+                mend = f"It needs {to_source(requirement)}. Entries are counted from 1."
             raise InputError(f"the index of `{subject}` can leave its range", condition.subject.span, mend)
 
 

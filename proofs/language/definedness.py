@@ -97,7 +97,7 @@ def meaning_of_inverses(node: Node, environment: Environment) -> list[Formula]:
     facts = []
     for part in walk(node):
         if isinstance(part, Call) and part.function == "inv":
-            matrix, inner, intervals = part.arguments[0], environment, []
+            matrix, (inner, intervals) = part.arguments[0], environment.open(())
             if isinstance(matrix, Subscript) and isinstance(matrix.base, Name):
                 declaration = environment.scope.declaration(matrix.base)
                 matrix, (inner, intervals) = member(declaration), environment.open(declaration.ranges)
@@ -231,8 +231,8 @@ class _Place:
             yield from place.conditions(child)
 
     def not_empty(self, subject: Expr, low: Expr, high: Expr) -> Iterator[Condition]:
-        is_size = isinstance(high, Name) and high.text in self.scope.sizes and high.text not in self.scope.indices
-        if not (low == ONE and is_size and high not in map(Name, self.scope.declarations)):
+        sizes = set(self.scope.sizes).difference(self.scope.indices, self.scope.declarations)
+        if not (low == ONE and isinstance(high, Name) and high.text in sizes):
             yield self.need(subject, compare(low, "<=", high))
 
     def quotient(self, node: Divide) -> Iterator[Condition]:
@@ -287,7 +287,7 @@ class _Place:
         ends = [(ONE, size) for size in entry_sizes(shape_of(node.base, self.scope))] if not ranges else []
         for count, range_ in enumerate(ranges):
             earlier = {each.index: index for each, index in zip(ranges[:count], node.indices, strict=False)}
-            ends.append((substitute(range_.low, earlier), substitute(range_.high, earlier)))  # type: ignore[arg-type]
+            ends.append((substitute(range_.low, earlier), substitute(range_.high, earlier)))
         for index, (low, high) in zip(node.indices, ends, strict=True):
             if not self.runs_over(index, low, high):
                 yield Condition("index", node, compare(low, "<=", index, "<=", high), self.guards)

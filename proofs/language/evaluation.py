@@ -10,7 +10,6 @@ import math
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import reduce
 from typing import Any
 
@@ -71,7 +70,7 @@ class UndefinedError(ArithmeticError):
 
 
 def evaluator(expr: Expr, scope: Scope) -> Evaluator:
-    """A function from values to the expression's number or nested lists. It can raise `UndefinedError` or `UnknownError`."""
+    """A function from values to a number or nested lists. It can raise `UndefinedError` or `UnknownError`."""
     compiled = _Compiler(scope).expression(expr)
 
     def value(values: Values) -> Any:
@@ -120,6 +119,8 @@ def _dot(left: Iterable[Any], right: Iterable[Any]) -> Any:
 
 
 def _transposed(matrix: list[list[Any]]) -> list[list[Any]]:
+    if not matrix:
+        raise UnknownError("a matrix has no rows")
     return [list(column) for column in zip(*matrix, strict=True)]
 
 
@@ -203,12 +204,12 @@ def _scalar_function(expr: Call) -> Callable[..., Any]:
     return functions[expr.function]
 
 
-def _settle(verdicts: Iterable[Callable[[], bool | None]], decisive: bool) -> bool | None:
+def _settle(verdicts: Iterable[tuple[Judge, Values]], decisive: bool) -> bool | None:
     """`or` where True is decisive, and `and` where False is. After an unknown part, the next may not be reached."""
     result: bool | None = not decisive
-    for verdict in verdicts:
+    for verdict, values in verdicts:
         try:
-            truth = verdict()
+            truth = verdict(values)
         except UndefinedError:
             if result is None:
                 return None
@@ -271,7 +272,7 @@ class _Compiler:
                 vector = self.alone(operand)
                 if order == "2":
                     return lambda values: arithmetic.sqrt(_dot(v := vector(values), v))
-                combine = operator.add if order == "1" else arithmetic.maximum
+                combine: Callable[[Any, Any], Any] = operator.add if order == "1" else arithmetic.maximum
                 return lambda values: reduce(combine, map(abs, vector(values)), 0)
             case Call():
                 return self.call(expr)
@@ -381,7 +382,9 @@ class _Compiler:
             if expr.operator == "prod":
                 return math.prod(terms)
             if expr.operator == "sum":
-                zero = reduce(lambda part, size: [part] * _whole(size(values)), reversed(sizes), Fraction(0))  # type: ignore[arg-type, return-value]
+                zero: Any = 0
+                for size in reversed(sizes):
+                    zero = [zero] * _whole(size(values))
                 return entrywise(lambda *xs: sum(xs), zero, *terms) if sizes else sum(terms)
             if not terms:
                 raise UndefinedError(expr, "its range is empty")
@@ -405,7 +408,7 @@ class _Compiler:
                 return lambda values: None if None in (both := (a(values), b(values))) else both[0] == both[1]
             case Connective(word, parts):
                 judges = [self.statement(part) for part in parts]
-                return lambda values: _settle((lambda each=each: each(values) for each in judges), word == "or")  # type: ignore[misc]
+                return lambda values: _settle(((each, values) for each in judges), word == "or")
             case Quantified():
                 return self.quantified(statement, 0)
         raise InputError("this property is not defined", statement.span)
@@ -439,8 +442,7 @@ class _Compiler:
 
         def truth(values: Values) -> bool | None:
             try:
-                trials = (lambda each=each: rest({**values, name: each}) for each in options(values))
-                verdict = _settle(trials, decisive)
+                verdict = _settle(((rest, {**values, name: each}) for each in options(values)), decisive)
             except UnknownError:
                 return None
             return verdict if complete or verdict is decisive else None

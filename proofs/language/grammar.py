@@ -18,7 +18,7 @@ Tree = lark.Tree[lark.Token]
 
 _MENDS = (
     (r"\*\*", "Write a power with `^`, as in x^2."),
-    (r"\^\s*\{?\\?(T|top|intercal)\b|\.T\b", "Write a transpose with `'`, as in x'y."),
+    (r"\^\s*\{?\\?(T|top|intercal)\b\s*|\.T\b", "Write a transpose with `'`, as in x'y."),
     (r"\|\||‖|∥", "Write a norm as norm(w), norm(w, 1) or norm(w, inf)."),
     (r"\|", "Write an absolute value as abs(t), and a norm as norm(w)."),
     (r"@", "The matrix product is `*`, and an inner product is a'b."),
@@ -30,13 +30,19 @@ _MENDS = (
     (r"[∑]", "Write a sum as sum(a[i] for i in 1..n)."),
     (r"√", "Write a root as sqrt(t)."),
     (r"[¼½¾]", "Write a fraction with `/`, as in 1/2."),
-    (r"[⪰≽≻]", "Declare a matrix as `Q in R^(n,n), positive definite` or `positive semidefinite`."),
+    (
+        r"[⪰≽≻]|(symmetric|positive)\b.*",
+        "Declare a matrix as `Q in R^(n,n), positive definite`; or `positive semidefinite`, or `symmetric`.",
+    ),
+    (r"subject\s+to|s\.t\.", "Start a new line with `subject to`."),
+    (r"\)_", "The norms are norm(v), norm(v, 1) and norm(v, inf), and an index goes in square brackets."),
+    (r",\s*(for\b|\w+\s*(in\b|∈|=\s*1\s*[.,]))", "A range follows with no comma before it: `for i in 1..n`."),
     (r"%|//", "A comment starts with `#`."),
     (r";", "Put each statement on a line of its own, with no `;`."),
     (r"\\|\$", "This is not LaTeX: write lambda or λ, `<=` or ≤, and sum(a[i] for i in 1..n)."),
     (r"_\s*\{", "Write an index in square brackets, as in x[i]."),
     (r"[Rℝ]\s*\^\s*(\{|\([^,()]*\sx\s)", "Write a vector as `v in R^d` and a matrix as `A in R^(m,n)`."),
-    (r"[Rℝ]\s*\^?_?\+", "Declare a sign as `t >= 0`. For a variable, make that a constraint."),
+    (r"(in|∈)\s*[Rℝ]\s*\^?_?\++\s*", "Declare a sign as `t >= 0`. For a variable, make that a constraint."),
     (r"\^\s*\{", "Put an exponent in round brackets, as in x^(p - 1)."),
     (r"\bin\s*[\[(][^\])]*,", "Write an interval as bounds, such as `0 <= t <= 1`, and a range as `i in 1..n`."),
     (r"(\bfor\b|∀).*", "Write a range as `for i in 1..n`, and two as `for i in 1..m, j in 1..n`."),
@@ -82,7 +88,7 @@ def parse_tree(span: Span, start: str) -> Tree:
         except lark.UnexpectedToken:
             raise _unexpected(token, before, span) from None
     try:
-        tree: Tree = parser.feed_eof()
+        tree: Tree = parser.feed_token(lark.Token("$END", ""))
     except lark.UnexpectedToken:
         last = line[-1].span
         mend = _likely_mend(last, span) or "Complete it. A line goes on after an open bracket, an operator or a comma."
@@ -129,7 +135,9 @@ def _unexpected(token: Token, before: Token | None, line: Span) -> InputError:
             return InputError(cause, token.span, f"A function takes brackets, as in {before.text}({shown}).")
         if token.text in ("forall", "where", "with"):
             return InputError(f"unexpected `{shown}`", token.span, "Write a range as `for i in 1..n`.")
-        return InputError(cause, token.span, mend or f"Write a product with `*`: {before.span.text}*{shown}")
+        plain = before.kind != "sign" and token.kind == "name"
+        example = f"{before.span.text}*{shown}" if plain else "2*(a + b)*c"
+        return InputError(cause, token.span, mend or f"Write a product with `*`, as in {example}.")
     if token.is_mark(","):
         mend = mend or "Put each statement on a line of its own. A decimal has a point, as in 0.5."
     return InputError(f"unexpected `{shown}`", token.span, mend)

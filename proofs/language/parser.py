@@ -163,6 +163,8 @@ class _Builder:
                 raise InputError("a range needs a sum around it", span, "Write sum(a[i] for i in 1..n).")
             case "pair":
                 raise InputError("a pair is not an expression", span, "An inner product is a'b; a decimal is 0.5.")
+            case "in_range":
+                raise InputError("a range follows `for`", span, "Write sum(a[i] for i in 1..n), with no comma.")
         raise InputError("expected an expression, but this is a statement", span)
 
     def call(self, function: str, arguments: list[Tree], span: Span) -> Expr:

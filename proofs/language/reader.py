@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from proofs.language.checking import check_problem, check_setting, check_statement
 from proofs.language.errors import InputError, Source, Span
 from proofs.language.parser import parse_constraint, parse_declaration, parse_expression, parse_statement
-from proofs.language.syntax import Declaration, Node, Problem, Range, Sense, Setting, Statement
+from proofs.language.syntax import Node, Problem, Sense, Setting, Statement
 from proofs.language.tokens import Token, between, split_lines, tokens, whole
-from proofs.language.trees import free_occurrences, walk
+from proofs.language.trees import find_sizes, free_names, problem_sizes
 
 _PROBLEM_SECTIONS = ("title", "given", "assume", "variables", "minimize", "maximize", "subject to", "notation")
 _CLAIM_SECTIONS = ("title", "given", "assume", "claim")
@@ -47,8 +48,8 @@ def read_problem(path: str | PathLike[str]) -> Problem:
     return parse_problem(source.text, source.name)
 
 
-def parse_problem(text: str, name: str = "problem") -> Problem:
-    """The problem that `text` states. Errors refer to it by `name`."""
+def parse_problem(text: str, name: str = "problem", sizes: Sequence[str] = ()) -> Problem:
+    """The problem that `text` states. Errors refer to it by `name`. It may use `sizes` that it does not show."""
     source = Source(name, text)
     sections = _sections(source, _PROBLEM_SECTIONS)
     variables = tuple(map(parse_declaration, _lines(sections, "variables")))
@@ -62,12 +63,13 @@ def parse_problem(text: str, name: str = "problem") -> Problem:
         mend = "Before this line, add `variables` and under it a declaration such as `x in R^n`."
         raise InputError("the problem has no variables", sections[sense][0], mend)
     constraints = tuple(map(parse_constraint, _lines(sections, "subject to")))
-    setting = parse_setting(
-        _lines(sections, "given"), _lines(sections, "assume"), (*variables, objective, *constraints)
-    )
+    setting = parse_setting(_lines(sections, "given"), _lines(sections, "assume"))
     title = _title(_only_line(sections, "title")) if "title" in sections else None
     notation = tuple(map(parse_notation, _lines(sections, "notation")))
     problem = Problem(setting, variables, sense, objective, constraints, title, notation, span=whole(source))
+    undeclared = set(free_names(problem)) - {each.name for each in (*setting.givens, *variables)}
+    found = dict.fromkeys([*problem_sizes(problem), *(size for size in sizes if size in undeclared)])
+    problem = replace(problem, setting=replace(setting, sizes=tuple(found)))
     check_problem(problem)
     return problem
 
@@ -84,30 +86,9 @@ def parse_claim(text: str, name: str = "claim") -> tuple[Setting, Statement]:
 
 
 def parse_setting(given: Iterable[Span], assume: Iterable[Span], uses: Iterable[Node] = ()) -> Setting:
-    """The lines of `given` and `assume`, unchecked. Sizes are looked for in them and in the trees that will use the setting."""
+    """The lines of `given` and `assume`, unchecked. Sizes are looked for in them and in the trees `uses`."""
     givens, assumptions = tuple(map(parse_declaration, given)), tuple(map(parse_constraint, assume))
     return Setting(find_sizes([*givens, *assumptions, *uses]), givens, assumptions)
-
-
-def find_sizes(nodes: Sequence[Node]) -> tuple[str, ...]:
-    """The names that stand in a shape or at the end of a range, and that nothing declares or binds."""
-    declared = frozenset(node.name for node in nodes if isinstance(node, Declaration))
-    sizes: dict[str, None] = {}
-    for node in nodes:
-        undeclared = {id(name) for name in free_occurrences(node, declared)}
-        for extent in _extents(node):
-            sizes.update((name.text, None) for name in free_occurrences(extent) if id(name) in undeclared)
-    return tuple(sizes)
-
-
-def _extents(node: Node) -> Iterator[Node]:
-    for part in walk(node):
-        if isinstance(part, Range):
-            yield part
-        elif isinstance(part, Declaration):
-            yield from (*part.ranges, *part.shape)
-        elif getattr(part, "function", None) in ("ones", "eye"):
-            yield part
 
 
 def parse_notation(line: Span) -> tuple[str, str]:

@@ -71,7 +71,11 @@ class Scope:
             return f"Did you mean `{near[0]}`?"
         if text in ("i", "j", "k", "l"):
             return f"An index needs a range, such as `for {text} in 1..n`."
-        advice = {"I": "The identity matrix is eye(n).", "e": "Write e^t as exp(t).", "T": "A transpose is x'."}
+        advice = {
+            "I": "The identity matrix is eye(n).",
+            "e": "Write e^t as exp(t).",
+            "not": "Put what it denies in brackets: not (-t > 0).",
+        }
         return advice.get(text, f"Declare it, as in `{text} in R`.")
 
 

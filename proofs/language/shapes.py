@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from proofs.kernel import Term, add, as_term, symbol
-from proofs.language.build import constant_of, member
+from proofs.language.build import constant_of, member, transpose
 from proofs.language.errors import InputError
 from proofs.language.scope import Scope
 from proofs.language.source import to_source
@@ -247,10 +247,8 @@ def _product(expr: Multiply, scope: Scope) -> Shape:
     if len(left) == 2 and not is_row(right) and same_size(left[1], right[0]):
         return () if is_row(left) and len(right) == 1 else (left[0], *right[1:])
     mend = None
-    if len(left) == 1 and same_size(left[0], right[0]):
-        mend = f"Did you mean {to_source(Multiply(Transpose(expr.left), expr.right))}?"
-    elif len(left) == 2 and same_size(left[0], right[0]) and not is_row(left):
-        mend = f"Did you mean to transpose {_quoted(expr.left)}?"
+    if same_size(left[0], right[0]) and not is_row(left):
+        mend = f"Did you mean {to_source(Multiply(transpose(expr.left), expr.right))}?"
     cause = f"cannot multiply {_described(expr.left, left)} by {_described(expr.right, right)}"
     raise InputError(cause, expr.span, mend)
 

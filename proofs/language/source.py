@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from decimal import Context, Decimal, Inexact
 from fractions import Fraction
 
-from proofs.language.build import member, number
+from proofs.language.build import ONE, compare, member, number
 from proofs.language.limits import MAX_DIGITS
 from proofs.language.syntax import (
     Add,
@@ -35,6 +36,7 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
+from proofs.language.trees import problem_sizes
 
 _SUM, _SIGNED, _PRODUCT, _POWER, _ATOM = range(5)
 _BINDING = {"iff": 1, "implies": 2, "or": 3, "and": 4, "not": 5}
@@ -174,7 +176,7 @@ def _declared(declaration: Declaration) -> str:
     space = "Z" if declaration.whole else "R"
     if shape:
         space += f"^{sizes}" if len(shape) == 1 and isinstance(shape[0], Name | Number) else f"^({sizes})"
-    return ", ".join(filter(None, [f"{name} in {space}", declaration.matrix, bounds and to_source(bounds)]))
+    return ", ".join(filter(None, [f"{name} in {space}", declaration.matrix, to_source(bounds) if bounds else None]))
 
 
 def _columns(line: Declaration | Constraint) -> tuple[str, str, str]:
@@ -210,7 +212,9 @@ def _problem(problem: Problem, width: int) -> Iterator[str]:
         yield f"title {_quoted(problem.title)}"
     if problem.notation:
         yield "\n".join(["notation", *(f"  {name} = {_quoted(text)}" for name, text in problem.notation)])
-    yield from _setting(problem.setting, width)
+    hidden = [size for size in problem.setting.sizes if size not in problem_sizes(problem)]
+    shown = tuple(Constraint(compare(Name(size), ">=", ONE)) for size in hidden)
+    yield from _setting(replace(problem.setting, assumptions=problem.setting.assumptions + shown), width)
     yield next(_section("variables", problem.variables, width), "variables")
     yield _wrapped(f"{problem.sense} {to_source(problem.objective)}", width, "  ")
     yield from _section("subject to", problem.constraints, width)

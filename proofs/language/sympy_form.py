@@ -126,7 +126,8 @@ class _Converter:
     bound: Mapping[str, Any] = field(default_factory=dict)
 
     def under(self, binders: Sequence[Binder]) -> tuple[_Converter, list[tuple[Any, ...]]]:
-        inner, limits = self, []
+        inner = self
+        limits: list[tuple[Any, ...]] = []
         for binder in binders:
             name = bound_name(binder)
             if isinstance(binder, Range):

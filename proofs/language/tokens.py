@@ -131,8 +131,6 @@ def _is_keyword(word: Token, before: Token | None, after: Token | None) -> bool:
     if word.text in _INFIX_WORDS and before is not None and before.ends_operand:
         return before.text != "'" or before.span.end < word.span.start
     if word.text in _PREFIX_WORDS and after is not None:
-        if after.is_mark("-"):
-            return word.span.end < after.span.start and not after.span.source.text[after.span.end :][:1].isspace()
         return (after.starts_operand and after.text not in _INFIX_WORDS) or after.is_mark(*_PREFIX_WORDS)
     return False
 

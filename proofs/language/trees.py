@@ -8,12 +8,15 @@ from itertools import chain, count
 from typing import Any, TypeVar, cast
 
 from proofs.language.syntax import (
+    Call,
+    Comparison,
     Constraint,
     Declaration,
     Expr,
     Fold,
     Name,
     Node,
+    Number,
     Problem,
     Quantified,
     Range,
@@ -98,6 +101,39 @@ def free_names(node: Node) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name.text for name in free_occurrences(node)))
 
 
+def find_sizes(nodes: Sequence[Node]) -> tuple[str, ...]:
+    """The names that stand in a shape or at the end of a range, and that nothing declares or binds."""
+    declared = frozenset(node.name for node in nodes if isinstance(node, Declaration))
+    sizes: dict[str, None] = {}
+    for node in nodes:
+        undeclared = {id(name) for name in free_occurrences(node, declared)}
+        for extent in _extents(node):
+            sizes.update((name.text, None) for name in free_occurrences(extent) if id(name) in undeclared)
+    return tuple(sizes)
+
+
+def _extents(node: Node) -> Iterator[Node]:
+    for part in walk(node):
+        if isinstance(part, Range):
+            yield part
+        elif isinstance(part, Declaration):
+            yield from (*part.ranges, *part.shape)
+        elif isinstance(part, Call) and part.function in ("ones", "eye"):
+            yield part
+
+
+def problem_sizes(problem: Problem) -> tuple[str, ...]:
+    """The sizes that a problem's text shows. Assuming `n >= 1` shows one that no shape or range has."""
+    setting = problem.setting
+    nodes = [*setting.givens, *setting.assumptions, *problem.variables, problem.objective, *problem.constraints]
+    declared, sizes = {each.name for each in (*setting.givens, *problem.variables)}, list(find_sizes(nodes))
+    for assumption in setting.assumptions:
+        match assumption:
+            case Constraint(Comparison([Name(name), Number(least)], [">="]), []) if least >= 1 and name not in declared:
+                sizes.append(name)
+    return tuple(dict.fromkeys(sizes))
+
+
 def all_names(*nodes: Node) -> set[str]:
     """Every name in the nodes: used, bound, declared or a label."""
     names: set[str] = set()
@@ -164,13 +200,14 @@ def _substitute_under_binders(node: Node, replacements: Mapping[str, Expr | Fami
     taken = incoming | all_names(node)
     binders: list[Binder] = []
     for binder in binders_of(node):
-        name, binder = bound_name(binder), substitute(binder, inner)
-        inner.pop(name, None)
+        name = renamed = bound_name(binder)
         if name in incoming:
             renamed = fresh_index(taken) if isinstance(binder, Range) else fresh_name(name, taken)
             taken.add(renamed)
-            inner[name], binder = Name(renamed), rename_binder(binder, renamed)
-        binders.append(binder)
+        binders.append(substitute(rename_binder(binder, renamed), inner))
+        inner = {key: value for key, value in inner.items() if key != name}
+        if renamed != name:
+            inner[name] = Name(renamed)
     if isinstance(node, Declaration):
         inner.pop(node.name, None)
     remaining = iter(binders)

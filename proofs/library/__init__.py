@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from proofs.language.errors import InputError, Source
@@ -46,10 +47,10 @@ def resolve(target: str | os.PathLike[str]) -> Source:
     return read_source(name) if is_path or os.path.isfile(name) else source_of(name)
 
 
-def load_problem(target: str | os.PathLike[str]) -> Problem:
-    """The problem in a file, or else the built-in one of that name."""
+def load_problem(target: str | os.PathLike[str], sizes: Sequence[str] = ()) -> Problem:
+    """The problem in a file, or else the built-in one of that name. A claimed dual may use its primal's `sizes`."""
     source = resolve(target)
     if source.name.endswith(".proof"):
         mend = "Use `zerogap prove` for it. `zerogap list` shows the built-in problems."
         raise InputError(f"`{os.fspath(target)}` holds claims, and is not an optimisation problem", mend=mend)
-    return parse_problem(source.text, source.name)
+    return parse_problem(source.text, source.name, sizes)

@@ -52,7 +52,7 @@ def _sides(term: Term, sign: Sign, reader: Reader) -> tuple[Term, Sign, Term, bo
     minus, rest = plus - subject, term - subject
     if plus.monomials and minus.monomials and not (any(varying) and rest.monomials):
         if sign in (">=", ">") or not any(varying):
-            return plus + rest, sign, minus, sign in (">=", ">") and not _is_plain(plus)
+            return plus + rest, sign, minus, sign in (">=", ">")
         if _is_plain(plus) != _is_plain(minus):
             return plus, sign, minus, _is_plain(minus)
     flipped = len(minus.monomials) > len(plus.monomials)
@@ -70,7 +70,7 @@ def _comparison(sign: Sign, term: Term, reader: Reader, axes: Sequence[Axis] = (
     scalar = _part(term, [free.isdisjoint(from_monomial(monomial).free) for monomial, _ in term.monomials])
     if axes and scalar.monomials:
         # A scalar on a side of its own stands for each entry, and so needs no `ones`.
-        flipped = looks_negative(term - scalar)
+        flipped = looks_negative(term - scalar) or (looks_negative(-scalar) and not looks_negative(scalar - term))
         first, second = (scalar, scalar - term) if flipped else (term - scalar, -scalar)
     left, right = (reader.read(side, () if free.isdisjoint(side.free) else axes) for side in (first, second))
     if flipped and sign in (">=", ">"):
@@ -96,7 +96,8 @@ def _statement(formula: Formula, reader: Reader) -> Statement:
         return _comparison(formula.sign, formula.term, reader)
     if isinstance(formula, Junction):
         if not formula.parts:
-            return build.compare(build.ZERO, "=", build.ZERO if formula.conjunctive else build.ONE)
+            truth = build.compare(build.ZERO, "=", build.ZERO)
+            return truth if formula.conjunctive else Connective("not", (truth,))
         parts = tuple(_statement(part, reader) for part in formula.parts)
         return Connective("and" if formula.conjunctive else "or", parts)
     if isinstance(formula, Quantifier):

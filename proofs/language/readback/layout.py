@@ -90,8 +90,7 @@ class Layout:
         match ordered:
             case [syntax.Call("exp"), syntax.Number()]:
                 ordered.reverse()
-        first = next((k for k, expr in enumerate(ordered) if not isinstance(expr, syntax.Negate)), 0)
-        return build.add(*ordered[first : first + 1], *ordered[:first], *ordered[first + 1 :])
+        return _plus_first(ordered)
 
     def summands(self, term: Term) -> list[_Summand]:
         summands = []
@@ -163,7 +162,9 @@ class Layout:
                 expr = build.scale(syntax.Conditional(condition, build.ONE, build.ZERO), expr)
             else:
                 expr = syntax.Conditional(condition, expr, build.ZERO)
-        leading = [factor for factor in every if factor.degree] or every
+        leading = (
+            [each for each in every if each.degree] or [each for each in every if each.rank >= Rank.LARGE] or every
+        )
         return _Summand(
             build.negate(expr) if coefficient < 0 else expr,
             sum(factor.degree for factor in every),
@@ -181,7 +182,7 @@ def denominator(term: Term) -> tuple[Fraction, Term]:
 def _as_minimum(expr: Expr) -> Expr | None:
     """`min(a, b)` for `max(-a, -b)`."""
     match expr:
-        case syntax.Call("max", arguments) if all(map(_is_negated, arguments)):
+        case syntax.Call("max", arguments) if any(map(_is_negated, arguments)):
             return build.call("min", *map(_negated, arguments))
         case syntax.Fold("max", body, ranges) if _is_negated(body):
             return syntax.Fold("min", _negated(body), ranges)
@@ -189,11 +190,16 @@ def _as_minimum(expr: Expr) -> Expr | None:
 
 
 def _is_negated(expr: Expr) -> bool:
-    return all(isinstance(term, syntax.Negate) or term == build.ZERO for term in build.terms_of(expr))
+    return all(isinstance(term, syntax.Negate) for term in build.terms_of(expr))
 
 
 def _negated(expr: Expr) -> Expr:
-    return build.add(*map(build.negate, build.terms_of(expr)))
+    return _plus_first([build.negate(term) for term in build.terms_of(expr)])
+
+
+def _plus_first(terms: list[Expr]) -> Expr:
+    first = next((k for k, expr in enumerate(terms) if not isinstance(expr, syntax.Negate)), 0)
+    return build.add(*terms[first : first + 1], *terms[:first], *terms[first + 1 :])
 
 
 def _times(first: Expr, factors: list[Factor]) -> Expr:

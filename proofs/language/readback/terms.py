@@ -82,14 +82,21 @@ class Reader:
         return Layout(cache(self.factor)).polynomial(term)
 
     def stand_in(self, expr: Expr, original: Term, tensor: bool = False, rank: Rank = Rank.LARGE) -> Term:
-        symbol = fresh("part", "real")()
-        self.stand_ins[symbol.atoms[0]] = self.described(expr, Rank.TENSOR if tensor else rank, original)
-        return symbol
+        factor = self.described(expr, Rank.TENSOR if tensor else rank, original)
+        same = (atom for atom, known in self.stand_ins.items() if (known.expr, known.rank) == (expr, factor.rank))
+        atom = next(same, None) or fresh("part", "real")().atoms[0]
+        self.stand_ins[atom] = factor
+        return atom.term
 
     def described(self, expr: Expr, rank: Rank, original: Term) -> Factor:
         meanings = [self.names.meanings[symbol] for symbol in original.free if symbol in self.names.meanings]
         leading = [each for each in meanings if each.variable] or [each for each in meanings if each.rank != Rank.SIZE]
-        return Factor(expr, rank, self.degree(original), min((each.position for each in leading), default=0))
+        return Factor(
+            expr,
+            rank,
+            self.degree(original),
+            min((each.position for each in leading), default=len(self.names.meanings)),
+        )
 
     def degree(self, term: Term) -> int:
         """In the variables, with any function of them counted as cubic."""
@@ -121,7 +128,7 @@ class Reader:
         if weight is not None:
             vector = self.read(root, [(k, count)])
             matrix = self.read(weight.term, [(k, count), (other, count)])
-            return _chain(_chain(build.transpose(vector), matrix), vector)
+            return build.multiply(build.transpose(vector), matrix, vector)
         try:
             return build.power(syntax.Norm(self.read(root, [(k, count)])), 2)
         except NotTensorError:
@@ -231,7 +238,7 @@ class Reader:
         right = self.read(body, [*own, *axes[1:]])
         if axes:
             return _chain(left, right)
-        return min(_chain(build.transpose(left), right), _chain(build.transpose(right), left), key=_transposes)
+        return min(_chain(build.transpose(left), right), _chain(_reversed(right), left), key=_transposes)
 
     def fold(self, kind: kernel.FoldKind, own: Sequence[Axis], body: Term, axes: Sequence[Axis] = ()) -> Expr:
         match body.atoms:
@@ -347,7 +354,9 @@ class Reader:
             case "pow":
                 expr = syntax.Power(*map(self.read, atom.arguments))
             case "max":
-                expr = _maximum([self.read(each) for each in sorted(atom.arguments, key=lambda t: t.constant is None)])
+                expr = _maximum(
+                    [self.read(each) for each in sorted(atom.arguments, key=lambda t: (len(t.atoms), len(t.monomials)))]
+                )
             case _:
                 expr = build.call(atom.function, *map(self.read, atom.arguments))
         match expr:
@@ -376,10 +385,17 @@ def _maximum(arguments: list[Expr]) -> Expr:
 
 
 def _chain(left: Expr, right: Expr) -> Expr:
-    """The product, without brackets around a right side that is a product of two names or more."""
-    if isinstance(right, syntax.Multiply) and not any(isinstance(part, syntax.Add) for part in walk(right)):
+    """The product of two products with no scalar in them, without brackets."""
+    if isinstance(right, syntax.Multiply):
         return syntax.Multiply(_chain(left, right.left), right.right)
     return build.multiply(left, right)
+
+
+def _reversed(chain: Expr) -> Expr:
+    """The transpose of such a product."""
+    if isinstance(chain, syntax.Multiply):
+        return _chain(build.transpose(chain.right), _reversed(chain.left))
+    return build.transpose(chain)
 
 
 def _transposes(expr: Expr) -> tuple[int, int]:
