@@ -67,7 +67,7 @@ def _svm(seed: int) -> Illustration:
         ("Support vectors", *(str(folds.bound) for _, folds in runs)),
         ("Errors", *(str(folds.errors) for _, folds in runs)),
     )
-    headers = (Name("lambda"), *(Rounded(float(fit.penalty)) for fit, _ in runs))
+    headers: tuple[Text, ...] = (Name("lambda"), *(Rounded(float(fit.penalty)) for fit, _ in runs))
     *words, table = counterexample_blocks(counterexample())
     blocks = (
         Result("Example", tuple(words), "The hypothesis on the folds is needed", "counterexample"),

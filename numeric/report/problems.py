@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from proofs.duality.kkt import derive_kkt
-
 from numeric.binding import load_data
 from numeric.confirm import confirm, confirmation_blocks
 from numeric.figures.plots import gap_figure
 from numeric.report.parts import Entry, Part, Request, Target
+from proofs.duality.kkt import derive_kkt
 from proofs.language.syntax import Problem
 from proofs.library import load_problem
 from proofs.writeup.derivations import dual_blocks, kkt_blocks

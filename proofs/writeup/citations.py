@@ -11,7 +11,7 @@ from proofs.writeup.document import Block, Code, Items, Paragraph, Table
 def cited_blocks(lead: str, checked: str, cited: Sequence[str]) -> tuple[Block, ...]:
     """A paragraph on what was checked, and a list of what was not."""
     if not cited:
-        return (Paragraph(f"{checked} Nothing is cited.", lead),)
+        return (Paragraph(f"{checked} None of that rests on a cited theorem.", lead),)
     items = tuple((Code(name), f": {CITATIONS[name].says} ({CITATIONS[name].source}.)") for name in cited)
     return Paragraph(f"{checked} Cited, and not proved here:", lead), Items(items)
 

@@ -9,18 +9,25 @@ from typing import TYPE_CHECKING
 from proofs.language.syntax import Comparison, Name, Problem
 from proofs.language.trees import all_names, fresh_name
 from proofs.writeup.citations import cited_blocks
-from proofs.writeup.document import Block, Code, Display, Document, Formula, Program, Reference, Result, Routine, Scope
+from proofs.writeup.document import (
+    Block,
+    Code,
+    Display,
+    Document,
+    Formula,
+    Paragraph,
+    Program,
+    Reference,
+    Result,
+    Routine,
+    Scope,
+)
 from proofs.writeup.sentences import Passage, series, sizes_phrase
 
 if TYPE_CHECKING:
     from proofs.duality.results import Dual, Kkt, Step
 
-_CONDITIONS = {
-    "stationarity": "Stationarity",
-    "primal feasibility": "Primal feasibility",
-    "dual feasibility": "Dual feasibility",
-    "complementarity": "Complementary slackness",
-}
+_CONDITIONS = ("stationarity", "primal feasibility", "dual feasibility", "complementarity")
 
 
 def problem_document(problem: Problem) -> Document:
@@ -64,9 +71,8 @@ def problem_blocks(problem: Problem, label: str | None = "primal") -> tuple[Bloc
 
 def dual_blocks(dual: Dual, label: str = "dual") -> tuple[Block, ...]:
     """The problem, the derivation of its dual, and a theorem that states the dual."""
-    after = Passage()
-    after.say(*dual.strong_duality)
-    return (*_posed(dual), *_steps(dual.steps), _dual_theorem(dual, label), *after.finished())
+    strong = (Paragraph(dual.strong_duality, "Strong duality (cited)"),) if dual.strong_duality else ()
+    return (*_posed(dual), *_steps(dual.steps), _dual_theorem(dual, label), *strong)
 
 
 def kkt_blocks(kkt: Kkt, label: str = "kkt") -> tuple[Block, ...]:
@@ -74,22 +80,25 @@ def kkt_blocks(kkt: Kkt, label: str = "kkt") -> tuple[Block, ...]:
     by_kind: dict[str, list[Formula]] = {}
     for condition in kkt.conditions:
         by_kind.setdefault(condition.kind, []).append(condition.statement)
-    theorem = Passage()
-    theorem.say("The variables and multipliers are feasible for the primal and the dual, with no duality gap, ")
-    theorem.open.append("exactly when these conditions hold.")
-    for kind, name in _CONDITIONS.items():
-        if kind in by_kind:
-            theorem.close()
-            theorem.say(f"{name}:")
-            theorem.add(Display(tuple(by_kind[kind]), kind, "."))
+    listed = [(kind, at, each) for kind in _CONDITIONS for at, each in enumerate(by_kind.get(kind, ()))]
+    conditions = Display(
+        tuple(each for _, _, each in listed),
+        end=".",
+        labels=tuple(None if at else kind for kind, at, _ in listed),
+        headings=tuple("" if at else kind for kind, at, _ in listed),
+    )
+    opening = "Variables and multipliers are feasible, with no duality gap between them, exactly when they satisfy"
+    stated = {condition.statement for condition in kkt.conditions}
+    argument = _steps(tuple(step for step in kkt.steps if not step.shows or not stated.issuperset(step.shows)))
     after = Passage()
     if "reduced" in by_kind:
-        after.say("With the slack multipliers eliminated, complementary slackness reads")
+        after.say("With the slack multipliers eliminated, complementarity reads")
         after.add(Display(tuple(by_kind["reduced"]), "reduced", "."))
     if "recovery" in by_kind:
         after.say("A solution of the dual gives back")
         after.add(Display(tuple(by_kind["recovery"]), "recovery", "."))
-    return (*_steps(kkt.steps), Result("Theorem", theorem.finished(), "KKT conditions", label), *after.finished())
+    theorem = Result("Theorem", (Paragraph(opening), conditions), "KKT conditions", label)
+    return (*argument, theorem, *after.finished())
 
 
 def dual_trust(dual: Dual) -> tuple[Block, ...]:

@@ -70,6 +70,8 @@ class Display:
     """The punctuation that follows the last formula."""
     labels: tuple[str | None, ...] = ()
     """In place of `label`, one for each formula that has a number of its own."""
+    headings: tuple[str, ...] = ()
+    """A word or two to the left of each formula; empty for one that goes with the formula above."""
 
 
 @dataclass(frozen=True)
@@ -190,6 +192,10 @@ class Document:
 
 def is_numbered(block: Display | Chain | Program) -> bool:
     return bool(block.label or (isinstance(block, Display) and any(block.labels)))
+
+
+def has_headings(block: Display | Chain | Program) -> bool:
+    return isinstance(block, Program) or (isinstance(block, Display) and bool(block.headings))
 
 
 def pieces(text: Text) -> tuple[Inline, ...]:

@@ -26,6 +26,7 @@ from proofs.writeup.document import (
     Table,
     Text,
     Verbatim,
+    has_headings,
     is_numbered,
     pieces,
 )
@@ -203,24 +204,24 @@ class _Printer:
                 return _environment("figure", f"\\centering\n{picture}\n{caption_line}", "[!htbp]")
             case Verbatim(text):
                 written = "\\\\\n".join(r"\mbox{}" + _indented(line) for line in text.splitlines())
-                return _environment("flushleft", written, r"\small\ttfamily\leftskip=2em")
+                return _environment("flushleft", written, r"\small\ttfamily\frenchspacing\leftskip=2em")
         return ""
 
     def display(self, block: Display | Chain | Program, last: str = "") -> str:
         page = Page(tex.width, self.room - (3.5 if is_numbered(block) else 0.5), 2.0)
         grid = rows(block, self.style, page)
         rest = page.room - page.widest([row.left for row in grid])
-        lines = [_row(row, rest, isinstance(block, Program), len(grid) > 1) for row in grid]
+        lines = [_row(row, rest, has_headings(block), len(grid) > 1) for row in grid]
         if any(row.reason for row in grid):
             return self.reasoned(grid, lines, block.label)
-        if len(grid) == 1 and not isinstance(block, Program):
+        if len(grid) == 1 and not has_headings(block):
             label = block.label or grid[0].label
             return (
                 _environment("equation", lines[0], _label(label))
                 if label
                 else _environment("equation*", lines[0] + last)
             )
-        pairs = "{3}" if isinstance(block, Program) else "{2}"
+        pairs = "{3}" if has_headings(block) else "{2}"
         if len(grid) <= ROWS_KEPT_TOGETHER and block.label:
             return _environment(
                 "equation", _environment("alignedat", " \\\\\n".join(lines), pairs), _label(block.label)
@@ -295,6 +296,7 @@ def _column(width: float, natural: float, right: bool) -> str:
 def _row(row: Row, room: float, program: bool, aligned: bool) -> str:
     left, main, side = tex.source(row.left), _fitted(row.main, room, r"\displaystyle "), tex.source(row.side)
     if program:
+        left = left.replace(r"\text{", r"\textup{")
         written = rf"&{left} \quad && {main}" if left else f"& && {main}"
     else:
         written = f"{left} &{main}".strip() if aligned else f"{left} {main}".strip()

@@ -24,6 +24,7 @@ from proofs.writeup.document import (
     Table,
     Text,
     Verbatim,
+    has_headings,
     pieces,
 )
 from proofs.writeup.mathematics import tex
@@ -121,7 +122,7 @@ class _Printer:
             left, main, side = (tex.cell(cell, "mathjax") for cell in (row.left, row.main, row.side))
             note = side + "".join(map(self.piece_in_mathematics, pieces(row.reason)))
             note += rf" \qquad \text{{{self.targets[row.label]}}}" if row.label else ""
-            line = f"&{left} && {main}" if isinstance(block, Program) else f"{left} &{main}"
+            line = f"&{left} && {main}" if has_headings(block) else f"{left} &{main}"
             lines.append(f"{line} && {note}".strip() if note else line.strip())
         written = "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"
         return written + (rf" \qquad \text{{{self.targets[block.label]}}}" if block.label else "")

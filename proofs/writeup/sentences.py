@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from proofs.language.build import compare
 from proofs.language.syntax import Comparison, Connective, Declaration, Name, Predicate, Quantified, Range, Statement
-from proofs.writeup.document import Block, Display, Formula, Inline, Paragraph, Text, pieces
+from proofs.writeup.document import Block, Code, Display, Formula, Inline, Paragraph, Text, pieces
 from proofs.writeup.mathematics import tex
 from proofs.writeup.mathematics.expressions import Style
 from proofs.writeup.mathematics.statements import formula
@@ -23,6 +24,11 @@ def series(items: Iterable[Text], word: str | None = "and") -> tuple[Inline, ...
     return tuple(
         piece for joint, item in zip(joints, listed, strict=False) for piece in (joint, *pieces(item)) if piece
     )
+
+
+def with_code(message: str) -> tuple[Inline, ...]:
+    """A message in which source text stands between backquotes."""
+    return tuple(Code(part) if position % 2 else part for position, part in enumerate(re.split("`([^`]+)`", message)))
 
 
 def inline_width(shown: Formula) -> float:

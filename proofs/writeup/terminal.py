@@ -26,6 +26,7 @@ from proofs.writeup.document import (
     Table,
     Text,
     Verbatim,
+    has_headings,
     is_numbered,
     pieces,
 )
@@ -143,7 +144,7 @@ class _Printer:
         left, main = (max(cell_len(row[column]) for row in cells) for column in (0, 1))
         lines: list[str] = []
         for row, (first, second, third) in zip(grid, cells, strict=True):
-            first = _padded(first, left + 2) if isinstance(block, Program) else _padded(first, left, right=True)
+            first = _padded(first, left + 2) if has_headings(block) else _padded(first, left, right=True)
             line = f"{first}{_padded(second, main)}   {third}".rstrip()
             lines += [INDENT + part for part in _folded(line)]
             lines = _flush_right(lines, self.text(row.reason)) if row.reason else lines

@@ -29,10 +29,9 @@ from proofs.writeup.document import (
     Table,
     Text,
     Verbatim,
-    pieces,
 )
 from proofs.writeup.preparation import Detail, contents
-from proofs.writeup.sentences import Passage, is_plain, series, sizes_phrase
+from proofs.writeup.sentences import Passage, is_plain, series, sizes_phrase, with_code
 
 if TYPE_CHECKING:
     from proofs.prover import results
@@ -112,8 +111,7 @@ def file_blocks(
 def counterexample_blocks(counterexample: Counterexample, lead: str | None, opening: str) -> tuple[Block, ...]:
     data = counterexample.to_json()["data"]
     lines = ",\n".join(f" {json.dumps(name, ensure_ascii=False)}: {json.dumps(value)}" for name, value in data.items())
-    reason = counterexample.reason
-    return Paragraph((opening, " ", *pieces(reason)), lead), Verbatim("{" + lines[1:] + "}")
+    return Paragraph((opening, " ", *with_code(counterexample.reason)), lead), Verbatim("{" + lines[1:] + "}")
 
 
 def _in_words(result: results.Result) -> Text:
@@ -178,7 +176,9 @@ def _trouble(result: results.Result) -> Iterator[Block]:
     if failure is None:
         yield Paragraph("Neither a proof nor a counterexample was found.", "Undecided")
         return
-    passage.say(Code(f"{failure.span.source.name}:{failure.line}"), f": {failure.cause.removesuffix('.')}.")
+    passage.say(
+        Code(f"{failure.span.source.name}:{failure.line}"), ": ", *with_code(failure.cause.removesuffix(".")), "."
+    )
     passage.add(Verbatim(failure.span.text.partition("\n")[0]))
     if failure.goal:
         passage.say("What has to be shown there is")

@@ -25,6 +25,7 @@ from proofs.writeup.document import (
     Table,
     Text,
     Verbatim,
+    has_headings,
     pieces,
 )
 from proofs.writeup.mathematics import mathml, tex
@@ -157,7 +158,7 @@ class _Printer:
             note = f'<div class="reason">{self.text(row.reason)}</div>' if row.reason else f"<div>{side}</div>"
             tag = f'<span class="tag"{self.anchor(row.label)}>{self.targets[row.label]}</span>' if row.label else ""
             cells += f"\n<div>{left}</div><div>{main}{tag}</div>{note}"
-        kind = "rows program" if isinstance(block, Program) else "rows"
+        kind = "rows program" if has_headings(block) else "rows"
         number = f"<div>{self.targets[block.label]}</div>" if block.label else ""
         return f'<div class="display"{self.anchor(block.label)}><div class="{kind}">{cells}\n</div>{number}</div>'
 

@@ -135,8 +135,19 @@ def _display(display: Display, style: Style, page: Page) -> list[Row]:
         end = _stop(display.end if position == len(display.formulas) else ",")
         body, side = _punctuated(*body_and_ranges(node, style), end)
         aligned.append(Row(*_at_relation(node, body), side))
-    labelled = zip_longest(_fitted(aligned, page), display.labels)
+    fitted = _headed(aligned, display.headings, page) if display.headings else _fitted(aligned, page)
+    labelled = zip_longest(fitted, display.labels)
     return [row for each, label in labelled for row in (*each[:-1], replace(each[-1], label=label))]
+
+
+def _whole(row: Row) -> Line:
+    return _run_on((*row.left, Break(AT_RELATION), *row.main) if row.left else row.main, row.side)
+
+
+def _headed(aligned: list[Row], headings: tuple[str, ...], page: Page) -> list[list[Row]]:
+    lefts: list[Line] = [(Glyph(heading, "text"),) if heading else () for heading in headings]
+    rest = page.narrowed(page.widest(lefts) + page.gutter)
+    return [_beside(left, broken(_whole(row), rest)) for left, row in zip(lefts, aligned, strict=True)]
 
 
 def _fitted(aligned: list[Row], page: Page) -> list[list[Row]]:
@@ -149,8 +160,7 @@ def _fitted(aligned: list[Row], page: Page) -> list[list[Row]]:
             return [_beside(row.left, broken(_run_on(row.main, row.side), page.narrowed(left))) for row in aligned]
     fitted, rest = [], page.narrowed(page.width((QUAD,)))
     for row in aligned:
-        whole = (*row.left, Break(AT_RELATION), *row.main) if row.left else row.main
-        first, *others = broken(_run_on(whole, row.side), rest)
+        first, *others = broken(_whole(row), rest)
         fitted.append([Row((), first), *(Row((), (QUAD, *line)) for line in others)])
     return fitted
 

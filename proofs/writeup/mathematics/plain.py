@@ -22,7 +22,7 @@ def source(line: Line, script: bool = False) -> str:
     written = ""
     for mark in line:
         piece = _source(mark, script)
-        written += piece[1:] if piece[:1] == written[-1:] == " " and mark != Space("quad") else piece
+        written += piece[1:] if piece[:1] == written[-1:] == " " else piece
     return written
 
 
@@ -49,7 +49,7 @@ def _source(mark: Mark, script: bool) -> str:
         case Accented(body, accent):
             return source(body, script) + _ACCENTS[accent]
         case Space(kind):
-            return "" if script and kind == "gap" else " "
+            return "" if script and kind == "gap" else "  " if kind == "quad" else " "
         case Break():
             return ""
     raise TypeError(f"a terminal has no room for {mark!r}")
