@@ -15,6 +15,7 @@ from numeric.svm.active_set import pivot_to_optimum
 from numeric.svm.batches import quick_signs
 from numeric.svm.fit import Fit, best_intercepts, midpoint
 from numeric.svm.hinge import Floats, Hinge
+from numeric.svm.solver import solve_hinge
 
 if TYPE_CHECKING:
     from numeric.svm.certificate import Certificate, RationalData
@@ -72,8 +73,10 @@ def refit(problem: Hinge, v: Floats, alpha: Floats, dropped: int) -> tuple[Fold,
     part, multipliers = problem.part(kept, np.zeros(len(alpha))), np.zeros(len(alpha))
     if not len(kept):
         return Fold(-math.inf, 0.0, math.inf), multipliers
-    if part.crossing in (0, len(kept)):
-        v = np.zeros_like(v)
+    # Dropping a point takes several pivots for each free one, which in a long table costs more than a new band.
+    crowded = np.count_nonzero((alpha > 0) & (alpha < 1)) > 6 and len(kept) > 3 * len(v)
+    if crowded or part.crossing in (0, len(kept)):
+        v, multipliers[kept] = solve_hinge(part, lambda: None, v)
     else:
         v, multipliers[kept] = pivot_to_optimum(part, v, alpha[kept], lambda: None)
     low, high = best_intercepts(part, v, multipliers[kept])

@@ -13,14 +13,16 @@ from numeric.svm.smoothing import locate_margin
 FEW = 4
 
 
-def solve_hinge(problem: Hinge, tick: Tick = lambda: None) -> tuple[Floats, Floats]:
-    """A minimiser `(w, b)` and its multipliers. `tick` is called at every iteration."""
+def solve_hinge(problem: Hinge, tick: Tick, near: Floats | None = None) -> tuple[Floats, Floats]:
+    """A minimiser `(w, b)` and its multipliers. `near` is the solution of a problem that is nearly the same."""
     count, columns = problem.rows.shape
     v = np.zeros(columns)
     if problem.crossing in (0, count):
         return v, np.zeros(count)
     size = 5 * columns + 40
-    if count > 2 * size:
+    if near is not None:
+        v = near
+    elif count > 2 * size:
         v = locate_margin(problem, 3 * columns)
     shortfall = problem.shortfall(v)
     band, alpha = problem.window(shortfall, size if count > 2 * size else count)

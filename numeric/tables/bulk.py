@@ -23,7 +23,7 @@ def read_body(
     by cell, which names the place.
     """
     first = head.rows[layout.start]
-    count = _last_filled_line(path, encoding) - first.line + 1
+    count = max(0, _last_filled_line(path) - first.line + 1)
     if count * len(layout.features) > MAX_CELLS:
         raise InputError(f"{path}: {count:,} rows of {len(layout.features):,} features exceed {MAX_CELLS:,} cells")
     names = [str(k) for k in range(len(first.cells))]
@@ -39,12 +39,14 @@ def read_body(
                     column_names=names,
                     encoding=encoding.removesuffix("-sig"),
                     use_threads=False,
+                    block_size=max(1 << 20, 2000 * len(names)),
                 ),
                 csv.ParseOptions(delimiter=head.separator),
                 csv.ConvertOptions(column_types=types, null_values=[], decimal_point="," if comma else "."),
             ):
                 block = np.asarray(batch.select(list(layout.features)).to_tensor())
-                if not np.isfinite(block).all() or any(any(batch.column(k).to_pylist()) for k in unused):
+                stray = any(any(batch.column(k).to_pylist()) for k in unused)
+                if stray or done + len(block) > count or not np.isfinite(block).all():
                     return None
                 points[done : done + len(block)] = block
                 done += len(block)
@@ -56,10 +58,12 @@ def read_body(
     return (points, [stripped[text] for text in labels]) if done == count else None
 
 
-def _last_filled_line(path: Path, encoding: str) -> int:
-    last = 0
-    with path.open(encoding=encoding, errors="replace") as file:
-        for number, line in enumerate(file, 1):
-            if line != "\n":
-                last = number
+def _last_filled_line(path: Path) -> int:
+    """Arrow passes over empty lines, so this count is what shows that rows and lines agree."""
+    last, breaks = 0, 0
+    with path.open("rb") as file:
+        while chunk := file.read(1 << 18):
+            breaks += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
+            if filled := len(chunk.rstrip(b"\r\n")):
+                last = breaks - chunk.count(b"\n", filled) + 1
     return last
