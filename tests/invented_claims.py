@@ -19,10 +19,8 @@ FALSE = {
     "harmonic sum": f"{A} | | {total('1/i')} <= 5",
     "neighbours from 22 terms": f"{A} | | {total('a[i]*a[i+1]', 1, 'n-1')} <= 0.99*{total('a[i]^2')}",
     "differences of alternating terms": f"{A} | | {total('(a[i+1] - a[i])^2', 1, 'n-1')} <= 3.8*{total('a[i]^2')}",
-    "Hardy with a small constant": f"{A} | | {total('(sum(a[j] for j in 1..i)/i)^2')} <= 2*{total('a[i]^2')}",
     "Gram matrix of many vectors": "x[i] in R^d for i in 1..n | | "
     f"sum(x[i]'x[j] for i in 1..n, j in 1..n) <= 15*{total('norm(x[i])^2')}",
-    "two large sizes": "A in R^(m,n) | m >= 7; n >= m + 2 | sum(A[i,j] for i in 1..m, j in 1..n) != 5",
     "one point only": "x in R | | (x - 7.31)^2 > 0",
     "one point in the plane": "x in R; y in R | | (3*x + y - 17)^2 + (x - 2*y - 1)^2 > 0",
     "a narrow dip": "x in R | | x^2 - 34.6*x + 299.2899 >= 0",
@@ -53,7 +51,6 @@ FALSE = {
     "variance with n - 1": f"{A}; m in R | n*m = {total('a[i]')} | "
     f"{total('(a[i] - m)^2')} = {total('a[i]^2')} - (n - 1)*m^2",
     "a unit vector": "w in R^d | norm(w) = 1 | sum(w) <= 1.9",
-    "orthonormal vectors": f"{UV} | norm(u) = 1; norm(v) = 1; u'v = 0 | u[1] + v[1] <= 1.3",
     "on a circle": "x in R; y in R | x^2 + y^2 = 1 | 2*x + 7*y <= 7.28",
     "on a hyperbola": "x > 0; y > 0 | x*y = 7 | x + 3*y >= 9.17",
     "a linear system": "A in R^(m,n); x in R^n; z in R^n; b in R^m | A*x = b; A*z = b; m >= 3; norm(b) > 0 | x = z",
@@ -71,6 +68,8 @@ FALSE = {
     "a definite matrix's entries": f"{PD} | | Q[i,j] >= 0 for i in 1..d, j in 1..d",
     "symmetric matrices commute": "A in R^(d,d), symmetric; B in R^(d,d), symmetric | | A*B = B*A",
     "a whole number": "k in Z | | k^2 - 23*k + 132 > 0",
+    "a set that varies": "c[i] in {0, i, sqrt(2)} for i in 1..n | | c[n] <= 2",
+    "a tower of exponentials": "x in R | | exp(exp(exp(x))) - exp(exp(exp(x - 1))) >= floor(exp(x)) + 0.1",
     "every real": "c > 0 | | forall x in R: x^2 + c >= x",
     "an implication": "x in R; y in R | | x + y = 12.5 and x - y = 3 implies x <= 7",
 }

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
 from functools import reduce
 
-from numeric.vc.polynomial import PRIME, PolynomialShattering
+from numeric.vc.polynomial import PRIME, Obstruction, PolynomialShattering
 from numeric.vc.radial import RadialShattering
-from numeric.vc.rules import PolynomialKernel
+from numeric.vc.rules import Point, PolynomialKernel
+from proofs.language.build import number
 from proofs.language.parser import parse_expression, parse_statement
-from proofs.language.syntax import Add, Comparison, Expr, Multiply, Name, Number, Power, Subscript
+from proofs.language.syntax import Add, Expr, Multiply, Name, Power, Subscript
 from proofs.language.trees import substitute
 from proofs.library.monomials import FeatureMap
 from proofs.writeup.document import Block, Code, Paragraph, Rounded, Table, Text
@@ -17,26 +17,36 @@ from proofs.writeup.document import Block, Code, Paragraph, Rounded, Table, Text
 LISTED = 40
 
 
-def _whole(value: int) -> Expr:
-    return Number(Fraction(value))
-
-
 def _kernel(kernel: PolynomialKernel) -> Expr:
     product = parse_expression("u'v")
-    return Power(Add((_whole(1), product)) if kernel.affine else product, _whole(kernel.p))
+    return Power(Add((number(1), product)) if kernel.affine else product, number(kernel.p))
 
 
 def _monomial(exponents: tuple[int, ...]) -> Expr:
-    entries = [(Subscript(Name("x"), (_whole(c),)), power) for c, power in enumerate(exponents, start=1) if power]
-    factors: list[Expr] = [entry if power == 1 else Power(entry, _whole(power)) for entry, power in entries]
-    return reduce(Multiply, factors) if factors else _whole(1)
+    entries = [(Subscript(Name("x"), (number(c),)), power) for c, power in enumerate(exponents, start=1) if power]
+    factors: list[Expr] = [entry if power == 1 else Power(entry, number(power)) for entry, power in entries]
+    return reduce(Multiply, factors) if factors else number(1)
+
+
+def _bracketed(point: Point) -> str:
+    return f"({', '.join(map(str, point))})"
+
+
+def _one_more(blocked: Obstruction) -> Table:
+    rows = zip(blocked.points, blocked.labels, blocked.dependence, strict=True)
+    return Table(
+        ("Point", "Label", "Coefficient"),
+        tuple((_bracketed(point), f"{label:+}", number(weight)) for point, label, weight in rows),
+        "The shattered set and, last, one more point, with labels that no rule gives. Any rule's values, times these "
+        "coefficients, add up to 0, but under these labels that sum would be negative.",
+    )
 
 
 def _features(features: FeatureMap) -> Table:
     rows = zip(features.exponents, features.weights, strict=True)
     return Table(
         ("Monomial", "Weight", "Exponents"),
-        tuple((_monomial(row), str(weight), f"({', '.join(map(str, row))})") for row, weight in rows),
+        tuple((_monomial(row), str(weight), _bracketed(row)) for row, weight in rows),
         "The kernel is the weighted sum of each monomial at one point times the same monomial at the other. "
         "The feature map multiplies each monomial by the square root of its weight.",
     )
@@ -55,7 +65,8 @@ def polynomial_blocks(found: PolynomialShattering) -> tuple[Block, ...]:
         ("No larger set is shattered, by ", Code("vc.polynomial"), ".")
         if intercept
         else "The constant is one of the monomials, so the intercept adds nothing: every rule is a combination of "
-        "the monomials, and no set with more points than there are monomials is shattered."
+        "the monomials, and no set with more points than there are monomials is shattered. "
+        "This argument is not among the library's checked results."
     )
     blocks: list[Block] = [Table((), facts), Paragraph(upper, "Upper bound.")]
     if found.features is None:
@@ -68,16 +79,13 @@ def polynomial_blocks(found: PolynomialShattering) -> tuple[Block, ...]:
     blocks.append(Paragraph(lower, "Lower bound."))
     if found.monomials > LISTED or found.d > LISTED:
         return (*blocks, Paragraph((Code("--format json"), " lists the points, the monomials and their weights.")))
-    return (*blocks, _features(found.features))
+    blocked = found.one_more
+    return (*blocks, _features(found.features), *([_one_more(blocked)] if blocked else []))
 
 
 def radial_blocks(found: RadialShattering) -> tuple[Block, ...]:
-    points = substitute(parse_statement("x[j] = j for j in 1..m"), {"m": _whole(found.count)})
-    coefficients: Text = (
-        "the solution of the kernel system for the labels"
-        if found.inverse
-        else Comparison((parse_expression("beta[j]"), parse_expression("y[j]")), ("=",))
-    )
+    points = substitute(parse_statement("x[j] = j for j in 1..m"), {"m": number(found.count)})
+    coefficients: Text = "the solution of the kernel system" if found.inverse else parse_statement("beta[j] = y[j]")
     facts: tuple[tuple[Text, Text], ...] = (
         ("Kernel", parse_expression("exp(-gamma*norm(u - v)^2)")),
         (Name("gamma"), Rounded(float(found.gamma))),

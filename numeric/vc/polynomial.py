@@ -44,7 +44,15 @@ class PolynomialShattering:
             raise InputError(f"every labelling is listed for at most {MAX_LABELLED_POINTS} points")
         return tuple(interpolate(self.kernel, self.points, labels) for labels in labellings(self.points))
 
+    @property
+    def one_more(self) -> Obstruction | None:
+        """For a small set, a labelling that no rule gives once a further point joins it."""
+        if self.points is None or self.features is None or len(self.points) > MAX_LABELLED_POINTS:
+            return None
+        return obstruction(self.features, (*self.points, (self.kernel.p + 1, *(1,) * (self.d - 1))))
+
     def to_json(self) -> dict[str, object]:
+        blocked = self.one_more
         return {
             "d": self.d,
             "p": self.kernel.p,
@@ -54,6 +62,7 @@ class PolynomialShattering:
             "points": self.points and [list(point) for point in self.points],
             "exponents": self.features and [list(row) for row in self.features.exponents],
             "weights": self.features and list(self.features.weights),
+            "obstruction": blocked and blocked.to_json(),
             "skipped": self.skipped,
         }
 
@@ -110,11 +119,19 @@ class Obstruction:
     A rule with these labels would make no term of that sum positive, and at least one negative.
     """
 
+    points: tuple[Point, ...]
     dependence: tuple[Fraction, ...]
 
     @property
     def labels(self) -> Labels:
         return tuple(-1 if weight > 0 else 1 for weight in self.dependence)
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "points": [list(point) for point in self.points],
+            "labels": list(self.labels),
+            "dependence": [str(weight) for weight in self.dependence],
+        }
 
 
 def obstruction(features: FeatureMap, points: Sequence[Point]) -> Obstruction | None:
@@ -123,4 +140,5 @@ def obstruction(features: FeatureMap, points: Sequence[Point]) -> Obstruction | 
     free = next((j for j in range(len(points)) if j not in pivots), None)
     if free is None:
         return None
-    return Obstruction(tuple(-pivots[j][free] if j in pivots else Fraction(j == free) for j in range(len(points))))
+    dependence = (-pivots[j][free] if j in pivots else Fraction(j == free) for j in range(len(points)))
+    return Obstruction(tuple(points), tuple(dependence))

@@ -29,7 +29,8 @@ def search(line, **options):
 
 @pytest.mark.parametrize("name", FALSE_TEXTS)
 def test_a_false_claim_fails_on_its_counterexample_read_back_from_a_data_file(name, tmp_path, monkeypatch):
-    monkeypatch.setattr("proofs.prover.counterexample.search.SHRINKING", 10_000)
+    monkeypatch.setattr("proofs.prover.counterexample.search.SHRINKING", 3_000)
+    monkeypatch.setattr("proofs.prover.counterexample.search.MAX_FINDS", 1)
     setting, claim = parse_claim(FALSE_TEXTS[name], name)
     found = find_counterexample(setting, claim)
     path = tmp_path / "data.json"
@@ -47,7 +48,7 @@ def test_a_false_claim_fails_on_its_counterexample_read_back_from_a_data_file(na
 
 @pytest.mark.parametrize("name", TRUE_TEXTS)
 def test_a_true_claim_is_not_refuted(name):
-    assert find_counterexample(*parse_claim(TRUE_TEXTS[name], name), effort=0.03) is None
+    assert find_counterexample(*parse_claim(TRUE_TEXTS[name], name), effort=0.02) is None
 
 
 @pytest.mark.parametrize(

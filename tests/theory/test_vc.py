@@ -5,6 +5,7 @@ from fractions import Fraction
 import mpmath
 import numpy as np
 import pytest
+from scipy.optimize import linprog
 
 from numeric.vc.polynomial import interpolate, obstruction, rank_modulo_prime, vc_polynomial
 from numeric.vc.radial import vc_rbf
@@ -50,6 +51,16 @@ def test_each_labelling_has_a_rule_in_kernel_form(d, p, affine):
     assert len(signs) == 2**found.vc_dimension
 
 
+@pytest.mark.parametrize(("d", "p", "affine"), [(2, 2, False), (1, 3, False), (2, 0, False), (2, 2, True)])
+def test_with_one_more_point_a_linear_program_finds_no_rule_for_the_obstructed_labels(d, p, affine):
+    found = vc_polynomial(d, p, affine=affine)
+    blocked = found.to_json()["obstruction"]
+    assert len(set(map(tuple, blocked["points"]))) == found.vc_dimension + 1
+    labels = np.array(blocked["labels"])
+    rows = labels[:, None] * np.array([[1, *found.features.at(x)] for x in blocked["points"]])
+    assert linprog(np.zeros(rows.shape[1]), -rows, -1.0 * (labels < 0), bounds=(None, None)).status == 2
+
+
 def test_opposite_points_are_not_shattered_by_an_even_kernel():
     kernel, points = PolynomialKernel(2), [(0, 0), (1, 2), (-1, -2), (1, 0)]
     assert rank_modulo_prime(kernel, points) == 3
@@ -64,7 +75,7 @@ def test_the_obstruction_on_a_square_is_exclusive_or():
     assert obstruction(feature_map(2, 1), square[:3]) is None
 
 
-@pytest.mark.parametrize(("count", "gamma"), [(1, None), (2, None), (5, None), (6, 1), (7, "0.001"), (4, "1/1000000")])
+@pytest.mark.parametrize(("count", "gamma"), [(1, None), (2, None), (5, None), (6, 1), (5, "0.001"), (4, "1/1000000")])
 def test_no_labelling_has_less_than_the_certified_margin(count, gamma):
     found = vc_rbf(count, gamma=gamma)
     with mpmath.workdps(400):

@@ -10,11 +10,12 @@ from fractions import Fraction
 from random import Random
 from typing import Any, Literal
 
+from proofs.language.arithmetic import UnknownError
 from proofs.language.build import constant_of, links, member
 from proofs.language.evaluation import Evaluator, Values, evaluator, judge
 from proofs.language.syntax import Declaration, Expr
 from proofs.language.trees import free_names, walk
-from proofs.prover.counterexample.layout import Layout, Numbers, is_whole_scalar
+from proofs.prover.counterexample.layout import Layout, Numbers, Path, is_whole_scalar
 from proofs.prover.counterexample.question import Question
 
 Tier = Literal["small", "medium", "large"]
@@ -173,6 +174,15 @@ class Draws:
         scale = random.choice(SCALES) if random.random() < 0.15 else 1
         return [scale * entry for entry in entries]
 
+    def _option(self, unknown: Declaration, values: Values, path: Path, entry: Any) -> int | Fraction:
+        """A member of a finite set. Equal entries of a pattern pick the same one."""
+        indices = {range_.index: k + 1 for range_, k in zip(unknown.ranges, path, strict=False)}
+        options = self.options[unknown.name]
+        option = options[hash(entry) % 1009 % len(options)]({**values, **indices})
+        if not isinstance(option, int | Fraction):
+            raise UnknownError("data cannot hold an irrational number")
+        return option
+
     def numbers(self, layout: Layout, seed: int) -> Numbers:
         """Values that meet most declarations. One seed gives the same patterns at any sizes."""
         numbers: Numbers = []
@@ -184,8 +194,8 @@ class Draws:
                 unknown = layout.places[cells[0]][0]
                 entries = self._entries(random, layout, name, numbers)
                 if unknown.values:
-                    options = [option(values) for option in self.options[name]]
-                    entries = [options[hash(entry) % 1009 % len(options)] for entry in entries]
+                    paths = (layout.places[cell][1] for cell in cells)
+                    entries = [self._option(unknown, values, *each) for each in zip(paths, entries, strict=True)]
                 else:
                     low, high = self._ends(name, values)
                     entries = [_inside(scale * entry, low, high) for entry in entries]

@@ -11,7 +11,7 @@ from typing import Any
 
 from proofs.language.arithmetic import UnknownError, sqrt
 from proofs.language.build import constant_of
-from proofs.language.evaluation import UndefinedError, Values
+from proofs.language.evaluation import Values
 from proofs.language.scope import Scope
 from proofs.language.syntax import Connective, Statement
 from proofs.language.trees import free_names
@@ -22,6 +22,8 @@ from proofs.prover.counterexample.residuals import Key, Residual, Residuals, cos
 MAX_PROBES = 80
 MAX_BITS = 400
 EXACT_SLOWDOWN = 3
+NO_VALUE = (ArithmeticError, ValueError)
+"""An expression is undefined, balls are too wide, or a float has become infinite or not a number."""
 
 Move = dict[int, Any]
 """A direction: how much each cell changes for a step of 1."""
@@ -97,7 +99,7 @@ class Mover:
             return {}
         try:
             residuals = target.gauge(self.values(target, numbers))
-        except (UndefinedError, UnknownError, OverflowError):
+        except NO_VALUE:
             return None
         for key, residual in residuals.items() if self.tight else ():
             if key[0] in self.tight and residual.relation == ">=":

@@ -12,11 +12,9 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from proofs.language.arithmetic import UnknownError
-from proofs.language.evaluation import UndefinedError
 from proofs.prover.counterexample.draws import Draws, Tier, rounded
 from proofs.prover.counterexample.layout import Layout, Layouts, Numbers
-from proofs.prover.counterexample.moves import Meter, Mover, SpentError, Target
+from proofs.prover.counterexample.moves import NO_VALUE, Meter, Mover, SpentError, Target
 from proofs.prover.counterexample.question import Question
 
 MAX_FINDS = 3
@@ -24,7 +22,6 @@ INSTANCE_ATTEMPTS = 12
 INSTANCE_ALLOWANCE = 30_000
 SHRINKING = 200_000
 """The operations that each stage of shrinking may take, beyond the search's own budget."""
-_SETBACKS = (SpentError, UndefinedError, UnknownError, OverflowError, ZeroDivisionError)
 
 
 @dataclass(frozen=True)
@@ -121,7 +118,7 @@ class Search:
         """Values that meet the facts, whatever the goal says of them."""
         for _ in range(INSTANCE_ATTEMPTS):
             self.meter.limit = self.meter.used + INSTANCE_ALLOWANCE
-            with suppress(*_SETBACKS):
+            with suppress(SpentError, *NO_VALUE):
                 if found := self.attempt(tier, lambda layout, numbers: self.mover(layout).repair(self.facts, numbers)):
                     values = self.mover(found.layout).values(self.failures[0], found.numbers)
                     if self.question.meets_the_facts(values):
@@ -157,7 +154,7 @@ class Search:
             lane = min(range(len(lanes)), key=lambda k: used[k] / lanes[k][2])
             tier, method, _, allowance = lanes[lane]
             self.meter.limit = before + min(allowance, budget // 4)
-            with suppress(*_SETBACKS):
+            with suppress(SpentError, *NO_VALUE):
                 if found := self.attempt(tier, method):
                     yield found
             self.meter.used += 20
@@ -167,21 +164,21 @@ class Search:
         """Smaller sizes, then rounder numbers, and both again, since entries that became 0 can often be left off."""
         for step in (self._smaller, self._rounder) * 2:
             self.meter.limit = self.meter.used + SHRINKING
-            with suppress(SpentError):
+            with suppress(SpentError, *NO_VALUE):
                 for better in step(found):
                     found = better
         return found
 
     def _first(self, layout: Layout, trials: Iterator[Callable[[], Numbers]]) -> Numbers | None:
         for trial in trials:
-            with suppress(*_SETBACKS[1:]):
+            with suppress(*NO_VALUE):
                 if (numbers := self.drawn(layout, trial())) is not None:
                     return numbers
         return None
 
     def _at_sizes(self, found: Find, wholes: dict[str, int]) -> Find | None:
         """The same values with entries left off at either end, or else the same patterns drawn again."""
-        with suppress(*_SETBACKS[1:]):
+        with suppress(*NO_VALUE):
             if self.draws.admits(wholes):
                 layout = self.layouts.at(wholes)
                 seeds = (found.seed, *range(8 if len(layout.places) <= 20 else 0))
@@ -222,7 +219,7 @@ class Search:
         self.meter.spend(len(numbers))
         if _plainer(trial, numbers):
             for method in (self.drawn, self.solved) if len(numbers) <= 8 else (self.drawn,):
-                with suppress(*_SETBACKS[1:]):
+                with suppress(*NO_VALUE):
                     if (found := method(layout, trial)) and _plainer(found, numbers):
                         return found
         return None
