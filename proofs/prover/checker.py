@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from proofs import kernel
-from proofs.kernel import Formula, KernelError, LimitError, Quantifier, Symbol, Theorem, assume, conjuncts
+from proofs.kernel import Formula, KernelError, LimitError, Quantifier, Symbol, Theorem, assume, conjuncts, disjuncts
 from proofs.language.build import ONE, add, compare, subtract
 from proofs.language.errors import InputError, Span, UndecidedError
 from proofs.language.lowering import lower
 from proofs.language.source import to_source
 from proofs.language.syntax import Connective, Expr, Name, Quantified, Range, Statement
-from proofs.language.trees import Binder, bound_name, rename_binder, substitute
+from proofs.language.trees import Binder, all_names, bound_name, fresh_name, rename_binder, substitute
 from proofs.prover.blocks import chain_relation
 from proofs.prover.deduction import derive, reword, says_something_exists
 from proofs.prover.definitions import unfold, unfold_head
@@ -82,6 +82,8 @@ def _checking(span: Span, state: State, goal: Statement, cause: str = "this step
         raise StepError(cause, span, state, goal) from None
     except LimitError as error:
         raise StepError(f"{cause}: {error}", span, state, goal) from None
+    except RecursionError:
+        raise StepError(f"{cause}: the proof or the search for it is nested too deeply", span, state, goal) from None
     except UndecidedError as error:
         raise StepError(error.cause, error.span or span, state, goal) from None
     except KernelError as error:
@@ -165,6 +167,12 @@ def _same_binder(written: Binder, wanted: Binder, state: State) -> bool:
     return kernel.exists(first, own) == kernel.exists(second, other)
 
 
+def _granted(premise: Formula, implication: Formula) -> Formula:
+    """What is left to prove of an implication once its premise is supposed."""
+    denied = disjuncts(premise.negation)
+    return kernel.any_of(*(part for part in disjuncts(implication) if part not in denied))
+
+
 def _fix(binders: Sequence[Binder], state: State, goal: Goal, rest: Rest) -> Theorem:
     if not binders:
         return rest(state, goal)
@@ -175,9 +183,10 @@ def _fix(binders: Sequence[Binder], state: State, goal: Goal, rest: Rest) -> The
     inner, variable, premise = state.fixing(written)
     if not _same_binder(written, wanted, state):
         raise _wrong_goal(f"this differs from the goal's `{to_source(wanted)}`", written.span, goal)
-    remaining = inner.goal(substitute(body, {bound_name(wanted): Name(bound_name(written))}))
+    instance = goal.formula.at(variable)
+    remaining = Goal(substitute(body, {bound_name(wanted): Name(bound_name(written))}), _granted(premise, instance))
     theorem = kernel.discharge(premise, _fix(binders[1:], inner, remaining, rest))
-    return kernel.generalise(variable, reword(theorem, goal.formula.at(variable), state.background))
+    return kernel.generalise(variable, reword(theorem, instance, state.background))
 
 
 def _with_facts(facts: Sequence[Labelled], known: Theorem, state: State, span: Span) -> State:
@@ -200,7 +209,8 @@ def _suppose(step: Suppose, state: State, goal: Goal, rest: Rest) -> Theorem:
         raise _wrong_goal(need, step.span, goal)
     premise = state.lower(head.parts[0])
     inner = _with_facts(step.facts, assume(premise), state, step.span)
-    return reword(kernel.discharge(premise, rest(inner, inner.goal(head.parts[1]))), goal.formula, state.background)
+    remaining = Goal(head.parts[1], _granted(premise, goal.formula))
+    return reword(kernel.discharge(premise, rest(inner, remaining)), goal.formula, state.background)
 
 
 def _take(witnesses: Sequence[Expr], span: Span, state: State, goal: Goal, rest: Rest) -> Theorem:
@@ -215,9 +225,11 @@ def _take(witnesses: Sequence[Expr], span: Span, state: State, goal: Goal, rest:
         instance = goal.formula.at(value)
     except KernelError:
         raise _wrong_goal(f"this does not fit `{to_source(wanted)}`", written.span, goal) from None
-    remaining = state.goal(substitute(body, {bound_name(wanted): written}))
-    limits = []
-    for part in (part for part in conjuncts(instance) if part not in conjuncts(remaining.formula)):
+    _, variable, premise = state.open(rename_binder(wanted, fresh_name("w", state.names | all_names(wanted))))
+    required = conjuncts(kernel.instantiate(premise, {variable: value}))
+    left = kernel.all_of(*(part for part in conjuncts(instance) if part not in required))
+    remaining, limits = Goal(substitute(body, {bound_name(wanted): written}), left), []
+    for part in required:
         if (limit := attempt(part, state.background, effort=1) or attempt(part, state.everything)) is None:
             raise StepError(f"`{to_source(written)}` is not shown to satisfy `{to_source(wanted)}`", span, state)
         limits.append(limit)

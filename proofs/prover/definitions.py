@@ -1,13 +1,10 @@
-"""Defined names are abbreviations: they are replaced by what they stand for before anything is checked.
-
-This file is trusted, as the translation to the kernel is. A definition can use only earlier ones, so unfolding ends.
-"""
+"""What may be defined, and claims with their definitions unfolded. A definition can use only earlier ones."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, TypeVar, cast
+from typing import cast
 
 from proofs.language.definedness import Condition, conditions
 from proofs.language.errors import InputError
@@ -28,72 +25,23 @@ from proofs.language.syntax import (
     Statement,
     Subscript,
 )
-from proofs.language.trees import Family, bound_name, free_names, free_occurrences, map_children, substitute, walk
+from proofs.language.trees import bound_name, free_names, substitute
 from proofs.prover.results import Claim
 from proofs.prover.steps import Definition, Labelled
+from proofs.prover.unfolding import unfold
 
-MAX_UNFOLDED_NODES = 20_000
+__all__ = [
+    "as_property",
+    "check_definition",
+    "check_new_name",
+    "family_conditions",
+    "plain_form",
+    "plain_setting",
+    "unfold",
+    "unfold_head",
+]
 
-N = TypeVar("N", bound=Node)
 _BUILT_IN = (*FUNCTIONS, "if", "prod", "vector")
-
-
-def unfold(node: N, definitions: Sequence[Definition]) -> N:
-    """The tree with no defined name left in it."""
-    functions = {each.name: each for each in definitions if each.parameters}
-    values = {each.name: each for each in definitions if not each.parameters}
-    original = node
-    while True:
-        parts = list(walk(node))
-        if len(parts) > MAX_UNFOLDED_NODES:
-            raise InputError(f"this unfolds to more than the limit of {MAX_UNFOLDED_NODES:,} parts", original.span)
-        # Functions go first, because a defined family can be an argument under its bare name.
-        called = {name for name in map(_called, parts) if name in functions}
-        if called:
-            node = substitute(_marked(node, functions), {f"{name}()": _family(functions[name]) for name in called})
-        elif used := _used_values(node, parts, values):
-            node = substitute(node, {name: _family(values[name]) for name in used})
-        else:
-            return node
-
-
-def _called(node: Node) -> str | None:
-    return node.function if isinstance(node, Call) else node.name if isinstance(node, Predicate) else None
-
-
-def _family(definition: Definition) -> Family:
-    names = tuple(map(bound_name, (*definition.parameters, *definition.ranges)))
-    return Family(names, cast(Expr, definition.body))
-
-
-def _marked(node: N, functions: Mapping[str, Definition]) -> Any:
-    """Each use of a function as a subscript of a name that nothing can bind, which substitution then replaces."""
-    node = map_children(node, lambda child: _marked(child, functions))
-    if not isinstance(node, Call | Predicate) or (definition := functions.get(_called(node) or "")) is None:
-        return node
-    _check_call(node, definition)
-    return Subscript(Name(f"{definition.name}()"), node.arguments, span=node.span)
-
-
-def _check_call(node: Call | Predicate, definition: Definition) -> None:
-    if isinstance(node, Predicate) != isinstance(definition.body, Statement):
-        kind = "a quantity, not a property" if isinstance(node, Predicate) else "a property, not a quantity"
-        raise InputError(f"`{definition.name}` is {kind}", node.span)
-    if len(node.arguments) != len(definition.parameters):
-        names = ", ".join(map(bound_name, definition.parameters))
-        raise InputError("this has the wrong number of arguments", node.span, f"It is {definition.name}({names}).")
-
-
-def _used_values(node: Node, parts: Sequence[Node], values: Mapping[str, Definition]) -> set[str]:
-    if not any(isinstance(part, Name) and part.text in values for part in parts):
-        return set()
-    uses = [name for name in free_occurrences(node) if name.text in values]
-    counts = {id(part.base): len(part.indices) for part in parts if isinstance(part, Subscript)}
-    for name in uses:
-        if (ranges := values[name.text].ranges) and counts.get(id(name)) != len(ranges):
-            member = f"{name.text}[{','.join(range_.index for range_ in ranges)}]"
-            raise InputError(f"`{name.text}` is a family", name.span, f"Write a member of it, such as {member}.")
-    return {name.text for name in uses}
 
 
 def unfold_head(statement: Statement, definitions: Sequence[Definition]) -> Statement:
@@ -114,12 +62,6 @@ def as_property(definition: Definition, earlier: Sequence[Definition]) -> Defini
     return definition
 
 
-def as_tree(definition: Definition) -> Quantified:
-    """The body under its parameters and indices, so that its free names and sizes can be found."""
-    binders = (*definition.parameters, *definition.ranges)
-    return Quantified("forall", binders, cast(Statement, definition.body), span=definition.span)
-
-
 def check_new_name(name: str, place: Node | Definition, scope: Scope, definitions: Sequence[Definition]) -> None:
     if name in scope.names or any(name == definition.name for definition in definitions):
         raise InputError(f"`{name}` is already in use", place.span, "Choose another name.")
@@ -132,7 +74,7 @@ def check_definition(definition: Definition, scope: Scope, earlier: Sequence[Def
         raise InputError(f"`{definition.name}` is a built-in function", definition.span, "Choose another name.")
     if isinstance(definition.body, Statement) and not definition.parameters:
         raise InputError("a property needs a parameter", definition.span, "Write it as `define small(t) := t < 1`.")
-    tree = unfold(as_tree(definition), earlier)
+    tree = unfold(definition.tree, earlier)
     inner = check_binders(tree.binders, scope)
     if isinstance(definition.body, Statement):
         check_shapes(tree.body, inner)
@@ -175,7 +117,7 @@ def family_conditions(statement: Statement, scope: Scope, definitions: Sequence[
         return []
     members = {Name(name) for name in names}
     for family in families:
-        tree = unfold(as_tree(family), definitions)
+        tree = unfold(family.tree, definitions)
         shape = shape_of(cast(Expr, tree.body), scope.declare(*tree.binders))
         scope = scope.declare(Declaration(family.name, tuple(unfold(r, definitions) for r in family.ranges), shape))
     return [

@@ -10,13 +10,14 @@ from typing import Any, cast
 from proofs.language.checking import check_indices, check_limits, check_setting
 from proofs.language.errors import InputError, Source
 from proofs.language.parser import parse_declaration, parse_statement
-from proofs.language.reader import find_sizes, parse_notation
+from proofs.language.reader import parse_notation
 from proofs.language.scope import Scope
 from proofs.language.shapes import check_shapes
 from proofs.language.syntax import Declaration, Node, Prose, Range, Setting, Statement
 from proofs.language.tokens import Token
+from proofs.language.trees import find_sizes
 from proofs.prover.blocks import ENDS, read_proof
-from proofs.prover.definitions import as_property, as_tree, check_definition, check_new_name, unfold
+from proofs.prover.definitions import as_property, check_definition, check_new_name, unfold
 from proofs.prover.lines import RELATIONS, Lines, Words, is_text, opens, required, span_of
 from proofs.prover.phrases import is_assignment, read_definition, read_labelled, read_value
 from proofs.prover.results import Claim, Example, Import, ProofFile
@@ -78,7 +79,7 @@ class _InForce:
                 mend = "Give only its shape, as in `t`, `k in Z` or `u in R^d`."
                 raise InputError("a parameter cannot be restricted", parameter.span, mend)
         definition = as_property(definition, self.definitions)
-        wider = self.with_sizes_of(unfold(as_tree(definition), self.definitions))
+        wider = self.with_sizes_of(unfold(definition.tree, self.definitions))
         check_definition(definition, wider.scope, self.definitions)
         return replace(wider, definitions=(*self.definitions, definition))
 

@@ -49,7 +49,7 @@ def _theorems(reason: Reason, state: State) -> list[Theorem]:
         theorem = _citation(reason)
     elif (fact := state.find(reason.name)) is not None:
         theorem = fact.theorem
-    elif (result := state.earlier_result(reason, state)) is not None:
+    elif state.earlier_result and (result := state.earlier_result(reason, state)) is not None:
         return _instances(result, reason, state)
     elif reason.name in HINTS and not reason.givens:
         return [HINTS[reason.name](reason, state)]

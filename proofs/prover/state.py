@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from proofs.kernel import FALSE, Formula, Symbol, Term, Theorem, Value, assume, family, truth_value
+from proofs.kernel import FALSE, Formula, Symbol, Term, Theorem, Value, all_of, assume, family, implies, truth_value
 from proofs.language.build import ONE, ZERO, compare
 from proofs.language.checking import check_limits
 from proofs.language.errors import InputError, Span
 from proofs.language.lowering import Environment, Interval, lower_statement, lower_tensor, open_binder
 from proofs.language.shapes import check_binders, check_shapes, shape_of
-from proofs.language.syntax import Expr, Fold, Name, Range, Statement, Subscript
-from proofs.language.trees import Binder, bound_name
+from proofs.language.syntax import Connective, Expr, Fold, Name, Range, Statement, Subscript
+from proofs.language.trees import Binder, bound_name, free_names
 from proofs.prover.definitions import as_property, check_definition, check_new_name, unfold
 from proofs.prover.steps import Definition, Labelled, Use
 from proofs.tactics import Context
@@ -45,8 +45,8 @@ class StepError(Exception):
 @dataclass(frozen=True)
 class State:
     environment: Environment
-    definitions: tuple[Definition, ...]
-    earlier_result: Callable[[Use, State], Theorem | None]
+    definitions: tuple[Definition, ...] = ()
+    earlier_result: Callable[[Use, State], Theorem | None] | None = None
     """The result that a reason names, for the names in scope."""
     background: Context = field(default_factory=Context)
     """What every step can use without naming it."""
@@ -56,12 +56,25 @@ class State:
     """The names that the proof has introduced, unfolded."""
     previous: Fact | None = None
     """What the step before has shown."""
+    lowered: dict[tuple[Statement, tuple[Value | None, ...]], Formula] = field(default_factory=dict)
+    """The formula of each statement so far in this setting, by what its names stood for."""
+
+    @property
+    def names(self) -> set[str]:
+        return self.environment.scope.names | {definition.name for definition in self.definitions}
 
     def lower(self, statement: Statement) -> Formula:
+        if isinstance(statement, Connective) and statement.operator == "and":
+            return all_of(*map(self.lower, statement.parts))
+        if isinstance(statement, Connective) and statement.operator == "implies":
+            return implies(*map(self.lower, statement.parts))
         unfolded = unfold(statement, self.definitions)
-        check_limits(unfolded)
-        check_shapes(unfolded, self.environment.scope)
-        return lower_statement(unfolded, self.environment)
+        key = unfolded, tuple(map(self.environment.values.get, free_names(unfolded)))
+        if key not in self.lowered:
+            check_limits(unfolded)
+            check_shapes(unfolded, self.environment.scope)
+            self.lowered[key] = lower_statement(unfolded, self.environment)
+        return self.lowered[key]
 
     def goal(self, statement: Statement) -> Goal:
         return Goal(statement, self.lower(statement))

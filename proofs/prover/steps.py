@@ -6,9 +6,12 @@ Trees keep the user's defined names. `Fix`, `Suppose`, `Let`, `Obtain` and `Take
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import cast
 
 from proofs.language.errors import Span
-from proofs.language.syntax import Declaration, Expr, Prose, Range, Relation, Statement
+from proofs.language.syntax import Declaration, Expr, Prose, Quantified, Range, Relation, Statement
+from proofs.language.trees import free_names
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,15 @@ class Definition:
     parameters: tuple[Range | Declaration, ...] = ()
     ranges: tuple[Range, ...] = ()
     span: Span | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def tree(self) -> Quantified:
+        """The body under its parameters and indices, as one node."""
+        return Quantified("forall", (*self.parameters, *self.ranges), cast(Statement, self.body), span=self.span)
+
+    @cached_property
+    def free_names(self) -> tuple[str, ...]:
+        return free_names(self.tree)
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,16 @@ from proofs.kernel import Formula, KernelError, Symbol, Term, Theorem, Value
 from proofs.language.build import ONE
 from proofs.language.errors import InputError
 from proofs.language.shapes import shape_of
-from proofs.language.syntax import Declaration, Expr, Name, Subscript
+from proofs.language.source import to_source
+from proofs.language.syntax import Declaration, Expr, Name, Node, Subscript
 from proofs.prover.deduction import derive
 from proofs.prover.state import State, StepError
 from proofs.prover.steps import Use
 from proofs.tactics import Unproved, apply, cut, prove
 from proofs.tactics.logic import generalise_all
 
-Described = Sequence[tuple[str, Formula]]
-"""The hypotheses of a theorem, each with the words in which its author wrote it."""
+Described = Sequence[tuple[Node, Formula]]
+"""The hypotheses of a theorem, each with the part of its file that it comes from."""
 
 
 def transfer(theorem: Theorem, givens: Sequence[Declaration], described: Described, use: Use, state: State) -> Theorem:
@@ -29,7 +30,7 @@ def transfer(theorem: Theorem, givens: Sequence[Declaration], described: Describ
         try:
             proofs.append(derive(kernel.instantiate(hypothesis, values), state.everything))
         except Unproved:
-            words = next((f" `{text}`" for text, formula in described if formula == hypothesis), "")
+            words = next((f" `{to_source(node)}`" for node, formula in described if formula == hypothesis), "")
             raise StepError(f"the hypothesis{words} of `{use.name}` is not proved here", use.span, state) from None
     if not values:
         return cut(theorem, *(proof for proof in proofs if proof.hypotheses != {proof.conclusion}))
@@ -52,7 +53,7 @@ def _values(theorem: Theorem, givens: Sequence[Declaration], use: Use, state: St
     for name, expr in use.givens:
         if name not in {symbol.name for symbol in symbols} | {given.name for given in givens}:
             raise InputError(f"`{use.name}` has no given `{name}`", expr.span)
-    in_scope = state.environment.scope.names | {definition.name for definition in state.definitions}
+    in_scope = state.names
     for given in givens:
         if given.name in written or given.name in in_scope:
             for size, extent in _sizes(given, written.get(given.name, Name(given.name)), state):

@@ -5,8 +5,9 @@ This file is trusted: it says which goal a claim stands for, and what a proof of
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from proofs import kernel
@@ -36,9 +37,9 @@ EarlierResult = Callable[[Use, State], Theorem | None]
 
 @dataclass(frozen=True)
 class Premises:
-    """All that a proof may assume, each with the words that the file has for it."""
+    """All that a proof may assume, each with the part of the file that it comes from."""
 
-    described: tuple[tuple[str, Formula], ...]
+    described: tuple[tuple[Node, Formula], ...]
     state: State
 
     @property
@@ -47,31 +48,36 @@ class Premises:
 
 
 def premises_of(
-    setting: Setting,
-    hypotheses: Sequence[Labelled],
-    definitions: tuple[Definition, ...],
-    earlier: EarlierResult,
-    *about: Statement,
+    setting: Setting, hypotheses: tuple[Labelled, ...], definitions: tuple[Definition, ...], earlier: EarlierResult
 ) -> Premises:
     """The declarations and the hypotheses. To satisfy a hypothesis is also to give its expressions a value."""
     givens = tuple(unfold(given, definitions) for given in setting.givens)
-    environment = Environment.of(Setting(setting.sizes, givens))
-    unfolded = [unfold(hypothesis.statement, definitions) for hypothesis in hypotheses]
+    unfolded = tuple(unfold(hypothesis.statement, definitions) for hypothesis in hypotheses)
+    premises = _lowered_premises(Setting(setting.sizes, givens), hypotheses, unfolded)
+    return replace(premises, state=replace(premises.state, definitions=definitions, earlier_result=earlier))
+
+
+@lru_cache(maxsize=16)
+def _lowered_premises(setting: Setting, hypotheses: tuple[Labelled, ...], unfolded: tuple[Statement, ...]) -> Premises:
+    environment = Environment.of(setting)
     silent: list[tuple[Node, Formula]] = [
-        (given, fact) for given in givens for fact in declaration_facts(given, environment)
+        (given, fact) for given in setting.givens for fact in declaration_facts(given, environment)
     ]
     for statement in unfolded:
         needs = [each.statement for each in conditions(statement, environment.scope) if each.kind != "index"]
         silent += [(need, lower_statement(need, environment)) for need in needs]
-    for statement in (*unfolded, *(unfold(statement, definitions) for statement in about)):
         silent += [(statement, fact) for fact in meaning_of_inverses(statement, environment)]
-    state = State(environment, definitions, earlier).silently(*(assume(formula) for _, formula in silent))
-    described = [(to_source(node), formula) for node, formula in silent]
+    state = State(environment).silently(*(assume(formula) for _, formula in silent))
     for hypothesis, statement in zip(hypotheses, unfolded, strict=True):
-        formula = lower_statement(statement, environment)
-        described.append((to_source(hypothesis.statement), formula))
-        state = state.assuming(hypothesis, assume(formula))
-    return Premises(tuple(described), state)
+        state = state.assuming(hypothesis, assume(state.lower(statement)))
+    return Premises((*silent, *((fact.statement, fact.theorem.conclusion) for fact in state.facts)), state)
+
+
+def _with_inverses(premises: Premises, statement: Statement) -> Premises:
+    """With what the inverse matrices in a statement are."""
+    facts = meaning_of_inverses(statement, premises.state.environment)
+    described = (*premises.described, *((statement, fact) for fact in facts))
+    return Premises(described, premises.state.silently(*map(assume, facts)))
 
 
 def decide(claim: Claim, earlier: EarlierResult) -> tuple[Result, Premises | None]:
@@ -80,8 +86,10 @@ def decide(claim: Claim, earlier: EarlierResult) -> tuple[Result, Premises | Non
         return Result(claim, "refuted", counterexample=found), None
     try:
         with refusing_past_limits(claim.statement):
-            premises = premises_of(claim.setting, claim.hypotheses, claim.definitions, earlier, claim.statement)
-            return Result(claim, "proved", _prove(claim, premises)), premises
+            premises = premises_of(claim.setting, claim.hypotheses, claim.definitions, earlier)
+            unfolded = unfold(claim.statement, claim.definitions)
+            premises = _with_inverses(premises, unfolded)
+            return Result(claim, "proved", _prove(claim, unfolded, premises)), premises
     except UndecidedError as error:
         stop = StepError(error.cause, error.span or claim.span)
     except KernelError as error:
@@ -95,9 +103,9 @@ def decide(claim: Claim, earlier: EarlierResult) -> tuple[Result, Premises | Non
     return Result(claim, "refuted" if found else "undecided", counterexample=found, failure=failure), None
 
 
-def _prove(claim: Claim, premises: Premises) -> Theorem:
+def _prove(claim: Claim, unfolded: Statement, premises: Premises) -> Theorem:
     state = premises.state
-    goal, unfolded = state.goal(claim.statement), unfold(claim.statement, claim.definitions)
+    goal = state.goal(claim.statement)
     if claim.proof is None:
         theorem = _automatically(goal.formula, state, claim, claim.statement, "no proof and no counterexample is found")
     else:
@@ -113,7 +121,7 @@ def _prove(claim: Claim, premises: Premises) -> Theorem:
         _automatically(formula, state, claim, need.statement, f"`{to_source(need.subject)}` is not shown to be defined")
         for need, formula in zip(needs, defined, strict=True)
     ]
-    whole = kernel.all_of(lower_statement(unfolded, environment), *defined)
+    whole = kernel.all_of(goal.formula, *defined)
     return conclude(kernel.weaken(kernel.conjoin(theorem, *proofs), whole), whole, premises.formulas)
 
 
@@ -174,7 +182,7 @@ def check_example(example: Example, earlier: EarlierResult) -> Failure | None:
             remaining.append(fact.statement)
     if not remaining:
         return None
-    premises = premises_of(example.setting, evaluated, example.definitions, earlier)
+    premises = premises_of(example.setting, tuple(evaluated), example.definitions, earlier)
     goal = premises.state.goal(Connective("and", tuple(remaining)) if len(remaining) > 1 else remaining[0])
     try:
         conclude(check_block(example.proof, premises.state, goal), goal.formula, premises.formulas)
