@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from proofs.duality.calculus import holding, part
 from proofs.duality.frames import Frame, is_plain
-from proofs.duality.stationarity import orientation
+from proofs.duality.stationarity import content, orientation
 from proofs.kernel import ZERO, Symbol, Term, Value, degree, eq, ge, substitute, symbol
 from proofs.language import build
 from proofs.language.lowering import Environment, lower_tensor
@@ -21,6 +21,7 @@ from proofs.language.syntax import (
     Fold,
     Negate,
     Norm,
+    Number,
     Power,
     Subscript,
     Transpose,
@@ -108,10 +109,14 @@ class _Bounds:
         return len(self.middle.monomials) == 1 and self.middle.height == 0
 
 
-def _sides(moving: Term, fixed: Term) -> list[Term]:
+def _sides(moving: Term, fixed: Term, equality: bool = False) -> list[Term]:
     """The two sides of a comparison, with as few minus signs as they can have."""
     negative = part(moving, lambda each: each.monomials[0][1] < 0)
-    if fixed == ZERO and moving.height and len(negative.monomials) == 1 and not negative.height:
+    if (
+        fixed == ZERO
+        and negative not in (ZERO, moving)
+        and not (equality and negative.height and (moving - negative).height)
+    ):
         return [moving - negative, -negative]
     if fixed.constant is None and len(moving.monomials) + moving.height > 1 and all(c < 0 for _, c in fixed.monomials):
         return [moving - fixed, ZERO]
@@ -129,9 +134,11 @@ def arranged(
         if moving == ZERO and evident(eq(row.term) if row.equality else ge(row.term), local):
             continue
         sign = orientation(moving) if moving != ZERO else 1
-        middle, end = sign * moving, sign * (moving - row.term)
+        size = abs(content(moving)) if len({abs(c) for _, c in moving.monomials}) == 1 else 1
+        size = size if len(moving.monomials) == 1 and not moving.height or abs(content(row.term)) == size else 1
+        middle, end = sign * moving / size, sign * (moving - row.term) / size
         if row.equality:
-            sides = _sides(middle, end) if moving != ZERO else [row.term, ZERO]
+            sides = _sides(middle, end, equality=True) if moving != ZERO else [row.term, ZERO]
             equations.setdefault(row.anonymous(middle - end), row.frame.constraint(sides, "="))
         elif not any(_merged(known, row, middle, end, sign, context) for known in bounds):
             bounds.append(_Bounds(row, middle, *((end, None) if sign > 0 else (None, end))))
@@ -162,9 +169,20 @@ def tidied(expr: Expr, environment: Environment, variables: frozenset[Symbol]) -
             return build.add(*_positive_first([*build.terms_of(simplest), *others]))
     inner = environment.open(expr.ranges)[0] if isinstance(expr, Fold) else environment
     tidy = map_children(expr, lambda child: tidied(child, inner, variables) if isinstance(child, Expr) else child)
-    if isinstance(tidy, Norm) and isinstance(tidy.operand, Negate):
-        return Norm(tidy.operand.operand, tidy.order)
+    match tidy:
+        case Norm(operand):
+            return replace(tidy, operand=_upright(operand))
+        case Power(base, Number(exponent)) if exponent % 2 == 0:
+            return replace(tidy, base=_upright(base))
+        case Call("abs", (argument,)):
+            return replace(tidy, arguments=(_upright(argument),))
     return tidy
+
+
+def _upright(expr: Expr) -> Expr:
+    """The expression, or minus it if all its terms are negative."""
+    terms = build.terms_of(expr)
+    return build.add(*map(build.negate, terms)) if all(isinstance(term, Negate) for term in terms) else expr
 
 
 def _positive_first(terms: list[Expr]) -> Iterator[Expr]:

@@ -13,6 +13,7 @@ from functools import cached_property
 
 from proofs.duality.calculus import entries, linear_in, opened
 from proofs.duality.frames import Frame
+from proofs.duality.interchange import atom_by_atom
 from proofs.duality.reasoning import any_entry, summed_up, total
 from proofs.kernel import (
     ONE,
@@ -236,16 +237,7 @@ class _Cutter:
 
     def term(self, term: Term, context: Context) -> tuple[Term, Theorem]:
         images = {atom: self.atom(atom, context) for atom in term.atoms if not atom.free.isdisjoint(self.cuts)}
-        parts, certificate = [], []
-        for monomial, coefficient in term.monomials:
-            atoms, done = [atom for atom, power in monomial for _ in range(power)], ONE * coefficient
-            for position, atom in enumerate(atoms):
-                if atom in images:
-                    others = self.division.joined(done) * multiply(later.term for later in atoms[position + 1 :])
-                    certificate.append((others, images[atom][1]))
-                done *= images[atom][0] if atom in images else atom.term
-            parts.append(done)
-        return add(parts), combine(eq(term, self.division.joined(add(parts))), certificate)
+        return atom_by_atom(term, images, self.division.joined)
 
     def atom(self, atom: Atom, context: Context) -> tuple[Term, Theorem]:
         if isinstance(atom, Fold):

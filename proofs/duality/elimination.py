@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from proofs.duality.blocks import Block, Minimum
-from proofs.duality.calculus import derivative, holding, of_degree
+from proofs.duality.calculus import derivative, holding, of_degree, summands
 from proofs.duality.cells import Cell, Division, divide
 from proofs.duality.flat import Kept, kept_block, linear_block
 from proofs.duality.lagrangian import Lagrangian
 from proofs.duality.pieces import conjugate_block, inhabited
 from proofs.duality.reasoning import equal, gathered, instantiated, nought, summed_up
-from proofs.duality.squares import Quadratic, closed_form
+from proofs.duality.squares import Quadratic, centre, closed_form
 from proofs.kernel import (
     ZERO,
     Formula,
@@ -116,19 +116,33 @@ def eliminate(lagrangian: Lagrangian, minima: Sequence[Minimum], kept: frozenset
     conjugates = tuple(conjugate_block(minimum, lagrangian) for minimum in minima)
     function = lagrangian.term - add(block.function for block in conjugates)
     variables = frozenset(cell.symbol for cell in lagrangian.polynomial)
+    found = {
+        cell: centre(cell, function, variables, lagrangian.weights, lagrangian.context)
+        for cell in lagrangian.polynomial
+    }
+    centres = {cell.symbol: cell.filled(point) for cell, point in found.items() if point is not None}
     while True:
         kept = _with_partners(kept, of_degree(function, variables, 2), variables)
         division = divide(
             function, [cell for cell in lagrangian.polynomial if cell.symbol not in kept], lagrangian.context
         )
         try:
-            cells, remainder = _minimise_cells(division, lagrangian, kept)
+            cells, remainder = _minimise_cells(division, lagrangian, kept, centres.keys())
             break
         except _NoClosedFormError as error:
             kept |= {error.variable}
     last = _keep(holding(remainder, kept), kept, lagrangian) if kept else None
     remainder -= holding(remainder, kept)
+    if any(len(parts) > 1 and cell.symbol in centres for cell, parts in division.cells.items()) and not _is_coupled(
+        function, variables
+    ):
+        # The same remainder, with its sums whole again.
+        remainder = substitute(function, {x: nought(x) if x in kept else centres.get(x, nought(x)) for x in variables})
     return Elimination(lagrangian, tuple(minima), conjugates, division, cells, last, remainder)
+
+
+def _is_coupled(function: Term, variables: frozenset[Symbol]) -> bool:
+    return any(len(each.free & variables) > 1 for each in summands(function))
 
 
 def _with_partners(kept: frozenset[Symbol], form: Term, variables: frozenset[Symbol]) -> frozenset[Symbol]:
@@ -138,7 +152,7 @@ def _with_partners(kept: frozenset[Symbol], form: Term, variables: frozenset[Sym
 
 
 def _minimise_cells(
-    division: Division, lagrangian: Lagrangian, kept: frozenset[Symbol]
+    division: Division, lagrangian: Lagrangian, kept: frozenset[Symbol], centred: Collection[Symbol]
 ) -> tuple[tuple[Block, ...], Term]:
     """Linear blocks go first, because their conditions can fix the curvature of others."""
     function, pending, context = division.term, division.parts, lagrangian.context
@@ -153,7 +167,16 @@ def _minimise_cells(
             block = linear_block(cell, own, lagrangian.context)
             equations += [assume(block.conditions)] * isinstance(block.conditions, Relation)
         else:
-            block = _square(cell, function, unknown, equations, division, lagrangian, context.knowing(*equations))
+            block = _square(
+                cell,
+                own,
+                cell.variable in centred,
+                unknown,
+                equations,
+                division,
+                lagrangian,
+                context.knowing(*equations),
+            )
         blocks.append(block)
         function += block.least - lower(block.value, lagrangian.environment) - own
     return tuple(blocks), function
@@ -161,14 +184,14 @@ def _minimise_cells(
 
 def _square(
     cell: Cell,
-    function: Term,
+    own: Term,
+    centred: bool,
     unknown: frozenset[Symbol],
     equations: Sequence[Theorem],
     division: Division,
     lagrangian: Lagrangian,
     context: Context,
 ) -> Block:
-    own = holding(function, [cell.symbol])
     whole = derivative(own, cell.symbol, cell.point, cell.inside(context))
     bend, later = holding(whole, [cell.symbol]), unknown - {cell.symbol}
     quadratic = Quadratic(
@@ -176,7 +199,7 @@ def _square(
         own,
         bend,
         whole - bend,
-        function - own,
+        centred,
         later,
         lagrangian.weights,
         tuple(equations),

@@ -126,7 +126,7 @@ def kept_block(cells: Sequence[Cell], function: Term, convexity: Theorem, contex
         tuple(cell.declaration.name for cell in cells),
         function,
         least,
-        build.negate(value),
+        build.add(*map(build.negate, build.terms_of(value))),
         substitute_names(value, differences),
         excess,
         summed_up(ge(function, least), excess, no_less),

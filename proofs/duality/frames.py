@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from proofs.duality.reasoning import total
 from proofs.kernel import ZERO, Term
 from proofs.language import build
 from proofs.language.lowering import Environment, Interval
 from proofs.language.readback import read_tensor, read_term
-from proofs.language.syntax import Conditional, Constraint, Expr, Fold, Node, Norm, Range, Relation
-from proofs.language.trees import fresh_index, walk
+from proofs.language.syntax import Comparison, Conditional, Constraint, Expr, Fold, Name, Node, Norm, Range, Relation
+from proofs.language.trees import fresh_index, map_children, walk
+
+N = TypeVar("N", bound=Node)
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ class Frame:
         return self.entrywise()
 
     def scalar(self, term: Term) -> Expr:
-        return read_term(term, self.environment)
+        return _with_identities(read_term(term, self.environment), self.ranges)
 
     def read(self, term: Term) -> Expr:
         return self.scalar(term) if self.axis is None else read_tensor(term, [self.axis], self.environment)
@@ -81,6 +84,18 @@ class Frame:
 
     def total(self, term: Term) -> Term:
         return total(self.intervals, term)
+
+
+def _with_identities(node: N, ranges: tuple[Range, ...]) -> N | Expr:
+    """The node with `if(i = j, a, b)` written by way of `eye(n)[i,j]`, where `i` runs through `1..n`."""
+    inner = (*ranges, *node.ranges) if isinstance(node, Fold) else ranges
+    node = map_children(node, lambda child: _with_identities(child, inner))
+    if isinstance(node, Conditional) and isinstance(node.condition, Comparison) and node.condition.relations == ("=",):
+        for range_ in ranges:
+            if Name(range_.index) in node.condition.operands and range_.low == build.ONE:
+                unit = build.subscript(build.call("eye", range_.high), *node.condition.operands)
+                return build.add(node.otherwise, build.multiply(build.subtract(node.then, node.otherwise), unit))
+    return node
 
 
 def is_plain(node: Node) -> bool:

@@ -153,17 +153,19 @@ def function_steps(function: DualFunction, final: bool) -> Iterator[Step]:
 
 
 def simplification_steps(step: Simplification, final: bool) -> Iterator[Step]:
+    if not step.eliminated:
+        return
     names = listed(each.whole.declaration.name for each in step.eliminated)
     equations = tuple(equation for each in step.eliminated for equation in each.equations)
     several = len(step.eliminated) > 1
-    if step.slack and equations:
+    if step.slack:
         sentence = (
             " appear in no other place, so they only take up slack. Drop them, and require that these are not negative:"
             if several
             else " appears in no other place, so it only takes up slack. Drop it, and require that this is not negative:"
         )
         yield Step(("The multipliers " if several else "The multiplier ", *names, sentence), equations)
-    elif equations:
+    else:
         yield Step(
             ("One constraint gives ", *names, " outright. The optimal value stays the same if we substitute"), equations
         )

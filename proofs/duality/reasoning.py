@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 
+from proofs.duality.interchange import is_triangular, rectangular
 from proofs.kernel import (
     ZERO,
     Formula,
@@ -104,7 +105,12 @@ def at_indices(theorem: Theorem, indices: Sequence[Term], goal: Formula, context
 
 
 def equal(left: Term, right: Term, context: Context) -> Theorem:
-    return combine(eq(ZERO)) if left == right else identity(left, right, context)
+    if left == right:
+        return combine(eq(ZERO))
+    if not is_triangular(left - right):
+        return identity(left, right, context)
+    widened, same = rectangular(left - right, context)
+    return summed_up(eq(left, right), same, identity(widened, ZERO, context))
 
 
 def gathered(goal: Formula, context: Context) -> Theorem:

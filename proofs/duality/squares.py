@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from proofs.duality.blocks import Block, Solution
-from proofs.duality.calculus import holding, opened, part
+from proofs.duality.calculus import derivative, holding, of_degree, opened, part
 from proofs.duality.cells import Cell
-from proofs.duality.curvature import nonnegative
 from proofs.duality.frames import Frame
 from proofs.duality.proposals import vertex
 from proofs.duality.reasoning import (
@@ -24,7 +24,7 @@ from proofs.duality.reasoning import (
     summed_up,
     total,
 )
-from proofs.duality.stationarity import orientation
+from proofs.duality.stationarity import content, orientation
 from proofs.kernel import (
     ONE,
     TRUE,
@@ -55,7 +55,7 @@ from proofs.kernel import (
     weaken,
 )
 from proofs.language import build
-from proofs.language.lowering import declaration_facts, for_all, lower, lower_tensor
+from proofs.language.lowering import INVERSE, declaration_facts, for_all, lower, lower_tensor
 from proofs.language.syntax import Call, Constraint, Declaration, Expr
 from proofs.tactics import Context, by_cases, cases, certify, cut, simplify, use
 from proofs.tactics.binders import inside, sum_over
@@ -72,8 +72,8 @@ class Quadratic:
     function: Term
     bend: Term
     slope: Term
-    rest: Term
-    """The other terms of the Lagrangian."""
+    centred: bool
+    """The variable has a `centre`."""
     later: frozenset[Symbol]
     """The variables that are still to be minimised."""
     multipliers: frozenset[Symbol]
@@ -98,7 +98,7 @@ def _entry_by_entry(quadratic: Quadratic, typed: Term) -> Block | None:
     moving, signed = not a.free.isdisjoint(quadratic.multipliers), sign(a, context)
     if signed is None or (moving and not s.free.isdisjoint(quadratic.later)) or not (moving or is_strict(signed)):
         return None
-    scale, shown = _content(s if moving else _shown_slope(quadratic, a))
+    scale, shown = _content(s if moving else _shown_slope(quadratic))
     frame = cell.frame.entrywise() if cell.frame.axis and cell.frame.axis[0] in a.free else cell.frame
     frame = frame.fitting(quadratic.joined(s))
     if moving:
@@ -164,23 +164,38 @@ def _settled(weight: Term, quadratic: Quadratic) -> tuple[Term, Theorem]:
     return weight, combine(eq(ZERO))
 
 
-def _shown_slope(quadratic: Quadratic, weight: Term) -> Term:
-    """The part of the slope whose square is printed whole. A constant is left out if its own square cancels."""
+def _shown_slope(quadratic: Quadratic) -> Term:
+    """The part of the slope whose square is printed whole."""
     own = part(quadratic.slope, lambda each: each.free.isdisjoint(quadratic.later))
-    moving = holding(own, quadratic.multipliers)
-    if moving == own:
-        return own
-    lost = simplify(total(quadratic.cell.intervals, (own - moving) ** 2 / (4 * weight)), quadratic.context).after
-    rest = simplify(part(quadratic.rest, lambda each: each.free.isdisjoint(quadratic.later)), quadratic.context).after
-    cancels = all(rest.coefficient(monomial) == c for monomial, c in lost.monomials)
-    return moving if cancels else own
+    return holding(own, quadratic.multipliers) if quadratic.centred else own
+
+
+def centre(
+    cell: Cell, function: Term, variables: frozenset[Symbol], multipliers: frozenset[Symbol], context: Context
+) -> Term | None:
+    """The general entry of `p`, where the function has the variable in a square such as `(x - p)^2`.
+
+    The dual is then simpler with `p` outside its own square.
+    """
+    own = holding(function, [cell.symbol])
+    fixed = own - holding(own, multipliers)
+    form = of_degree(own, variables, 2)
+    if form == ZERO or fixed == form or not form.free.isdisjoint(multipliers | variables - {cell.symbol}):
+        return None
+    slope = derivative(fixed, cell.symbol, cell.point, cell.inside(context))
+    constant = substitute(slope, {cell.symbol: cell.filled(ZERO)})
+    weight = substitute(slope, {cell.symbol: cell.filled(ONE)}) - constant
+    if weight * cell.entry + constant != slope or not is_strict(sign(weight, cell.inside(context))):
+        return None
+    point = simplify(-constant / weight, cell.inside(context)).after
+    lost = simplify(total(cell.intervals, weight * point**2 / 2), context).after
+    rest = simplify(function - holding(function, variables | multipliers), context).after
+    return point if all(rest.coefficient(monomial) == c for monomial, c in lost.monomials) else None
 
 
 def _content(slope: Term) -> tuple[Term, Term]:
-    """A number that each monomial has as a factor, with the sign that most have, and the slope without it."""
-    sizes = {abs(c) for _, c in slope.monomials}
-    scale = (sizes.pop() if len(sizes) == 1 else 1) * orientation(slope)
-    return ONE * scale, slope / scale
+    """The slope's content, and the slope without it."""
+    return ONE * content(slope), slope / content(slope)
 
 
 def _minimiser(quadratic: Quadratic, frame: Frame, weight: Term, moving: bool) -> Expr:
@@ -259,11 +274,29 @@ def _attained(
 
 @dataclass(frozen=True)
 class _Matrix:
-    """A semidefinite matrix of the setting, or one member of a family of them."""
+    """A semidefinite matrix of the setting, or the inverse of a definite one; or one member of a family of either."""
 
     declaration: Declaration
     own: tuple[Term, ...]
-    tree: Expr
+    member: Expr
+    symbol: Symbol
+
+    @property
+    def inverted(self) -> bool:
+        return self.symbol.name != self.declaration.name
+
+    @property
+    def tree(self) -> Expr:
+        return Call("inv", (self.member,)) if self.inverted else self.member
+
+    @property
+    def inverse(self) -> Expr:
+        return self.member if self.inverted else Call("inv", (self.member,))
+
+    def fact(self, says: Literal["semidefinite", "definite", "inverse"], frame: Frame, context: Context) -> Theorem:
+        position = {"semidefinite": (0, 4), "definite": (1, 5), "inverse": (2, 3)}[says][self.inverted]
+        formula = declaration_facts(self.declaration, frame.environment)[position]
+        return use(show(formula, context), *self.own, context=context)
 
 
 def _matrix_in(quadratic: Quadratic) -> tuple[_Matrix, Term] | None:
@@ -272,13 +305,18 @@ def _matrix_in(quadratic: Quadratic) -> tuple[_Matrix, Term] | None:
     folds = [atom for atom in quadratic.bend.atoms if cell.symbol in atom.free]
     if frame.axis is None or len(folds) != 1 or not isinstance(folds[0], Fold):
         return None
-    declarations = frame.environment.scope.declarations
     for atom in opened(folds[0])[1].atoms:
-        if isinstance(atom, Entry) and atom.symbol.symmetric and atom.symbol.name in declarations:
-            declaration, own = declarations[atom.symbol.name], atom.indices[:-2]
-            if declaration.matrix == "symmetric" or not all(at.free <= quadratic.bend.free for at in own):
+        if isinstance(atom, Entry) and atom.symbol.symmetric:
+            declaration, own = (
+                frame.environment.scope.declarations[atom.symbol.name.removeprefix(INVERSE)],
+                atom.indices[:-2],
+            )
+            usable = declaration.matrix == "positive definite" or (
+                declaration.matrix == "positive semidefinite" and atom.symbol.name == declaration.name
+            )
+            if not usable or not all(at.free <= quadratic.bend.free for at in own):
                 continue
-            matrix = _Matrix(declaration, own, build.subscript(declaration.name, *map(frame.scalar, own)))
+            matrix = _Matrix(declaration, own, build.subscript(declaration.name, *map(frame.scalar, own)), atom.symbol)
             weight = divide(quadratic.bend, ((folds[0], 1),)) / 2
             fits = 2 * weight * _times(matrix.tree, cell.entry, frame) == quadratic.bend
             if fits and frame.axis[0] not in weight.free and weight.free.isdisjoint(quadratic.multipliers):
@@ -295,8 +333,8 @@ def _times(matrix: Expr, vector: Term, frame: Frame) -> Term:
 
 def _preimage(matrix: _Matrix, slope: Term, frame: Frame, context: Context) -> Term | None:
     """A vector that the matrix takes to the slope, if the slope is written as such a product."""
-    symbol = frame.environment.values[matrix.declaration.name]
-    if not isinstance(symbol, Symbol) or not all(symbol in from_monomial(m).free for m, _ in slope.monomials):
+    symbol = matrix.symbol
+    if not all(symbol in from_monomial(m).free for m, _ in slope.monomials):
         return None
     indices, _ = any_entry(symbol)
     identity = family(indices, call("delta", indices[-1]() - indices[-2]()))
@@ -315,7 +353,7 @@ def _with_matrix(quadratic: Quadratic) -> Block | None:
         return None
     scale, shown = _content(vector)
     position, depth = (ratio.tree(frame.scalar) for ratio in vertex(a, scale * orientation(scale)))
-    middle = Call("inv", (matrix.tree,)) if preimage is None else matrix.tree
+    middle = matrix.inverse if preimage is None else matrix.tree
     direction = frame.read(shown) if preimage is not None else build.multiply(middle, frame.read(shown))
     minimiser = build.scale(position, direction)
     minimiser = frame.read(ZERO) if s == ZERO else build.negate(minimiser) if orientation(scale) > 0 else minimiser
@@ -323,9 +361,9 @@ def _with_matrix(quadratic: Quadratic) -> Block | None:
     value = value if s != ZERO else build.ZERO
     best = ZERO if s == ZERO else lower_tensor(minimiser, frame.environment).at(cell.point[-1])
     member, least = frame.read(quadratic.joined(x)), lower(value, cell.environment)
-    form = frame.total(a * x * _times(matrix.tree, x, frame))
-    shift = {cell.symbol: cell.filled(x - best)}
-    no_less = instantiated(nonnegative(form, quadratic.context), shift)
+    around = inside(frame.named, quadratic.context)
+    each = use(matrix.fact("semidefinite", frame, around), family([frame.intervals[-1][0]], x - best), context=around)
+    no_less = sum_over(frame.named, product(show(gt(a), around), each))
     residual = 2 * a * _times(matrix.tree, best, frame) + s
     undone = (
         []
@@ -354,8 +392,7 @@ def _with_matrix(quadratic: Quadratic) -> Block | None:
 def _undone(matrix: _Matrix, vector: Term, frame: Frame, context: Context) -> Theorem:
     """`Q*inv(Q)*vector = eye(n)*vector`, at the general entry."""
     (index, low, high), inner = frame.intervals[-1], fresh()
-    fact = declaration_facts(matrix.declaration, frame.environment)[2]
-    unit = use(show(fact, context), *matrix.own, index(), inner(), context=context.within(inner, low, high))
+    unit = use(matrix.fact("inverse", frame, context), index(), inner(), context=context.within(inner, low, high))
     entry = substitute(vector, {index: inner})
     return sum_termwise(inner, low, high, combine(eq(term_of(unit) * entry), [(entry, unit)]))
 
@@ -367,10 +404,7 @@ def _form(vector: Expr, matrix: Expr) -> Expr:
 def _only_zero(matrix: _Matrix, weight: Term, vector: Term, frame: Frame, whole: Theorem, context: Context) -> Theorem:
     """`vector = 0`, where the sum of `weight * vector'Q*vector` is at most 0 and `Q` is definite."""
     local, axis = inside(frame.named, context), frame.intervals[-1]
-    semidefinite, definite = (
-        use(show(fact, context), *matrix.own, context=local)
-        for fact in declaration_facts(matrix.declaration, frame.environment)[:2]
-    )
+    semidefinite, definite = matrix.fact("semidefinite", frame, local), matrix.fact("definite", frame, local)
     value = family([axis[0]], vector)
     form, positive = use(semidefinite, value, context=local), show(gt(weight), local)
     each = each_at_most(frame.named, product(positive, form), whole, context)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 
 from proofs.duality.calculus import derivative, holding, of_degree
@@ -35,6 +37,7 @@ from proofs.kernel import (
     eq,
     forall,
     fresh,
+    from_monomial,
     ge,
     substitute,
 )
@@ -45,10 +48,19 @@ from proofs.tactics.binders import sum_over
 from proofs.tactics.logic import specialise_all, term_of
 
 
-def orientation(term: Term, variables: frozenset[Symbol] | None = None) -> int:
-    """1 or -1: whichever leaves at least as many positive monomials as negative ones."""
-    own = term if variables is None else holding(term, variables)
-    return -1 if sum(1 if c > 0 else -1 for _, c in own.monomials) < 0 else 1
+def orientation(term: Term) -> int:
+    """1 or -1: whichever makes most monomials positive, or else the first of those with most symbols."""
+    if term == ZERO:
+        return 1
+    _, leading = max(term.monomials, key=lambda item: len(from_monomial(item[0]).free))
+    return 1 if (sum(1 if c > 0 else -1 for _, c in term.monomials) or leading) > 0 else -1
+
+
+def content(term: Term) -> Fraction:
+    """The greatest number of which each coefficient is a whole multiple, with the term's orientation."""
+    numbers = [c for _, c in term.monomials] or [Fraction(1)]
+    size = Fraction(math.gcd(*(c.numerator for c in numbers)), math.lcm(*(c.denominator for c in numbers)))
+    return size * orientation(term)
 
 
 @dataclass(frozen=True)
@@ -60,7 +72,7 @@ class Partial:
 
     @cached_property
     def sign(self) -> int:
-        return orientation(self.slope)
+        return -1 if all(c < 0 for _, c in self.slope.monomials) else 1
 
     @cached_property
     def vanishes(self) -> Formula:
