@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, is_dataclass
 
 from proofs.language.build import add, compare, forall, number, subscript
 from proofs.language.syntax import Call, Comparison, Connective, Expr, Name, Node, Predicate, Statement
-from proofs.language.trees import bound_name, free_names, walk
+from proofs.language.trees import bound_name, walk
 from proofs.prover import steps
 from proofs.prover.steps import Definition, Labelled, Reason, Use
 from proofs.writeup.document import Chain, Code, Emphasis, Link, Reference, Text
@@ -71,7 +71,7 @@ class Narrator:
 
     def _grounds(self, reason: Reason, facts: Facts) -> Iterator[Text]:
         if not isinstance(reason, Use):
-            yield from (ground for name in free_names(reason.expression) for ground in facts.get(name, ()))
+            yield from (ground for name in _names(reason.expression) for ground in facts.get(name, ()))
         elif reason.cited:
             yield self.citations.get(reason.name, Code(reason.name))
         elif reason.name in facts:
@@ -237,13 +237,16 @@ def defining(definition: Definition) -> Statement:
 def mentioned(thing: object, full: bool = True) -> set[str]:
     """The names and functions in the formulas of a proof, apart from its reasons and what is left out."""
     if isinstance(thing, Node):
-        named = (node for node in walk(thing) if isinstance(node, Name | Call | Predicate))
-        return {
-            node.text if isinstance(node, Name) else node.function if isinstance(node, Call) else node.name
-            for node in named
-        }
+        return set(_names(thing))
     hidden = isinstance(thing, steps.Step) and thing.routine and not full
     if hidden or isinstance(thing, steps.Reason):
         return set()
     parts = thing if isinstance(thing, tuple) else vars(thing).values() if is_dataclass(thing) else ()
     return set().union(*(mentioned(part, full) for part in parts))
+
+
+def _names(tree: Node) -> Iterator[str]:
+    for node in walk(tree):
+        match node:
+            case Name(name) | Call(name) | Predicate(name):
+                yield name

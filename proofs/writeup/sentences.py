@@ -92,6 +92,8 @@ class Passage:
         said = [piece for piece in text if piece != ""]
         if not said:
             return
+        if isinstance(said[0], str) and not self.open and not self.blocks:
+            said[0] = said[0][0].upper() + said[0][1:]
         first, last = said[0], self.open[-1] if self.open else " "
         joined = (isinstance(first, str) and first[0] in ".,:; ") or (isinstance(last, str) and last.endswith(" "))
         self.open += said if joined else [" ", *said]

@@ -147,9 +147,10 @@ class _Printer:
             first = _padded(first, left + 2) if has_headings(block) else _padded(first, left, right=True)
             line = f"{first}{_padded(second, main)}   {third}".rstrip()
             lines += [INDENT + part for part in _folded(line)]
-            lines = _flush_right(lines, self.text(row.reason)) if row.reason else lines
-            lines = _flush_right(lines, str(self.targets[row.label])) if row.label else lines
-        return _flush_right(lines, str(self.targets[block.label])) if block.label else lines
+            label = row.label or (block.label if row is grid[-1] else None)
+            note = f"{self.text(row.reason)}{_TIE * 3}{self.targets[label] if label else ''}".strip(_TIE)
+            lines = _flush_right(lines, note) if note else lines
+        return lines
 
     def table(self, table: Table) -> list[str]:
         texts = [[self.text(cell, 28) for cell in column] for column in columns(table)]

@@ -116,7 +116,7 @@ def counterexample_blocks(counterexample: Counterexample, lead: str | None, open
 
 def _in_words(result: results.Result) -> Text:
     title = result.claim.title
-    return f"a routine lemma ({title[0].lower()}{title[1:]})" if title else ("the lemma ", Code(result.name))
+    return f"a routine lemma (“{title}”)" if title else ("the lemma ", Code(result.name))
 
 
 def _conclude(statement: Statement, passage: Passage) -> None:
@@ -127,7 +127,7 @@ def _conclude(statement: Statement, passage: Passage) -> None:
         passage.say(opening)
         passage.add(Display(parts, end="."))
     elif len(parts) == 1 or len(parts) > len(ascii_lowercase):
-        passage.say("Then," if opening == "Then" else "It holds that")
+        passage.say("Then" if opening == "Then" else "")
         passage.tell(statement)
     else:
         passage.say(f"{opening}:")

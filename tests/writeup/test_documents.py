@@ -1,0 +1,107 @@
+from pathlib import Path
+
+import pytest
+
+from proofs import derive_dual, derive_kkt, load_problem, parse_problem, prove, prove_text, to_latex
+from proofs.language.parser import parse_expression
+from proofs.writeup.derivations import dual_document, kkt_document
+from proofs.writeup.printing import render
+from proofs.writeup.theorems import proofs_document, verdicts_document
+
+CLAIMS = Path(__file__).parents[1] / "claims"
+PROOF = """
+notation
+  small = "#1 is small"
+given
+  a in R
+  b in R
+define small(t) := t^2 <= 1
+define hidden := a*b
+assume
+  first: small(a)
+  second: small(b)
+  unused: a + b + a*b + a^2*b + a*b^2 + a^3 <= 100
+
+routine lemma young "Young's inequality": 2*a*b <= a^2 + b^2
+
+theorem product "A product of small numbers": a*b <= 1
+proof
+  routine have named: hidden = a*b
+  have a*b <= (a^2 + b^2)/2 by young, named
+    <= 1 by first, second
+end
+"""
+
+
+def text(document, detail="normal"):
+    return " ".join(render(document, "text", detail=detail).split())
+
+
+def test_the_svm_dual_shows_its_lagrangian_stationarity_and_double_sum():
+    printed = text(dual_document(derive_dual(load_problem("svm_soft"))))
+    assert "Sign convention." in printed
+    assert "L(β, β₀, ξ, α, μ) =" in printed
+    assert all(f"∂L/∂{variable} =" in printed for variable in ("β", "β₀", "ξᵢ"))
+    assert "∑ᵢ₌₁ⁿ αᵢ − (1/(2nλ)) ∑ᵢ₌₁ⁿ ∑ⱼ₌₁ⁿ αᵢ αⱼ yᵢ yⱼ xᵢᵀxⱼ" in printed
+
+
+def test_the_kkt_conditions_show_complementarity_before_and_after_elimination():
+    printed = text(kkt_document(derive_kkt(load_problem("svm_soft"))))
+    assert printed.count("μᵢ ξᵢ = 0") == printed.count("(1 − αᵢ)ξᵢ = 0") == 1
+    assert "αᵢ(1 − yᵢ(βᵀxᵢ + β₀) − ξᵢ) = 0" in printed
+
+
+def test_a_maximum_subtracts_its_constraints_and_is_bounded_above():
+    printed = text(
+        dual_document(derive_dual(parse_problem("variables\nx in R\nmaximize 6*x - x^2\nsubject to\nu: x <= 1")))
+    )
+    assert "subtracts these" in printed
+    assert "an upper bound" in printed
+
+
+def test_a_notation_reaches_every_formula_of_a_derivation():
+    source = 'notation\nweights = "\\mathbf{w}"\nvariables\nweights in R^d\nminimize norm(weights)^2\nsubject to\nsum(weights) = 1'
+    printed = to_latex(derive_dual(parse_problem(source)))
+    assert r"\lVert\mathbf{w}\rVert^2" in printed
+    assert "weights" not in printed
+
+
+def test_a_formula_and_a_problem_convert_to_latex():
+    assert to_latex(parse_expression("beta0 + alpha[i]")) == r"\beta_0 + \alpha_i"
+    assert r"\textup{subject to}" in to_latex(load_problem("lp_standard"))
+    with pytest.raises(TypeError, match="not str"):
+        to_latex("x")
+
+
+def test_a_statement_keeps_every_hypothesis_and_a_proof_gives_each_reason():
+    printed = text(proofs_document(prove_text(PROOF)))
+    assert "Say that t is small when t² ≤ 1." in printed
+    assert "≤ 100" in printed
+    assert "a is small" in printed.partition("Proof.")[0]
+    assert "a routine lemma (“Young's inequality”)" in printed
+    assert "hidden" not in printed
+
+
+def test_the_full_detail_unfolds_routine_lemmas_and_steps():
+    printed = text(proofs_document(prove_text(PROOF), "full"), "full")
+    assert "Lemma 1 (Young's inequality)" in printed
+    assert "by Lemma 1" in printed
+    assert "hidden = a b" in printed
+
+
+def test_a_refuted_claim_is_no_theorem_and_shows_its_counterexample():
+    printed = text(proofs_document(prove_text("given\nx in R\ntheorem cancel: x/x = 1")))
+    assert "Theorem" not in printed
+    assert "Proof." not in printed
+    assert '{"x": 0}' in printed
+
+
+def test_a_proof_that_stops_says_where():
+    printed = text(verdicts_document(prove_text("given\nx in R\nclaim x^2 >= 0\nproof\ntodo\nend", "draft")))
+    assert "Undecided. draft:5" in printed
+
+
+def test_a_proof_names_the_theorems_that_it_cites():
+    printed = text(proofs_document(prove(CLAIMS / "true_rbf_at_most_one.proof")))
+    assert "This rests on the cited theorem" in printed
+    assert "Rudin" in printed
