@@ -284,7 +284,9 @@ class _Place:
 
     def indices(self, node: Subscript) -> Iterator[Condition]:
         ranges = self.scope.declaration(node.base).ranges if isinstance(node.base, Name) else ()
-        ends = [(ONE, size) for size in entry_sizes(shape_of(node.base, self.scope))] if not ranges else []
+        ends: list[tuple[Expr, Expr]] = (
+            [(ONE, size) for size in entry_sizes(shape_of(node.base, self.scope))] if not ranges else []
+        )
         for count, range_ in enumerate(ranges):
             earlier = {each.index: index for each, index in zip(ranges[:count], node.indices, strict=False)}
             ends.append((substitute(range_.low, earlier), substitute(range_.high, earlier)))

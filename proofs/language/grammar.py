@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -124,8 +123,6 @@ def _likely_mend(place: Span, line: Span) -> str | None:
 
 def _unexpected(token: Token, before: Token | None, line: Span) -> InputError:
     shown = token.span.text[:40]
-    if not shown.isprintable():
-        shown = f"U+{ord(shown[0]):04X} {unicodedata.name(shown[0], '')}".strip()
     mend = _likely_mend(token.span, line)
     if before is not None and before.span.line < token.span.line and not before.is_mark("(", "[", "{"):
         mend = mend or f"This continues line {before.span.line}, which is not finished. Was that meant?"

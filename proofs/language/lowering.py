@@ -142,14 +142,6 @@ def lower(expr: Expr, environment: Environment) -> Term:
     return tensor.at()
 
 
-def lower_value(expr: Expr, environment: Environment) -> Value:
-    """What a name can be bound to: a term for a scalar, and a family for a vector, a matrix or a family's name."""
-    if isinstance(expr, Name) and symbol_of(environment.scope.declaration(expr)).arity:
-        return environment.values[expr.text]
-    intervals, entry = lower_tensor(expr, environment).open()
-    return kernel.family([index for index, _, _ in intervals], entry) if intervals else entry
-
-
 def _require(condition: bool, node: Expr | Statement) -> None:
     """`shapes` explains such faults better, but nothing here relies on its having run."""
     if not condition:

@@ -33,8 +33,10 @@ from proofs.language.syntax import (
     Number,
     Power,
     Predicate,
+    Problem,
     Quantified,
     Range,
+    Setting,
     Statement,
     Subscript,
     Transpose,
@@ -85,8 +87,12 @@ class Maximum(Binding, sympy.Expr):  # type: ignore[misc]
         return self
 
 
-def to_sympy(node: Expr | Statement | Constraint, scope: Scope) -> Any:
-    """A SymPy expression or Boolean. A vector or a matrix is a `FunctionMatrix`, whose entries count from 0."""
+def to_sympy(node: Expr | Statement | Constraint, within: Problem | Setting | Scope) -> Any:
+    """A SymPy expression or Boolean. A vector or a matrix is a `FunctionMatrix`, whose entries count from 0.
+
+    `within` is the problem or the setting that declares the node's names.
+    """
+    scope = within if isinstance(within, Scope) else Scope.of(within)
     converter = _Converter(scope)
     if not isinstance(node, Expr):
         return converter.statement(statement_of(node) if isinstance(node, Constraint) else node)

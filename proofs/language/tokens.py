@@ -163,6 +163,8 @@ def split_lines(source: Source) -> tuple[Span, ...]:
     lines: list[list[Token]] = [[]]
     opened: list[Token] = []
     for token in _classify(list(_scan(whole(source)))):
+        if token.kind == "other" and not token.text.isprintable():
+            raise InputError(f"this is the invisible character U+{ord(token.text):04X}", token.span, "Remove it.")
         if token.kind != "newline":
             _match_bracket(token, opened)
             lines[-1].append(token)

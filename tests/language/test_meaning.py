@@ -214,7 +214,7 @@ def test_a_sympy_sum_is_safe_from_capture_and_empty_when_reversed():
 
 def test_sympy_takes_tensors_statements_and_its_own_names_as_plain_symbols():
     assert to_sympy(parse_expression("t/t"), SCOPE) != 1
-    assert to_sympy(parse_expression("A'nu"), SCOPE).shape == (sympy.Symbol("d", integer=True, positive=True), 1)
+    assert to_sympy(parse_expression("A'nu"), PROBLEM).shape == (sympy.Symbol("d", integer=True, positive=True), 1)
     form = to_sympy(parse_statement("forall r > 0: r*inv(Q)*w <= lambda or w != 0"), SCOPE)
     assert {str(symbol) for symbol in form.free_symbols if symbol.is_Symbol and not symbol.is_Indexed} == {
         "Q",

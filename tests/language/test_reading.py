@@ -161,6 +161,7 @@ def test_a_claim_finds_the_sizes_in_its_ranges():
     [
         ("t^2 )+ 7", ")", "closes no bracket"),
         ("(t + 1", "(", "never closed"),
+        ("\x1b[31mt", "\x1b", "invisible character U+001B"),
         ("2t", "t", "2*t"),
         ("x^T*x", "x^T", "x'y"),
         ("x^T x", "x", "x'y"),
