@@ -15,7 +15,7 @@ from proofs.language.source import to_source
 from proofs.language.syntax import Connective, Expr, Name, Quantified, Range, Statement
 from proofs.language.trees import Binder, all_names, bound_name, fresh_name, rename_binder, substitute
 from proofs.prover.blocks import chain_relation
-from proofs.prover.deduction import derive, reword, says_something_exists
+from proofs.prover.deduction import derive, detached, reword, says_something_exists
 from proofs.prover.definitions import unfold, unfold_head
 from proofs.prover.reasons import theorems_of
 from proofs.prover.state import ABSURD, Goal, State, StepError
@@ -94,7 +94,7 @@ def _justify(goal: Formula, reasons: Sequence[Reason], state: State) -> Theorem:
     """With reasons, from them and from what has no label; without, from every fact in scope."""
     previous = [state.previous.theorem] if state.previous and not (reasons and state.previous.label) else []
     if reasons:
-        theorems = [*theorems_of(reasons, state), *previous]
+        theorems = detached([*theorems_of(reasons, state), *previous], state.background)
         return derive(goal, state.background.knowing(*theorems), theorems)
     near, parts = state.background.knowing(*previous), []
     existences = [fact.theorem for fact in reversed(state.facts) if says_something_exists(fact.theorem.conclusion)]

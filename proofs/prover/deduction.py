@@ -16,7 +16,7 @@ from proofs.kernel import (
     disjuncts,
     weaken,
 )
-from proofs.tactics import Context, Unproved, apply, obtain, prove, witness
+from proofs.tactics import Context, Unproved, apply, attempt, obtain, prove, witness
 
 
 def derive(goal: Formula, context: Context, reasons: Sequence[Theorem] = ()) -> Theorem:
@@ -32,6 +32,16 @@ def derive(goal: Formula, context: Context, reasons: Sequence[Theorem] = ()) -> 
             except Unproved:
                 continue
     return prove(goal, context)
+
+
+def detached(reasons: Sequence[Theorem], context: Context) -> list[Theorem]:
+    """Each reason without those of its for-all premises that follow at once from the other reasons."""
+    theorems = []
+    for reason in reasons:
+        premises = [part.negation for part in disjuncts(reason.conclusion)[:-1] if says_something_exists(part)]
+        others = context.knowing(*(other for other in reasons if other is not reason)) if premises else context
+        theorems.append(apply(reason, *filter(None, (attempt(premise, others, effort=1) for premise in premises))))
+    return theorems
 
 
 def reword(theorem: Theorem, goal: Formula, context: Context) -> Theorem:

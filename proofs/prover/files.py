@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from proofs import kernel
@@ -93,17 +93,20 @@ def _derived(problem: Problem, use: Use, state: State) -> Theorem:
     prefix, _, key = use.name.partition(".")
     try:
         dual = derive_dual(problem)
-        theorems = dual.theorems
-        if key not in theorems:
-            from proofs.duality.kkt import derive_kkt
-
-            theorems = theorems | derive_kkt(problem).theorems
+        theorems = dual.theorems if key in dual.theorems else dual.theorems | _kkt_theorems(problem)
     except UndecidedError as error:
         raise StepError(f"the dual of `{prefix}` is undecided: {error.cause}", use.span) from None
     if key not in theorems:
         raise _no_such_result(use, [f"{prefix}.{name}" for name in theorems])
     names = (*problem.setting.givens, *dual.split.variables, *(each.declaration for each in dual.multipliers))
     return transfer(theorems[key], names, (), use, state)
+
+
+@lru_cache(maxsize=16)
+def _kkt_theorems(problem: Problem) -> dict[str, Theorem]:
+    from proofs.duality.kkt import derive_kkt
+
+    return derive_kkt(problem).theorems
 
 
 @dataclass

@@ -27,11 +27,13 @@ from proofs.kernel.cited import CITATIONS, cite
 from proofs.language.build import ONE, ZERO, compare
 from proofs.language.errors import InputError, Span
 from proofs.language.lowering import lower
-from proofs.language.syntax import Call, Divide, Expr, Fold, Multiply, Name, Negate, Subscript
+from proofs.language.shapes import shape_of
+from proofs.language.syntax import Call, Divide, Expr, Fold, Multiply, Name, Negate, Range, Subscript, Transpose
+from proofs.language.trees import all_names, fresh_index
 from proofs.prover.hints import HINTS
 from proofs.prover.state import State, StepError
 from proofs.prover.steps import Reason, Use
-from proofs.tactics import apply, attempt, sign, use
+from proofs.tactics import apply, attempt, evident, sign
 from proofs.tactics.binders import sum_over
 from proofs.tactics.logic import unless
 
@@ -87,7 +89,16 @@ def _instances(theorem: Theorem, reason: Use, state: State) -> list[Theorem]:
         if not theorems:
             mend = "Give one value of the right shape for each name after `forall` or `for`, in order."
             raise InputError(f"`{reason.name}` does not take this value", argument.span, mend)
-    return [use(each, context=state.everything) for each in theorems]
+    return [_without_evident_premises(each, state) for each in theorems]
+
+
+def _without_evident_premises(theorem: Theorem, state: State) -> Theorem:
+    premises = [part.negation for part in disjuncts(theorem.conclusion)[:-1]]
+    proofs = (
+        state.everything.lookup(premise) or evident(premise, state.background) or evident(premise, state.everything)
+        for premise in premises
+    )
+    return apply(theorem, *filter(None, proofs))
 
 
 def _at(theorem: Theorem, value: Value) -> list[Theorem]:
@@ -125,10 +136,15 @@ def _mentions_fact(expr: Expr, state: State) -> bool:
 
 def _combination(expr: Expr, span: Span, state: State) -> list[Theorem]:
     """The comparisons that a product or a sum of facts gives. A chain or a conjunction gives one for each part."""
+    scope = state.environment.scope
     match expr:
         case Multiply(left, right) if _mentions_fact(left, state) and _mentions_fact(right, state):
             others = _combination(right, span, state)
             return [product(first, second) for first in _combination(left, span, state) for second in others]
+        case Multiply(Transpose(vector), fact) if len(shape := shape_of(state.expression(vector), scope)) == 1:
+            index = fresh_index(state.names | all_names(expr))
+            term = Multiply(Subscript(vector, (Name(index),)), Subscript(fact, (Name(index),)))
+            return _combination(Fold("sum", term, (Range(index, ONE, shape[0]),)), span, state)
         case Multiply(left, right):
             fact, factor = (left, right) if _mentions_fact(left, state) else (right, left)
             return [_scaled(each, factor, span, state) for each in _combination(fact, span, state)]
