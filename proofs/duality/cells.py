@@ -78,6 +78,11 @@ class Cell:
         return self.symbol(*self.point)
 
     @property
+    def general(self) -> Term:
+        """The entry at all the indices of the box, even those with one value."""
+        return self.symbol(*(index() for index, _, _ in self.box))
+
+    @property
     def variable(self) -> Symbol:
         return symbol_of(self.declaration)
 
@@ -144,14 +149,10 @@ class Division:
     def glued(self) -> dict[Symbol, Value]:
         """Each variable that was cut, as the family that agrees with each of its parts there."""
         return {
-            cell.symbol: cell.filled(add(indicator(part.box, cell.box) * _general(part) for part in parts))
+            cell.symbol: cell.filled(add(indicator(part.box, cell.box) * part.general for part in parts))
             for cell, parts in self.cells.items()
             if len(parts) > 1
         }
-
-
-def _general(cell: Cell) -> Term:
-    return cell.symbol(*(index() for index, _, _ in cell.box))
 
 
 def indicator(box: Sequence[Interval], around: Sequence[Interval]) -> Term:

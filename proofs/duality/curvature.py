@@ -5,29 +5,54 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from proofs.duality.calculus import holding, of_degree
+from proofs.duality.calculus import entries, holding, of_degree
 from proofs.duality.reasoning import summed_up
 from proofs.duality.results import Multiplier
-from proofs.kernel import ZERO, Row, Symbol, Term, Theorem, add, combine, degree, from_monomial, ge, product
+from proofs.kernel import (
+    ZERO,
+    Row,
+    Symbol,
+    Term,
+    Theorem,
+    add,
+    combine,
+    degree,
+    from_monomial,
+    ge,
+    product,
+    sum_termwise,
+)
 from proofs.language import build
 from proofs.language.errors import UndecidedError
-from proofs.language.lowering import Environment, Interval, lower_tensor
+from proofs.language.lowering import INVERSE, Environment, Interval, declaration_facts, lower_tensor
 from proofs.language.readback import read_term
 from proofs.language.source import to_source
 from proofs.language.syntax import Add, Divide, Expr, Fold, Multiply, Negate, Problem
 from proofs.language.trees import free_names
-from proofs.tactics import Context, Unproved, attempt
-from proofs.tactics.binders import inside, sum_over
+from proofs.tactics import Context, attempt, use
+from proofs.tactics.binders import inside, openings, sum_over
 from proofs.tactics.logic import term_of
 from proofs.tactics.monomials import common_factor, divide
 from proofs.tactics.signs import evident, show
 
 
-def nonnegative(form: Term, context: Context) -> Theorem:
-    """`form >= 0`, for a quadratic form."""
-    if (theorem := evident(ge(form), context) or attempt(ge(form), context)) is None:
-        raise Unproved(ge(form))
-    return theorem
+def _evidently_convex(form: Term, environment: Environment, context: Context) -> Theorem | None:
+    """`form >= 0` by its shape, where a member of a family of semidefinite matrices counts as such a matrix."""
+    if (theorem := evident(ge(form), context)) is not None:
+        return theorem
+    families = [x for x in form.free if x.symmetric and x.arity > 2]
+    for matrix in families:
+        declaration = environment.scope.declarations[matrix.name.removeprefix(INVERSE)]
+        entry, around = next(entries(form, matrix))
+        if {index for index, _, _ in around}.isdisjoint(x for at in entry.indices[:-2] for x in at.free):
+            facts = (context.lookup(fact) for fact in declaration_facts(declaration, environment))
+            known = [use(fact, *entry.indices[:-2], context=context) for fact in facts if fact]
+            return evident(ge(form), context.knowing(*known))
+    for opening in openings(form) if families else ():
+        each = _evidently_convex(opening.body, environment, context.within(opening.index, 1, opening.count))
+        if each is not None and opening.rest == ZERO:
+            return sum_termwise(opening.index, 1, opening.count, each)
+    return None
 
 
 @dataclass(frozen=True)
@@ -79,7 +104,7 @@ class _Checker:
             if degree(term, self.variables) > 2 and degree(whole, self.variables) > 2:
                 cause = f"`{to_source(each.typed)}` is neither quadratic nor a function that is known to be convex"
                 raise UndecidedError(cause, each.typed.span)
-        proofs = [evident(ge(term), self.context) for _, term in terms]
+        proofs = [_evidently_convex(term, environment, self.context) for _, term in terms]
         if all(proofs) and add(term for _, term in terms) == whole:
             return summed_up(ge(whole), *filter(None, proofs))
         if theorem := evident(ge(whole), self.context) or attempt(ge(whole), self.context):

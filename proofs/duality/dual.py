@@ -101,7 +101,7 @@ def checked(problem: Problem) -> Iterator[None]:
         yield
     except LimitError as error:
         raise InputError(f"the problem is too large to derive: {error}", problem.objective.span) from error
-    except (Unproved, KernelError) as error:
+    except (Unproved, KernelError, RecursionError) as error:
         cause = "a step of the derivation could not be proved, so no dual is given"
         raise UndecidedError(cause, problem.objective.span) from error
 
@@ -112,13 +112,21 @@ def derivation(primal: Problem) -> Derivation:
     problem = primal
     while True:
         try:
-            split, lagrangian, minima = _split(problem)
-            function = _dual_function(lagrangian, minima)
-            slopes = gradient(lagrangian.term, lagrangian.polynomial, lagrangian.context)
+            split, function = _convex_if_possible(problem)
+            slopes = gradient(function.lagrangian.term, function.lagrangian.polynomial, function.lagrangian.context)
             break
         except TooShortError as error:
             problem = _lengthened(primal, problem, error)
     return Derivation(primal, split, function, slopes, tuple(_simplified(split, function)))
+
+
+def _convex_if_possible(problem: Problem) -> tuple[Split, DualFunction]:
+    """Dorn's form is not convex if its curvature holds multipliers. A copy of the variable in a constraint may help."""
+    first = _dual_function(*_split(problem, frozenset()))
+    if not (names := first[1].elimination.bilinear):
+        return first
+    second = _dual_function(*_split(problem, frozenset(names)))
+    return first if second[1].elimination.bilinear else second
 
 
 def _lengthened(primal: Problem, problem: Problem, error: TooShortError) -> Problem:
@@ -131,13 +139,19 @@ def _lengthened(primal: Problem, problem: Problem, error: TooShortError) -> Prob
     return replace(problem, setting=replace(problem.setting, assumptions=(*known[:own], *others, longer)))
 
 
-def _split(problem: Problem) -> tuple[Split, Lagrangian, list[Minimum]]:
+def _split(problem: Problem, copied: frozenset[str]) -> tuple[Split, Lagrangian, list[Minimum]]:
     """A function gets a copy of its variable where that has no one slope, or where the dual would have no variable."""
-    copied: frozenset[str] = frozenset()
     while True:
         split = split_problem(problem, copied)
         owned = [variable for piece in split.pieces for variable in piece.variables]
-        lagrangian = form_lagrangian(split.problem, {variable.name for variable in owned})
+        try:
+            lagrangian = form_lagrangian(split.problem, {variable.name for variable in owned})
+        except UndecidedError:
+            # A quadratic such as (x + y)^2 - x*y is convex only as a whole.
+            if split.pieces or any(link.tie != "=" for link in split.links):
+                raise
+            split = replace(split, problem=problem)
+            lagrangian = form_lagrangian(problem, ())
         slopes = {variable.name: slope_of(variable, lagrangian) for variable in owned}
         known = {name: slope for name, slope in slopes.items() if slope and lagrangian.multipliers}
         if len(known) == len(slopes):
@@ -149,10 +163,10 @@ def _split(problem: Problem) -> tuple[Split, Lagrangian, list[Minimum]]:
         copied |= awkward
 
 
-def _dual_function(lagrangian: Lagrangian, minima: list[Minimum]) -> DualFunction:
+def _dual_function(split: Split, lagrangian: Lagrangian, minima: list[Minimum]) -> tuple[Split, DualFunction]:
     """With no multiplier, the dual keeps the primal's variables, since a problem has to have some."""
     kept = frozenset(cell.symbol for cell in lagrangian.polynomial if not lagrangian.multipliers)
-    return assemble(eliminate(lagrangian, minima, kept))
+    return split, assemble(eliminate(lagrangian, minima, kept))
 
 
 def _simplified(split: Split, function: DualFunction) -> list[Simplification]:

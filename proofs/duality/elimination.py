@@ -58,6 +58,12 @@ class Elimination:
             each for block in self.blocks for each in dict.fromkeys((block.conditions, *conjuncts(block.conditions)))
         ]
 
+    @property
+    def bilinear(self) -> tuple[str, ...]:
+        """The variables that are kept, if their curvature depends on the multipliers."""
+        moving = self.kept and not self.lagrangian.weights.isdisjoint(self.kept.block.least.free)
+        return self.kept.block.names if self.kept and moving else ()
+
     def joined(self, theorem: Theorem) -> Theorem:
         """A theorem about cells, as one about the variables that they are parts of."""
         return instantiated(theorem, self.division.originals)

@@ -11,16 +11,29 @@ from proofs.duality.dual import Derivation, checked, citations, derivation
 from proofs.duality.functions.domains import implied_domain
 from proofs.duality.narration import kkt_steps
 from proofs.duality.optimality import Gapless, Product, necessity, sufficiency
-from proofs.duality.reasoning import gathered
+from proofs.duality.reasoning import at_indices, equal, for_each_of, gathered, summed_up
 from proofs.duality.results import Condition, Kkt, Multiplier
 from proofs.duality.stationarity import orientation
 from proofs.duality.strong import zero_gap
-from proofs.kernel import ZERO, Formula, Symbol, Term, Theorem, Value, conjoin, discharge, eq, substitute, weaken
+from proofs.kernel import (
+    ZERO,
+    Formula,
+    Symbol,
+    Term,
+    Theorem,
+    Value,
+    conjoin,
+    discharge,
+    eq,
+    instantiate,
+    substitute,
+    weaken,
+)
 from proofs.language import build
 from proofs.language.build import statement_of
 from proofs.language.syntax import Constraint, Negate, Problem, Statement
 from proofs.language.trees import free_names
-from proofs.tactics import cut
+from proofs.tactics import cut, term_of
 
 
 def derive_kkt(problem: Problem) -> Kkt:
@@ -143,13 +156,33 @@ def _theorems(
     claims = {
         "kkt": (both, function.saddle.kkt(statements)),
         "complementarity": _at_no_gap(
-            derived, derived.problem, reduced, gapless.in_last_dual(gapless.in_first_dual(complementary))
+            derived,
+            derived.problem,
+            reduced,
+            *_by_parts(derived, products, gapless.in_last_dual(gapless.in_first_dual(complementary))),
         ),
         "recovery": _at_no_gap(derived, derived.problem, direct, gapless.in_last_dual(recovered)),
         "multipliers": _at_no_gap(derived, function.problem, recovery, recovered, *_later_constraints(derived)),
         "zero_gap": (gap, goals.zero_gap(lagrangian.problem, derived.problem, assumed)),
     }
     return {name: goals.accept(theorem, goal, derived.problem.setting) for name, (theorem, goal) in claims.items()}
+
+
+def _by_parts(derived: Derivation, products: Sequence[Product], complementary: Theorem) -> list[Theorem]:
+    """Complementarity, and the same box by box for each multiplier that was eliminated."""
+    known, rows = [complementary], {product.row.multiplier: product for product in products}
+    for step in (step for step in derived.simplifications if step.slack):
+        for gone in step.eliminated:
+            product = rows[gone.whole.symbol]
+            for cell, value in ((part.cell, part.value) for part in gone.parts):
+                at: dict[Symbol, Value] = {own[0]: k for own, k in zip(product.row.ranges, cell.point, strict=True)}
+                local, there = cell.inside(derived.lagrangian.setting), instantiate(product.vanishes, step.point)
+                zero = at_indices(complementary, cell.point, instantiate(there, at), local)
+                wanted = product.sign * value * substitute(product.row.function, at)
+                known.append(
+                    for_each_of(cell.intervals, summed_up(eq(wanted), zero, equal(wanted, term_of(zero), local)))
+                )
+    return known
 
 
 def _later_constraints(derived: Derivation) -> list[Theorem]:

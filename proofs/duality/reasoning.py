@@ -45,7 +45,19 @@ from proofs.kernel import (
 )
 from proofs.kernel.terms import is_index
 from proofs.language.lowering import Interval, fold_over
-from proofs.tactics import Context, Equation, Unproved, cases, contradiction, cut, identity, prove, rewrite, use
+from proofs.tactics import (
+    Context,
+    Equation,
+    Unproved,
+    cases,
+    contradiction,
+    cut,
+    evident,
+    identity,
+    prove,
+    rewrite,
+    simplify,
+)
 from proofs.tactics.binders import inside, sum_over
 from proofs.tactics.linear import derive
 from proofs.tactics.linear import fact as as_fact
@@ -98,7 +110,7 @@ def at_indices(theorem: Theorem, indices: Sequence[Term], goal: Formula, context
     for part in conjuncts(theorem.conclusion) if indices else ():
         if isinstance(part, Quantifier) and part.universal:
             try:
-                return at_indices(use(conjunct(theorem, part), indices[0], context=context), indices[1:], goal, context)
+                return at_indices(_at(conjunct(theorem, part), indices[0], context), indices[1:], goal, context)
             except Unproved:
                 continue
     raise Unproved(goal)
@@ -121,13 +133,15 @@ def gathered(goal: Formula, context: Context) -> Theorem:
 def _follows(goal: Formula, context: Context) -> Theorem:
     families = {x for x in goal.free if x.sort == "real"}
     near = [fact for fact in context.facts if not families.isdisjoint(fact.conclusion.free)]
-    return _in_step(goal, near, Context()) or prove(goal, context)
+    sizes = Context().knowing(*(fact for fact in context.facts if about_indices(fact.conclusion)))
+    return _in_step(goal, near, sizes) or prove(goal, context)
 
 
 def _in_step(goal: Formula, facts: Sequence[Theorem], ranges: Context) -> Theorem | None:
     """The goal by linear arithmetic, from the facts taken at the goal's own indices."""
     facts = [conjunct(fact, part) for fact in facts for part in conjuncts(fact.conclusion)]
     if isinstance(goal, Relation):
+        facts += [simplify(goal.term, ranges).theorem] if "step(" in goal.key else []
         return derive(goal, [as_fact(fact) for fact in facts if isinstance(fact.conclusion, Relation)])
     if not isinstance(goal, Quantifier) or not goal.universal:
         return None
@@ -136,7 +150,7 @@ def _in_step(goal: Formula, facts: Sequence[Theorem], ranges: Context) -> Theore
     ranges = ranges.assuming(*(guard.negation for guard in guards))
     if not is_index(index):
         return None
-    facts = [use(fact, index(), context=ranges) if _over_an_index(fact.conclusion) else fact for fact in facts]
+    facts = [_at(fact, index(), ranges) if _over_an_index(fact.conclusion) else fact for fact in facts]
     parts = [
         _in_step(part, facts, ranges) for part in conjuncts(any_of(*(p for p in disjuncts(body) if p not in guards)))
     ]
@@ -145,6 +159,13 @@ def _in_step(goal: Formula, facts: Sequence[Theorem], ranges: Context) -> Theore
         if all(parts)
         else None
     )
+
+
+def _at(theorem: Theorem, index: Term, context: Context) -> Theorem:
+    """A for-all statement at an index, without the guards that evidently hold."""
+    instance = specialise(theorem, index)
+    guards = (evident(part.negation, context) for part in disjuncts(instance.conclusion) if about_indices(part))
+    return apply(instance, *filter(None, guards))
 
 
 def _over_an_index(formula: Formula) -> bool:

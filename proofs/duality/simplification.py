@@ -8,19 +8,16 @@ from dataclasses import dataclass, replace
 
 from proofs.duality import goals
 from proofs.duality.affine import Affine, affine_links, arranged, tidied
-from proofs.duality.calculus import holding, linear_in
-from proofs.duality.cells import Cell, indicator, whole
+from proofs.duality.cells import Cell, whole
 from proofs.duality.reasoning import equal, gathered, replaced, summed_up
+from proofs.duality.solving import Eliminated, Solved, solved_for
 from proofs.duality.transfer import no_better_by
 from proofs.kernel import (
     ZERO,
-    Entry,
     Formula,
     Symbol,
-    Term,
     Theorem,
     Value,
-    add,
     assume,
     combine,
     conjoin,
@@ -28,49 +25,12 @@ from proofs.kernel import (
     ge,
     instantiate,
     lt,
-    substitute,
 )
 from proofs.language.lowering import Interval, for_all, symbol_of
 from proofs.language.syntax import Comparison, Constraint, Declaration, Expr, Problem, Range
 from proofs.language.trees import Family, free_names
 from proofs.language.trees import substitute as substitute_names
-from proofs.tactics import Context, Equation, evident, rewrite, simplify, term_of
-from proofs.tactics.binders import inside
-from proofs.tactics.monomials import by_power
-from proofs.tactics.signs import either_sign
-
-
-@dataclass(frozen=True)
-class Solved:
-    """An equation that gives the entries of a variable in one box: `coefficient*entry + rest = 0`."""
-
-    row: Affine
-    cell: Cell
-    """The box, with the indices of the whole variable."""
-    value: Term
-    """In the indices of the cell."""
-    room: Term
-    """In the indices of the row, a positive multiple of the value."""
-
-    @property
-    def equation(self) -> Constraint:
-        return self.cell.frame.constraint([self.cell.entry, self.value], "=")
-
-
-@dataclass(frozen=True)
-class Eliminated:
-    """A variable that is gone from the dual."""
-
-    whole: Cell
-    parts: tuple[Solved, ...]
-
-    @property
-    def value(self) -> Value:
-        return self.whole.filled(add(indicator(each.cell.box, self.whole.box) * each.value for each in self.parts))
-
-    @property
-    def equations(self) -> tuple[Constraint, ...]:
-        return tuple(each.equation for each in self.parts)
+from proofs.tactics import Context, Equation, evident, rewrite, term_of
 
 
 @dataclass(frozen=True)
@@ -123,33 +83,6 @@ def simplify_dual(
     return done if last is None else [*done, last]
 
 
-def _solved(row: Affine, cell: Cell, context: Context) -> Solved | None:
-    """The equation solved for an entry of the variable, if that entry runs once through a box as the row's indices do."""
-    own = holding(row.term, [cell.symbol])
-    found = [atom for atom in own.atoms if cell.symbol in atom.free]
-    if not row.equality or len(found) != 1 or not isinstance(entry := found[0], Entry):
-        return None
-    coefficient, local = by_power(own, entry)[1], inside(row.frame.intervals, context)
-    signed = either_sign(coefficient, local)
-    if signed is None or not evident(lt(-signed[0] * coefficient), local):
-        return None
-    unused, renaming, box = {interval[0]: interval for interval in row.frame.intervals}, dict[Symbol, Value](), []
-    for at, (index, _, _) in zip(entry.indices, cell.box, strict=True):
-        runs = [unused.pop(each) for each in list(unused) if each in at.free]
-        if len(runs) == 1 and (line := linear_in(at, runs[0][0])) and line[0] > 0:
-            renaming[runs[0][0]] = index() - line[1]
-            box.append((index, runs[0][1] + line[1], runs[0][2] + line[1]))
-        elif not runs and at.free.isdisjoint(renaming):
-            box.append((index, at, at))
-        else:
-            return None
-    if unused:
-        return None
-    part = replace(cell, box=tuple((i, substitute(a, renaming), substitute(b, renaming)) for i, a, b in box))
-    value = simplify((own - row.term) / coefficient, local).after
-    return Solved(row, part, substitute(value, renaming), signed[0] * (own - row.term))
-
-
 def _covers(part: Solved, cell: Cell) -> bool:
     return part.cell.box == cell.box
 
@@ -164,7 +97,7 @@ def _apart(left: Sequence[Interval], right: Sequence[Interval], context: Context
 def _substitution(state: _Sorted, declaration: Declaration, context: Context) -> Simplification | None:
     before, environment = state.problem, goals.program(state.problem).environment
     cell = whole(declaration, environment)
-    candidates = (_solved(row, cell, context) for row in state.rows)
+    candidates = (solved_for(row, cell, context) for row in state.rows)
     solved = next((each for each in candidates if each and _covers(each, cell)), None)
     if solved is None or len(declaration.shape) > 1 or (frame := cell.frame).fitting(solved.value) != frame:
         return None
@@ -213,7 +146,9 @@ def _proved(
     first, second = goals.program(before), goals.program(after)
     point = {each.whole.symbol: each.value for each in eliminated}
     forth = gathered(second.feasible, known)
-    back = gathered(instantiate(first.feasible, point), context.assuming(second.feasible))
+    later = context.assuming(second.feasible)
+    signs = (each.is_signed(later) for each in eliminated if level is None)
+    back = gathered(instantiate(first.feasible, point), later.knowing(*signs))
 
     def no_worse(goal: Formula, local: Context) -> Theorem:
         gain = term_of(assume(goal))
@@ -242,7 +177,7 @@ def _slack_parts(state: _Sorted, cell: Cell, context: Context) -> Iterator[Solve
         if cell.symbol in row.term.free:
             sign = Affine(cell.frame, cell.entry, False)
             if row.equality or row.anonymous(row.term) != sign.anonymous(cell.entry):
-                yield _solved(row, cell, context)
+                yield solved_for(row, cell, context)
 
 
 def _without_slack(state: _Sorted, slack: Sequence[str], context: Context) -> Simplification | None:
@@ -266,4 +201,11 @@ def _without_slack(state: _Sorted, slack: Sequence[str], context: Context) -> Si
     after = replace(_arranged(state, context), objective=objective)
     if after == before:
         return None
-    return _proved(before, after, tuple(eliminated), context, context.assuming(program.feasible))
+    known = context.assuming(program.feasible)
+    return _proved(
+        before,
+        after,
+        tuple(eliminated),
+        context,
+        known.knowing(*(each for gone in eliminated for each in gone.have_room(known))),
+    )
