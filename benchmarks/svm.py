@@ -197,14 +197,17 @@ def whole_process(n, d, runs):
     with tempfile.TemporaryDirectory() as folder:
         path, output = Path(folder, "data.csv"), Path(folder, "fit.json")
         apart(partial(write_csv, path, n, d))
-        for _ in range(runs):
+        # An installed package has its bytecode, so the first run writes it and is not measured.
+        environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
+        for run in range(runs + 1):
             with output.open("w") as file:
                 command = [sys.executable, ROOT / "cli.py", "svm", path, "--C", "1", "--format", "json"]
-                _, _, usage = os.wait4(subprocess.Popen(command, stdout=file).pid, 0)
+                _, _, usage = os.wait4(subprocess.Popen(command, stdout=file, env=environment).pid, 0)
             fit = json.loads(output.read_text())
             if abs(fit["value"] - fit["dual_value"]) > GAP * fit["value"]:
                 raise RuntimeError("the command did not close the gap")
-            yield usage
+            if run:
+                yield usage
 
 
 def memory(n=1_000_000, d=20):

@@ -168,7 +168,11 @@ def _kind(fit: Fit, point: int) -> str:
 
 
 def _residuals(result: Svm) -> Table:
-    rows = tuple((each.condition.kind, each.condition.statement, Rounded(each.size, 2)) for each in result.residuals)
+    kinds = {"reduced": "complementarity"}
+    rows = tuple(
+        (kinds.get(each.condition.kind, each.condition.kind), each.condition.statement, Rounded(each.size, 2))
+        for each in result.residuals
+    )
     caption = "The derived KKT conditions, checked exactly."
     if not result.certificate:
         caption = "The derived KKT conditions. A residual is the largest violation over 1 plus the size of the terms."

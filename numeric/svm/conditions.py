@@ -7,20 +7,20 @@ from fractions import Fraction
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from proofs.duality.kkt import derive_kkt
-
 from numeric.arrays.scalars import Values
 from numeric.arrays.statements import Violation
 from numeric.arrays.translate import scope_of
 from numeric.exact.ticks import Tick
+from numeric.exact.unreduced import unreduced
 from numeric.svm.fit import Fit
+from proofs.duality.kkt import derive_kkt
 from proofs.duality.results import Condition, Kkt
 from proofs.language.errors import UndecidedError
-from proofs.language.evaluation import evaluate, holds
+from proofs.language.evaluation import entrywise, evaluate, holds
 from proofs.language.reader import parse_problem
 from proofs.language.scope import Scope
 from proofs.language.source import to_source
-from proofs.language.syntax import Declaration
+from proofs.language.syntax import Declaration, Statement
 from proofs.library import source_of
 
 if TYPE_CHECKING:
@@ -47,13 +47,21 @@ def _unknowns(kkt: Kkt) -> tuple[Declaration, ...]:
     return (*kkt.dual.split.variables, *(multiplier.declaration for multiplier in kkt.dual.multipliers))
 
 
+def _distinct(kkt: Kkt) -> list[Condition]:
+    """A complementarity condition that no elimination changes is derived twice."""
+    first: dict[Statement, Condition] = {}
+    for condition in kkt.conditions:
+        first.setdefault(condition.statement, condition)
+    return list(first.values())
+
+
 def residuals(fit: Fit) -> tuple[Residual, ...]:
     kkt, (count, width) = derived_conditions(), fit.features.shape
     scope = scope_of(kkt.dual.primal.setting, _unknowns(kkt))
     givens = {"n": count, "d": width, "x": fit.features, "y": fit.labels, "lambda": float(fit.penalty)}
     solution = {"beta": fit.beta, "beta0": fit.beta0, "xi": fit.slack, "alpha": fit.alpha, "mu": 1 - fit.alpha}
     values = Values(givens | solution)
-    return tuple(Residual(each, Violation(each.statement, scope).at(values, 0.0)) for each in kkt.conditions)
+    return tuple(Residual(each, Violation(each.statement, scope).at(values, 0.0)) for each in _distinct(kkt))
 
 
 def exact_values(data: RationalData, certificate: Certificate, beta0: Fraction) -> dict[str, Any]:
@@ -75,13 +83,14 @@ def exact_values(data: RationalData, certificate: Certificate, beta0: Fraction) 
 
 def verify(data: RationalData, certificate: Certificate, tick: Tick) -> tuple[Residual, ...]:
     """Check in fractions every derived condition, and that both objectives have the certificate's value."""
-    kkt, values = derived_conditions(), exact_values(data, certificate, certificate.beta0)
+    kkt, exact = derived_conditions(), exact_values(data, certificate, certificate.beta0)
+    values = {name: entrywise(unreduced, value) for name, value in exact.items()}
     scope = Scope.of(kkt.dual.primal.setting).declare(*_unknowns(kkt))
-    for condition in kkt.conditions:
+    for condition in _distinct(kkt):
         tick()
         if not holds(condition.statement, values, scope):
             raise UndecidedError(f"the rational solution does not meet `{to_source(condition.statement)}`")
     for side, problem in (("primal", kkt.dual.primal), ("dual", kkt.dual.problem)):
         if evaluate(problem.objective, values, scope) != certificate.value:
             raise UndecidedError(f"the {side} objective at the rational solution is not the certificate's value")
-    return tuple(Residual(condition, 0.0) for condition in kkt.conditions)
+    return tuple(Residual(condition, 0.0) for condition in _distinct(kkt))

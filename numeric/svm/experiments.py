@@ -42,13 +42,18 @@ def _breaks_the_bound(fit: Fit) -> bool:
     return leave_one_out(fit, lambda: None).worst > fit.support_vectors
 
 
+def _has_unique_folds(fit: Fit) -> bool:
+    return not fit.free and leave_one_out(fit, lambda: None).hypothesis_holds
+
+
 REGIMES = (
     Regime("separable", (4, 5, 6), 5.0, 1, ("1/1000", "1/100"), lambda fit: fit.free == fit.support_vectors),
     Regime("overlapping", (5, 6, 7), 1.0, 1, ("1/50", "1/10"), lambda fit: 0 < fit.free < fit.support_vectors),
     Regime("no free support vector", (4, 5, 6), 2.0, 1, ("1", "5"), lambda fit: fit.interval[0] < fit.interval[1]),
     Regime("ties and duplicates", (5, 6), 1.0, 0, ("1/4", "1"), lambda fit: len(np.unique(fit.points, axis=0)) < 5),
 )
-MANY_MINIMISERS = Regime("hypothesis fails, bound too", (3,), 2.0, 0, ("1", "2"), _breaks_the_bound)
+UNIQUE_FOLDS = Regime("none free, unique folds", (4, 6), 2.0, 1, ("1", "5"), _has_unique_folds)
+MANY_MINIMISERS = Regime("hypothesis fails", (3,), 2.0, 0, ("1", "2"), _breaks_the_bound)
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,7 +174,7 @@ def _intercept_witnesses(draw: Draw, inside: Vector) -> dict[str, Witnesses]:
 
 
 def folds(random: Random) -> Iterator[Instance]:
-    for draw in _draws(random, (*REGIMES, MANY_MINIMISERS)):
+    for draw in _draws(random, (*REGIMES[:2], UNIQUE_FOLDS, *REGIMES[2:], MANY_MINIMISERS)):
         values, witnesses = _optimum(random, draw)
         refitted = refit_every_fold(draw.table, draw.fit.penalty)
         margins, counted = refitted.folds, leave_one_out(draw.fit, draw.exactly)
@@ -177,9 +182,10 @@ def folds(random: Random) -> Iterator[Instance]:
         checks = {
             "skipping the settled folds gives the same counts": (counted.worst, counted.errors) == (worst, middle)
         }
-        measures = {"Errors less bound": float(worst - refitted.support_vectors), "Errors": float(worst)}
+        regime = draw.regime if counted.hypothesis_holds else MANY_MINIMISERS.name
+        measures = {"Errors": float(worst), "Errors minus bound": float(worst - refitted.support_vectors)}
         yield Instance(
-            values, draw.regime, witnesses | _fold_witnesses(random, draw, refitted.certificates), checks, measures
+            values, regime, witnesses | _fold_witnesses(random, draw, refitted.certificates), checks, measures
         )
 
 

@@ -1,4 +1,6 @@
+import itertools
 import json
+import operator
 from fractions import Fraction
 from pathlib import Path
 
@@ -10,6 +12,7 @@ from numeric.binding import load_data
 from numeric.exact.linear import dot, ratio_text, solve_near
 from numeric.exact.optimum import Point, Program, exact_optimum
 from numeric.exact.solve import exact_solution_blocks, solve_exactly
+from numeric.exact.unreduced import Unreduced, unreduced
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.reader import parse_problem, read_problem
 from proofs.library import load_problem
@@ -132,3 +135,12 @@ def test_equations_are_solved_exactly_when_they_are_consistent(seed):
 
 def test_a_fraction_of_any_length_is_printed_with_its_denominator():
     assert (ratio_text(Fraction(-2)), len(ratio_text(Fraction(1, 10**5000)))) == ("-2/1", 5003)
+
+
+@pytest.mark.parametrize("operation", [operator.add, operator.sub, operator.mul, operator.lt, operator.gt, operator.eq])
+def test_unreduced_fractions_agree_with_fractions(operation):
+    values = [Fraction(p, q) for p in (-3, 0, 2, 4) for q in (1, 2, 6)]
+    for a, b in itertools.product(values, repeat=2):
+        first, second = Unreduced(6 * a.numerator, 6 * a.denominator), unreduced(b)
+        for result in (operation(first, second), operation(first, b), operation(a, second)):
+            assert Fraction(result.numerator, result.denominator) == operation(a, b)

@@ -130,7 +130,9 @@ def test_bounds_hold_the_exact_value_even_from_a_poor_solution(kernel):
 def test_each_derived_condition_has_a_residual_that_a_spoilt_solution_raises():
     fit = svm(example_table(), "0.01").fit
     spoilt = replace(fit, alpha=2 * fit.alpha - 0.3, slack=fit.slack - 0.2)
-    assert [each.condition for each in residuals(spoilt)] == list(derived_conditions().conditions)
+    assert {each.condition.statement for each in residuals(spoilt)} == {
+        each.statement for each in derived_conditions().conditions
+    }
     # The multiplier of `xi >= 0` is made from alpha by the one equation that therefore cannot fail.
     assert {each.condition.about for each in residuals(spoilt) if each.size < 1e-4} <= {"xi", "mu"}
 

@@ -12,13 +12,13 @@ def confirmed(name, right="", wrong=""):
     source = source_of("svm")
     assert right in source.text
     claims = parse_proofs(replace(source, text=source.text.replace(right, wrong, 1))).claims
-    return confirm_claim(next(claim for claim in claims if claim.name == name), EXPERIMENTS[name], trials=5)
+    return confirm_claim(next(claim for claim in claims if claim.name == name), EXPERIMENTS[name], trials=6)
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
 def test_each_result_holds_in_every_regime(name):
     trials = confirmed(name).trials
-    assert [(trial.outcome, trial.cause) for trial in trials] == [("holds", None)] * 5
+    assert [(trial.outcome, trial.cause) for trial in trials] == [("holds", None)] * 6
     assert len({trial.regime for trial in trials}) >= 4
 
 

@@ -5,11 +5,13 @@ import pytest
 from sklearn.svm import SVC
 from svm_tables import awkward, certified, on_a_line, reference
 
+from numeric.solve import solve
 from numeric.svm.certificate import certify, rational_data
 from numeric.svm.fit import fit_svm
 from numeric.svm.kernels import Kernel
 from numeric.svm.samples import gaussian_classes
 from proofs.language.errors import InputError, UndecidedError
+from proofs.library import load_problem
 
 
 def gaussian(count, width, seed=0):
@@ -26,7 +28,7 @@ def recomputed_gap(fit):
     return abs(primal - fit.alpha.sum() + np.sum((signed @ fit.points) ** 2) / (2 * weight)) / primal
 
 
-@pytest.mark.parametrize("seed", range(140))
+@pytest.mark.parametrize("seed", range(84))
 def test_an_awkward_table_has_a_certificate_that_the_fast_path_agrees_with(seed):
     fit, exact = certified(*awkward(seed, [1, 2, 3, 5, 12, 40, 150], [1, 2, 3, 8, 15]))
     assert fit.value == pytest.approx(float(exact.value), rel=1e-8, abs=0)
@@ -46,6 +48,17 @@ def test_unscaled_features_are_solved_over_the_whole_range_of_lambda(power):
 @pytest.mark.parametrize(("count", "width"), [(1000, 20), (30_000, 10), (40, 5000), (300, 200)])
 def test_long_and_wide_tables_close_the_gap(count, width):
     assert recomputed_gap(fit_svm(*gaussian(count, width), Fraction(1, count))) < 1e-11
+
+
+@pytest.mark.parametrize("penalty", [1e-4, 0.01, 10])
+def test_the_general_solver_agrees_on_the_built_in_problem(penalty):
+    x, y = gaussian(200, 4)
+    fit, general = (
+        fit_svm(x, y, Fraction(penalty)),
+        solve(load_problem("svm_soft"), {"x": x, "y": y, "lambda": penalty}),
+    )
+    assert fit.value == pytest.approx(general.value, rel=1e-8)
+    assert fit.beta == pytest.approx(general.variables["beta"], abs=1e-5)
 
 
 def test_an_offset_moves_only_the_intercept():

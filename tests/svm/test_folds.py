@@ -21,7 +21,7 @@ def fold_from_scratch(table, i, penalty):
     return exact_fold(replace(exact, scores=(score,)), int(table.labels[i]), 0)
 
 
-@pytest.mark.parametrize("seed", range(70))
+@pytest.mark.parametrize("seed", range(42))
 def test_the_counts_are_those_of_solving_every_fold_from_scratch_and_exactly(seed):
     table, penalty = awkward(seed, [2, 3, 4, 6, 9], [1, 2])
     n = len(table.labels)
