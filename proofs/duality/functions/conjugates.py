@@ -13,7 +13,7 @@ from proofs.duality.functions.places import Place
 from proofs.duality.functions.record import SLOPES, Conjugate, Function
 from proofs.duality.functions.splitting import Piece
 from proofs.duality.functions.templates import Arguments, axis_of, fill, fill_expression
-from proofs.duality.functions.tidying import entry_of, opposite, tidy_comparison
+from proofs.duality.functions.tidying import cancelled, entry_of, opposite, tidy_comparison
 from proofs.duality.reasoning import equal, gathered
 from proofs.kernel import (
     Formula,
@@ -71,7 +71,7 @@ class Summand:
 
     @cached_property
     def conjugate(self) -> Expr:
-        return self.expression(self.known.value)
+        return cancelled(self.expression(self.known.value), self.place)
 
     @cached_property
     def constraints(self) -> tuple[Constraint, ...]:

@@ -229,7 +229,7 @@ LOGISTIC = Function(
         scalars=("a", "b"),
     ),
     Conjugate("s*log(s/w) + (w - s)*log((w - s)/w)", ("0 <= s <= w",)),
-    subgradient=(("", "s = w/(1 + exp(-u))"),),
+    subgradient=(("", "s = w*exp(u)/(1 + exp(u))"),),
     monotonicity=("increasing",),
     nonnegative=True,
 )

@@ -84,7 +84,7 @@ def _total(expr: Expr, place: Place, outside: Place) -> Expr:
     if len(functions) > 1 and all(isinstance(term, Negate) for term in functions):
         functions = [Negate(build.add(*map(build.negate, functions)))]
     collected = read_term(total(place.intervals, rest), outside.environment)
-    return build.add(*(sum_of(term, place.ranges) for term in functions), collected)
+    return build.add(*(sum_of(term, place) for term in functions), collected)
 
 
 def _gain(summand: Summand) -> Expr:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from proofs.duality.functions.record import Cone, ConeForm, Conjugate, Function
-from proofs.duality.functions.spelling import Product, Reading, exponent_of, positive, proportion, summands
+from proofs.duality.functions.spelling import Product, Reading, exponent_of, positive, summands
 from proofs.language.build import add, call, multiply
 from proofs.language.syntax import Call, Expr, Fold, Norm, Power, Range, Transpose
 
@@ -36,7 +36,7 @@ def squared_vector(product: Product) -> tuple[Expr, tuple[Range, ...]] | None:
     match squared_scalar(product), product.varying:
         case Norm(u, "2"), _:
             return u, ()
-        case _, (Transpose(u), again) if proportion(u, again) == 1:
+        case _, (Transpose(u), again) if u == again:
             return (u, ()) if product.varying in pairwise(product.factors) else None
         case _, (Fold("sum", body, ranges),):
             inside = product.of(body)
@@ -125,8 +125,8 @@ HYPOTENUSE = Function(
     ConeForm((Cone("second-order", ("t", "u", "v")),)),
     Conjugate("0", ("sqrt(s^2 + r^2) <= w",)),
     subgradient=(
-        ("u^2 + v^2 > 0", "s = w*u/sqrt(u^2 + v^2) and r = w*v/sqrt(u^2 + v^2)"),
-        ("u^2 + v^2 = 0", "sqrt(s^2 + r^2) <= w"),
+        ("sqrt(u^2 + v^2) > 0", "s = w*u/sqrt(u^2 + v^2) and r = w*v/sqrt(u^2 + v^2)"),
+        ("sqrt(u^2 + v^2) = 0", "sqrt(s^2 + r^2) <= w"),
     ),
     monotonicity=("with magnitude", "with magnitude"),
     nonnegative=True,

@@ -11,8 +11,8 @@ from proofs.duality.functions import exponential, norms, piecewise, powers
 from proofs.duality.functions.record import Function, statement
 from proofs.duality.functions.spelling import Context, Product, Reading, positive, product_of, summands
 from proofs.language.build import add, constant_of, multiply, subtract
-from proofs.language.syntax import Add, Call, Comparison, Expr
-from proofs.language.trees import substitute
+from proofs.language.syntax import Add, Call, Comparison, Expr, Fold
+from proofs.language.trees import free_names, substitute
 
 FUNCTIONS = (*norms.FUNCTIONS, *piecewise.FUNCTIONS, *exponential.FUNCTIONS, *powers.FUNCTIONS)
 """In the order in which they are tried: `sqrt(w'w)` is a norm before it is a square root."""
@@ -83,7 +83,7 @@ def _distributed(product: Product) -> Match | None:
         before, after = product.factors[:position], product.factors[position + 1 :]
         terms = [replace(product, factors=(*before, term, *after)).tree for term in summands(part)]
         for k, term in enumerate(terms):
-            if _logarithm_in(inner := product.of(term)) and (match := _in_product(inner)):
+            if len((inner := product.of(term)).varying) > 1 and _logarithm_in(inner) and (match := _in_product(inner)):
                 return _with_rest(match, [*terms[:k], *terms[k + 1 :]])
     return None
 
@@ -102,3 +102,15 @@ def _across_terms(terms: list[Product]) -> Match | None:
 
 def _with_rest(match: Match, terms: list[Expr]) -> Match:
     return Match(match.function, replace(match.reading, rest=add(match.reading.rest, *terms)))
+
+
+def under_sum(expr: Expr, varies: Callable[[Expr], bool]) -> Expr | None:
+    """A product such as `t*sum(exp(u[i]/t) for i in 1..n)`, with all its factors moved inside the sum."""
+    product = product_of(expr, Context(varies, holds_of_numbers))
+    sums = [part for part in product.varying if isinstance(part, Fold) and part.operator == "sum"]
+    if len(sums) != 1 or len(product.varying) + len(product.varying_divisors) != 2:
+        return None
+    outside = replace(product, factors=tuple(part for part in product.factors if part is not sums[0])).tree
+    if any(axis.index in free_names(outside) for axis in sums[0].ranges):
+        return None
+    return replace(sums[0], body=add(*(multiply(outside, term) for term in summands(sums[0].body))))

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 from proofs.language.build import ONE, ZERO, constant_of, divide, multiply, negate, number
-from proofs.language.syntax import Add, Comparison, Divide, Expr, Multiply, Negate, Power, Range
+from proofs.language.syntax import Add, Comparison, Divide, Expr, Multiply, Negate, Power, Range, Transpose
+
+Powers = frozenset[tuple[Expr, int]]
 
 
 @dataclass(frozen=True)
@@ -75,15 +77,34 @@ class Product:
         coefficient, own = self.coefficient / other.coefficient, (list(self.factors), list(self.divisors))
         for side, parts in enumerate((other.factors, other.divisors)):
             for part in parts:
-                ratios = [(k, ratio) for k, mine in enumerate(own[side]) if (ratio := proportion(mine, part))]
+                ratios = [(k, ratio) for k, mine in enumerate(own[side]) if (ratio := self.of(mine).over(part))]
                 if ratios:
-                    del own[side][ratios[0][0]]
-                    coefficient *= ratios[0][1] ** (1 - 2 * side)
+                    position, ratio = ratios[0]
+                    del own[side][position]
+                    coefficient *= ratio.coefficient ** (1 - 2 * side)
+                    own[side].extend(ratio.factors)
+                    own[1 - side].extend(ratio.divisors)
                 elif self.context.varies(part):
                     return None
                 else:
                     own[1 - side].append(part)
         return Product(coefficient, tuple(own[0]), tuple(own[1]), self.context)
+
+    def over(self, part: Expr) -> Product | None:
+        """The constant by which this is a multiple of one factor: `1/n - a` is `1/n` times `1 - n*a`."""
+        if (own := self.tree) == part:
+            return self.of(ONE)
+        if not (isinstance(own, Add) and isinstance(part, Add)):
+            return None
+        mine, theirs = _monomials(own), _monomials(part)
+        for key in theirs if len(mine) == len(theirs) else ():
+            lead = next(iter(mine))
+            powers, size = _times(lead, key, -1), mine[lead] / theirs[key]
+            if mine == {_times(each, powers, 1): size * c for each, c in theirs.items()}:
+                above, below = ([part for part, p in sorted(powers, key=repr) for _ in range(p * k)] for k in (1, -1))
+                ratio = Product(size, tuple(above), tuple(below), self.context)
+                return None if ratio.varying or ratio.varying_divisors else ratio
+        return None
 
     def multiple_of(self, *parts: Expr) -> Expr | None:
         """The constant by which this is a multiple of the product of `parts`, if there is one."""
@@ -135,33 +156,22 @@ def summands(expr: Expr) -> Iterator[Expr]:
             yield expr
 
 
-def _monomials(expr: Expr) -> dict[Hashable, Fraction]:
-    total: dict[Hashable, Fraction] = {}
+def _monomials(expr: Expr) -> dict[Powers, Fraction]:
+    """The terms of a sum, whatever the order of their factors. From a transpose on, a product counts as one factor."""
+    total: dict[Powers, Fraction] = {}
     for term in summands(expr):
-        coefficient, *sides = _flatten(term)
-        key = tuple(frozenset(Counter(map(_unordered, side)).items()) for side in sides)
+        coefficient, factors, divisors = _flatten(term)
+        first = next((k for k, part in enumerate(factors) if isinstance(part, Transpose)), len(factors))
+        above = [*factors[:first], *([multiply(*factors[first:])] if factors[first:] else [])]
+        key = _times(frozenset(Counter(above).items()), frozenset(Counter(divisors).items()), -1)
         total[key] = total.get(key, Fraction(0)) + coefficient
     return {key: coefficient for key, coefficient in total.items() if coefficient}
 
 
-def _unordered(expr: Expr) -> Hashable:
-    return frozenset(_monomials(expr).items()) if isinstance(expr, Add) else expr
-
-
-def proportion(left: Expr, right: Expr) -> Fraction | None:
-    """The number `k` with `left = k*right`, where only the order of their terms hides it."""
-    if left == right:
-        return Fraction(1)
-    if not (isinstance(left, Add) and isinstance(right, Add)) or _has_matrix_product(left):
-        return None
-    a, b = _monomials(left), _monomials(right)
-    ratios = {a[key] / b[key] for key in a} if a.keys() == b.keys() else set()
-    return ratios.pop() if len(ratios) == 1 else None
-
-
-def _has_matrix_product(expr: Add) -> bool:
-    """Whether a term has so many factors that their order could matter: `a'b` is `b'a`, but `A*B*x` is not `B*A*x`."""
-    return any(len(_flatten(term)[1]) > 2 for term in summands(expr))
+def _times(left: Powers, right: Powers, exponent: int) -> Powers:
+    powers = Counter(dict(left))
+    powers.update({part: power * exponent for part, power in right})
+    return frozenset(item for item in powers.items() if item[1])
 
 
 def exponent_of(expr: Expr | None) -> Fraction | None:

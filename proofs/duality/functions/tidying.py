@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from proofs.duality.functions.places import Place
 from proofs.duality.functions.spelling import Context, product_of, summands
+from proofs.kernel import degree
 from proofs.language import build
 from proofs.language.build import ONE, ZERO
 from proofs.language.readback import read_term
@@ -14,6 +15,7 @@ from proofs.language.syntax import (
     Connective,
     Divide,
     Expr,
+    Fold,
     Multiply,
     Negate,
     Node,
@@ -25,7 +27,8 @@ from proofs.language.syntax import (
     Statement,
     Subscript,
 )
-from proofs.language.trees import free_names
+from proofs.language.trees import free_names, map_children
+from proofs.tactics import simplify
 
 _CONSTANTS = Context(lambda _: False, lambda _: False)
 _MIRRORED: dict[Relation, Relation] = {"<=": ">=", ">=": "<=", "<": ">", ">": "<", "=": "=", "!=": "!="}
@@ -66,6 +69,8 @@ def tidy(node: Node) -> Node:
         case Multiply() | Divide():
             product = product_of(node, _CONSTANTS)
             return product.tree if product.coefficient else ZERO
+        case Power(base, _) if base == ONE:
+            return ONE
         case Power(base, exponent):
             return build.power(unsigned(base) if build.constant_of(exponent) == 2 else base, exponent)
         case Norm(operand, order):
@@ -97,9 +102,22 @@ def tidy_comparison(comparison: Comparison, place: Place) -> Comparison:
     return Comparison(sides, tuple(each if sign > 0 else _MIRRORED[each] for each in comparison.relations))
 
 
-def sum_of(expr: Expr, ranges: tuple[Range, ...]) -> Expr:
-    """The sum over the ranges, with the factors that have none of their indices in front of it."""
-    indices = {axis.index for axis in ranges}
+def cancelled(expr: Expr, place: Place) -> Expr:
+    """With what cancels in the affine argument of a logarithm or an exponential left out: `log(1 - n*a)`."""
+    if isinstance(expr, Call) and expr.function in ("log", "exp"):
+        term = place.term(expr.arguments[0])
+        step = simplify(term, place.context)
+        if step.after != term and degree(term, frozenset(x for x in term.free if x.name in place.variables)) <= 1:
+            return Call(expr.function, (read_term(step.after, place.environment),))
+        return expr
+    inner = place.inside(expr.ranges) if isinstance(expr, Fold) else place
+    return map_children(expr, lambda child: cancelled(child, inner) if isinstance(child, Expr) else child)
+
+
+def sum_of(expr: Expr, place: Place) -> Expr:
+    """The sum over the place's ranges, with the constant factors that have none of their indices in front of it."""
+    ranges = place.ranges
+    indices = place.variables | {axis.index for axis in ranges}
     product = product_of(expr, Context(lambda part: not indices.isdisjoint(free_names(part)), lambda _: False))
     inside = product.without(product.of(product.constant))
     if not ranges or inside is None or not (product.varying or product.varying_divisors):

@@ -14,7 +14,7 @@ from proofs.duality.functions.ownership import own_entry
 from proofs.duality.functions.piecewise import GREATEST, MAXIMUM, POSITIVE_PART
 from proofs.duality.functions.places import Place
 from proofs.duality.functions.powers import QUADRATIC_FORM, SQUARE, SQUARED_NORM
-from proofs.duality.functions.recognition import Match, recognise
+from proofs.duality.functions.recognition import Match, recognise, under_sum
 from proofs.duality.functions.record import Function
 from proofs.duality.functions.spelling import Context, Reading, product_of
 from proofs.duality.functions.templates import Arguments, fill_expression
@@ -122,6 +122,8 @@ def replace_uses(expr: Expr, visit: Callable[[Use], Expr | None], place: Place, 
             return replace(expr, numerator=part(numerator, divide(coefficient, denominator)))
     if own < math.inf:
         return expr
+    if not place.shape(expr) and (moved := under_sum(expr, place.varies)):
+        return part(moved)
     raise unsupported(expr, place.varies)
 
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
 
+from proofs.duality.reasoning import each_at_most, for_each_of, total
 from proofs.kernel import (
     Formula,
     KernelError,
@@ -22,18 +23,23 @@ from proofs.kernel import (
     call,
     combine,
     conjoin,
+    conjunct,
     conjuncts,
     discharge,
     disjuncts,
     eq,
     exists,
     fresh,
+    ge,
     generalise,
     gt,
+    le,
     lt,
+    product,
     relation,
     weaken,
 )
+from proofs.language.lowering import Interval, for_all
 from proofs.tactics import (
     Context,
     Equation,
@@ -47,8 +53,12 @@ from proofs.tactics import (
     use,
     witness,
 )
-from proofs.tactics.binders import Ranges, inside, sum_over
-from proofs.tactics.logic import apply, clash, generalise_all, specialise_all
+from proofs.tactics.binders import inside, sum_over
+from proofs.tactics.bounds import bounds_of
+from proofs.tactics.logic import apply, clash, generalise_all, specialise_all, unless
+from proofs.tactics.signs import discharge_evident
+
+Ranges = Sequence[Interval]
 
 
 class Board:
@@ -73,9 +83,24 @@ class Board:
         self._note_zero(fact)
         return fact
 
-    def equate(self, left: Term, right: Operand, *facts: Theorem) -> Theorem:
+    def cancel(self, positive: Term, claim: Relation) -> Theorem:
+        """Write down an inequality of which the board shows a positive multiple."""
+        multiple, sign = self.have(relation(claim.sign, positive * claim.term)), self.have(gt(positive))
+        return self.know(
+            contradiction(claim, lambda denial: combine(gt(0), [(1, multiple), (1, product(sign, denial))]))
+        )
+
+    def times(self, first: Formula, second: Formula) -> Theorem:
+        """Write down two comparisons with 0, and their product."""
+        return self.know(product(self.have(first), self.have(second)))
+
+    def magnitude_within(self, term: Term, bound: Term) -> Theorem:
+        sides = self.have(le(term, bound)), self.have(le(-term, bound))
+        return self.know(prove(le(call("abs", term), bound), Context().knowing(*sides)))
+
+    def equate(self, left: Term, right: Operand, *facts: Theorem, ranges: Ranges = ()) -> Theorem:
         """Write down an equation, and from here on replace its left side by its right."""
-        fact = self.have(eq(left, right), *facts)
+        fact = self.have(for_all(ranges, eq(left, right)), *facts)
         self.values += (Equation(fact, left),)
         return fact
 
@@ -87,7 +112,23 @@ class Board:
     def _shown(self, goal: Formula, context: Context) -> Theorem:
         if len(conjuncts(goal)) > 1:
             return conjoin(*(self._shown(part, context) for part in conjuncts(goal)))
-        return evident(goal, context) or self._linear(goal, context) or prove(goal, context)
+        if (found := evident(goal, context) or self._linear(goal, context)) is not None:
+            return found
+        if isinstance(goal, Quantifier) and goal.universal:
+            index, body = goal.open()
+            return weaken(generalise(index, self._implied(body, context, index)), goal)
+        return self._implied(goal, context) if len(disjuncts(goal)) > 1 else prove(goal, context)
+
+    def _implied(self, goal: Formula, context: Context, index: Symbol | None = None) -> Theorem:
+        """The last alternative of the goal, where the others fail."""
+        *others, last = disjuncts(goal)
+        other = self._copy(last, context)
+        for premise in (assume(each.negation) for each in others):
+            other.context = other.context.knowing(premise)
+            other._note_zero(premise)
+        if index:
+            other.know_at(index())
+        return weaken(unless(others, other.finish()), goal)
 
     def _linear(self, goal: Formula, context: Context) -> Theorem | None:
         """The goal by linear arithmetic, once the equations are used and the terms simplified. Most steps are."""
@@ -99,7 +140,12 @@ class Board:
                 moved = partial(combine, relation(known.sign, step.after), [(1, theorem), (-1, step.theorem)])
                 yield linear.Fact(known.sign, step.after, moved)
 
-        facts = [known for theorem in context.relations for known in plain(theorem)]
+        decided = [discharge_evident(clause.theorem, context) for clause in context.alternatives]
+        parts = [conjunct(fact, part) for fact in decided for part in conjuncts(fact.conclusion)]
+        relations = [*context.relations, *(part for part in parts if isinstance(part.conclusion, Relation))]
+        facts = [known for theorem in relations for known in plain(theorem)]
+        atoms = dict.fromkeys(atom for known in facts for atom in known.term.atoms)
+        facts += [linear.fact(bound) for atom in atoms for bound in bounds_of(atom)]
         for option in (option for option in disjuncts(goal) if isinstance(option, Relation) and option.sign != "!="):
             step = rewrite(option.term, self.values, context)
             simple = relation(option.sign, step.after)
@@ -114,11 +160,37 @@ class Board:
 
     def termwise(self, ranges: Ranges, claim: Relation, steps: Callable[[Board], object] | None = None) -> Theorem:
         """Write down the sum of a comparison that holds for each index."""
-        each = Board(claim, inside(ranges, self.context))
-        each.values = self.values
+        return self.know(sum_over(ranges, self.aside(ranges, claim, steps)))
+
+    def each(self, ranges: Ranges, claim: Formula, steps: Callable[[Board], object] | None = None) -> Theorem:
+        """Write down that something holds for each index."""
+        return self.know(for_each_of(ranges, self.aside(ranges, claim, steps)))
+
+    def all_vanish(self, ranges: Ranges, gap: Term, steps: Callable[[Board], object] | None = None) -> Theorem:
+        """Write down that each gap is at most 0, where none is negative and the board shows that their sum is 0."""
+        each, whole = self.aside(ranges, ge(gap), steps), self.have(le(total(ranges, gap)))
+        return self.know(for_each_of(ranges, each_at_most(ranges, each, whole, Context())))
+
+    def aside(self, ranges: Ranges, claim: Formula, steps: Callable[[Board], object] | None = None) -> Theorem:
+        """A proof on a board of its own, with the indices in their ranges."""
+        other = self._copy(claim, inside(ranges, self.context))
+        for index, _, _ in ranges:
+            other.know_at(index())
         if steps:
-            steps(each)
-        return self.know(sum_over(ranges, each.finish()))
+            steps(other)
+        return other.finish()
+
+    def know_at(self, index: Term) -> None:
+        """Write down, at this index, all that the board says of each index."""
+        for fact in self.context.facts:
+            for part in conjuncts(fact.conclusion):
+                if isinstance(part, Quantifier) and part.universal and part.open()[0].sort == "integer":
+                    self.know(conjunct(fact, part), index)
+
+    def _copy(self, goal: Formula, context: Context) -> Board:
+        other = Board(goal, context)
+        other.values = self.values
+        return other
 
     def obtain(self, existence: Theorem) -> Symbol:
         """A name for something that exists."""

@@ -2,19 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from proofs.duality.functions import exponential
-from proofs.duality.functions.lemmas.board import Board
-from proofs.duality.functions.lemmas.laws import exp, exp_of_log, exp_of_sum, log, young
+from proofs.duality.functions.lemmas.board import Board, Ranges
+from proofs.duality.functions.lemmas.laws import exp, exp_of_log, exp_of_sum, log, touching, young, young_tight
 from proofs.duality.functions.lemmas.norms import vector
-from proofs.duality.functions.lemmas.symbols import ENTRIES, SS, US, At, K, Script, c, k, n, p, r, s, total, u, v, w
-from proofs.kernel import ONE, ZERO, Symbol, Term, call, eq, for_each, ge, gt, le, lt, product, substitute
+from proofs.duality.functions.lemmas.symbols import (
+    ENTRIES,
+    SS,
+    US,
+    At,
+    K,
+    Script,
+    Steps,
+    c,
+    instance,
+    k,
+    n,
+    p,
+    r,
+    s,
+    total,
+    u,
+    v,
+    w,
+)
+from proofs.kernel import ONE, ZERO, Symbol, Term, add, all_of, call, eq, for_each, ge, gt, le, lt, product, substitute
+from proofs.language.lowering import fold_over, for_all
+from proofs.tactics import term_of
 from proofs.tactics.lemmas import equal_images, exp_monotone, log_monotone, log_of_exp, log_of_product, log_tangent
-
-
-def times_weight(board: Board, formula: object) -> None:
-    board.know(product(board.have(ge(w)), board.have(formula)))
 
 
 def _exp_bound(board: Board) -> None:
@@ -28,7 +45,7 @@ def _exp_least(board: Board, at: At) -> None:
     with board.case(lt(s)):
         t = board.large(-s, c + w)
         board.know(exp_monotone(-t, ZERO))
-        times_weight(board, le(exp(-t), 1))
+        board.times(ge(w), le(exp(-t), 1))
         at(-t)
     with board.case(eq(w)):
         with board.case(gt(s)):
@@ -63,7 +80,7 @@ def _log_bound(board: Board) -> None:
     board.have(lt(s))
     board.know(log_of_product(-s / w, u))
     board.know(log_tangent(-s * u / w))
-    times_weight(board, le(log(-s / w) + log(u), -s * u / w - 1))
+    board.times(ge(w), le(log(-s / w) + log(u), -s * u / w - 1))
 
 
 def _log_least(board: Board, at: At) -> None:
@@ -144,7 +161,7 @@ def _pair_least(other: Term, at_pair: Callable[[Board, At, Term, Term], object])
                 t = board.large(-share, c + w * log(2))
                 board.know(exp_monotone(-t, ZERO))
                 board.know(log_monotone(1 + exp(-t), ONE + 1))
-                times_weight(board, le(log(1 + exp(-t)), log(2)))
+                board.times(ge(w), le(log(1 + exp(-t)), log(2)))
                 at_pair(board, at, -t * point[0], -t * point[1])
         with board.case(eq(w)):
             board.have(eq(s))
@@ -155,13 +172,13 @@ def _pair_least(other: Term, at_pair: Callable[[Board, At, Term, Term], object])
         with board.case(gt(conjugate, c)):
             t = board.small(2 * w, conjugate - c)
             for share in (s, other):
-                board.know(product(board.have(ge(share)), board.have(gt(1 / w))))
+                board.times(ge(share), gt(1 / w))
                 exp_of_log(board, share / w + t)
                 board.termwise([], le(share * log(share / w), share * log(share / w + t)), _steps(_nudged, share, t))
             whole = exp(log(s / w + t)) + exp(log(other / w + t))
             board.have(eq(whole, 1 + 2 * t))
             board.know(log_tangent(whole))
-            times_weight(board, le(log(whole), 2 * t))
+            board.times(ge(w), le(log(whole), 2 * t))
             at_pair(board, at, log(s / w + t), log(other / w + t))
 
     return least
@@ -213,7 +230,7 @@ def _sum_least(board: Board, at: At) -> None:
         entry = -t * call("delta", k - j)
         board.termwise(ENTRIES, le(exp(entry), 1), lambda one: one.know(exp_monotone(entry, ZERO)))
         board.know(log_monotone(total(exp(entry)), n))
-        times_weight(board, le(log(total(exp(entry))), log(n)))
+        board.times(ge(w), le(log(total(exp(entry))), log(n)))
         at(vector(entry))
     with board.case(eq(w)):
         _no_shares(board, SS(k) * log(SS(k) / w))
@@ -226,7 +243,7 @@ def _sum_least(board: Board, at: At) -> None:
         board.termwise(ENTRIES, eq(exp(entry), SS(k) / w + t), lambda one: exp_of_log(one, SS(k) / w + t))
         board.have(eq(total(exp(entry)), 1 + n * t))
         board.know(log_tangent(total(exp(entry))))
-        times_weight(board, le(log(total(exp(entry))), n * t))
+        board.times(ge(w), le(log(total(exp(entry))), n * t))
         at(vector(entry))
 
 
@@ -264,15 +281,146 @@ def _difference_scaling(board: Board) -> None:
     board.know(log_of_product(u / v, v))
 
 
+def _exp_tight(board: Board) -> None:
+    with board.case(eq(w)):
+        board.have(eq(s))
+    instance(board, young_tight(), (s, w, u), all_of(ge(s), gt(w), le(w * exp(u) + s * log(s / w) - s - s * u)))
+
+
+def _exp_reaches(board: Board) -> None:
+    board.equate(s, w * exp(u))
+    with board.case(eq(w)):
+        pass
+    board.have(gt(w))
+    board.equate(log(exp(u)), u, log_of_exp(u))
+
+
+def _log_tight(board: Board) -> None:
+    with board.case(eq(w)):
+        board.cancel(u, ge(s))
+    board.have(all_of(gt(w), lt(s)))
+    board.know(log_of_product(-s / w, u))
+    x = -s * u / w
+    board.times(ge(s * u + w * log(u) + w + w * log(-s / w)), gt(1 / w))
+    instance(board, touching(), (log(x),), le(exp(log(x)), 1 + log(x)), exp_of_log(board, x))
+    one = board.have(eq(x, 1), equal_images(exp, log(x), ZERO, board.have(eq(log(x)))))
+    board.add_up(board.goal, (-w / u, one))
+
+
+def _log_reaches(board: Board) -> None:
+    board.equate(s, -w / u)
+    with board.case(eq(w)):
+        pass
+    board.have(gt(w / u), board.have(gt(w)))
+    board.equate(log(1 / u), -log(u), board.know(log_of_product(u, 1 / u)))
+
+
+def _entropy_tight(board: Board) -> None:
+    with board.case(eq(w)):
+        board.have(le(s))
+        with board.case(gt(u)):
+            board.cancel(u, ge(s))
+    board.have(gt(w))
+    x = s / w - 1
+    board.times(ge(s * u - w * u * log(u / p) - w * p * exp(x)), gt(1 / w))
+    instance(board, young_tight(), (u, p, x), all_of(ge(u), gt(p), le(p * exp(x) + u * log(u / p) - u - u * x)))
+    board.have(gt(p * exp(x)))
+    ratio = board.add_up(eq(u / p, exp(x)), (1 / p, board.have(eq(u, p * exp(x)))))
+    board.equate(log(u / p), x, equal_images(log, u / p, exp(x), ratio), log_of_exp(x))
+
+
+def _entropy_reaches(board: Board) -> None:
+    with board.case(eq(u)):
+        board.have(eq(w))
+    board.have(gt(u))
+    board.equate(s, w * (log(u / p) + 1))
+    with board.case(eq(w)):
+        pass
+    board.have(gt(w))
+    board.equate(exp(log(u / p)), u / p, exp_of_log(board, u / p))
+
+
+def _softmax(ranges: Ranges, pairs: Sequence[tuple[Term, Term]]) -> tuple[Steps, Steps]:
+    """For the log-sum-exp of these pairs of a share and an exponent: `tight` and `reaches`."""
+    everything = fold_over("sum", ranges, add(exp(exponent) for _, exponent in pairs))
+
+    def gap(share: Term, exponent: Term) -> Term:
+        return w * exp(exponent) / everything + share * (log(share / w) - 1 - exponent + log(everything))
+
+    def bounds(board: Board) -> None:
+        for pair in pairs:
+            _share_bound(board, *pair, everything)
+
+    def each_tight(board: Board) -> None:
+        bounds(board)
+        for share, exponent in pairs:
+            x = exponent - log(everything)
+            equality = le(w * exp(x) + share * log(share / w) - share - share * x)
+            instance(board, young_tight(), (share, w, x), all_of(ge(share), gt(w), equality))
+
+    def tight(board: Board) -> None:
+        with board.case(eq(w)):
+            board.have(for_all(ranges, all_of(*(eq(share) for share, _ in pairs))))
+        board.have(all_of(gt(w), gt(everything)))
+        shares = board.have(eq(fold_over("sum", ranges, add(share for share, _ in pairs)), w))
+        board.add_up(eq(term_of(shares) * log(everything)), (log(everything), shares))
+        board.add_up(eq(w * everything / everything, w))
+        board.all_vanish(ranges, add(gap(*pair) for pair in pairs), bounds)
+        board.each(ranges, all_of(*(eq(share, w * exp(x) / everything) for share, x in pairs)), each_tight)
+
+    def logarithms(board: Board) -> None:
+        for share, exponent in pairs:
+            value = exp(exponent) / everything
+            ratio = board.add_up(eq(share / w, value), (1 / w, board.have(eq(share, w * value))))
+            board.know(equal_images(log, share / w, value, ratio))
+            board.know(log_of_product(value, everything))
+            back = board.add_up(eq(value * everything, exp(exponent)))
+            facts = equal_images(log, value * everything, exp(exponent), back), log_of_exp(exponent)
+            same = board.have(eq(log(share / w), exponent - log(everything)), *facts)
+            board.add_up(eq(share * term_of(same)), (share, same))
+
+    def reaches(board: Board) -> None:
+        board.have(gt(everything))
+        board.add_up(eq(w * everything / everything, w))
+        for share, exponent in pairs:
+            value = w * exp(exponent) / everything
+            board.termwise(ranges, eq(share, value))
+            board.each(ranges, ge(share), lambda one, value=value: one.have(ge(value)))
+        shares = board.have(eq(fold_over("sum", ranges, add(share for share, _ in pairs)), w))
+        with board.case(eq(w)):
+            board.equate(pairs[0][0], 0, ranges=ranges)
+        board.have(gt(w))
+        board.add_up(eq(term_of(shares) * log(everything)), (log(everything), shares))
+        board.termwise(
+            ranges, eq(add(share * (log(share / w) - x + log(everything)) for share, x in pairs)), logarithms
+        )
+
+    return tight, reaches
+
+
 SCRIPTS = {
-    exponential.EXP: Script(_exp_bound, _exp_least, lambda board, a, b: board.know(exp_monotone(a(), b()))),
-    exponential.LOG: Script(_log_bound, _log_least, lambda board, a, b: board.know(log_monotone(b(), a()))),
-    exponential.ENTROPY: Script(_entropy_bound, _entropy_least),
+    exponential.EXP: Script(
+        _exp_bound, _exp_least, lambda board, a, b: board.know(exp_monotone(a(), b())), _exp_tight, _exp_reaches
+    ),
+    exponential.LOG: Script(
+        _log_bound, _log_least, lambda board, a, b: board.know(log_monotone(b(), a())), _log_tight, _log_reaches
+    ),
+    exponential.ENTROPY: Script(_entropy_bound, _entropy_least, None, _entropy_tight, _entropy_reaches),
     exponential.RELATIVE_ENTROPY: Script(monotone=_relative_monotone),
     exponential.LOG_DIFFERENCE: Script(monotone=_difference_monotone, scaling=_difference_scaling),
-    exponential.LOGISTIC: Script(_pair_bound(w - s, ZERO), _pair_least(w - s, _at_difference), _under_log(1 + exp(u))),
-    exponential.LOG_ADD_EXP: Script(
-        _pair_bound(r, v), _pair_least(r, lambda _, at, *point: at(*point)), _under_log(exp(u) + exp(v))
+    exponential.LOGISTIC: Script(
+        _pair_bound(w - s, ZERO),
+        _pair_least(w - s, _at_difference),
+        _under_log(1 + exp(u)),
+        *_softmax([], [(s, u), (w - s, ZERO)]),
     ),
-    exponential.LOG_SUM_EXP: Script(_sum_bound, _sum_least, _under_log(total(exp(US(k))))),
+    exponential.LOG_ADD_EXP: Script(
+        _pair_bound(r, v),
+        _pair_least(r, lambda _, at, *point: at(*point)),
+        _under_log(exp(u) + exp(v)),
+        *_softmax([], [(s, u), (r, v)]),
+    ),
+    exponential.LOG_SUM_EXP: Script(
+        _sum_bound, _sum_least, _under_log(total(exp(US(k)))), *_softmax(ENTRIES, [(SS(k), US(k))])
+    ),
 }

@@ -134,6 +134,25 @@ def dual_point() -> Theorem:
 
 
 @cache
+def conjugate_power() -> Theorem:
+    """For `x > 0` and `p != 1`: `(x^p/x)^(p/(p - 1)) = x^p`."""
+    slope, dual = power(x, p) / x, p / (p - 1)
+
+    def steps(board: Board) -> None:
+        raised, inverse = power_as_exp(board, x, p), exp_of_log(board, x)
+        lowered, parts = exp((p - 1) * log(x)), exp_of_sum(board, (p - 1) * log(x), log(x))
+        value = board.add_up(eq(slope, lowered), (1 / x, raised), (1 / x, parts), (lowered / x, inverse))
+        known = equal_images(log, slope, lowered, value), log_of_exp((p - 1) * log(x))
+        exponent = board.add_up(
+            eq(dual * log(slope), p * log(x)), (dual, board.have(eq(log(slope), (p - 1) * log(x)), *known))
+        )
+        board.know(equal_images(exp, dual * log(slope), p * log(x), exponent))
+        power_as_exp(board, slope, dual)
+
+    return closed([_P, _X], all_of(gt(x), ne(p, 1)), eq(power(slope, dual), power(x, p)), steps)
+
+
+@cache
 def power_tangent(sign: int) -> Theorem:
     """For positive `x` and `b` with `b^p = a*b`, `sign*(x^p - p*a*x + (p - 1)*a*b)` is positive, or else `x = b`.
 
@@ -190,7 +209,7 @@ def _bernoulli(sign: int) -> Theorem:
         with board.case(gt(p, 1)):
             mix(board, x, (zero, p - 1), (p * x, as_term(1)))
         with board.case(ge(p)):
-            board.know(product(board.have(ge(p)), board.have(le(p, 1))))
+            board.times(ge(p), le(p, 1))
         return mix(board, zero, (x, -p), (p * x, as_term(1)))
 
     exponents = all_of(gt(p), lt(p, 1)) if sign < 0 else gt(p * (p - 1))

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from proofs.duality.functions import norms, piecewise
-from proofs.duality.functions.lemmas.board import Board
-from proofs.duality.functions.lemmas.symbols import ENTRIES, SS, US, At, K, Script, c, k, n, r, s, total, u, v, w
+from proofs.duality.functions.lemmas.board import Board, Ranges
+from proofs.duality.functions.lemmas.symbols import ENTRIES, SS, US, At, K, Script, Steps, c, k, n, r, s, total, u, v, w
+from proofs.duality.reasoning import root_of_zero
 from proofs.kernel import (
     ZERO,
     Family,
@@ -14,6 +16,8 @@ from proofs.kernel import (
     Symbol,
     Term,
     Theorem,
+    add,
+    all_of,
     call,
     conjunct,
     eq,
@@ -30,7 +34,10 @@ from proofs.kernel import (
     product,
     square,
     substitute,
+    within,
 )
+from proofs.language.lowering import fold_over, for_all
+from proofs.tactics import Equation, rewrite
 from proofs.tactics.lemmas import cauchy_schwarz
 
 
@@ -65,20 +72,20 @@ def roots_in_order(board: Board, small: Term, large: Term) -> Theorem:
     squares, sign = board.have(le(small**2, large**2)), board.have(ge(large))
     inner = Board(le(small, large), type(board.context)().knowing(squares, sign))
     with inner.case(gt(small, large)):
-        inner.know(product(inner.have(gt(small, large)), inner.have(gt(small + large))))
+        inner.times(gt(small, large), gt(small + large))
     return board.know(inner.finish())
 
 
 def _below_lengths(board: Board, inner: Term, slopes: Term, arguments: Term) -> None:
     """An inner product is at most `w` times the argument's length, from Cauchy-Schwarz on the board."""
     roots_in_order(board, inner, root(slopes) * root(arguments))
-    board.know(product(board.have(le(root(slopes), w)), board.have(ge(root(arguments)))))
+    board.times(le(root(slopes), w), ge(root(arguments)))
 
 
 def _along_slope(board: Board, at: At, squares: Term, point: Callable[[Term], tuple[object, ...]]) -> None:
     length = root(squares)
     with board.case(gt(length, w)):
-        board.know(product(board.have(gt(length)), board.have(gt(length, w))))
+        board.times(gt(length), gt(length, w))
         t = board.large(length * (length - w), c)
         at(*point(t))
         shorter = roots_in_order(board, root(t**2 * squares), t * length)
@@ -102,7 +109,7 @@ def squares_in_order(board: Board, small: Symbol, large: Symbol) -> Theorem:
     at = (k,) * small.arity
 
     def steps(one: Board) -> None:
-        one.know(product(one.have(le(small(*at), large(*at))), one.have(ge(small(*at) + large(*at)))))
+        one.times(le(small(*at), large(*at)), ge(small(*at) + large(*at)))
 
     return board.termwise(ENTRIES[: small.arity], le(small(*at) ** 2, large(*at) ** 2), steps)
 
@@ -144,7 +151,7 @@ def _holder(board: Board, bounded: Symbol, summed: Symbol, bound: Term) -> Theor
 
 def _entry_below(board: Board, bounded: Term, other: Term, bound: Term) -> None:
     for sign in (1, -1):
-        board.know(product(board.have(ge(bound, sign * bounded)), board.have(ge(magnitude(other), -sign * other))))
+        board.times(ge(bound, sign * bounded), ge(magnitude(other), -sign * other))
 
 
 def spike(board: Board, at: Term, height: Term, entry: Callable[[Term], Term]) -> Family:
@@ -166,7 +173,7 @@ def _taxicab_least(board: Board, at: At) -> None:
     for sign in (1, -1):
         with board.case(gt(sign * SS(j), w)):
             at(spike(board, j, sign * board.large(sign * SS(j) - w, c), magnitude))
-    board.have(le(magnitude(SS(j)), w))
+    board.magnitude_within(SS(j), w)
     at(vector(0))
 
 
@@ -188,7 +195,7 @@ def _uniform_least(board: Board, at: At) -> None:
         board.termwise(ENTRIES, eq(t * sign * SS(k), t * magnitude(SS(k))), lambda one: _by_sign(one, SS(k)))
         j = where_greatest(board, magnitude(t * sign))
         board.termwise([], le(substitute(magnitude(t * sign), {K: j}), t), lambda one: _by_sign(one, SS(j)))
-        board.know(product(board.have(ge(w)), board.have(le(greatest(magnitude(t * sign)), t))))
+        board.times(ge(w), le(greatest(magnitude(t * sign)), t))
         at(vector(t * sign))
     where_greatest(board, ZERO)
     board.equate(greatest(ZERO), 0)
@@ -203,17 +210,144 @@ def _uniform_monotone(board: Board, small: Symbol, large: Symbol) -> None:
     )
 
 
+def _aligned(ranges: Ranges, pairs: Sequence[tuple[Term, Term]]) -> tuple[Steps, Steps]:
+    """For the Euclidean length of these pairs of a slope and an argument: `tight` and `reaches`."""
+
+    def over(entry: Callable[[Term, Term], Term]) -> Term:
+        return fold_over("sum", ranges, add(entry(*pair) for pair in pairs))
+
+    slopes, inner, length = over(lambda a, _: a**2), over(lambda a, b: a * b), root(over(lambda _, b: b**2))
+
+    def tight(board: Board) -> None:
+        with board.case(le(length)):
+            pass
+        board.times(le(root(slopes), w), ge(root(slopes) + w))
+        board.times(ge(inner, w * length), ge(w / length))
+        misses = [slope - w * argument / length for slope, argument in pairs]
+        board.add_up(
+            eq(w**2 * over(lambda _, b: b**2) / length**2, w**2),
+            (-(w**2) / length**2, board.have(eq(length**2, over(lambda _, b: b**2)))),
+        )
+        board.all_vanish(ranges, add(miss**2 for miss in misses), lambda one: [one.know(square(m)) for m in misses])
+        for miss in misses:
+            board.each(ranges, eq(miss), partial(_no_square, miss, misses))
+
+    def reaches(board: Board) -> None:
+        with board.case(le(length)):
+            board.have(eq(length))
+            board.have(le(root(slopes), w))
+            lengths = board.have(eq(over(lambda _, b: b**2)), product(board.have(eq(length)), board.have(eq(length))))
+            schwarz = cauchy_schwarz(K, 1, n, *pairs[0], board.context) if ranges else square(s * v - r * u)
+            board.add_up(le(inner**2), (1, schwarz), (-slopes, lengths))
+            roots_in_order(board, -inner, ZERO)
+        board.have(gt(length))
+        facts = [board.have(for_all(ranges, eq(slope, w * argument / length))) for slope, argument in pairs]
+        rules = [Equation(fact, slope) for fact, (slope, _) in zip(facts, pairs, strict=True)]
+        lengths = board.have(eq(length**2, over(lambda _, b: b**2)))
+        for term, value, times in ((slopes, w**2, w**2 / length**2), (inner, w * length, w / length)):
+            board.add_up(eq(term, value), (1, rewrite(term, rules, board.context).theorem), (-times, lengths))
+        roots_in_order(board, root(slopes), w)
+
+    return tight, reaches
+
+
+def _no_square(term: Term, others: Sequence[Term], board: Board) -> None:
+    for other in others:
+        board.know(square(other))
+    board.know(root_of_zero(term, board.have(le(term**2))))
+
+
+def _taxicab_tight(board: Board) -> None:
+    at_most_greatest(board, magnitude(SS(k)))
+
+    def steps(one: Board) -> None:
+        _entry_below(one, SS(k), US(k), w)
+
+    board.all_vanish(ENTRIES, w * magnitude(US(k)) - SS(k) * US(k), steps)
+    for sign in (1, -1):
+
+        def side(one: Board, sign: int = sign) -> None:
+            with one.case(gt(sign * US(k))):
+                one.cancel(sign * US(k), ge(sign * SS(k), w))
+
+        board.each(ENTRIES, implies(gt(sign * US(k)), ge(sign * SS(k), w)), side)
+
+
+def _by_signs(board: Board, term: Term, *equations: tuple[Term, Term]) -> None:
+    """The three cases of a term's sign; the first two have an equation each."""
+    for side, (left, right) in zip((gt(term), lt(term)), equations, strict=True):
+        with board.case(side):
+            board.equate(left, right)
+    board.have(eq(term))
+
+
+def _taxicab_reaches(board: Board) -> None:
+    def steps(one: Board) -> None:
+        _by_signs(one, US(k), (SS(k), w), (SS(k), -w))
+
+    board.termwise(ENTRIES, eq(SS(k) * US(k), w * magnitude(US(k))), steps)
+    board.each(ENTRIES, within(SS(k), -w, w), steps)
+    board.know_at(j := where_greatest(board, magnitude(SS(k))))
+    board.magnitude_within(SS(j), w)
+
+
+def _uniform_tight(board: Board) -> None:
+    largest, length = greatest(magnitude(US(k))), total(magnitude(SS(k)))
+    _uniform_bound(board)
+    board.all_vanish(
+        ENTRIES,
+        largest * magnitude(SS(k)) - SS(k) * US(k),
+        partial(_entry_below, bounded=US(k), other=SS(k), bound=largest),
+    )
+    board.have(le(largest * (w - length)))
+    for sign in (1, -1):
+
+        def steps(one: Board, sign: int = sign) -> None:
+            with one.case(all_of(lt(sign * US(k), largest), gt(sign * SS(k)))):
+                one.times(lt(sign * US(k), largest), gt(sign * SS(k)))
+
+        board.each(ENTRIES, implies(lt(sign * US(k), largest), le(sign * SS(k))), steps)
+
+
+def _uniform_reaches(board: Board) -> None:
+    largest, length = greatest(magnitude(US(k))), total(magnitude(SS(k)))
+    at_most_greatest(board, magnitude(US(k)))
+
+    def steps(one: Board) -> None:
+        for sign in (1, -1):
+            with one.case(gt(sign * SS(k))):
+                one.times(gt(sign * SS(k)), ge(sign * US(k), largest))
+        one.have(eq(SS(k)))
+
+    board.termwise(ENTRIES, ge(SS(k) * US(k), largest * magnitude(SS(k))), steps)
+    with board.case(gt(largest)):
+        board.add_up(eq(largest * length, largest * w), (largest, board.have(eq(length, w))))
+    board.have(eq(largest))
+
+
+_LENGTH, _PAIR = _aligned(ENTRIES, [(SS(k), US(k))]), _aligned([], [(s, u), (r, v)])
+
 SCRIPTS = {
-    piecewise.ABS: Script(lambda board: _entry_below(board, s, u, w), _between(-w)),
-    piecewise.POSITIVE_PART: Script(least=_between(ZERO)),
+    piecewise.ABS: Script(
+        lambda board: _entry_below(board, s, u, w),
+        _between(-w),
+        reaches=lambda board: _by_signs(board, u, (s, w), (s, -w)),
+    ),
+    piecewise.POSITIVE_PART: Script(least=_between(ZERO), reaches=lambda board: _by_signs(board, u, (s, w), (s, ZERO))),
     norms.EUCLIDEAN_NORM: Script(
         _euclidean_bound,
         lambda board, at: _along_slope(board, at, total(SS(k) ** 2), lambda t: (vector(t * SS(k)),)),
         _euclidean_monotone,
+        *_LENGTH,
     ),
     norms.HYPOTENUSE: Script(
-        _pair_bound, lambda board, at: _along_slope(board, at, s**2 + r**2, lambda t: (t * s, t * r)), _pair_monotone
+        _pair_bound,
+        lambda board, at: _along_slope(board, at, s**2 + r**2, lambda t: (t * s, t * r)),
+        _pair_monotone,
+        *_PAIR,
     ),
-    norms.TAXICAB_NORM: Script(lambda board: _holder(board, SS, US, w), _taxicab_least),
-    norms.UNIFORM_NORM: Script(_uniform_bound, _uniform_least, _uniform_monotone),
+    norms.TAXICAB_NORM: Script(
+        lambda board: _holder(board, SS, US, w), _taxicab_least, None, _taxicab_tight, _taxicab_reaches
+    ),
+    norms.UNIFORM_NORM: Script(_uniform_bound, _uniform_least, _uniform_monotone, _uniform_tight, _uniform_reaches),
 }

@@ -66,6 +66,7 @@ def script(function: Function, own: Script, lemmas: Base) -> Script:
             if own.bound:
                 own.bound(board)
             board.have(eq(f.convex))
+            board.have(le(f.term(function.pairing) - r * v))
         ratio, positive = _times(argument, 1 / v), board.have(gt(v))
         premise = instantiate(all_of(base.premise, base.finite, base.domain), {argument: ratio, P: parameter})
         instance(board, lemmas.fenchel_young(), (*constants, w, *base.slopes, ratio), premise)

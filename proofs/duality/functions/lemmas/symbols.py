@@ -150,9 +150,9 @@ def at_values(theorem: Theorem, values: Iterable[Value], context: Context) -> Th
     return theorem
 
 
-def instance(board: Board, theorem: Theorem, values: Iterable[Value], premise: Formula) -> Theorem:
+def instance(board: Board, theorem: Theorem, values: Iterable[Value], premise: Formula, *facts: Theorem) -> Theorem:
     """A theorem at some values, with this premise proved from the board."""
-    return board.know(apply(at_values(theorem, values, board.context), prove(premise, board.context)))
+    return board.know(apply(at_values(theorem, values, board.context), board.have(premise, *facts)))
 
 
 Steps = Callable[[Board], object]
@@ -170,9 +170,9 @@ class Script:
     """If `c` bounds the gain, then the conjugate is finite and at most `c`."""
     monotone: Callable[[Board, Symbol, Symbol], object] | None = None
     """The function keeps or reverses the order of these two values of the argument in which it is monotone."""
-    scaling: Steps | None = None
-    """A perspective is `v` times its base at `u/v`, where `v > 0`."""
     tight: Steps | None = None
     """Where the gain reaches the conjugate, the slope is as the record's cases say."""
     reaches: Steps | None = None
     """Where the slope is as the record's cases say, the gain reaches the conjugate."""
+    scaling: Steps | None = None
+    """A perspective is `v` times its base at `u/v`, where `v > 0`."""
