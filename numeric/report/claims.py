@@ -10,7 +10,7 @@ from numeric.report.parts import Entry, Part, Request
 from proofs.language.data import apply_settings, read_data
 from proofs.prover.results import CheckedFile, Result
 from proofs.writeup.document import Block, Code, Reference, Table, Text
-from proofs.writeup.theorems import file_blocks, is_shown
+from proofs.writeup.theorems import cited_by, file_blocks, is_shown
 
 
 def claims_part(
@@ -28,17 +28,19 @@ def claims_part(
         block for found in tested.values() if found.verdict == "refuted" for block in claim_confirmation_blocks(found)
     )
     blocks = (file_blocks(checked, request.detail, cited, known, after), *_table(list(tested.values())), *troubles)
-    entries = tuple(
+    entries = [
         Entry(
-            (Reference(result.name), ", ", Code(result.name)),
-            result.verdict,
-            result.cited,
-            _numbers(result, tested.get(result.name)),
+            (Reference(each.name), ", ", Code(each.name)),
+            each.verdict,
+            each.cited,
+            _numbers(each, tested.get(each.name)),
         )
-        for result in shown
-        if result.name in tested or not built_in or result.verdict != "proved"
-    )
-    return Part(checked.file.title or checked.file.name, blocks, entries)
+        for each in shown
+    ]
+    if hidden := [result for result in checked.results if not is_shown(result, request.detail)]:
+        lemmas = f"{len(hidden)} routine lemma{'s' * (len(hidden) > 1)} of "
+        entries.append(Entry((lemmas, Code(checked.file.name)), "proved", cited_by(hidden), "not tested"))
+    return Part(checked.file.title or checked.file.name, blocks, tuple(entries))
 
 
 def _confirmed(result: Result, request: Request, built_in: bool) -> ClaimConfirmation | None:
@@ -64,15 +66,16 @@ def _numbers(result: Result, found: ClaimConfirmation | None) -> str:
 def _table(tested: Sequence[ClaimConfirmation]) -> tuple[Block, ...]:
     if not tested:
         return ()
+    kinds = ["; ".join(dict.fromkeys(trial.regime for trial in found.trials)) for found in tested]
     rows = tuple(
         (
             Reference(found.claim.name),
             str(len(found.trials)),
             str(sum(trial.outcome == "holds" for trial in found.trials)),
             str(sum(trial.outcome == "fails" for trial in found.trials)),
-            "; ".join(dict.fromkeys(trial.regime for trial in found.trials)),
+            "the same" if kind == above else kind,
         )
-        for found in tested
+        for found, kind, above in zip(tested, kinds, ["", *kinds], strict=False)
     )
     caption = f"Hypotheses and conclusions, evaluated on instances in exact or ball arithmetic (seed {tested[0].seed})."
     return (Table(("Result", "Trials", "Held", "Failed", "Kinds of instance"), rows, caption),)

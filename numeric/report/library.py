@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from numeric.figures.plots import leave_one_out_figure, margin_figure, perceptron_figure, shattering_figure
 from numeric.report.claims import claims_part
@@ -13,18 +13,23 @@ from proofs.language.syntax import Name
 from proofs.prover.results import CheckedFile
 from proofs.writeup.document import Block, Heading, Paragraph, Reference, Result, Rounded, Table, Text
 
-TITLE = "The perceptron, the support vector machine and kernel rules"
+TITLE = "Perceptrons, support vectors and kernels"
 OPENING = (
     Paragraph(
         "These notes prove the perceptron's mistake bound, derive the dual of the soft-margin support vector machine "
-        "with what follows from it, and find the VC dimension of two classes of kernel rules. Each statement is "
-        "printed from a theorem that zerogap's kernel has checked for all sizes, and was then tested on numbers. The "
+        "with what follows from it, and find the VC dimension of two classes of kernel rules. Each theorem is "
+        "printed from the statement that zerogap's kernel checked, for all sizes, and was tested on numbers. The "
         "last section lists what is taken on trust."
     ),
 )
 DEGREE, RADIAL_POINTS, DRAWN_PENALTY = 2, 3, 4
 
-Illustration = tuple[tuple[Block, ...], tuple[Entry, ...]]
+
+@dataclass(frozen=True)
+class Illustrations:
+    after: Mapping[str, tuple[Block, ...]]
+    """By the name of the result that they follow."""
+    entries: tuple[Entry, ...] = ()
 
 
 def library_part(checked: CheckedFile, request: Request, cited: Sequence[str], known: Mapping[str, Text]) -> Part:
@@ -33,13 +38,15 @@ def library_part(checked: CheckedFile, request: Request, cited: Sequence[str], k
         each.prefix: problem_part(each.target, request, each.prefix) for each in checked.file.imports if each.is_problem
     }
     theorems = {f"{key}.{name}": text for key in derived for name, text in _derived_theorems(key).items()}
-    part = claims_part(checked, replace(request, data=None, settings=()), True, cited, {**theorems, **known})
     illustrate = ILLUSTRATIONS.get(checked.file.name)
-    blocks, entries = illustrate(request.seed) if illustrate else ((), ())
+    shown = illustrate(request.seed) if illustrate else Illustrations({})
+    part = claims_part(
+        checked, replace(request, data=None, settings=()), True, cited, {**theorems, **known}, shown.after
+    )
     before = tuple(block for each in derived.values() for block in each.blocks)
     heading = (Heading("Consequences", 2),) if derived else ()
     earlier = tuple(entry for each in derived.values() for entry in each.entries)
-    return Part(part.title, (*before, *heading, *part.blocks, *blocks), (*earlier, *part.entries, *entries))
+    return Part(part.title, (*before, *heading, *part.blocks), (*earlier, *part.entries, *shown.entries))
 
 
 def _derived_theorems(key: str) -> dict[str, Text]:
@@ -52,41 +59,44 @@ def _derived_theorems(key: str) -> dict[str, Text]:
     return references | {"zero_gap": "strong duality"}
 
 
-def _perceptron(seed: int) -> Illustration:
+def _perceptron(seed: int) -> Illustrations:
     from numeric.perceptron.experiments import illustration
 
-    return (perceptron_figure(illustration(seed), seed),), ()
+    words = Paragraph((Reference("perceptron"), " shows the two estimates of this proof along one run."))
+    return Illustrations({"perceptron.bound": (words, perceptron_figure(illustration(seed), seed))})
 
 
-def _svm(seed: int) -> Illustration:
+def _svm(seed: int) -> Illustrations:
     from numeric.svm.blocks import counterexample_blocks
     from numeric.svm.illustrations import counterexample, example_table, sweep
 
     runs = sweep(example_table(seed))
+    kinds = Paragraph((Reference("margin"), " sorts the points of one solution by their multipliers."))
     rows: tuple[tuple[Text, ...], ...] = (
         ("Support vectors", *(str(folds.bound) for _, folds in runs)),
         ("Errors", *(str(folds.errors) for _, folds in runs)),
     )
     headers: tuple[Text, ...] = (Name("lambda"), *(Rounded(float(fit.penalty)) for fit, _ in runs))
     *words, table = counterexample_blocks(counterexample())
-    blocks = (
+    folds = (
         Result("Example", tuple(words), "The hypothesis on the folds is needed", "counterexample"),
         table,
-        margin_figure(runs[DRAWN_PENALTY][0], seed),
+        Paragraph((Reference("leave-one-out"), " and ", Reference("counts"), " compare the errors with their bound.")),
         leave_one_out_figure(runs, ("the points of ", Reference("margin"))),
-        Table(headers, rows, ("The counts of ", Reference("leave-one-out"), ".")),
+        Table(headers, rows, ("The counts of ", Reference("leave-one-out"), "."), "counts"),
     )
-    return blocks, (
-        Entry((Reference("counterexample"), ", more errors than support vectors"), "none", (), "exact certificate"),
-    )
+    entry = Entry((Reference("counterexample"), ", too many errors"), "none", (), "exact certificate")
+    after = {"svm.intercept": (kinds, margin_figure(runs[DRAWN_PENALTY][0], seed)), "svm.leave_one_out": folds}
+    return Illustrations(after, (entry,))
 
 
-def _vc(seed: int) -> Illustration:
+def _vc(_seed: int) -> Illustrations:
     from numeric.vc.polynomial import vc_polynomial
     from numeric.vc.radial import vc_rbf
 
     polynomial, radial = vc_polynomial(2, DEGREE).rules(), vc_rbf(RADIAL_POINTS).rules(d=2)
-    return (shattering_figure(list(polynomial), DEGREE, list(radial)),), ()
+    words = Paragraph((Reference("shattering"), " shows a shattered set in the plane for each kernel."))
+    return Illustrations({"vc.rbf": (words, shattering_figure(list(polynomial), DEGREE, list(radial)))})
 
 
-ILLUSTRATIONS: Mapping[str, Callable[[int], Illustration]] = {"perceptron": _perceptron, "svm": _svm, "vc": _vc}
+ILLUSTRATIONS: Mapping[str, Callable[[int], Illustrations]] = {"perceptron": _perceptron, "svm": _svm, "vc": _vc}

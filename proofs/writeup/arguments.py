@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, is_dataclass
+from itertools import groupby
 
 from proofs.language.build import add, compare, forall, number, subscript
 from proofs.language.syntax import Call, Comparison, Connective, Expr, Name, Node, Predicate, Statement
 from proofs.language.trees import bound_name, walk
 from proofs.prover import steps
 from proofs.prover.steps import Definition, Labelled, Reason, Use
+from proofs.writeup.citations import citation_phrase
 from proofs.writeup.document import Chain, Code, Emphasis, Link, Reference, Text
 from proofs.writeup.sentences import Passage, binding, existence, inline_width, is_plain, series
 
@@ -42,6 +44,8 @@ class Narrator:
     numbered: frozenset[str] | None = None
     unseen: set[str] = field(default_factory=set)
     """The defined names that the reader has not met."""
+    parts: Mapping[Statement, str] = field(default_factory=dict)
+    """The names of the lettered parts of the result at hand."""
     count: int = 0
     after_prose: bool = False
     passage: Passage = field(default_factory=Passage)
@@ -50,9 +54,8 @@ class Narrator:
         """Enter a fact, and give the label of its display if it needs one."""
         self.count += 1
         label = f"fact {self.count}"
-        short = (
-            not always and isinstance(statement, Comparison | Predicate) and inline_width(statement) <= WIDEST_RESTATED
-        )
+        narrow = isinstance(statement, Comparison) and inline_width(statement) <= WIDEST_RESTATED
+        short = not always and (narrow or isinstance(statement, Predicate))
         if fact is not None:
             facts[fact] = (statement,) if short else (Reference(label),)
         return label if not short and (self.numbered is None or label in self.numbered) else None
@@ -73,7 +76,7 @@ class Narrator:
         if not isinstance(reason, Use):
             yield from (ground for name in _names(reason.expression) for ground in facts.get(name, ()))
         elif reason.cited:
-            yield self.citations.get(reason.name, Code(reason.name))
+            yield (citation_phrase(reason.name), "\u00a0", self.citations.get(reason.name, ""))
         elif reason.name in facts:
             yield from facts[reason.name]
         elif reason.name in self.results:
@@ -87,12 +90,13 @@ class Narrator:
     def proof(self, block: steps.Block, outer: Facts) -> None:
         facts = dict(outer)
         told = len(self.passage.blocks), len(self.passage.open)
-        for step in block.steps:
-            if self.is_hidden(step):
-                self.skip(step, facts)
-            else:
-                self.step(step, facts)
-            self.after_prose = isinstance(step, steps.Remark) or (self.after_prose and self.is_hidden(step))
+        for (kind, hidden), run in groupby(block.steps, lambda step: (type(step), self.is_hidden(step))):
+            if hidden:
+                for step in run:
+                    self.skip(step, facts)
+                continue
+            self.alike(tuple(run), facts)
+            self.after_prose = kind is steps.Remark
         if told == (len(self.passage.blocks), len(self.passage.open)):
             self.passage.say("this is routine." if self.passage.mid_sentence else "This is routine.")
         elif self.passage.mid_sentence:
@@ -134,14 +138,37 @@ class Narrator:
         elif grounds:
             self.passage.say("(by ", *series(grounds), ")")
 
+    def alike(self, run: tuple[steps.Step, ...], facts: Facts) -> None:
+        """Steps of one kind. Definitions, names and suppositions that follow each other share a sentence."""
+        if definitions := [defining(step.definition) for step in run if isinstance(step, steps.Let)]:
+            self.opening((), "Define")
+            self.passage.show(definitions)
+        elif binders := [binder for step in run if isinstance(step, steps.Fix) for binder in step.binders]:
+            self.opening((), "Fix")
+            self.passage.say(*series(map(binding, binders)), ".")
+        elif supposed := [step for step in run if isinstance(step, steps.Suppose)]:
+            for absurd, together in groupby(supposed, lambda step: step.absurd):
+                self.opening((), "Suppose, for a contradiction, that" if absurd else "Suppose that")
+                self.state([fact for step in together for fact in step.facts], facts)
+        else:
+            for step in run:
+                self.step(step, facts)
+                self.after_prose = False
+
     def step(self, step: steps.Step, facts: Facts) -> None:
         passage = self.passage
         match step:
             case steps.Remark(prose):
                 passage.say(*prose)
             case steps.Have(fact, reasons, inner) if inner is None or all(map(self.is_hidden, inner.steps)):
-                self.opening(self.grounds(reasons, facts), self.onward(fact.statement))
-                self.state([fact], facts)
+                self.deduction(fact, self.grounds(reasons, facts), facts)
+            case steps.Have(fact, _, steps.Block() as nested) if fact.statement in self.parts:
+                passage.close()
+                passage.say(Emphasis(self.parts[fact.statement].capitalize()), ".")
+                self.after_prose = True
+                self.proof(nested, facts)
+                facts[fact.label or ""] = (self.parts[fact.statement],)
+                passage.close()
             case steps.Have(fact, _, steps.Block() as nested):
                 within = dict(facts)
                 self.opening((), "We show that")
@@ -150,15 +177,6 @@ class Narrator:
                 passage.close()
             case steps.Chain():
                 self.chain(step, facts)
-            case steps.Let(definition):
-                self.opening((), "Put")
-                passage.show([defining(definition)])
-            case steps.Fix(binders):
-                self.opening((), "Fix")
-                passage.say(*series(map(binding, binders)), ".")
-            case steps.Suppose(supposed, absurd):
-                self.opening((), "Suppose, for a contradiction, that" if absurd else "Suppose that")
-                self.state(supposed, facts)
             case steps.Take(witnesses):
                 self.opening((), "Take")
                 passage.say(*series(witnesses), ".")
@@ -176,6 +194,17 @@ class Narrator:
                 self.conclusion(self.grounds(reasons, facts), absurd)
             case steps.Gap():
                 passage.say("The rest of the proof is not written yet.")
+
+    def deduction(self, fact: Labelled, grounds: tuple[Text, ...], facts: Facts) -> None:
+        """A fact that has just been stated is not repeated as a reason."""
+        if any(self.passage.open[-2:] == [each, "."] for each in grounds):
+            others = [each for each in grounds if each != self.passage.open[-2]]
+            self.passage.say("Hence", *((", by ", *series(others), ",") if others else ()))
+        elif grounds and not self.passage.mid_sentence and is_plain(fact.statement):
+            self.passage.say("By ", *series(grounds), ", we have")
+        else:
+            self.opening(grounds, self.onward(fact.statement))
+        self.state([fact], facts)
 
     def conclusion(self, grounds: tuple[Text, ...], absurd: bool) -> None:
         if self.passage.mid_sentence and self.passage.open[-1] == ",":

@@ -5,7 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from proofs.kernel.cited import CITATIONS
-from proofs.writeup.document import Block, Code, Items, Paragraph, Table
+from proofs.writeup.document import Block, Code, Emphasis, Items, Paragraph, Table
+
+_PHRASES = {
+    "exp_positive": "the sign of exp",
+    "exp_tangent": "the tangent of exp",
+    "exp_of_sum": "the law of exponents",
+    "exp_of_log": "the definition of log",
+    "multinomial_theorem": "the multinomial theorem",
+    "monomial_independence": "the independence of monomials",
+    "linear_solvability": "the solvability of square systems",
+}
 
 
 def cited_blocks(lead: str, checked: str, cited: Sequence[str]) -> tuple[Block, ...]:
@@ -20,6 +30,14 @@ def citation_mark(name: str, cited: Sequence[str]) -> str:
     return f"[{cited.index(name) + 1}]"
 
 
+def citation_phrase(name: str) -> str:
+    """How a proof refers to a cited theorem."""
+    return _PHRASES.get(name, name.replace("_", " "))
+
+
 def citation_table(cited: Sequence[str]) -> tuple[Block, ...]:
-    rows = tuple((citation_mark(name, cited), CITATIONS[name].says, CITATIONS[name].source) for name in cited)
-    return (Table(("", "Cited theorem", "Source"), rows, "The theorems that are taken on trust."),) if rows else ()
+    rows = tuple(
+        (citation_mark(name, cited), (CITATIONS[name].says, " ", Emphasis(f"{CITATIONS[name].source}.")))
+        for name in cited
+    )
+    return (Table((), rows, "The theorems that are cited, and taken on trust.", "cited"),) if rows else ()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from proofs.writeup.document import (
@@ -66,6 +67,8 @@ _PREAMBLE = r"""\documentclass[10pt]{article}
 \theoremstyle{upright}
 \newtheorem{definition}[theorem]{Definition}
 \newtheorem{example}[theorem]{Example}
+\expandafter\def\expandafter\normalsize\expandafter{\normalsize
+  \abovedisplayskip=6pt plus 2pt minus 2pt \belowdisplayskip=\abovedisplayskip}
 \clubpenalty=5000 \widowpenalty=5000
 """
 _LOOSE = r"\allowdisplaybreaks \tolerance=3000 \emergencystretch=0.5\linewidth"
@@ -105,6 +108,14 @@ def _environment(name: str, body: str, opening: str = "") -> str:
     return f"\\begin{{{name}}}{opening}\n{body}\n\\end{{{name}}}"
 
 
+def _rows(lines: Iterable[str]) -> str:
+    """A page may end within a long display, but not next to its first or last row."""
+    first, *others = lines
+    kept = len(others) < ROWS_KEPT_TOGETHER // 2
+    ends = (r"\\*" if kept or at in (0, len(others) - 1) else r"\\" for at in range(len(others)))
+    return first + "".join(f" {end}\n{line}" for end, line in zip(ends, others, strict=True))
+
+
 def _label(label: str | None) -> str:
     return rf"\label{{{_PREFIX}{label}}}" if label else ""
 
@@ -138,7 +149,7 @@ class _Printer:
     def piece(self, piece: Inline, room: float) -> str:
         match piece:
             case str():
-                return escape(piece)
+                return f"${piece}$" if re.fullmatch(r"[-+][0-9]+", piece) else escape(piece)
             case Code(text):
                 return rf"\texttt{{{escape(text)}}}"
             case Emphasis(text):
@@ -229,8 +240,8 @@ class _Printer:
         if is_numbered(block):
             labels = [*(row.label for row in grid[:-1]), grid[-1].label or block.label]
             marked = (line + " " + (_label(label) or r"\notag") for line, label in zip(lines, labels, strict=True))
-            return _environment("alignat", " \\\\\n".join(marked), pairs)
-        return _environment("alignat*", " \\\\\n".join(lines), pairs)
+            return _environment("alignat", _rows(marked), pairs)
+        return _environment("alignat*", _rows(lines), pairs)
 
     def reasoned(self, grid: list[Row], lines: list[str], label: str | None) -> str:
         """Reasons are tags, which amsmath moves down a line where the formula leaves no room."""
@@ -244,7 +255,7 @@ class _Printer:
             notes[-1] += r"\quad(\theequation)"
         tagged = [rf"{line} \tag*{{{note}}}" if note else line for line, note in zip(lines, notes, strict=True)]
         numbering = rf"\refstepcounter{{equation}}{_label(label)}%" + "\n" if label else ""
-        return numbering + _environment("align*", " \\\\\n".join(tagged))
+        return numbering + _environment("align*", _rows(tagged))
 
     def table(self, table: Table) -> str:
         measures = [[self.measures(cell) for cell in column] for column in columns(table)]

@@ -7,14 +7,27 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from proofs.language.build import compare
-from proofs.language.syntax import Comparison, Connective, Declaration, Name, Predicate, Quantified, Range, Statement
+from proofs.language.syntax import (
+    Comparison,
+    Conditional,
+    Connective,
+    Declaration,
+    Name,
+    Predicate,
+    Quantified,
+    Range,
+    Statement,
+)
+from proofs.language.trees import walk
 from proofs.writeup.document import Block, Code, Display, Formula, Inline, Paragraph, Text, pieces
 from proofs.writeup.mathematics import tex
 from proofs.writeup.mathematics.expressions import Style
 from proofs.writeup.mathematics.statements import formula
 
-WIDEST_INLINE = 17.0
+WIDEST_INLINE = 19.0
 """In ems."""
+
+_JOINING = {"and": "and", "or": "or", "iff": "if and only if"}
 
 
 def series(items: Iterable[Text], word: str | None = "and") -> tuple[Inline, ...]:
@@ -61,17 +74,33 @@ def existence(binders: Sequence[Range | Declaration]) -> tuple[Inline, ...]:
     return ("there is " if single else "there are ", *series(map(binding, binders)), " such that ")
 
 
-def spoken(statement: Statement) -> tuple[Inline, ...]:
-    """A statement in running text. A part whose own logic might take in its neighbours stands in brackets."""
-    if not isinstance(statement, Connective) or statement.operator in ("implies", "not"):
-        return (statement,)
-    parts = [part if is_plain(part) else ("(", *spoken(part), ")") for part in statement.parts]
-    *others, last = statement.parts
-    if isinstance(last, Quantified) and statement.operator == "iff":
-        parts[-1] = last
-    comma = "," * (len(others) > 1 or any(isinstance(part, Quantified) for part in others))
-    word = "if and only if" if statement.operator == "iff" else statement.operator
-    return (*series(parts[:-1], None), f"{comma} {word} ", *pieces(parts[-1]))
+def spoken(statement: Statement, last: bool = False) -> tuple[Inline, ...]:
+    """A statement in running text. Unless it comes `last`, logic that might take in what follows stands in brackets."""
+    match statement:
+        case Quantified("forall", binders, Comparison() | Predicate() as body) if not is_plain(statement):
+            return (body, " for all ", *series(map(binding, binders)))
+        case Quantified(quantifier, binders, body) if not is_plain(statement):
+            opening = (
+                existence(binders) if quantifier == "exists" else ("for all ", *series(map(binding, binders)), ", ")
+            )
+            closed = last or (quantifier == "exists" and is_plain(body))
+            return _enclosed((*opening, *spoken(body, True)), not closed)
+        case Connective("implies", (premise, conclusion)):
+            return _enclosed(("if ", *spoken(premise), ", then ", *spoken(conclusion, True)), not last)
+        case Connective(operator, parts) if operator != "not":
+            said = [
+                _enclosed(
+                    spoken(part, last and part is parts[-1]), isinstance(part, Connective) and part.operator in _JOINING
+                )
+                for part in parts
+            ]
+            comma = "," * (len(parts) > 2 or not all(isinstance(part, Comparison | Predicate) for part in parts[:-1]))
+            return (*series(said[:-1], None), f"{comma} {_JOINING[operator]} ", *said[-1])
+    return (statement,)
+
+
+def _enclosed(text: tuple[Inline, ...], needed: bool) -> tuple[Inline, ...]:
+    return ("(", *text, ")") if needed else text
 
 
 @dataclass
@@ -111,7 +140,8 @@ class Passage:
     def show(self, formulas: Sequence[Formula], end: str = ".", labels: Sequence[str | None] = ()) -> None:
         """Complete a sentence with formulas. Each that has a label gets a number of its own."""
         widths = [inline_width(each) for each in formulas]
-        if not any(labels) and max(widths) <= WIDEST_INLINE and sum(widths) <= 1.6 * WIDEST_INLINE:
+        cases = any(isinstance(node, Conditional) for each in formulas for node in walk(each))
+        if not (any(labels) or cases) and max(widths) <= WIDEST_INLINE and sum(widths) <= 1.6 * WIDEST_INLINE:
             ranged = any(isinstance(each, Quantified) for each in formulas[:-1])
             self.say(*((*series(formulas[:-1], None), ", and ", formulas[-1]) if ranged else series(formulas)), end)
             return
@@ -126,7 +156,7 @@ class Passage:
             case Quantified("exists", binders, body):
                 self.say(*existence(binders))
                 self.tell(body, end, label)
-            case Connective("implies", (premise, conclusion)):
+            case Connective("implies", (premise, conclusion)) if not label:
                 self.say("if ", *spoken(premise), ", then")
                 self.tell(conclusion, end, label)
             case Connective("and", parts) if all(map(is_plain, parts)) and not label:
@@ -134,7 +164,7 @@ class Passage:
             case _ if is_plain(statement) or label:
                 self.show([statement], end, [label])
             case _:
-                self.say(*spoken(statement), end)
+                self.say(*spoken(statement, last=True), end)
 
     def finished(self) -> tuple[Block, ...]:
         self.close()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import unicodedata
 from dataclasses import dataclass, replace
@@ -22,6 +23,7 @@ from proofs.writeup.document import (
     Proof,
     Reference,
     Result,
+    Rounded,
     Scope,
     Table,
     Text,
@@ -102,6 +104,8 @@ class _Printer:
                 written += printable(piece if isinstance(piece, str) else piece.text)
             elif isinstance(piece, Reference):
                 written += str(self.targets[piece.label]).replace(" ", _TIE)
+            elif isinstance(piece, Rounded) and math.isfinite(piece.value):
+                written += f"{piece.value + 0.0:.{piece.digits}g}"  # In a form that can be pasted into a program.
             else:
                 lines = broken(formula(piece, self.style), Page(plain.width, room, 0), inline=True)
                 written += " ".join(plain.source(line).strip().replace(" ", _TIE) for line in lines)

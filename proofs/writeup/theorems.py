@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from string import ascii_lowercase
 from typing import TYPE_CHECKING, Literal, cast
 
 from proofs.language.syntax import Connective, Declaration, Name, Predicate, Prose, Setting, Statement
 from proofs.language.trees import bound_name
-from proofs.prover.steps import Definition, Labelled
+from proofs.prover.steps import Definition, Labelled, Use
 from proofs.writeup.arguments import Facts, Narrator, defining, mentioned
 from proofs.writeup.citations import citation_mark, citation_table, cited_blocks
 from proofs.writeup.document import (
     Block,
+    Chain,
     Code,
     Display,
     Document,
@@ -68,7 +69,12 @@ def result_document(result: results.Result) -> Document:
 
 
 def cited_by(found: Sequence[results.Result]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(name for result in found for name in result.cited))
+    """The cited theorems, in the order in which a reader meets them."""
+    names: list[str] = []
+    for result in found:
+        uses = [use.name for use in contents(result.claim.proof) if isinstance(use, Use) and use.cited]
+        names += [name for name in (*uses, *result.cited) if name in result.cited]
+    return tuple(dict.fromkeys(names))
 
 
 def is_shown(result: results.Result, detail: Detail) -> bool:
@@ -119,7 +125,7 @@ def _in_words(result: results.Result) -> Text:
     return f"a routine lemma (“{title}”)" if title else ("the lemma ", Code(result.name))
 
 
-def _conclude(statement: Statement, passage: Passage) -> None:
+def _conclude(statement: Statement, passage: Passage) -> dict[Statement, str]:
     """The conclusion of a result, in lettered parts where it has several with logic of their own."""
     opening = "Then" if passage.open or passage.blocks else "We have"
     parts = statement.parts if isinstance(statement, Connective) and statement.operator == "and" else (statement,)
@@ -130,11 +136,13 @@ def _conclude(statement: Statement, passage: Passage) -> None:
         passage.say("Then" if opening == "Then" else "")
         passage.tell(statement)
     else:
-        passage.say(f"{opening}:")
+        passage.say("Then the following hold." if opening == "Then" else "The following hold.")
         for letter, part in zip(ascii_lowercase, parts, strict=False):
             passage.close()
             passage.say(f"({letter})")
             passage.tell(part, "." if part is parts[-1] else ";")
+        return {part: f"part ({letter})" for letter, part in zip(ascii_lowercase, parts, strict=False)}
+    return {}
 
 
 def _run(references: list[Text]) -> list[Text]:
@@ -227,6 +235,9 @@ class _Section:
         marks = [mark for name, mark in self.narrator.citations.items() if name in result.cited]
         if not told.issuperset(marks):
             proof.say("This rests on the cited ", "theorems " if len(marks) > 1 else "theorem ", *series(marks), ".")
+        if not proof.open and isinstance(last := proof.blocks[-1], Display | Chain):
+            proof.blocks[-1] = replace(last, end=",")
+            proof.say("as claimed.")
         self.passage.add(Proof(proof.finished()))
 
     def statement(self, result: results.Result, standing: bool, with_proof: bool) -> Facts:
@@ -237,7 +248,7 @@ class _Section:
         self.narrator.passage = inner
         self.narrator.unseen = {each.name for each in claim.definitions if self.standing.get(each.name) != each}
         facts = self.assume(claim.hypotheses, inner)
-        _conclude(claim.statement, inner)
+        self.narrator.parts = _conclude(claim.statement, inner)
         kind = cast(Kind, claim.kind.capitalize()) if result.verdict == "proved" else "Claim"
         self.passage.add(Result(kind, inner.finished(), claim.title or Code(claim.name), claim.name))
         return facts
@@ -245,6 +256,8 @@ class _Section:
     def declare(self, setting: Setting, passage: Passage) -> None:
         givens = [given for given in setting.givens if self.standing.get(given.name) != given]
         sizes = [size for size in setting.sizes if self.standing.get(size, size) is not None]
+        if len(givens) > 3:
+            passage.close()
         if givens:
             passage.say("Let ", *series(givens), *((", where ", *sizes_phrase(sizes)) if sizes else ()), ".")
         elif sizes:
@@ -268,8 +281,9 @@ class _Section:
         """State the hypotheses: by number, those that an earlier result has shown."""
         earlier = _run([text for each in hypotheses for text in self.hypotheses.get(each, ())])
         new = [each for each in hypotheses if each not in self.hypotheses]
+        opening = "Assume that " if earlier and isinstance(earlier[0], Statement) else "Assume "
         if hypotheses:
-            passage.say(*(("Assume ", *series(earlier), ", and that" if new else ".") if earlier else ("Assume that",)))
+            passage.say(*((opening, *series(earlier), ", and that" if new else ".") if earlier else ("Assume that",)))
         if new:
             keyed = [Labelled(str(position), each.statement) for position, each in enumerate(new)]
             entered: Facts = {}

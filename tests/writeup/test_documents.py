@@ -60,7 +60,8 @@ def test_a_maximum_subtracts_its_constraints_and_is_bounded_above():
 
 
 def test_a_notation_reaches_every_formula_of_a_derivation():
-    source = 'notation\nweights = "\\mathbf{w}"\nvariables\nweights in R^d\nminimize norm(weights)^2\nsubject to\nsum(weights) = 1'
+    source = 'notation\nweights = "\\mathbf{w}"\n'
+    source += "variables\nweights in R^d\nminimize norm(weights)^2\nsubject to\nsum(weights) = 1"
     printed = to_latex(derive_dual(parse_problem(source)))
     assert r"\lVert\mathbf{w}\rVert^2" in printed
     assert "weights" not in printed

@@ -230,6 +230,9 @@ def _inner_products(factors: list[Expr], style: Style) -> dict[int, int]:
 
 def _product(expr: Expr, style: Style) -> Line:
     factors = _factors(expr)
+    match factors:
+        case [Number(Fraction(numerator=0)), Call("ones")]:
+            return (Glyph("0", "bold"),)
     if len(factors) == 1 and isinstance(factors[0], Divide):
         return _quotient(factors[0], style, stack=style.place == "display")
     return _juxtaposed(factors, style)

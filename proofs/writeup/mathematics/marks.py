@@ -140,8 +140,8 @@ def height(mark: Mark) -> int:
             return size
         case Scripted(base):
             return height(base)
-        case Stacked(large=large):
-            return 2 if large else 1
+        case Stacked(top, bottom, large=large):
+            return 1 if not large else 3 if any(isinstance(each, Scripted) for each in top + bottom) else 2
         case Root(body):
             return max(map(height, body))
         case Cases():

@@ -15,7 +15,13 @@ _RAISED = dict(
     )
 )
 _ACCENTS = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303", "dot": "\u0307", "vec": "\u20d7"}
-_LETTERS = {("R", "blackboard"): "ℝ", ("Z", "blackboard"): "ℤ", ("1", "bold"): "𝟏", ("I", "bold"): "𝐈"}
+_LETTERS = {
+    ("R", "blackboard"): "ℝ",
+    ("Z", "blackboard"): "ℤ",
+    ("0", "bold"): "𝟎",
+    ("1", "bold"): "𝟏",
+    ("I", "bold"): "𝐈",
+}
 
 
 def source(line: Line, script: bool = False) -> str:
