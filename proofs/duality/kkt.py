@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from proofs.duality import goals
 from proofs.duality.blocks import Optimality
@@ -12,7 +13,7 @@ from proofs.duality.functions.domains import implied_domain
 from proofs.duality.narration import kkt_steps
 from proofs.duality.optimality import Gapless, Product, necessity, sufficiency
 from proofs.duality.reasoning import at_indices, equal, for_each_of, gathered, summed_up
-from proofs.duality.results import Condition, Kkt, Multiplier
+from proofs.duality.results import Condition, Dual, Kkt, Multiplier
 from proofs.duality.stationarity import orientation
 from proofs.duality.strong import zero_gap
 from proofs.kernel import (
@@ -42,28 +43,54 @@ def derive_kkt(problem: Problem) -> Kkt:
         return kkt_of(derivation(problem))
 
 
+def derive_conditions(problem: Problem) -> tuple[Dual, tuple[Condition, ...]]:
+    """The checked dual, and the KKT conditions without their own theorems, for a caller that only evaluates them."""
+    with checked(problem):
+        derived = derivation(problem)
+        return derived.dual, _conditions(derived).shown
+
+
+@dataclass(frozen=True)
+class _Conditions:
+    defining: tuple[Condition, ...]
+    """Those that hold exactly when there is no gap. The others follow from them."""
+    reduced: tuple[Condition, ...]
+    recovery: tuple[Condition, ...]
+    products: tuple[Product, ...]
+    optimalities: tuple[Optimality, ...]
+
+    @property
+    def shown(self) -> tuple[Condition, ...]:
+        """Complementarity is repeated only if eliminating multipliers changes it."""
+        changed = not {each.statement for each in self.reduced} <= {each.statement for each in self.defining}
+        return (*self.defining, *(self.reduced if changed else ()), *self.recovery)
+
+
 def kkt_of(derived: Derivation) -> Kkt:
-    lagrangian, elimination = derived.lagrangian, derived.function.elimination
-    optimalities = [minimum.optimality() for minimum in elimination.minima]
-    pairs = [(each, row) for each, row in zip(lagrangian.multipliers, lagrangian.rows, strict=True) if not row.equality]
-    products = {each: Product(row, _sign(each, row.function)) for each, row in pairs}
-    conditions = (
-        *_stationarity(derived, optimalities),
-        *_feasibility(derived),
-        *(
-            Condition("complementarity", _complementarity(derived, *pair), pair[0].declaration.name)
-            for pair in products.items()
-        ),
+    conditions, dual = _conditions(derived), derived.dual
+    theorems = _theorems(derived, conditions)
+    steps = tuple(kkt_steps(derived.lagrangian, conditions.shown, dual.strong_duality))
+    return Kkt(dual, conditions.shown, steps, theorems, citations({**dual.theorems, **theorems}))
+
+
+def _conditions(derived: Derivation) -> _Conditions:
+    lagrangian = derived.lagrangian
+    optimalities = tuple(minimum.optimality() for minimum in derived.function.elimination.minima)
+    pairs = [
+        (multiplier, Product(row, _sign(multiplier, row.function)))
+        for multiplier, row in zip(lagrangian.multipliers, lagrangian.rows, strict=True)
+        if not row.equality
+    ]
+    complementarity = (
+        Condition("complementarity", _complementarity(derived, *pair), pair[0].declaration.name) for pair in pairs
     )
-    reduced = tuple(condition for pair in products.items() for condition in _reduced(derived, *pair))
-    recovery = tuple(
-        Condition("recovery", statement_of(each), free_names(each.comparison)[0]) for each in derived.recovery
+    return _Conditions(
+        (*_stationarity(derived, optimalities), *_feasibility(derived), *complementarity),
+        tuple(condition for pair in pairs for condition in _reduced(derived, *pair)),
+        tuple(Condition("recovery", statement_of(each), free_names(each.comparison)[0]) for each in derived.recovery),
+        tuple(product for _, product in pairs),
+        optimalities,
     )
-    theorems = _theorems(derived, conditions, reduced, recovery, list(products.values()), optimalities)
-    changed = any(each.eliminated for each in derived.simplifications if each.slack)
-    conditions = (*conditions, *(reduced if changed else ()), *recovery)
-    steps = tuple(kkt_steps(derived.lagrangian, conditions, derived.dual.strong_duality))
-    return Kkt(derived.dual, conditions, steps, theorems, citations({**derived.dual.theorems, **theorems}))
 
 
 def _stationarity(derived: Derivation, optimalities: Sequence[Optimality]) -> Iterator[Condition]:
@@ -128,16 +155,15 @@ def _reduced(derived: Derivation, multiplier: Multiplier, product: Product) -> I
         yield Condition("reduced", _vanishing(part.cell, part.value, multiplier, product), name)
 
 
-def _theorems(
-    derived: Derivation,
-    conditions: Sequence[Condition],
-    reduced: Sequence[Condition],
-    recovery: Sequence[Condition],
-    products: Sequence[Product],
-    optimalities: Sequence[Optimality],
-) -> dict[str, Theorem]:
+def _theorems(derived: Derivation, conditions: _Conditions) -> dict[str, Theorem]:
+    reduced, recovery, products, optimalities = (
+        conditions.reduced,
+        conditions.recovery,
+        conditions.products,
+        conditions.optimalities,
+    )
     gapless, function, lagrangian = Gapless(derived), derived.function, derived.lagrangian
-    statements, elimination = [each.statement for each in conditions], function.elimination
+    statements, elimination = [each.statement for each in conditions.defining], function.elimination
     complementary = gapless.settled(conjoin(*map(gapless.complementary, products)))
     pieces = zip(elimination.conjugates, optimalities, elimination.minima, strict=True)
     least = conjoin(

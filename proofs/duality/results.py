@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from proofs.kernel import Theorem
+from proofs.language.source import to_source
 from proofs.language.syntax import Constraint, Declaration, Expr, Problem, Prose, Statement
 
 
@@ -50,6 +51,17 @@ class Dual:
     strong_duality: Prose = ()
     """When the two optimal values are equal, with any premise that is assumed and not proved."""
 
+    def to_json(self) -> dict[str, Any]:
+        """A `Dual` exists only once the kernel has checked it, so its verdict is always `proved`."""
+        return {
+            "verdict": "proved",
+            "cited": list(self.cited),
+            "multipliers": {each.declaration.name: to_source(each.constraint) for each in self.multipliers},
+            "lagrangian": to_source(self.lagrangian),
+            "dual": to_source(self.problem),
+            "recovery": list(map(to_source, self.recovery)),
+        }
+
 
 @dataclass(frozen=True)
 class Condition:
@@ -71,3 +83,7 @@ class Kkt:
     steps: tuple[Step, ...]
     theorems: dict[str, Theorem] = field(compare=False, repr=False)
     cited: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        conditions = [{"kind": c.kind, "about": c.about, "statement": to_source(c.statement)} for c in self.conditions]
+        return {**self.dual.to_json(), "cited": list(self.cited), "conditions": conditions}

@@ -28,7 +28,7 @@ def with_double_sums(problem: Problem) -> Problem:
 def _expanded(node: N, scope: Scope) -> N | Expr:
     match node:
         case Power(Norm(Fold("sum", body, (range_,)), "2"), exponent) if exponent == build.number(2):
-            *weights, point = _factors(body)
+            *weights, point = factors(body)
             inner = scope.declare(range_)
             if isinstance(point, Subscript) and not any(shape_of(weight, inner) for weight in weights):
                 other = fresh_index({*scope.names, *all_names(node)}, "j")
@@ -40,5 +40,5 @@ def _expanded(node: N, scope: Scope) -> N | Expr:
     return map_children(node, lambda child: _expanded(child, inner))
 
 
-def _factors(expr: Expr) -> list[Expr]:
-    return [*_factors(expr.left), *_factors(expr.right)] if isinstance(expr, Multiply) else [expr]
+def factors(expr: Expr) -> list[Expr]:
+    return [*factors(expr.left), *factors(expr.right)] if isinstance(expr, Multiply) else [expr]

@@ -1,0 +1,137 @@
+"""The fitted function of a learning problem at a new point, in terms of the dual's variables and a kernel."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import TypeVar, cast
+
+from proofs import kernel
+from proofs.duality.calculus import holding, of_degree
+from proofs.duality.cells import Cell, whole
+from proofs.duality.dual import derivation
+from proofs.duality.gram import ExposedError, paired
+from proofs.duality.lagrangian import Lagrangian
+from proofs.duality.results import Dual
+from proofs.duality.textbook import factors
+from proofs.kernel import Entry, Symbol, Term, degree
+from proofs.language import build
+from proofs.language.lowering import Environment, lower, lower_tensor, symbol_of
+from proofs.language.readback import read_term
+from proofs.language.syntax import (
+    Call,
+    Constraint,
+    Declaration,
+    Expr,
+    Multiply,
+    Name,
+    Node,
+    Norm,
+    Range,
+    Statement,
+    Subscript,
+)
+from proofs.language.trees import all_names, fresh_index, fresh_name, map_children
+
+N = TypeVar("N", bound=Node)
+
+
+def decisions(dual: Dual, features: Sequence[Declaration], kernel_name: str) -> Iterator[Statement]:
+    """One for each variable in the feature space that the dual's variables give by a formula.
+
+    It is the inner product with the new point, plus any intercept; or the squared distance, if that is what the
+    problem bounds.
+    """
+    lagrangian, dimension = derivation(dual.primal).lagrangian, features[0].shape[-1]
+    taken = {*all_names(dual.split, dual.problem), kernel_name}
+    point = Declaration(next((name for name in "zsuv" if name not in taken), fresh_name("z", taken)), (), (dimension,))
+    environment = lagrangian.environment.declare(point)
+    for variable in (each for each in dual.primal.variables if each.shape == (dimension,)):
+        for formula in (each for each in dual.recovery if each.comparison.operands[0] == build.member(variable)):
+            fitted = _fitted(whole(variable, environment), features, Name(point.name), lagrangian)
+            try:
+                shown = _with_kernel(fitted, formula, variable, (*features, point), kernel_name, environment)
+            except ExposedError:
+                continue
+            yield build.forall(formula.ranges, build.compare(fitted, "=", shown))
+
+
+def _fitted(weights: Cell, features: Sequence[Declaration], point: Expr, lagrangian: Lagrangian) -> Expr:
+    member, vectors = build.member(weights.declaration), frozenset(map(symbol_of, features))
+    rows = [
+        row.function for row in lagrangian.rows if weights.symbol in row.function.free and row.function.free & vectors
+    ]
+    if any(degree(row, frozenset([weights.symbol])) == 2 for row in rows):
+        return build.power(Norm(build.subtract(point, member)), 2)
+    scalars = [
+        each for each in lagrangian.problem.variables if not each.shape and each.ranges == weights.declaration.ranges
+    ]
+    shares = ((each, _share(symbol_of(each), weights.symbol, rows)) for each in scalars)
+    intercepts = [build.multiply(build.number(share), build.member(each)) for each, share in shares if share]
+    return build.add(build.inner(member, point), *intercepts[:1])
+
+
+def _share(scalar: Symbol, weights: Symbol, rows: Sequence[Term]) -> Fraction | None:
+    """The number `c` such that each row has the two variables only as `weights'x + c*scalar`."""
+    shares = set()
+    for row in rows:
+        own, other = holding(row, [weights]), holding(row, [scalar])
+        if len(own.monomials) != 1 or len(other.monomials) != 1:
+            return None
+        (left, a), (right, b) = own.monomials[0], other.monomials[0]
+        same = [f for f in left if weights not in f[0].free] == [f for f in right if scalar not in f[0].free]
+        shares.add(b / a if same else None)
+    return shares.pop() if len(shares) == 1 else None
+
+
+def _with_kernel(
+    fitted: Expr,
+    formula: Constraint,
+    variable: Declaration,
+    vectors: Sequence[Declaration],
+    name: str,
+    environment: Environment,
+) -> Expr:
+    """Each inner product is first a family of its own, so that the term can be read back."""
+    inner, intervals = environment.open(formula.ranges)
+    axes, entry = lower_tensor(formula.comparison.operands[1], inner).open()
+    value = kernel.family([index for index, _, _ in (*intervals, *axes)], entry)
+    term = kernel.substitute(lower(fitted, inner), {symbol_of(variable): value})
+    order = {symbol_of(each): each for each in vectors}
+    pairs: dict[str, tuple[Declaration, ...]] = {}
+
+    def product(*two: Entry) -> Term:
+        nonlocal inner
+        a, b = sorted(two, key=lambda each: list(order).index(each.symbol))
+        label = f"{name}_{a.symbol.name}_{b.symbol.name}_"
+        if label not in pairs:
+            pairs[label] = (order[a.symbol], order[b.symbol])
+            inner = inner.declare(Declaration(label, _numbering(pairs[label], inner)))
+        return symbol_of(inner.scope.declarations[label])(*a.indices[:-1], *b.indices[:-1])
+
+    def called(node: N) -> N:
+        if isinstance(node, Multiply):
+            parts = sorted(map(called, factors(node)), key=lambda each: isinstance(each, Call))
+            return cast(N, build.multiply(*parts))
+        base, indices = (node.base, node.indices) if isinstance(node, Subscript) else (node, ())
+        if not isinstance(base, Name) or base.text not in pairs:
+            return map_children(node, called)
+        at = iter(indices)
+        points = (
+            build.subscript(each.name, next(at)) if each is not vectors[-1] else Name(each.name)
+            for each in pairs[base.text]
+        )
+        return cast(N, Call(name, tuple(points)))
+
+    found = paired(term, order, lower(variable.shape[0], inner), product)
+    intercept = of_degree(found, [x for x in found.free if x.name in free_names(fitted) and x.sort == "real"], 1)
+    return build.add(*(called(read_term(each, inner)) for each in (found - intercept, intercept)))
+
+
+def _numbering(vectors: Sequence[Declaration], environment: Environment) -> tuple[Range, ...]:
+    """A range for each family, or for the rows of each matrix."""
+    ranges: list[Range] = []
+    for each in (each for each in vectors if len(each.ranges) + len(each.shape) == 2):
+        low, high = (each.ranges[0].low, each.ranges[0].high) if each.ranges else (build.ONE, each.shape[0])
+        ranges.append(Range(fresh_index({*environment.values, *(known.index for known in ranges)}), low, high))
+    return tuple(ranges)
