@@ -12,11 +12,12 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain
 from os import PathLike
 from typing import Any
 
 from proofs.language.arithmetic import UnknownError
-from proofs.language.build import ONE, add, links, member, subtract
+from proofs.language.build import ONE, add, constant_of, links, member, subtract
 from proofs.language.definedness import problem_conditions
 from proofs.language.errors import InputError, Source, Span
 from proofs.language.evaluation import UndefinedError, Values, entries, entrywise, evaluate, evaluator, holds, judge
@@ -264,12 +265,29 @@ def _shaped(value: Any, given: Declaration, wholes: Values, scope: Scope) -> Any
         start = starts[depth](values) if depth < len(ranges) else 1
         return [check(entry, (*at, index)) for index, entry in enumerate(part, int(start))]
 
+    rectangular = extents and all(set(free_names(extent)) <= set(wholes) for extent in extents)
+    if rectangular and not given.whole and _plainly_shaped(value, [length(wholes) for length in lengths]):
+        return value
     return check(value, ())
+
+
+def _plainly_shaped(value: Any, lengths: Sequence[Any]) -> bool:
+    """A quick test for a large table, one level of lists at a time."""
+    level = [value]
+    for length in lengths:
+        if set(map(type, level)) != {list} or set(map(len, level)) != {length}:
+            return False
+        level = list(chain.from_iterable(level))
+    return _plainly_numbers(level)
 
 
 def _plainly_numbers(row: list[Any]) -> bool:
     """A quick test for long lists. Where it fails, each entry is looked at."""
-    if not set(map(type, row)) <= {float, Decimal}:
+    kinds = set(map(type, row))
+    if kinds == {float}:
+        sizes = list(map(abs, filter(None, row))) or [1.0]
+        return min(sizes) >= _LEAST and sum(sizes) <= _GREATEST
+    if not kinds <= {float, Decimal}:
         return False
     return all(_LEAST <= abs(size) <= _GREATEST or not entry for entry, size in zip(row, map(float, row), strict=True))
 
@@ -326,6 +344,9 @@ class _Checker:
         if given.bounds is not None:
             self.comparison(given.bounds, given.ranges, given, rounded=False)
         if not given.values and not given.matrix:
+            return
+        listed = set(map(constant_of, given.values))
+        if given.values and set(map(_fraction, set(entries(self.instance.givens[given.name])))) <= listed:
             return
         value = evaluator(each, scope)
         allowed = judge(Connective("or", tuple(Comparison((each, other), ("=",)) for other in given.values)), scope)
