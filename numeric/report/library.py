@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from numeric.figures.plots import leave_one_out_figure, margin_figure, perceptron_figure, shattering_figure
 from numeric.report.claims import claims_part
 from numeric.report.parts import Entry, Part, Request
 from numeric.report.problems import problem_part
+from proofs.language.data import apply_settings
 from proofs.language.syntax import Name
 from proofs.prover.results import CheckedFile
 from proofs.writeup.document import Block, Heading, Paragraph, Reference, Result, Rounded, Table, Text
@@ -30,6 +32,7 @@ class Illustrations:
     after: Mapping[str, tuple[Block, ...]]
     """By the name of the result that they follow."""
     entries: tuple[Entry, ...] = ()
+    closing: tuple[Block, ...] = ()
 
 
 def library_part(checked: CheckedFile, request: Request, cited: Sequence[str], known: Mapping[str, Text]) -> Part:
@@ -39,14 +42,16 @@ def library_part(checked: CheckedFile, request: Request, cited: Sequence[str], k
     }
     theorems = {f"{key}.{name}": text for key in derived for name, text in _derived_theorems(key).items()}
     illustrate = ILLUSTRATIONS.get(checked.file.name)
-    shown = illustrate(request.seed) if illustrate else Illustrations({})
+    shown = illustrate(request) if illustrate else Illustrations({})
     part = claims_part(
         checked, replace(request, data=None, settings=()), True, cited, {**theorems, **known}, shown.after
     )
     before = tuple(block for each in derived.values() for block in each.blocks)
     heading = (Heading("Consequences", 2),) if derived else ()
     earlier = tuple(entry for each in derived.values() for entry in each.entries)
-    return Part(part.title, (*before, *heading, *part.blocks), (*earlier, *part.entries, *shown.entries))
+    return Part(
+        part.title, (*before, *heading, *part.blocks, *shown.closing), (*earlier, *part.entries, *shown.entries)
+    )
 
 
 def _derived_theorems(key: str) -> dict[str, Text]:
@@ -59,18 +64,18 @@ def _derived_theorems(key: str) -> dict[str, Text]:
     return references | {"zero_gap": "strong duality"}
 
 
-def _perceptron(seed: int) -> Illustrations:
+def _perceptron(request: Request) -> Illustrations:
     from numeric.perceptron.experiments import illustration
 
     words = Paragraph((Reference("perceptron"), " shows the two estimates of this proof along one run."))
-    return Illustrations({"perceptron.bound": (words, perceptron_figure(illustration(seed), seed))})
+    return Illustrations({"perceptron.bound": (words, perceptron_figure(illustration(request.seed), request.seed))})
 
 
-def _svm(seed: int) -> Illustrations:
+def _svm(request: Request) -> Illustrations:
     from numeric.svm.blocks import counterexample_blocks
     from numeric.svm.illustrations import counterexample, example_table, sweep
 
-    runs = sweep(example_table(seed))
+    runs = sweep(example_table(request.seed))
     kinds = Paragraph((Reference("margin"), " sorts the points of one solution by their multipliers."))
     rows: tuple[tuple[Text, ...], ...] = (
         ("Support vectors", *(str(folds.bound) for _, folds in runs)),
@@ -86,11 +91,24 @@ def _svm(seed: int) -> Illustrations:
         Table(headers, rows, ("The counts of ", Reference("leave-one-out"), "."), "counts"),
     )
     entry = Entry((Reference("counterexample"), ", too many errors"), "none", (), "exact certificate")
-    after = {"svm.intercept": (kinds, margin_figure(runs[DRAWN_PENALTY][0], seed)), "svm.leave_one_out": folds}
-    return Illustrations(after, (entry,))
+    after = {"svm.intercept": (kinds, margin_figure(runs[DRAWN_PENALTY][0], request.seed)), "svm.leave_one_out": folds}
+    return Illustrations(after, (entry,), _fitted(request))
 
 
-def _vc(_seed: int) -> Illustrations:
+def _fitted(request: Request) -> tuple[Block, ...]:
+    """The solution and its leave-one-out errors, where the data are a table."""
+    if request.data is None or Path(request.data).suffix.lower() == ".json":
+        return ()
+    from numeric.svm.analysis import svm
+    from numeric.svm.blocks import svm_blocks
+    from numeric.tables import read_table
+
+    penalty = apply_settings({}, request.settings)["lambda"]
+    fitted = svm(read_table(request.data, request.table), penalty, loo=True, progress=request.progress)
+    return Heading("The machine on the given table", 2), *svm_blocks(fitted)
+
+
+def _vc(_request: Request) -> Illustrations:
     from numeric.vc.polynomial import vc_polynomial
     from numeric.vc.radial import vc_rbf
 
@@ -99,4 +117,4 @@ def _vc(_seed: int) -> Illustrations:
     return Illustrations({"vc.rbf": (words, shattering_figure(list(polynomial), DEGREE, list(radial)))})
 
 
-ILLUSTRATIONS: Mapping[str, Callable[[int], Illustrations]] = {"perceptron": _perceptron, "svm": _svm, "vc": _vc}
+ILLUSTRATIONS: Mapping[str, Callable[[Request], Illustrations]] = {"perceptron": _perceptron, "svm": _svm, "vc": _vc}

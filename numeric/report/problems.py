@@ -40,7 +40,10 @@ def problem_part(target: Target, request: Request, key: str, claimed: Target | N
             entries.append(Entry("The optimal value on the given data", "none", (), "confirmed"))
     blocks += confirmation_blocks(found)
     if any(trial.gap is not None for trial in found.trials):
-        blocks.append(gap_figure(found))
+        blocks += (
+            Paragraph((Reference("gaps"), " shows the gap between the two values in each trial.")),
+            gap_figure(found),
+        )
     if rival:
         verdict, entry = _claimed(problem, rival, request)
         blocks += verdict

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from numeric.report import files
 from numeric.report.parts import Part, Request, Target, Verdict, assemble, verdict_of
-from proofs.language.errors import InputError
+from proofs.language.errors import InputError, Source
 from proofs.library import proof_names, resolve, source_of
 from proofs.writeup.document import Document
 from proofs.writeup.preparation import Detail
@@ -90,16 +90,25 @@ def compose(targets: Sequence[Target], request: Request, claimed: Target | None 
     results = proofs.results if proofs else ()
     checked = dict(zip(claims or proof_names(), proofs.files, strict=True)) if proofs else {}
     cited, known = cited_by(results), shown_results(results, request.detail)
+    built_in = {target: not targets or _is_built_in(sources[target]) for target in checked}
+    whole = [
+        target for target, file in checked.items() if built_in[target] and len(file.results) == len(file.file.claims)
+    ]
+    imports = [each for target in whole for each in checked[target].file.imports if each.is_problem]
+    # Data are for the problems, and for the claims only where there is no problem.
+    has_problem = len(claims) < len(sources) or bool(imports)
+    for_claims = replace(request, data=None, settings=()) if has_problem else request
     parts: list[Part] = []
     for position, target in enumerate(sources or checked):
         if target not in checked:
             parts.append(problem_part(target, request, str(position + 1), claimed))
-            continue
-        file = checked[target]
-        built_in = not targets or (file.file.name in proof_names() and sources[target] == source_of(file.file.name))
-        if built_in and len(file.results) == len(file.file.claims):
-            parts.append(library.library_part(file, request, cited, known))
+        elif target in whole and not for_claims.has_data:
+            parts.append(library.library_part(checked[target], request, cited, known))
         else:
-            parts.append(claims_part(file, request, built_in, cited, known))
+            parts.append(claims_part(checked[target], for_claims, built_in[target], cited, known))
     title, opening = ("Checked results", ()) if targets else (library.TITLE, library.OPENING)
     return assemble(parts, cited, title, opening), verdict_of(parts)
+
+
+def _is_built_in(source: Source) -> bool:
+    return any(source == source_of(name) for name in proof_names())

@@ -12,7 +12,7 @@ from proofs.language.trees import bound_name, walk
 from proofs.prover import steps
 from proofs.prover.steps import Definition, Labelled, Reason, Use
 from proofs.writeup.citations import citation_phrase
-from proofs.writeup.document import Chain, Code, Emphasis, Link, Reference, Text
+from proofs.writeup.document import Chain, Code, Emphasis, Inline, Link, Reference, Text
 from proofs.writeup.sentences import Passage, binding, existence, inline_width, is_plain, series
 
 WIDEST_RESTATED = 7.0
@@ -134,9 +134,9 @@ class Narrator:
     def opening(self, grounds: tuple[Text, ...], otherwise: str) -> None:
         """Start a sentence with its reasons, unless the author's own words have started it."""
         if not self.passage.mid_sentence:
-            self.passage.say(*(("By ", *series(grounds), ",") if grounds else (otherwise,)))
+            self.passage.say(*((*because(grounds, True), ",") if grounds else (otherwise,)))
         elif grounds:
-            self.passage.say("(by ", *series(grounds), ")")
+            self.passage.say("(", *because(grounds), ")")
 
     def alike(self, run: tuple[steps.Step, ...], facts: Facts) -> None:
         """Steps of one kind. Definitions, names and suppositions that follow each other share a sentence."""
@@ -199,33 +199,28 @@ class Narrator:
         """A fact that has just been stated is not repeated as a reason."""
         if any(self.passage.open[-2:] == [each, "."] for each in grounds):
             others = [each for each in grounds if each != self.passage.open[-2]]
-            self.passage.say("Hence", *((", by ", *series(others), ",") if others else ()))
+            self.passage.say("Hence", *((", ", *because(others), ",") if others else ()))
         elif grounds and not self.passage.mid_sentence and is_plain(fact.statement):
-            self.passage.say("By ", *series(grounds), ", we have")
+            self.passage.say(*because(grounds, True), ", we have")
         else:
             self.opening(grounds, self.onward(fact.statement))
         self.state([fact], facts)
 
     def conclusion(self, grounds: tuple[Text, ...], absurd: bool) -> None:
-        if self.passage.mid_sentence and self.passage.open[-1] == ",":
-            self.passage.say(
-                "this is impossible" if absurd else "the claim holds",
-                *((", by " if absurd else " by ", *series(grounds)) if grounds else ()),
-                ".",
-            )
+        why = (", ", *because(grounds)) if grounds else ()
+        if self.passage.open[-1:] == [","]:
+            self.passage.say("this is impossible" if absurd else "the claim holds", *why, ".")
         elif self.passage.mid_sentence:
-            self.passage.say(*(("(by ", *series(grounds), ")") if grounds else ()), ".")
-        elif absurd:
-            self.passage.say("This is a contradiction", *((", by ", *series(grounds)) if grounds else ()), ".")
-        elif grounds:
-            self.passage.say("The claim follows by ", *series(grounds), ".")
+            self.passage.say(*why, ".")
+        elif absurd or grounds:
+            self.passage.say("This is a contradiction" if absurd else "The claim follows", *why, ".")
 
     def chain(self, chain: steps.Chain, facts: Facts) -> None:
         links = []
         for link in chain.links:
             grounds = self.grounds(link.reasons, facts)
             plain = "simplifying" if link.relation == "=" else "by the facts above"
-            reason = ("by ", *series(grounds)) if grounds else () if link.routine and not self.full else plain
+            reason = because(grounds) if grounds else () if link.routine and not self.full else plain
             links.append(Link(link.relation, link.expression, reason, link.routine))
         self.opening((), self.onward())
         label = self.new_label(chain.label, compare(chain.start, "=", chain.start), facts, always=True)
@@ -251,6 +246,16 @@ class Narrator:
         hypothesis: Facts = {induction.hypothesis: ("the induction hypothesis",)} if induction.hypothesis else {}
         self.after_prose = True
         self.proof(induction.step, facts | hypothesis)
+
+
+def because(grounds: Sequence[Text], capital: bool = False) -> tuple[Inline, ...]:
+    """`by (2) and Theorem 1, since t > 0`."""
+    groups = {
+        "by ": [ground for ground in grounds if not isinstance(ground, Statement)],
+        "since ": [ground for ground in grounds if isinstance(ground, Statement)],
+    }
+    first, *rest = series(((word, *series(group)) for word, group in groups.items() if group), None)
+    return (str(first).capitalize() if capital else first, *rest)
 
 
 def defining(definition: Definition) -> Statement:

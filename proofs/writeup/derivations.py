@@ -15,6 +15,7 @@ from proofs.writeup.document import (
     Display,
     Document,
     Formula,
+    Heading,
     Paragraph,
     Program,
     Reference,
@@ -25,6 +26,7 @@ from proofs.writeup.document import (
 from proofs.writeup.sentences import Passage, series, sizes_phrase
 
 if TYPE_CHECKING:
+    from proofs.duality.kernels import KernelDual
     from proofs.duality.results import Dual, Kkt, Step
 
 _CONDITIONS = ("stationarity", "primal feasibility", "dual feasibility", "complementarity")
@@ -36,6 +38,12 @@ def problem_document(problem: Problem) -> Document:
 
 def dual_document(dual: Dual) -> Document:
     return Document(dual.primal.title, (Scope((*dual_blocks(dual), *dual_trust(dual)), dual.primal.notation),))
+
+
+def kernel_document(in_kernel: KernelDual) -> Document:
+    dual = in_kernel.dual
+    blocks = (*dual_blocks(dual), *dual_trust(dual), Heading("With a kernel"), *step_blocks(in_kernel.steps))
+    return Document(dual.primal.title, (Scope(blocks, dual.primal.notation),))
 
 
 def kkt_document(kkt: Kkt) -> Document:
@@ -72,7 +80,7 @@ def problem_blocks(problem: Problem, label: str | None = "primal") -> tuple[Bloc
 def dual_blocks(dual: Dual, label: str = "dual") -> tuple[Block, ...]:
     """The problem, the derivation of its dual, and a theorem that states the dual."""
     strong = (Paragraph(dual.strong_duality, "Strong duality (cited)"),) if dual.strong_duality else ()
-    return (*_posed(dual), *_steps(dual.steps), _dual_theorem(dual, label), *strong)
+    return (*_posed(dual), *step_blocks(dual.steps), _dual_theorem(dual, label), *strong)
 
 
 def kkt_blocks(kkt: Kkt, label: str = "kkt") -> tuple[Block, ...]:
@@ -89,7 +97,7 @@ def kkt_blocks(kkt: Kkt, label: str = "kkt") -> tuple[Block, ...]:
     )
     opening = "Variables and multipliers are feasible, with no duality gap between them, exactly when they satisfy"
     stated = {condition.statement for condition in kkt.conditions}
-    argument = _steps(tuple(step for step in kkt.steps if not step.shows or not stated.issuperset(step.shows)))
+    argument = step_blocks(tuple(step for step in kkt.steps if not step.shows or not stated.issuperset(step.shows)))
     after = Passage()
     if "reduced" in by_kind:
         after.say("With the slack multipliers eliminated, complementarity reads")
@@ -145,7 +153,7 @@ def _posed(dual: Dual) -> tuple[Block, ...]:
     return passage.finished()
 
 
-def _steps(steps: tuple[Step, ...]) -> tuple[Block, ...]:
+def step_blocks(steps: tuple[Step, ...]) -> tuple[Block, ...]:
     blocks: list[Block] = []
     for routine, run in groupby(steps, lambda step: step.routine):
         passage = Passage()

@@ -34,7 +34,7 @@ from proofs.writeup.document import (
 from proofs.writeup.mathematics import tex
 from proofs.writeup.mathematics.expressions import Style
 from proofs.writeup.mathematics.layout import Page, Row, broken, rows
-from proofs.writeup.mathematics.marks import Line, parts
+from proofs.writeup.mathematics.marks import Line, parts, runs
 from proofs.writeup.mathematics.statements import formula
 from proofs.writeup.preparation import Prepared, Target, contents, style_within
 from proofs.writeup.tables import columns, numeric_columns, shared_out
@@ -71,7 +71,7 @@ _PREAMBLE = r"""\documentclass[10pt]{article}
   \abovedisplayskip=6pt plus 2pt minus 2pt \belowdisplayskip=\abovedisplayskip}
 \clubpenalty=5000 \widowpenalty=5000
 """
-_LOOSE = r"\allowdisplaybreaks \tolerance=3000 \emergencystretch=0.5\linewidth"
+_LOOSE = r"\allowdisplaybreaks \relpenalty=3000 \binoppenalty=5000 \tolerance=3000 \emergencystretch=0.5\linewidth"
 _PACKAGES = {
     "amsthm": r"\\newtheorem|\\begin\{proof\}",
     "array": r"\\arraybackslash",
@@ -157,7 +157,11 @@ class _Printer:
             case Reference(label):
                 kind = self.targets[label].kind
                 return rf"{kind}~\ref{{{_PREFIX}{label}}}" if kind else rf"\eqref{{{_PREFIX}{label}}}"
-        lines = broken(formula(piece, self.style.small), Page(tex.width, room, 0), inline=True)
+        found = runs(formula(piece, self.style.small))
+        return "".join(escape(run) if isinstance(run, str) else self.inline(run, room) for run in found)
+
+    def inline(self, whole: Line, room: float) -> str:
+        lines = broken(whole, Page(tex.width, room, 0), inline=True)
         return "$" + r"\allowbreak ".join(_fitted(line, max(room, self.room / 2)) for line in lines) + "$"
 
     def measures(self, text: Text) -> tuple[float, float]:
@@ -200,7 +204,7 @@ class _Printer:
                 return self.display(block)
             case Result(kind, body, title, label):
                 name = self.text(title)
-                if self.measures(title)[1] > self.room / 2:
+                if self.measures(title)[1] > 0.7 * self.room:
                     return _environment(kind.lower(), rf"\textup{{({name}.)}} {self.blocks(body)}", _label(label))
                 return _environment(kind.lower(), self.blocks(body), (f"[{{{name}}}]" if name else "") + _label(label))
             case Proof(body):

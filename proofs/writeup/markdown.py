@@ -30,6 +30,7 @@ from proofs.writeup.document import (
 from proofs.writeup.mathematics import tex
 from proofs.writeup.mathematics.expressions import Style
 from proofs.writeup.mathematics.layout import Page, rows
+from proofs.writeup.mathematics.marks import runs
 from proofs.writeup.mathematics.statements import formula
 from proofs.writeup.preparation import Prepared, Target, style_within
 from proofs.writeup.tables import numeric_columns
@@ -79,7 +80,8 @@ class _Printer:
                 return f"*{_escape(text)}*"
             case Reference(label):
                 return str(self.targets[label])
-        return f"$`{tex.source(formula(piece, self.style.small), 'mathjax')}`$"
+        found = runs(formula(piece, self.style.small))
+        return "".join(_escape(run) if isinstance(run, str) else f"$`{tex.source(run, 'mathjax')}`$" for run in found)
 
     def cell(self, text: Text) -> str:
         return re.sub(r"(?<!\\)\|", r"\\|", self.text(text))

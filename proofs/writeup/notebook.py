@@ -14,6 +14,7 @@ _DOCUMENTS = {
     "proofs.language.syntax:Problem": "proofs.writeup.derivations:problem_document",
     "proofs.duality.results:Dual": "proofs.writeup.derivations:dual_document",
     "proofs.duality.results:Kkt": "proofs.writeup.derivations:kkt_document",
+    "proofs.duality.kernels:KernelDual": "proofs.writeup.derivations:kernel_document",
     "proofs.prover.results:Proofs": "proofs.writeup.theorems:proofs_document",
     "proofs.prover.results:Result": "proofs.writeup.theorems:result_document",
 }

@@ -35,6 +35,7 @@ from proofs.writeup.document import (
 from proofs.writeup.mathematics import plain
 from proofs.writeup.mathematics.expressions import Style
 from proofs.writeup.mathematics.layout import Page, broken, rows
+from proofs.writeup.mathematics.marks import Line, runs
 from proofs.writeup.mathematics.statements import formula
 from proofs.writeup.preparation import Prepared, Target, style_within
 from proofs.writeup.tables import columns, numeric_columns, shared_out
@@ -65,6 +66,14 @@ def _wrapped(text: str, room: int) -> list[str]:
                 lines.append("")
             lines[-1] += f" {part}" if lines[-1] else part
     return lines
+
+
+def _inline(run: str | Line, room: int) -> str:
+    """Spaces within mathematics are ties, except where a long formula may be broken."""
+    if isinstance(run, str):
+        return printable(run)
+    lines = broken(run, Page(plain.width, room, 0), inline=True)
+    return " ".join(plain.source(line).strip().replace(" ", _TIE) for line in lines)
 
 
 def _folded(line: str) -> list[str]:
@@ -107,8 +116,7 @@ class _Printer:
             elif isinstance(piece, Rounded) and math.isfinite(piece.value):
                 written += f"{piece.value + 0.0:.{piece.digits}g}"  # In a form that can be pasted into a program.
             else:
-                lines = broken(formula(piece, self.style), Page(plain.width, room, 0), inline=True)
-                written += " ".join(plain.source(line).strip().replace(" ", _TIE) for line in lines)
+                written += "".join(_inline(run, room) for run in runs(formula(piece, self.style)))
         return written
 
     def blocks(self, blocks: tuple[Block, ...], lead: Text = ()) -> list[str]:

@@ -13,7 +13,7 @@ from proofs.language.syntax import Connective, Declaration, Name, Predicate, Pro
 from proofs.language.trees import bound_name
 from proofs.prover.steps import Definition, Labelled, Use
 from proofs.writeup.arguments import Facts, Narrator, defining, mentioned
-from proofs.writeup.citations import citation_mark, citation_table, cited_blocks
+from proofs.writeup.citations import citation_mark, citation_phrase, citation_table, cited_blocks
 from proofs.writeup.document import (
     Block,
     Chain,
@@ -136,7 +136,7 @@ def _conclude(statement: Statement, passage: Passage) -> dict[Statement, str]:
         passage.say("Then" if opening == "Then" else "")
         passage.tell(statement)
     else:
-        passage.say("Then the following hold." if opening == "Then" else "The following hold.")
+        passage.say("Then the following hold:" if opening == "Then" else "The following hold:")
         for letter, part in zip(ascii_lowercase, parts, strict=False):
             passage.close()
             passage.say(f"({letter})")
@@ -232,9 +232,11 @@ class _Section:
         else:
             self.narrator.proof(result.claim.proof, facts)
         told = {piece for piece in contents((*proof.blocks, *proof.open)) if isinstance(piece, str)}
-        marks = [mark for name, mark in self.narrator.citations.items() if name in result.cited]
-        if not told.issuperset(marks):
-            proof.say("This rests on the cited ", "theorems " if len(marks) > 1 else "theorem ", *series(marks), ".")
+        citations = self.narrator.citations
+        if untold := [name for name in citations if name in result.cited and citations[name] not in told]:
+            also = "also " * (len(untold) < len(result.cited))
+            phrases = ((citation_phrase(name), "\u00a0", citations[name]) for name in untold)
+            proof.say(f"This {also}rests on ", *series(phrases), ".")
         if not proof.open and isinstance(last := proof.blocks[-1], Display | Chain):
             proof.blocks[-1] = replace(last, end=",")
             proof.say("as claimed.")

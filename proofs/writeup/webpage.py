@@ -31,6 +31,7 @@ from proofs.writeup.document import (
 from proofs.writeup.mathematics import mathml, tex
 from proofs.writeup.mathematics.expressions import Style
 from proofs.writeup.mathematics.layout import Page, broken, rows
+from proofs.writeup.mathematics.marks import runs
 from proofs.writeup.mathematics.statements import formula
 from proofs.writeup.preparation import Prepared, Target, style_within
 from proofs.writeup.tables import numeric_columns
@@ -110,8 +111,13 @@ class _Printer:
             case Reference(label):
                 target = str(self.targets[label]).replace(" ", "&nbsp;")
                 return target if self.fragment else f'<a href="#{label}">{target}</a>'
-        lines = broken(formula(piece, self.style.small), Page(tex.width, 16.0, 0), inline=True)
-        return "<wbr>".join(map(mathml.source, lines))
+        written = ""
+        for run in runs(formula(piece, self.style.small)):
+            if isinstance(run, str):
+                written += _escape(run)
+            else:
+                written += "<wbr>".join(map(mathml.source, broken(run, Page(tex.width, 16.0, 0), inline=True)))
+        return written
 
     def anchor(self, label: str | None) -> str:
         return f' id="{label}"' if label and not self.fragment else ""

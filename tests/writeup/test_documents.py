@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -104,5 +105,5 @@ def test_a_proof_that_stops_says_where():
 
 def test_a_proof_names_the_theorems_that_it_cites():
     printed = text(proofs_document(prove(CLAIMS / "true_rbf_at_most_one.proof")))
-    assert "This rests on the cited theorem" in printed
+    assert re.search(r"This rests on .* \[1\]", printed)
     assert "Rudin" in printed

@@ -316,7 +316,7 @@ def _placed(text: str, indices: tuple[Expr, ...], style: Style) -> tuple[Line, t
     line = notation_symbol(text, notation)
     if "#" not in notation:
         return line, indices
-    return filled(line, expression(indices[0], style.script) if indices else (Glyph("·"),)), indices[1:]
+    return filled(line, expression(indices[0], style.script) if indices else ()) or symbol(text), indices[1:]
 
 
 def _indices(indices: tuple[Expr, ...], style: Style) -> Line:

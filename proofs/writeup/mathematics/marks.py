@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Literal
 
 Role = Literal[
@@ -163,6 +164,15 @@ def with_above(line: Line, above: Line) -> Line:
         line = bracketed(line)
     last = line[-1]
     return (*line[:-1], replace(last, above=above) if isinstance(last, Scripted) else Scripted(last, above=above))
+
+
+def runs(line: Line) -> list[str | Line]:
+    """An inline formula as its stretches of mathematics and the words between them, which are ordinary text."""
+    found: list[str | Line] = []
+    marks = (mark for at, mark in enumerate(line) if not (isinstance(mark, Break) and line[at - 1] == WORD))
+    for wordy, run in groupby(marks, lambda mark: mark == WORD or (isinstance(mark, Glyph) and mark.role == "text")):
+        found.append("".join(mark.text if isinstance(mark, Glyph) else " " for mark in run) if wordy else tuple(run))
+    return found
 
 
 def parts(line: Line) -> list[Line]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 from functools import cache
 from typing import Literal, NoReturn
 
@@ -107,11 +106,14 @@ def notation_symbol(name: str, notation: str) -> Line:
 
 
 def filled(line: Line, index: Line) -> Line:
-    """A notation with an index in each place that it leaves for one."""
+    """A notation with an index in each place that it leaves for one. With no index, such a script is left out."""
     marks: list[Mark] = []
     for mark in line:
         if isinstance(mark, Scripted):
-            mark = replace(mark, below=filled(mark.below, index), above=filled(mark.above, index))
+            below, above = (
+                filled(each, index) if index or PLACE not in each else () for each in (mark.below, mark.above)
+            )
+            mark = Scripted(mark.base, below, above) if below or above else mark.base
         marks += index if mark == PLACE else (mark,)
     return tuple(marks)
 

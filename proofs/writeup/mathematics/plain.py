@@ -43,7 +43,7 @@ def _source(mark: Mark, script: bool) -> str:
         case Glyph(text, "punctuation"):
             return text if script else f"{text} "
         case Glyph(text, role):
-            return _LETTERS.get((text, role), text)
+            return _LETTERS.get((text, role)) or "".join(filter(str.isprintable, text))
         case Scripted(Glyph(text, "operator"), below, above):
             low, high = source(below, True), source(above, True)
             if all(each in _LOWERED for each in low) and all(each in _RAISED for each in high):

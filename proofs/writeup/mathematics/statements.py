@@ -86,6 +86,8 @@ def statement(node: Statement, style: Style) -> Line:
             return application(property_name, arguments, style)
         case Connective("not", (part,)):
             negated = statement(part, style)
+            if isinstance(part, Predicate) and negated.count(verb := Glyph("is", "text")) == 1:
+                return tuple(Glyph("is not", "text") if mark == verb else mark for mark in negated)
             if isinstance(part, Predicate):
                 return (Glyph("it is false that", "text"), WORD, *negated)
             return (Glyph("not", "text"), WORD, *bracketed(negated))
@@ -143,6 +145,8 @@ def _part(part: Statement, operator: str, style: Style, last: bool = False) -> L
         loose = loose or (part.operator, operator) == ("and", "or")
     else:
         loose = isinstance(part, Quantified) and not (last and part.quantifier == "exists")
+        if isinstance(part, Quantified) and operator == "implies" and part.quantifier == "forall":
+            loose = not isinstance(part.body, Comparison | Predicate)
     return bracketed(line) if loose else enclosed(line)
 
 

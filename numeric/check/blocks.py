@@ -1,0 +1,69 @@
+"""The verdict on a claimed dual as part of a document."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+
+from numeric.check.refutation import Counterexample
+from numeric.check.verdict import Check
+from numeric.confirm.blocks import side_text
+from numeric.solve import listed
+from proofs.language.syntax import Name
+from proofs.writeup.citations import cited_blocks
+from proofs.writeup.derivations import step_blocks
+from proofs.writeup.document import Block, Items, Paragraph, Program, Table, Verbatim
+
+
+def check_blocks(check: Check) -> tuple[Block, ...]:
+    if check.verdict == "proved":
+        checked = "The kernel has checked that the claimed dual has the derived dual's optimal value, for all sizes and data."
+        return (*cited_blocks("Proved", checked, check.cited), *_derived(check), *step_blocks(check.correspondence))
+    opening = _refutation(check, check.counterexample) if check.counterexample else _agreement(check)
+    return (*opening, *_derived(check))
+
+
+def _derived(check: Check) -> Iterator[Block]:
+    if check.dual:
+        yield Paragraph("The derived dual is")
+        yield Program(check.dual.textbook, end=".")
+
+
+def _differences(check: Check, introduction: str) -> Iterator[Block]:
+    if len(check.differences) == 1:
+        yield Paragraph(check.differences[0])
+    elif check.differences:
+        yield Paragraph(introduction)
+        yield Items(check.differences)
+
+
+def _refutation(check: Check, example: Counterexample) -> Iterator[Block]:
+    yield Paragraph("The claimed dual is wrong.", "Refuted")
+    yield from _differences(check, "It differs from the derived dual as follows.")
+    if example.point is not None:
+        yield Paragraph("It is not convex, and on these data it has a feasible point that no right dual could have.")
+    rows = [(Name(name), listed(lists)) for name, lists in (*example.data.items(), *(example.point or {}).items())]
+    claimed = "Claimed dual at this point" if example.point is not None else "Optimal value of the claimed dual"
+    digits = 10 if abs(example.primal.value - example.claimed.value) < 1e-3 * abs(example.primal.value) else 6
+    values = (
+        ("Optimal value of the primal", side_text(example.primal, digits)),
+        (claimed, side_text(example.claimed, digits)),
+    )
+    yield Table((), (*rows, *values), "A counterexample.")
+    if example.data:
+        yield Paragraph("As a data file, it is")
+        yield Verbatim(json.dumps(example.data))
+
+
+def _agreement(check: Check) -> Iterator[Block]:
+    summary = "The claimed dual was neither proved right nor refuted."
+    if check.agreed:
+        summary += (
+            f" It had the primal's optimal value on all {check.agreed} random instances where both were finite "
+            f"(seed {check.seed}), which is evidence and no proof."
+        )
+    yield Paragraph(summary, "Undecided")
+    yield from map(Paragraph, check.obstacles)
+    if check.differences:
+        yield Paragraph("These differences from the derived dual were not shown to be harmless, or to matter.")
+        yield Items(check.differences)
