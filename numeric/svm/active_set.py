@@ -8,7 +8,7 @@ from numeric.exact.ticks import Tick
 from numeric.svm.hinge import EPSILON, Floats, Hinge, Indices
 from proofs.language.errors import UndecidedError
 
-ILL_CONDITIONED = "Features of very different sizes make the problem ill-conditioned: scale them, or raise lambda."
+ILL_CONDITIONED = "The problem is ill-conditioned. Centre and scale the features, or raise lambda."
 
 
 def violations(shortfall: Floats, alpha: Floats) -> Floats:

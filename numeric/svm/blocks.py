@@ -60,7 +60,8 @@ def _interval(low: Fraction | float | None, high: Fraction | float | None) -> tu
 def _setting(result: Svm) -> Paragraph:
     fit, kernel = result.fit, result.fit.kernel
     count, width = fit.points.shape
-    text: list[Inline] = [f"The table has {_counted(count, 'point')} with {_counted(width, 'feature')}. "]
+    text: list[Inline] = [f"The table has {_counted(count, 'point')} with {_counted(width, 'feature')}"]
+    text.append(f", and its labels in {result.table.label!r}. " if result.table.label else ". ")
     text += [f"{note} " for note in result.table.notes]
     text += ["The penalty is ", Name("lambda"), " = ", _parameter(fit.penalty), ", which is ", Name("C"), " = "]
     text += [_parameter(1 / fit.weight), " in scikit-learn."]

@@ -13,8 +13,8 @@ from numeric.arrays.translate import scope_of
 from numeric.exact.ticks import Tick
 from numeric.exact.unreduced import unreduced
 from numeric.svm.fit import Fit
-from proofs.duality.kkt import derive_kkt
-from proofs.duality.results import Condition, Kkt
+from proofs.duality.kkt import derive_conditions, derive_kkt
+from proofs.duality.results import Condition, Dual
 from proofs.language.errors import UndecidedError
 from proofs.language.evaluation import entrywise, evaluate, holds
 from proofs.language.reader import parse_problem
@@ -38,30 +38,28 @@ class Residual:
 
 
 @cache
-def derived_conditions() -> Kkt:
+def derived_conditions(*, proved: bool = False) -> tuple[Dual, tuple[Condition, ...]]:
+    """The dual, and each condition once. With `proved`, the kernel also checks that they say that the gap is 0."""
     source = source_of("svm_soft")
-    return derive_kkt(parse_problem(source.text, source.name))
-
-
-def _unknowns(kkt: Kkt) -> tuple[Declaration, ...]:
-    return (*kkt.dual.split.variables, *(multiplier.declaration for multiplier in kkt.dual.multipliers))
-
-
-def _distinct(kkt: Kkt) -> list[Condition]:
-    """A complementarity condition that no elimination changes is derived twice."""
+    problem = parse_problem(source.text, source.name)
+    dual, conditions = ((kkt := derive_kkt(problem)).dual, kkt.conditions) if proved else derive_conditions(problem)
     first: dict[Statement, Condition] = {}
-    for condition in kkt.conditions:
+    for condition in conditions:
         first.setdefault(condition.statement, condition)
-    return list(first.values())
+    return dual, tuple(first.values())
+
+
+def _unknowns(dual: Dual) -> tuple[Declaration, ...]:
+    return (*dual.split.variables, *(multiplier.declaration for multiplier in dual.multipliers))
 
 
 def residuals(fit: Fit) -> tuple[Residual, ...]:
-    kkt, (count, width) = derived_conditions(), fit.features.shape
-    scope = scope_of(kkt.dual.primal.setting, _unknowns(kkt))
+    (dual, conditions), (count, width) = derived_conditions(), fit.features.shape
+    scope = scope_of(dual.primal.setting, _unknowns(dual))
     givens = {"n": count, "d": width, "x": fit.features, "y": fit.labels, "lambda": float(fit.penalty)}
     solution = {"beta": fit.beta, "beta0": fit.beta0, "xi": fit.slack, "alpha": fit.alpha, "mu": 1 - fit.alpha}
     values = Values(givens | solution)
-    return tuple(Residual(each, Violation(each.statement, scope).at(values, 0.0)) for each in _distinct(kkt))
+    return tuple(Residual(each, Violation(each.statement, scope).at(values, 0.0)) for each in conditions)
 
 
 def exact_values(data: RationalData, certificate: Certificate, beta0: Fraction) -> dict[str, Any]:
@@ -83,14 +81,15 @@ def exact_values(data: RationalData, certificate: Certificate, beta0: Fraction) 
 
 def verify(data: RationalData, certificate: Certificate, tick: Tick) -> tuple[Residual, ...]:
     """Check in fractions every derived condition, and that both objectives have the certificate's value."""
-    kkt, exact = derived_conditions(), exact_values(data, certificate, certificate.beta0)
+    dual, conditions = derived_conditions(proved=True)
+    exact = exact_values(data, certificate, certificate.beta0)
     values = {name: entrywise(unreduced, value) for name, value in exact.items()}
-    scope = Scope.of(kkt.dual.primal.setting).declare(*_unknowns(kkt))
-    for condition in _distinct(kkt):
+    scope = Scope.of(dual.primal.setting).declare(*_unknowns(dual))
+    for condition in conditions:
         tick()
         if not holds(condition.statement, values, scope):
             raise UndecidedError(f"the rational solution does not meet `{to_source(condition.statement)}`")
-    for side, problem in (("primal", kkt.dual.primal), ("dual", kkt.dual.problem)):
+    for side, problem in (("primal", dual.primal), ("dual", dual.problem)):
         if evaluate(problem.objective, values, scope) != certificate.value:
             raise UndecidedError(f"the {side} objective at the rational solution is not the certificate's value")
-    return tuple(Residual(condition, 0.0) for condition in _distinct(kkt))
+    return tuple(Residual(condition, 0.0) for condition in conditions)

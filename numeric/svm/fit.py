@@ -10,7 +10,7 @@ import numpy as np
 
 from numeric.exact.ticks import Progress, ticker
 from numeric.svm.active_set import ILL_CONDITIONED, violations
-from numeric.svm.hinge import Floats, Frame, Hinge, hinge_form, intercept_interval
+from numeric.svm.hinge import EPSILON, Floats, Frame, Hinge, hinge_form, intercept_interval
 from numeric.svm.kernels import MAX_DENSE, Kernel, coordinates, require_moderate
 from numeric.svm.solver import solve_hinge
 from proofs.language.errors import InputError, UndecidedError
@@ -109,6 +109,9 @@ def fit_svm(
     value = float(slack.sum() + weight / 2 * beta @ beta)
     dual_value = float(alpha.sum() - force[:-1] @ force[:-1] / (2 * weight))
     errors = [abs(value - dual_value), abs(force[-1]), value * violations(shortfall, alpha).max()]
+    if kernel.name != "linear":
+        # The features were rounded before they were centred, and no gap computed from them can show that.
+        errors.append(EPSILON * float(np.abs(frame.centre) @ np.abs(beta)) * float(alpha.sum()))
     if gram is not None:
         errors.append(abs(float(alpha.sum() - (alpha * labels) @ gram @ (alpha * labels) / (2 * weight)) - value))
     if not all(error <= WORST_GAP * value for error in errors):

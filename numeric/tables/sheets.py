@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from numeric.tables.cells import is_number
 from proofs.language.errors import InputError
 
 MAX_CELLS = 200_000_000
@@ -123,21 +124,26 @@ def _sparse(name: str, lines: list[str]) -> Sheet:
 
 
 def _workbook(path: Path) -> Sheet:
-    """The first sheet that is not empty."""
+    """The first sheet with a row of which half is numbers, so that a cover sheet is passed over."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
         for title in book.sheet_names:
             grid = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
-            if rows := _filled(Row(line, [_text(cell) for cell in cells]) for line, cells in enumerate(grid, 1)):
+            rows = _filled(Row(line, [_text(cell) for cell in cells]) for line, cells in enumerate(grid, 1))
+            if any(map(_may_be_data, rows)):
                 several = len(book.sheet_names) > 1
                 return Sheet(str(path), rows, notes=(f"Only the sheet {title!r} was read.",) if several else ())
     except OSError as error:
         raise InputError(f"{path}: cannot read the file: {error.strerror}") from error
     except CalamineError as error:
         raise InputError(f"{path}: cannot read the file as a workbook: {error}") from error
-    return Sheet(str(path), [])
+    raise InputError(f"{path}: no sheet has a row of numbers, so there are no data")
+
+
+def _may_be_data(row: Row) -> bool:
+    return 2 * sum(map(is_number, row.cells)) >= sum(map(bool, row.cells))
 
 
 def _text(cell: object) -> str:

@@ -9,11 +9,13 @@ from svm_tables import certified, on_a_line, reference
 from numeric.svm.analysis import svm
 from numeric.svm.blocks import counterexample_blocks, svm_blocks
 from numeric.svm.certificate import rational_data
-from numeric.svm.conditions import derived_conditions, residuals, verify
+from numeric.svm.conditions import residuals, verify
 from numeric.svm.enclosure import enclose
 from numeric.svm.illustrations import counterexample, example_table, sweep
 from numeric.tables import table_from_arrays
+from proofs.duality.kkt import derive_kkt
 from proofs.language.errors import InputError, UndecidedError
+from proofs.library import load_problem
 from proofs.writeup.document import Document
 from proofs.writeup.printing import render
 
@@ -131,7 +133,7 @@ def test_each_derived_condition_has_a_residual_that_a_spoilt_solution_raises():
     fit = svm(example_table(), "0.01").fit
     spoilt = replace(fit, alpha=2 * fit.alpha - 0.3, slack=fit.slack - 0.2)
     assert {each.condition.statement for each in residuals(spoilt)} == {
-        each.statement for each in derived_conditions().conditions
+        each.statement for each in derive_kkt(load_problem("svm_soft")).conditions
     }
     # The multiplier of `xi >= 0` is made from alpha by the one equation that therefore cannot fail.
     assert {each.condition.about for each in residuals(spoilt) if each.size < 1e-4} <= {"xi", "mu"}

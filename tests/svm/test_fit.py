@@ -117,3 +117,6 @@ def test_a_problem_past_floating_point_is_never_answered():
         fit_svm(table.points * 1e200, table.labels, Fraction(1))
     with pytest.raises(UndecidedError, match="scale"):
         fit_svm(table.points[::4], table.labels[::4], Fraction(1, 100), Kernel("poly", 9))
+    x, y = gaussian(10, 1, seed=3)
+    with pytest.raises(UndecidedError, match="Centre"):
+        fit_svm(np.c_[x, x, np.ones(10)] + 1e6, y, Fraction(1, 10**6), Kernel("poly", 2, Fraction(1), Fraction(1)))

@@ -193,9 +193,11 @@ def test_a_workbook_is_read_with_its_row_numbers(tmp_path):
     for row in [[], ["Title"], [None, "a", "b", "label"], [None, 5.1, -3.5, 0], [], [None, "4.9", 3, 1]]:
         book.active.append(row)
     book.active.append([None, 0.25, 0.1 * 0.1, 1])
+    book.create_sheet("Cover", 0).append(["Measurements of", "spring"])
     book.save(tmp_path / "data.XLSX")
     table = read_table(tmp_path / "data.XLSX")
     assert (table.exact_points(), table.lines.tolist()) == (POINTS, [4, 6, 7])
+    assert table.notes[0] == "Only the sheet 'Sheet' was read."
 
 
 def test_what_is_not_a_table_is_refused(read, tmp_path):
