@@ -8,31 +8,29 @@ from __future__ import annotations
 import time
 import tracemalloc
 from collections.abc import Callable
+from functools import partial
+from timeit import timeit
 from typing import Any
 
 import cvxpy as cp
 import numpy as np
-from proofs.duality.kkt import derive_kkt
 
 from numeric.arrays.data import data_of
 from numeric.confirm import confirm
 from numeric.confirm.trials import Pair, random_trials
 from numeric.solve import solve
+from proofs.duality.kkt import derive_kkt
 from proofs.library import load_problem
 
-TRIALS, POINTS, FEATURES = 100, 10_000, 20
+TRIALS, POINTS, FEATURES = 20, 10_000, 20
 
 Data = dict[str, Any]
 
 
-def seconds(work: Callable[[], object]) -> float:
-    """The least of five runs."""
-    times = []
-    for _ in range(5):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
+def race(ours: Callable[[], object], theirs: Callable[[], object]) -> tuple[float, float]:
+    """The least CPU time of each, in five alternating runs."""
+    times = [[timeit(work, timer=time.process_time, number=1) for work in (ours, theirs)] for _ in range(5)]
+    return min(run[0] for run in times), min(run[1] for run in times)
 
 
 def cvxpy_primal(data: Data) -> float:
@@ -78,8 +76,8 @@ def main() -> None:
         data_of(values, dual.primal.setting, pair.primal.scope) for values, _ in random_trials(pair, TRIALS, 0)
     ]
     print(f"{'':<34}{'zerogap':>12}{'CVXPY':>12}{'ratio':>8}")
-    theirs = seconds(lambda: [(cvxpy_primal(data), cvxpy_dual(data)) for data in instances])
-    report("one confirmation trial", seconds(lambda: confirm(kkt, TRIALS)) / TRIALS, theirs / TRIALS, 3)
+    ours, theirs = race(lambda: confirm(kkt, TRIALS), lambda: [(cvxpy_primal(d), cvxpy_dual(d)) for d in instances])
+    report("one confirmation trial", ours / TRIALS, theirs / TRIALS, 3)
 
     large = gaussian_classes(POINTS)
     contests = (
@@ -90,11 +88,10 @@ def main() -> None:
     for name, problem, peer in contests:
         if not np.isclose(solve(problem, large).value, peer(large), rtol=1e-7):
             raise SystemExit(f"the values of the {name} differ")
-        ours, theirs = seconds(lambda p=problem: solve(p, large)), seconds(lambda f=peer: f(large))
-        report(f"{name}, n = {POINTS:,}", ours, theirs, 1)
+        report(f"{name}, n = {POINTS:,}", *race(partial(solve, problem, large), partial(peer, large)), 1)
 
     for data in (gaussian_classes(POINTS // 4), large):
-        ratio = peak_bytes(lambda d=data: solve(dual.textbook, d)) / data["x"].nbytes
+        ratio = peak_bytes(partial(solve, dual.textbook, data)) / data["x"].nbytes
         print(f"peak memory of the double sum at n = {len(data['y']):,}: {ratio:.0f} times the data")
 
 

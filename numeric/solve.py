@@ -9,6 +9,7 @@ from typing import Any
 
 from numeric.arrays.data import flat, lists_of, values_of
 from numeric.arrays.scalars import Array, Values
+from numeric.conic.dorn import model_of
 from numeric.conic.interior import Status
 from numeric.conic.model import Model
 from numeric.conic.optimum import precise_optimum
@@ -47,7 +48,7 @@ class Solution:
 
 def solve(problem: Problem, data: Mapping[str, Any]) -> Solution:
     """Solve a convex problem. The data map each given to a number, nested lists or an array."""
-    model = Model(problem)
+    model = model_of(problem)
     values = values_of(check_data(problem, data), model.scope)
     found = precise_optimum(model, values)
     variables, multipliers = (
@@ -74,15 +75,15 @@ def named(
 
 def solution_blocks(solution: Solution) -> tuple[Block, ...]:
     if solution.status == "infeasible":
-        return (Paragraph("No point meets the constraints on these data.", "Infeasible."),)
+        return (Paragraph("No point meets the constraints on these data.", "Infeasible"),)
     if solution.status == "unbounded":
         way = "fall" if solution.problem.sense == "minimize" else "rise"
-        return (Paragraph(f"The objective can {way} without limit while the constraints hold.", "Unbounded."),)
+        return (Paragraph(f"The objective can {way} without limit while the constraints hold.", "Unbounded"),)
     summary = (
         *("The value is ", Rounded(solution.value), ", with an estimated error of ", Rounded(solution.error, 1)),
         *(". The largest residual of a constraint is ", Rounded(solution.residual, 1), "."),
     )
-    blocks: list[Block] = [Paragraph(summary, "Optimal.")]
+    blocks: list[Block] = [Paragraph(summary, "Optimal")]
     long = False
     for header, arrays in (("Variable", solution.variables), ("Multiplier", solution.multipliers)):
         if arrays:

@@ -17,7 +17,9 @@ from proofs.writeup.document import Block, Items, Paragraph, Program, Table, Ver
 
 def check_blocks(check: Check) -> tuple[Block, ...]:
     if check.verdict == "proved":
-        checked = "The kernel has checked that the claimed dual has the derived dual's optimal value, for all sizes and data."
+        checked = (
+            "The kernel has checked that the claimed dual has the derived dual's optimal value, for all sizes and data."
+        )
         return (*cited_blocks("Proved", checked, check.cited), *_derived(check), *step_blocks(check.correspondence))
     opening = _refutation(check, check.counterexample) if check.counterexample else _agreement(check)
     return (*opening, *_derived(check))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -12,12 +13,14 @@ import numpy as np
 
 from numeric.arrays.scalars import Scalar, Values
 from numeric.conic.builder import UndefinedError
+from numeric.conic.dorn import model_of
 from numeric.conic.forms import NotConvexError
 from numeric.conic.model import Model
 from numeric.conic.optimum import ACCEPTABLE, Optimum, differ, evaluated_at, second_opinion, solved
+from numeric.instances.drawing import Sampler, Spread, generator
 from numeric.instances.planting import Planter
 from proofs.language.build import compare
-from proofs.language.errors import InputError
+from proofs.language.errors import InputError, UndecidedError
 from proofs.language.source import to_source
 from proofs.language.syntax import Constraint, Name, Problem
 
@@ -80,11 +83,10 @@ class Contest:
     """The truth is the derived dual's optimal value. The primal's stands in for it, and has to agree in the end."""
 
     def __init__(self, primal: Problem, derived: Problem | None, claimed: Problem) -> None:
-        self.primal, self.claimed = Model(primal), Model(claimed)
-        self.derived = Model(derived) if derived else None
+        self.primal, self.claimed = Model(primal), model_of(claimed)
+        self.derived = model_of(derived) if derived else None
         self.obstacle: NotConvexError | None = None
         """Why the claimed dual could not be solved, if that has happened."""
-        _check_givens(self.primal, self.claimed)
 
     def bout(self, data: Values, solver: Solver = solved, *, with_slacks: bool = False) -> Bout | None:
         """None if nothing can be learned from these data."""
@@ -205,6 +207,15 @@ def _slacks(model: Model, found: Optimum | None, data: Values) -> Iterator[float
         else:
             room = -found.excesses[place] / (link.scale(data.including(found.point)) + 1e-7)
             yield float(np.min(np.where(room == 0, 1, room), initial=1))
+
+
+def require_same_givens(primal: Problem, claimed: Problem, seed: int) -> None:
+    """Refuse a claimed dual with a given that the primal lacks, or that has another shape on some random data."""
+    contest, sampler, random = Contest(primal, None, claimed), Sampler(primal.setting), generator(seed)
+    _check_givens(contest.primal, contest.claimed)
+    with suppress(UndecidedError):
+        for _ in range(4):
+            contest.as_claimed(sampler.draw(random, Spread(9, 0.0, 2)))
 
 
 def _check_givens(primal: Model, claimed: Model) -> None:

@@ -53,8 +53,6 @@ def seek_refutation(
     """A claimed dual with the primal's own sense is wrong on all data, so any instance will do against it."""
     contest, random = Contest(primal, derived, claimed), generator(seed)
     sampler = Sampler(_common_setting(primal, derived, claimed), [primal, derived] if derived else [primal])
-    for _ in range(4):
-        contest.as_claimed(sampler.draw(random, Spread(9, 0.0, 2)))  # Refuses givens of other shapes.
     findings = search(contest, sampler, random, suspects, progress)
     bout = Shrinker(contest, sampler, findings.refutation).shrunk() if findings.refutation else None
     if bout:

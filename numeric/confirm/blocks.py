@@ -12,7 +12,7 @@ from proofs.writeup.document import Block, Inline, Paragraph, Rounded, Table, Te
 
 
 def confirmation_blocks(confirmation: Confirmation) -> tuple[Block, ...]:
-    blocks: list[Block] = [Paragraph(tuple(_summary(confirmation)), f"{confirmation.verdict.capitalize()}.")]
+    blocks: list[Block] = [Paragraph(tuple(_summary(confirmation)), confirmation.verdict.capitalize())]
     if confirmation.counterexample is not None:
         blocks.append(Verbatim(json.dumps(confirmation.counterexample)))
     if confirmation.given:
@@ -30,8 +30,8 @@ def confirmation_blocks(confirmation: Confirmation) -> tuple[Block, ...]:
     return tuple(blocks)
 
 
-def side_text(side: Side) -> Inline:
-    return Rounded(side.value) if side.status == "optimal" else side.status
+def side_text(side: Side, digits: int = 10) -> Inline:
+    return Rounded(side.value, digits) if side.status == "optimal" else side.status
 
 
 def _summary(confirmation: Confirmation) -> Iterator[Inline]:
@@ -54,7 +54,8 @@ def _summary(confirmation: Confirmation) -> Iterator[Inline]:
         yield "The dual is not convex as written, so it was evaluated at the primal's solution"
     count = confirmation.finite_trials
     if count:
-        yield f", and their values agree in {'the one trial' if count == 1 else f'all {count} trials'} with a finite optimum."
+        which = "the one trial" if count == 1 else f"all {count} trials"
+        yield f", and their values agree in {which} with a finite optimum."
     else:
         yield ", but no trial had a finite optimum."
     if failed := [trial for trial in trials if trial.outcome == "failed"]:

@@ -14,6 +14,7 @@ from numeric.arrays.scalars import Values
 from numeric.confirm.conditions import Conditions
 from numeric.confirm.results import Activity, Confirmation, Side, Trial
 from numeric.conic.builder import UndefinedError
+from numeric.conic.dorn import model_of
 from numeric.conic.forms import NotConvexError
 from numeric.conic.model import Model
 from numeric.conic.optimum import ACCEPTABLE, Optimum, SolverError, differ, evaluated_at, second_opinion, solved
@@ -97,7 +98,7 @@ class Pair:
     """A primal and a dual, each compiled from its own text."""
 
     def __init__(self, primal: Problem, dual: Problem, conditions: Conditions | None = None) -> None:
-        self.primal, self.dual, self.conditions = Model(primal), Model(dual), conditions
+        self.primal, self.dual, self.conditions = Model(primal), model_of(dual), conditions
         self.dual_solved = True
 
     def trial(self, data: Values) -> Trial:

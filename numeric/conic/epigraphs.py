@@ -16,7 +16,7 @@ from numeric.conic.builder import Builder, Epigraph, Squares, sign_of
 from numeric.conic.forms import Form, NotConvexError, form_of
 from proofs.duality.functions import powers
 from proofs.duality.functions.norms import radicand
-from proofs.duality.functions.recognition import recognise
+from proofs.duality.functions.recognition import recognise, under_sum
 from proofs.duality.functions.record import ARGUMENTS, Cone, Function, expression
 from proofs.duality.functions.spelling import Context, Reading, product_of
 from proofs.language import syntax
@@ -59,6 +59,8 @@ class Recogniser:
                 applied = scalar_tensor(lambda: _applied(found.function, reading, scope))
                 terms = [combined(product, [scope.tensor(reading.factor), applied])]
                 return combined(plus, terms + ([] if reading.rest == ZERO else [scope.tensor(reading.rest)]))
+        if not found and (moved := under_sum(expr, scope.is_variable)):
+            return scope.tensor(moved)
         return _of_any_quadratic(expr, scope)
 
 
@@ -206,9 +208,7 @@ def _of_any_quadratic(expr: Expr, scope: Scope) -> Tensor | None:
     above = replace(whole, divisors=tuple(part for part in whole.divisors if part not in whole.varying_divisors))
     if not scope.tensor(multiply(*above.factors)).is_scalar:
         return None
-    return scalar_tensor(
-        lambda: _quotient(expr, scope.scalar(above.tree), scope.scalar(*whole.varying_divisors), scope)
-    )
+    return scalar_tensor(lambda: quotient(expr, scope.scalar(above.tree), scope.scalar(*whole.varying_divisors), scope))
 
 
 def _square_root(expr: Expr, inside: Scalar, scope: Scope) -> Scalar:
@@ -221,7 +221,8 @@ def _square_root(expr: Expr, inside: Scalar, scope: Scope) -> Scalar:
     return site.function("sqrt", bound, [inside], plans, 1)
 
 
-def _quotient(expr: Expr, above: Scalar, below: Scalar, scope: Scope) -> Scalar:
+def quotient(expr: Expr | None, above: Scalar, below: Scalar, scope: Scope) -> Scalar:
+    """A quadratic over something that is taken to be positive."""
     site = _site(scope, [above, below])
     bound = site.new_unknown(site.outer)
 
@@ -231,7 +232,7 @@ def _quotient(expr: Expr, above: Scalar, below: Scalar, scope: Scope) -> Scalar:
     return site.function("quotient", bound, [above, below], {1: partial(plan, ONE), -1: partial(plan, MINUS_ONE)}, 0)
 
 
-def _above_squares(expr: Expr, site: _Site, quadratic: Scalar, heads: list[tuple[Scalar, int]]) -> Impose:
+def _above_squares(expr: Expr | None, site: _Site, quadratic: Scalar, heads: list[tuple[Scalar, int]]) -> Impose:
     """Bound a quadratic by the square of one head, or by the product of two. Each head comes with its direction."""
     form = form_of(product([*site.guards, quadratic]), site.outer)
     head_forms = [(form_of(head, site.outer), direction) for head, direction in heads]

@@ -47,7 +47,8 @@ class QuadraticProgram:
 
     def read(self, x: Sequence[Fraction], z: Sequence[Fraction]) -> tuple[Fraction, dict[str, Any], dict[str, Any]]:
         """The value, recomputed from the problem as it is written, and the variables and multipliers by name."""
-        point, multipliers = self.compiled.read(np.array(x, object), np.array(z, object))
+        point = self.model.point_at(self.compiled, np.array(x, object), self.data)
+        multipliers = self.compiled.multipliers(np.array(z, object))
         value = Fraction(self.model.objective.value(self.data.including(point)))
         return (value, *named(self.model, self.data, point, multipliers))
 

@@ -82,11 +82,10 @@ class Compiled:
     curved: tuple[Expr | None, ...]
     """The terms that keep it from being a linear or quadratic program."""
 
-    def read(self, x: Array, z: Array) -> tuple[dict[str, Array], tuple[Array, ...]]:
-        """The user's variables, and the multipliers of the links, from a solution of the program."""
+    def multipliers(self, z: Array) -> tuple[Array, ...]:
+        """Those of the links, from those of the program's rows."""
         padded = np.append(z, 0)
-        point = {name: x[columns] for name, columns in self.columns.items()}
-        return point, tuple(np.asarray(padded[np.maximum(rows, -1)]) for rows in self.rows)
+        return tuple(np.asarray(padded[np.maximum(rows, -1)]) for rows in self.rows)
 
 
 @dataclass(frozen=True)
@@ -98,6 +97,9 @@ class _Plan:
 
 class Model:
     """Evaluation reads the problem as it is written; only compilation looks for the functions in it."""
+
+    relaxed = False
+    """Whether the cone program may have better points than the problem."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
@@ -111,12 +113,20 @@ class Model:
     def objective_size(self) -> Scalar:
         return magnitude(self.objective)
 
+    def unknowns(self) -> dict[str, Axes]:
+        return {variable.name: self.scope.layouts[variable.name].axes for variable in self.problem.variables}
+
+    def rewritten(self, scalar: Scalar) -> Scalar:
+        """What is compiled in place of an objective or a constraint."""
+        return scalar
+
+    def point_at(self, compiled: Compiled, x: Array, data: Values) -> dict[str, Array]:
+        """The user's variables at a point of the cone program."""
+        return {name: x[columns] for name, columns in compiled.columns.items()}
+
     def compile(self, data: Values) -> Compiled:
         builder = Builder(data.including({}))
-        columns = {
-            variable.name: builder.new_columns(data.shape(self.scope.layouts[variable.name].axes))
-            for variable in self.problem.variables
-        }
+        columns = {name: builder.new_columns(data.shape(axes)) for name, axes in self.unknowns().items()}
         builder.values.arrays.update(columns)
         plan = self._planned(data)
         builder.minimise(plan.objective)
@@ -137,8 +147,10 @@ class Model:
             scope = replace(self.scope, special=recogniser)
             objective = product([ONE if self.sign > 0 else MINUS_ONE, scope.scalar(self.problem.objective)])
             links = links_of(self.problem.constraints, scope)
-            forms = tuple((link, form_of(product([MINUS_ONE, link.function]), link.axes)) for link in links)
-            self._plan = _Plan(recogniser, form_of(objective, ()), forms)
+            forms = tuple(
+                (link, form_of(self.rewritten(product([MINUS_ONE, link.function])), link.axes)) for link in links
+            )
+            self._plan = _Plan(recogniser, form_of(self.rewritten(objective), ()), forms)
         return self._plan
 
 

@@ -129,7 +129,7 @@ def _search(model: Model, data: Values, tunings: Tunings, accuracy: float, unit:
         )
         if run.status != "optimal":
             if _margin(program, run) > LEAST_MARGIN and not _is_promising(best):
-                return _without_optimum(model, program, run)
+                return _without_optimum(model, compiled, data, run)
             continue
         found = _measured(model, compiled, data, run)
         if found.flaw(1) < (best.flaw(1) if best else math.inf) or found.flaw(unit) <= accuracy:
@@ -163,7 +163,7 @@ def evaluated_at(model: Model, data: Values, point: Mapping[str, Array], run: At
 
 
 def _measured(model: Model, compiled: Compiled, data: Values, run: Attempt) -> Optimum:
-    point, multipliers = compiled.read(run.x, run.z)
+    point, multipliers = model.point_at(compiled, run.x, data), compiled.multipliers(run.z)
     found = evaluated_at(model, data, point, run)
     # A point that breaks a constraint can beat the optimum, by about the multiplier times the excess.
     pairs = zip(multipliers, found.excesses, strict=True)
@@ -171,10 +171,16 @@ def _measured(model: Model, compiled: Compiled, data: Values, run: Attempt) -> O
     return replace(found, multipliers=multipliers, error=abs(model.sign * found.value - run.bound) + run.slack + gain)
 
 
-def _without_optimum(model: Model, program: ConeProgram, run: Attempt) -> Optimum:
+def _without_optimum(model: Model, compiled: Compiled, data: Values, run: Attempt) -> Optimum:
     """A ray shows that a problem is unbounded only if some point is feasible."""
-    if run.status == "unbounded" and (search := _feasible_point(program)).status == "infeasible":
-        run = search
+    program = compiled.program
+    if run.status == "unbounded" and (start := _feasible_point(program)).status == "infeasible":
+        run = start
+    elif run.status == "unbounded" and model.relaxed:
+        far = start.x + run.x * 1e4 * (1 + np.abs(start.x).max()) / np.abs(run.x).max()
+        found = evaluated_at(model, data, model.point_at(compiled, far, data), run)
+        if found.residual > ACCEPTABLE or model.sign * found.value > program.value(far) + 1e-3 * abs(found.value):
+            raise SolverError("the problem is not convex, and its convex relaxation is unbounded")
     return Optimum(
         run.status,
         model.sign * (math.inf if run.status == "infeasible" else -math.inf),

@@ -27,6 +27,9 @@ class ConeProgram:
     offset: Array
     cones: tuple[Cones, ...]
 
+    def value(self, x: Array) -> float:
+        return float(x @ self.hessian.times(x, len(x)) + self.cost @ x + self.constant)
+
     def of_kind(self, kind: str) -> Array:
         """For each row, whether its cone is of this kind."""
         kinds = np.array([cones.kind == kind for cones in self.cones], bool)

@@ -24,7 +24,11 @@ Shape = tuple[int, ...]
 REDRAWS = 60
 """How often data are drawn again before the assumptions are given up as out of reach."""
 
-PLANTINGS = 8
+PLANTINGS = 10
+
+QUICK_PLANTING = 250
+"""Planting takes time of the order of the square of the number of entries, so smaller data are tried first."""
+
 SIZE_REDRAWS = 4000
 
 REGIMES: tuple[Callable[[Random, Shape], Array], ...] = (
@@ -91,6 +95,8 @@ class Sampler:
             for count in range(REDRAWS):
                 data, seeds = self._raw(random, spread, count // 10)
                 if planted and count < PLANTINGS:
+                    if count < PLANTINGS - 2 and sum(map(np.size, seeds.values())) > QUICK_PLANTING:
+                        continue
                     moved = self._planter.plant(data, seeds, random)
                 elif self.admits(data):
                     return data

@@ -5,6 +5,7 @@ import pytest
 from solver_cases import CASES, dual_of, primal_of, variants
 
 from numeric.arrays.data import flat
+from numeric.check import check
 from numeric.check.refutation import seek_refutation
 from numeric.solve import solve
 from proofs.language.data import check_data
@@ -98,4 +99,4 @@ def test_sizes_may_have_other_names_in_the_claim():
 )
 def test_a_claim_about_other_givens_is_bad_input(given, message):
     with pytest.raises(InputError, match=message):
-        refutation("ridge", parse_problem(f"given\n{given}\nvariables\nt in R\nmaximize -t^2"))
+        check(primal_of("ridge"), parse_problem(f"given\n{given}\nvariables\nt in R\nmaximize -t^2"))
