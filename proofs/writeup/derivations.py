@@ -52,11 +52,12 @@ def kkt_document(kkt: Kkt) -> Document:
     if dual.split != dual.primal:
         passage.say("With a variable for each composite term, it is")
         passage.add(Program(_labelled(dual), multipliers=True, end="."))
+    passage.add(*_convention(dual))
     passage.say("The Lagrangian is")
     passage.add(Display((Comparison((_unused("L", dual), dual.lagrangian), ("=",)),), end="."))
     passage.say("The dual, which ", Code("zerogap dual"), " derives step by step, is")
     passage.add(Program(dual.textbook, "dual problem", end="."))
-    blocks = (*passage.finished(), *kkt_blocks(kkt), *kkt_trust(kkt))
+    blocks = (*passage.finished(), *_strong_duality(dual), *kkt_blocks(kkt), *kkt_trust(kkt))
     return Document(dual.primal.title, (Scope(blocks, dual.primal.notation),))
 
 
@@ -79,8 +80,9 @@ def problem_blocks(problem: Problem, label: str | None = "primal") -> tuple[Bloc
 
 def dual_blocks(dual: Dual, label: str = "dual") -> tuple[Block, ...]:
     """The problem, the derivation of its dual, and a theorem that states the dual."""
-    strong = (Paragraph(dual.strong_duality, "Strong duality (cited)"),) if dual.strong_duality else ()
-    return (*_posed(dual), *step_blocks(dual.steps), _dual_theorem(dual, label), *strong)
+    start = next((at for at, step in enumerate(dual.steps) if _shows_lagrangian(step, dual)), 0)
+    derivation = (*step_blocks(dual.steps[:start]), *_convention(dual), *step_blocks(dual.steps[start:]))
+    return (*_posed(dual), *derivation, _dual_theorem(dual, label), *_strong_duality(dual))
 
 
 def kkt_blocks(kkt: Kkt, label: str = "kkt") -> tuple[Block, ...]:
@@ -133,24 +135,28 @@ def _unused(stem: str, dual: Dual) -> Name:
 
 
 def _posed(dual: Dual) -> tuple[Block, ...]:
-    passage = Passage(list(problem_blocks(_labelled(dual) if dual.split == dual.primal else dual.primal)))
-    if dual.multipliers:
-        kinds = {multiplier.equality for multiplier in dual.multipliers}
-        passage.close("Sign convention")
-        passage.say("Each constraint's multiplier is named in square brackets.")
-        if False in kinds:
-            passage.say(
-                "An inequality is taken as its smaller side minus its larger, and its multiplier is not negative."
-            )
-        if True in kinds:
-            passage.say("An equation is taken as its left side minus its right, and its multiplier is free.")
-        verb = (
-            "adds these, times their multipliers, to"
-            if dual.primal.sense == "minimize"
-            else "subtracts these, times their multipliers, from"
-        )
-        passage.say(f"The Lagrangian {verb} the objective.")
-    return passage.finished()
+    return problem_blocks(_labelled(dual) if dual.split == dual.primal else dual.primal)
+
+
+def _convention(dual: Dual) -> tuple[Block, ...]:
+    kinds = {multiplier.equality for multiplier in dual.multipliers}
+    verb, towards = ("adds", "to") if dual.primal.sense == "minimize" else ("subtracts", "from")
+    text = (
+        "Each constraint's multiplier is named in square brackets. ",
+        "An inequality is taken as its smaller side minus its larger, and its multiplier is not negative. "
+        * (False in kinds),
+        "An equation is taken as its left side minus its right, and its multiplier is free. " * (True in kinds),
+        f"The Lagrangian {verb} these, times their multipliers, {towards} the objective.",
+    )
+    return (Paragraph(text, "Sign convention"),) if kinds else ()
+
+
+def _strong_duality(dual: Dual) -> tuple[Block, ...]:
+    return (Paragraph(dual.strong_duality, "Strong duality (cited)"),) if dual.strong_duality else ()
+
+
+def _shows_lagrangian(step: Step, dual: Dual) -> bool:
+    return any(isinstance(shown, Comparison) and dual.lagrangian in shown.operands for shown in step.shows)
 
 
 def step_blocks(steps: tuple[Step, ...]) -> tuple[Block, ...]:
@@ -164,6 +170,9 @@ def step_blocks(steps: tuple[Step, ...]) -> tuple[Block, ...]:
 
 
 def _step(step: Step, passage: Passage) -> None:
+    opening = step.reason[0] if step.reason else None
+    if isinstance(opening, str) and opening[:1].islower():
+        passage.run_on()
     passage.say(*step.reason)
     for is_problem, run in groupby(step.shows, lambda shown: isinstance(shown, Problem)):
         shown = tuple(run)

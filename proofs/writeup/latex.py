@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from proofs.writeup.document import (
     Block,
@@ -183,13 +184,9 @@ class _Printer:
                 natural += tex.width(line)
         return min(least, natural), natural
 
-    def blocks(self, blocks: tuple[Block, ...], last: str = "") -> str:
-        written = ""
-        for position, block in enumerate(blocks):
-            written += "" if not position else "\n" if _continues(blocks[position - 1], block) else "\n\n"
-            closes = position == len(blocks) - 1 and isinstance(block, Display | Chain) and not block.label
-            written += self.display(block, last) if closes and isinstance(block, Display | Chain) else self.block(block)
-        return written
+    def blocks(self, blocks: tuple[Block, ...]) -> str:
+        gaps = ("\n" if _continues(*pair) else "\n\n" for pair in pairwise(blocks))
+        return "".join(gap + self.block(block) for gap, block in zip(("", *gaps), blocks, strict=False))
 
     def block(self, block: Block) -> str:
         match block:
@@ -208,7 +205,7 @@ class _Printer:
                     return _environment(kind.lower(), rf"\textup{{({name}.)}} {self.blocks(body)}", _label(label))
                 return _environment(kind.lower(), self.blocks(body), (f"[{{{name}}}]" if name else "") + _label(label))
             case Proof(body):
-                return _environment("proof", self.blocks(body, r" \qedhere"))
+                return _environment("proof", self.blocks(body))
             case Items(items) if items:
                 return _environment("itemize", "\n".join(rf"\item {self.text(item)}" for item in items))
             case Table() if block.rows:
@@ -222,7 +219,7 @@ class _Printer:
                 return _environment("flushleft", written, r"\small\ttfamily\frenchspacing\leftskip=2em")
         return ""
 
-    def display(self, block: Display | Chain | Program, last: str = "") -> str:
+    def display(self, block: Display | Chain | Program) -> str:
         page = Page(tex.width, self.room - (3.5 if is_numbered(block) else 0.5), 2.0)
         grid = rows(block, self.style, page)
         rest = page.room - page.widest([row.left for row in grid])
@@ -231,11 +228,7 @@ class _Printer:
             return self.reasoned(grid, lines, block.label)
         if len(grid) == 1 and not has_headings(block):
             label = block.label or grid[0].label
-            return (
-                _environment("equation", lines[0], _label(label))
-                if label
-                else _environment("equation*", lines[0] + last)
-            )
+            return _environment("equation", lines[0], _label(label)) if label else _environment("equation*", lines[0])
         pairs = "{3}" if has_headings(block) else "{2}"
         if len(grid) <= ROWS_KEPT_TOGETHER and block.label:
             return _environment(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from proofs.language.build import compare
 from proofs.language.syntax import (
@@ -19,7 +19,7 @@ from proofs.language.syntax import (
     Statement,
 )
 from proofs.language.trees import walk
-from proofs.writeup.document import Block, Code, Display, Formula, Inline, Paragraph, Text, pieces
+from proofs.writeup.document import Block, Chain, Code, Display, Formula, Inline, Paragraph, Program, Text, pieces
 from proofs.writeup.mathematics import tex
 from proofs.writeup.mathematics.expressions import Style
 from proofs.writeup.mathematics.statements import formula
@@ -165,6 +165,13 @@ class Passage:
                 self.show([statement], end, [label])
             case _:
                 self.say(*spoken(statement, last=True), end)
+
+    def run_on(self) -> bool:
+        """If a display has just ended the sentence, give it a comma instead, so that the sentence can go on."""
+        last = self.blocks[-1] if self.blocks and not self.open else None
+        if isinstance(last, Display | Chain | Program):
+            self.blocks[-1] = replace(last, end=",")
+        return isinstance(last, Display | Chain | Program)
 
     def finished(self) -> tuple[Block, ...]:
         self.close()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import groupby
 from string import ascii_lowercase
 from typing import TYPE_CHECKING, Literal, cast
@@ -16,7 +16,6 @@ from proofs.writeup.arguments import Facts, Narrator, defining, mentioned
 from proofs.writeup.citations import citation_mark, citation_phrase, citation_table, cited_blocks
 from proofs.writeup.document import (
     Block,
-    Chain,
     Code,
     Display,
     Document,
@@ -237,8 +236,7 @@ class _Section:
             also = "also " * (len(untold) < len(result.cited))
             phrases = ((citation_phrase(name), "\u00a0", citations[name]) for name in untold)
             proof.say(f"This {also}rests on ", *series(phrases), ".")
-        if not proof.open and isinstance(last := proof.blocks[-1], Display | Chain):
-            proof.blocks[-1] = replace(last, end=",")
+        if proof.run_on():
             proof.say("as claimed.")
         self.passage.add(Proof(proof.finished()))
 

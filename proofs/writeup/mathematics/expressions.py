@@ -56,7 +56,7 @@ from proofs.writeup.mathematics.marks import (
 from proofs.writeup.mathematics.names import filled, notation_symbol, symbol
 
 ONE, ZERO = Number(Fraction(1)), Number(Fraction(0))
-FENCES = {"abs": "||", "floor": "⌊⌋", "ceil": "⌈⌉"}
+FENCES = {"()": "()", "abs": "||", "floor": "⌊⌋", "ceil": "⌈⌉"}
 LIMITS = {"inf over": "inf", "sup over": "sup"}
 WIDEST_STACK = 20.0
 """A fraction or a root that is wider than this many ems is written on the line, where it can be broken."""

@@ -171,7 +171,8 @@ def runs(line: Line) -> list[str | Line]:
     found: list[str | Line] = []
     marks = (mark for at, mark in enumerate(line) if not (isinstance(mark, Break) and line[at - 1] == WORD))
     for wordy, run in groupby(marks, lambda mark: mark == WORD or (isinstance(mark, Glyph) and mark.role == "text")):
-        found.append("".join(mark.text if isinstance(mark, Glyph) else " " for mark in run) if wordy else tuple(run))
+        stretch = tuple(run)
+        found.append("".join(mark.text if isinstance(mark, Glyph) else " " for mark in stretch) if wordy else stretch)
     return found
 
 

@@ -18,7 +18,7 @@ from proofs.language.syntax import (
     Range,
     Statement,
 )
-from proofs.language.trees import free_names
+from proofs.language.trees import free_names, walk
 from proofs.writeup.document import Formula, Rounded
 from proofs.writeup.mathematics.expressions import ONE, ZERO, Style, application, expression, name, rounded
 from proofs.writeup.mathematics.marks import (
@@ -64,8 +64,10 @@ def body_and_ranges(node: Formula, style: Style) -> tuple[Line, Line]:
             return _declaration(node, style), ()
         case Constraint(comparison, ranges):
             return statement(comparison, style), _binders(ranges, style)
-        case Quantified("forall", binders, Comparison() | Predicate() as body) if _are_ranges(binders):
-            return statement(body, style), _binders(binders, style)
+        case Quantified("forall", binders, body) if _are_ranges(binders):
+            simple = not any(isinstance(part, Quantified) for part in walk(body))
+            if isinstance(body, Comparison | Predicate) or (simple and style.place != "inline"):
+                return statement(body, style), _binders(binders, style)
     return statement(node, style), ()
 
 

@@ -44,7 +44,7 @@ SCRIPT_SCALE = 0.76
 def source(line: Line, dialect: Dialect = "latex") -> str:
     written = ""
     for mark in line:
-        piece = _source(mark, dialect)
+        piece = "{-}" if mark == MINUS and written.endswith(("\\ ", r"\quad ")) else _source(mark, dialect)
         if piece[:1].isalnum() and re.search(r"(\\[A-Za-z]+|[_^]\w|[_^]\{[^{}]*\})$", written[-40:]):
             written += " "
         written += piece[1:] if piece[:1] == written[-1:] == " " else piece
