@@ -20,7 +20,7 @@ from proofs.prover.counterexample.search import Search
 
 __all__ = ["Counterexample", "find_counterexample"]
 
-BUDGET = 2_000_000
+BUDGET = 2_500_000
 """The operations that a search of effort 1 may take."""
 
 

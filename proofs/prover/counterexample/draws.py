@@ -18,11 +18,12 @@ from proofs.language.trees import free_names, walk
 from proofs.prover.counterexample.layout import Layout, Numbers, Path, is_whole_scalar
 from proofs.prover.counterexample.question import Question
 
-Tier = Literal["small", "medium", "large"]
+Tier = Literal["small", "medium", "large", "huge"]
 SIZES: dict[Tier, Sequence[int]] = {
     "small": (1, 1, 2, 2, 2, 3, 3, 4),
     "medium": (4, 5, 5, 6, 7, 8, 9, 10, 12, 14, 16),
-    "large": (20, 25, 32, 40, 50, 64, 100, 128, 256, 500, 1024),
+    "large": (20, 25, 32, 40, 50, 64),
+    "huge": (100, 128, 256, 500, 1024),
 }
 SCALES = tuple(Fraction(10) ** k for k in (-1, -1, 1, 1, -2, 2, -3, 3, -4, 4, -6, 6, -9, 9, -15, 15))
 
@@ -61,11 +62,12 @@ PATTERNS: tuple[tuple[Pattern, int], ...] = (
     (lambda random, count: [Fraction(random.randint(-30, 30), 10) for _ in range(count)], 4),
     (lambda random, count: [Fraction(random.randint(1, 99), 100) for _ in range(count)], 2),
     (lambda random, count: [random.randint(-9, 9) * random.choice(SCALES[:8]) for _ in range(count)], 2),
-    (lambda random, count: sorted((random.randint(-5, 5) for _ in range(count)), reverse=random.random() < 0.5), 1),
+    (lambda random, count: sorted((random.randint(-5, 5) for _ in range(count)), reverse=random.random() < 0.5), 2),
     (lambda random, count: list(range(1, count + 1))[:: random.choice((1, -1))], 2),
     (lambda _, count: [(-1) ** k for k in range(count)], 2),
     (lambda _, count: [(k + 1) * (count - k) for k in range(count)], 1),
     (lambda _, count: [2 * k + 1 - count for k in range(count)], 1),
+    (lambda _, count: [Fraction(1, count)] * count, 2),
     (_decaying, 2),
     (_spike, 3),
     (_unit, 3),
@@ -161,6 +163,9 @@ class Draws:
         if twins and kind < 0.2:
             factor = random.choice((1, 1, 1, -1, -1, 2, Fraction(1, 2)))
             entries = [factor * numbers[cell] for cell in random.choice(twins)]
+        elif 0.76 < kind <= 0.88 and len(rows) > 1:
+            on, off = (random.choice((0, 1, self._constant(random, {}), -self._constant(random, {}))) for _ in range(2))
+            return [on if len(set(layout.places[cell][1][-2:])) == 1 else off for cell in layout.cells[name]]
         elif kind > 0.88:
             constants = [self._constant(random, layout.wholes) for _ in range(random.choice((1, 2, 3)))]
             return [random.choice(constants) for _ in range(count)]
@@ -188,11 +193,13 @@ class Draws:
         numbers: Numbers = []
         values, common = dict[str, Any](layout.wholes), Random(seed)
         scale = common.choice(SCALES) if common.random() < 0.15 else 1
+        plainness = common.choice((0, 0, 0, 0.7))
         for name, cells in layout.cells.items():
             random = Random(common.getrandbits(32))
             if cells:
                 unknown = layout.places[cells[0]][0]
-                entries = self._entries(random, layout, name, numbers)
+                plain = [random.choice((0, 0, 1, 1, -1))] * len(cells)
+                entries = plain if random.random() < plainness else self._entries(random, layout, name, numbers)
                 if unknown.values:
                     paths = (layout.places[cell][1] for cell in cells)
                     entries = [self._option(unknown, values, *each) for each in zip(paths, entries, strict=True)]
@@ -210,4 +217,4 @@ class Draws:
 
 
 def _tier(size: int) -> Tier:
-    return "small" if size <= 4 else "medium" if size <= 16 else "large"
+    return "small" if size <= 4 else "medium" if size <= 16 else "large" if size <= 64 else "huge"

@@ -96,17 +96,19 @@ class Layouts:
             }
             for unknown in self.unknowns
         }
-        self.known: dict[tuple[int, ...], Layout] = {}
+        self.known: dict[tuple[int, ...], Layout | None] = {}
 
     def at(self, wholes: dict[str, int]) -> Layout:
         if (key := tuple(wholes.values())) not in self.known:
-            layout = Layout(wholes)
+            self.known[key], layout = None, Layout(wholes)
             for unknown in self.unknowns:
                 first = len(layout.places)
                 layout.templates[unknown.name] = self._template(layout, unknown, wholes, ())
                 layout.cells[unknown.name] = range(first, len(layout.places))
             self.known[key] = layout
-        return self.known[key]
+        if (found := self.known[key]) is None:
+            raise UnknownError("these sizes were refused before")
+        return found
 
     def _template(self, layout: Layout, unknown: Declaration, values: Values, path: Path) -> Any:
         def cell(*position: int) -> int:

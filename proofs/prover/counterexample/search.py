@@ -14,7 +14,7 @@ from typing import Any
 
 from proofs.prover.counterexample.draws import Draws, Tier, rounded
 from proofs.prover.counterexample.layout import Layout, Layouts, Numbers
-from proofs.prover.counterexample.moves import NO_VALUE, Meter, Mover, SpentError, Target
+from proofs.prover.counterexample.moves import EXACT_SLOWDOWN, NO_VALUE, Meter, Mover, SpentError, Target
 from proofs.prover.counterexample.question import Question
 
 MAX_FINDS = 3
@@ -30,6 +30,19 @@ class Find:
     numbers: Numbers
     seed: int
     """That of the draw which led here."""
+
+
+@dataclass(frozen=True)
+class Lane:
+    """One method at one tier of sizes."""
+
+    tier: Tier
+    method: Callable[[Layout, Numbers], Numbers | None]
+    allowance: int
+    """The operations that one attempt may take."""
+    evaluations: int | None = None
+    """A further limit on an attempt, in evaluations of the whole claim: a fresh draw is better than a long repair."""
+    share: int = 1
 
 
 def _is_decimal(number: int | Fraction) -> bool:
@@ -104,22 +117,27 @@ class Search:
                 return found
         return None
 
-    def attempt(self, tier: Tier, method: Callable[[Layout, Numbers], Numbers | None]) -> Find | None:
+    def attempt(self, lane: Lane) -> Find | None:
+        self.meter.limit = self.meter.used + lane.allowance
         for _ in range(20):
             self.meter.spend(10)
-            if self.draws.admits(wholes := self.draws.wholes(self.random, tier)):
+            if self.draws.admits(wholes := self.draws.wholes(self.random, lane.tier)):
                 layout, seed = self.layouts.at(wholes), self.random.getrandbits(32)
                 self.meter.spend(40 * len(layout.cells) + 8 * layout.operations)
-                found = method(layout, self.draws.numbers(layout, seed))
+                numbers = self.draws.numbers(layout, seed)
+                if lane.evaluations:
+                    once = EXACT_SLOWDOWN * (20 + layout.operations + self.both[0].cost(layout.values(numbers)))
+                    self.meter.limit = min(self.meter.limit, self.meter.used + lane.evaluations * once)
+                found = lane.method(layout, numbers)
                 return None if found is None else Find(layout, found, seed)
         return None
 
     def instance(self, tier: Tier) -> dict[str, Any] | None:
         """Values that meet the facts, whatever the goal says of them."""
+        lane = Lane(tier, lambda layout, numbers: self.mover(layout).repair(self.facts, numbers), INSTANCE_ALLOWANCE)
         for _ in range(INSTANCE_ATTEMPTS):
-            self.meter.limit = self.meter.used + INSTANCE_ALLOWANCE
             with suppress(SpentError, *NO_VALUE):
-                if found := self.attempt(tier, lambda layout, numbers: self.mover(layout).repair(self.facts, numbers)):
+                if found := self.attempt(lane):
                     values = self.mover(found.layout).values(self.failures[0], found.numbers)
                     if self.question.meets_the_facts(values):
                         return dict(values)
@@ -138,27 +156,27 @@ class Search:
 
     def _finds(self, budget: int) -> Iterator[Find]:
         """Share the budget between the methods and the sizes: the one that is furthest behind its share goes next."""
-        lanes: list[tuple[Tier, Callable[[Layout, Numbers], Numbers | None], int, int]] = [
-            ("small", self.drawn, 4, 20_000),
-            ("small", self.solved, 2, 20_000),
-            ("small", self.tightened, 2, 20_000),
-            ("medium", self.drawn, 2, 60_000),
-            ("small", self.descended, 4, 40_000),
-            ("large", self.drawn, 4, 200_000),
-            ("medium", self.descended, 3, 200_000),
+        lanes = [
+            Lane("small", self.drawn, share=4, allowance=20_000, evaluations=100),
+            Lane("small", self.solved, share=2, allowance=20_000, evaluations=100),
+            Lane("small", self.tightened, share=2, allowance=20_000, evaluations=100),
+            Lane("medium", self.drawn, share=3, allowance=40_000, evaluations=12),
+            Lane("medium", self.tightened, share=2, allowance=60_000, evaluations=20),
+            Lane("small", self.descended, share=4, allowance=40_000),
+            Lane("medium", self.drawn, share=2, allowance=60_000),
+            Lane("large", self.drawn, share=3, allowance=100_000, evaluations=6),
+            Lane("huge", self.drawn, share=3, allowance=200_000, evaluations=4),
+            Lane("medium", self.descended, share=3, allowance=200_000),
         ]
-        # Each lane starts as if it had made one attempt, so that a short search keeps to the cheap ones.
-        used = [allowance // 10 for *_, allowance in lanes]
-        used[0] = 0
+        # Each lane but the first starts in debt, so that a short search keeps to the cheap ones.
+        used = [0, *(lane.allowance // 10 for lane in lanes[1:])]
         while (before := self.meter.used) < budget:
-            lane = min(range(len(lanes)), key=lambda k: used[k] / lanes[k][2])
-            tier, method, _, allowance = lanes[lane]
-            self.meter.limit = before + min(allowance, budget // 4)
+            turn = min(range(len(lanes)), key=lambda k: used[k] / lanes[k].share)
             with suppress(SpentError, *NO_VALUE):
-                if found := self.attempt(tier, method):
+                if found := self.attempt(replace(lanes[turn], allowance=min(lanes[turn].allowance, budget // 4))):
                     yield found
             self.meter.used += 20
-            used[lane] += self.meter.used - before
+            used[turn] += self.meter.used - before
 
     def shrink(self, found: Find) -> Find:
         """Smaller sizes, then rounder numbers, and both again, since entries that became 0 can often be left off."""
