@@ -67,7 +67,11 @@ class _Printer:
     figures: str
 
     def text(self, text: Text) -> str:
-        return "".join(map(self.piece, pieces(text)))
+        """GitHub sees a formula only after a space or a round bracket."""
+        written = ""
+        for piece in map(self.piece, pieces(text)):
+            written += f" {piece}" if piece.startswith("$`") and written[-1:] not in " (" else piece
+        return written
 
     def piece(self, piece: Inline) -> str:
         match piece:
@@ -122,19 +126,25 @@ class _Printer:
         lines = []
         for row in grid:
             left, main, side = (tex.cell(cell, "mathjax") for cell in (row.left, row.main, row.side))
-            note = side + "".join(map(self.piece_in_mathematics, pieces(row.reason)))
+            note = side + self.reason(row.reason)
             note += rf" \qquad \text{{{self.targets[row.label]}}}" if row.label else ""
             line = f"&{left} && {main}" if has_headings(block) else f"{left} &{main}"
             lines.append(f"{line} && {note}".strip() if note else line.strip())
         written = "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"
         return written + (rf" \qquad \text{{{self.targets[block.label]}}}" if block.label else "")
 
-    def piece_in_mathematics(self, piece: Inline) -> str:
-        if isinstance(piece, Reference):
-            piece = str(self.targets[piece.label])
-        if isinstance(piece, str | Code | Emphasis):
-            return tex.text_in_mathematics(piece if isinstance(piece, str) else piece.text, "mathjax")
-        return "{" + tex.source(formula(piece, self.style.small), "mathjax") + "}"
+    def reason(self, text: Text) -> str:
+        """Text inside a display."""
+        written, words = "", ""
+        for piece in pieces(text):
+            if isinstance(piece, Reference):
+                words += str(self.targets[piece.label])
+            elif isinstance(piece, str | Code | Emphasis):
+                words += piece if isinstance(piece, str) else piece.text
+            else:
+                mathematics = tex.source(formula(piece, self.style.small), "mathjax")
+                written, words = f"{written}{tex.text_in_mathematics(words, 'mathjax')}{{{mathematics}}}", ""
+        return written + tex.text_in_mathematics(words, "mathjax")
 
     def table(self, table: Table) -> str:
         rules = ["--:" if right else ":--" for right in numeric_columns(table)]

@@ -40,13 +40,17 @@ _IN_THE_FONTS = {chr(code) for code in range(0xA1, 0x17F)} - set("ĦħĸĿŀŉŦ
 _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327", "`'^~=u.\"rHvdc", strict=True)
 )
-_WIDTHS = (
-    dict.fromkeys(" .,:;!'|ijl()[]", 0.33)
-    | dict.fromkeys("frtI-/", 0.4)
-    | dict.fromkeys("acesvxzJ0123456789_", 0.51)
-    | dict.fromkeys("mw%&@", 0.88)
-    | dict.fromkeys("MW—…‰™ÆŒæœ", 1.05)
-)
+_LETTERS_BY_WIDTH = {
+    0.3: "!',.:;il",
+    0.34: " ",
+    0.4: "()-I[]fjrt",
+    0.5: '"$*0123456789?_`acesz{}',
+    0.6: "JSbghknopquvxy",
+    0.7: "/EFLPZ\\^d|~",
+    0.9: "#%HNmw",
+    1.1: "MW—…‰™ÆŒæœĲ",
+}
+_WIDTHS = {letter: width for width, letters in _LETTERS_BY_WIDTH.items() for letter in letters}
 LONGEST_WORD = 18
 """A longer word may be broken after any of its characters."""
 
@@ -94,5 +98,5 @@ def _width(character: str) -> float:
     if character in _WIDTHS:
         return _WIDTHS[character]
     if character.isascii() or character in _IN_THE_FONTS:
-        return 0.8 if character.isupper() else 0.59
+        return 0.6 if character.islower() else 0.8 if character.isascii() else 0.9
     return max(0.85, 0.42 * len(re.sub(r"\\[a-z]+", "", _character(character))))

@@ -46,8 +46,8 @@ h2 { margin-top: 2em; border-bottom: 1px solid #bbb; }
 """
 _STYLE = """
 .zerogap { overflow-wrap: break-word; }
-.zerogap math { font-family: "Latin Modern Math", "Cambria Math", "STIX Two Math", "DejaVu Math TeX Gyre", math;
-  font-style: normal; }
+.zerogap math { font-family: "Latin Modern Math", "Cambria Math", "STIX Two Math", "DejaVu Math TeX Gyre",
+  "DejaVu Serif", math; font-style: normal; }
 .zerogap a { color: inherit; text-decoration: none; border-bottom: 1px dotted; }
 .zerogap code, .zerogap pre { font-size: 0.82em; }
 .zerogap pre, .zerogap .table { overflow-x: auto; }
@@ -62,14 +62,15 @@ _STYLE = """
 .zerogap .rows > :nth-child(3n):not(:empty) { padding-left: 1.5em; }
 .zerogap .reason { font-size: 0.88em; min-width: 7em; }
 .zerogap .result { margin: 1.2em 0; padding-left: 1em; border-left: 3px solid #999; }
-.zerogap .end { text-align: right; margin-top: -0.8em; }
+.zerogap .end { float: right; }
+.zerogap mtd { text-align: left; text-align: -webkit-left; }
 .zerogap table { border-collapse: collapse; margin: 0.5em auto 1em; font-size: 0.92em; border-block: 1.5px solid; }
 .zerogap th { border-bottom: 1px solid; font-weight: normal; }
 .zerogap th, .zerogap td { padding: 0.15em 0.7em; text-align: left; vertical-align: baseline; }
 .zerogap .number { text-align: right; }
 .zerogap figure { margin: 1.5em 0; }
 .zerogap img { width: 100%; }
-.zerogap .caption, .zerogap figcaption { font-size: 0.92em; }
+.zerogap .caption, .zerogap figcaption { font-size: 0.92em; text-align: center; }
 """
 
 
@@ -143,7 +144,9 @@ class _Printer:
                 lead = f"<b>{self.targets[label]}</b>" + (f" ({self.text(title)})." if title else ".")
                 return f'<div class="result"{self.anchor(label)}>\n{self.blocks(body, lead)}\n</div>'
             case Proof(body):
-                return f'{self.blocks(body, "<em>Proof.</em>")}\n<div class="end">□</div>'
+                written = self.blocks(body, "<em>Proof.</em>")
+                unfinished = written.removesuffix("</p>") if written.endswith("</p>") else f"{written}\n<p>&nbsp;"
+                return f'{unfinished}<span class="end">□</span></p>'
             case Items(items) if items:
                 return "<ul>\n" + "".join(f"<li>{self.text(item)}</li>\n" for item in items) + "</ul>"
             case Table() if block.rows:

@@ -8,7 +8,7 @@ from html import escape
 from proofs.writeup.mathematics.marks import Accented, Break, Cases, Glyph, Line, Mark, Root, Scripted, Space, Stacked
 
 _SPACES = {"thin": "0.17em", "word": "0.33em", "quad": "1em"}
-_SIZES = ("", "1.2em", "1.9em", "2.4em")
+_SIZES = ("", "", "1.9em", "2.4em")
 _ACCENTS = {"hat": "ˆ", "bar": "¯", "tilde": "˜", "dot": "˙", "vec": "→"}
 _ALPHABETS = {"bold": "BOLD", "blackboard": "DOUBLE-STRUCK", "calligraphic": "SCRIPT"}
 _TIGHT = 'lspace="0" rspace="0"'
@@ -48,6 +48,9 @@ def _element(mark: Mark, script: bool) -> str:
             if isinstance(base, Glyph) and base.role == "close" and base.size:
                 # Chromium does not stretch a bracket that is the whole base of a script.
                 written = f"<mrow><mn></mn>{written}</mrow>"
+            elif isinstance(base, Glyph) and base.role == "italic" and below:
+                # Else a subscript hangs lower from y than from x.
+                written = f'<mpadded depth="0">{written}</mpadded>'
             return f"<{tag}>{written}{scripts}</{tag}>"
         case Stacked(top, bottom, False):
             return f"<mfrac>{_row(top)}{_row(bottom)}</mfrac>"

@@ -36,8 +36,17 @@ _MATHJAX_SIGNS = {
     "`": "'",
     "|": r"\vert",
 }
-_NARROW = dict.fromkeys("ijlt.!′ι[]", 0.4) | dict.fromkeys("0123456789/cersz∗", 0.5)
-_WIDE = {"m": 0.88, "w": 0.76, "M": 1.08, "W": 1.08, "…": 1.35, "∞": 1.0, "⊤": 0.78, "−": 0.78, "+": 0.78}
+_LETTERS_BY_WIDTH = {
+    0.4: "iltι.!′",
+    0.5: "bcejoqrsδϵεθℓ0123456789∗",
+    0.6: "adfghknpuvxyzIζηϑκνξρτυ",
+    0.7: "JLSαβγλμσϕφχψΓΞ/∂",
+    0.8: "wACEFGOPRTYZπωΛΣΥΨ",
+    1.0: "HKNX∞",
+    1.1: "MW",
+    1.35: "…",
+}
+_WIDTHS = {letter: width for width, letters in _LETTERS_BY_WIDTH.items() for letter in letters}
 SCRIPT_SCALE = 0.76
 
 
@@ -172,18 +181,18 @@ def _glyph_width(glyph: Glyph, script: bool) -> float:
     text, room = glyph.text, 0.0 if script else 1.0
     match glyph.role:
         case "binary":
-            return 0.78 + 0.45 * room
+            return 0.8 + 0.45 * room
         case "relation":
-            return 0.78 + 0.56 * room
+            return 0.84 + 0.56 * room
         case "punctuation":
             return 0.28 + 0.17 * room
         case "open" | "close":
-            return (0.39 if text in "()[]|" else 0.53) + 0.12 * glyph.size
+            return (0.43 if text in "()[]|" else 0.55) + 0.11 * glyph.size
         case "operator":
             return (text_width(text) if len(text) > 1 else 1.45 if glyph.size else 1.06) + 0.3
         case "text" | "upright":
             return text_width(text)
     if glyph.role == "italic" and (len(text) > 1 or not (text.isascii() or text in MATH_COMMANDS)):
         return text_width(text)
-    letters = sum(_WIDE.get(each) or _NARROW.get(each) or (0.86 if each.isupper() else 0.63) for each in text)
+    letters = sum(_WIDTHS.get(each, 0.9) for each in text)
     return letters * (1.15 if glyph.role == "bold" else 1.0)
