@@ -105,8 +105,9 @@ class ClaimConfirmations:
 
     def to_json(self) -> dict[str, Any]:
         results = [result.to_json() for result in self.results]
+        deciding = next(result for result in results if result["verdict"] == self.verdict)
         return {
-            **next(result for result in results if result["verdict"] == self.verdict),
+            **{key: value for key, value in deciding.items() if key != "name"},
             "trials": sum(result["trials"] for result in results),
             "finite_trials": sum(result["finite_trials"] for result in results),
             "worst_gap": max(result["worst_gap"] for result in results),

@@ -28,7 +28,7 @@ def _overlap(run: PerceptronRun, overlap: Overlap) -> tuple[Block, ...]:
     exact = {i: fraction_text(weight) for i, weight in overlap.weights.items()}
     short = all(len(text) <= LONGEST_FRACTION for text in exact.values())
     rows = tuple(
-        (str(run.table.lines[i]), f"{run.table.labels[i]:+.0f}", exact[i] if short else Rounded(float(weight)))
+        (str(run.table.lines[i]), Rounded(float(run.table.labels[i])), exact[i] if short else Rounded(float(weight)))
         for i, weight in overlap.weights.items()
     )
     caption = "The certificate." if short else ("The certificate, rounded. ", where, " has the fractions.")

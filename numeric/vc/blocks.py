@@ -36,7 +36,7 @@ def _one_more(blocked: Obstruction) -> Table:
     rows = zip(blocked.points, blocked.labels, blocked.dependence, strict=True)
     return Table(
         ("Point", "Label", "Coefficient"),
-        tuple((_bracketed(point), f"{label:+}", number(weight)) for point, label, weight in rows),
+        tuple((_bracketed(point), number(label), number(weight)) for point, label, weight in rows),
         "The shattered set and, last, one more point, with labels that no rule gives. Any rule's values, times these "
         "coefficients, add up to 0, but under these labels that sum would be negative.",
     )
