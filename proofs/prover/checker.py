@@ -95,7 +95,13 @@ def _justify(goal: Formula, reasons: Sequence[Reason], state: State) -> Theorem:
     previous = [state.previous.theorem] if state.previous and not (reasons and state.previous.label) else []
     if reasons:
         theorems = detached([*theorems_of(reasons, state), *previous], state.background)
-        return derive(goal, state.background.knowing(*theorems), theorems)
+        try:
+            return derive(goal, state.background.knowing(*theorems), theorems)
+        except Unproved:
+            if attempt(goal, state.everything.knowing(*theorems), effort=1) is None:
+                raise
+        cause = "this step follows from the facts in scope, but not from its reasons alone"
+        raise StepError(cause, reasons[0].span, state)
     near, parts = state.background.knowing(*previous), []
     existences = [fact.theorem for fact in reversed(state.facts) if says_something_exists(fact.theorem.conclusion)]
     for part in conjuncts(goal):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
+from proofs.language.build import ZERO
 from proofs.language.definedness import Condition, conditions
 from proofs.language.errors import InputError
 from proofs.language.scope import Scope
@@ -16,6 +17,7 @@ from proofs.language.syntax import (
     Constraint,
     Declaration,
     Expr,
+    Fold,
     Name,
     Node,
     Predicate,
@@ -109,19 +111,25 @@ def plain_form(claim: Claim) -> tuple[Setting, tuple[Statement, ...], Statement]
 
 
 def family_conditions(statement: Statement, scope: Scope, definitions: Sequence[Definition]) -> list[Condition]:
-    """That each member of a defined family which the statement uses is within the family's ranges."""
-    families = [each for each in definitions if each.ranges]
-    names = {family.name for family in families}
-    partly = unfold(statement, [each for each in definitions if not each.ranges]) if families else statement
-    if names.isdisjoint(free_names(partly)):
+    """That the statement, and each defined family that it rests on, uses such families only within their ranges."""
+    families, others = [d for d in definitions if d.ranges], [d for d in definitions if not d.ranges]
+    if not families:
         return []
-    members = {Name(name) for name in names}
-    for family in families:
-        tree = unfold(family.tree, definitions)
-        shape = shape_of(cast(Expr, tree.body), scope.declare(*tree.binders))
-        scope = scope.declare(Declaration(family.name, tuple(unfold(r, definitions) for r in family.ranges), shape))
+    trees: list[Node] = [unfold(statement, others)]
+    used = set(free_names(trees[0]))
+    for family in reversed(families):
+        if family.name in used:
+            whole = Fold("sum", cast(Expr, family.body), family.ranges)
+            trees.append(unfold(whole, others))
+            used.update(free_names(trees[-1]))
+    members: set[Expr] = {Name(family.name) for family in families if family.name in used}
+    for family in (family for family in families if family.name in used):
+        whole = unfold(Fold("sum", cast(Expr, family.body), family.ranges), definitions)
+        ranges = unfold(Fold("sum", ZERO, family.ranges), definitions).ranges
+        scope = scope.declare(Declaration(family.name, ranges, shape_of(whole, scope)))
     return [
         replace(need, requirement=unfold(need.statement, definitions), guards=())
-        for need in conditions(partly, scope)
+        for tree in (trees if members else ())
+        for need in conditions(tree, scope)
         if need.kind == "index" and isinstance(need.subject, Subscript) and need.subject.base in members
     ]

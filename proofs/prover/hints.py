@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from proofs.kernel import Theorem, fresh, ge, square, substitute
+from proofs.kernel import Call, Theorem, conjoin, conjunct, conjuncts, definition, fresh, ge, square, substitute
+from proofs.kernel.definitions import DEFINITIONS
 from proofs.language.build import ZERO, compare, forall
 from proofs.language.errors import InputError
 from proofs.language.lowering import lower
@@ -53,6 +54,19 @@ def _one_term(reason: Use, state: State) -> Theorem:
     return term_at_most_sum(index, low, high, body, at, state.everything.knowing(signs))
 
 
+def _meaning(reason: Use, state: State) -> Theorem:
+    (written,) = _arguments(reason, "floor(t)", 1)
+    atoms = lower(state.expression(written), state.environment).atoms
+    meanings = [
+        definition(a.function, *a.arguments) for a in atoms if isinstance(a, Call) and a.function in DEFINITIONS
+    ]
+    if not meanings:
+        mend = "It takes abs, max, min, sqrt, floor, binomial, `if`, a quotient or a power with a symbolic exponent."
+        raise InputError("there is no definition to spell out here", written.span, mend)
+    cases = (conjunct(meaning, case) for meaning in meanings for case in conjuncts(meaning.conclusion))
+    return conjoin(*(use(case, context=state.everything) for case in cases))
+
+
 def _of_scalars(lemma: Callable[..., Theorem], form: str) -> Hint:
     def hint(reason: Use, state: State) -> Theorem:
         arguments = _arguments(reason, form, form.count(",") + 1)
@@ -66,6 +80,7 @@ HINTS: dict[str, Hint] = {
     "square": _square,
     "cauchy_schwarz": _cauchy_schwarz,
     "one_term": _one_term,
+    "meaning": _meaning,
     "exp_monotone": _of_scalars(lemmas.exp_monotone, "a, b"),
     "exp_strictly_monotone": _of_scalars(lemmas.exp_strictly_monotone, "a, b"),
     "log_of_exp": _of_scalars(lemmas.log_of_exp, "t"),

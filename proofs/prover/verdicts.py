@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 
 QUICK_SEARCH = 0.1
 """The share of the full search for a counterexample that is tried before any proof."""
+SEARCH_AFTER_A_PROOF = 0.2
+"""The share that is tried on a step that fails, and on its claim: the author is waiting to mend the step."""
 
 EarlierResult = Callable[[Use, State], Theorem | None]
 
@@ -96,7 +98,7 @@ def decide(claim: Claim, earlier: EarlierResult) -> tuple[Result, Premises | Non
         stop = StepError(f"the kernel refuses this proof: {error}", claim.span)
     except StepError as error:
         stop = error
-    found = _refutation(claim, 1.0)
+    found = _refutation(claim, 1.0 if claim.proof is None else SEARCH_AFTER_A_PROOF)
     if claim.proof is None and found:
         return Result(claim, "refuted", counterexample=found), None
     failure = _failure(stop, claim.setting, search=claim.proof is not None)
@@ -151,7 +153,9 @@ def _failure(stop: StepError, setting: Setting, *, search: bool) -> Failure:
     if search and stop.goal is not None:
         givens, _ = plain_setting(setting, (), state.definitions)
         known = [unfold(fact.statement, state.definitions) for fact in facts]
-        found = find_counterexample(givens, unfold(stop.goal, state.definitions), names=state.binders, facts=known)
+        found = find_counterexample(
+            givens, unfold(stop.goal, state.definitions), names=state.binders, facts=known, effort=SEARCH_AFTER_A_PROOF
+        )
     return Failure(stop.cause, stop.span, stop.goal, facts, found)
 
 
