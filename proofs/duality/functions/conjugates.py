@@ -11,10 +11,11 @@ from proofs.duality.functions.domains import domain_in
 from proofs.duality.functions.lemmas.symbols import K, Lowered, N, P, W, at_values, lowered
 from proofs.duality.functions.places import Place
 from proofs.duality.functions.record import SLOPES, Conjugate, Function
+from proofs.duality.functions.respelling import same
 from proofs.duality.functions.splitting import Piece
 from proofs.duality.functions.templates import Arguments, axis_of, fill, fill_expression
 from proofs.duality.functions.tidying import cancelled, entry_of, opposite, tidy_comparison
-from proofs.duality.reasoning import equal, gathered
+from proofs.duality.reasoning import gathered
 from proofs.kernel import (
     Formula,
     Symbol,
@@ -27,7 +28,6 @@ from proofs.kernel import (
     family,
     instantiate,
     substitute,
-    truth_value,
 )
 from proofs.language import build
 from proofs.language.errors import UndecidedError
@@ -35,7 +35,7 @@ from proofs.language.lowering import lower_tensor
 from proofs.language.source import to_source
 from proofs.language.syntax import Comparison, Constraint, Declaration, Expr, Quantified, Statement, Subscript
 from proofs.language.trees import substitute as substitute_names
-from proofs.tactics import Context, Unproved
+from proofs.tactics import Context, Unproved, evident
 
 
 @dataclass(frozen=True)
@@ -70,17 +70,28 @@ class Summand:
         return fill(text, self.arguments, self.place)
 
     @cached_property
+    def _written(self) -> tuple[Expr, Theorem]:
+        """The conjugate in its tidy form, unless that cannot be shown to be the same."""
+        known, context = self.term(self.lemmas.conjugate), self.place.context.knowing(self.premise)
+        tree = cancelled(self.expression(self.known.value), self.place)
+        try:
+            return tree, same(self.place.term(tree), known, context)
+        except Unproved:
+            tree = fill_expression(self.known.value, self.arguments, self.place, plain=True)
+            return tree, same(self.place.term(tree), known, context)
+
+    @property
     def conjugate(self) -> Expr:
-        return cancelled(self.expression(self.known.value), self.place)
+        return self._written[0]
 
     @cached_property
     def constraints(self) -> tuple[Constraint, ...]:
-        """Where the conjugate is finite, as far as a dual says so in constraints; without the place's own ranges."""
+        """Where the conjugate is finite, as far as that has to be said; without the place's own ranges."""
         found = []
         for statement in map(self.statement, self.known.constraints):
             ranges = statement.binders if isinstance(statement, Quantified) else ()
             comparison = statement.body if isinstance(statement, Quantified) else statement
-            if isinstance(comparison, Comparison) and truth_value(self.place.formula(statement)) is not True:
+            if isinstance(comparison, Comparison) and not evident(self.place.formula(statement), self.place.context):
                 axes = tuple(axis for axis in ranges if not isinstance(axis, Declaration))
                 found.append(Constraint(tidy_comparison(comparison, self.place.inside(axes)), axes))
         return tuple(found)
@@ -144,10 +155,10 @@ class Summand:
     def printed(self) -> Term:
         return self.place.term(self.conjugate)
 
-    @cached_property
+    @property
     def as_printed(self) -> Theorem:
         """The printed conjugate equals that of the lemmas."""
-        return equal(self.printed, self.term(self.lemmas.conjugate), self.place.context)
+        return self._written[1]
 
     def knowing(self, *groups: Sequence[Formula]) -> Context:
         """The place's context with these formulas, each assumed for all indices."""

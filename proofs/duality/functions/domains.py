@@ -6,13 +6,15 @@ import math
 
 from proofs.duality.functions.places import Place
 from proofs.duality.functions.templates import fill
-from proofs.duality.functions.uses import Use, degree, unshadowed, uses_in
+from proofs.duality.functions.uses import Use, check_requirements, degree, unshadowed, uses_in
 from proofs.language.build import forall
 from proofs.language.syntax import Constraint, Expr, Problem, Statement
 
 
 def domain_of(use: Use) -> list[Statement]:
     """What the function itself asks of its arguments, at the use's place."""
+    if use.function.domain:
+        check_requirements(use)
     return [fill(text, use.arguments, use.place) for text in use.function.domain]
 
 

@@ -140,7 +140,7 @@ class _Transfer:
             parts = [] if self.forward else [(1, product(prove(ge(weight), place.context), ties[0]))]
             return certify(eq(rise) if self.forward else ge(rise), parts, place.context)
         if self.forward:
-            domain, parts = [self.fact(place, each) for each in domain_of(replace(use, place=place))], []
+            domain, parts = [self.fact(place, each) for each in domain_of(use)], []
         else:
             domain, rise = self.unsplit(site, dict(zip(map(id, links), ties, strict=True)), place)
             weight = use.function.sign * coefficient * place.term(use.reading.factor)

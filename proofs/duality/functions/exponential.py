@@ -7,7 +7,7 @@ from dataclasses import replace
 from proofs.duality.functions.record import Cone, ConeForm, Conjugate, Function, perspective
 from proofs.duality.functions.spelling import Product, Reading, positive, summands
 from proofs.language.build import ONE, ZERO, add, call, multiply, negate, subtract
-from proofs.language.syntax import Call, Expr, Fold
+from proofs.language.syntax import Add, Call, Expr, Fold
 
 
 def _argument(name: str, expr: Expr | None) -> Expr | None:
@@ -115,7 +115,10 @@ def _times_log(product: Product, side: int) -> Reading | None:
     """`a` and `b`, if the product is a multiple of `log(a/b)` times `a` (side 0) or times `b` (side 1)."""
     for part in product.varying:
         if inside := _argument("log", part):
-            quotient = product.of(inside).quotient()
+            ratio = product.of(inside)
+            # A constant such as `T - 1` may be negative, and then the numerator alone would have the wrong domain.
+            unsure = not side and not ratio.varying_divisors and any(isinstance(c, Add) for c in ratio.divisors)
+            quotient = (inside, ONE) if unsure else ratio.quotient()
             if product.context.varies(quotient[side]) and (factor := product.multiple_of(part, quotient[side])):
                 return Reading(quotient, factor)
     return None

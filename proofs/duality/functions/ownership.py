@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from proofs.duality.functions.places import Place
-from proofs.kernel import Entry, Term, from_monomial
+from proofs.kernel import Entry, Term
 from proofs.language.build import ONE, subscript
 from proofs.language.lowering import Interval, lower, lower_tensor
 from proofs.language.syntax import Expr, Name, Range
-from proofs.language.trees import free_names
 
 
 def _opened(argument: Expr, place: Place) -> tuple[list[Interval], Term]:
@@ -44,8 +43,7 @@ def own_entry(argument: Expr, place: Place) -> Expr | None:
 
 
 def is_shifted_variable(argument: Expr, place: Place) -> bool:
-    """Whether the argument is a number times a whole variable, plus a constant."""
-    intervals, entry = _opened(argument, place)
-    names = place.variables.intersection(free_names(argument))
-    varying = [m for m, _ in entry.monomials if any(s.name in names for atom, _ in m for s in atom.free)]
-    return len(varying) == 1 and _positions(from_monomial(varying[0]), intervals, place) is not None
+    """Whether the argument is a number times one member or entry of a variable, plus a constant."""
+    _, entry = _opened(argument, place)
+    varying = [m for m, _ in entry.monomials if any(x.name in place.variables for atom, _ in m for x in atom.free)]
+    return len(varying) == 1 and len(varying[0]) == 1 and isinstance(varying[0][0][0], Entry)

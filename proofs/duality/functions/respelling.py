@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from itertools import product
 
 from proofs.duality.functions.places import Place
 from proofs.duality.functions.recognition import Match
@@ -48,11 +48,42 @@ def respelled(use: Use, place: Place) -> Theorem:
     difference = _difference(use.typed, Match(use.function, use.reading), place)
     if (plain := vanishes(difference, place.context)) is not None:
         return plain
-    product = product_of(use.typed, Reader(place.varies, place.shows))
-    if product.sole and product.sole != use.typed and (core := match_at(product.sole, use.place)):
-        bare = _vanishing(_difference(product.sole, core, place), place.context)
-        return certify(eq(difference), [(place.term(product.constant), bare)], place.context)
+    typed = product_of(use.typed, Reader(place.varies, place.shows))
+    if typed.sole and typed.sole != use.typed and (core := match_at(typed.sole, use.place)):
+        bare = _vanishing(_difference(typed.sole, core, place), place.context)
+        return certify(eq(difference), [(place.term(typed.constant), bare)], place.context)
     return _vanishing(difference, place.context)
+
+
+def same(left: Term, right: Term, context: Context) -> Theorem:
+    """`left = right`, where they differ in form only, even inside the arguments of functions."""
+    difference = left - right
+    if (found := vanishes(difference, context)) is not None:
+        return found
+    for a, b in product(calls_in(left), calls_in(right)):
+        if a is not b and a.function == b.function != "inv" and (equal := _congruent(a, b, context)):
+            step = rewrite(left, [Equation(equal, a.term)], context)
+            if step.after != left:
+                return combine(eq(difference), [(1, step.theorem), (1, same(step.after, right, context))])
+    return prove(eq(difference), context)
+
+
+def calls_in(term: Term) -> list[Call]:
+    """The calls outside sums, inner ones first."""
+    found = (atom for atom in term.atoms if isinstance(atom, Call))
+    return [each for atom in found for each in (*(inner for part in atom.arguments for inner in calls_in(part)), atom)]
+
+
+def _congruent(a: Call, b: Call, context: Context) -> Theorem | None:
+    steps = []
+    for k, (mine, theirs) in enumerate(zip(a.arguments, b.arguments, strict=True)):
+        flipped = vanishes(mine + theirs, context) if a.function == "abs" else None
+        if (equal := flipped or vanishes(mine - theirs, context)) is None:
+            return None
+        before, after = b.arguments[:k], a.arguments[k + 1 :]
+        image = lambda hole: call(a.function, *before, hole, *after)  # noqa: B023, E731
+        steps.append((1, equal_images(image, mine, -theirs if flipped else theirs, equal)))
+    return combine(eq(a.term, b.term), steps)
 
 
 def _vanishing(term: Term, context: Context) -> Theorem:
@@ -62,23 +93,17 @@ def _vanishing(term: Term, context: Context) -> Theorem:
     if calls(term, "sqrt", "max", "abs", "inv") and not calls(term, "log", "exp", "pow"):
         return attempt(eq(term), context) or _by_domain(term, context)
     try:
-        return _by_logarithms(term, context) if calls(term, "log") else _by_expansion(term, context)
+        return _by_logarithms(term, context) if calls(term, "log") else by_expansion(term, context)
     except Unproved:
         return _by_domain(term, context)
 
 
 def _by_domain(term: Term, context: Context) -> Theorem:
     """A perspective may be respelled by cancelling its scale, and is 0 where that is."""
-    for scale in (atom.arguments[0] for call_ in term.atoms for atom in _divisors(call_)):
+    for scale in (atom.arguments[0] for atom in calls_in(term) if atom.function == "inv"):
         if attempt(gt(scale), context, effort=1) is None:
             return by_cases(gt(scale), eq(term), lambda case: prove(eq(term), context.knowing(case)))
     return prove(eq(term), context)
-
-
-def _divisors(atom: Atom) -> Iterator[Call]:
-    if isinstance(atom, Call):
-        yield from [atom] if atom.function == "inv" else ()
-        yield from (found for argument in atom.arguments for inner in argument.atoms for found in _divisors(inner))
 
 
 def _by_logarithms(term: Term, context: Context) -> Theorem:
@@ -95,14 +120,15 @@ def _by_logarithms(term: Term, context: Context) -> Theorem:
         if case.conclusion == eq(factor):
             return certify(eq(term), [(exponent, case)], local)
         signs = [prove(gt(atom.arguments[0]), local) for atom in logarithms]
-        unit = _by_expansion(exp(exponent) - 1, local.knowing(*signs))
+        unit = by_expansion(exp(exponent) - 1, local.knowing(*signs))
         zero = combine(eq(exponent), [(1, equal_images(log, exp(exponent), ONE, unit)), (-1, log_of_exp(exponent))])
         return certify(eq(term), [(factor, zero)], local)
 
     return by_cases(eq(factor), eq(term), branch)
 
 
-def _by_expansion(term: Term, context: Context) -> Theorem:
+def by_expansion(term: Term, context: Context) -> Theorem:
+    """`term = 0`, by the laws of exp."""
     step = _expanded(term, context)
     rest = term - term_of(step)
     return combine(eq(term), [(1, step), (1, vanishes(rest, context) or prove(eq(rest), context))])

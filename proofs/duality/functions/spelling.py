@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from proofs.kernel import Term, as_term, symbol
 from proofs.language.build import ONE, ZERO, constant_of, divide, multiply, negate, number
 from proofs.language.syntax import Add, Comparison, Divide, Expr, Multiply, Negate, Power, Range, Transpose
-
-Powers = frozenset[tuple[Expr, int]]
 
 
 @dataclass(frozen=True)
@@ -96,14 +95,10 @@ class Product:
             return self.of(ONE)
         if not (isinstance(own, Add) and isinstance(part, Add)):
             return None
-        mine, theirs = _monomials(own), _monomials(part)
-        for key in theirs if len(mine) == len(theirs) else ():
-            lead = next(iter(mine))
-            powers, size = _times(lead, key, -1), mine[lead] / theirs[key]
-            if mine == {_times(each, powers, 1): size * c for each, c in theirs.items()}:
-                above, below = ([part for part, p in sorted(powers, key=repr) for _ in range(p * k)] for k in (1, -1))
-                ratio = Product(size, tuple(above), tuple(below), self.context)
-                return None if ratio.varying or ratio.varying_divisors else ratio
+        for mine, theirs in itertools.product(map(self.of, summands(own)), map(self.of, summands(part))):
+            ratio = mine.without(theirs)
+            if ratio and not ratio.varying and not ratio.varying_divisors and _equal(own, Multiply(ratio.tree, part)):
+                return ratio
         return None
 
     def multiple_of(self, *parts: Expr) -> Expr | None:
@@ -156,22 +151,29 @@ def summands(expr: Expr) -> Iterator[Expr]:
             yield expr
 
 
-def _monomials(expr: Expr) -> dict[Powers, Fraction]:
-    """The terms of a sum, whatever the order of their factors. From a transpose on, a product counts as one factor."""
-    total: dict[Powers, Fraction] = {}
-    for term in summands(expr):
-        coefficient, factors, divisors = _flatten(term)
-        first = next((k for k, part in enumerate(factors) if isinstance(part, Transpose)), len(factors))
-        above = [*factors[:first], *([multiply(*factors[first:])] if factors[first:] else [])]
-        key = _times(frozenset(Counter(above).items()), frozenset(Counter(divisors).items()), -1)
-        total[key] = total.get(key, Fraction(0)) + coefficient
-    return {key: coefficient for key, coefficient in total.items() if coefficient}
+def _equal(left: Expr, right: Expr) -> bool:
+    """Whether two trees are equal as quotients of polynomials. From a transpose on, a product counts as one unknown."""
+    unknowns: dict[Expr, Term] = {}
 
+    def quotient(expr: Expr) -> tuple[Term, Term]:
+        above, below = as_term(0), as_term(1)
+        for coefficient, factors, divisors in map(_flatten, summands(expr)):
+            first = next((k for k, part in enumerate(factors) if isinstance(part, Transpose)), len(factors))
+            top, bottom = as_term(coefficient), as_term(1)
+            for part in (*factors[:first], *([multiply(*factors[first:])] if factors[first:] else [])):
+                top, bottom = (a * b for a, b in zip((top, bottom), factor(part), strict=True))
+            for part in divisors:
+                bottom, top = (a * b for a, b in zip((bottom, top), factor(part), strict=True))
+            above, below = above * bottom + top * below, below * bottom
+        return above, below
 
-def _times(left: Powers, right: Powers, exponent: int) -> Powers:
-    powers = Counter(dict(left))
-    powers.update({part: power * exponent for part, power in right})
-    return frozenset(item for item in powers.items() if item[1])
+    def factor(part: Expr) -> tuple[Term, Term]:
+        if isinstance(part, Add):
+            return quotient(part)
+        return unknowns.setdefault(part, symbol(f"x{len(unknowns)}")()), as_term(1)
+
+    (a, b), (c, d) = quotient(left), quotient(right)
+    return a * d == b * c
 
 
 def exponent_of(expr: Expr | None) -> Fraction | None:

@@ -24,7 +24,7 @@ from proofs.duality.functions.record import Function
 from proofs.duality.functions.spelling import Context as Reader
 from proofs.duality.functions.spelling import product_of
 from proofs.duality.functions.templates import Arguments, axis_of, fill_expression
-from proofs.duality.functions.uses import Use, degree, replace_uses, unshadowed
+from proofs.duality.functions.uses import Use, check_requirements, degree, replace_uses, unshadowed
 from proofs.duality.multipliers import name_multipliers
 from proofs.kernel import ge
 from proofs.language import build
@@ -113,13 +113,13 @@ def split_problem(problem: Problem, copied: frozenset[str] = frozenset()) -> Spl
     Raises `UndecidedError` at a term that is not convex.
     """
     place = Place.of(problem)
-    trial = _Splitter(problem, place, frozenset(), {})
+    trial = _Splitter(problem, place, copied, frozenset(), {})
     split = trial.run()
     if not (wanted := trial.wanted - copied):
         return split
     in_products, squares = _quadratic_variables(split.problem, place.context)
     shared = {name: weight for name, weight in squares.items() if name in wanted}
-    return _Splitter(problem, place, frozenset(wanted - in_products), shared).run()
+    return _Splitter(problem, place, copied, frozenset(wanted - in_products), shared).run()
 
 
 def _quadratic_variables(problem: Problem, context: Context) -> tuple[set[str], dict[str, Use]]:
@@ -153,6 +153,7 @@ def _sense(problem: Problem) -> int:
 class _Splitter:
     problem: Problem
     top: Place
+    copied: frozenset[str]
     free: frozenset[str]
     """The variables that a function may keep for itself."""
     squares: dict[str, Use]
@@ -209,7 +210,7 @@ class _Splitter:
 
         def visit(use: Use) -> Expr | None:
             weight = multiply(build.number(sign * use.function.sign), use.coefficient, use.reading.factor)
-            if use.quadratic and not (sign and self.is_composite(use, weight)):
+            if use.quadratic and not (sign and self.is_composite(use, weight, in_objective)):
                 return None
             _check_weight(use, sign, weight)
             if use.function in _EXTREMA:
@@ -223,9 +224,10 @@ class _Splitter:
         split = replace_uses(expr, visit, place)
         return Side(expr, split if sites else expr, sign, tuple(sites)), pieces
 
-    def is_composite(self, square: Use, weight: Expr) -> bool:
+    def is_composite(self, square: Use, weight: Expr, in_objective: bool) -> bool:
         plain = is_shifted_variable(square.reading.arguments[0], square.place)
-        return not plain and square.place.shows(compare(weight, ">=", ZERO))
+        kept = plain and (in_objective or self.copied.isdisjoint(free_names(square.typed)))
+        return not kept and square.place.shows(compare(weight, ">=", ZERO))
 
     def site(self, use: Use, weight: Expr, in_objective: bool) -> tuple[Site, Piece | None]:
         function, reading, place = use.function, use.reading, use.place
@@ -356,12 +358,7 @@ def _is_nonnegative(expr: Expr, place: Place) -> bool:
 def _check_weight(use: Use, sign: int, weight: Expr) -> None:
     """Refuse a function that bends the wrong way where it stands, or whose constants are not known to suit it."""
     curvature, place = use.function.curvature, use.place
-    for requirement in use.reading.requires:
-        if not place.inside(use.reading.ranges).shows(requirement):
-            mend = "Declare it under `given`, or state it under `assume`."
-            raise refusal(
-                use.typed, f"is read as a function only where {quoted(requirement)}, which is not known", mend
-            )
+    check_requirements(use)
     if not sign:
         mend = "Only affine expressions can be equal, or lie between two bounds, in a convex problem."
         raise refusal(use.typed, "is not affine, so this constraint is not convex", mend)

@@ -51,8 +51,9 @@ def fill(text: str, arguments: Arguments, place: Place) -> Statement:
     return _filled(statement(text), arguments, place)
 
 
-def fill_expression(text: str, arguments: Arguments, place: Place) -> Expr:
-    return _filled(expression(text), arguments, place)
+def fill_expression(text: str, arguments: Arguments, place: Place, plain: bool = False) -> Expr:
+    """One of a record's expressions; tidied, unless it is wanted `plain`."""
+    return _filled(expression(text), arguments, place, plain)
 
 
 def axis_of(arguments: Arguments, place: Place) -> Range:
@@ -63,7 +64,7 @@ def axis_of(arguments: Arguments, place: Place) -> Range:
     return Range(fresh_index(taken, "kj"), ONE, place.shape(arguments.trees[0])[0])
 
 
-def _filled(template: N, arguments: Arguments, place: Place) -> N:
+def _filled(template: N, arguments: Arguments, place: Place, plain: bool = False) -> N:
     named = arguments.named
     taken = place.environment.scope.names | all_names(*named.values(), *arguments.ranges)
 
@@ -91,7 +92,7 @@ def _filled(template: N, arguments: Arguments, place: Place) -> N:
                 return Fold(operator, _visited(body), (range_for(index),))
             case Quantified(quantifier, (Range(index),), body):
                 return Quantified(quantifier, (range_for(index),), _visited(body))
-        return tidy(map_children(node, visit))
+        return map_children(node, visit) if plain else tidy(map_children(node, visit))
 
     def _visited(node: N) -> N:
         result: N = visit(node)  # type: ignore[assignment]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from proofs.duality.functions.places import Place
 from proofs.duality.functions.spelling import Context, product_of, summands
 from proofs.kernel import degree
@@ -103,13 +105,21 @@ def tidy_comparison(comparison: Comparison, place: Place) -> Comparison:
 
 
 def cancelled(expr: Expr, place: Place) -> Expr:
-    """With what cancels in the affine argument of a logarithm or an exponential left out: `log(1 - n*a)`."""
+    """Without the constants that cancel, in products and in the affine argument of a logarithm or an exponential."""
     if isinstance(expr, Call) and expr.function in ("log", "exp"):
         term = place.term(expr.arguments[0])
         step = simplify(term, place.context)
         if step.after != term and degree(term, frozenset(x for x in term.free if x.name in place.variables)) <= 1:
             return Call(expr.function, (read_term(step.after, place.environment),))
         return expr
+    if isinstance(expr, Multiply | Divide):
+        product = product_of(expr, Context(place.varies, place.shows))
+        for common in (part for part in product.divisors if part in product.factors and not place.varies(part)):
+            if place.shows(build.compare(common, "!=", ZERO)):
+                above, below = (list(parts) for parts in (product.factors, product.divisors))
+                above.remove(common)
+                below.remove(common)
+                return cancelled(replace(product, factors=tuple(above), divisors=tuple(below)).tree, place)
     inner = place.inside(expr.ranges) if isinstance(expr, Fold) else place
     return map_children(expr, lambda child: cancelled(child, inner) if isinstance(child, Expr) else child)
 

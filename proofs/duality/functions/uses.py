@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from proofs.duality.functions.advice import unsupported
+from proofs.duality.functions.advice import quoted, refusal, unsupported
 from proofs.duality.functions.exponential import LOG_SUM_EXP
 from proofs.duality.functions.norms import EUCLIDEAN_NORM
 from proofs.duality.functions.ownership import own_entry
@@ -207,3 +207,11 @@ def uses_in(expr: Expr, place: Place) -> Iterator[Use]:
         for argument in others:
             yield from uses_in(argument, use.place)
         yield use
+
+
+def check_requirements(use: Use) -> None:
+    """Refuse a term whose reading as a function rests on a sign that is not known."""
+    for requirement in use.reading.requires:
+        if not use.place.inside(use.reading.ranges).shows(requirement):
+            cause = f"is known as a function only where {quoted(requirement)}"
+            raise refusal(use.typed, cause, "Declare that under `given`, or state it under `assume`.")
