@@ -31,7 +31,7 @@ from proofs.language.syntax import (
     Statement,
     Subscript,
 )
-from proofs.language.trees import all_names, fresh_index, fresh_name, map_children
+from proofs.language.trees import all_names, free_names, fresh_index, fresh_name, map_children
 
 N = TypeVar("N", bound=Node)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -12,21 +11,24 @@ from proofs.duality.blocks import Minimum
 from proofs.duality.cells import TooShortError
 from proofs.duality.elimination import eliminate
 from proofs.duality.function import DualFunction, assemble
+from proofs.duality.functions.equivalence import same_value, split_steps
+from proofs.duality.functions.normalising import Normalisation, normalised
 from proofs.duality.functions.splitting import Split, split_problem
 from proofs.duality.lagrangian import Lagrangian, form_lagrangian
 from proofs.duality.multipliers import name_multipliers
 from proofs.duality.pieces import piece_minimum, slope_of
 from proofs.duality.reasoning import instantiated
+from proofs.duality.refusals import checked
 from proofs.duality.results import Dual, Step
 from proofs.duality.simplification import Simplification, simplify_dual
 from proofs.duality.stationarity import Gradient, gradient
 from proofs.duality.textbook import with_double_sums
 from proofs.duality.transfer import at_point, carried, chained, everywhere
-from proofs.kernel import KernelError, LimitError, Theorem, all_of, assume, degree, discharge, weaken
+from proofs.kernel import Theorem, all_of, assume, degree, discharge, weaken
 from proofs.language import build
+from proofs.language.checking import check_problem
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.syntax import Constraint, Name, Problem, Prose
-from proofs.tactics import Unproved
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class Derivation:
 
     @property
     def problem(self) -> Problem:
+        """The simplified dual, whose solutions extend to multipliers. The KKT theorems are about this one."""
         return self.simplifications[-1].after if self.simplifications else self.function.problem
 
     @cached_property
@@ -53,9 +56,8 @@ class Derivation:
         """Splitting keeps the optimal value."""
         if self.split.problem == self.split.primal:
             return None
-        from proofs.duality.functions.equivalence import same_value
-
-        return same_value(self.split, self.lagrangian.setting)
+        with checked("the step to residual variables", self.primal.objective.span):
+            return same_value(self.split, self.lagrangian.setting)
 
     @cached_property
     def simplification(self) -> Theorem | None:
@@ -64,16 +66,36 @@ class Derivation:
         return chained(links) if links else None
 
     @cached_property
+    def outright(self) -> DualFunction | None:
+        """The optimal value in closed form, where there are no constraints and every square can be completed."""
+        if self.lagrangian.multipliers or not (elimination := eliminate(self.lagrangian, ())).cells or elimination.kept:
+            return None
+        return assemble(elimination)
+
+    @cached_property
+    def normalisation(self) -> Normalisation | None:
+        return normalised(self.problem, self.lagrangian.setting) if self.split.pieces else None
+
+    @cached_property
+    def final(self) -> tuple[Problem, Theorem | None]:
+        """The dual that is printed, and that it has the optimal value of the first."""
+        if (last := self.normalisation) is None:
+            return self.problem, self.simplification
+        earlier = [(self.function.problem, self.problem, self.simplification)] if self.simplification else []
+        return last.after, chained([*earlier, (last.before, last.after, last.theorem)])
+
+    @cached_property
     def dual(self) -> Dual:
         lagrangian, theorems = self.lagrangian, _theorems(self)
+        _check_indices(self.final[0], self.primal)
         return Dual(
             self.primal,
             self.split.problem if self.split.problem != self.primal else self.primal,
             lagrangian.multipliers,
             lagrangian.tree,
-            self.problem,
-            with_double_sums(self.problem),
-            self.recovery,
+            self.final[0],
+            with_double_sums(self.final[0]),
+            (*([self.normalisation.equation] if self.normalisation else []), *self.recovery),
             tuple(_steps(self)),
             theorems,
             citations(theorems),
@@ -90,20 +112,8 @@ class Derivation:
 
 def derive_dual(problem: Problem) -> Dual:
     """The Lagrangian dual of a convex problem. Raises `UndecidedError` unless the kernel has checked all of it."""
-    with checked(problem):
+    with checked("the dual function", problem.objective.span):
         return derivation(problem).dual
-
-
-@contextmanager
-def checked(problem: Problem) -> Iterator[None]:
-    """Turn a failure to prove a step into a refusal."""
-    try:
-        yield
-    except LimitError as error:
-        raise InputError(f"the problem is too large to derive: {error}", problem.objective.span) from error
-    except (Unproved, KernelError, RecursionError) as error:
-        cause = "a step of the derivation could not be proved, so no dual is given"
-        raise UndecidedError(cause, problem.objective.span) from error
 
 
 @lru_cache(maxsize=8)
@@ -179,14 +189,14 @@ def _simplified(split: Split, function: DualFunction) -> list[Simplification]:
     return simplify_dual(function.problem, introduced, [row.multiplier.name for row in signed], lagrangian.setting)
 
 
-def weak_duality(derived: Derivation, primal: Problem) -> Theorem:
-    """Between the final dual and the primal, either as it was typed or as it was split."""
-    function, split, final = derived.function, derived.split.problem, derived.problem
+def weak_duality(derived: Derivation, primal: Problem, final: Problem, same: Theorem | None) -> Theorem:
+    """Between the primal, as typed or as split, and a dual that has the `same` value as the first."""
+    function, split = derived.function, derived.split.problem
     first, theorem = goals.program(split), function.ordered
     second = goals.apart(goals.program(final), first)
-    if derived.simplification:
+    if same:
         bounded = everywhere(theorem, function.saddle.dual)
-        bounded = carried(derived.simplification, final, function.problem, bounded, first.objective)
+        bounded = carried(same, final, function.problem, bounded, first.objective)
         theorem = at_point(bounded, second, {}, assume(second.feasible), first.objective)
     if primal != split and derived.splitting:
         bounded = carried(derived.splitting, primal, split, everywhere(theorem, first), second.objective)
@@ -205,19 +215,32 @@ def weak_duality(derived: Derivation, primal: Problem) -> Theorem:
 
 def _theorems(derived: Derivation) -> dict[str, Theorem]:
     function, split, saddle = derived.function, derived.split, derived.function.saddle
-    infimum = function.infimum()
+    infimum, (final, same) = function.infimum(), derived.final
     claims = {
         "gap_identity": (function.gap_identity(), saddle.gap_identity(function.gap, function.environment)),
         "lower_bound": (function.lower_bound(), saddle.lower_bound()),
         "infimum": (infimum, saddle.infimum()),
         "unbounded": (function.unbounded(infimum), saddle.unbounded()),
-        "weak_duality": (weak_duality(derived, split.primal), goals.weak_duality(split.primal, derived.problem)),
+        "weak_duality": (weak_duality(derived, split.primal, final, same), goals.weak_duality(split.primal, final)),
     }
+    if outright := derived.outright:
+        claims["closed_form_bound"] = (outright.lower_bound(), outright.saddle.lower_bound())
+        claims["closed_form"] = (outright.infimum(), outright.saddle.infimum())
     if derived.splitting:
         claims["splitting"] = (derived.splitting, goals.same_value(split.primal, split.problem))
-    if derived.simplification:
-        claims["simplification"] = (derived.simplification, goals.same_value(function.problem, derived.problem))
+    if same:
+        claims["simplification"] = (same, goals.same_value(function.problem, final))
     return {name: goals.accept(theorem, goal, derived.problem.setting) for name, (theorem, goal) in claims.items()}
+
+
+def _check_indices(dual: Problem, primal: Problem) -> None:
+    """The kernel's families have an entry at every index, so its theorems do not say that these are in range."""
+    try:
+        check_problem(dual)
+    except InputError as error:
+        raise UndecidedError(
+            f"the dual cannot be written as a problem: {error.cause}", primal.objective.span
+        ) from error
 
 
 def citations(theorems: dict[str, Theorem]) -> tuple[str, ...]:
@@ -228,14 +251,16 @@ def _steps(derived: Derivation) -> Iterator[Step]:
     if derived.split.primal != derived.primal:
         yield narration.assumption_step(derived.primal, derived.split.primal)
     if derived.splitting:
-        from proofs.duality.functions.equivalence import split_steps
-
         yield from split_steps(derived.split)
     yield narration.lagrangian_step(derived.lagrangian)
-    yield from narration.minimisation_steps(derived.function, derived.slopes)
-    yield from narration.function_steps(derived.function, final=not derived.simplifications)
+    yield from narration.minimisation_steps(derived.function, derived.slopes, derived.outright)
+    yield from narration.function_steps(
+        derived.function, final=not (derived.normalisation or any(step.eliminated for step in derived.simplifications))
+    )
     for step in derived.simplifications:
-        yield from narration.simplification_steps(step, final=step is derived.simplifications[-1])
+        yield from narration.simplification_steps(step, final=step.after == derived.final[0])
+    if derived.normalisation:
+        yield derived.normalisation.step
 
 
 def strong_duality_in_words(derived: Derivation) -> Prose:

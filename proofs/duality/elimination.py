@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from proofs.duality.blocks import Block, Minimum
@@ -12,6 +13,7 @@ from proofs.duality.flat import Kept, kept_block, linear_block
 from proofs.duality.lagrangian import Lagrangian
 from proofs.duality.pieces import conjugate_block, inhabited
 from proofs.duality.reasoning import equal, gathered, instantiated, nought, summed_up
+from proofs.duality.refusals import NO_PROOF, checked
 from proofs.duality.squares import Quadratic, centre, closed_form
 from proofs.kernel import (
     ZERO,
@@ -170,7 +172,8 @@ def _minimise_cells(
         pending.remove(cell)
         own = holding(function, [cell.symbol])
         if degree(own, unknown) <= 1:
-            block = linear_block(cell, own, lagrangian.context)
+            with checked(f"the minimum over `{cell.declaration.name}`", cell.declaration.span):
+                block = linear_block(cell, own, lagrangian.context)
             equations += [assume(block.conditions)] * isinstance(block.conditions, Relation)
         else:
             block = _square(
@@ -212,9 +215,10 @@ def _square(
         division.joined,
         context,
     )
-    if bend == ZERO or (block := closed_form(quadratic)) is None:
-        raise _NoClosedFormError(cell.variable)
-    return block
+    with suppress(*NO_PROOF):
+        if bend != ZERO and (block := closed_form(quadratic)):
+            return block
+    raise _NoClosedFormError(cell.variable)
 
 
 def _keep(function: Term, kept: frozenset[Symbol], lagrangian: Lagrangian) -> Kept:

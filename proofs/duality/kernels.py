@@ -9,10 +9,10 @@ from typing import Any, TypeVar, cast
 from proofs import kernel
 from proofs.duality import goals
 from proofs.duality.decisions import decisions
-from proofs.duality.dual import checked
 from proofs.duality.gram import ExposedError, paired
 from proofs.duality.narration import listed
 from proofs.duality.reasoning import equal, gathered
+from proofs.duality.refusals import checked
 from proofs.duality.results import Dual, Step
 from proofs.kernel import Entry, Symbol, Term, call, fresh
 from proofs.language import build
@@ -112,7 +112,7 @@ def kernelise(dual: Dual) -> KernelDual:
     )
     if not any(features.matrix in free_names(part) for part in (problem.objective, *problem.constraints)):
         raise UndecidedError("the dual has no kernel form: no inner product of feature vectors appears in it")
-    with checked(dual.primal):
+    with checked("the kernel form", dual.primal.objective.span):
         _check(problem, dual.textbook, features)
     shown = replace(_as_calls(problem, features), setting=setting)
     decision = tuple(decisions(dual, features.givens, features.matrix))

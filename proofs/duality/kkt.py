@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from proofs.duality import goals
 from proofs.duality.blocks import Optimality
 from proofs.duality.cells import Cell
-from proofs.duality.dual import Derivation, checked, citations, derivation
+from proofs.duality.dual import Derivation, citations, derivation
 from proofs.duality.functions.domains import implied_domain
 from proofs.duality.narration import kkt_steps
 from proofs.duality.optimality import Gapless, Product, necessity, sufficiency
 from proofs.duality.reasoning import at_indices, equal, for_each_of, gathered, summed_up
+from proofs.duality.refusals import checked
 from proofs.duality.results import Condition, Dual, Kkt, Multiplier
 from proofs.duality.stationarity import orientation
 from proofs.duality.strong import zero_gap
@@ -39,13 +40,13 @@ from proofs.tactics import cut, term_of
 
 def derive_kkt(problem: Problem) -> Kkt:
     """The KKT conditions of a convex problem. Raises `UndecidedError` unless the kernel has checked them."""
-    with checked(problem):
+    with checked("the KKT conditions", problem.objective.span):
         return kkt_of(derivation(problem))
 
 
 def derive_conditions(problem: Problem) -> tuple[Dual, tuple[Condition, ...]]:
     """The checked dual, and the KKT conditions without their own theorems, for a caller that only evaluates them."""
-    with checked(problem):
+    with checked("the KKT conditions", problem.objective.span):
         derived = derivation(problem)
         return derived.dual, _conditions(derived).shown
 

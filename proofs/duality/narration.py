@@ -62,7 +62,7 @@ def lagrangian_step(lagrangian: Lagrangian) -> Step:
     return Step((f"Take {count}", *both, ". The Lagrangian is"), (shown,))
 
 
-def minimisation_steps(function: DualFunction, slopes: Gradient) -> Iterator[Step]:
+def minimisation_steps(function: DualFunction, slopes: Gradient, outright: DualFunction | None) -> Iterator[Step]:
     lagrangian, elimination = function.lagrangian, function.elimination
     verb, shape, side = (
         ("minimise", "convex", "below") if lagrangian.primal.sign > 0 else ("maximise", "concave", "above")
@@ -74,6 +74,11 @@ def minimisation_steps(function: DualFunction, slopes: Gradient) -> Iterator[Ste
         cut = " Entries with different neighbours are taken apart." if slopes.division.originals else ""
         reason = (f"Now {verb} the Lagrangian over the primal variables. It is {shape} and smooth in ", *names)
         yield Step((*reason, f", so it is {extreme} where its derivatives vanish.{cut} That is,"), tuple(displays))
+    if outright:
+        yield from _outright_steps(outright, shape, side)
+        reason = "A dual problem needs variables, so it keeps those of the primal (Dorn's form), under"
+        yield Step((reason,), function.problem.constraints)
+        return
     for kind in ("square", "perspective", "linear", "kept"):
         blocks = [block for block in elimination.blocks if block.kind == kind and block.function != ZERO]
         if blocks:
@@ -82,6 +87,13 @@ def minimisation_steps(function: DualFunction, slopes: Gradient) -> Iterator[Ste
         value = minimum.value if lagrangian.primal.sign > 0 else build.negate(minimum.value)
         shown = (*minimum.constraints, *([value] if value != build.ZERO else []))
         yield Step(minimum.reason, shown)
+
+
+def _outright_steps(outright: DualFunction, shape: str, side: str) -> Iterator[Step]:
+    for kind in ("square", "linear"):
+        if blocks := [block for block in outright.elimination.blocks if block.kind == kind and block.function != ZERO]:
+            yield _polynomial_step(blocks, shape, side)
+    yield Step(("The optimal value is therefore",), (outright.problem.objective,))
 
 
 def _polynomial_step(blocks: Sequence[Block], shape: str, side: str) -> Step:

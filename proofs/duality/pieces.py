@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from proofs.duality.blocks import Block, Minimum
-from proofs.duality.calculus import derivative, of_degree
+from proofs.duality.calculus import derivative, holding, of_degree
 from proofs.duality.cells import divide, whole
 from proofs.duality.frames import is_plain
 from proofs.duality.functions.splitting import Piece
 from proofs.duality.lagrangian import Lagrangian
+from proofs.duality.refusals import checked
 from proofs.kernel import (
     TRUE,
     ZERO,
@@ -33,7 +34,7 @@ from proofs.tactics.logic import clash, generalise_all
 def slope_of(variable: Declaration, lagrangian: Lagrangian) -> Expr | None:
     """The coefficient of the variable's general member, or `None` where no one formula gives it."""
     cell = whole(variable, lagrangian.environment)
-    linear = of_degree(lagrangian.term, [cell.symbol], 1)
+    linear = of_degree(holding(lagrangian.term, [cell.symbol]), lagrangian.primal.variables, 1)
     if divide(linear, [cell], lagrangian.context).originals:
         return None
     environment, context = lagrangian.environment, lagrangian.context
@@ -49,7 +50,9 @@ def slope_of(variable: Declaration, lagrangian: Lagrangian) -> Expr | None:
 def piece_minimum(piece: Piece, slopes: dict[str, Expr], lagrangian: Lagrangian) -> Minimum:
     from proofs.duality.functions.minima import minimise
 
-    return minimise(piece, slopes, lagrangian.environment, lagrangian.context)
+    first = piece.variables[0]
+    with checked(f"the minimum over `{first.name}` of the {piece.function.name}", first.span):
+        return minimise(piece, slopes, lagrangian.environment, lagrangian.context)
 
 
 def conjugate_block(minimum: Minimum, lagrangian: Lagrangian) -> Block:

@@ -27,6 +27,9 @@ class Ratio:
 @lru_cache(maxsize=256)
 def vertex(curvature: Term, scale: Term) -> tuple[Ratio, Ratio]:
     """`k` and `m` such that `curvature*v^2 + scale*s*v` is stationary at `v = -k*s`, with the value `-m*s^2`."""
+    if len(curvature.monomials) == 1:
+        # There is nothing to factor, and importing SymPy takes longer than a whole derivation.
+        return Ratio((scale / (2 * curvature),), ()), Ratio((scale**2 / (4 * curvature),), ())
     import sympy
 
     unknowns: dict[Any, Term] = {}

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from proofs.duality import goals
 from proofs.duality.affine import Affine, affine_links, arranged, tidied
 from proofs.duality.cells import Cell, whole
 from proofs.duality.reasoning import equal, gathered, replaced, summed_up
+from proofs.duality.refusals import NO_PROOF
 from proofs.duality.solving import Eliminated, Solved, solved_for
 from proofs.duality.transfer import no_better_by
 from proofs.kernel import (
@@ -73,14 +75,21 @@ class _Sorted:
 def simplify_dual(
     problem: Problem, introduced: Collection[str], slack: Sequence[str], context: Context
 ) -> list[Simplification]:
-    """Substitute for each of the `introduced` variables that an equation gives; then drop the `slack` ones that can go."""
+    """Substitute for each of the `introduced` variables that an equation gives; then drop the `slack` ones that can go.
+
+    A step that cannot be proved is left out, which leaves a dual that is right but longer.
+    """
     done: list[Simplification] = []
     for declaration in [each for each in reversed(problem.variables) if each.name in introduced]:
-        if len(problem.variables) > 1 and (step := _substitution(_Sorted.of(problem), declaration, context)):
-            done.append(step)
-            problem = step.after
-    last = _without_slack(_Sorted.of(problem), slack, context)
-    return done if last is None else [*done, last]
+        with suppress(*NO_PROOF):
+            if len(problem.variables) > 1 and (step := _substitution(_Sorted.of(problem), declaration, context)):
+                done.append(step)
+                problem = step.after
+    for candidates in (slack, ()):
+        with suppress(*NO_PROOF):
+            last = _without_slack(_Sorted.of(problem), candidates, context)
+            return done if last is None else [*done, last]
+    return done
 
 
 def _covers(part: Solved, cell: Cell) -> bool:

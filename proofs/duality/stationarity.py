@@ -23,6 +23,7 @@ from proofs.duality.reasoning import (
     total,
 )
 from proofs.kernel import (
+    ONE,
     ZERO,
     Formula,
     Symbol,
@@ -102,38 +103,50 @@ class Gradient:
     def constraints(self) -> tuple[Constraint, ...]:
         return tuple(partial.constraint for partial in self.partials if partial.slope != ZERO)
 
+    def _entry(self, partial: Partial) -> Term:
+        return self.division.joined(partial.cell.entry)
+
+    @cached_property
+    def expansion(self) -> Theorem:
+        """The change is the sum of each partial derivative times its entry of the direction."""
+        products = add(total(each.cell.intervals, each.slope * self._entry(each)) for each in self.partials)
+        sorted_out = equal(self.division.joined(self.division.term), products, self.context)
+        return summed_up(eq(self.change, products), self.division.theorem, sorted_out)
+
     def no_change(self) -> Theorem:
         """`change = 0`, under the hypothesis that each partial derivative `vanishes`."""
-        products, parts = [], []
+        parts = []
         for partial in (each for each in self.partials if each.slope != ZERO):
-            cell = partial.cell
-            entry, context = self.division.joined(cell.entry), cell.inside(self.context)
-            products.append(total(cell.intervals, partial.slope * entry))
-            goal = eq(partial.sign * partial.slope)
-            zero = at_indices(assume(partial.vanishes), indices_of(cell.intervals), goal, context)
+            cell, entry, goal = partial.cell, self._entry(partial), eq(partial.sign * partial.slope)
+            zero = at_indices(assume(partial.vanishes), indices_of(cell.intervals), goal, cell.inside(self.context))
             parts.append(sum_over(cell.intervals, combine(eq(partial.slope * entry), [(partial.sign * entry, zero)])))
-        sorted_out = equal(self.division.joined(self.division.term), add(products), self.context)
-        return summed_up(eq(self.change), self.division.theorem, sorted_out, *parts)
+        return summed_up(eq(self.change), self.expansion, *parts)
 
     def necessity(self, bounded: Theorem) -> list[Theorem]:
         """That each partial derivative vanishes, from `change + q(v) >= 0` or `change + r >= 0` for arbitrary `v`."""
+        expanded = combine(ge(term_of(bounded) - term_of(self.expansion)), [(1, bounded), (-1, self.expansion)])
         theorems, length = [], fresh("t", "real")
-        for partial in self.partials:
-            cell = partial.cell
-            if partial.slope == ZERO:
-                theorems.append(conjoin())
-                continue
+        for partial in (each for each in self.partials if each.slope != ZERO):
             values = {direction: nought(direction) for direction in self.directions.values()}
-            values[self.directions[self._variable_of(cell)]] = cell.spike(length())
-            level = no_slope(length, instantiated(bounded, values))
-            same = equal(term_of(level), partial.slope, cell.inside(self.context))
-            zero = combine(eq(partial.sign * partial.slope), [(partial.sign, level), (-partial.sign, same)])
-            theorems.append(for_each_of(cell.intervals, zero))
+            values[self._direction(partial)] = partial.cell.spike(length())
+            level, picked = no_slope(length, instantiated(expanded, values)), self._picked(partial)
+            zero = combine(eq(partial.sign * partial.slope), [(partial.sign, level), (-partial.sign, picked)])
+            theorems.append(for_each_of(partial.cell.intervals, zero))
         return theorems
 
-    def _variable_of(self, cell: Cell) -> Symbol:
-        direction = self.division.originals.get(cell.symbol, cell.symbol)
-        return next(x for x, v in self.directions.items() if v is direction)
+    def _picked(self, partial: Partial) -> Theorem:
+        """The direction that is 1 at one entry picks out the derivative there, whatever the derivatives are."""
+        direction = self._direction(partial)
+        slopes = {each: fresh(direction) for each in self.partials if self._direction(each) is direction}
+        products = add(
+            total(each.cell.intervals, s(*each.cell.point) * self._entry(each)) for each, s in slopes.items()
+        )
+        spiked = substitute(products, {direction: partial.cell.spike(ONE)})
+        theorem = equal(spiked, slopes[partial](*partial.cell.point), partial.cell.inside(self.context))
+        return instantiated(theorem, {s: each.cell.filled(each.slope) for each, s in slopes.items()})
+
+    def _direction(self, partial: Partial) -> Symbol:
+        return next(cell.symbol for cell, parts in self.division.cells.items() if partial.cell in parts)
 
     def where_least(self, function: Term) -> Theorem:
         """If the function is nowhere less than at the variables, then each partial derivative vanishes."""

@@ -58,7 +58,11 @@ def zero_gap(derived: Derivation) -> tuple[Theorem, Formula]:
     bounded = _in_rows(derived, conjunct(solved, primal.bounded(primal.objective)))
     certified = apply(specialise(apply(scheme, *premises), primal.sign * primal.objective), bounded)
     no_less = _dual_reaches(derived, certified, conjunct(solved, dual.bounded(dual.objective)), dual)
-    no_more = apply(weak_duality(derived, lagrangian.problem), feasible, conjunct(solved, dual.feasible))
+    no_more = apply(
+        weak_duality(derived, lagrangian.problem, derived.problem, derived.simplification),
+        feasible,
+        conjunct(solved, dual.feasible),
+    )
     theorem = from_both_sides(primal.objective - dual.objective, no_less, no_more)
     theorem = discharge(assumed, discharge(solved.conclusion, theorem))
     return weaken(theorem, goals.zero_gap(lagrangian.problem, derived.problem, assumed)), assumed
