@@ -24,7 +24,8 @@ from weakref import WeakValueDictionary
 
 MAX_PRODUCT = 100_000
 MAX_POWER = 64
-MAX_LINKED_INDICES = 16
+MAX_LINKED_INDICES = 12
+MAX_KEY = 200_000
 MAX_ORDERINGS = 720
 
 Sort = Literal["real", "integer", "size"]
@@ -309,6 +310,8 @@ def _merge(left: Monomial, right: Monomial) -> Monomial:
 def _atom(cls: type[Atom], key: str, parts: Sequence[Term], whole: bool, own: Iterable[Symbol], **fields: Any) -> Term:
     atom: Atom | None = _INTERNED.get(key)
     if atom is None:
+        if len(key) > MAX_KEY:
+            raise LimitError(f"a function's argument or a sum expands to more than {MAX_KEY:,} characters")
         fields["height"] = max([fields.get("height", 0), *(part.height for part in parts)])
         atom = _intern(cls, key, free=frozenset(own).union(*(p.free for p in parts)), whole=whole, **fields)
     return atom.term

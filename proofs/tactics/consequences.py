@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 
@@ -14,13 +15,15 @@ from proofs.kernel import (
     Call,
     Entry,
     Fold,
-    Relation,
+    Formula,
     Symbol,
     Term,
     Theorem,
     add,
+    assume,
     call,
     combine,
+    discharge,
     eq,
     fresh,
     from_monomial,
@@ -33,6 +36,8 @@ from proofs.kernel import (
     relation,
     substitute,
     summation,
+    truth_value,
+    weaken,
     within,
 )
 from proofs.tactics import lemmas
@@ -40,17 +45,18 @@ from proofs.tactics.binders import openings, summands
 from proofs.tactics.bounds import bounds_of
 from proofs.tactics.clauses import matches, occurrences
 from proofs.tactics.context import Context
-from proofs.tactics.linear import Fact, fact
-from proofs.tactics.logic import apply, contradiction, is_strict, term_of
+from proofs.tactics.linear import Fact, fact, sides
+from proofs.tactics.logic import apply, cases, clash, contradiction, is_strict, term_of, trivial
 from proofs.tactics.monomials import by_power, calls, factorisations, sums
 from proofs.tactics.reductions import without_denominator
 from proofs.tactics.signs import cancellation, either_sign, evident, root_squared, show, sign, term_at_most_sum
-from proofs.tactics.simplification import simplify
+from proofs.tactics.simplification import Simplifier, simplify
 from proofs.tactics.squares import square_root
 
 MAX_SQUARED = 8
+MAX_POINTS = 7
 
-Prover = Callable[[Relation], Theorem | None]
+Prover = Callable[[Formula], Theorem | None]
 
 
 def rewritten(known: Fact, equation: Theorem) -> Fact:
@@ -83,6 +89,8 @@ def times_fact(left: Fact, right: Fact) -> Fact:
 def transformed(known: Fact, context: Context) -> Iterator[Fact]:
     """The fact with its denominators cleared, squared so as to lose a root, and exponentiated to lose a logarithm."""
     if known.sign == "!=":
+        if len(known.term.monomials) <= 2:
+            yield fact(cases(sides(known.theorem), gt(known.term**2), lambda side: product(side, side)))
         return
     cleared = known
     for atom in sorted(calls(known.term, "inv"), key=lambda atom: -len(atom.key)):
@@ -108,7 +116,9 @@ def transformed(known: Fact, context: Context) -> Iterator[Fact]:
             and list(by_power(known.term, atom)) in ([0, 1], [1, 0])
             and len(by_power(known.term, atom)[1].monomials) == 1
         ):
-            yield _exponentiated(known, atom.term, c)
+            raised = _exponentiated(known, atom.term, c)
+            yield rewritten(raised, Simplifier(canonical=True).run(raised.term, context).theorem)
+            return
 
 
 def _squared(known: Fact, smaller: Theorem, context: Context) -> Fact | None:
@@ -140,14 +150,6 @@ def about_atom(atom: Atom, context: Context) -> Iterator[Theorem]:
     first = atom.arguments[0]
     if atom.function == "exp":
         yield lemmas.cited("exp_positive", first)
-        yield lemmas.cited("exp_tangent", first)
-        # Below the reciprocal of the tangent at the opposite point: exp(x) (1 - x) <= 1.
-        yield lemmas.exp_above_tangent(first, ZERO)
-    elif atom.function == "log" and (positive := evident(gt(first), context)):
-        yield apply(lemmas.log_tangent(first), positive)
-        back = apply(lemmas.cited("exp_of_log", first), positive)
-        tangent = lemmas.exp_above_tangent(atom.term, ZERO)
-        yield combine(ge(1 - first * (1 - atom.term)), [(1, tangent), (1 - atom.term, back)])
     elif atom.function == "inv" and evident(ne(first), context):
         yield cancellation(first, context)
 
@@ -158,14 +160,54 @@ def about_pairs(atoms: Sequence[Atom], context: Context, prover: Prover) -> Iter
     for atom in atoms:
         if isinstance(atom, Call) or (isinstance(atom, Entry) and atom.indices):
             groups.setdefault(atom.function if isinstance(atom, Call) else atom.symbol, []).append(atom)
-    for head, group in groups.items():
+    for group in groups.values():
         for left, right in itertools.combinations(group[:6], 2):
             if (equal := _congruent(left, right, context, prover)) is not None:
                 yield equal
-        if head in ("exp", "log"):
-            arguments = [ZERO if head == "exp" else ONE, *(a.arguments[0] for a in group[:5] if isinstance(a, Call))]
-            for a, b in itertools.permutations(arguments, 2):
-                yield from _ordered(head, a, b, context, prover)
+    points = [_Point(ZERO, ONE, trivial(eq(0))), *(point for atom in atoms for point in _on_exp(atom, context))]
+    for a, b in itertools.permutations(points[:MAX_POINTS], 2):
+        yield from _between(a, b, prover)
+
+
+@dataclass(frozen=True)
+class _Point:
+    """A point on the graph of exp: `exp(argument) = value`."""
+
+    argument: Term
+    value: Term
+    theorem: Theorem
+
+
+def _on_exp(atom: Atom, context: Context) -> Iterator[_Point]:
+    if not isinstance(atom, Call):
+        return
+    x = atom.arguments[0]
+    if atom.function == "exp":
+        yield _Point(x, atom.term, trivial(eq(0)))
+    elif atom.function == "log" and (positive := evident(gt(x), context)):
+        back = apply(lemmas.cited("exp_of_log", x), positive)
+        yield _Point(atom.term, x, back)
+        if x.whole and x.constant is None:
+            # Against the logarithm of a count, the natural point of comparison is the uniform weight.
+            down = lemmas.exp(-atom.term)
+            parts = [(-1 / x, lemmas.cited("exp_of_sum", atom.term, -atom.term)), (-down / x, back)]
+            yield _Point(-atom.term, 1 / x, combine(eq(down, 1 / x), [*parts, (-down, cancellation(x, context))]))
+
+
+def _between(a: _Point, b: _Point, prover: Prover) -> Iterator[Theorem]:
+    """The graph lies above its tangent at `a`, and its arguments and values are in the same order."""
+    slope = 1 + b.argument - a.argument
+    tangent = lemmas.exp_above_tangent(a.argument, b.argument)
+    yield combine(ge(b.value, a.value * slope), [(1, tangent), (slope, a.theorem), (-1, b.theorem)])
+    for order, lemma in ((lt, lemmas.exp_strictly_monotone), (le, lemmas.exp_monotone)):
+        arguments, values = order(a.argument, b.argument), order(a.value, b.value)
+        forwards = prover(arguments)
+        backwards = None if forwards or truth_value(arguments) is False else prover(values.negation)
+        if forwards or backwards:
+            rising = apply(lemma(a.argument, b.argument), forwards or assume(arguments))
+            carried = combine(values, [(1, rising), (1, a.theorem), (-1, b.theorem)])
+            yield weaken(discharge(arguments, clash(carried, backwards)), arguments.negation) if backwards else carried
+            return
 
 
 def _congruent(left: Entry | Call, right: Entry | Call, context: Context, prover: Prover) -> Theorem | None:
@@ -184,30 +226,6 @@ def _congruent(left: Entry | Call, right: Entry | Call, context: Context, prover
             steps.append((1, lemmas.equal_at(build, current, k, b, equal)))
             current[k] = b
     return combine(eq(left.term, right.term), steps)
-
-
-def _ordered(function: object, a: Term, b: Term, context: Context, prover: Prover) -> Iterator[Theorem]:
-    if function == "exp":
-        weak, strict, domain = lemmas.exp_monotone, lemmas.exp_strictly_monotone, []
-        if ZERO not in (a, b):
-            yield lemmas.exp_above_tangent(a, b)
-    else:
-        weak, strict = lemmas.log_monotone, lemmas.log_strictly_monotone
-        domain = [evident(gt(a), context), evident(gt(b), context)]
-        if not all(domain):
-            return
-        if ONE not in (a, b):
-            yield _log_below_tangent(a, b, [known for known in domain if known])
-    if (order := prover(le(a, b))) is not None:
-        sharper = prover(lt(a, b))
-        yield apply((strict if sharper else weak)(a, b), sharper or order, *filter(None, domain))
-
-
-def _log_below_tangent(a: Term, b: Term, positive: list[Theorem]) -> Theorem:
-    """`a (log b - log a) <= b - a`."""
-    x, y = lemmas.log(a), lemmas.log(b)
-    back = [apply(lemmas.cited("exp_of_log", term), *positive) for term in (a, b)]
-    return combine(le(a * (y - x), b - a), [(1, lemmas.exp_above_tangent(x, y)), (1 + y - x, back[0]), (-1, back[1])])
 
 
 def terms_below_sums(atoms: Sequence[Atom], context: Context) -> Iterator[Theorem]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from functools import lru_cache
 
-from proofs.kernel import Entry, Family, Fold, Symbol, Term, add, family, fresh, from_monomial, substitute
+from proofs.kernel import Entry, Family, Fold, Symbol, Term, add, call, family, fresh, from_monomial, substitute
 from proofs.tactics.binders import total
 from proofs.tactics.clauses import Clause, opened
 from proofs.tactics.monomials import sums
@@ -53,7 +53,9 @@ def vectors_in(term: Term, clause: Clause) -> tuple[Family, ...]:
                 left, right = (names.setdefault(side, fresh("v", "real")) for side in sides[:2])
                 rest = from_monomial((factor for factor in monomial if factor[0] is not atom), coefficient)
                 parts.append(left() * right() * rest)
-    plain = list(names)[:MAX_VECTORS]
+    entries = (atom for atom in term.atoms if isinstance(atom, Entry) and atom.symbol in matrices)
+    units = (call("delta", _COORDINATE() - index) for entry in entries for index in entry.indices[-2:])
+    plain = list(dict.fromkeys([*names, *units]))[:MAX_VECTORS]
     mixed = [a + b * unit for a, b in itertools.combinations(plain, 2) for unit in (1, -1)]
     # With a second symmetric matrix, which may be the inverse, the square is completed by its image of a vector.
     others = frozenset(symbol for symbol in term.free if symbol.symmetric) - matrices

@@ -41,7 +41,7 @@ def vanishes(term: Term, context: Context, depth: int = MAX_DEPTH) -> Theorem | 
         return trivial(eq(term)) if term == ZERO else None
     steps = [simplify(term, context)]
     if steps[-1].after != ZERO:
-        steps.append(Simplifier(canonical=True).run(steps[-1].after, context))
+        steps.append(Simplifier(canonical=True, roots_as_exp=bool(calls(term, "pow"))).run(steps[-1].after, context))
     rest = steps[-1].after
     proof = trivial(eq(rest)) if rest == ZERO else next(filter(None, _attempts(rest, context, depth - 1)), None)
     return proof and combine(eq(term), [(1, proof), *((1, step.theorem) for step in steps)])

@@ -2,12 +2,27 @@
 
 from __future__ import annotations
 
-from proofs.kernel import ZERO, Symbol, Term, Theorem, combine, eq, ge, le, substitute, sum_termwise, within
+from proofs.kernel import (
+    ZERO,
+    Symbol,
+    Term,
+    Theorem,
+    assume,
+    combine,
+    eq,
+    fresh,
+    ge,
+    le,
+    substitute,
+    sum_termwise,
+    summation,
+    within,
+)
 from proofs.tactics.clauses import occurrences
 from proofs.tactics.context import Context
-from proofs.tactics.logic import contradiction, term_of
+from proofs.tactics.logic import contradiction, term_of, trivial
 from proofs.tactics.monomials import calls
-from proofs.tactics.signs import evident, split_sum
+from proofs.tactics.signs import evident, split_sum, up_to
 
 MAX_UNROLLED = 12
 
@@ -44,6 +59,16 @@ def split_at_jump(index: Symbol, count: Term, body: Term, context: Context) -> T
     return None
 
 
+def reverse(index: Symbol, count: Term, body: Term, context: Context) -> Theorem:
+    """A sum over `1..count` equals that of its terms in the opposite order."""
+    k, mirrored = fresh(), substitute(body, {index: count + 1 - index()})
+    local, turn = context.within(k, 0, count - 1), count - k()
+    claim = eq(summation(index, 1, k(), body), summation(index, turn + 1, count, mirrored))
+    grown = [split_sum(index, 1, k(), k() + 1, body, local), split_sum(index, turn, turn, count, mirrored, local)]
+    step = combine(eq(substitute(claim.term, {k: k() + 1})), [(1, assume(claim)), (1, grown[0]), (-1, grown[1])])
+    return up_to(k, count, claim, trivial(eq(0)), step, context)
+
+
 def align(index: Symbol, count: Term, body: Term, context: Context) -> Theorem | None:
     """One step towards the form in which the index has no offset and the count no constant part."""
     if (empty := evident(le(count), context)) is not None:
@@ -55,6 +80,9 @@ def align(index: Symbol, count: Term, body: Term, context: Context) -> Theorem |
     offsets = [
         term - index() for (place, _), term in occurrences(body) if isinstance(place, Symbol) and slope(index, term) > 0
     ]
+    descending = (slope(index, term) < 0 for (place, _), term in occurrences(body) if isinstance(place, Symbol))
+    if not offsets and any(descending) and evident(ge(count), context):
+        return reverse(index, count, body, context)
     offset = min(offsets or [ZERO], key=lambda term: ((term - term.coefficient(())).key, term.coefficient(())))
     if offset != ZERO:
         unshifted, high = substitute(body, {index: index() - offset}), count + offset

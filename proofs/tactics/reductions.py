@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from proofs.kernel import (
     ONE,
-    ZERO,
     Call,
     Monomial,
     Operand,
@@ -16,10 +15,6 @@ from proofs.kernel import (
     add,
     call,
     combine,
-    conjunct,
-    conjuncts,
-    definition,
-    disjuncts,
     eq,
     from_monomial,
     ge,
@@ -33,7 +28,7 @@ from proofs.tactics.context import Context
 from proofs.tactics.lemmas import exp, log
 from proofs.tactics.logic import Unproved, apply, by_cases, term_of
 from proofs.tactics.monomials import by_power, calls, common_factor, divide, leading, quotient, times
-from proofs.tactics.signs import cancellation, discharge_evident, evident, root_squared
+from proofs.tactics.signs import cancellation, defined_value, discharge_evident, evident, root_squared
 
 MAX_MULTIPLE = 12
 
@@ -45,7 +40,8 @@ def reduce_call(atom: Call, power: int, monomial: Monomial, context: Context) ->
     first = atom.arguments[0]
     inner = first.atoms[0] if len(first.atoms) == 1 and first == first.atoms[0].term else None
     nested = inner.function if isinstance(inner, Call) else None
-    if (value := _decided(atom, context)) is not None:
+    by_cases_only = atom.function in ("abs", "max", "step", "delta")
+    if (by_cases_only or len(atom.arguments) == 2) and (value := defined_value(atom, context, plain=not by_cases_only)):
         return own, value
     match atom.function:
         case "inv" if quotient(monomial, left := times(own, leading(first)[0])) is not None and evident(
@@ -77,21 +73,6 @@ def without_denominator(term: Term, atom: Call, context: Context) -> tuple[Term,
     return scale, combine(eq(term * scale, cleared), [(multiplier, cancellation(denominator, context))])
 
 
-def _decided(atom: Call, context: Context) -> Theorem | None:
-    """The value of a function that is defined by cases, where the context says which case holds."""
-    if atom.function not in ("abs", "max", "step", "delta", "pow", "binomial"):
-        return None
-    meaning = definition(atom.function, *atom.arguments)
-    for part in conjuncts(meaning.conclusion):
-        *conditions, value = disjuncts(part)
-        if atom.function in ("pow", "binomial") and any(a is not atom for a in getattr(value, "term", ZERO).atoms):
-            continue
-        met = [evident(condition.negation, context) for condition in conditions]
-        if all(met):
-            return apply(conjunct(meaning, part), *filter(None, met))
-    return None
-
-
 def _squared(atom: Call) -> Theorem:
     goal = eq(atom.term**2, atom.arguments[0] ** 2 if atom.function == "abs" else atom.term)
 
@@ -111,13 +92,16 @@ def _inverse_root_squared(x: Term, context: Context) -> Theorem:
     return combine(eq(i * i, j), [*parts, (j * (root * i + 1), cancellation(root, context))])
 
 
-def expand_call(atom: Call, power: int, context: Context) -> Reduction | None:
+def expand_call(atom: Call, power: int, context: Context, roots_as_exp: bool) -> Reduction | None:
     """Take `exp` of a sum and `log` of a product apart, and write a power of a positive base with them."""
     first, own = atom.arguments[0], ((atom, 1),)
-    if atom.function == "pow" and (positive := evident(gt(first), context)):
-        meaning = definition("pow", *atom.arguments)
-        part = next(part for part in conjuncts(meaning.conclusion) if disjuncts(part)[-1] == _power_as_exp(atom))
-        return own, apply(conjunct(meaning, part), positive)
+    if atom.function == "pow":
+        exponent = atom.arguments[1]
+        expands = evident(gt(first), context) or (exponent.whole and exponent.coefficient(()) > 0)
+        found = defined_value(atom, context) if expands else None
+        return (own, found) if found else None
+    if atom.function == "sqrt" and roots_as_exp and evident(gt(first), context):
+        return own, _root_as_exp(first, context)
     if atom.function == "log":
         found = _expand_log(first, context)
         return (own, found) if found else None
@@ -140,8 +124,17 @@ def expand_call(atom: Call, power: int, context: Context) -> Reduction | None:
     return None
 
 
-def _power_as_exp(atom: Call) -> object:
-    return eq(atom.term, exp(atom.arguments[1] * log(atom.arguments[0])))
+def _root_as_exp(x: Term, context: Context) -> Theorem:
+    """`sqrt(x) = exp(log(x)/2)`: both are positive, and their squares are equal."""
+    root, half = call("sqrt", x), exp(log(x) / 2)
+    back = discharge_evident(lemmas.cited("exp_of_log", x), context)
+    squares = [root_squared(x, context), lemmas.exp_of_multiple(log(x) / 2, 2), back]
+    inverse = 1 / (root + half)
+    parts = [
+        *zip((inverse, inverse, -inverse), squares, strict=True),
+        (half - root, cancellation(root + half, context)),
+    ]
+    return combine(eq(root, half), parts)
 
 
 def _log_product(a: Operand, b: Operand, context: Context) -> Theorem | None:

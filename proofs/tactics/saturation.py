@@ -12,12 +12,15 @@ from functools import partial
 
 from proofs.kernel import (
     Atom,
+    Fold,
+    Formula,
     Monomial,
     Relation,
     Symbol,
     Term,
     Theorem,
     add,
+    disjuncts,
     fresh,
     from_monomial,
     square,
@@ -30,6 +33,7 @@ from proofs.tactics.clauses import Occurrence, occurrences
 from proofs.tactics.consequences import (
     about_atom,
     about_pairs,
+    between_norms,
     simplified,
     terms_below_sums,
     times_fact,
@@ -38,9 +42,9 @@ from proofs.tactics.consequences import (
 )
 from proofs.tactics.context import Context
 from proofs.tactics.linear import Fact, derive, fact
-from proofs.tactics.monomials import factorisations, sums, times
+from proofs.tactics.monomials import about_indices, factorisations, sums, times
 from proofs.tactics.signs import discharge_evident, either_sign, evident, instances
-from proofs.tactics.simplification import simplify
+from proofs.tactics.simplification import Simplifier, simplify
 
 MAX_DEPTH = 2
 MAX_TERMS = 60
@@ -82,6 +86,10 @@ class Saturation:
             if atom not in self.atoms and not any(atom in level.atoms for level in self._ancestors()):
                 self.atoms[atom] = None
                 self.seen.update(dict.fromkeys(occurrences(atom.term)))
+                if isinstance(atom, Fold) and not self.parent:
+                    step = Simplifier(canonical=True).run(atom.term, self.context)
+                    if step.after != atom.term:
+                        self.learn(fact(step.theorem), 2)
                 for theorem in about_atom(atom, self.context):
                     self.learn(fact(theorem), 1)
 
@@ -92,11 +100,15 @@ class Saturation:
         self._instantiated = len(self.seen)
         for found in instances(list(self.seen), self.context):
             spend()
-            theorem = discharge_evident(found, self.context)
-            if isinstance(theorem.conclusion, Relation):
-                self.learn(fact(theorem))
-            else:
-                self.conditional[theorem.conclusion] = theorem
+            parts = disjuncts(found.conclusion)
+            # An instance that may be out of range is kept for a split on the index, and calls for no further ones.
+            self.admit(found if any(map(about_indices, parts)) else discharge_evident(found, self.context))
+
+    def admit(self, theorem: Theorem) -> None:
+        if isinstance(theorem.conclusion, Relation):
+            self.learn(fact(theorem))
+        else:
+            self.conditional[theorem.conclusion] = theorem
 
     def relate(self) -> None:
         """Learn what holds between pairs of the atoms here and above."""
@@ -107,13 +119,16 @@ class Saturation:
         def atoms() -> list[Atom]:
             return [atom for level in (self, *self._ancestors()) for atom in level.atoms]
 
-        def by_linear(goal: Relation) -> Theorem | None:
-            return evident(goal, self.context) or derive(goal, list(self.facts.values()))
+        def by_linear(goal: Formula) -> Theorem | None:
+            found = evident(goal, self.context)
+            return found or (derive(goal, list(self.facts.values())) if isinstance(goal, Relation) else None)
 
         for theorem in terms_below_sums(atoms(), self.context) if self.depth < MAX_DEPTH else ():
             self.learn(fact(theorem), 2)
         for theorem in about_pairs(atoms(), self.context, by_linear):
-            self.learn(fact(theorem), 2)
+            self.learn(fact(theorem), 1)
+        for known in between_norms(atoms(), self.context):
+            self.learn(known, 2)
 
     def _ancestors(self) -> Iterator[Saturation]:
         level = self.parent

@@ -26,6 +26,7 @@ from proofs.kernel import (
     generalise,
     le,
     maximum,
+    ne,
     relation,
     truth_value,
     weaken,
@@ -34,7 +35,7 @@ from proofs.tactics import linear, strategies
 from proofs.tactics.bounds import deciding_condition
 from proofs.tactics.budget import BudgetSpentError, budget, spend, steps_left
 from proofs.tactics.clauses import clauses_of, matches
-from proofs.tactics.consequences import between_norms, cauchy_schwarz_facts, rewritten
+from proofs.tactics.consequences import cauchy_schwarz_facts, rewritten
 from proofs.tactics.context import Context
 from proofs.tactics.identities import vanishes
 from proofs.tactics.linear import Fact, fact
@@ -133,6 +134,7 @@ class Search:
         step = simplify(goal.term, context)
         plain = relation(goal.sign, step.after)
         proof = evident(plain, context) or (vanishes(plain.term, context) if goal.sign != ">" else None)
+        proof = proof or strategies.without_denominators(plain, context, evident)
         proof = proof or self._by_substitution(plain, context) or self._arithmetic(plain, context)
         return combine(goal, [(1, proof), (1, step.theorem)])
 
@@ -159,6 +161,7 @@ class Search:
             routes += [(by(strategies.termwise), 0.15), (lambda s: s._by_cases(goal, context, only_goal=True), 0.3)]
             routes += [(by(strategies.complete_square), 0.1), (by(strategies.pairwise), 0.1)]
             routes += [(lambda s: s._flat(goal, context, 3), 0.5), (by(strategies.factorised), 0.3)]
+            routes += [(by(strategies.without_denominators), 0.5)]
             routes += [(by(strategies.by_induction), 0.3)] if strategies.by_induction not in self.used else []
             routes += [(lambda s: s._by_cases(goal, context, only_goal=False), 1)]
         for route, share in routes:
@@ -216,8 +219,6 @@ class Search:
             return linear.refute(list((saturation.facts | pool).values()))
 
         saturation.relate()
-        for known in between_norms(list(saturation.atoms), context):
-            saturation.learn(known, 2)
         done: set[tuple[object, bool]] = set()
         for level in (0, 0, *range(1, rounds + 1)):
             for known in cauchy_schwarz_facts(list(saturation.atoms), context) if level == 1 < rounds else ():
@@ -261,8 +262,8 @@ class Search:
         ):
             if not any(evident(option, context) for option in disjuncts(theorem.conclusion)):
                 yield theorem.conclusion, theorem
-        for atom in (atom for term in terms for atom in calls(term, "inv")):
-            if not evident(eq(atom.arguments[0]).negation, context):
+        for atom in (atom for term in terms for atom in calls(term, "inv", "log", "pow")):
+            if not evident(ne(atom.arguments[0]), context) and not evident(eq(atom.arguments[0]), context):
                 yield atom, _excluded_middle(eq(atom.arguments[0]))
 
 
@@ -309,7 +310,7 @@ def _saturate(context: Context, denial: Theorem | None, terms: list[Term] | None
                 saturation.learn(rewritten(own, step.theorem))
     for own in list(saturation.facts.values())[:3]:
         for found in form_instances(own.term, context):
-            saturation.learn(found)
+            saturation.admit(found)
     saturation.instantiate()
     saturation.instantiate()
     for clause in context.universals:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextvars import ContextVar
 from functools import reduce
 
 from proofs.kernel import (
     ONE,
+    ZERO,
     Atom,
     Call,
     Entry,
@@ -22,6 +24,7 @@ from proofs.kernel import (
     Term,
     Theorem,
     Value,
+    all_of,
     as_term,
     assume,
     call,
@@ -29,15 +32,21 @@ from proofs.kernel import (
     combine,
     conjoin,
     conjunct,
+    conjuncts,
     definition,
+    discharge,
     disjuncts,
     eq,
+    fold,
     for_some,
     fresh,
     from_monomial,
     ge,
+    generalise,
     gt,
     implies,
+    induction,
+    instantiate,
     le,
     maximum,
     ne,
@@ -64,6 +73,7 @@ from proofs.tactics.logic import (
     by_cases,
     cases,
     contradiction,
+    cut,
     is_strict,
     obtain,
     term_of,
@@ -72,6 +82,8 @@ from proofs.tactics.logic import (
 )
 from proofs.tactics.monomials import about_indices, common_factor, divide
 from proofs.tactics.squares import sum_of_squares
+
+_CHECKING_PREMISE = ContextVar("checking a premise", default=False)
 
 
 def evident(goal: Formula, context: Context) -> Theorem | None:
@@ -95,6 +107,21 @@ def discharge_evident(theorem: Theorem, context: Context, keep: Iterable[Formula
         if not last and part not in kept and (denial := evident(part.negation, context)) is not None:
             theorem = apply(theorem, denial)
     return theorem
+
+
+def _unconditional(theorems: Iterable[Theorem], context: Context) -> Iterator[Fact]:
+    """The instances whose premises hold. Those must hold outright: one instance's premise can call for another."""
+    for theorem in theorems:
+        parts = disjuncts(theorem.conclusion)
+        if len(parts) > 1 and not any(map(about_indices, parts)) and not _CHECKING_PREMISE.get():
+            token = _CHECKING_PREMISE.set(True)
+            try:
+                # In a context of its own, so that a failure here is not remembered as one of full strength.
+                theorem = discharge_evident(theorem, context.remember("premises", lambda: Context(context)) or context)
+            finally:
+                _CHECKING_PREMISE.reset(token)
+        if isinstance(theorem.conclusion, Relation):
+            yield fact(theorem)
 
 
 def detach(theorem: Theorem, goal: Formula, context: Context) -> Theorem:
@@ -140,9 +167,8 @@ def _nearby_facts(term: Term, context: Context) -> list[Fact]:
     """The facts that are linked to the term through shared monomials, with what its atoms say for themselves."""
     known = list(ground_facts(context))
     if seen := list(occurrences(term)):
-        found = (discharge_evident(theorem, context) for theorem in instances(seen, context))
-        known += [fact(theorem) for theorem in found if isinstance(theorem.conclusion, Relation)]
-    known += form_instances(term, context)
+        known += _unconditional(instances(seen, context), context)
+    known += (fact(found) for found in form_instances(term, context) if isinstance(found.conclusion, Relation))
     reached, nearby = dict.fromkeys(monomial for monomial, _ in term.monomials if monomial), []
     while linked := [f for f in known if any(monomial in reached for monomial, _ in f.term.monomials)]:
         known = [f for f in known if f not in linked]
@@ -152,14 +178,14 @@ def _nearby_facts(term: Term, context: Context) -> list[Fact]:
     return nearby + [fact(bound) for atom in atoms for bound in bounds_of(atom)]
 
 
-def form_instances(term: Term, context: Context) -> list[Fact]:
+def form_instances(term: Term, context: Context) -> list[Theorem]:
     found = (
         instance(clause, [vector], context)
         for clause in context.universals
         if len(clause.variables) == 1 and clause.variables[0].arity == 1
         for vector in vectors_in(term, clause)
     )
-    return [fact(theorem) for theorem in found if theorem and isinstance(theorem.conclusion, Relation)]
+    return [theorem for theorem in found if theorem]
 
 
 def _evident(goal: Formula, context: Context) -> Theorem | None:
@@ -303,6 +329,8 @@ def _atom_sign(atom: Atom, unit: int, context: Context) -> Theorem | None:
     """The sign of `unit * atom`."""
     term = atom.term * unit
     if isinstance(atom, Fold):
+        if atom.kind == "prod":
+            return _product_sign(atom, context) if unit > 0 else None
         return _termwise(term, context) if atom.kind == "sum" else _maximum_sign(atom, unit, context)
     if not isinstance(atom, Call):
         return None
@@ -319,11 +347,9 @@ def _atom_sign(atom: Atom, unit: int, context: Context) -> Theorem | None:
         return contradiction(
             gt(term), lambda denial: combine(gt(0), [(1, product(weak, denial)), (1, squared), (1, positive)])
         )
-    if atom.function == "pow" and unit > 0 and evident(gt(first), context):
-        exponent = last * call("log", first)
-        meaning = eq(term, call("exp", exponent))
-        equal = detach(conjunct(definition("pow", first, last), implies(gt(first), meaning)), meaning, context)
-        return combine(gt(term), [(1, equal), (1, specialise(cite("exp_positive"), exponent))])
+    if atom.function == "pow" and unit > 0 and (signed := sign(first, context)):
+        positive = fact(specialise(cite("exp_positive"), last * call("log", first)))
+        return _power_sign(atom, gt(term) if is_strict(signed) else ge(term), positive, (eq(first), eq(last)), context)
     if atom.function in ("abs", "max"):
         sides = (first, -first) if atom.function == "abs" else (first, last)
         known = [fact(found) for side in sides if (found := sign(side * unit, context))]
@@ -334,6 +360,28 @@ def _atom_sign(atom: Atom, unit: int, context: Context) -> Theorem | None:
         known += map(fact, bounds_of(atom))
         return linear.derive(gt(term), known) or linear.derive(ge(term), known)
     return None
+
+
+def defined_value(atom: Call, context: Context, plain: bool = False) -> Theorem | None:
+    """The equation for the atom in the first case of its definition that evidently holds; if `plain`, a number."""
+    meaning = definition(atom.function, *atom.arguments)
+    for part in conjuncts(meaning.conclusion):
+        *conditions, value = disjuncts(part)
+        if isinstance(value, Relation) and not (plain and value.term.atoms != (atom,)):
+            met = [evident(condition.negation, context) for condition in conditions]
+            if all(met):
+                return apply(conjunct(meaning, part), *filter(None, met))
+    return None
+
+
+def _power_sign(atom: Call, goal: Relation, positive: Fact, splits: tuple[Formula, ...], context: Context) -> Theorem:
+    if (value := defined_value(atom, context)) is None and splits:
+        return by_cases(
+            splits[0], goal, lambda case: _power_sign(atom, goal, positive, splits[1:], context.knowing(case))
+        )
+    if (found := value and linear.derive(goal, [fact(value), positive])) is None:
+        raise Unproved(goal)
+    return found
 
 
 def root_squared(term: Term, context: Context) -> Theorem:
@@ -364,7 +412,7 @@ def _inverse_sign(term: Term, context: Context) -> Theorem | None:
 
 def _maximum_sign(atom: Fold, unit: int, context: Context) -> Theorem | None:
     (index,), body = atom.open()
-    if atom.kind != "max" or not evident(ge(atom.counts[0], 1), context):
+    if not evident(ge(atom.counts[0], 1), context):
         return None
     each = sign(body * unit, context.within(index, 1, atom.counts[0]))
     if each is None:
@@ -381,6 +429,30 @@ def _maximum_sign(atom: Fold, unit: int, context: Context) -> Theorem | None:
         return combine(goal, [(unit, conjunct(known, eq(atom.term, value))), (1, signed)])
 
     return obtain(detach(meaning, attained, context), 1, at)
+
+
+def _product_sign(atom: Fold, context: Context) -> Theorem | None:
+    """A product has the sign that its factors share, by induction on their number."""
+    (index,), body = atom.open()
+    count, k = atom.counts[0], fresh()
+    local = context.within(k, 0, count - 1)
+    if not evident(ge(count), context) or (factor := sign(atom.at(k() + 1), local)) is None:
+        return None
+    order = gt if is_strict(factor) else ge
+    so_far, further = (order(fold("prod", index, 1, end, body)) for end in (k(), k() + 1))
+    joined = detach(split("prod", index, 1, k(), k() + 1, body), eq(further.term, so_far.term * term_of(factor)), local)
+    step = combine(further, [(1, joined), (1, product(assume(so_far), factor))])
+    return up_to(k, count, so_far, trivial(order(1)), step, context)
+
+
+def up_to(k: Symbol, last: Term, claim: Formula, base: Theorem, step: Theorem, context: Context) -> Theorem:
+    """The claim at `k = last`, from the claim at 0 and, under the claim and `k` in `0..last - 1`, at `k + 1`."""
+    guarded, more = implies(le(k(), last), claim), le(k() + 1, last)
+    earlier = detach(assume(guarded), claim, context.assuming(more))
+    closed = discharge(all_of(ge(k()), guarded), discharge(more, cut(step, earlier)))
+    first = weaken(base, instantiate(guarded, {k: ZERO}))
+    every = apply(induction(k, 0, guarded), first, generalise(k, closed))
+    return detach(specialise(every, last), instantiate(claim, {k: last}), context)
 
 
 def _termwise(term: Term, context: Context) -> Theorem | None:

@@ -131,7 +131,10 @@ def solved_rule(clause: Clause) -> Rule | None:
         )
 
     best = max(linear, key=rank, default=None)
-    return Rule(clause, best.term) if best and rank(best)[0] and best.symbol not in clause.variables else None
+    if best is None or not rank(best)[0] or best.symbol in clause.variables:
+        return None
+    # Replacing an entry by a sum of others of its family, as P = P*P would, never ends.
+    return None if any(best.symbol in atom.free for atom in sums(term)) else Rule(clause, best.term)
 
 
 def _standing_rules(context: Context, canonical: bool) -> tuple[Rule, ...]:
@@ -150,6 +153,8 @@ class Simplifier:
     rules: tuple[Rule, ...] = ()
     canonical: bool = False
     """Also give ranges, exponentials and logarithms one form. That suits a comparison, not a reader."""
+    roots_as_exp: bool = False
+    """Write a square root as the other powers are written, so that they can be compared."""
 
     def run(self, term: Term, context: Context) -> Rewrite:
         current, certificate = term, []
@@ -181,7 +186,7 @@ class Simplifier:
                 yield inner and (((atom, 1),), inner)
             if isinstance(atom, Call):
                 yield reduce_call(atom, power, monomial, context)
-                yield expand_call(atom, power, context) if self.canonical else None
+                yield expand_call(atom, power, context, self.roots_as_exp) if self.canonical else None
 
     def _part(
         self, parts: Sequence[Term], build: Callable[..., Term], context: Context, whole: bool = True

@@ -29,11 +29,13 @@ from proofs.kernel import (
     sum_termwise,
 )
 from proofs.tactics.binders import Opening, openings, sum_over
+from proofs.tactics.clauses import occurrences
 from proofs.tactics.context import Context
 from proofs.tactics.identities import certify
-from proofs.tactics.logic import apply, is_strict
-from proofs.tactics.monomials import by_power, factor, sums
-from proofs.tactics.signs import evident, sign, use
+from proofs.tactics.logic import apply, contradiction, is_strict, term_of
+from proofs.tactics.monomials import by_power, calls, factor, sums
+from proofs.tactics.reductions import without_denominator
+from proofs.tactics.signs import evident, show, sign, use
 from proofs.tactics.simplification import simplify
 
 Subgoal = Callable[[Formula, Context], Theorem | None]
@@ -93,6 +95,20 @@ def complete_square(goal: Relation, context: Context, subgoal: Subgoal) -> Theor
     return None
 
 
+def without_denominators(goal: Relation, context: Context, subgoal: Subgoal) -> Theorem | None:
+    """Multiply through by the denominators that are positive."""
+    inverses = sorted(calls(goal.term, "inv"), key=lambda atom: -len(atom.key)) if goal.sign != "=" else []
+    if (atom := next((atom for atom in inverses if evident(gt(atom.arguments[0]), context)), None)) is None:
+        return None
+    scale, equation = without_denominator(goal.term, atom, context)
+    cleared = relation(goal.sign, goal.term * scale - term_of(equation))
+    found = without_denominators(cleared, context, subgoal) or subgoal(cleared, context)
+    factors = [show(gt(atom.arguments[0]), context)] * max(by_power(goal.term, atom))
+    return found and contradiction(
+        goal, lambda denial: combine(gt(0), [(1, reduce(product, factors, denial)), (1, found), (1, equation)])
+    )
+
+
 def factorised(goal: Relation, context: Context, subgoal: Subgoal) -> Theorem | None:
     """Have SymPy factor the term, and find the sign of each factor."""
     if goal.sign == "=" or not 2 < len(goal.term.monomials) <= MAX_FACTORISED:
@@ -117,8 +133,8 @@ def factorised(goal: Relation, context: Context, subgoal: Subgoal) -> Theorem | 
 
 def by_induction(goal: Relation, context: Context, subgoal: Subgoal) -> Theorem | None:
     """Prove the goal with each `k` from 1 up to a size in the place of that size."""
-    sizes = [s for atom in sums(goal.term) for count in atom.counts for s in count.free if s.sort == "size"]
-    for size in sorted(set(sizes), key=lambda own: own.key):
+    ends = [count for atom in sums(goal.term) for count in atom.counts] + [at for _, at in occurrences(goal.term)]
+    for size in sorted({s for end in ends for s in end.free if s.sort == "size"}, key=lambda own: own.key):
         k = fresh("k")
         claim = implies(le(k(), size()), instantiate(goal, {size: k}))
         scheme = induction(k, 1, claim)
