@@ -27,8 +27,6 @@ from proofs.language.syntax import Constraint, Name, Problem
 CLEAR_MARGIN = 1e-3
 """A certificate with less margin than this may be an effect of rounding, on data at the very edge of feasibility."""
 
-LARGE_POINT = 1e6
-
 _LEVEL = "#level"
 
 Solver = Callable[[Model, Values], Optimum | None]
@@ -66,17 +64,12 @@ class Bout:
         # The dual of an infeasible primal is unbounded or infeasible, and which it is can depend on its form.
         if truth.value == claim.value or truth.status == claim.status == "infeasible":
             return 0.0
-        clear = all(side.margin >= CLEAR_MARGIN and _is_tame(side) for side in (truth, claim))
+        clear = all(side.margin >= CLEAR_MARGIN and side.is_tame for side in (truth, claim))
         return float(clear)
 
     @property
     def refutes(self) -> bool:
         return self.gap > ACCEPTABLE
-
-
-def _is_tame(side: Optimum) -> bool:
-    """A point or multipliers that run off to infinity are how a solver fails on data at the edge of feasibility."""
-    return all(np.abs(array).max(initial=0) < LARGE_POINT for array in (*side.point.values(), *side.multipliers))
 
 
 class Contest:
@@ -185,7 +178,7 @@ class Contest:
             if moved := self._beyond.plant(own.including({_LEVEL: level}), {}, np.random.default_rng(0)):
                 point = {variable.name: moved.arrays[variable.name] for variable in self.claimed.problem.variables}
                 claim = evaluated_at(self.claimed, own, point, truth.run)
-                if claim.residual < 1e-12 and _is_tame(claim):
+                if claim.residual < 1e-12 and claim.is_tame:
                     return Bout(data, truth, claim, attained_only=True)
         return None
 

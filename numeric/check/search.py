@@ -17,6 +17,8 @@ from numeric.instances.drawing import Random, Sampler, Spread
 from numeric.instances.requirements import is_continuous
 
 ROUNDS = 360
+"""The budget of a search. An instance takes one round, or more where it needs more work than two solves."""
+
 OPENING = 40
 """The rounds before any mutation."""
 
@@ -67,17 +69,19 @@ def search(
     progress: Callable[[int, int], None] | None = None,
 ) -> Findings:
     """`suspects` are the names in the terms where the claimed dual differs from the derived one."""
-    findings, finite, last, done = Findings(), 0, ROUNDS, 0
+    findings, finite, tried, last, done = Findings(), 0, 0, ROUNDS, 0
     while done < last:
         aims = findings.open_aims()
-        if done >= OPENING and aims and done % 2:
+        if done >= OPENING and aims and tried % 2:
             data = _mutated(aims[random.integers(len(aims))], sampler, random, suspects)
         else:
             spreads = _SMALL if done < OPENING // 2 else _WIDE
-            data = sampler.draw(random, spreads[random.integers(len(spreads))], planted=finite < 0.6 * done)
+            planted = finite < 0.6 * tried
+            data = sampler.draw(random, spreads[random.integers(len(spreads))], planted=planted)
+            done += 2 * planted
         bout = data and contest.bout(data, with_slacks=done < OPENING or bool(aims))
-        # A search for a point of a problem that is not convex costs as much as many solves.
         done += 12 if contest.obstacle else 1
+        tried += 1
         finite += bool(bout and bout.truth.status == "optimal")
         if bout and not bout.refutes:
             findings.note(bout)

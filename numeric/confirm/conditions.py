@@ -60,16 +60,15 @@ class Conditions:
 
     def worst(self, data: Values, primal: Optimum, dual: Mapping[str, Array]) -> tuple[float, Statement | None]:
         """The largest violation, and its condition."""
-        values = data.including({**self._from_split(data), **dual, **primal.point})
+        values = data.including({**dual, **primal.point})
+        if self.unknown:
+            # Solutions need not be unique, so if one name has to come from elsewhere, all that can must come with it.
+            values.arrays.update(self.lagrangian_point(data))
         for definition in self.definitions:
             array = aligner(definition.entry.axes, definition.axes)(definition.entry.value(values))
             values.arrays[definition.name] = np.broadcast_to(array, values.shape(definition.axes))
         distances = [violation.at(values, NEGLIGIBLE) for violation in self.violations]
         return (max(distances), self.violations[int(np.argmax(distances))].statement) if distances else (0.0, None)
-
-    def _from_split(self, data: Values) -> dict[str, Array]:
-        """What no equation gives is taken from a solution of the primal with its residual variables."""
-        return self.lagrangian_point(data) if self.unknown else {}
 
     def lagrangian_point(self, data: Values) -> dict[str, Array]:
         """The variables and multipliers at a solution of the primal with its residual variables."""
@@ -86,10 +85,12 @@ def _definition(
         return None
     renaming = {own.index: Name(other.index) for own, other in zip(declaration.ranges, equation.ranges, strict=True)}
     inner, axes = scope.over(equation.ranges)
-    layout = scope.layouts[declaration.name].axes
+    ends = [(substitute(own.low, renaming), substitute(own.high, renaming)) for own in declaration.ranges]
+    if ends != [(other.low, other.high) for other in equation.ranges]:
+        return None
     for own, other in (equation.comparison.operands, equation.comparison.operands[::-1]):
         if own == substitute(member(declaration), renaming) and unknown.keys().isdisjoint(free_names(other)):
             entry, coordinates = inner.tensor(other).spread()
-            if [axis.key for axis in axes + coordinates] == [axis.key for axis in layout]:
+            if len(coordinates) == len(declaration.shape):
                 return _Definition(declaration.name, entry, axes + coordinates)
     return None

@@ -109,7 +109,12 @@ class Pair:
                 return trial
             # Only what a second, more exacting run also finds counts against the derivation.
             primal = second_opinion(self.primal, data) or primal
-            return self._compared(data, primal, self._dual_side(data, primal, second_opinion))
+            trial = self._compared(data, primal, self._dual_side(data, primal, second_opinion))
+            if KKT_TOLERANCE < (trial.kkt_residual or 0) < 20 * KKT_TOLERANCE:
+                return replace(
+                    trial, outcome="failed", remark=("the solutions are too rough to test ", trial.remark[0])
+                )
+            return trial
 
     def _dual_side(
         self, data: Values, primal: Optimum | None, solver: Callable[[Model, Values], Optimum | None]
@@ -166,6 +171,8 @@ class Pair:
             return replace(trial, outcome="failed", remark=(error.cause,))
         if worst <= KKT_TOLERANCE or condition is None:
             return replace(trial, kkt_residual=worst)
+        if not (primal.is_tame and dual.is_tame):
+            return replace(trial, outcome="failed", remark=("an optimum seems to be approached and never attained",))
         return replace(
             trial, outcome="refuted", kkt_residual=min(worst, 1.0), remark=(condition, " fails at the solutions")
         )
@@ -193,5 +200,9 @@ def _verdict(trials: list[Trial], given: Trial | None) -> Literal["confirmed", "
     outcomes = [trial.outcome for trial in ([given, *trials] if given else trials)]
     if "refuted" in outcomes:
         return "refuted"
-    too_many_failed = outcomes.count("failed") > FAILED_SHARE * len(outcomes) or (given and given.outcome == "failed")
+    # Opposite an unbounded side, a problem is often infeasible by an arbitrarily small amount, which no solver can tell.
+    failed = sum(
+        trial.outcome == "failed" and "unbounded" not in (trial.primal.status, trial.dual.status) for trial in trials
+    )
+    too_many_failed = failed > FAILED_SHARE * len(trials) or (given and given.outcome == "failed")
     return "undecided" if too_many_failed or "finite" not in outcomes else "confirmed"

@@ -2,7 +2,7 @@
 
 Such a problem has `lambda*x'P*x` in its objective and `lambda*P*x` in its constraints, so it is not convex as written.
 A new variable z for `lambda*x` turns these into `z'P*z/lambda` and `P*z`. That forgets how the z of different
-multipliers are related, so it gives only a bound. The bound is accepted if a point of the problem as written attains it.
+multipliers are related, so it gives only a bound, which is accepted if a point of the problem as written attains it.
 """
 
 from __future__ import annotations
@@ -77,6 +77,11 @@ class DornModel(Model):
         others = [factor for factor in term.unknowns if _variables(factor) <= self.kept]
         if len(weights) != 1 or not others or len(others) + 1 != len(term.unknowns):
             yield replace(product([*term.constants, *term.unknowns], term.summed), origin=term.origin)
+            return
+        if len(others) == 1 and others[0].operation == "plus":
+            for inner in monomials(others[0]):
+                constants, unknowns = term.constants + inner.constants, (*weights, *inner.unknowns)
+                yield from self._lifted(Monomial(term.summed + inner.summed, constants, unknowns, term.origin))
             return
         for part in monomials(weights[0]):
             constants, summed = (*term.constants, *part.constants), term.summed + part.summed

@@ -23,6 +23,7 @@ ACCEPTABLE = 1e-6
 """The largest residual and error of an answer."""
 
 LEAST_MARGIN = 1e-12
+LARGE_POINT = 1e5
 
 Units = Literal["as given", "natural", "of the best point"]
 Tunings = Sequence[tuple[Tuning, Units]]
@@ -65,6 +66,12 @@ class Optimum:
     """An estimate of the distance from the value to the true optimal value."""
     margin: float = 1.0
     """Without an optimum: by what share the constants would have to change to overturn the certificate."""
+
+    @property
+    def is_tame(self) -> bool:
+        """A point or multipliers that run off to infinity are the mark of an optimum that is not attained."""
+        arrays = (*self.point.values(), *self.multipliers)
+        return all(np.abs(array).max(initial=0) < LARGE_POINT for array in arrays)
 
     def flaw(self, unit: float) -> float:
         """The residual or the relative error, whichever is larger. A value below `unit` counts as that large."""
@@ -195,7 +202,7 @@ def _escapes(model: Model, data: Values, best: Optimum) -> bool:
     A solver certifies only linear growth, so this follows its last point out to the end of the floating-point range.
     """
     largest = max((np.abs(array).max(initial=0) for array in best.point.values()), default=0)
-    if largest < 1e5:
+    if largest < LARGE_POINT:
         return False
     costs = []
     for factor in (1, 1e30, 1e60, 1e90, 1e120):

@@ -24,7 +24,7 @@ Shape = tuple[int, ...]
 REDRAWS = 60
 """How often data are drawn again before the assumptions are given up as out of reach."""
 
-PLANTINGS = 10
+PLANTINGS = 14
 
 QUICK_PLANTING = 250
 """Planting takes time of the order of the square of the number of entries, so smaller data are tried first."""

@@ -18,7 +18,7 @@ from numeric.conic.model import links_of
 from numeric.instances.requirements import is_continuous, requirements
 from proofs.language.syntax import Declaration, Problem, Setting
 
-STEPS = 40
+STEPS = 20
 DIFFERENCE = 1e-7
 MAX_COORDINATES = 1500
 

@@ -10,6 +10,7 @@ from solver_cases import CASES, dual_of, primal_of
 
 from numeric.binding import load_data
 from numeric.confirm import confirm, confirmation_blocks, trials
+from numeric.confirm.conditions import Conditions
 from numeric.confirm.trials import Pair, run_trials
 from numeric.solve import solve
 from proofs.duality.kkt import derive_kkt
@@ -40,7 +41,7 @@ def test_each_derived_dual_and_its_conditions_are_confirmed(name):
 
 
 def mutants(dual):
-    """Each term negated, each term doubled, and each equation dropped."""
+    """Each term negated, each term doubled, and each constraint dropped."""
     terms = build.terms_of(dual.objective)
     for place, term in enumerate(terms):
         for spoiled in (build.negate(term), build.multiply(build.number(2), term)):
@@ -49,18 +50,22 @@ def mutants(dual):
         yield replace(dual, constraints=tuple(each for each in dual.constraints if each is not dropped))
 
 
-def is_refuted(primal, dual):
+def is_refuted(primal, dual, conditions):
+    """A sign that only mirrors the variables keeps the value, and shows in the KKT conditions."""
     try:
-        return any(trial.outcome == "refuted" for _, trial in trials.random_trials(Pair(primal, dual), 40, 0))
+        pair = Pair(primal, dual, conditions)
+        return any(trial.outcome == "refuted" for _, trial in trials.random_trials(pair, 40, 0))
     except UndecidedError as error:
         return "convex" in error.cause
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_a_derived_dual_with_a_flipped_sign_a_wrong_factor_or_a_lost_constraint_is_not_confirmed(name):
-    dual = kkt_of(name).dual
-    survivors = [to_source(mutant) for mutant in mutants(dual.problem) if not is_refuted(dual.primal, mutant)]
-    assert not survivors
+def test_a_derived_dual_with_a_flipped_sign_a_wrong_factor_or_a_lost_constraint_is_refuted(name):
+    kkt = kkt_of(name)
+    conditions = Conditions(kkt.dual, [condition.statement for condition in kkt.conditions])
+    survivors = [each for each in mutants(kkt.dual.problem) if not is_refuted(kkt.dual.primal, each, conditions)]
+    # The logarithms in this dual keep its variables within their bounds, so it loses nothing with that line.
+    assert len(survivors) == (name == "logistic_ridge"), list(map(to_source, survivors))
 
 
 @pytest.mark.parametrize(
@@ -115,6 +120,18 @@ def test_multipliers_need_not_be_unique():
     assert confirm(derive_kkt(problem), 2).verdict == "confirmed"
 
 
+def test_an_eliminated_multiplier_over_a_triangle_is_recovered_from_the_dual():
+    pairs = "for i in 1..n, j in i+1..n"
+    text = f"given\nc[i] in R for i in 1..n\nvariables\nt in R\ne[i,j] in R {pairs}\n"
+    text += f"minimize t^2 + sum(e[i,j] {pairs})\nsubject to\ne[i,j] >= abs(c[1]) - t {pairs}\ne[i,j] >= 0 {pairs}"
+    assert confirm(derive_kkt(parse_problem(text)), 8).verdict == "confirmed"
+
+
+def test_conditions_that_no_multiplier_meets_are_not_refuted_where_slaters_condition_fails():
+    problem = parse_problem("variables\nx in R\nminimize x\nsubject to\nx^2 <= 0")
+    assert confirm(derive_kkt(problem), 1).verdict == "undecided"
+
+
 def test_infeasible_and_unbounded_sides_are_paired_but_confirm_nothing():
     problem = parse_problem("variables\nx in R\nminimize x\nsubject to\nx >= 2\nx <= 1")
     confirmation = confirm(derive_kkt(problem), 2)
@@ -164,6 +181,7 @@ def test_a_dual_in_dorns_form_is_solved_although_it_is_bilinear(dual):
 
 
 def test_a_relaxation_that_no_point_attains_gives_no_answer():
-    text = "variables\nx in R\nu in R\nv in R\nminimize u*x^2 + v*x^2\nsubject to\nu*x = 1\nv*x = -1\n0 <= u <= 1\n0 <= v <= 1"
+    text = "variables\nx in R\nu in R\nv in R\nminimize u*x^2 + v*x^2\n"
+    text += "subject to\nu*x = 1\nv*x = -1\n0 <= u <= 1\n0 <= v <= 1"
     with pytest.raises(UndecidedError):
         solve(parse_problem(text), {})

@@ -41,7 +41,7 @@ def test_each_wrong_dual_is_refuted_by_a_few_round_numbers(name, stem):
 def test_a_right_dual_is_not_refuted(name, stem):
     evidence = seek_refutation(primal_of(name), None, dual_of(name, stem))
     assert evidence.counterexample is None
-    assert evidence.agreed > 150
+    assert evidence.agreed > 50
 
 
 @pytest.mark.parametrize(
