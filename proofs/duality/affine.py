@@ -27,7 +27,7 @@ from proofs.language.syntax import (
     Transpose,
 )
 from proofs.language.trees import free_names, map_children, walk
-from proofs.tactics import Context, evident
+from proofs.tactics import Context, evident, simplify
 from proofs.tactics.binders import inside
 
 
@@ -97,6 +97,12 @@ class _Bounds:
         self.low, self.high = (end, self.high) if is_low else (self.low, end)
         return True
 
+    def move_to(self, row: Affine) -> None:
+        """Take the indices of a later row, since the last one is the variable's own sign."""
+        self.middle = row.moved(self.middle, self.row)
+        self.low, self.high = (None if end is None else row.moved(end, self.row) for end in (self.low, self.high))
+        self.row = row
+
     def constraint(self) -> Constraint:
         if self.low is not None and self.high is not None:
             return self.row.frame.constraint([self.low, self.middle, self.high], "<=")
@@ -130,7 +136,9 @@ def arranged(
     equations: dict[tuple[Term, ...], Constraint] = {}
     bounds: list[_Bounds] = []
     for row in rows:
-        moving, local = holding(row.term, variables), inside(row.frame.intervals, context)
+        local = inside(row.frame.intervals, context)
+        row = replace(row, term=_cancelled(row.term, local))
+        moving = holding(row.term, variables)
         if moving == ZERO and evident(eq(row.term) if row.equality else ge(row.term), local):
             continue
         sign = orientation(moving) if moving != ZERO else 1
@@ -146,15 +154,23 @@ def arranged(
     return [*equations.values(), *general], [each.constraint() for each in bounds if each.is_bound]
 
 
+def _cancelled(term: Term, context: Context) -> Term:
+    return simplify(term, context).after if "inv(" in term.key else term
+
+
 def _merged(known: _Bounds, row: Affine, middle: Term, end: Term, sign: int, context: Context) -> bool:
     for flip in (1, -1):
         if row.anonymous(flip * middle) == known.row.anonymous(known.middle):
-            local = inside(known.row.frame.intervals, context)
-            return known.takes(known.row.moved(flip * end, row), flip * sign > 0, local)
+            if not known.takes(
+                known.row.moved(flip * end, row), flip * sign > 0, inside(known.row.frame.intervals, context)
+            ):
+                return False
+            known.move_to(row)
+            return True
     return False
 
 
-def tidied(expr: Expr, environment: Environment, variables: frozenset[Symbol]) -> Expr:
+def tidied(expr: Expr, environment: Environment, variables: frozenset[Symbol], context: Context) -> Expr:
     """The expression with each affine part in its simplest form, and all else as it is written."""
     names = {x.name for x in variables}
     if names.isdisjoint(free_names(expr)) or isinstance(expr, Subscript | Transpose):
@@ -163,12 +179,15 @@ def tidied(expr: Expr, environment: Environment, variables: frozenset[Symbol]) -
     if affine:
         tensor = lower_tensor(build.add(*affine), environment)
         intervals, entry = tensor.open()
-        simplest = read_tensor(entry, intervals, environment)
-        others = [tidied(term, environment, variables) for term in build.terms_of(expr) if term not in affine]
+        simplest = read_tensor(_cancelled(entry, inside(intervals, context)), intervals, environment)
+        others = [tidied(term, environment, variables, context) for term in build.terms_of(expr) if term not in affine]
         if not tensor.row and is_plain(simplest):
             return build.add(*_positive_first([*build.terms_of(simplest), *others]))
-    inner = environment.open(expr.ranges)[0] if isinstance(expr, Fold) else environment
-    tidy = map_children(expr, lambda child: tidied(child, inner, variables) if isinstance(child, Expr) else child)
+    inner, intervals = environment.open(expr.ranges if isinstance(expr, Fold) else ())
+    local = inside(intervals, context)
+    tidy = map_children(
+        expr, lambda child: tidied(child, inner, variables, local) if isinstance(child, Expr) else child
+    )
     match tidy:
         case Norm(operand):
             return replace(tidy, operand=_upright(operand))

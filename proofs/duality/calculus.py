@@ -11,6 +11,7 @@ from proofs.kernel import (
     Call,
     Entry,
     Fold,
+    KernelError,
     Symbol,
     Term,
     add,
@@ -25,7 +26,7 @@ from proofs.kernel import (
     substitute,
     summation,
 )
-from proofs.language.lowering import Interval
+from proofs.language.lowering import Interval, fold_over
 from proofs.tactics import Context, simplify
 from proofs.tactics.signs import evident
 
@@ -79,27 +80,36 @@ def linear_in(term: Term, index: Symbol) -> tuple[int, Term] | None:
 
 def derivative(term: Term, variable: Symbol, point: Sequence[Term], context: Context) -> Term:
     """The partial derivative by the variable's entry at `point`, about which the context knows."""
-    found = _decided(_derivative(term, variable, point), context)
-    return simplify(found, context).after if "step(" in found.key else found
+    found = _decided(_derivative(term, variable, point, _collapsed), context)
+    found = simplify(found, context).after if "step(" in found.key else found
+    # Where no one range serves every index, as in a convolution, the sums keep their factors `delta`.
+    return (
+        _decided(_derivative(term, variable, point, _at_outer_indices), context)
+        if "step(" in found.key and "step(" not in term.key
+        else found
+    )
 
 
-def _derivative(term: Term, variable: Symbol, point: Sequence[Term]) -> Term:
+Summation = Callable[[Sequence[Interval], Term], Term]
+
+
+def _derivative(term: Term, variable: Symbol, point: Sequence[Term], summed: Summation) -> Term:
     parts = []
     for monomial, coefficient in term.monomials:
         for atom, power in monomial:
             if variable in atom.free:
                 others = from_monomial(((a, p - (a is atom)) for a, p in monomial), coefficient * power)
-                parts.append(others * _atom_derivative(atom, variable, point))
+                parts.append(others * _atom_derivative(atom, variable, point, summed))
     return add(parts)
 
 
-def _atom_derivative(atom: Atom, variable: Symbol, point: Sequence[Term]) -> Term:
+def _atom_derivative(atom: Atom, variable: Symbol, point: Sequence[Term], summed: Summation) -> Term:
     if isinstance(atom, Entry):
         return multiply(call("delta", own - index) for own, index in zip(atom.indices, point, strict=True))
     if not isinstance(atom, Fold) or atom.kind != "sum":
-        raise ValueError(f"{atom!r} is not a polynomial in {variable!r}")
+        raise KernelError(f"{atom!r} is not a polynomial in {variable!r}")
     intervals, body = opened(atom)
-    return add(_collapsed(intervals, each) for each in summands(_derivative(body, variable, point)))
+    return add(summed(intervals, each) for each in summands(_derivative(body, variable, point, summed)))
 
 
 def _collapsed(intervals: Sequence[Interval], body: Term) -> Term:
@@ -116,6 +126,15 @@ def _collapsed(intervals: Sequence[Interval], body: Term) -> Term:
     for index, low, high in remaining:
         body = summation(index, low, high, body)
     return body
+
+
+def _at_outer_indices(intervals: Sequence[Interval], body: Term) -> Term:
+    """The sum of one monomial, with only those factors `delta` put in that have a single index of the sum."""
+    indices = {index for index, _, _ in intervals}
+    deltas = [atom for atom in body.atoms if isinstance(atom, Call) and atom.function == "delta"]
+    if all(len(indices & delta.free) <= 1 for delta in deltas):
+        return _collapsed(intervals, body)
+    return fold_over("sum", intervals, body)
 
 
 def _decided(term: Term, context: Context) -> Term:

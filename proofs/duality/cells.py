@@ -41,7 +41,7 @@ from proofs.kernel import (
 )
 from proofs.language.lowering import Environment, Interval, lower, symbol_of
 from proofs.language.syntax import Declaration
-from proofs.tactics import Context, Unproved
+from proofs.tactics import Context, Unproved, simplify
 from proofs.tactics.binders import inside
 from proofs.tactics.signs import evident, split_sum
 
@@ -164,6 +164,17 @@ def indicator(box: Sequence[Interval], around: Sequence[Interval]) -> Term:
 
 
 def divide(term: Term, wholes: Sequence[Cell], context: Context) -> Division:
+    """Identity matrices are multiplied out first, since they hide which entries meet."""
+    if "delta(" not in term.key:
+        return _divide(term, wholes, context)
+    plain = simplify(term, context)
+    division = _divide(plain.after, wholes, context)
+    return replace(
+        division, theorem=summed_up(eq(term, division.joined(division.term)), plain.theorem, division.theorem)
+    )
+
+
+def _divide(term: Term, wholes: Sequence[Cell], context: Context) -> Division:
     cuts = {cell: [_cuts(term, cell, axis, context) for axis in range(len(cell.box))] for cell in wholes}
     cells = {cell: tuple(_parts(cell, cuts[cell])) if any(cuts[cell]) else (cell,) for cell in wholes}
     division = Division(cells, term, combine(eq(ZERO)))

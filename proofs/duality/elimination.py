@@ -10,11 +10,12 @@ from proofs.duality.blocks import Block, Minimum
 from proofs.duality.calculus import derivative, holding, of_degree, summands
 from proofs.duality.cells import Cell, Division, divide
 from proofs.duality.flat import Kept, kept_block, linear_block
+from proofs.duality.forms import complete_form
 from proofs.duality.lagrangian import Lagrangian
 from proofs.duality.pieces import conjugate_block, inhabited
 from proofs.duality.reasoning import equal, gathered, instantiated, nought, summed_up
 from proofs.duality.refusals import NO_PROOF, checked
-from proofs.duality.squares import Quadratic, centre, closed_form
+from proofs.duality.squares import Quadratic, centre, complete_square
 from proofs.kernel import (
     ZERO,
     Formula,
@@ -103,7 +104,7 @@ class Elimination:
 
     def _in_cells(self, bounded: Theorem) -> Theorem:
         division = self.division
-        if not division.originals:
+        if not division.originals and term_of(division.theorem) == ZERO:
             return bounded
         sorted_out = combine(ge(term_of(bounded) - term_of(division.theorem)), [(1, bounded), (-1, division.theorem)])
         glued = instantiated(sorted_out, division.glued())
@@ -216,7 +217,7 @@ def _square(
         context,
     )
     with suppress(*NO_PROOF):
-        if bend != ZERO and (block := closed_form(quadratic)):
+        if bend != ZERO and (block := complete_square(quadratic) or complete_form(quadratic)):
             return block
     raise _NoClosedFormError(cell.variable)
 

@@ -10,7 +10,7 @@ from proofs.duality.calculus import of_degree
 from proofs.duality.cells import Cell
 from proofs.duality.goals import twin
 from proofs.duality.reasoning import combination, equal, instantiated, nought, summed_up
-from proofs.duality.stationarity import gradient
+from proofs.duality.stationarity import Gradient, gradient
 from proofs.kernel import (
     ZERO,
     Formula,
@@ -42,12 +42,18 @@ from proofs.tactics import Context, apply, contradiction, cut, term_of
 from proofs.tactics.logic import clash, generalise_all
 
 
+def _bounded(slopes: Gradient) -> Gradient:
+    for variable in (partial.cell.declaration for partial in slopes.partials if partial.slope.constant):
+        cause = (
+            f"nothing stops `{variable.name}` from improving the objective for ever, so the dual has no feasible point"
+        )
+        raise UndecidedError(cause, variable.span, f"Is a constraint on `{variable.name}` missing?")
+    return slopes
+
+
 def linear_block(cell: Cell, function: Term, context: Context) -> Block:
     """A linear function is bounded below only if it is 0."""
-    slopes, name = gradient(function, [cell], context), cell.declaration.name
-    if any(partial.slope.constant for partial in slopes.partials):
-        cause = f"nothing stops `{name}` from improving the objective for ever, so the dual has no feasible point"
-        raise UndecidedError(cause, cell.declaration.span, f"Is a constraint on `{name}` missing?")
+    slopes, name = _bounded(gradient(function, [cell], context)), cell.declaration.name
     (direction,) = slopes.directions.values()
     zero = instantiated(slopes.no_change(), {direction: cell.symbol})
 
@@ -101,7 +107,7 @@ def kept_block(cells: Sequence[Cell], function: Term, convexity: Theorem, contex
     """A convex quadratic is least exactly where its gradient is 0. `convexity` says its part of degree 2 is `>= 0`."""
     variables, environment = tuple(cell.symbol for cell in cells), cells[0].environment
     twins: dict[Symbol, Value] = {x: twin(x) for x in variables}
-    slopes, form = gradient(function, cells, context), of_degree(function, variables, 2)
+    slopes, form = _bounded(gradient(function, cells, context)), of_degree(function, variables, 2)
     conditions, least = instantiate(slopes.vanishes, twins), -substitute(form, twins)
     level = instantiated(discharge(slopes.vanishes, slopes.no_change()), twins)
     level = instantiated(apply(level, assume(conditions)), {v: x for x, v in slopes.directions.items()})

@@ -9,10 +9,11 @@ from typing import TypeVar
 from proofs.duality.reasoning import total
 from proofs.kernel import ZERO, Term
 from proofs.language import build
-from proofs.language.lowering import Environment, Interval
+from proofs.language.lowering import Environment, Interval, lower
 from proofs.language.readback import read_tensor, read_term
-from proofs.language.syntax import Comparison, Conditional, Constraint, Expr, Fold, Name, Node, Norm, Range, Relation
+from proofs.language.syntax import Comparison, Conditional, Constraint, Expr, Fold, Node, Norm, Range, Relation
 from proofs.language.trees import fresh_index, map_children, walk
+from proofs.tactics.ranges import solve_for
 
 N = TypeVar("N", bound=Node)
 
@@ -33,8 +34,9 @@ class Frame:
     def naming(self, interval: Interval, preferred: str | None = None) -> Frame:
         """With one more named index, and no axis."""
         index, low, high = interval
-        name = fresh_index(self.environment.values, [preferred] if preferred else "jk")
-        range_ = Range(name, self.scalar(low), self.scalar(high))
+        ends, declared = (self.scalar(low), self.scalar(high)), self.environment.scope.declarations.values()
+        usual = [each.index for declaration in declared for each in declaration.ranges if (each.low, each.high) == ends]
+        range_ = Range(fresh_index(self.environment.values, [preferred] if preferred else [*usual, *"jk"]), *ends)
         return Frame(self.environment.bind(range_, index), (*self.ranges, range_), (*self.named, interval))
 
     def along(self, axis: Interval) -> Frame:
@@ -50,7 +52,7 @@ class Frame:
         return self.entrywise()
 
     def scalar(self, term: Term) -> Expr:
-        return _with_identities(read_term(term, self.environment), self.ranges)
+        return _with_identities(read_term(term, self.environment), self.named, self.environment)
 
     def read(self, term: Term) -> Expr:
         return self.scalar(term) if self.axis is None else read_tensor(term, [self.axis], self.environment)
@@ -86,14 +88,18 @@ class Frame:
         return total(self.intervals, term)
 
 
-def _with_identities(node: N, ranges: tuple[Range, ...]) -> N | Expr:
-    """The node with `if(i = j, a, b)` written by way of `eye(n)[i,j]`, where `i` runs through `1..n`."""
-    inner = (*ranges, *node.ranges) if isinstance(node, Fold) else ranges
-    node = map_children(node, lambda child: _with_identities(child, inner))
+def _with_identities(node: N, named: Sequence[Interval], environment: Environment) -> N | Expr:
+    """The node with `if(i = j, a, b)` written by way of `eye(n)[i,j]`, where `i` is one of the named indices."""
+    if not named or is_plain(node):
+        return node
+    inner = environment.open(node.ranges)[0] if isinstance(node, Fold) else environment
+    node = map_children(node, lambda child: _with_identities(child, named, inner))
     if isinstance(node, Conditional) and isinstance(node.condition, Comparison) and node.condition.relations == ("=",):
-        for range_ in ranges:
-            if Name(range_.index) in node.condition.operands and range_.low == build.ONE:
-                unit = build.subscript(build.call("eye", range_.high), *node.condition.operands)
+        left, right = (lower(side, environment) for side in node.condition.operands)
+        for index, low, high in named:
+            if (at := solve_for(index, left - right)) is not None:
+                size, *place = (read_term(each - low + 1, environment) for each in (high, index(), at))
+                unit = build.subscript(build.call("eye", size), *place)
                 return build.add(node.otherwise, build.multiply(build.subtract(node.then, node.otherwise), unit))
     return node
 

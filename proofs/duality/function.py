@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from proofs.duality.lagrangian import Lagrangian
 from proofs.duality.multipliers import pairing
 from proofs.duality.reasoning import equal, gathered, relieved, summed_up
 from proofs.kernel import (
+    Entry,
     Formula,
     Symbol,
     Theorem,
@@ -40,8 +42,12 @@ from proofs.tactics.logic import clash, generalise_all, specialise_all
 class DualFunction:
     elimination: Elimination
     problem: Problem
-    gap: Expr
-    """How far the primal objective is from the dual one, as a sum of terms that are not negative."""
+    gaps: tuple[Expr, ...]
+    """Terms that are not negative, and add up to how far the primal objective is from the dual one."""
+
+    @property
+    def gap(self) -> Expr:
+        return build.add(*self.gaps)
 
     @property
     def lagrangian(self) -> Lagrangian:
@@ -134,7 +140,7 @@ def assemble(elimination: Elimination) -> DualFunction:
     lagrangian, blocks = elimination.lagrangian, elimination.blocks
     primal, sign = lagrangian.problem, lagrangian.primal.sign
     remainder = simplify(elimination.remainder, lagrangian.context).after
-    values = [term for block in blocks for term in build.terms_of(block.value)]
+    values = _collected([term for block in blocks for term in build.terms_of(block.value)], lagrangian.environment)
     rest = read_term(sign * remainder, lagrangian.environment)
     problem = Problem(
         primal.setting,
@@ -154,7 +160,20 @@ def assemble(elimination: Elimination) -> DualFunction:
         for each in lagrangian.multipliers
         if each.function != build.ZERO
     ]
-    return DualFunction(elimination, problem, build.add(*(block.gap for block in blocks), *slacks))
+    return DualFunction(elimination, problem, (*(block.gap for block in blocks if block.gap != build.ZERO), *slacks))
+
+
+def _collected(values: Sequence[Expr], environment: Environment) -> list[Expr]:
+    """The terms, with those that are multiples of one square added up."""
+    groups: dict[object, list[Expr]] = {}
+    for position, value in enumerate(values):
+        monomials = lower(value, environment).monomials
+        plain = len(monomials) == 1 and all(isinstance(atom, Entry) for atom, _ in monomials[0][0])
+        groups.setdefault(monomials[0][0] if plain else position, []).append(value)
+    return [
+        group[0] if len(group) == 1 else read_term(lower(build.add(*group), environment), environment)
+        for group in groups.values()
+    ]
 
 
 def opposite(expr: Expr) -> Expr:

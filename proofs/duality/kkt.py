@@ -70,7 +70,7 @@ class _Conditions:
 def kkt_of(derived: Derivation) -> Kkt:
     conditions, dual = _conditions(derived), derived.dual
     theorems = _theorems(derived, conditions)
-    steps = tuple(kkt_steps(derived.lagrangian, conditions.shown, dual.strong_duality))
+    steps = tuple(kkt_steps(derived.lagrangian, conditions.shown))
     return Kkt(dual, conditions.shown, steps, theorems, citations({**dual.theorems, **theorems}))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from proofs.duality.blocks import Block
+from proofs.duality.blocks import Block, Minimum
 from proofs.duality.function import DualFunction
 from proofs.duality.lagrangian import Lagrangian
 from proofs.duality.results import Condition, Step
@@ -13,7 +13,7 @@ from proofs.duality.simplification import Simplification
 from proofs.duality.stationarity import Gradient, Partial
 from proofs.kernel import ZERO
 from proofs.language import build
-from proofs.language.syntax import Call, Comparison, Constraint, Expr, Name, Problem, Prose
+from proofs.language.syntax import Add, Call, Comparison, Constraint, Expr, Name, Problem, Prose
 from proofs.language.trees import fresh_name
 
 
@@ -83,10 +83,18 @@ def minimisation_steps(function: DualFunction, slopes: Gradient, outright: DualF
         blocks = [block for block in elimination.blocks if block.kind == kind and block.function != ZERO]
         if blocks:
             yield _polynomial_step(blocks, shape, side)
-    for minimum in elimination.minima:
-        value = minimum.value if lagrangian.primal.sign > 0 else build.negate(minimum.value)
-        shown = (*minimum.constraints, *([value] if value != build.ZERO else []))
-        yield Step(minimum.reason, shown)
+    for position, minimum in enumerate(elimination.minima):
+        turned = lagrangian.primal.sign < 0 and not position
+        yield from _conjugate_steps(minimum, ("To maximise the Lagrangian, minimise minus it. ",) * turned)
+
+
+def _conjugate_steps(minimum: Minimum, preface: Prose) -> Iterator[Step]:
+    opening = (*preface, *minimum.reason)
+    if not minimum.constraints:
+        yield Step((*opening, " It is"), (minimum.value,))
+        return
+    yield Step((*opening, " It is finite only where"), minimum.constraints)
+    yield Step(("and it is then 0.",)) if minimum.value == build.ZERO else Step(("and it is then",), (minimum.value,))
 
 
 def _outright_steps(outright: DualFunction, shape: str, side: str) -> Iterator[Step]:
@@ -148,6 +156,7 @@ def function_steps(function: DualFunction, final: bool) -> Iterator[Step]:
         (build.compare(Call(dual, names) if names else Name(dual), "=", problem.objective),),
     )
     twins = function.elimination.kept.twins if function.elimination.kept else ()
+    grouped = (Call("()", (gap,)) if isinstance(gap, Add) else gap for gap in function.gaps)
     barred = (" A bar marks the dual's copy of a variable.",) if twins else ()
     difference = build.subtract(*map(Name, (primal, dual)[:: lagrangian.primal.sign]))
     yield Step(
@@ -158,7 +167,7 @@ def function_steps(function: DualFunction, final: bool) -> Iterator[Step]:
             *barred,
             " At feasible points no term on the right of the next identity is negative, which proves weak duality:",
         ),
-        (build.compare(difference, "=", function.gap),),
+        (build.compare(difference, "=", build.add(*grouped)),),
     )
     if not final:
         yield Step(("So the dual problem is",), (replace(problem, title=None),), routine=True)
@@ -190,7 +199,7 @@ def assumption_step(primal: Problem, lengthened: Problem) -> Step:
     return Step(("The entries at the ends of a range are treated apart from the others, so assume",), added)
 
 
-def kkt_steps(lagrangian: Lagrangian, conditions: Sequence[Condition], strong_duality: Prose) -> Iterator[Step]:
+def kkt_steps(lagrangian: Lagrangian, conditions: Sequence[Condition]) -> Iterator[Step]:
     smooth = len(lagrangian.polynomial) == len(lagrangian.problem.variables)
     verb = "minimise" if lagrangian.primal.sign > 0 else "maximise"
     how = "its derivatives vanish" if smooth else "0 is a subgradient of it"
@@ -198,7 +207,7 @@ def kkt_steps(lagrangian: Lagrangian, conditions: Sequence[Condition], strong_du
         "The duality gap is a sum of terms that are not negative at feasible points, so it is 0 exactly when each "
         "of them is. That gives the conditions below, and any point that meets them solves both problems. "
     )
-    yield Step((opening, *strong_duality, " In that case every pair of solutions meets them."))
+    yield Step((opening, "Where strong duality holds, every pair of solutions meets them."))
     reasons = {
         "stationarity": f"Stationarity. The primal variables {verb} the Lagrangian, so {how}:",
         "primal feasibility": "Primal feasibility. The constraints hold:",

@@ -5,7 +5,6 @@ from __future__ import annotations
 from proofs.duality.blocks import Block, Minimum
 from proofs.duality.calculus import derivative, holding, of_degree
 from proofs.duality.cells import divide, whole
-from proofs.duality.frames import is_plain
 from proofs.duality.functions.splitting import Piece
 from proofs.duality.lagrangian import Lagrangian
 from proofs.duality.refusals import checked
@@ -26,7 +25,8 @@ from proofs.kernel import (
 )
 from proofs.language.lowering import lower
 from proofs.language.readback import read_tensor
-from proofs.language.syntax import Declaration, Expr
+from proofs.language.syntax import Conditional, Declaration, Expr
+from proofs.language.trees import walk
 from proofs.tactics import apply, contradiction, term_of
 from proofs.tactics.logic import clash, generalise_all
 
@@ -44,7 +44,7 @@ def slope_of(variable: Declaration, lagrangian: Lagrangian) -> Expr | None:
         context = context.within(index, low, high)
     slope = derivative(linear, cell.symbol, [index() for index, _, _ in cell.box], context)
     tree = read_tensor(slope, cell.box[len(variable.ranges) :], environment)
-    return tree if is_plain(tree) else None
+    return None if any(isinstance(node, Conditional) for node in walk(tree)) else tree
 
 
 def piece_minimum(piece: Piece, slopes: dict[str, Expr], lagrangian: Lagrangian) -> Minimum:

@@ -141,7 +141,7 @@ def _in_step(goal: Formula, facts: Sequence[Theorem], ranges: Context) -> Theore
     """The goal by linear arithmetic, from the facts taken at the goal's own indices."""
     facts = [conjunct(fact, part) for fact in facts for part in conjuncts(fact.conclusion)]
     if isinstance(goal, Relation):
-        facts += [simplify(goal.term, ranges).theorem] if "step(" in goal.key else []
+        facts += [simplify(goal.term, ranges).theorem] if "step(" in goal.key or "inv(" in goal.key else []
         return derive(goal, [as_fact(fact) for fact in facts if isinstance(fact.conclusion, Relation)])
     if not isinstance(goal, Quantifier) or not goal.universal:
         return None

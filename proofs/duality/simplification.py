@@ -33,6 +33,7 @@ from proofs.language.syntax import Comparison, Constraint, Declaration, Expr, Pr
 from proofs.language.trees import Family, free_names
 from proofs.language.trees import substitute as substitute_names
 from proofs.tactics import Context, Equation, evident, rewrite, term_of
+from proofs.tactics.binders import inside
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,8 @@ def _substitution(state: _Sorted, declaration: Declaration, context: Context) ->
     symbols = frozenset(map(symbol_of, variables))
 
     def put(expr: Expr, ranges: tuple[Range, ...] = ()) -> Expr:
-        return tidied(expr, environment.open(ranges)[0], symbols)
+        inner, intervals = environment.open(ranges)
+        return tidied(expr, inner, symbols, inside(intervals, context))
 
     constraints = []
     for constraint in (substitute_names(each, value) for each in before.constraints):
@@ -206,7 +208,7 @@ def _without_slack(state: _Sorted, slack: Sequence[str], context: Context) -> Si
             variables = tuple(each for each in state.problem.variables if each.name != name)
             state = _Sorted(replace(state.problem, variables=variables), rows, state.others)
             eliminated.append(Eliminated(cell, parts))
-    objective = tidied(before.objective, program.environment, frozenset(program.variables))
+    objective = tidied(before.objective, program.environment, frozenset(program.variables), context)
     after = replace(_arranged(state, context), objective=objective)
     if after == before:
         return None
