@@ -12,6 +12,7 @@ from numeric.report.parts import Part, Request, Target, Verdict, assemble, verdi
 from proofs.language.errors import InputError, Source
 from proofs.library import proof_names, resolve, source_of
 from proofs.writeup.document import Document
+from proofs.writeup.latex import unset_characters
 from proofs.writeup.preparation import Detail
 
 if TYPE_CHECKING:
@@ -70,6 +71,8 @@ def report(
             paths.append(pdf)
         except files.TexError as error:
             notes.append(f"No PDF was written: {error.cause}." + (f" {pdf} is from an earlier run." * pdf.exists()))
+    if any(path.suffix.lower() in (".tex", ".pdf") for path in paths) and (missing := unset_characters(document)):
+        notes.append(f"pdfLaTeX has no font for {missing[:20]}, so it shows code points; HTML and Markdown show them.")
     files.write(made)
     return Report(verdict, (*paths, *folders), tuple(notes))
 
@@ -80,7 +83,7 @@ def compose(targets: Sequence[Target], request: Request, claimed: Target | None 
     from numeric.report.claims import claims_part
     from numeric.report.problems import problem_part
     from proofs.library.targets import prove
-    from proofs.writeup.theorems import cited_by, shown_results
+    from proofs.writeup.theorems import cited_by, enough_detail, shown_results
 
     sources = {target: resolve(target) for target in targets}
     claims = [target for target, source in sources.items() if source.name.endswith(".proof")]
@@ -89,6 +92,7 @@ def compose(targets: Sequence[Target], request: Request, claimed: Target | None 
     proofs = prove(*claims, progress=request.progress) if claims or not targets else None
     results = proofs.results if proofs else ()
     checked = dict(zip(claims or proof_names(), proofs.files, strict=True)) if proofs else {}
+    request = replace(request, detail=enough_detail(results, request.detail))
     cited, known = cited_by(results), shown_results(results, request.detail)
     built_in = {target: not targets or _is_built_in(sources[target]) for target in checked}
     whole = [

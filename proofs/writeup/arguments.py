@@ -15,7 +15,7 @@ from proofs.writeup.citations import citation_phrase
 from proofs.writeup.document import Chain, Code, Emphasis, Inline, Link, Reference, Text
 from proofs.writeup.sentences import Passage, binding, existence, inline_width, is_plain, series
 
-WIDEST_RESTATED = 7.0
+WIDEST_RESTATED = 8.0
 """A fact that is no wider than this many ems is repeated where it is used, and gets no number."""
 
 LEMMAS = {
@@ -55,7 +55,7 @@ class Narrator:
         self.count += 1
         label = f"fact {self.count}"
         narrow = isinstance(statement, Comparison) and inline_width(statement) <= WIDEST_RESTATED
-        short = not always and (narrow or isinstance(statement, Predicate))
+        short = not always and (narrow or _is_property(statement))
         if fact is not None:
             facts[fact] = (statement,) if short else (Reference(label),)
         return label if not short and (self.numbered is None or label in self.numbered) else None
@@ -127,7 +127,7 @@ class Narrator:
 
     def onward(self, statement: Statement | None = None) -> str:
         """The words that lead to a step with no reasons."""
-        if statement is not None and not is_plain(statement):
+        if statement is not None and not _is_symbolic(statement):
             return "Note that"
         return "Then" if (self.passage.open or self.passage.blocks) and not self.after_prose else "We have"
 
@@ -200,7 +200,7 @@ class Narrator:
         if any(self.passage.open[-2:] == [each, "."] for each in grounds):
             others = [each for each in grounds if each != self.passage.open[-2]]
             self.passage.say("Hence", *((", ", *because(others), ",") if others else ()))
-        elif grounds and not self.passage.mid_sentence and is_plain(fact.statement):
+        elif grounds and not self.passage.mid_sentence and _is_symbolic(fact.statement):
             self.passage.say(*because(grounds, True), ", we have")
         else:
             self.opening(grounds, self.onward(fact.statement))
@@ -246,6 +246,18 @@ class Narrator:
         hypothesis: Facts = {induction.hypothesis: ("the induction hypothesis",)} if induction.hypothesis else {}
         self.after_prose = True
         self.proof(induction.step, facts | hypothesis)
+
+
+def _is_symbolic(statement: Statement) -> bool:
+    """Whether a statement can follow `we have`, as a property in words cannot."""
+    return is_plain(statement) and not any(isinstance(node, Predicate) for node in walk(statement))
+
+
+def _is_property(statement: Statement) -> bool:
+    match statement:
+        case Predicate() | Connective("not", (Predicate(),)):
+            return True
+    return False
 
 
 def because(grounds: Sequence[Text], capital: bool = False) -> tuple[Inline, ...]:

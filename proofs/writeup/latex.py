@@ -9,11 +9,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from proofs.language.syntax import Node
+from proofs.language.trees import all_names
 from proofs.writeup.document import (
     Block,
     Chain,
     Code,
     Display,
+    Document,
     Emphasis,
     Figure,
     Heading,
@@ -90,6 +93,14 @@ def latex(document: Prepared, fragment: bool = False, figures: str = "") -> str:
         return _fragment(document, body)
     title = rf"\begin{{center}}\LARGE {escape(document.title)}\end{{center}}" + "\n\n" if document.title else ""
     return f"{_PREAMBLE}{_LOOSE}\n\n\\begin{{document}}\n\n{title}{body.replace(_PREFIX, '')}\n\n\\end{{document}}\n"
+
+
+def unset_characters(document: Document) -> str:
+    """The characters of a document that the standard fonts lack."""
+    texts = [document.title or ""]
+    for thing in contents(document.blocks):
+        texts += all_names(thing) if isinstance(thing, Node) else [thing] if isinstance(thing, str) else []
+    return "".join(sorted(each for each in set("".join(texts)) if not each.isascii() and "U+" in escape(each)))
 
 
 def _fragment(document: Prepared, body: str) -> str:

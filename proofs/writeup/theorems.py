@@ -42,7 +42,8 @@ Kind = Literal["Theorem", "Lemma", "Corollary", "Claim"]
 
 def proofs_document(proofs: results.Proofs, detail: Detail = "normal") -> Document:
     """Every statement and proof, and a table of the verdicts."""
-    cited, blocks = cited_by(proofs.results), list[Block]()
+    cited, detail = cited_by(proofs.results), enough_detail(proofs.results, detail)
+    blocks: list[Block] = []
     for checked in proofs.files:
         blocks += [Heading(checked.file.title or checked.file.name)] if len(proofs.files) > 1 else []
         blocks.append(file_blocks(checked, detail, cited, shown_results(proofs.results, detail)))
@@ -78,6 +79,11 @@ def cited_by(found: Sequence[results.Result]) -> tuple[str, ...]:
 
 def is_shown(result: results.Result, detail: Detail) -> bool:
     return detail == "full" or not result.claim.routine or result.verdict != "proved"
+
+
+def enough_detail(found: Sequence[results.Result], detail: Detail) -> Detail:
+    """The full detail where routine lemmas are all that was asked for."""
+    return detail if any(is_shown(result, detail) for result in found) or not found else "full"
 
 
 def shown_results(found: Sequence[results.Result], detail: Detail) -> dict[str, Text]:
@@ -128,7 +134,7 @@ def _conclude(statement: Statement, passage: Passage) -> dict[Statement, str]:
     """The conclusion of a result, in lettered parts where it has several with logic of their own."""
     opening = "Then" if passage.open or passage.blocks else "We have"
     parts = statement.parts if isinstance(statement, Connective) and statement.operator == "and" else (statement,)
-    if all(map(is_plain, parts)):
+    if all(map(is_plain, parts)) and not isinstance(statement, Predicate):
         passage.say(opening)
         passage.add(Display(parts, end="."))
     elif len(parts) == 1 or len(parts) > len(ascii_lowercase):

@@ -91,6 +91,10 @@ def test_the_full_detail_unfolds_routine_lemmas_and_steps():
     assert "hidden = a b" in printed
 
 
+def test_a_routine_lemma_is_shown_where_it_is_all_there_is():
+    assert "Lemma 1" in text(proofs_document(prove_text("given\nx in R\nroutine lemma small: x^2 >= 0")))
+
+
 def test_a_refuted_claim_is_no_theorem_and_shows_its_counterexample():
     printed = text(proofs_document(prove_text("given\nx in R\ntheorem cancel: x/x = 1")))
     assert "Theorem" not in printed

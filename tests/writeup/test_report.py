@@ -12,17 +12,23 @@ from numeric.report import files
 from numeric.report.parts import Request
 from numeric.report.writing import compose, report
 from proofs import InputError, UndecidedError
-from proofs.library import problem_names
+from proofs.library import problem_names, targets
 from proofs.writeup.printing import render
 
 TESTS = Path(__file__).parents[1]
 RESULTS = "perceptron.norm_growth perceptron.alignment perceptron.bound svm.dual svm.complementarity svm.intercept"
 RESULTS += " svm.leave_one_out vc.polynomial vc.rbf"
+PROVE_ONCE = cache(targets.prove)
 MEASURE = """<script>
 const wide = [...document.querySelectorAll(".display, .table")].filter(box => box.scrollWidth > box.clientWidth + 1);
 addEventListener("load", () => document.title = `wide ${wide.length} drawn ${
   [...document.images].filter(image => image.naturalWidth).length}`);
 </script>"""
+
+
+@pytest.fixture(autouse=True)
+def proofs_checked_once(monkeypatch):
+    monkeypatch.setattr(targets, "prove", PROVE_ONCE)
 
 
 @cache
@@ -118,6 +124,12 @@ def test_with_no_output_named_tex_makes_a_pdf_too(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     report(TESTS / "claims" / "true_young.proof", trials=2)
     assert "??" not in pdf_text(tmp_path / "zerogap-report.pdf")
+
+
+def test_a_report_says_which_characters_tex_cannot_set(tmp_path):
+    (tmp_path / "a.proof").write_text('title "Über λ да"\ngiven\nx in R\nclaim x^2 >= 0\n', encoding="utf-8")
+    assert "no font for ад," in report(tmp_path / "a.proof", output=tmp_path / "a.tex", trials=2).notes[0]
+    assert report(tmp_path / "a.proof", output=tmp_path / "a.html", trials=2).notes == ()
 
 
 def test_a_failed_run_leaves_the_output_as_it_was(tmp_path):

@@ -22,7 +22,7 @@ WORDS = [character * 8 for character in map(chr, range(33, 127))] + ["Größe", 
 def test_no_width_is_underestimated(tmp_path, preamble):
     problems = list(map(read_problem, CASES))
     trees = [tree for problem in problems for tree in (problem.objective, *problem.constraints)]
-    names = (*ascii_letters, *GREEK, "demand", "MAXIMUM", "fill_rate")
+    names = (*ascii_letters, *GREEK, "demand", "MAXIMUM", "fill_rate", *(letter * 4 for letter in ascii_letters))
     trees += [parse_expression(pattern.replace("#", name)) for name in names for pattern in PATTERNS]
     lines = [formula(tree, Style()) for tree in trees]
     estimates = [(rf"$\displaystyle {tex.source(line)}$", tex.width(line)) for line in lines]

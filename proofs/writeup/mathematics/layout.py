@@ -11,7 +11,9 @@ from proofs.language.syntax import Comparison, Constraint, Expr, Name, Quantifie
 from proofs.writeup.document import Chain, Display, Formula, Program, Text
 from proofs.writeup.mathematics.expressions import Style, expression, name
 from proofs.writeup.mathematics.marks import (
+    AT_COMMA,
     AT_RELATION,
+    AT_TERM,
     AT_WORDS,
     COMMA,
     QUAD,
@@ -28,6 +30,8 @@ from proofs.writeup.mathematics.marks import (
 from proofs.writeup.mathematics.statements import body_and_ranges, relation
 
 COST_OF_LINE = 5
+COST_OF_MIXING = 18
+"""For a line that holds part of a term beside other terms."""
 COST_OF_EMPTINESS = 12
 """What a wholly empty line would cost, so that lines come out about equally long."""
 
@@ -84,12 +88,17 @@ def broken(line: Line, page: Page, indent: Line = (QUAD,), inline: bool = False)
     best = [(0.0, 0)]
     for end in range(1, len(stretches) + 1):
         best.append((math.inf, 0))
+        within = math.inf
         for start in reversed(range(end)):
             used = ends[end] - ends[start] + lead_widths[start]
             if used > page.room and start < end - 1:
                 break
             emptiness = max(0.0, 1 - used / page.room) ** 2 * COST_OF_EMPTINESS
-            best[end] = min(best[end], (best[start][0] + breaks[start].cost + COST_OF_LINE + emptiness, start))
+            edge = max(breaks[start].cost, breaks[end].cost if end < len(stretches) else 0)
+            mixing = COST_OF_MIXING if within < edge - AT_COMMA else 0
+            cost = breaks[start].cost + COST_OF_LINE + emptiness + mixing
+            best[end] = min(best[end], (best[start][0] + cost, start))
+            within = min(within, breaks[start].cost) if breaks[start].cost >= AT_TERM else within
     positions = [-1, *(at for at, mark in enumerate(line) if isinstance(mark, Break)), len(line)]
     lines, end = [], len(stretches)
     while end:
@@ -98,6 +107,14 @@ def broken(line: Line, page: Page, indent: Line = (QUAD,), inline: bool = False)
         lines.append(stretch if inline else leads[start] + _trimmed(stretch))
         end = start
     return lines[::-1]
+
+
+def _hanging(line: Line, page: Page) -> list[Line]:
+    """One of several formulas: every line but its first is indented."""
+    if page.width(line) <= page.room:
+        return [line]
+    first, *others = broken(line, page.narrowed(page.width((QUAD,))))
+    return [first, *((QUAD, *each) for each in others)]
 
 
 def _trimmed(line: Line) -> Line:
@@ -147,7 +164,7 @@ def _whole(row: Row) -> Line:
 def _headed(aligned: list[Row], headings: tuple[str, ...], page: Page) -> list[list[Row]]:
     lefts: list[Line] = [(Glyph(heading, "text"),) if heading else () for heading in headings]
     rest = page.narrowed(page.widest(lefts) + page.gutter)
-    return [_beside(left, broken(_whole(row), rest)) for left, row in zip(lefts, aligned, strict=True)]
+    return [_beside(left, _hanging(_whole(row), rest)) for left, row in zip(lefts, aligned, strict=True)]
 
 
 def _fitted(aligned: list[Row], page: Page) -> list[list[Row]]:
@@ -158,11 +175,7 @@ def _fitted(aligned: list[Row], page: Page) -> list[list[Row]]:
         left = page.widest([row.left for row in aligned])
         if left <= page.room / 4:
             return [_beside(row.left, broken(_run_on(row.main, row.side), page.narrowed(left))) for row in aligned]
-    fitted, rest = [], page.narrowed(page.width((QUAD,)))
-    for row in aligned:
-        first, *others = broken(_whole(row), rest)
-        fitted.append([Row((), first), *(Row((), (QUAD, *line)) for line in others)])
-    return fitted
+    return [_beside((), _hanging(_whole(row), page)) for row in aligned]
 
 
 def _beside(left: Line, lines: list[Line]) -> list[Row]:
@@ -202,7 +215,7 @@ def _program(program: Program, style: Style, page: Page) -> list[Row]:
         end = last_stop if position == len(problem.constraints) else _stop(",")
         line = _run_on(*_punctuated(*body_and_ranges(constraint, style), end))
         label = _multiplier(constraint, style) if program.multipliers else ()
-        found += _beside((subject,) if position == 1 else (), broken(line, rest))
+        found += _beside((subject,) if position == 1 else (), _hanging(line, rest))
         found[-1] = replace(found[-1], side=label)
     if page.needed(found) + page.gutter <= page.room:
         return found

@@ -47,6 +47,9 @@ _LETTERS_BY_WIDTH = {
     1.35: "…",
 }
 _WIDTHS = {letter: width for width, letters in _LETTERS_BY_WIDTH.items() for letter in letters}
+_ITALIC = (
+    dict.fromkeys("bcegqvxz", 0.47) | dict.fromkeys("adhkopy", 0.52) | {"s": 0.41, "r": 0.43, "t": 0.34, "i": 0.31}
+)
 SCRIPT_SCALE = 0.76
 
 
@@ -193,6 +196,6 @@ def _glyph_width(glyph: Glyph, script: bool) -> float:
         case "text" | "upright":
             return text_width(text)
     if glyph.role == "italic" and (len(text) > 1 or not (text.isascii() or text in MATH_COMMANDS)):
-        return text_width(text)
+        return sum(_ITALIC.get(each) or text_width(each) for each in text) + 0.1
     letters = sum(_WIDTHS.get(each, 0.9) for each in text)
     return letters * (1.15 if glyph.role == "bold" else 1.0)
