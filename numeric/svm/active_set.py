@@ -33,12 +33,11 @@ def pivot_to_optimum(problem: Hinge, v: Floats, alpha: Floats, tick: Tick) -> tu
             continue
         wrong = violations(problem.shortfall(v), alpha)
         wrong[face] = 0
-        worst = int(wrong.argmax())
-        if wrong[worst] <= leniency * _tolerance(problem, v, alpha):
+        if (worst := wrong.max()) <= leniency * _tolerance(problem, v, alpha):
             alpha[alpha < 1e-13 * alpha.max()] = 0
             alpha[alpha > 1 - 1e-12] = 1
             return v, alpha
-        free[worst] = True
+        free |= wrong == worst
     raise UndecidedError("the solver could not settle which points are support vectors", mend=ILL_CONDITIONED)
 
 
@@ -58,7 +57,7 @@ def _balancing_point(problem: Hinge, v: Floats, alpha: Floats) -> int:
 
 def _minimise_on_face(
     problem: Hinge, v: Floats, alpha: Floats, face: Indices, leniency: float
-) -> tuple[Floats, int | None]:
+) -> tuple[Floats, Indices | None]:
     """Move `alpha[face]`, in place, until all of the face is on the margin or a multiplier reaches a bound."""
     rows, labels, weight = problem.rows[face], problem.labels[face], problem.weight
     fixed = alpha.copy()
@@ -66,6 +65,8 @@ def _minimise_on_face(
     pull = problem.pull + fixed @ problem.rows
     points = rows[:, :-1] * labels[:, None]
     centre = points.sum(axis=0) / len(face)
+    # Adding many equal rows rounds the same way each time, which would pass for one more dimension of the face.
+    centre += (points - centre).sum(axis=0) / len(face)
     left, values, right = _singular_triples(points - centre, float(np.linalg.norm(points)))
     for _ in range(4):
         kinks = labels * (problem.targets[face] - rows @ v)
@@ -94,20 +95,21 @@ def _minimise_on_face(
     return v, None
 
 
-def _advance(alpha: Floats, face: Indices, step: Floats, limit: float) -> tuple[float, int | None]:
-    """Add up to `limit` times the step to `alpha[face]`. Returns the length, and the point that stopped it."""
+def _advance(alpha: Floats, face: Indices, step: Floats, limit: float) -> tuple[float, Indices | None]:
+    """Add up to `limit` times the step to `alpha[face]`. Returns the length, and the points that stopped it."""
     current = alpha[face]
     room = np.where(step > 0, 1 - current, current)
     # A bound that is passed by rounding alone does not stop a step.
     give = 4 * EPSILON * np.where(step > 0, 1.0, current.max())
     lengths = np.divide(room + give, np.abs(step), out=np.full(len(face), np.inf), where=step != 0)
-    first = int(lengths.argmin())
-    length = min(limit, float(lengths[first]))
+    length = min(limit, float(lengths.min()))
     alpha[face] = np.minimum(np.maximum(current + length * step, 0), 1)
     if length == limit:
         return length, None
-    alpha[face[first]] = float(step[first] > 0)
-    return length, int(face[first])
+    # Duplicate rows arrive together.
+    first = lengths <= length * (1 + 1e-12)
+    alpha[face[first]] = step[first] > 0
+    return length, face[first]
 
 
 def _singular_triples(centred: Floats, size: float) -> tuple[Floats, Floats, Floats]:

@@ -129,22 +129,22 @@ def guess_active_set(
 
     None if the gap rises past the `ceiling`, as it does where the solution is far from the start.
     """
-    best, fewest = None, np.inf
+    best, fewest, spread = None, np.inf, problem.spread[:-1]
     for iterate in central_path(problem, start):
         tick()
         gap, mass = float(iterate.gap), float(iterate.alpha.sum())
         if gap > ceiling:
             return None
-        if gap > 1e-3 * mass:
-            best = iterate if fewest == np.inf else best
-            continue
-        nearest = np.where(iterate.vanishing > 0.5, 1.0, 0.0)
+        nearest = iterate.vanishing > 0.5
         unclear = int(np.count_nonzero(np.abs(iterate.vanishing - nearest) > 0.25))
+        # Until the gap is small beside the differences between margins, every point can look free.
+        resolved = gap <= 1e-7 * mass * min(1.0, float(spread @ np.abs(iterate.v[:-1])))
         if unclear <= fewest:
-            best, fewest = iterate, unclear
-        # More free points than unknowns is either a degenerate face or a path that has not yet told them apart.
-        crowded = np.count_nonzero(nearest.sum(axis=0) == 0) > len(start) and gap > 1e-15 * mass
-        if (unclear <= 1 and not crowded) or gap < 1e-22 * mass:
+            best, fewest = iterate, unclear if resolved else np.inf
+        crowded = np.count_nonzero(~nearest.any(axis=0)) > len(start)
+        if unclear <= 1 and (resolved or (gap <= 1e-3 * mass and not crowded)):
+            break
+        if gap <= 1e-15 * mass * min(1.0, mass * float(spread @ spread) / problem.weight):
             break
     if best is None:
         return start, np.zeros(len(problem.rows))

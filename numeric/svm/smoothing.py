@@ -51,7 +51,8 @@ def _start(problem: Hinge) -> tuple[Floats, float]:
     )
     if abs(sample.labels.sum()) == len(sample.labels):
         return np.zeros(columns), 4.0
-    return locate_margin(sample, len(sample.rows) // 4), 0.5
+    # A sample's margins are off by about the square root of its columns over its rows.
+    return locate_margin(sample, len(sample.rows) // 4), min(0.5, 5 * (columns / len(sample.rows)) ** 0.5)
 
 
 def _slope(shortfall: Floats, width: float) -> Floats:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +30,8 @@ def read_body(
     names = [str(k) for k in range(len(first.cells))]
     types = {name: pa.string() for name in names} | {names[k]: pa.float64() for k in layout.features}
     unused = [k for k, cell in enumerate(first.cells) if not cell and (k >= len(layout.names) or not layout.names[k])]
-    points, labels, done = np.empty((count, len(layout.features))), [], 0
+    points, done = np.empty((count, len(layout.features))), 0
+    labels: list[str] = []
     try:
         with path.open("rb") as file:
             for batch in csv.open_csv(
@@ -51,11 +53,10 @@ def read_body(
                 points[done : done + len(block)] = block
                 done += len(block)
                 if layout.label is not None:
-                    labels += batch.column(layout.label).to_pylist()
+                    labels += (sys.intern(text.strip()) for text in batch.column(layout.label).to_pylist())
     except (pa.ArrowInvalid, UnicodeError):
         return None
-    stripped = {text: text.strip() for text in set(labels)}
-    return (points, [stripped[text] for text in labels]) if done == count else None
+    return (points, labels) if done == count else None
 
 
 def _last_filled_line(path: Path) -> int:

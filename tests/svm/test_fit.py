@@ -61,6 +61,16 @@ def test_the_general_solver_agrees_on_the_built_in_problem(penalty):
     assert fit.beta == pytest.approx(general.variables["beta"], abs=1e-5)
 
 
+@pytest.mark.parametrize(("binary", "penalty"), [(True, Fraction(1, 100)), (False, Fraction(10_000))])
+def test_thousands_of_points_on_the_margin_do_not_take_a_pivot_each(binary, penalty):
+    random, steps = np.random.default_rng(0), []
+    y = np.where(random.random(20_000) < 0.1, -1.0, 1.0)
+    x = random.standard_normal((20_000, 10))
+    fit = fit_svm(1.0 * (x + y[:, None] / 2 > 0) if binary else x, y, penalty, None, lambda k, _: steps.append(k))
+    assert recomputed_gap(fit) < 1e-11
+    assert len(steps) < 150 < fit.free
+
+
 def test_an_offset_moves_only_the_intercept():
     x, y = gaussian(1000, 5)
     near, far = (fit_svm(x + offset, y, Fraction(1, 1000)) for offset in (0, 1e6))
