@@ -143,7 +143,7 @@ def arranged(
             continue
         sign = orientation(moving) if moving != ZERO else 1
         size = abs(content(moving)) if len({abs(c) for _, c in moving.monomials}) == 1 else 1
-        size = size if len(moving.monomials) == 1 and not moving.height or abs(content(row.term)) == size else 1
+        size = size if (len(moving.monomials) == 1 and not moving.height) or abs(content(row.term)) == size else 1
         middle, end = sign * moving / size, sign * (moving - row.term) / size
         if row.equality:
             sides = _sides(middle, end, equality=True) if moving != ZERO else [row.term, ZERO]

@@ -6,7 +6,7 @@ the blocks are those of minus the Lagrangian. The hypotheses of each theorem are
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -23,6 +23,16 @@ class Optimality:
     """The domain and the statements imply the conditions and `function <= value`."""
     necessary: Theorem
     """The domain, the conditions and `function <= value` imply the statements."""
+
+
+@dataclass(frozen=True)
+class Chord:
+    """That a function is convex. Both assume `0 <= t <= 1`, and the domain at `x` and at `x + v`."""
+
+    domain: Theorem
+    """The domain at `x + t*v`."""
+    at: Callable[[Sequence[Term]], Theorem]
+    """The function, without its multiplier, is below its chord there; at these indices of its constraint."""
 
 
 @dataclass(frozen=True)
@@ -46,8 +56,8 @@ class Minimum:
     reason: Prose
     """Why the infimum is what it is, in whole sentences."""
     optimality: Callable[[], Optimality]
-    convexity: Callable[[], Theorem] | None = None
-    """Proves the `convex` premise of the kernel's `strong_duality` for the unweighted function alone."""
+    convexity: Callable[[Mapping[Symbol, Symbol], Symbol], Chord]
+    """Takes a direction for each variable, and the `t` of the step along them."""
 
 
 def greatest_bound(

@@ -268,6 +268,8 @@ def strong_duality_in_words(derived: Derivation) -> Prose:
     variables = frozenset(lagrangian.primal.variables)
     curved = any(degree(row.function, variables) > 1 for row in lagrangian.rows)
     interior = lagrangian.primal.domain != all_of()
+    if not lagrangian.rows:
+        return ("There are no constraints, so the two optimal values are equal.",)
     if not curved and not interior:
         return ("The constraints are affine, so the two optimal values are equal whenever the primal is feasible.",)
     demands = ["satisfies each constraint that is not affine strictly"] * curved

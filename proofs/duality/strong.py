@@ -5,9 +5,11 @@ from __future__ import annotations
 from proofs.duality import goals
 from proofs.duality.dual import Derivation, weak_duality
 from proofs.duality.reasoning import (
+    combination,
     for_each_of,
     from_both_sides,
     gathered,
+    indices_of,
     instantiated,
     summed_up,
     supposed,
@@ -16,13 +18,16 @@ from proofs.duality.reasoning import (
 from proofs.duality.transfer import at_point, carried
 from proofs.kernel import (
     Formula,
+    Row,
     Symbol,
     Theorem,
     Value,
+    add,
     all_of,
     assume,
     conjoin,
     conjunct,
+    degree,
     discharge,
     disjuncts,
     eq,
@@ -37,7 +42,7 @@ from proofs.kernel import (
     weaken,
     within,
 )
-from proofs.tactics import apply, witness
+from proofs.tactics import apply, term_of, witness
 from proofs.tactics.logic import generalise_all
 
 
@@ -49,12 +54,12 @@ def zero_gap(derived: Derivation) -> tuple[Theorem, Formula]:
     convex, slater = (part.negation for part in disjuncts(scheme.conclusion)[:2])
     solved = assume(all_of(primal.optimal, dual.optimal))
     feasible = conjunct(solved, primal.feasible)
-    premises = [_convex(derived) if not derived.function.elimination.minima else assume(convex)]
+    premises = [weaken(_convex(derived), convex)]
     if "strong_duality_affine" in scheme.cited:
         premises.append(witness(slater, primal.variables, lambda _: _row_by_row(derived, feasible)))
     else:
         premises.append(assume(slater))
-    assumed = all_of(*(each for each in (convex, slater) if any(each in premise.hypotheses for premise in premises)))
+    assumed = all_of(*(slater for premise in premises if slater in premise.hypotheses))
     bounded = _in_rows(derived, conjunct(solved, primal.bounded(primal.objective)))
     certified = apply(specialise(apply(scheme, *premises), primal.sign * primal.objective), bounded)
     no_less = _dual_reaches(derived, certified, conjunct(solved, dual.bounded(dual.objective)), dual)
@@ -111,17 +116,23 @@ def _dual_reaches(derived: Derivation, certified: Theorem, bounded: Theorem, dua
 
 
 def _convex(derived: Derivation) -> Theorem:
-    """Quadratics lie below their chords, by `t*(1 - t)` times their part of degree 2 at the step."""
+    """Quadratics lie below their chords, by `t*(1 - t)` times their part of degree 2 at the step; so does each piece."""
     lagrangian, t = derived.lagrangian, fresh("t", "real")
-    variables = lagrangian.primal.variables
-    directions = [fresh(x) for x in variables]
+    primal, curvature = lagrangian.primal, lagrangian.curvature
+    directions = {x: fresh(x) for x in primal.variables}
     share = product(assume(ge(t())), assume(le(t(), 1)))
+    pieces = zip(derived.split.pieces, derived.function.elimination.minima, strict=True)
+    chords = [(piece.constraint, minimum.convexity(directions, t)) for piece, minimum in pieces]
 
-    def chord(form: Theorem) -> Theorem:
-        return product(share, instantiated(form, dict(zip(variables, directions, strict=True))))
+    def below_chord(row: Row | None, forms: list[Theorem]) -> Theorem:
+        name, indices = (row.multiplier.name, indices_of(row.ranges)) if row else (None, [])
+        parts = [product(share, instantiated(form, directions)) for form in forms]
+        parts += [chord.at(indices) for constraint, chord in chords if constraint == name]
+        return for_each_of(row.ranges if row else (), summed_up(ge(add(map(term_of, parts))), *parts))
 
-    curvature = lagrangian.curvature
-    chords = conjoin(
-        chord(curvature.objective), *(for_each_of(row.ranges, chord(form)) for row, form in curvature.rows)
-    )
-    return generalise_all([*variables, *directions, t], discharge(within(t(), 0, 1), chords))
+    curved = [row for row in lagrangian.rows if degree(row.function, frozenset(directions)) > 1]
+    rows = [below_chord(row, [form for own, form in curvature.rows if own == row]) for row in curved]
+    theorem = conjoin(*(chord.domain for _, chord in chords), below_chord(None, [curvature.objective]), *rows)
+    end = instantiate(primal.domain, {x: combination((1, x), (1, step)) for x, step in directions.items()})
+    segment = all_of(within(t(), 0, 1), primal.domain, end)
+    return generalise_all([*directions, *directions.values(), t], discharge(segment, theorem))

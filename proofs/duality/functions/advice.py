@@ -9,7 +9,7 @@ from proofs.duality.functions.spelling import Context, product_of
 from proofs.language.build import constant_of
 from proofs.language.errors import Span, UndecidedError
 from proofs.language.source import to_source
-from proofs.language.syntax import Call, Expr, Fold, Node, Power
+from proofs.language.syntax import Add, Call, Expr, Fold, Node, Power
 from proofs.language.trees import walk
 
 _LONGEST_QUOTE = 120
@@ -34,9 +34,7 @@ def unsupported(term: Expr, varies: Callable[[Expr], bool]) -> UndecidedError:
     product = product_of(term, Context(varies, lambda _: False))
     cause = "is not a convex or concave function that zerogap knows"
     match product.sole:
-        case Power(base, exponent) if varies(exponent) and not varies(base):
-            return refusal(term, cause, f"Write it as exp(({to_source(exponent)})*log({to_source(base)})).")
-        case Power(base, exponent) if (p := constant_of(exponent)) is not None and p.denominator == 1 and p > 0:
+        case Power(base, exponent) if (p := constant_of(exponent)) is not None and p.denominator == 1 and p > 1:
             u, mend = to_source(base), "Where the base is not negative it equals abs({0})^{1} and max(0, {0})^{1}"
             return refusal(term, "is an odd power, which is not convex", f"{mend.format(u, p)}, which are convex.")
         case Power(_, exponent) if not varies(exponent):
@@ -59,6 +57,6 @@ def composition_mend(term: Expr, argument: Expr, varies: Callable[[Expr], bool])
         return "Write sqrt(x'Q*x) as norm(L*x), with Q = L'L, and sqrt(u*v) as sqrt(u)*sqrt(v)."
     if isinstance(outer, Call) and outer.function == "log" and (several or isinstance(inner.sole, Fold | Power)):
         return "Write the logarithm of a product, a quotient or a power as a sum of logarithms."
-    if isinstance(outer, Power) and isinstance(inner.sole, Fold):
+    if isinstance(outer, Power) and isinstance(inner.sole, Fold | Add):
         return "For a p-norm, minimise or bound its p-th power, sum(abs(v[k])^p for k in 1..n)."
     return None

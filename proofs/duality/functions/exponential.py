@@ -7,7 +7,7 @@ from dataclasses import replace
 from proofs.duality.functions.record import Cone, ConeForm, Conjugate, Function, perspective
 from proofs.duality.functions.spelling import Product, Reading, positive, summands
 from proofs.language.build import ONE, ZERO, add, call, multiply, negate, subtract
-from proofs.language.syntax import Add, Call, Expr, Fold
+from proofs.language.syntax import Add, Call, Expr, Fold, Power
 
 
 def _argument(name: str, expr: Expr | None) -> Expr | None:
@@ -15,6 +15,9 @@ def _argument(name: str, expr: Expr | None) -> Expr | None:
 
 
 def _read_exp(product: Product) -> Reading | None:
+    match product.sole:
+        case Power(base, exponent) if not product.context.varies(base):
+            return Reading((multiply(call("log", base), exponent),), product.constant, requires=positive([base]))
     above, below = ([_argument("exp", part) for part in side] for side in (product.varying, product.varying_divisors))
     if not all(above + below):
         return None
@@ -53,7 +56,10 @@ def _is_exponential_sum(term: Product) -> bool:
 def _exponent(term: Product) -> tuple[Expr, list[Expr]]:
     """The logarithm of a sum of exponentials, and the constants that have to be positive for that."""
     if reading := _read_exp(term):
-        return add(reading.arguments[0], _logarithm(reading.factor)), [reading.factor]
+        return add(reading.arguments[0], _logarithm(reading.factor)), [
+            reading.factor,
+            *(each.operands[0] for each in reading.requires),
+        ]
     return call("log", term.tree), []
 
 
@@ -63,7 +69,7 @@ def _sum_under_log(product: Product) -> tuple[Expr, Reading] | None:
     if inside is None:
         return None
     whole = product.of(inside)
-    sums = [part for part in (*whole.varying, *whole.varying_divisors) if not _argument("exp", part)]
+    sums = [part for part in (*whole.varying, *whole.varying_divisors) if not _read_exp(product.of(part))]
     if len(sums) != 1 or not _is_exponential_sum(product.of(sums[0])):
         return None
     above = sums[0] in whole.varying

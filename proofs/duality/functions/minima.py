@@ -9,6 +9,7 @@ from functools import cached_property, partial
 
 from proofs.duality.blocks import Minimum, greatest_bound
 from proofs.duality.functions.conjugates import Summand
+from proofs.duality.functions.convexity import convexity
 from proofs.duality.functions.lemmas.board import Board
 from proofs.duality.functions.lemmas.theorems import fenchel_young, least_bound
 from proofs.duality.functions.places import Place
@@ -73,6 +74,7 @@ def minimise(piece: Piece, slopes: Mapping[str, Expr], environment: Environment,
         greatest=block.greatest(least, same),
         reason=_reason(summand),
         optimality=partial(optimality, summand, least, same),
+        convexity=partial(convexity, piece, summand),
     )
 
 

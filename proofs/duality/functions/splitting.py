@@ -366,8 +366,15 @@ def _check_weight(use: Use, sign: int, weight: Expr) -> None:
         return
     if place.shows(compare(weight, "<=", ZERO)):
         base = fill_expression(use.function.value, use.arguments, place)
-        cause = f"makes the problem non-convex: {quoted(base)} is {curvature}, and enters with the wrong sign"
-        raise refusal(use.typed, cause)
+        inner = [
+            argument for argument in use.reading.arguments if degree(argument, place.inside(use.reading.ranges)) > 1
+        ]
+        if inner:
+            cause = f"is not {'convex' if sign > 0 else 'concave'} by the rules of composition: its outer function is {curvature}"
+            raise refusal(use.typed, cause, composition_mend(use.typed, inner[0], place.varies))
+        raise refusal(
+            use.typed, f"makes the problem non-convex: {quoted(base)} is {curvature}, and enters with the wrong sign"
+        )
     factor = weight.operand if isinstance(weight, Negate) else weight
     mend = f"Declare it under `given`, or state {quoted(compare(weight, '>=', ZERO))} under `assume`."
     raise refusal(use.typed, f"has a curvature that depends on the sign of {quoted(factor)}", mend)

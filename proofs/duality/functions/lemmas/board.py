@@ -114,6 +114,11 @@ class Board:
             return conjoin(*(self._shown(part, context) for part in conjuncts(goal)))
         if (found := evident(goal, context) or self._linear(goal, context)) is not None:
             return found
+        for option in (option for option in disjuncts(goal) if len(conjuncts(option)) > 1):
+            if len(parts := list(filter(None, map(partial(self._linear, context=context), conjuncts(option))))) == len(
+                conjuncts(option)
+            ):
+                return weaken(conjoin(*parts), goal)
         if isinstance(goal, Quantifier) and goal.universal:
             index, body = goal.open()
             return weaken(generalise(index, self._implied(body, context, index)), goal)

@@ -400,12 +400,30 @@ def _softmax(ranges: Ranges, pairs: Sequence[tuple[Term, Term]]) -> tuple[Steps,
 
 SCRIPTS = {
     exponential.EXP: Script(
-        _exp_bound, _exp_least, lambda board, a, b: board.know(exp_monotone(a(), b())), _exp_tight, _exp_reaches
+        _exp_bound,
+        _exp_least,
+        lambda board, a, b: board.know(exp_monotone(a(), b())),
+        _exp_tight,
+        _exp_reaches,
+        slope=lambda _: [exp(u)],
     ),
     exponential.LOG: Script(
-        _log_bound, _log_least, lambda board, a, b: board.know(log_monotone(b(), a())), _log_tight, _log_reaches
+        _log_bound,
+        _log_least,
+        lambda board, a, b: board.know(log_monotone(b(), a())),
+        _log_tight,
+        _log_reaches,
+        slope=lambda _: [-1 / u],
     ),
-    exponential.ENTROPY: Script(_entropy_bound, _entropy_least, None, _entropy_tight, _entropy_reaches),
+    exponential.ENTROPY: Script(
+        _entropy_bound,
+        _entropy_least,
+        None,
+        _entropy_tight,
+        _entropy_reaches,
+        slope=lambda _: [log(u / p) + 1],
+        steep=True,
+    ),
     exponential.RELATIVE_ENTROPY: Script(monotone=_relative_monotone),
     exponential.LOG_DIFFERENCE: Script(monotone=_difference_monotone, scaling=_difference_scaling),
     exponential.LOGISTIC: Script(
@@ -413,14 +431,20 @@ SCRIPTS = {
         _pair_least(w - s, _at_difference),
         _under_log(1 + exp(u)),
         *_softmax([], [(s, u), (w - s, ZERO)]),
+        slope=lambda _: [exp(u) / (1 + exp(u))],
     ),
     exponential.LOG_ADD_EXP: Script(
         _pair_bound(r, v),
         _pair_least(r, lambda _, at, *point: at(*point)),
         _under_log(exp(u) + exp(v)),
         *_softmax([], [(s, u), (r, v)]),
+        slope=lambda _: [exp(x) / (exp(u) + exp(v)) for x in (u, v)],
     ),
     exponential.LOG_SUM_EXP: Script(
-        _sum_bound, _sum_least, _under_log(total(exp(US(k)))), *_softmax(ENTRIES, [(SS(k), US(k))])
+        _sum_bound,
+        _sum_least,
+        _under_log(total(exp(US(k)))),
+        *_softmax(ENTRIES, [(SS(k), US(k))]),
+        slope=lambda _: [vector(exp(US(k)) / total(exp(US(k))))],
     ),
 }

@@ -16,10 +16,12 @@ from proofs.kernel import (
     Symbol,
     Term,
     Theorem,
+    Value,
     add,
     all_of,
     call,
     conjunct,
+    definition,
     eq,
     family,
     fold,
@@ -189,7 +191,7 @@ def _by_sign(board: Board, term: Term) -> None:
 
 
 def _uniform_least(board: Board, at: At) -> None:
-    length, sign = total(magnitude(SS(k))), 2 * call("step", SS(k)) - 1
+    length, sign = total(magnitude(SS(k))), _sign(SS(k))
     with board.case(gt(length, w)):
         t = board.large(length - w, c)
         board.termwise(ENTRIES, eq(t * sign * SS(k), t * magnitude(SS(k))), lambda one: _by_sign(one, SS(k)))
@@ -325,6 +327,35 @@ def _uniform_reaches(board: Board) -> None:
     board.have(eq(largest))
 
 
+def _sign(term: Term) -> Term:
+    return 2 * call("step", term) - 1
+
+
+def _direction(ranges: Ranges, entries: Sequence[Term]) -> Callable[[Board], Sequence[Value]]:
+    """The argument over its length, which is 0 at 0."""
+    length = root(fold_over("sum", ranges, add(entry**2 for entry in entries)))
+
+    def slope(board: Board) -> Sequence[Value]:
+        board.know(definition("inv", length))
+        return [vector(entry / length) if ranges else entry / length for entry in entries]
+
+    return slope
+
+
+def _uniform_slope(board: Board) -> Sequence[Value]:
+    j = where_greatest(board, magnitude(US(k)))
+    board.termwise([], eq(magnitude(_sign(US(j))), 1), lambda one: _by_sign(one, US(j)))
+    board.termwise([], eq(_sign(US(j)) * US(j), magnitude(US(j))), lambda one: _by_sign(one, US(j)))
+    return [spike(board, j, _sign(US(j)), magnitude)]
+
+
+def _taxicab_slope(board: Board) -> Sequence[Value]:
+    board.termwise(ENTRIES, eq(_sign(US(k)) * US(k), magnitude(US(k))), lambda one: _by_sign(one, US(k)))
+    j = where_greatest(board, magnitude(_sign(US(k))))
+    board.termwise([], eq(magnitude(_sign(US(j))), 1), lambda one: _by_sign(one, US(j)))
+    return [vector(_sign(US(k)))]
+
+
 _LENGTH, _PAIR = _aligned(ENTRIES, [(SS(k), US(k))]), _aligned([], [(s, u), (r, v)])
 
 SCRIPTS = {
@@ -332,22 +363,36 @@ SCRIPTS = {
         lambda board: _entry_below(board, s, u, w),
         _between(-w),
         reaches=lambda board: _by_signs(board, u, (s, w), (s, -w)),
+        slope=lambda _: [_sign(u)],
     ),
-    piecewise.POSITIVE_PART: Script(least=_between(ZERO), reaches=lambda board: _by_signs(board, u, (s, w), (s, ZERO))),
+    piecewise.POSITIVE_PART: Script(
+        least=_between(ZERO),
+        reaches=lambda board: _by_signs(board, u, (s, w), (s, ZERO)),
+        slope=lambda _: [call("step", u)],
+    ),
     norms.EUCLIDEAN_NORM: Script(
         _euclidean_bound,
         lambda board, at: _along_slope(board, at, total(SS(k) ** 2), lambda t: (vector(t * SS(k)),)),
         _euclidean_monotone,
         *_LENGTH,
+        slope=_direction(ENTRIES, [US(k)]),
     ),
     norms.HYPOTENUSE: Script(
         _pair_bound,
         lambda board, at: _along_slope(board, at, s**2 + r**2, lambda t: (t * s, t * r)),
         _pair_monotone,
         *_PAIR,
+        slope=_direction([], [u, v]),
     ),
     norms.TAXICAB_NORM: Script(
-        lambda board: _holder(board, SS, US, w), _taxicab_least, None, _taxicab_tight, _taxicab_reaches
+        lambda board: _holder(board, SS, US, w),
+        _taxicab_least,
+        None,
+        _taxicab_tight,
+        _taxicab_reaches,
+        slope=_taxicab_slope,
     ),
-    norms.UNIFORM_NORM: Script(_uniform_bound, _uniform_least, _uniform_monotone, _uniform_tight, _uniform_reaches),
+    norms.UNIFORM_NORM: Script(
+        _uniform_bound, _uniform_least, _uniform_monotone, _uniform_tight, _uniform_reaches, slope=_uniform_slope
+    ),
 }

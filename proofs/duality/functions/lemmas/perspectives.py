@@ -8,7 +8,23 @@ from functools import cache
 
 from proofs.duality.functions.lemmas.board import Board, closed
 from proofs.duality.functions.lemmas.norms import vector
-from proofs.duality.functions.lemmas.symbols import At, C, P, Script, V, at_values, c, instance, k, lowered, p, r, v, w
+from proofs.duality.functions.lemmas.symbols import (
+    At,
+    C,
+    P,
+    Script,
+    Steps,
+    V,
+    at_values,
+    c,
+    instance,
+    k,
+    lowered,
+    p,
+    r,
+    v,
+    w,
+)
 from proofs.duality.functions.record import Function
 from proofs.kernel import (
     ONE,
@@ -36,8 +52,17 @@ class Base:
     monotone: Callable[[], Theorem]
 
 
-def _times(argument: Symbol, factor: Term) -> Value:
+def times(argument: Symbol, factor: Term) -> Value:
     return vector(factor * argument(k)) if argument.arity else factor * argument()
+
+
+@cache
+def scaling(function: Function, steps: Steps | None) -> Theorem:
+    """For all arguments in the domain with `v > 0`: the perspective is `v` times its base at `u/v`."""
+    f, base = lowered(function), lowered(function.perspective_of or function)
+    ratio = {f.arguments[0]: times(f.arguments[0], 1 / v), P: p if function.parameter else ONE}
+    goal = eq(f.convex, v * substitute(base.convex, ratio))
+    return closed(f.arguments, all_of(gt(v), f.domain), goal, steps or (lambda _: None))
 
 
 def script(function: Function, own: Script, lemmas: Base) -> Script:
@@ -49,16 +74,9 @@ def script(function: Function, own: Script, lemmas: Base) -> Script:
     def of_base(term: Term, value: Value) -> Term:
         return substitute(term, {argument: value, P: parameter})
 
-    @cache
-    def scaling() -> Theorem:
-        ratio = _times(argument, 1 / v)
-        premise = all_of(gt(v), instantiate(f.domain, {}))
-        goal = eq(f.convex, v * of_base(base.convex, ratio))
-        return closed(f.arguments, premise, goal, own.scaling or (lambda _: None))
-
     def scaled(board: Board, value: Value, scale: Term) -> Theorem:
         premise = instantiate(all_of(gt(v), f.domain), {argument: value, V: scale})
-        return instance(board, scaling(), (value, scale), premise)
+        return instance(board, scaling(function, own.scaling), (value, scale), premise)
 
     def bound(board: Board) -> None:
         with board.case(le(v)):
@@ -67,7 +85,7 @@ def script(function: Function, own: Script, lemmas: Base) -> Script:
                 own.bound(board)
             board.have(eq(f.convex))
             board.have(le(f.term(function.pairing) - r * v))
-        ratio, positive = _times(argument, 1 / v), board.have(gt(v))
+        ratio, positive = times(argument, 1 / v), board.have(gt(v))
         premise = instantiate(all_of(base.premise, base.finite, base.domain), {argument: ratio, P: parameter})
         instance(board, lemmas.fenchel_young(), (*constants, w, *base.slopes, ratio), premise)
         below = board.have(le(of_base(base.gain, ratio), -r))
@@ -78,12 +96,12 @@ def script(function: Function, own: Script, lemmas: Base) -> Script:
         with board.case(bounded.negation):
             z = board.obtain(board.have(bounded.negation))
             t = board.large(of_base(base.gain, z) + r, c)
-            homogeneous = eq(w * substitute(f.convex, {argument: _times(z, t), V: t}), w * t * of_base(base.convex, z))
-            board.add_up(homogeneous, (w, scaled(board, _times(z, t), t)))
-            at(_times(z, t), t)
+            homogeneous = eq(w * substitute(f.convex, {argument: times(z, t), V: t}), w * t * of_base(base.convex, z))
+            board.add_up(homogeneous, (w, scaled(board, times(z, t), t)))
+            at(times(z, t), t)
         premise = all_of(instantiate(base.premise, {P: parameter}), bounded)
         instance(board, lemmas.least_bound(), (*constants, w, *base.slopes, -r), premise)
-        at(_times(argument, ZERO), ZERO)
+        at(times(argument, ZERO), ZERO)
 
     def monotone(board: Board, other: Symbol, bounding: Symbol) -> None:
         if bounding is V:
@@ -92,11 +110,11 @@ def script(function: Function, own: Script, lemmas: Base) -> Script:
             board.have(eq(v))
         positive = board.have(gt(v))
         board.have(gt(1 / v))
-        lemma = at_values(lemmas.monotone(), (*constants, _times(argument, 1 / v), _times(other, 1 / v)), board.context)
-        goal = le(of_base(base.convex, _times(other, 1 / v)), of_base(base.convex, _times(argument, 1 / v)))
+        lemma = at_values(lemmas.monotone(), (*constants, times(argument, 1 / v), times(other, 1 / v)), board.context)
+        goal = le(of_base(base.convex, times(other, 1 / v)), of_base(base.convex, times(argument, 1 / v)))
         board.know(product(positive, board.have(goal, board.know(lemma))))
         scaled(board, argument, v)
         scaled(board, other, v)
         return None
 
-    return Script(bound, least, monotone)
+    return Script(bound, least, monotone, scaling=own.scaling)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -176,3 +176,7 @@ class Script:
     """Where the slope is as the record's cases say, the gain reaches the conjugate."""
     scaling: Steps | None = None
     """A perspective is `v` times its base at `u/v`, where `v > 0`."""
+    slope: Callable[[Board], Sequence[Value]] | None = None
+    """A subgradient of `g`, for the proof that it is convex."""
+    steep: bool = False
+    """There is none at `u = 0`, where the function is 0."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from proofs.duality.functions.lemmas import exponential, norms, perspectives, powers
+from proofs.duality.functions.lemmas import exponential, norms, perspectives, powers, squares
 from proofs.duality.functions.lemmas.board import Board, closed
 from proofs.duality.functions.lemmas.symbols import C, Script, W, c, lowered
 from proofs.duality.functions.record import Function
@@ -26,10 +26,10 @@ from proofs.kernel import (
 from proofs.tactics import Context, prove
 from proofs.tactics.logic import apply, generalise_all, specialise_all
 
-_SCRIPTS = {**norms.SCRIPTS, **exponential.SCRIPTS, **powers.SCRIPTS}
+_SCRIPTS = {**norms.SCRIPTS, **exponential.SCRIPTS, **squares.SCRIPTS, **powers.SCRIPTS}
 
 
-def _script(function: Function) -> Script:
+def script_of(function: Function) -> Script:
     own = _SCRIPTS.get(function, Script())
     if (base := function.perspective_of) is None:
         return own
@@ -46,7 +46,7 @@ def fenchel_young(function: Function) -> Theorem:
     """For all constants, `w`, slopes and arguments: where both are finite, the gain is at most the conjugate."""
     f = lowered(function)
     premise, variables = all_of(f.premise, f.finite, f.domain), [*f.constants, W, *f.slopes, *f.arguments]
-    return closed(variables, premise, le(f.gain, f.conjugate), _script(function).bound or _nothing)
+    return closed(variables, premise, le(f.gain, f.conjugate), script_of(function).bound or _nothing)
 
 
 @cache
@@ -60,7 +60,7 @@ def least_bound(function: Function) -> Theorem:
         domain = instantiate(f.domain, dict(zip(f.arguments, values, strict=True)))
         return board.know(apply(specialise_all(assume(f.bounded), values), prove(domain, board.context)))
 
-    (_script(function).least or _nothing)(board, at)
+    (script_of(function).least or _nothing)(board, at)
     return generalise_all([*f.constants, W, *f.slopes, C], discharge(all_of(f.premise, f.bounded), board.finish()))
 
 
@@ -70,14 +70,14 @@ def monotone(function: Function, position: int) -> Theorem:
     f = lowered(function)
     bound, other, premise = f.arguments[position], f.other(position), f.monotone_premise(position)
     goal = all_of(instantiate(f.domain, {bound: other}), le(substitute(f.convex, {bound: other}), f.convex))
-    steps = _script(function).monotone or _nothing
+    steps = script_of(function).monotone or _nothing
     return closed([*f.constants, *f.arguments, other], premise, goal, lambda board: steps(board, other, bound))
 
 
 @cache
 def subgradient(function: Function, necessary: bool) -> Theorem:
     """For all constants, `w`, slopes and arguments: the gain reaches the conjugate only in, or in, the record's cases."""
-    f, script = lowered(function), _script(function)
+    f, script = lowered(function), script_of(function)
     reached = all_of(f.finite, ge(f.gain, f.conjugate))
     known, goal = (reached, f.subgradient) if necessary else (f.subgradient, reached)
     steps = (script.tight if necessary else script.reaches) or _nothing
