@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from proofs import kernel
-from proofs.kernel import Formula, KernelError, LimitError, Quantifier, Symbol, Theorem, assume, conjuncts, disjuncts
+from proofs.kernel import Formula, KernelError, Quantifier, Symbol, Theorem, assume, conjuncts, disjuncts
 from proofs.language.build import ONE, add, compare, subtract
-from proofs.language.errors import InputError, Span, UndecidedError
+from proofs.language.errors import InputError, Span
 from proofs.language.lowering import lower
 from proofs.language.source import to_source
 from proofs.language.syntax import Connective, Expr, Name, Quantified, Range, Statement
 from proofs.language.trees import Binder, all_names, bound_name, fresh_name, rename_binder, substitute
 from proofs.prover.blocks import chain_relation
-from proofs.prover.deduction import derive, detached, reword, says_something_exists
+from proofs.prover.deduction import derive, reword
 from proofs.prover.definitions import unfold, unfold_head
-from proofs.prover.reasons import theorems_of
+from proofs.prover.justification import checking, justify
 from proofs.prover.state import ABSURD, Goal, State, StepError
 from proofs.prover.steps import (
     Block,
@@ -32,12 +31,11 @@ from proofs.prover.steps import (
     Labelled,
     Let,
     Obtain,
-    Reason,
     Step,
     Suppose,
     Take,
 )
-from proofs.tactics import Context, Unproved, apply, attempt, contradiction, cut, obtain, use, witness
+from proofs.tactics import Context, apply, attempt, contradiction, cut, obtain, use, witness
 from proofs.tactics.logic import clash
 
 Rest = Callable[[State, Goal], Theorem]
@@ -48,14 +46,14 @@ def check_block(block: Block, state: State, goal: Goal) -> Theorem:
     """The goal, by the steps. Raises `StepError` at the first step that is not proved."""
     state, steps = check_opening(block.steps, state)
     if not steps:
-        with _checking(block.end, state, goal.statement, "the steps do not reach the goal"):
-            return _justify(goal.formula, (), state)
+        with checking(block.end, state, goal.statement, "the steps do not reach the goal"):
+            return justify(goal, (), state)
     step = steps[0]
 
     def rest(inner: State, remaining: Goal) -> Theorem:
         return check_block(Block(tuple(steps[1:]), block.end), inner, remaining)
 
-    with _checking(step.span, state, goal.statement):
+    with checking(step.span, state, goal.statement):
         return _close(step, state, goal, rest)
 
 
@@ -74,46 +72,10 @@ def check_opening(steps: Sequence[Step], state: State) -> tuple[State, Sequence[
     return state, ()
 
 
-@contextmanager
-def _checking(span: Span, state: State, goal: Statement, cause: str = "this step is not proved") -> Iterator[None]:
-    try:
-        yield
-    except Unproved:
-        raise StepError(cause, span, state, goal) from None
-    except LimitError as error:
-        raise StepError(f"{cause}: {error}", span, state, goal) from None
-    except RecursionError:
-        raise StepError(f"{cause}: the proof or the search for it is nested too deeply", span, state, goal) from None
-    except UndecidedError as error:
-        raise StepError(error.cause, error.span or span, state, goal) from None
-    except KernelError as error:
-        raise StepError(f"the kernel refuses this step: {error}", span, state, goal) from None
-
-
-def _justify(goal: Formula, reasons: Sequence[Reason], state: State) -> Theorem:
-    """With reasons, from them and from what has no label; without, from every fact in scope."""
-    previous = [state.previous.theorem] if state.previous and not (reasons and state.previous.label) else []
-    if reasons:
-        theorems = detached([*theorems_of(reasons, state), *previous], state.background)
-        try:
-            return derive(goal, state.background.knowing(*theorems), theorems)
-        except Unproved:
-            if attempt(goal, state.everything.knowing(*theorems), effort=1) is None:
-                raise
-        cause = "this step follows from the facts in scope, but not from its reasons alone"
-        raise StepError(cause, reasons[0].span, state)
-    near, parts = state.background.knowing(*previous), []
-    existences = [fact.theorem for fact in reversed(state.facts) if says_something_exists(fact.theorem.conclusion)]
-    for part in conjuncts(goal):
-        found = state.everything.lookup(part) or attempt(part, near, effort=1)
-        parts.append(found or derive(part, state.everything, existences))
-    return kernel.weaken(kernel.conjoin(*parts), goal)
-
-
 def _have(step: Have, state: State) -> State:
-    with _checking(step.span, state, step.fact.statement):
+    with checking(step.span, state, step.fact.statement):
         goal = state.goal(step.fact.statement)
-        theorem = check_block(step.proof, state, goal) if step.proof else _justify(goal.formula, step.reasons, state)
+        theorem = check_block(step.proof, state, goal) if step.proof else justify(goal, step.reasons, state)
     return state.knowing(step.fact, theorem)
 
 
@@ -121,11 +83,11 @@ def _chain(step: Chain, state: State) -> State:
     left, theorems = step.start, []
     for link in step.links:
         statement = compare(left, link.relation, link.expression)
-        with _checking(link.span, state, statement):
-            theorems.append(_justify(state.lower(replace(statement, span=link.span)), link.reasons, state))
+        with checking(link.span, state, statement):
+            theorems.append(justify(state.goal(replace(statement, span=link.span)), link.reasons, state))
         left = link.expression
     overall = replace(compare(step.start, chain_relation(step.links), left), span=step.span)
-    with _checking(step.span, state, overall):
+    with checking(step.span, state, overall):
         theorem = derive(state.lower(overall), Context().knowing(*theorems))
     return state.knowing(Labelled(step.label, overall), theorem)
 
@@ -145,10 +107,10 @@ def _close(step: Step, state: State, goal: Goal, rest: Rest) -> Theorem:
         case Induction():
             return _induction(step, state, goal)
         case Conclude(reasons, True):
-            with _checking(step.span, state, ABSURD.statement, "no contradiction is found"):
-                return kernel.weaken(_justify(ABSURD.formula, reasons, state), goal.formula)
+            with checking(step.span, state, ABSURD.statement, "no contradiction is found"):
+                return kernel.weaken(justify(ABSURD, reasons, state), goal.formula)
         case Conclude(reasons):
-            return _justify(goal.formula, reasons, state)
+            return justify(goal, reasons, state)
     raise StepError("the proof is not finished", step.span, state, goal.statement)
 
 
@@ -199,7 +161,7 @@ def _with_facts(facts: Sequence[Labelled], known: Theorem, state: State, span: S
     """With each of the facts, which have to follow from what is known."""
     context = state.background.knowing(known)
     for fact in facts:
-        with _checking(span, state, fact.statement, "this is not what the goal lets one suppose"):
+        with checking(span, state, fact.statement, "this is not what the goal lets one suppose"):
             state = state.assuming(fact, derive(state.lower(fact.statement), context, [known]))
     return state
 
@@ -246,8 +208,8 @@ def _take(witnesses: Sequence[Expr], span: Span, state: State, goal: Goal, rest:
 def _obtain(step: Obtain, state: State, goal: Goal, rest: Rest) -> Theorem:
     parts = tuple(fact.statement for fact in step.facts)
     statement = Quantified("exists", step.binders, Connective("and", parts) if len(parts) > 1 else parts[0])
-    with _checking(step.span, state, statement):
-        existence = _justify(state.lower(statement), step.reasons, state)
+    with checking(step.span, state, statement):
+        existence = justify(state.goal(statement), step.reasons, state)
 
     def name(binders: Sequence[Binder], known: Theorem, outer: State) -> Theorem:
         if not binders:
@@ -271,8 +233,8 @@ def _cases(step: Cases, state: State, goal: Goal) -> Theorem:
     some = Connective("or", tuple(conditions)) if len(conditions) > 1 else conditions[0]
     cover = None
     if step.cases[-1].condition:
-        with _checking(step.span, state, some, "the cases are not shown to cover everything"):
-            cover = _justify(state.lower(some), step.reasons, state)
+        with checking(step.span, state, some, "the cases are not shown to cover everything"):
+            cover = justify(state.goal(some), step.reasons, state)
 
     def branch(case: Case) -> tuple[Formula, Theorem]:
         condition = case.condition or Labelled(None, Connective("not", (some,)))

@@ -50,7 +50,8 @@ def _one_term(reason: Use, state: State) -> Theorem:
         signs = each([(index, low, high)], ge(body), lambda context: prove(ge(body), context), state.everything)
     except Unproved:
         goal = forall(total.ranges, compare(total.body, ">=", ZERO))
-        raise StepError("the terms of this sum are not shown to be at least 0", reason.span, state, goal) from None
+        cause = "the terms of this sum are not shown to be at least 0"
+        raise StepError(cause, reason.span, state, goal, state.counterexample(goal)) from None
     return term_at_most_sum(index, low, high, body, at, state.everything.knowing(signs))
 
 

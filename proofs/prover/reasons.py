@@ -191,6 +191,6 @@ def _scaled(theorem: Theorem, factor: Expr, span: Span, state: State) -> Theorem
         return combine(eq(term * known.term), [(term, theorem)])
     weight = sign(term, state.everything) or attempt(ge(term), state.everything)
     if weight is None:
-        cause = "this factor of an inequality is not shown to be at least 0"
-        raise StepError(cause, factor.span or span, state, compare(factor, ">=", ZERO))
+        cause, goal = "this factor of an inequality is not shown to be at least 0", compare(factor, ">=", ZERO)
+        raise StepError(cause, factor.span or span, state, goal, state.counterexample(goal))
     return product(weight, theorem)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from proofs.kernel import FALSE, Formula, Symbol, Term, Theorem, Value, all_of, assume, family, implies, truth_value
 from proofs.language.build import ONE, ZERO, compare
@@ -11,11 +12,18 @@ from proofs.language.checking import check_limits
 from proofs.language.errors import InputError, Span
 from proofs.language.lowering import Environment, Interval, lower_statement, lower_tensor, open_binder
 from proofs.language.shapes import check_binders, check_shapes, shape_of
-from proofs.language.syntax import Connective, Expr, Fold, Name, Range, Statement, Subscript
+from proofs.language.syntax import Connective, Expr, Fold, Name, Range, Setting, Statement, Subscript
 from proofs.language.trees import Binder, bound_name, free_names
 from proofs.prover.definitions import as_property, check_definition, check_new_name, unfold
+from proofs.prover.results import Failure
 from proofs.prover.steps import Definition, Labelled, Use
 from proofs.tactics import Context
+
+if TYPE_CHECKING:
+    from proofs.prover.counterexample import Counterexample
+
+STEP_SEARCH = 0.5
+"""The share of a full search for a counterexample that one step gets."""
 
 
 @dataclass(frozen=True)
@@ -32,18 +40,30 @@ class Fact:
     label: str | None
     statement: Statement
     theorem: Theorem
+    assumed: bool
+    """It is a hypothesis, and not a consequence of the facts before it."""
 
 
 class StepError(Exception):
     """A step is not proved. The claim may still be true."""
 
-    def __init__(self, cause: str, span: Span, state: State | None = None, goal: Statement | None = None) -> None:
+    def __init__(
+        self,
+        cause: str,
+        span: Span,
+        state: State | None = None,
+        goal: Statement | None = None,
+        counterexample: Counterexample | None = None,
+    ) -> None:
         super().__init__(cause)
-        self.cause, self.span, self.state, self.goal = cause, span, state, goal
+        facts = tuple(Labelled(fact.label, fact.statement) for fact in state.facts) if state else ()
+        self.failure = Failure(cause, span, goal, facts, counterexample)
 
 
 @dataclass(frozen=True)
 class State:
+    setting: Setting
+    """The sizes and the givens, unfolded."""
     environment: Environment
     definitions: tuple[Definition, ...] = ()
     earlier_result: Callable[[Use, State], Theorem | None] | None = None
@@ -113,6 +133,14 @@ class State:
         intervals, entry = self.entries(expr)
         return family([index for index, _, _ in intervals], entry) if intervals else entry
 
+    def counterexample(self, goal: Statement) -> Counterexample | None:
+        """Values for the names in scope at which all that is assumed holds, and the goal does not."""
+        from proofs.prover.counterexample import find_counterexample  # A proof that checks seldom needs the search.
+
+        facts = [unfold(fact.statement, self.definitions) for fact in self.facts if fact.assumed]
+        unfolded = unfold(goal, self.definitions)
+        return find_counterexample(self.setting, unfolded, names=self.binders, facts=facts, effort=STEP_SEARCH)
+
     def find(self, label: str) -> Fact | None:
         return next((fact for fact in self.facts if fact.label == label), None)
 
@@ -121,17 +149,17 @@ class State:
         useful = [theorem for theorem in theorems if not truth_value(theorem.conclusion)]
         return replace(self, background=self.background.knowing(*useful), everything=self.everything.knowing(*useful))
 
-    def knowing(self, fact: Labelled, theorem: Theorem) -> State:
+    def knowing(self, fact: Labelled, theorem: Theorem, *, assumed: bool = False) -> State:
         """After a step that shows the fact."""
         if fact.label is not None and self.find(fact.label):
             raise InputError(f"the label `{fact.label}` is already in use", fact.statement.span, "Choose another.")
-        known = Fact(fact.label, fact.statement, theorem)
+        known = Fact(fact.label, fact.statement, theorem, assumed)
         return replace(self, everything=self.everything.knowing(theorem), facts=(*self.facts, known), previous=known)
 
     def assuming(self, fact: Labelled, theorem: Theorem) -> State:
         """With a hypothesis. One that has no label cannot be named, so every step can use it."""
         background = self.background if fact.label else self.background.knowing(theorem)
-        return replace(self.knowing(fact, theorem), background=background, previous=None)
+        return replace(self.knowing(fact, theorem, assumed=True), background=background, previous=None)
 
     def open(self, binder: Binder) -> tuple[State, Symbol, Formula]:
         """With a new name; and its symbol, and what the binder says of it, which is not yet a fact."""

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 QUICK_SEARCH = 0.1
 """The share of the full search for a counterexample that is tried before any proof."""
 SEARCH_AFTER_A_PROOF = 0.2
-"""The share that is tried on a step that fails, and on its claim: the author is waiting to mend the step."""
+"""The share that is tried on a claim whose proof fails: the author is waiting to mend the step."""
 
 EarlierResult = Callable[[Use, State], Theorem | None]
 
@@ -69,7 +69,7 @@ def _lowered_premises(setting: Setting, hypotheses: tuple[Labelled, ...], unfold
         needs = [each.statement for each in conditions(statement, environment.scope) if each.kind != "index"]
         silent += [(need, lower_statement(need, environment)) for need in needs]
         silent += [(statement, fact) for fact in meaning_of_inverses(statement, environment)]
-    state = State(environment).silently(*(assume(formula) for _, formula in silent))
+    state = State(setting, environment).silently(*(assume(formula) for _, formula in silent))
     for hypothesis, statement in zip(hypotheses, unfolded, strict=True):
         state = state.assuming(hypothesis, assume(state.lower(statement)))
     return Premises((*silent, *((fact.statement, fact.theorem.conclusion) for fact in state.facts)), state)
@@ -93,16 +93,14 @@ def decide(claim: Claim, earlier: EarlierResult) -> tuple[Result, Premises | Non
             premises = _with_inverses(premises, unfolded)
             return Result(claim, "proved", _prove(claim, unfolded, premises)), premises
     except UndecidedError as error:
-        stop = StepError(error.cause, error.span or claim.span)
+        failure = Failure(error.cause, error.span or claim.span)
     except KernelError as error:
-        stop = StepError(f"the kernel refuses this proof: {error}", claim.span)
+        failure = Failure(f"the kernel refuses this proof: {error}", claim.span)
     except StepError as error:
-        stop = error
-    found = _refutation(claim, 1.0 if claim.proof is None else SEARCH_AFTER_A_PROOF)
-    if claim.proof is None and found:
-        return Result(claim, "refuted", counterexample=found), None
-    failure = _failure(stop, claim.setting, search=claim.proof is not None)
-    return Result(claim, "refuted" if found else "undecided", counterexample=found, failure=failure), None
+        failure = error.failure
+    if found := _refutation(claim, 1.0 if claim.proof is None else SEARCH_AFTER_A_PROOF):
+        return Result(claim, "refuted", counterexample=found, failure=failure if claim.proof else None), None
+    return Result(claim, "undecided", failure=failure), None
 
 
 def _prove(claim: Claim, unfolded: Statement, premises: Premises) -> Theorem:
@@ -143,22 +141,6 @@ def _refutation(claim: Claim, effort: float) -> Counterexample | None:
     return find_counterexample(setting, unfold(claim.statement, claim.definitions), facts=others, effort=effort)
 
 
-def _failure(stop: StepError, setting: Setting, *, search: bool) -> Failure:
-    from proofs.prover.counterexample import find_counterexample
-
-    state, found = stop.state, None
-    if state is None:
-        return Failure(stop.cause, stop.span, stop.goal)
-    facts = tuple(Labelled(fact.label, fact.statement) for fact in state.facts)
-    if search and stop.goal is not None:
-        givens, _ = plain_setting(setting, (), state.definitions)
-        known = [unfold(fact.statement, state.definitions) for fact in facts]
-        found = find_counterexample(
-            givens, unfold(stop.goal, state.definitions), names=state.binders, facts=known, effort=SEARCH_AFTER_A_PROOF
-        )
-    return Failure(stop.cause, stop.span, stop.goal, facts, found)
-
-
 def check_example(example: Example, earlier: EarlierResult) -> Failure | None:
     """Refuse data that miss a hypothesis. The failure, if any, is in the proof of those that cannot be evaluated."""
     from proofs.language.data import check_data
@@ -191,6 +173,5 @@ def check_example(example: Example, earlier: EarlierResult) -> Failure | None:
     try:
         conclude(check_block(example.proof, premises.state, goal), goal.formula, premises.formulas)
     except StepError as stop:
-        failure = _failure(stop, example.setting, search=False)
-        return replace(failure, cause=f"in the example, {failure.cause}")
+        return replace(stop.failure, cause=f"in the example, {stop.failure.cause}")
     return None

@@ -262,7 +262,7 @@ def _is_property(statement: Statement) -> bool:
 
 def because(grounds: Sequence[Text], capital: bool = False) -> tuple[Inline, ...]:
     """`by (2) and Theorem 1, since t > 0`."""
-    groups = {
+    groups: dict[str, list[Text]] = {
         "by ": [ground for ground in grounds if not isinstance(ground, Statement)],
         "since ": [ground for ground in grounds if isinstance(ground, Statement)],
     }

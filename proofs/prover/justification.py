@@ -1,0 +1,79 @@
+"""Prove one step from its reasons, or say why that fails."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import TYPE_CHECKING
+
+from proofs.kernel import Formula, KernelError, LimitError, Theorem, conjoin, conjuncts, weaken
+from proofs.language.errors import Span, UndecidedError
+from proofs.language.syntax import Statement
+from proofs.prover.deduction import derive, detached, says_something_exists
+from proofs.prover.reasons import theorems_of
+from proofs.prover.state import Goal, State, StepError
+from proofs.prover.steps import Reason
+from proofs.tactics import Unproved, attempt
+from proofs.tactics.budget import BudgetSpentError, budget
+
+if TYPE_CHECKING:
+    from proofs.prover.counterexample import Counterexample
+
+FIRST_TRY = 0.15
+"""The share of a full search that a step gets before it is suspected of being false."""
+
+
+class _UnjustifiedError(Exception):
+    def __init__(self, counterexample: Counterexample | None, hint: str = "") -> None:
+        super().__init__(hint)
+        self.counterexample, self.hint = counterexample, hint
+
+
+@contextmanager
+def checking(span: Span, state: State, goal: Statement, cause: str = "this step is not proved") -> Iterator[None]:
+    """Report whatever stops a proof as the failure of the step at `span`."""
+    try:
+        yield
+    except _UnjustifiedError as error:
+        raise StepError(cause + error.hint, span, state, goal, error.counterexample) from None
+    except (Unproved, BudgetSpentError):
+        raise StepError(cause, span, state, goal) from None
+    except LimitError as error:
+        raise StepError(f"{cause}: {error}", span, state, goal) from None
+    except RecursionError:
+        raise StepError(f"{cause}: the proof or the search for it is nested too deeply", span, state, goal) from None
+    except UndecidedError as error:
+        raise StepError(error.cause, error.span or span, state, goal) from None
+    except KernelError as error:
+        raise StepError(f"the kernel refuses this step: {error}", span, state, goal) from None
+
+
+def justify(goal: Goal, reasons: Sequence[Reason], state: State) -> Theorem:
+    """With reasons, from them and from what has no label; without, from every fact in scope. Use it in `checking`."""
+    previous = [state.previous.theorem] if state.previous and not (reasons and state.previous.label) else []
+    theorems = detached([*theorems_of(reasons, state), *previous], state.background) if reasons else previous
+    search: Callable[[], Theorem] = partial(_from_reasons if reasons else _from_all, goal.formula, theorems, state)
+    with suppress(Unproved, BudgetSpentError), budget(FIRST_TRY):
+        return search()
+    if found := state.counterexample(goal.statement):
+        raise _UnjustifiedError(found)
+    with suppress(Unproved):
+        return search()
+    with suppress(Unproved, BudgetSpentError), budget(FIRST_TRY):
+        if reasons and attempt(goal.formula, state.everything.knowing(*theorems)):
+            raise _UnjustifiedError(None, ": it follows from the facts in scope, but not from its reasons alone")
+    raise _UnjustifiedError(None)
+
+
+def _from_reasons(goal: Formula, theorems: Sequence[Theorem], state: State) -> Theorem:
+    return derive(goal, state.background.knowing(*theorems), theorems)
+
+
+def _from_all(goal: Formula, previous: Sequence[Theorem], state: State) -> Theorem:
+    near, parts = state.background.knowing(*previous), []
+    existences = [fact.theorem for fact in reversed(state.facts) if says_something_exists(fact.theorem.conclusion)]
+    for part in conjuncts(goal):
+        found = state.everything.lookup(part) or attempt(part, near, effort=1)
+        parts.append(found or derive(part, state.everything, existences))
+    return weaken(conjoin(*parts), goal)
