@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import json
 import os
@@ -72,7 +73,7 @@ def _print(format: Printed, result: Any, document: Callable[[], Document], detai
 def _page(blocks: Sequence[Block], problem: Problem | None = None) -> Document:
     from proofs.writeup.document import Document, Scope
 
-    return Document(problem and problem.title, (Scope(tuple(blocks), problem.notation if problem else ()),))
+    return Document(problem.title if problem else None, (Scope(tuple(blocks), problem.notation if problem else ()),))
 
 
 def _tell(notes: Sequence[object]) -> None:
@@ -231,6 +232,9 @@ def confirm(
             from numeric.claims.blocks import claim_confirmations_blocks
             from proofs.language.data import apply_settings, read_data
 
+            if data and data.suffix.lower() != ".json":
+                mend = "For a table, use `zerogap perceptron DATA` or `zerogap svm DATA --lambda L --loo`."
+                raise InputError(f"{data}: a claim takes its data as JSON", mend=mend)
             values = apply_settings(read_data(data) if data else {}, settings or ()) if data or settings else None
             claims = numeric.confirm_claims(target, trials=trials, seed=seed, data=values, progress=progress)
         else:
@@ -335,9 +339,19 @@ def svm(
     from numeric.svm.blocks import svm_blocks
 
     table = read_table(data, _table_options(label, positive, classes, drop, header, encoding))
-    shape = {"kernel": kernel, "degree": degree, "gamma": gamma, "coef0": coef0}
     with _progress("Fitting") as progress:
-        result = fit_svm(table, penalty, C=cost, loo=loo, exact=exact, progress=progress, **shape)  # type: ignore[arg-type]
+        result = fit_svm(
+            table,
+            penalty,
+            C=cost,
+            loo=loo,
+            exact=exact,
+            kernel=kernel,
+            degree=degree,
+            gamma=gamma,
+            coef0=coef0,
+            progress=progress,
+        )
     _print(format, result, lambda: _page(svm_blocks(result)))
 
 
@@ -424,6 +438,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    # Terms are many, small and long-lived: at Python's own pace, collection costs a tenth of a derivation.
+    gc.set_threshold(200_000, 50, 100)
     try:
         app(arguments, prog_name="zerogap")
     except InputError as error:
