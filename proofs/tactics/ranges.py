@@ -91,4 +91,5 @@ def align(index: Symbol, count: Term, body: Term, context: Context) -> Theorem |
         return _split(index, offset + 1, ZERO, high, unshifted, context) if offset.constant is not None else None
     if not 0 < abs(extra := count.coefficient(())) <= MAX_UNROLLED:
         return None
-    return _split(index, 1, count - max(extra, 0), count - min(extra, 0), body, context)
+    shorter, longer = (count - extra, count) if extra > 0 else (count, count - extra)
+    return _split(index, 1, shorter, longer, body, context)

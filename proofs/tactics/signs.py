@@ -90,7 +90,10 @@ def evident(goal: Formula, context: Context) -> Theorem | None:
     """A proof that needs no search, or `None`."""
     if (value := truth_value(goal)) is not None:
         return trivial(goal) if value else None
-    return context.lookup(goal) or context.remember(goal, lambda: _evident(goal, context), lambda _: True)
+    try:
+        return context.lookup(goal) or context.remember(goal, lambda: _evident(goal, context), lambda _: True)
+    except Unproved:
+        return None
 
 
 def show(goal: Formula, context: Context) -> Theorem:
@@ -343,13 +346,11 @@ def _atom_sign(atom: Atom, unit: int, context: Context) -> Theorem | None:
         weak = conjunct(definition("sqrt", first), ge(term))
         if (positive := evident(gt(first), context)) is None:
             return weak
-        squared = root_squared(first, context)
-        return contradiction(
-            gt(term), lambda denial: combine(gt(0), [(1, product(weak, denial)), (1, squared), (1, positive)])
-        )
+        parts = [(1, root_squared(first, context)), (1, positive)]
+        return contradiction(gt(term), lambda denial: combine(gt(0), [(1, product(weak, denial)), *parts]))
     if atom.function == "pow" and unit > 0 and (signed := sign(first, context)):
-        positive = fact(specialise(cite("exp_positive"), last * call("log", first)))
-        return _power_sign(atom, gt(term) if is_strict(signed) else ge(term), positive, (eq(first), eq(last)), context)
+        as_exp = fact(specialise(cite("exp_positive"), last * call("log", first)))
+        return _power_sign(atom, gt(term) if is_strict(signed) else ge(term), as_exp, (eq(first), eq(last)), context)
     if atom.function in ("abs", "max"):
         sides = (first, -first) if atom.function == "abs" else (first, last)
         known = [fact(found) for side in sides if (found := sign(side * unit, context))]
@@ -362,26 +363,27 @@ def _atom_sign(atom: Atom, unit: int, context: Context) -> Theorem | None:
     return None
 
 
-def defined_value(atom: Call, context: Context, plain: bool = False) -> Theorem | None:
-    """The equation for the atom in the first case of its definition that evidently holds; if `plain`, a number."""
+def defined_values(atom: Call, context: Context, plain: bool = False) -> Iterator[Theorem]:
+    """The equation for the atom in each case of its definition that evidently holds; if `plain`, only numbers."""
     meaning = definition(atom.function, *atom.arguments)
     for part in conjuncts(meaning.conclusion):
         *conditions, value = disjuncts(part)
         if isinstance(value, Relation) and not (plain and value.term.atoms != (atom,)):
             met = [evident(condition.negation, context) for condition in conditions]
             if all(met):
-                return apply(conjunct(meaning, part), *filter(None, met))
-    return None
+                yield apply(conjunct(meaning, part), *filter(None, met))
 
 
-def _power_sign(atom: Call, goal: Relation, positive: Fact, splits: tuple[Formula, ...], context: Context) -> Theorem:
-    if (value := defined_value(atom, context)) is None and splits:
-        return by_cases(
-            splits[0], goal, lambda case: _power_sign(atom, goal, positive, splits[1:], context.knowing(case))
-        )
-    if (found := value and linear.derive(goal, [fact(value), positive])) is None:
+def defined_value(atom: Call, context: Context, plain: bool = False) -> Theorem | None:
+    return next(defined_values(atom, context, plain), None)
+
+
+def _power_sign(atom: Call, goal: Relation, as_exp: Fact, splits: tuple[Formula, ...], context: Context) -> Theorem:
+    if (found := linear.derive(goal, [*map(fact, defined_values(atom, context)), as_exp])) is not None:
+        return found
+    if not splits:
         raise Unproved(goal)
-    return found
+    return by_cases(splits[0], goal, lambda case: _power_sign(atom, goal, as_exp, splits[1:], context.knowing(case)))
 
 
 def root_squared(term: Term, context: Context) -> Theorem:
