@@ -132,7 +132,7 @@ def _sides(moving: Term, fixed: Term, equality: bool = False) -> list[Term]:
 def arranged(
     rows: Sequence[Affine], variables: frozenset[Symbol], context: Context
 ) -> tuple[list[Constraint], list[Constraint]]:
-    """The general constraints, equations first, and the bounds. None is repeated or holds whatever the variables are."""
+    """The general constraints, equations first, and the bounds. None is repeated or always holds."""
     equations: dict[tuple[Term, ...], Constraint] = {}
     bounds: list[_Bounds] = []
     for row in rows:

@@ -201,7 +201,7 @@ def _cuts(term: Term, cell: Cell, axis: int, context: Context) -> list[Term]:
     chain = [low - 1, *_in_order(inner, context), high]
     doubtful = [b - a for a, b in itertools.pairwise(chain) if not evident(le(a, b), context)]
     for room in doubtful if inner else ():
-        if len(room.free) == 1 and (size := next(iter(room.free))).sort == "size":
+        for size in (x for x in room.free if x.sort == "size"):
             if (short := (size() - room).constant) is not None:
                 raise TooShortError(size, int(short))
     return [] if doubtful else chain[1:-1]

@@ -121,7 +121,7 @@ class _Checker:
     def refusal(self, typed: Expr, form: Term, environment: Environment) -> UndecidedError:
         quoted = f"`{to_source(typed)}`"
         if evident(ge(-form), self.context):
-            mend = "Only a convex function can be minimised or bounded above, and a concave one maximised or bounded below."
+            mend = "What is minimised or bounded above must be convex; what is maximised or bounded below, concave."
             return UndecidedError(f"the problem is not convex: {quoted} curves the wrong way", typed.span, mend)
         declarations = environment.scope.declarations
         unsigned = [

@@ -111,7 +111,7 @@ def _with_kernel(
 
     def called(node: N) -> N:
         if isinstance(node, Multiply):
-            parts = sorted(map(called, factors(node)), key=lambda each: isinstance(each, Call))
+            parts = sorted((called(each) for each in factors(node)), key=lambda each: isinstance(each, Call))
             return cast(N, build.multiply(*parts))
         base, indices = (node.base, node.indices) if isinstance(node, Subscript) else (node, ())
         if not isinstance(base, Name) or base.text not in pairs:

@@ -274,6 +274,5 @@ def strong_duality_in_words(derived: Derivation) -> Prose:
         return ("The constraints are affine, so the two optimal values are equal whenever the primal is feasible.",)
     demands = ["satisfies each constraint that is not affine strictly"] * curved
     demands += ["lies in the interior of the functions' domain"] * interior
-    return (
-        f"The two optimal values are equal under Slater's condition, which is assumed: some feasible point {' and '.join(demands)}.",
-    )
+    slater = f"some feasible point {' and '.join(demands)}"
+    return (f"The two optimal values are equal under Slater's condition, which is assumed: {slater}.",)

@@ -133,7 +133,7 @@ class Saddle:
         return implies(self.dual.feasible, self.above(self.dual.objective))
 
     def infimum(self) -> Formula:
-        """If the Lagrangian is nowhere below `c`, then the dual's constraints hold and its objective is at least `c`."""
+        """If the Lagrangian is nowhere below `c`, the dual's constraints hold and its objective is at least `c`."""
         c = fresh("c", "real")
         reached = exists(self.kept, all_of(self.dual.feasible, ge(self.primal.sign * (self.dual.objective - c()))))
         return implies(self.signs, forall(c, implies(self.above(c()), reached)))
@@ -171,7 +171,7 @@ def saddle(primal: Problem, lagrangian: Expr, signs: Sequence[Constraint], dual:
 
 
 def at_no_gap(primal: Problem, dual: Problem, statements: Sequence[Statement], environment: Environment) -> Formula:
-    """At feasible points with equal objectives, the statements hold. The points agree on any variable that they share."""
+    """The statements hold at feasible points that have equal objectives and agree on the variables they share."""
     first, second = program(primal), program(dual)
     level = all_of(first.feasible, second.feasible, eq(first.objective, second.objective))
     return implies(level, stated(statements, environment))

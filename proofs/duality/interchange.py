@@ -32,7 +32,7 @@ from proofs.tactics.ranges import slope
 def atom_by_atom(
     term: Term, images: dict[Atom, tuple[Term, Theorem]], meaning: Callable[[Term], Term]
 ) -> tuple[Term, Theorem]:
-    """The term with each atom replaced by its image, and that its `meaning` is the term, as each image's is the atom."""
+    """The term with each atom's image put in, and that its `meaning` is the term, as each image's is the atom."""
     parts, certificate = [], []
     for monomial, coefficient in term.monomials:
         atoms, done = [atom for atom, power in monomial for _ in range(power)], ONE * coefficient

@@ -155,7 +155,7 @@ def _part(node: N, kind: str, features: _Features, environment: Environment) -> 
             raise ExposedError
     except ExposedError:
         quoted = to_source(node.operand if isinstance(node, Negate) else node)
-        cause = f"the dual has no kernel form: {kind} `{quoted}` needs more of the feature space than inner products of its points"
+        cause = f"the dual has no kernel form: {kind} `{quoted}` uses features outside inner products of points"
         raise UndecidedError(
             cause, mend="A kernel form needs a penalty on the squared Euclidean norm of the weights."
         ) from None
@@ -247,9 +247,5 @@ def _steps(features: _Features, shown: Problem, decision: Sequence[Statement]) -
     meaning = "" if calls else f" The same letter stands for the matrix of its values on those {kinds}, in order."
     yield Step((*opening, f" can take the place of the inner product.{meaning} The dual becomes"), (shown,))
     if decision:
-        yield Step(
-            (
-                "The weights are a combination of the feature vectors, so the fitted function at a new point needs only the kernel:",
-            ),
-            tuple(decision),
-        )
+        reason = "The weights are a combination of the feature vectors, so a new point needs only the kernel too:"
+        yield Step((reason,), tuple(decision))

@@ -106,7 +106,7 @@ def _feasibility(derived: Derivation) -> Iterator[Condition]:
     lagrangian, problem = derived.lagrangian, derived.lagrangian.problem
     names = iter(each.declaration.name for each in lagrangian.multipliers)
     for constraint in problem.constraints:
-        about = [next(names) for _ in constraint.comparison.relations][0]
+        about, *_ = [next(names) for _ in constraint.comparison.relations]
         yield Condition("primal feasibility", statement_of(constraint), about)
     variables = {each.name for each in problem.variables}
     for statement in implied_domain(problem):

@@ -76,8 +76,8 @@ def minimisation_steps(function: DualFunction, slopes: Gradient, outright: DualF
         yield Step((*reason, f", so it is {extreme} where its derivatives vanish.{cut} That is,"), tuple(displays))
     if outright:
         yield from _outright_steps(outright, shape, side)
-        reason = "A dual problem needs variables, so it keeps those of the primal (Dorn's form), under"
-        yield Step((reason,), function.problem.constraints)
+        keeps = "A dual problem needs variables, so it keeps those of the primal (Dorn's form), under"
+        yield Step((keeps,), function.problem.constraints)
         return
     for kind in ("square", "perspective", "linear", "kept"):
         blocks = [block for block in elimination.blocks if block.kind == kind and block.function != ZERO]
@@ -119,8 +119,8 @@ def _polynomial_step(blocks: Sequence[Block], shape: str, side: str) -> Step:
                 (
                     "The curvature in ",
                     *names,
-                    f" depends on the multipliers. Where it is 0, the Lagrangian is unbounded {side} unless the slope is 0 "
-                    "too, and 0/0 then counts as 0. Elsewhere stationarity gives",
+                    f" depends on the multipliers. Where it is 0, the Lagrangian is unbounded {side} unless the "
+                    "slope is 0 too, and 0/0 then counts as 0. Elsewhere stationarity gives",
                 ),
                 solutions,
             )
@@ -129,8 +129,9 @@ def _polynomial_step(blocks: Sequence[Block], shape: str, side: str) -> Step:
                 (
                     "The Lagrangian is linear in ",
                     *names,
-                    f", so it is unbounded {side} unless {'their coefficients vanish' if several else 'the coefficient vanishes'}. "
-                    f"{'These variables drop' if several else 'The variable drops'} out, and the dual gains",
+                    f", so it is unbounded {side} unless ",
+                    "their coefficients vanish. They drop" if several else "the coefficient vanishes. It drops",
+                    " out, and the dual gains",
                 ),
                 constraints,
             )
@@ -138,7 +139,7 @@ def _polynomial_step(blocks: Sequence[Block], shape: str, side: str) -> Step:
         (
             "The stationarity condition cannot be solved for ",
             *names,
-            f" in closed form, so the dual keeps {'these variables' if several else 'that variable'} (Dorn's form), under",
+            f" in closed form, so the dual keeps {'them' if several else 'it'} (Dorn's form), under",
         ),
         constraints,
     )
@@ -181,9 +182,9 @@ def simplification_steps(step: Simplification, final: bool) -> Iterator[Step]:
     several = len(step.eliminated) > 1
     if step.slack:
         sentence = (
-            " appear in no other place, so they only take up slack. Drop them, and require that these are not negative:"
+            " appear nowhere else, so they only take up slack. Drop them, and require that these are not negative:"
             if several
-            else " appears in no other place, so it only takes up slack. Drop it, and require that this is not negative:"
+            else " appears nowhere else, so it only takes up slack. Drop it, and require that this is not negative:"
         )
         yield Step(("The multipliers " if several else "The multiplier ", *names, sentence), equations)
     else:

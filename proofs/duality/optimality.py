@@ -26,6 +26,7 @@ from proofs.duality.reasoning import (
 )
 from proofs.kernel import (
     Formula,
+    Relation,
     Row,
     Symbol,
     Theorem,
@@ -60,7 +61,7 @@ class Product:
     sign: int
 
     @property
-    def vanishes(self) -> Formula:
+    def vanishes(self) -> Relation:
         return eq(self.sign * self.row.weight * self.row.function)
 
 

@@ -87,7 +87,7 @@ def at_greatest(minimum: Minimum, bounded: Theorem, bound: Term) -> Theorem:
 
 
 def inhabited(theorem: Theorem, minimum: Minimum, lagrangian: Lagrangian) -> Theorem:
-    """The theorem without the block's domain among its hypotheses: were that empty, no lower bound would be greatest."""
+    """The theorem without the hypothesis of the block's domain: were that empty, no bound would be greatest."""
     if minimum.domain == TRUE or minimum.domain not in theorem.hypotheses:
         return theorem
     least = lower(minimum.value, lagrangian.environment)

@@ -55,13 +55,13 @@ def vertex(curvature: Term, scale: Term) -> tuple[Ratio, Ratio]:
         return (add if polynomial.is_Add else multiply)(map(restored, polynomial.args))
 
     def factors(polynomial: Any) -> tuple[Term, ...]:
-        terms = [restored(each) for each in sympy.Mul.make_args(polynomial)]
+        number, powers = sympy.factor_list(polynomial)
+        terms = [restored(number), *(restored(base) for base, power in powers for _ in range(power))]
         sums = [term for term in terms if len(term.monomials) > 1]
         return (multiply([ONE, *(term for term in terms if term not in sums)]), *sums)
 
     def ratio(coefficient: Any) -> Ratio:
-        above, below = sympy.fraction(sympy.factor(coefficient))
-        return Ratio(factors(above), factors(below))
+        return Ratio(*map(factors, sympy.fraction(sympy.together(coefficient))))
 
     v, s = sympy.symbols("v s")
     block = converted(curvature) * v**2 + converted(scale) * s * v

@@ -8,6 +8,7 @@ from functools import cache
 
 from proofs.duality.interchange import is_triangular, rectangular
 from proofs.kernel import (
+    ONE,
     ZERO,
     Formula,
     Quantifier,
@@ -228,7 +229,7 @@ def _level_parabola() -> Theorem:
     bounded = assume(forall(_T, ge(_T() * p + _T() ** 2 * q)))
     unit = cancellation(size, Context().knowing(summed_up(gt(size), square(q))))
     scaled = product(specialise(bounded, -p / size), square(size))
-    certificate = [(1, scaled), (p**2 * (size - q * (size / size + 1)), unit), (1, square(p * (q - Fraction(1, 2))))]
+    certificate = [(ONE, scaled), (p**2 * (size - q * (size / size + 1)), unit), (ONE, square(p * (q - ONE / 2)))]
     no_square = combine(le(p**2), [(weight * Fraction(4, 3), known) for weight, known in certificate])
     return generalise_all([_P, _Q], discharge(bounded.conclusion, root_of_zero(p, no_square)))
 

@@ -84,7 +84,7 @@ class Solved:
         return settled(inside(around, context), ends)
 
 
-def _ends(own: Interval, outer: Interval) -> list[Formula]:
+def _ends(own: Interval, outer: Interval) -> Sequence[Formula]:
     index, low, high = own
     return [ge(index(), low)] * (low != outer[1]) + [le(index(), high)] * (high != outer[2])
 
@@ -116,7 +116,7 @@ class Eliminated:
 
 
 def solved_for(row: Affine, cell: Cell, context: Context) -> Solved | None:
-    """The equation solved for an entry of the variable, if that entry runs once through a box as the row's indices do."""
+    """The equation solved for an entry of the variable, if that runs once through a box as the row's indices do."""
     own = holding(row.term, [cell.symbol])
     found = [atom for atom in own.atoms if cell.symbol in atom.free]
     if not row.equality or len(found) != 1 or not isinstance(entry := found[0], Entry):

@@ -237,7 +237,7 @@ def _curved_or_level(quadratic: Quadratic, bounded: Theorem, weight: Term, settl
         along, line = instantiated(bounded, spike), substitute(quadratic.function, spike)
         parabola = (weight + term_of(settled)) * t * t + quadratic.slope * t
         same = equal(line, parabola, cell.inside(quadratic.context))
-        certificate = [(1, along), (-1, same), (-t * t, settled), (1, product(case, square(t)))]
+        certificate = [(ONE, along), (-ONE, same), (-t * t, settled), (ONE, product(case, square(t)))]
         return weaken(no_slope(length, combine(ge(term_of(along) - line + quadratic.slope * t), certificate)), goal)
 
     return by_cases(gt(weight), goal, branch)

@@ -116,7 +116,7 @@ def _dual_reaches(derived: Derivation, certified: Theorem, bounded: Theorem, dua
 
 
 def _convex(derived: Derivation) -> Theorem:
-    """Quadratics lie below their chords, by `t*(1 - t)` times their part of degree 2 at the step; so does each piece."""
+    """Each piece lies below its chords, and each quadratic by `t*(1 - t)` times its part of degree 2 at the step."""
     lagrangian, t = derived.lagrangian, fresh("t", "real")
     primal, curvature = lagrangian.primal, lagrangian.curvature
     directions = {x: fresh(x) for x in primal.variables}

@@ -55,7 +55,7 @@ def no_better_by(
     feasible: Prover = gathered,
     improves: Prover = prove,
 ) -> Theorem:
-    """`goals.no_better(problem, other)`, because each feasible point of `problem` gives one of `other` that is no worse.
+    """`goals.no_better(problem, other)`, as each feasible point of `problem` gives one of `other` that is no worse.
 
     A variable of `other` that `point` leaves out keeps its value. The provers get a context that has the feasibility.
     """

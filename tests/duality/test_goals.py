@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from proofs.duality import goals
-from proofs.duality.dual import derivation
+from proofs.duality.dual import derivation, weak_duality
 from proofs.duality.refusals import NO_PROOF
 from proofs.duality.transfer import no_better_by
 from proofs.kernel import KernelError, assume
@@ -31,16 +31,27 @@ def mutants(dual):
 
 
 @pytest.mark.parametrize("name", ["svm_hard", "lp_standard", "qp_inequality"])
-def test_no_mutant_can_be_proved_to_be_the_dual_function(name):
-    function = derivation(load_problem(name)).function
-    for mutant in mutants(function.problem):
-        forged = replace(function, problem=mutant)
+def test_no_mutant_gets_the_theorems_of_a_dual(name):
+    derived = derivation(load_problem(name))
+
+    def checked_as(problem):
+        return replace(derived, function=replace(derived.function, problem=problem), simplifications=()).dual
+
+    assert checked_as(derived.function.problem).problem == derived.function.problem
+    for mutant in mutants(derived.function.problem):
         with pytest.raises(NO_PROOF):
-            goals.accept(forged.lower_bound(), forged.saddle.lower_bound(), mutant.setting)
-            goals.accept(forged.infimum(), forged.saddle.infimum(), mutant.setting)
+            checked_as(mutant)
 
 
-@pytest.mark.parametrize("name", ["svm_soft", "svdd", "markowitz", "nu_svm"])
+def test_a_dual_without_its_signs_is_still_the_infimum_but_gives_no_bound():
+    derived = derivation(load_problem("qp_inequality"))
+    unsigned = replace(derived.function, problem=replace(derived.function.problem, constraints=()))
+    goals.accept(unsigned.infimum(), unsigned.saddle.infimum(), derived.primal.setting)
+    with pytest.raises(NO_PROOF):
+        weak_duality(replace(derived, function=unsigned), derived.primal, unsigned.problem, None)
+
+
+@pytest.mark.parametrize("name", ["svm_soft", "svdd", "svr_epsilon", "nu_svm"])
 def test_the_theorems_of_a_dual_say_nothing_of_its_mutants(name):
     derived = derivation(load_problem(name))
     theorems, dual = derived.dual.theorems, derived.dual.problem
