@@ -5,15 +5,19 @@ Both get the same data and the same solver. CVXPY stops at its default tolerance
 
 from __future__ import annotations
 
+import sys
 import time
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from timeit import timeit
 from typing import Any
 
 import cvxpy as cp
 import numpy as np
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from numeric.arrays.data import data_of
 from numeric.confirm import confirm

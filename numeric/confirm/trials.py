@@ -200,7 +200,7 @@ def _verdict(trials: list[Trial], given: Trial | None) -> Literal["confirmed", "
     outcomes = [trial.outcome for trial in ([given, *trials] if given else trials)]
     if "refuted" in outcomes:
         return "refuted"
-    # Opposite an unbounded side, a problem is often infeasible by an arbitrarily small amount, which no solver can tell.
+    # Opposite an unbounded side, a problem is often infeasible by an amount too small for any solver to tell.
     failed = sum(
         trial.outcome == "failed" and "unbounded" not in (trial.primal.status, trial.dual.status) for trial in trials
     )
