@@ -99,7 +99,8 @@ class Summand:
     @cached_property
     def conditions(self) -> list[Formula]:
         """The constraints, and the domain of the functions in them and in the conjugate."""
-        implied = [each for part in (self.conjugate, *self.constraints) for each in domain_in(part, self.place)]
+        parts: list[Expr | Constraint] = [self.conjugate, *self.constraints]
+        implied = [each for part in parts for each in domain_in(part, self.place)]
         return [self.place.formula(each) for each in (*map(build.statement_of, self.constraints), *implied)]
 
     @cached_property
@@ -190,7 +191,8 @@ def _slope_at(variable: Declaration, slope: Expr, argument: Expr) -> Expr:
     """The slope of a variable's general member, at the member or the entry that is the argument."""
     indices: tuple[Expr, ...] = ()
     while isinstance(argument, Subscript):
-        argument, indices = argument.base, argument.indices + indices
+        indices = argument.indices + indices
+        argument = argument.base
     own = {axis.index: index for axis, index in zip(variable.ranges, indices, strict=False)}
     member, within = substitute_names(slope, own), indices[len(own) :]
     return entry_of(member, *within) if within else member

@@ -30,5 +30,5 @@ def domain_in(node: Expr | Constraint, place: Place) -> list[Statement]:
 def implied_domain(problem: Problem) -> tuple[Statement, ...]:
     """The domain of a problem. It is empty for a polynomial one, whatever its degree in the multipliers."""
     place = Place.of(problem)
-    parts = (problem.objective, *problem.constraints)
+    parts: list[Expr | Constraint] = [problem.objective, *problem.constraints]
     return tuple(dict.fromkeys(each for part in parts for each in domain_in(part, place)))

@@ -25,6 +25,7 @@ from proofs.duality.transfer import no_better_by
 from proofs.kernel import (
     Formula,
     Junction,
+    Operand,
     Relation,
     Term,
     Theorem,
@@ -135,12 +136,13 @@ class _Transfer:
         ties = [self.tie(link, place) for link in links]
         coefficient = sign * place.term(use.coefficient)
         if site.is_extremum:
-            rise = coefficient * (place.term(site.replacement) - place.term(use.typed))
+            change = coefficient * (place.term(site.replacement) - place.term(use.typed))
             weight = coefficient * place.term(use.reading.factor)
-            parts = [] if self.forward else [(1, product(prove(ge(weight), place.context), ties[0]))]
-            return certify(eq(rise) if self.forward else ge(rise), parts, place.context)
+            slack = [] if self.forward else [(1, product(prove(ge(weight), place.context), ties[0]))]
+            return certify(eq(change) if self.forward else ge(change), slack, place.context)
+        parts: list[tuple[Operand, Theorem]] = []
         if self.forward:
-            domain, parts = [self.fact(place, each) for each in domain_of(use)], []
+            domain = [self.fact(place, each) for each in domain_of(use)]
         else:
             domain, rise = self.unsplit(site, dict(zip(map(id, links), ties, strict=True)), place)
             weight = use.function.sign * coefficient * place.term(use.reading.factor)
@@ -154,8 +156,7 @@ class _Transfer:
         """How the link's variable compares with what it stands for, for each entry; going forward, its constraints."""
         entries = place.inside(link.ranges)
         if link.tie == "=":
-            whole = build.forall(link.ranges, link.comparisons[0])
-            return conjoin() if self.forward else self.fact(place, whole)
+            return conjoin() if self.forward else self.fact(place, build.forall(link.ranges, link.comparisons[0]))
         pieces = []
         for (ranges, side), split in zip(link.sides, link.comparisons, strict=True):
             inner, typed = entries.inside(ranges), build.compare(side.typed, link.tie, link.member)

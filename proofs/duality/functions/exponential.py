@@ -89,7 +89,8 @@ def _read_log_sum_exp(product: Product) -> Reading | None:
     match _sum_under_log(product):
         case Fold("sum", body, ranges), Reading() as around:
             while isinstance(body, Fold) and body.operator == "sum":
-                body, ranges = body.body, ranges + body.ranges
+                ranges += body.ranges
+                body = body.body
             u, constants = _exponent(product.of(body))
             return replace(around, arguments=(u,), ranges=ranges, requires=around.requires + positive(constants))
     return None

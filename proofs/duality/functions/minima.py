@@ -23,6 +23,7 @@ from proofs.duality.reasoning import equal, gathered, summed_up, total
 from proofs.kernel import (
     FALSE,
     ONE,
+    Entry,
     Formula,
     Symbol,
     Term,
@@ -177,8 +178,9 @@ class _Block:
         inner = self.place.inside(self.summand.arguments.ranges if self.summand.is_vector(tree) else ())
         axes, entry = lower_tensor(tree, inner.environment).open()
         within = [index() - low + 1 for index, low, _ in (*inner.intervals[len(self.place.intervals) :], *axes)]
-        indices = [index.atoms[0].symbol for index in entry.atoms[0].indices]
-        return family(indices, value(*within))
+        at = [position for atom in entry.atoms if isinstance(atom, Entry) for position in atom.indices]
+        indices = [index for position in at for index in position.free]
+        return family(indices, value if isinstance(value, Term) else value(*within))
 
     def _finite(self, bounded: Theorem, bound: Term) -> Theorem:
         """That the conjugate is finite at the general index.

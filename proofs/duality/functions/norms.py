@@ -37,12 +37,12 @@ def squared_vector(product: Product) -> tuple[Expr, tuple[Range, ...]] | None:
         case Norm(u, "2"), _:
             return u, ()
         case _, (Transpose(u), again) if u == again:
-            return (u, ()) if product.varying in pairwise(product.factors) else None
+            return (u, ()) if (Transpose(u), u) in pairwise(product.factors) else None
         case _, (Fold("sum", body, ranges),):
             inside = product.of(body)
-            u = squared_scalar(inside)
-            if u and not inside.varying_divisors and inside.coefficient == 1 and not inside.divisors:
-                return (u, ranges) if inside.factors == inside.varying else None
+            entry = squared_scalar(inside)
+            if entry and not inside.varying_divisors and inside.coefficient == 1 and not inside.divisors:
+                return (entry, ranges) if inside.factors == inside.varying else None
     return None
 
 

@@ -31,7 +31,8 @@ ARGUMENTS, SLOPES = ("u", "v"), ("s", "r")
 
 
 def _placeless(node: N) -> N:
-    return replace(map_children(node, _placeless), span=None)
+    inner: N = map_children(node, _placeless)
+    return replace(inner, span=None)
 
 
 @cache

@@ -135,7 +135,7 @@ def by_expansion(term: Term, context: Context) -> Theorem:
 
 
 def _expanded(term: Term, context: Context) -> Theorem:
-    """`term = expansion`, in which no exponential is of a sum, a negative or a logarithm, and powers are exponentials."""
+    """`term = expansion`, with powers as exponentials, and no exponential of a sum, a negative or a logarithm."""
     steps, current = [], term
     while equation := next(filter(None, (_step(atom, context) for atom in current.atoms)), None):
         step = rewrite(current, [equation], context)

@@ -233,7 +233,8 @@ class _Splitter:
         function, reading, place = use.function, use.reading, use.place
         if in_objective and (shared := self.with_square(use, weight)):
             return shared
-        trees, links = [], []
+        trees: list[Expr] = []
+        links: list[Link | None] = []
         for position, argument in enumerate(reading.arguments):
             ranges = () if position else reading.ranges
             own = None if use.quadratic else own_entry(argument, place.inside(ranges))
@@ -370,7 +371,8 @@ def _check_weight(use: Use, sign: int, weight: Expr) -> None:
             argument for argument in use.reading.arguments if degree(argument, place.inside(use.reading.ranges)) > 1
         ]
         if inner:
-            cause = f"is not {'convex' if sign > 0 else 'concave'} by the rules of composition: its outer function is {curvature}"
+            wanted = "convex" if sign > 0 else "concave"
+            cause = f"is not {wanted} by the rules of composition: its outer function is {curvature}"
             raise refusal(use.typed, cause, composition_mend(use.typed, inner[0], place.varies))
         raise refusal(
             use.typed, f"makes the problem non-convex: {quoted(base)} is {curvature}, and enters with the wrong sign"

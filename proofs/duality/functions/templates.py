@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from proofs.duality.functions.places import Place
 from proofs.duality.functions.record import ARGUMENTS, expression, statement
@@ -48,7 +48,9 @@ class Arguments:
 
 def fill(text: str, arguments: Arguments, place: Place) -> Statement:
     """One of a record's statements. If it speaks of entry `k`, then it does so for each."""
-    return _filled(statement(text), arguments, place)
+    template = statement(text)
+    each = [Range("k", ONE, Name("n"))] if "k" in free_names(template) else []
+    return _filled(build.forall(each, template), arguments, place)
 
 
 def fill_expression(text: str, arguments: Arguments, place: Place, plain: bool = False) -> Expr:
@@ -89,18 +91,12 @@ def _filled(template: N, arguments: Arguments, place: Place, plain: bool = False
             case Norm(Name(vector), order) if arguments.ranges:
                 return _norm_of_entries(entry(vector, "k"), order, arguments.ranges)
             case Fold(operator, body, (Range(index),)):
-                return Fold(operator, _visited(body), (range_for(index),))
+                return Fold(operator, cast(Expr, visit(body)), (range_for(index),))
             case Quantified(quantifier, (Range(index),), body):
-                return Quantified(quantifier, (range_for(index),), _visited(body))
+                return Quantified(quantifier, (range_for(index),), cast(Statement, visit(body)))
         return map_children(node, visit) if plain else tidy(map_children(node, visit))
 
-    def _visited(node: N) -> N:
-        result: N = visit(node)  # type: ignore[assignment]
-        return result
-
-    if isinstance(template, Statement) and "k" in free_names(template):
-        return build.forall([range_for("k")], _visited(template))  # type: ignore[return-value]
-    return _visited(template)
+    return cast(N, visit(template))
 
 
 def _norm_of_entries(entry: Expr, order: str, ranges: tuple[Range, ...]) -> Expr:

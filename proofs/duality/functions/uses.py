@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from proofs.duality.functions.advice import quoted, refusal, unsupported
 from proofs.duality.functions.exponential import LOG_SUM_EXP
@@ -38,7 +38,6 @@ from proofs.language.syntax import (
 )
 from proofs.language.trees import (
     all_names,
-    binders_of,
     children,
     free_names,
     fresh_index,
@@ -183,18 +182,20 @@ def _nested(inner: Function, reading: Reading, place: Place) -> Reading:
 def unshadowed(node: N, taken: Collection[str]) -> N:
     """The same tree, with no index named as anything around it."""
     if isinstance(node, Fold | Constraint):
-        for position, binder in enumerate(node.ranges):
-            if binder.index in taken:
-                node = _with_index(node, position, fresh_index({*taken, *all_names(node)}))
-            taken = {*taken, node.ranges[position].index}
+        binder: Fold | Constraint = node
+        for position, axis in enumerate(binder.ranges):
+            if axis.index in taken:
+                binder = _with_index(binder, position, fresh_index({*taken, *all_names(binder)}))
+            taken = {*taken, binder.ranges[position].index}
+        return cast(N, map_children(binder, lambda child: unshadowed(child, taken)))
     return map_children(node, lambda child: unshadowed(child, taken))
 
 
-def _with_index(node: N, position: int, name: str) -> N:
-    ranges = node.ranges if isinstance(node, Fold | Constraint) else ()
-    later = substitute(replace(node, ranges=ranges[position + 1 :]), {ranges[position].index: Name(name)})  # type: ignore[call-arg]
-    renamed = (*ranges[:position], replace(ranges[position], index=name), *binders_of(later))
-    return replace(later, ranges=renamed)  # type: ignore[call-arg]
+def _with_index(node: Fold | Constraint, position: int, name: str) -> Fold | Constraint:
+    ranges = node.ranges
+    later: Fold | Constraint = replace(node, ranges=ranges[position + 1 :])
+    later = substitute(later, {ranges[position].index: Name(name)})
+    return replace(later, ranges=(*ranges[:position], replace(ranges[position], index=name), *later.ranges))
 
 
 def uses_in(expr: Expr, place: Place) -> Iterator[Use]:

@@ -115,9 +115,8 @@ class Board:
         if (found := evident(goal, context) or self._linear(goal, context)) is not None:
             return found
         for option in (option for option in disjuncts(goal) if len(conjuncts(option)) > 1):
-            if len(parts := list(filter(None, map(partial(self._linear, context=context), conjuncts(option))))) == len(
-                conjuncts(option)
-            ):
+            parts = [shown for part in conjuncts(option) if (shown := self._linear(part, context))]
+            if len(parts) == len(conjuncts(option)):
                 return weaken(conjoin(*parts), goal)
         if isinstance(goal, Quantifier) and goal.universal:
             index, body = goal.open()
@@ -162,6 +161,12 @@ class Board:
     def add_up(self, claim: Relation, *certificate: tuple[Operand, Theorem]) -> Theorem:
         """Write down a sum of multiples of facts."""
         return self.know(certify(claim, [(as_term(times), fact) for times, fact in certificate], self.context))
+
+    def certify_goal(self, *certificate: tuple[Operand, Theorem]) -> Theorem:
+        """Write down the goal, which is a comparison, as a sum of multiples of facts."""
+        if not isinstance(self.goal, Relation):
+            raise KernelError(f"{self.goal!r} is not a comparison")
+        return self.add_up(self.goal, *certificate)
 
     def termwise(self, ranges: Ranges, claim: Relation, steps: Callable[[Board], object] | None = None) -> Theorem:
         """Write down the sum of a comparison that holds for each index."""

@@ -115,8 +115,9 @@ def chord(function: Function) -> Theorem:
         _in_domain(board, f, [at(end) for end in ends], at(between))
         for edge in _steep(function):
             with board.case(le(substitute(edge, at(between)))):
-                for share, point in (*zip(shares, ends, strict=True), (ONE, between)):
-                    _nothing_at_edge(board, f, share, edge, at(point))
+                for share, end in zip(shares, ends, strict=True):
+                    _nothing_at_edge(board, f, share, edge, at(end))
+                _nothing_at_edge(board, f, ONE, edge, at(between))
         premise = instantiate(all_of(f.parameter, f.domain, *map(gt, _steep(function))), at(between))
         board.have(premise)
         existence = board.detached(at_values(_support(function), (*f.constants, *between), board.context))
@@ -180,7 +181,7 @@ def _nothing_at_edge(board: Board, f: Lowered, share: Term, edge: Term, point: P
 
     def steps(one: Board) -> None:
         with one.case(eq(share)):
-            one.add_up(one.goal, (term, one.have(eq(share))))
+            one.certify_goal((term, one.have(eq(share))))
         one.have(ge(side))
         one.cancel(share, le(side))
         value = instance(
@@ -189,7 +190,7 @@ def _nothing_at_edge(board: Board, f: Lowered, share: Term, edge: Term, point: P
             (*f.constants, *point.values()),
             all_of(f.parameter, instantiate(f.domain, point), eq(side)),
         )
-        one.add_up(one.goal, (share, value))
+        one.certify_goal((share, value))
 
     board.termwise([], eq(share * term), steps)
 

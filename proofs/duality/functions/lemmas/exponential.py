@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from proofs.duality.functions import exponential
 from proofs.duality.functions.lemmas.board import Board, Ranges
@@ -114,8 +115,8 @@ def _share_bound(board: Board, share: Term, exponent: Term, everything: Term) ->
     inverse, parts = exp_of_log(board, everything), exp_of_sum(board, exponent - log(everything), log(everything))
     softmax = exp(exponent - log(everything))
     value = exp(exponent) / everything
-    share = board.add_up(eq(softmax, value), (-1 / everything, parts), (-softmax / everything, inverse))
-    board.equate(softmax, value, share)
+    same = board.add_up(eq(softmax, value), (-1 / everything, parts), (-softmax / everything, inverse))
+    board.equate(softmax, value, same)
 
 
 def _pair_bound(other_share: Term, other_exponent: Term) -> Callable[[Board], None]:
@@ -304,7 +305,7 @@ def _log_tight(board: Board) -> None:
     board.times(ge(s * u + w * log(u) + w + w * log(-s / w)), gt(1 / w))
     instance(board, touching(), (log(x),), le(exp(log(x)), 1 + log(x)), exp_of_log(board, x))
     one = board.have(eq(x, 1), equal_images(exp, log(x), ZERO, board.have(eq(log(x)))))
-    board.add_up(board.goal, (-w / u, one))
+    board.certify_goal((-w / u, one))
 
 
 def _log_reaches(board: Board) -> None:
@@ -385,7 +386,7 @@ def _softmax(ranges: Ranges, pairs: Sequence[tuple[Term, Term]]) -> tuple[Steps,
         for share, exponent in pairs:
             value = w * exp(exponent) / everything
             board.termwise(ranges, eq(share, value))
-            board.each(ranges, ge(share), lambda one, value=value: one.have(ge(value)))
+            board.each(ranges, ge(share), partial(Board.have, formula=ge(value)))
         shares = board.have(eq(fold_over("sum", ranges, add(share for share, _ in pairs)), w))
         with board.case(eq(w)):
             board.equate(pairs[0][0], 0, ranges=ranges)

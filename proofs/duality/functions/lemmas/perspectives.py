@@ -105,7 +105,9 @@ def script(function: Function, own: Script, lemmas: Base) -> Script:
 
     def monotone(board: Board, other: Symbol, bounding: Symbol) -> None:
         if bounding is V:
-            return own.monotone(board, other, bounding) if own.monotone else None
+            if own.monotone:
+                own.monotone(board, other, bounding)
+            return
         with board.case(le(v)):
             board.have(eq(v))
         positive = board.have(gt(v))
@@ -115,6 +117,5 @@ def script(function: Function, own: Script, lemmas: Base) -> Script:
         board.know(product(positive, board.have(goal, board.know(lemma))))
         scaled(board, argument, v)
         scaled(board, other, v)
-        return None
 
     return Script(bound, least, monotone, scaling=own.scaling)

@@ -121,7 +121,7 @@ def _sqrt_least(board: Board, at: At) -> None:
 
 
 def _reciprocal_bound(board: Board) -> None:
-    board.add_up(board.goal, (u, square(root(-s) - root(w) / u)))
+    board.certify_goal((u, square(root(-s) - root(w) / u)))
 
 
 def _reciprocal_least(board: Board, at: At) -> None:
@@ -201,7 +201,7 @@ def _positive_square_monotone(board: Board, small: Symbol, large: Symbol) -> Non
 def _reciprocal_tight(board: Board) -> None:
     miss = root(-s) - root(w) / u
     zero = board.know(root_of_zero(miss, board.cancel(u, le(miss**2))))
-    board.add_up(board.goal, (-root(-s) - root(w) / u, zero))
+    board.certify_goal((-root(-s) - root(w) / u, zero))
 
 
 def _positive_square_reaches(board: Board) -> None:

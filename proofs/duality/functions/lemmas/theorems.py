@@ -76,7 +76,7 @@ def monotone(function: Function, position: int) -> Theorem:
 
 @cache
 def subgradient(function: Function, necessary: bool) -> Theorem:
-    """For all constants, `w`, slopes and arguments: the gain reaches the conjugate only in, or in, the record's cases."""
+    """For all constants, `w`, slopes and arguments: the record's cases are `necessary`, or else enough, for no gap."""
     f, script = lowered(function), script_of(function)
     reached = all_of(f.finite, ge(f.gain, f.conjugate))
     known, goal = (reached, f.subgradient) if necessary else (f.subgradient, reached)
