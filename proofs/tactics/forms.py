@@ -42,8 +42,11 @@ def _sides(atom: Fold, matrices: frozenset[Symbol]) -> tuple[Term, Term, Term] |
 
 
 @lru_cache(maxsize=1024)
-def vectors_in(term: Term, clause: Clause) -> tuple[Family, ...]:
-    """The vectors beside the clause's matrices in the term, and the combinations that complete their squares."""
+def vectors_in(term: Term, clause: Clause, thorough: bool) -> tuple[Family, ...]:
+    """The combinations that complete the squares of the vectors beside the clause's matrices in the term.
+
+    If `thorough`, also those vectors themselves, and their sums and differences.
+    """
     matrices = frozenset(symbol for literal in clause.literals for symbol in literal.free if symbol.arity >= 2)
     names: dict[Term, Symbol] = {}
     parts = []
@@ -53,14 +56,17 @@ def vectors_in(term: Term, clause: Clause) -> tuple[Family, ...]:
                 left, right = (names.setdefault(side, fresh("v", "real")) for side in sides[:2])
                 rest = from_monomial((factor for factor in monomial if factor[0] is not atom), coefficient)
                 parts.append(left() * right() * rest)
-    entries = (atom for atom in term.atoms if isinstance(atom, Entry) and atom.symbol in matrices)
+    meanings = {name: side for side, name in names.items()}
+    vectors = [substitute(base, meanings) for _, base in peel_squares(add(parts))[0]]
+    entries = [atom for atom in term.atoms if isinstance(atom, Entry) and atom.symbol in matrices]
     units = (call("delta", _COORDINATE() - index) for entry in entries for index in entry.indices[-2:])
     plain = list(dict.fromkeys([*names, *units]))[:MAX_VECTORS]
-    mixed = [a + b * unit for a, b in itertools.combinations(plain, 2) for unit in (1, -1)]
-    # With a second symmetric matrix, which may be the inverse, the square is completed by its image of a vector.
-    others = frozenset(symbol for symbol in term.free if symbol.symmetric) - matrices
-    images = [found[2] for atom in sums(term) if (found := _sides(atom, others))][:MAX_VECTORS]
-    mixed += [a + image * unit for a in plain for image in images for unit in (1, -1)]
-    meanings = {name: side for side, name in names.items()}
-    completed = [substitute(base, meanings) for _, base in peel_squares(add(parts))[0]]
-    return tuple(family([_COORDINATE], vector) for vector in dict.fromkeys([*completed, *plain, *mixed]))
+    if thorough:
+        # With a second symmetric matrix, which may be the inverse, the square is completed by its image of a vector.
+        others = frozenset(symbol for symbol in term.free if symbol.symmetric) - matrices
+        images = [found[2] for atom in sums(term) if (found := _sides(atom, others))][:MAX_VECTORS]
+        pairs = [*itertools.combinations(plain, 2), *itertools.product(plain, images)]
+        vectors += [*plain, *(a + b * unit for a, b in pairs for unit in (1, -1))]
+    elif len(plain) == 1:
+        vectors += plain
+    return tuple(family([_COORDINATE], vector) for vector in dict.fromkeys(vectors))

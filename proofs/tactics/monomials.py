@@ -58,6 +58,11 @@ def total_degree(monomial: Monomial) -> int:
     return sum(power for _, power in monomial)
 
 
+def bulk(monomial: Monomial) -> int:
+    """How long it is when written out."""
+    return sum(len(atom.key) * power for atom, power in monomial)
+
+
 def by_power(term: Term, atom: Atom) -> dict[int, Term]:
     """The coefficient of each power of the atom."""
     parts: dict[int, list[Term]] = {}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -40,7 +41,7 @@ from proofs.tactics.context import Context
 from proofs.tactics.identities import vanishes
 from proofs.tactics.linear import Fact, fact
 from proofs.tactics.logic import Unproved, apply, by_cases, cases, clash, contradiction, obtain, unless
-from proofs.tactics.monomials import about_indices, calls
+from proofs.tactics.monomials import about_indices, bulk, calls, sums
 from proofs.tactics.saturation import Saturation
 from proofs.tactics.signs import discharge_evident, evident, form_instances, ground_facts, instance
 from proofs.tactics.simplification import Rule, Simplifier, simplify, solved_rule
@@ -225,11 +226,15 @@ class Search:
                 saturation.learn(known, 2)
             # Stop collecting while there is still enough left to solve with what has been collected.
             reserve, new = steps_left() // 3, []
-            for monomial in [m for m in saturation.monomials if (m, level > 0) not in done]:
+            waiting = [m for m in saturation.monomials if (m, level > 0) not in done]
+            for monomial in sorted(waiting, key=bulk) if level > 1 else waiting:
                 if len(pool) < MAX_CANDIDATES and steps_left() > reserve:
                     done.add((monomial, level > 0))
-                    found = saturation.candidates(monomial, level > 0)
-                    new += [own.term for own in found if pool.setdefault((own.sign, own.term), own) is own]
+                    with suppress(BudgetSpentError), budget(0.5):
+                        for own in saturation.candidates(monomial, level > 0):
+                            if pool.setdefault((own.sign, own.term), own) is own:
+                                new.append(own.term)
+                    spend()
             if (absurd := solve()) is not None:
                 return absurd
             for term in new:
@@ -309,13 +314,14 @@ def _saturate(context: Context, denial: Theorem | None, terms: list[Term] | None
             if (step := simplifier.run(own.term, context)).after != own.term and own.sign != "!=":
                 saturation.learn(rewritten(own, step.theorem))
     for own in list(saturation.facts.values())[:3]:
-        for found in form_instances(own.term, context):
+        for found in form_instances(own.term, context, thorough=True):
             saturation.admit(found)
     saturation.instantiate()
     saturation.instantiate()
-    for clause in context.universals:
-        # With nothing to match, the ends of its own range are the places where a fact is most often needed.
-        if not any(True for _ in matches(clause.variables, clause.triggers, saturation.seen)) and not saturation.seen:
+    summed = frozenset().union(*(atom.free for atom in sums(known[0].term))) if denial else frozenset()
+    for clause in () if saturation.seen else context.universals:
+        # With nothing to match, and no sum to be used under, a fact is most often needed at the start of its range.
+        if summed.isdisjoint(place for (place, _), _ in clause.triggers):
             for values in matches(clause.variables, (), (), default=[ONE]):
                 if (theorem := instance(clause, values, context)) is not None:
                     saturation.conditional[theorem.conclusion] = theorem

@@ -181,12 +181,12 @@ def _nearby_facts(term: Term, context: Context) -> list[Fact]:
     return nearby + [fact(bound) for atom in atoms for bound in bounds_of(atom)]
 
 
-def form_instances(term: Term, context: Context) -> list[Theorem]:
+def form_instances(term: Term, context: Context, thorough: bool = False) -> list[Theorem]:
     found = (
         instance(clause, [vector], context)
         for clause in context.universals
         if len(clause.variables) == 1 and clause.variables[0].arity == 1
-        for vector in vectors_in(term, clause)
+        for vector in vectors_in(term, clause, thorough)
     )
     return [theorem for theorem in found if theorem]
 
