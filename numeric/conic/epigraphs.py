@@ -22,7 +22,7 @@ from proofs.duality.functions.spelling import Context, Reading, product_of
 from proofs.language import syntax
 from proofs.language.build import ZERO, multiply
 from proofs.language.syntax import Comparison, Expr
-from proofs.language.trees import walk
+from proofs.language.trees import children
 
 Impose = Callable[[Builder], None]
 
@@ -48,7 +48,7 @@ class Recogniser:
         return self.decisions[-1][1]
 
     def __call__(self, expr: Expr, scope: Scope) -> Tensor | None:
-        if not any(_is_nonlinear(node, scope) for node in walk(expr)):
+        if not _has_function(expr, scope):
             return None
         found = recognise(expr, scope.is_variable, partial(self.holds, scope))
         if found and found.function in SQUARES:
@@ -64,18 +64,18 @@ class Recogniser:
         return _of_any_quadratic(expr, scope)
 
 
-def _is_nonlinear(node: syntax.Node, scope: Scope) -> bool:
-    """Whether a node is anything but a polynomial of degree 2 at most in its parts that vary."""
+def _has_function(node: syntax.Node, scope: Scope) -> bool:
+    """Whether anything but sums, products and squares is applied to the variables."""
     match node:
-        case syntax.Power(_, syntax.Number(exponent)) if exponent == 2:
-            return False
+        case syntax.Power(syntax.Norm(base, "2") | base, syntax.Number(exponent)) if exponent == 2:
+            return _has_function(base, scope)
         case syntax.Call("sum") | syntax.Fold("sum" | "vector"):
-            return False
-        case syntax.Divide(_, denominator):
-            return scope.is_variable(denominator)
+            pass
+        case syntax.Divide(_, denominator) if scope.is_variable(denominator):
+            return True
         case syntax.Power() | syntax.Call() | syntax.Fold() | syntax.Norm():
             return scope.is_variable(node)
-    return False
+    return any(_has_function(child, scope) for child in children(node))
 
 
 @dataclass(frozen=True)
