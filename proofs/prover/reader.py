@@ -24,6 +24,8 @@ from proofs.prover.results import Claim, Example, Import, ProofFile
 from proofs.prover.steps import Definition, Labelled
 
 _KINDS = ("claim", "theorem", "lemma", "corollary")
+_OTHER_KINDS = ("proposition", "conjecture", "prove", "show", "Claim", "Theorem", "Lemma", "Corollary", "Proposition")
+"""Under `assume`, one of these as a label would turn what was meant as a claim into a hypothesis."""
 _ALONE = ("given", "assume", "notation", "section", "example", "proof", *ENDS)
 _WITH_MORE = ("given", "assume", "title", "import", "define", "routine", *_KINDS)
 
@@ -144,7 +146,8 @@ class _Reader:
         lines = [heading[1:]] if heading[1:] else []
         while self.lines and not _is_heading(self.lines.peek()) and not is_text(self.lines.peek()):
             line = self.lines.take()
-            if line[0].kind == "name" and (len(line) == 1 or line[1].kind in ("name", "string", "number")):
+            is_phrase = line[0].kind == "name" and (len(line) == 1 or line[1].kind in ("name", "string", "number"))
+            if is_phrase or (opens(line, *_OTHER_KINDS) and line[1].is_mark(":")):
                 raise _no_heading(line)
             lines.append(line)
         return lines
@@ -256,6 +259,8 @@ def _no_heading(line: Words) -> InputError:
     word, headings = line[0], list(dict.fromkeys((*_WITH_MORE, *_ALONE)))
     if word.text in ("variables", "minimize", "maximize", "subject"):
         mend = "This belongs in an optimisation problem, which `zerogap dual` reads."
+    elif word.text in _OTHER_KINDS:
+        mend = "Start a claim with `claim`, `theorem`, `lemma` or `corollary`."
     elif near := difflib.get_close_matches(word.text.lower(), headings, 1, 0.7):
         mend = f"Write `{near[0]}`{' on a line of its own' if near[0] == word.text else ''}."
     else:

@@ -142,9 +142,9 @@ def _combination(expr: Expr, span: Span, state: State) -> list[Theorem]:
             others = _combination(right, span, state)
             return [product(first, second) for first in _combination(left, span, state) for second in others]
         case Multiply(Transpose(vector), fact) if len(shape := shape_of(state.expression(vector), scope)) == 1:
-            index = fresh_index(state.names | all_names(expr))
-            term = Multiply(Subscript(vector, (Name(index),)), Subscript(fact, (Name(index),)))
-            return _combination(Fold("sum", term, (Range(index, ONE, shape[0]),)), span, state)
+            axis = fresh_index(state.names | all_names(expr))
+            term = Multiply(Subscript(vector, (Name(axis),)), Subscript(fact, (Name(axis),)))
+            return _combination(Fold("sum", term, (Range(axis, ONE, shape[0]),)), span, state)
         case Multiply(left, right):
             fact, factor = (left, right) if _mentions_fact(left, state) else (right, left)
             return [_scaled(each, factor, span, state) for each in _combination(fact, span, state)]

@@ -21,6 +21,7 @@ from proofs.language.syntax import Connective, Node, Setting, Statement
 from proofs.prover.checker import check_block, check_opening
 from proofs.prover.deduction import derive
 from proofs.prover.definitions import family_conditions, plain_setting, unfold
+from proofs.prover.domains import granted_by, inner_ranges
 from proofs.prover.results import Claim, Example, Failure, Result
 from proofs.prover.state import State, StepError
 from proofs.prover.steps import Block, Definition, Labelled, Use
@@ -66,13 +67,23 @@ def _lowered_premises(setting: Setting, hypotheses: tuple[Labelled, ...], unfold
         (given, fact) for given in setting.givens for fact in declaration_facts(given, environment)
     ]
     for statement in unfolded:
-        needs = [each.statement for each in conditions(statement, environment.scope) if each.kind != "index"]
-        silent += [(need, lower_statement(need, environment)) for need in needs]
+        silent += [(need, lower_statement(need, environment)) for need in granted_by(statement, environment.scope)]
         silent += [(statement, fact) for fact in meaning_of_inverses(statement, environment)]
     state = State(setting, environment).silently(*(assume(formula) for _, formula in silent))
+    _refuse_empty_ranges(unfolded, state)
     for hypothesis, statement in zip(hypotheses, unfolded, strict=True):
         state = state.assuming(hypothesis, assume(state.lower(statement)))
     return Premises((*silent, *((fact.statement, fact.theorem.conclusion) for fact in state.facts)), state)
+
+
+def _refuse_empty_ranges(hypotheses: tuple[Statement, ...], state: State) -> None:
+    """The kernel counts an empty maximum as 0, which would change what a hypothesis says."""
+    needs = {hypothesis: inner_ranges(hypothesis, state.environment.scope) for hypothesis in hypotheses}
+    for need in (need for own in needs.values() for need in own):
+        context = state.background.assuming(*(state.lower(other) for other in hypotheses if not needs[other]))
+        if attempt(state.lower(need.statement), context, effort=1) is None:
+            mend = f"It needs {to_source(need.requirement)}. For all pairs, write `for i in 1..n-1, j in i+1..n`."
+            raise InputError("a range of this maximum or minimum can be empty", need.subject.span, mend)
 
 
 def _with_inverses(premises: Premises, statement: Statement) -> Premises:
