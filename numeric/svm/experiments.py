@@ -167,8 +167,10 @@ def intercepts(random: Random) -> Iterator[Instance]:
 
 
 def _intercept_witnesses(draw: Draw, inside: Vector) -> dict[str, Witnesses]:
+    tried = (inside[0] - NUDGE, *inside, inside[-1] + NUDGE)
     return {
-        "forall b": lambda _: [(b,) for b in (inside[0] - NUDGE, *inside, inside[-1] + NUDGE)],
+        "forall b": lambda _: [(b,) for b in tried],
+        "forall a b c": lambda _: list(itertools.combinations_with_replacement(tried, 3)),
         "exists s": lambda values: [(draw.hinges(draw.exact.beta, values["b"]),)],
     }
 

@@ -29,6 +29,7 @@ RESULTS = {
         "(balanced(alpha) implies (forall v in R^d, b in R, s in R^n: L(v, b, s) >= D(alpha)) and"
         " (exists v in R^d, b in R, s in R^n: L(v, b, s) = D(alpha))) and"
         " (not balanced(alpha) implies forall c in R: exists v in R^d, b in R, s in R^n: L(v, b, s) < c) and"
+        " (balanced(alpha) iff admissible(alpha) and (mu[i] = 1 - alpha[i] for i in 1..n)) and"
         " (forall v in R^d, b in R, s in R^n: feasible(v, b, s) and admissible(alpha) implies P(v, s) >= D(alpha))",
     ),
     "svm.complementarity": (
@@ -40,6 +41,7 @@ RESULTS = {
         STRONG_DUALITY,
         OPTIMAL,
         "(forall j in 1..n: 0 < alpha[j] < 1 implies beta0 = y[j] - beta'x[j]) and confined(beta0) and"
+        " (forall a in R, b in R, c in R: confined(a) and confined(c) and a <= b <= c implies confined(b)) and"
         " (forall b in R: confined(b) iff exists s in R^n: solves(beta, b, s))",
     ),
     "svm.leave_one_out": (

@@ -58,7 +58,7 @@ def test_each_result_has_an_example():
 @pytest.mark.parametrize(
     ("text", "changes", "line"),
     [
-        (POLYNOMIAL, {"p in Z, p >= 1": "p in Z, p >= 0"}, "have K(z[i], x[j]) = 0"),
+        (POLYNOMIAL, {"p in Z, p >= 1": "p in Z, p >= 0"}, "have origin"),
         (
             POLYNOMIAL,
             {
