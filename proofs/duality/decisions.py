@@ -115,7 +115,7 @@ def _with_kernel(
             return cast(N, build.multiply(*parts))
         base, indices = (node.base, node.indices) if isinstance(node, Subscript) else (node, ())
         if not isinstance(base, Name) or base.text not in pairs:
-            return map_children(node, called)
+            return cast(N, map_children(node, called))
         at = iter(indices)
         points = (
             build.subscript(each.name, next(at)) if each is not vectors[-1] else Name(each.name)
