@@ -11,8 +11,8 @@ from numeric.confirm.blocks import side_text
 from numeric.solve import listed
 from proofs.language.syntax import Name
 from proofs.writeup.citations import cited_blocks
-from proofs.writeup.derivations import step_blocks
 from proofs.writeup.document import Block, Items, Paragraph, Program, Table, Verbatim
+from proofs.writeup.sentences import series
 
 
 def check_blocks(check: Check) -> tuple[Block, ...]:
@@ -20,19 +20,29 @@ def check_blocks(check: Check) -> tuple[Block, ...]:
         checked = (
             "The kernel has checked that the claimed dual has the derived dual's optimal value, for all sizes and data."
         )
-        return (*cited_blocks("Proved", checked, check.cited), *_derived(check), *step_blocks(check.correspondence))
+        same = ("The claimed dual has the same variables.",)
+        return (
+            *cited_blocks("Proved", checked, check.cited),
+            *_derived(check),
+            Paragraph(check.correspondence or same),
+        )
     opening = _refutation(check, check.counterexample) if check.counterexample else _agreement(check)
     return (*opening, *_derived(check))
 
 
 def _derived(check: Check) -> Iterator[Block]:
     if check.dual:
-        yield Paragraph("The derived dual is")
+        extra = [
+            each for each in check.dual.problem.setting.assumptions if each not in check.primal.setting.assumptions
+        ]
+        yield Paragraph(("The derived dual", *((", which assumes ", *series(extra), ",") if extra else ()), " is"))
         yield Program(check.dual.textbook, end=".")
 
 
 def _differences(check: Check, introduction: str) -> Iterator[Block]:
-    if len(check.differences) == 1:
+    if check.correspondence and check.differences:
+        yield Paragraph(check.correspondence)
+    if len(check.differences) == 1 and check.counterexample:
         yield Paragraph(check.differences[0])
     elif check.differences:
         yield Paragraph(introduction)
@@ -66,6 +76,4 @@ def _agreement(check: Check) -> Iterator[Block]:
         )
     yield Paragraph(summary, "Undecided")
     yield from map(Paragraph, check.obstacles)
-    if check.differences:
-        yield Paragraph("These differences from the derived dual were not shown to be harmless, or to matter.")
-        yield Items(check.differences)
+    yield from _differences(check, "These differences were not shown to be harmless, or to matter.")

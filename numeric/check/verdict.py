@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from numeric.check.contest import require_same_givens
 from numeric.check.refutation import Counterexample, seek_refutation
+from proofs.duality.comparison.driver import Comparison, compare
 from proofs.duality.dual import derive_dual
-from proofs.duality.results import Dual, Step
+from proofs.duality.results import Dual
+from proofs.kernel import Theorem
 from proofs.language.errors import UndecidedError
 from proofs.language.source import to_source
 from proofs.language.syntax import Problem, Prose
@@ -23,33 +25,29 @@ class Check:
     dual: Dual | None = field(repr=False)
     """The derived dual, unless the primal is outside the supported class."""
     seed: int
-    correspondence: tuple[Step, ...] = ()
-    """If it is proved: how the claimed dual comes from the derived one."""
+    correspondence: Prose = ()
+    """How the variables of the two duals go together, where they are not simply the same."""
     cited: tuple[str, ...] = ()
     differences: tuple[Prose, ...] = ()
-    """Otherwise: where the two differ."""
+    """Unless it is proved: where the two differ."""
     counterexample: Counterexample | None = None
     agreed: int = 0
     """The random instances on which the two values were finite and equal."""
     obstacles: tuple[str, ...] = ()
-    """What could not be derived or solved."""
+    """What could not be derived, compared or solved."""
 
     def to_json(self) -> dict[str, Any]:
-        differences = ["".join(p if isinstance(p, str) else to_source(p) for p in prose) for prose in self.differences]
+        head = {"verdict": self.verdict, "correspondence": _text(self.correspondence)}
         if self.verdict == "proved":
-            return {"verdict": self.verdict, "cited": list(self.cited)}
+            return {**head, "cited": list(self.cited)}
+        differences = list(map(_text, self.differences))
         if self.counterexample:
-            return {
-                "verdict": self.verdict,
-                "counterexample": self.counterexample.to_json(),
-                "differences": differences,
-            }
-        return {
-            "verdict": self.verdict,
-            "agreed": self.agreed,
-            "differences": differences,
-            "obstacles": list(self.obstacles),
-        }
+            return {**head, "counterexample": self.counterexample.to_json(), "differences": differences}
+        return {**head, "agreed": self.agreed, "differences": differences, "obstacles": list(self.obstacles)}
+
+
+def _text(prose: Prose) -> str:
+    return "".join(part if isinstance(part, str) else " ".join(to_source(part).split()) for part in prose)
 
 
 def check(
@@ -57,30 +55,42 @@ def check(
 ) -> Check:
     """A claimed dual is right if it has the opposite sense and, on all data, the derived dual's optimal value."""
     require_same_givens(primal, claimed, seed)
-    obstacles = []
-    try:
-        dual = derive_dual(primal)
-    except UndecidedError as error:
-        dual = None
-        obstacles.append(f"No dual could be derived to compare it with: {error.cause}.")
-    differences: tuple[Prose, ...] = ()
-    suspects: frozenset[str] = frozenset()
-    if claimed.sense == primal.sense:
-        other = "maximize" if primal.sense == "minimize" else "minimize"
-        differences = (
-            (f"The primal has to {primal.sense}, so its dual has to {other}, and the claimed dual does not.",),
-        )
-    evidence = seek_refutation(primal, dual.problem if dual else None, claimed, seed, suspects, progress)
-    if evidence.obstacle:
-        obstacles.append(f"The claimed dual could not be solved: {evidence.obstacle.cause}.")
-    return Check(
-        "refuted" if evidence.counterexample else "undecided",
-        primal,
-        claimed,
-        dual,
-        seed,
-        differences=differences,
+    result, comparison = _compared(Check("undecided", primal, claimed, None, seed))
+    if comparison and comparison.agrees and comparison.theorem:
+        return _proved(result, comparison.theorem)
+    suspects = comparison.suspects if comparison else frozenset()
+    evidence = seek_refutation(primal, result.dual.problem if result.dual else None, claimed, seed, suspects, progress)
+    # A difference may be harmless, as a constraint that the others imply is. Showing that can take a long search.
+    if comparison and not evidence.counterexample and comparison.theorem:
+        return _proved(result, comparison.theorem)
+    unsolved = [f"The claimed dual could not be solved: {evidence.obstacle.cause}."] if evidence.obstacle else []
+    return replace(
+        result,
+        verdict="refuted" if evidence.counterexample else "undecided",
+        differences=comparison.differences if comparison else result.differences,
         counterexample=evidence.counterexample,
         agreed=evidence.agreed,
-        obstacles=tuple(obstacles),
+        obstacles=(*result.obstacles, *unsolved),
     )
+
+
+def _compared(result: Check) -> tuple[Check, Comparison | None]:
+    primal, obstacle = result.primal, "No dual could be derived to compare it with"
+    if result.claimed.sense == primal.sense:
+        other = "maximize" if primal.sense == "minimize" else "minimize"
+        wrong = f"The primal has to {primal.sense}, so its dual has to {other}, and the claimed dual does not."
+        result = replace(result, differences=((wrong,),))
+    try:
+        dual = derive_dual(primal)
+        result, obstacle = replace(result, dual=dual), "It could not be compared with the derived dual"
+        if result.differences:
+            return result, None
+        comparison = compare(dual, result.claimed)
+    except UndecidedError as error:
+        return replace(result, obstacles=(f"{obstacle}: {error.cause}.",)), None
+    return replace(result, correspondence=comparison.correspondence), comparison
+
+
+def _proved(result: Check, theorem: Theorem) -> Check:
+    cited = theorem.cited.union(result.dual.cited if result.dual else ())
+    return replace(result, verdict="proved", cited=tuple(sorted(cited)))

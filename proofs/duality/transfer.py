@@ -59,7 +59,19 @@ def no_better_by(
 
     A variable of `other` that `point` leaves out keeps its value. The provers get a context that has the feasibility.
     """
-    first, second, c = goals.program(problem), goals.program(other), fresh("c", "real")
+    return no_better_at(goals.program(problem), goals.program(other), point, context, feasible, improves)
+
+
+def no_better_at(
+    first: goals.Program,
+    second: goals.Program,
+    point: Mapping[Symbol, Value],
+    context: Context,
+    feasible: Prover,
+    improves: Prover,
+) -> Theorem:
+    """As `no_better_by`, for problems that exist only in the kernel's terms."""
+    c = fresh("c", "real")
     local, bounded = context.assuming(first.feasible), assume(second.bounded(c()))
     there = at_point(bounded, second, point, feasible(instantiate(second.feasible, point), local), c())
     gain = ge(first.sign * (first.objective - substitute(second.objective, point)))

@@ -186,7 +186,10 @@ class Simplifier:
                 yield inner and (((atom, 1),), inner)
             if isinstance(atom, Call):
                 yield reduce_call(atom, power, monomial, context)
-                yield expand_call(atom, power, context, self.roots_as_exp) if self.canonical else None
+                yield self._expansion(atom, monomial, context) if self.canonical else None
+
+    def _expansion(self, atom: Call, monomial: Monomial, context: Context) -> Reduction | None:
+        return expand_call(atom, dict(monomial)[atom], context, self.roots_as_exp)
 
     def _part(
         self, parts: Sequence[Term], build: Callable[..., Term], context: Context, whole: bool = True
@@ -245,7 +248,11 @@ class Simplifier:
         value = substitute(body, {index: at}) * multiply(call("step", condition.term) for condition in undecided)
         goal = eq(summation(index, 1, count, body), value)
         if not undecided:
-            return split_at_jump(index, count, body, context)
+            # The parts on either side go at once: under further sums their ranges would depend on other indices.
+            if (parts := split_at_jump(index, count, body, context)) is None:
+                return None
+            sides = self.run(goal.term - term_of(parts), context)
+            return combine(goal, [(1, parts), (1, sides.theorem)]) if sides.after == ZERO else parts
 
         def decide(local: Context, pending: list[Relation]) -> Theorem:
             if pending:

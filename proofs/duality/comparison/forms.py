@@ -1,0 +1,192 @@
+"""A problem as rows, and the moves between two such forms that keep the optimal value."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from proofs.duality import goals
+from proofs.duality.cells import whole
+from proofs.duality.comparison.rows import Row, Source, Variable
+from proofs.duality.functions.domains import implied_domain
+from proofs.duality.reasoning import gathered
+from proofs.duality.transfer import no_better_at
+from proofs.kernel import (
+    Formula,
+    Symbol,
+    Term,
+    Theorem,
+    Value,
+    add,
+    all_of,
+    assume,
+    conjoin,
+    conjunct,
+    conjuncts,
+    discharge,
+    fresh,
+    generalise,
+    instantiate,
+    specialise,
+    substitute,
+    weaken,
+)
+from proofs.language import build
+from proofs.language.lowering import Environment, Interval, for_all, lower, lower_statement, lower_tensor
+from proofs.language.syntax import Add, Comparison, Constraint, Expr, Negate, Problem, Quantified, Range, Statement
+from proofs.tactics import Context, apply, prove
+
+Point = Mapping[Symbol, Value]
+
+
+@dataclass(frozen=True, eq=False)
+class Move:
+    """How a form came from the one before. Each theorem is made only when it is asked for."""
+
+    before: Form
+    forth: Point
+    """The new variables in terms of the old."""
+    back: Point
+    prove_forth: Callable[[Form], Theorem]
+    """Given the new form, that the old one's optimal value is no better."""
+    prove_back: Callable[[Form], Theorem]
+
+
+@dataclass(frozen=True, eq=False)
+class Form:
+    typed: goals.Program
+    """The problem that it came from."""
+    setting: Context
+    variables: tuple[Variable, ...]
+    terms: tuple[tuple[Expr, Term], ...]
+    """Each term of the objective as it was typed, and what has become of it."""
+    rows: tuple[Row, ...]
+    others: tuple[Formula, ...]
+    """The conditions of a domain that are not comparisons."""
+    move: Move | None = field(default=None, repr=False)
+
+    @cached_property
+    def symbols(self) -> frozenset[Symbol]:
+        return frozenset(each.symbol for each in self.variables)
+
+    @cached_property
+    def objective(self) -> Term:
+        return add(term for _, term in self.terms)
+
+    @cached_property
+    def program(self) -> goals.Program:
+        feasible = all_of(*(row.formula for row in self.rows), *self.others)
+        variables = tuple(each.symbol for each in self.variables)
+        return replace(self.typed, variables=variables, objective=self.objective, feasible=feasible)
+
+    @property
+    def lineage(self) -> list[Form]:
+        """From the form as it was typed to this one."""
+        return [*(self.move.before.lineage if self.move else ()), self]
+
+    @cached_property
+    def in_typed(self) -> Point:
+        """Its variables in terms of those that were typed."""
+        own = {each.symbol: each.entry for each in self.variables}
+        for form in reversed(self.lineage[1:]):
+            own = {x: substitute(entry, form.move.forth if form.move else {}) for x, entry in own.items()}
+        return {each.symbol: each.filled(own[each.symbol]) for each in self.variables}
+
+    def from_typed(self, term: Term) -> Term:
+        """A term in the variables that were typed, in this form's."""
+        for form in self.lineage:
+            term = substitute(term, form.move.back if form.move else {})
+        return term
+
+    def at(self, point: Point, variables: Sequence[Variable]) -> Form:
+        """The same problem in other variables. It is tied to no form before it."""
+        return Form(
+            self.typed,
+            self.setting,
+            tuple(variables),
+            tuple((tree, substitute(term, point)) for tree, term in self.terms),
+            tuple(row.at(point) for row in self.rows),
+            tuple(instantiate(each, point) for each in self.others),
+        )
+
+    def stated(self, formula: Formula) -> Theorem:
+        """One of its conditions, under the hypothesis that its variables are feasible."""
+        return conjunct(assume(self.program.feasible), formula)
+
+
+def form_of(problem: Problem, setting: Context, names: Mapping[Symbol, Symbol]) -> Form:
+    """The problem with a row for each link of a constraint, and its variables under other `names`."""
+    program = goals.program(problem)
+    environment = program.environment
+    rows = [row for constraint in problem.constraints for row in rows_of(constraint, environment)]
+    domain = [each for statement in implied_domain(problem) for each in _conditions(statement, environment, ())]
+    cells = [whole(declaration, environment) for declaration in problem.variables]
+    plain = Form(
+        program,
+        setting,
+        (),
+        tuple((tree, lower(tree, environment)) for tree in _terms(problem.objective)),
+        (*rows, *(each for each in domain if isinstance(each, Row))),
+        tuple(each for each in domain if not isinstance(each, Row)),
+    )
+    return plain.at(names, [Variable(names.get(cell.symbol, cell.symbol), cell.box) for cell in cells])
+
+
+def _terms(expr: Expr) -> list[Expr]:
+    if isinstance(expr, Negate) and isinstance(expr.operand, Add):
+        return [build.negate(term) for term in _terms(expr.operand)]
+    return [each for term in expr.terms for each in _terms(term)] if isinstance(expr, Add) else [expr]
+
+
+def rows_of(constraint: Constraint, environment: Environment) -> Iterator[Row]:
+    inner, intervals = environment.open(constraint.ranges)
+    for link in build.links(constraint.comparison):
+        row = _row(link, inner, tuple(intervals))
+        yield replace(row, source=Source(constraint, Constraint(link, constraint.ranges), row))
+
+
+def _row(link: Comparison, environment: Environment, around: tuple[Interval, ...]) -> Row:
+    (sign,), (left, right) = link.relations, link.operands
+    axes, term = lower_tensor(Add((left, Negate(right))), environment).open()
+    if sign == "<=" or sign == "<":
+        return Row((*around, *axes), -term, ">=" if sign == "<=" else ">")
+    return Row((*around, *axes), term, sign)
+
+
+def _conditions(statement: Statement, environment: Environment, around: tuple[Interval, ...]) -> list[Row | Formula]:
+    match statement:
+        case Quantified("forall", (Range() as first, *others), body):
+            inner, intervals = environment.open([first])
+            return _conditions(build.forall(others, body), inner, (*around, *intervals))
+        case Comparison(_, relations) if "!=" not in relations:
+            return [_row(link, environment, around) for link in build.links(statement)]
+    return [for_all(around, lower_statement(statement, environment))]
+
+
+def renamed(form: Form, first: goals.Program, second: goals.Program) -> Theorem:
+    """That `first` is no better than `second`, where one is the problem as typed and the other its form."""
+    point = dict(zip(second.variables, first.variables, strict=True))
+    return no_better_at(first, second, point, form.setting, gathered, prove)
+
+
+def carried_by(form: Form, other: Form, point: Point, facts: Sequence[Theorem], gain: Theorem | None = None) -> Theorem:
+    """That `form` is no better than `other`, from the other's conditions at the point and the gain there."""
+
+    def feasible(goal: Formula, _: Context) -> Theorem:
+        known = conjoin(*facts)
+        return conjunct(known, goal) if conjuncts(goal) else weaken(known, goal)
+
+    def improves(goal: Formula, context: Context) -> Theorem:
+        return gain or prove(goal, context)
+
+    return no_better_at(form.program, other.program, point, form.setting, feasible, improves)
+
+
+def in_a_row(programs: Sequence[goals.Program], links: Sequence[Theorem]) -> Theorem:
+    """That the first is no better than the last, where each is no better than the next."""
+    c = fresh("c", "real")
+    bounded = start = assume(programs[-1].bounded(c()))
+    for program, link in reversed(list(zip(programs, links, strict=False))):
+        bounded = weaken(apply(specialise(link, c()), bounded), program.bounded(c()))
+    return generalise(c, discharge(start.conclusion, bounded))

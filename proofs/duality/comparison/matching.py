@@ -1,0 +1,179 @@
+"""Finding the two forms, and the change of variables between them, that differ least."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from proofs.duality.calculus import summands
+from proofs.duality.comparison.changes import Clues, Tie, guesses, points
+from proofs.duality.comparison.forms import Form, Point
+from proofs.duality.comparison.reductions import reduced_forms, without
+from proofs.duality.comparison.rows import Row, Variable, View
+from proofs.duality.comparison.viewpoint import Viewpoint
+from proofs.kernel import Term, degree
+
+MAX_PAIRINGS = 24
+MAX_TRIALS = 240
+"""The changes of variables that one comparison may try."""
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """The derived form, seen from the claimed one."""
+
+    viewpoint: Viewpoint
+    derived: Form
+    ties: Sequence[Tie]
+    forth: Point
+    """The derived variables in terms of the claimed."""
+    back: Point
+    lacking: tuple[Variable, ...] = ()
+    """Derived variables that have no partner, and were set to 0."""
+    surplus: tuple[Variable, ...] = ()
+
+    @property
+    def claimed(self) -> Form:
+        return self.viewpoint.form
+
+    @cached_property
+    def carried(self) -> Form:
+        return self.derived.at(self.forth, self.claimed.variables)
+
+    @cached_property
+    def excess(self) -> Term:
+        """The claimed objective minus the derived one."""
+        return self.viewpoint.normal(self.claimed.objective - self.carried.objective).after
+
+    @cached_property
+    def missing(self) -> list[Row]:
+        return [row for row in self.carried.rows if not self.viewpoint.has(row)]
+
+    @cached_property
+    def extra(self) -> list[Row]:
+        other = Viewpoint(self.carried)
+        return [row for row in self.claimed.rows if not other.has(row)]
+
+    @cached_property
+    def _in_objective(self) -> int:
+        symbols = self.claimed.symbols
+        return len({(degree(each, symbols), each.free & symbols) for each in summands(self.excess)})
+
+    def at_least(self, bound: int) -> bool:
+        """Whether it has this many differences, with no more work than that takes to see."""
+        return self._in_objective >= bound or self._in_objective + _places(self.missing) >= bound
+
+    @cached_property
+    def differences(self) -> int:
+        """About as many as a reader would count."""
+        in_rows = max(_places(self.missing), _places(self.extra))
+        return self._in_objective + in_rows + len(self.lacking) + len(self.surplus)
+
+    @property
+    def distance(self) -> tuple[int, int]:
+        return self.differences, len(self.excess.monomials) + len(self.missing) + len(self.extra)
+
+    @property
+    def rank(self) -> tuple[int, ...]:
+        """Of two accounts with as many mistakes, the one that changes less is the one that the author meant."""
+        moves = -len(self.derived.variables)
+        renamed = sum(not _namesakes(tie.ours, tie.theirs) for tie in self.ties)
+        return self.differences, sum(tie.complexity for tie in self.ties), moves, renamed, self.distance[1]
+
+
+def _places(rows: Sequence[Row]) -> int:
+    return len({row.source.whole for row in rows if row.source}) or len(rows[:1])
+
+
+def _namesakes(ours: Variable, theirs: Variable) -> bool:
+    return theirs.symbol.name == f"2_{ours.symbol.name}"
+
+
+def best_match(claimed: Form, derived: Sequence[Form]) -> Match | None:
+    """The first match with no difference, or else the best of those tried."""
+    best = None
+    for match in itertools.islice(_matches(claimed, derived), MAX_TRIALS):
+        if best is None or (not match.at_least(best.differences + 1) and match.rank < best.rank):
+            best = match
+        if not best.differences:
+            break
+    return best
+
+
+def _matches(claimed: Form, derived: Sequence[Form]) -> Iterator[Match]:
+    ours, theirs = list(reduced_forms(claimed)), [each for root in derived for each in reduced_forms(root)]
+    viewpoint = cache(Viewpoint)
+    pairs = sorted(itertools.product(ours, theirs), key=lambda pair: -sum(len(form.variables) for form in pair))
+    searches = [_descent(viewpoint(a), b, pairing) for a, b in pairs for pairing in _pairings(a, b)]
+    if not searches:
+        searches = [
+            _descent(viewpoint(a), b, pairing, gone)
+            for pair in pairs
+            for a, b, gone in _short(*pair)
+            for pairing in _pairings(a, b)
+        ]
+    # Each search makes its first guesses before any makes its last.
+    for search in searches[:MAX_PAIRINGS]:
+        yield from itertools.islice(search, 2)
+    yield from filter(None, itertools.chain.from_iterable(itertools.zip_longest(*searches[:MAX_PAIRINGS])))
+
+
+Gone = tuple[tuple[Variable, ...], tuple[Variable, ...]]
+
+
+def _short(claimed: Form, derived: Form) -> Iterator[tuple[Form, Form, Gone]]:
+    for variable in derived.lineage[0].variables:
+        if variable in derived.variables:
+            yield claimed, without(derived, variable), ((variable,), ())
+    for variable in claimed.lineage[0].variables:
+        if variable in claimed.variables:
+            yield without(claimed, variable), derived, ((), (variable,))
+
+
+Pairing = Sequence[tuple[Variable, Variable, View]]
+
+
+def _pairings(claimed: Form, derived: Form) -> list[Pairing]:
+    """The ways to give each variable a partner with its ranges; first those that keep the most names."""
+
+    def extended(ours: Sequence[Variable], theirs: Sequence[Variable]) -> Iterator[Pairing]:
+        if not ours:
+            yield ()
+        for other in sorted(theirs, key=lambda each: not _namesakes(ours[0], each)):
+            for view in (view for view in other.views if view.counts == ours[0].views[0].counts):
+                for rest in extended(ours[1:], [each for each in theirs if each is not other]):
+                    yield ((ours[0], other, view), *rest)
+
+    def shapes(form: Form) -> list[list[str]]:
+        return sorted(sorted(count.key for count in each.views[0].counts) for each in form.variables)
+
+    if shapes(claimed) != shapes(derived):
+        return []
+    return list(itertools.islice(extended(claimed.variables, derived.variables), MAX_PAIRINGS))
+
+
+def _descent(viewpoint: Viewpoint, derived: Form, pairing: Pairing, gone: Gone = ((), ())) -> Iterator[Match]:
+    """The plain renaming, the likeliest guess, and then one variable's guess at a time while that helps."""
+    seen: set[tuple[Tie, ...]] = set()
+
+    def tried(ties: Sequence[Tie]) -> Match | None:
+        if tuple(ties) in seen or (found := points(ties)) is None:
+            return None
+        seen.add(tuple(ties))
+        return Match(viewpoint, derived, ties, *found, *gone)
+
+    if (best := tried([Tie(*each) for each in pairing])) is None:
+        return
+    yield best
+    options = [guesses(Clues(viewpoint.form, ours), Clues(derived, theirs), view) for ours, theirs, view in pairing]
+    if match := tried([each[0] for each in options]):
+        yield match
+        best = min(best, match, key=lambda each: each.distance)
+    for position, own in [*enumerate(options)] * 2:
+        for tie in own:
+            if match := tried([*best.ties[:position], tie, *best.ties[position + 1 :]]):
+                yield match
+                if not match.at_least(best.differences + 1) and match.distance < best.distance:
+                    best = match

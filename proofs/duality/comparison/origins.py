@@ -1,0 +1,66 @@
+"""Where each constraint of a derived dual comes from, in the primal's own terms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from proofs.duality import goals
+from proofs.duality.comparison.forms import Form, rows_of
+from proofs.duality.comparison.rows import Row
+from proofs.duality.comparison.viewpoint import Viewpoint
+from proofs.duality.dual import Derivation
+from proofs.duality.functions.splitting import Side
+from proofs.duality.results import Multiplier
+from proofs.language.syntax import Constraint, Expr, Name, Prose
+from proofs.language.trees import free_names
+
+
+def origin(row: Row, derived: Derivation, root: Form) -> Prose:
+    """A clause such as "it comes from beta0", for a row of the derived dual as it is printed; or nothing."""
+    viewpoint, twins = Viewpoint(root), {x: goals.twin(x) for x in root.typed.variables}
+    wanted = {reading.key for reading in viewpoint.readings(row.at(twins))}
+    environment = goals.program(derived.function.problem).environment
+    for constraint, clause in _conditions(derived):
+        for own in rows_of(constraint, environment):
+            for step in derived.simplifications:
+                own = own.at(step.point)
+            if next(viewpoint.readings(own.at(twins))).key in wanted:
+                return clause
+    return ()
+
+
+def _conditions(derived: Derivation) -> Iterator[tuple[Constraint, Prose]]:
+    for block in derived.function.elimination.blocks:
+        yield from ((constraint, _from_variable(block.names[0], derived)) for constraint in block.constraints)
+    signed = (each for each in derived.lagrangian.multipliers if not each.equality)
+    for multiplier, sign in zip(signed, derived.lagrangian.signs, strict=True):
+        yield sign, _from_multiplier(multiplier, derived)
+
+
+def _from_variable(name: str, derived: Derivation) -> Prose:
+    if (term := _introduced(derived).get(name)) is not None:
+        return ("it comes from the term ", term)
+    return (
+        "it comes from minimising over " if derived.primal.sense == "minimize" else "it comes from maximising over ",
+        Name(name),
+    )
+
+
+def _from_multiplier(multiplier: Multiplier, derived: Derivation) -> Prose:
+    introduced = _introduced(derived)
+    if term := next((introduced[name] for name in free_names(multiplier.constraint) if name in introduced), None):
+        return ("it comes from the term ", term)
+    return ("it says that the multiplier of ", replace(multiplier.constraint, label=None), " is not negative")
+
+
+def _introduced(derived: Derivation) -> dict[str, Expr]:
+    """For each variable that the primal does not have, the term that it was introduced for."""
+    split, terms = derived.split, {}
+    sides: list[Side] = [split.objective, *(side for _, own in split.rows for side in own)]
+    for side in sides:
+        for site in side.sites:
+            for link in filter(None, site.links):
+                terms[link.declaration.name] = site.use.typed
+                sides += [inner for _, inner in link.sides]
+    return terms

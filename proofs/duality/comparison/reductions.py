@@ -1,0 +1,259 @@
+"""Taking a variable out of a form: one that an equation gives, one that rests on its bound, or one of a signed pair."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
+
+from proofs.duality.calculus import entries, holding, summands
+from proofs.duality.comparison.forms import Form, Move, Point, carried_by
+from proofs.duality.comparison.opening import opened
+from proofs.duality.comparison.rows import Line, Row, Variable, line_in
+from proofs.duality.comparison.viewpoint import Viewpoint
+from proofs.duality.reasoning import nought, summed_up, supposed
+from proofs.kernel import (
+    ONE,
+    ZERO,
+    Term,
+    Theorem,
+    add,
+    call,
+    combine,
+    degree,
+    eq,
+    fresh,
+    ge,
+    gt,
+    ne,
+    substitute,
+    summation,
+    symbol,
+)
+from proofs.language.lowering import INVERSE, Interval, fold_over
+from proofs.tactics import Context, Equation, certify, cut, evident, prove, simplify, term_of
+from proofs.tactics.binders import inside
+
+MAX_FORMS = 12
+
+
+def reduced_forms(form: Form) -> Iterator[Form]:
+    """The form, and then those with ever fewer variables."""
+    waiting, seen = [opened(form)], {form.symbols}
+    for count, current in enumerate(waiting):
+        yield current
+        for after in _reductions(current) if count < MAX_FORMS else ():
+            if after.symbols not in seen and len(waiting) < MAX_FORMS:
+                seen.add(after.symbols)
+                waiting.append(opened(after))
+
+
+def _reductions(form: Form) -> Iterator[Form]:
+    for variable in reversed(form.variables):
+        found = _substituted(form, variable) or _rested(form, variable, 1) or _rested(form, variable, -1)
+        typed = variable in form.lineage[0].variables
+        yield from filter(None, [found or (_behind_matrix(form, variable) if typed else None)])
+    for plus, minus in itertools.combinations(form.variables, 2):
+        if plus.views[0].counts == minus.views[0].counts and _is_signed(form, plus) and _is_signed(form, minus):
+            yield from filter(None, [_merged(form, plus, minus)])
+
+
+def without(form: Form, variable: Variable) -> Form:
+    """With the variable at 0. That changes the problem, so it serves only to say what else differs."""
+    point = {variable.symbol: nought(variable.symbol)}
+    after = form.at(point, _others(form, variable))
+    return replace(after, move=Move(form, {}, point, _generic(form, {}), _returning(form, point)))
+
+
+def _others(form: Form, *gone: Variable) -> list[Variable]:
+    return [each for each in form.variables if each not in gone]
+
+
+def _generic(form: Form, point: Point) -> Callable[[Form], Theorem]:
+    return lambda after: Viewpoint(form).no_better_than(after, point)
+
+
+def _returning(form: Form, point: Point) -> Callable[[Form], Theorem]:
+    return lambda after: Viewpoint(after).no_better_than(form, point)
+
+
+def _lines(form: Form, variable: Variable) -> Iterator[tuple[Row, Line, Context]]:
+    """The rows that reach each entry of the variable with a slope made of data."""
+    for row in form.rows:
+        line = line_in(row.term, row.intervals, variable)
+        if line and line.covers and line.slope.free.isdisjoint(form.symbols):
+            yield row, line, inside((*variable.box, *line.extra), form.setting)
+
+
+# A variable that an equation gives
+
+
+def _substituted(form: Form, variable: Variable) -> Form | None:
+    for row, line, local in _lines(form, variable):
+        if row.sign == "=" and not line.extra and evident(ne(line.slope), local):
+            return _without_equation(form, variable, row, line, local)
+    return None
+
+
+def _without_equation(form: Form, variable: Variable, row: Row, line: Line, local: Context) -> Form:
+    value = simplify(line.root, local).after
+    point, equation = {variable.symbol: variable.filled(value)}, Row(variable.box, variable.entry - value, "=")
+
+    def forth(after: Form) -> Theorem:
+        known = row.instance(form.stated(row.formula), line.at, local)
+        solved = equation.closed(certify(equation.relation, [(1 / line.slope, known)], local))
+        return Viewpoint(form, [Equation(solved, variable.entry)]).no_better_than(after, {})
+
+    after = form.at(point, _others(form, variable))
+    rows = tuple(new for old, new in zip(form.rows, after.rows, strict=True) if old is not row)
+    return replace(after, rows=rows, move=Move(form, {}, point, forth, _returning(form, point)))
+
+
+# A vector that a constraint has only behind a definite matrix
+
+
+def _behind_matrix(form: Form, variable: Variable) -> Form | None:
+    """The form in the variable `Q*x`, so that `inv(Q)` shows as it does in the derived dual."""
+    inverses = {each for fact in form.setting.facts for each in fact.conclusion.free if each.name.startswith(INVERSE)}
+    used = frozenset().union(*(holding(row.term, [variable.symbol]).free for row in form.rows))
+    for inverse in sorted(inverses, key=lambda each: each.name) if len(variable.box) == 1 else ():
+        matrix = symbol(inverse.name.removeprefix(INVERSE), "real", 2, True)
+        if inverse.arity == 2 and matrix in used:
+            (index, low, high), k, image = variable.box[0], fresh("k"), Variable(fresh(variable.symbol), variable.box)
+            product = summation(k, low, high, matrix(index(), k()) * variable.symbol(k()))
+            undone = summation(k, low, high, inverse(index(), k()) * image.symbol(k()))
+            forth, back = {image.symbol: image.filled(product)}, {variable.symbol: variable.filled(undone)}
+            return _changed(form, [variable], [image], forth, back)
+    return None
+
+
+def _changed(form: Form, old: Sequence[Variable], new: Sequence[Variable], forth: Point, back: Point) -> Form:
+    """The form after a change of variables that can be undone."""
+    after = form.at(back, [*_others(form, *old), *new])
+    rows = tuple(replace(row, term=simplify(row.term, inside(row.intervals, form.setting)).after) for row in after.rows)
+    return replace(after, rows=rows, move=Move(form, forth, back, _generic(form, forth), _returning(form, back)))
+
+
+# A variable that rests on its bound
+
+
+def _rested(form: Form, variable: Variable, direction: int) -> Form | None:
+    """Where all but its bounds gain from making `direction*variable` smaller, it can be the greatest of them."""
+    lines = [each for each in _lines(form, variable) if each[0].sign == ">="]
+    bounds = {row: line for row, line, local in lines if evident(gt(direction * line.slope), local)}
+    if not bounds or any(variable.symbol in each.free for each in form.others):
+        return None
+    least = _greatest([(line.extra, direction * line.root) for line in bounds.values()], variable, form.setting)
+    gains = _Gains(form, variable, direction, least)
+    kept = [row for row in form.rows if row not in bounds]
+    eased = [gains.eased(row) for row in kept]
+    worth = -form.typed.sign * form.objective
+    if None in eased or not gains.of(worth, ()):
+        return None
+    point = back = {variable.symbol: variable.filled(direction * least)}
+    rows = [(row, new) for row, new in zip(kept, eased, strict=True) if new]
+    if equations := [new for row, new in rows if row.sign != new.sign]:
+        if variable.symbol in worth.free or sum(variable.symbol in row.term.free for row in kept) > 1:
+            return None
+        if (padding := _padding(equations[0], variable, direction, point, form.setting)) is None:
+            return None
+        back = {variable.symbol: variable.filled(direction * (least + padding))}
+
+    def forth(after: Form) -> Theorem:
+        facts = [form.stated(each) for each in form.others]
+        for row, new in rows:
+            local = inside(row.intervals, form.setting)
+            known = row.instance(form.stated(row.formula), {}, local)
+            parts = [(1 if new.term == row.term else -1, known), (1, gains.proved(new.term, row.intervals))]
+            facts.append(new.at(point).closed(combine(new.at(point).relation, parts)))
+        return carried_by(form, after, {}, facts, gains.proved(worth, ()))
+
+    after = form.at(point, _others(form, variable))
+    move = Move(form, {}, back, forth, _returning(form, back))
+    return replace(after, rows=tuple(new.at(point) for _, new in rows), move=move)
+
+
+def _greatest(bounds: Sequence[tuple[Sequence[Interval], Term]], variable: Variable, setting: Context) -> Term:
+    """Bounds over the same further ranges share one maximum, so that `t` and `-t` meet as `abs(t)`."""
+    groups: dict[tuple[Term, ...], tuple[Sequence[Interval], list[Term]]] = {}
+    for extra, bound in bounds:
+        ranges, terms = groups.setdefault(tuple(end for _, *ends in extra for end in ends), (extra, []))
+        bound = substitute(bound, {own[0]: shared[0] for own, shared in zip(extra, ranges, strict=True)})
+        terms.append(simplify(bound, inside((*variable.box, *ranges), setting)).after)
+    return reduce(_larger, (fold_over("max", ranges, reduce(_larger, terms)) for ranges, terms in groups.values()))
+
+
+def _larger(a: Term, b: Term) -> Term:
+    return call("abs", a) if a == -b else call("max", a, b)
+
+
+def _padding(row: Row, variable: Variable, direction: int, point: Point, setting: Context) -> Term | None:
+    """What each entry has to gain over its bound, for the one equation that it is in to hold again."""
+    ones = substitute(row.term, {variable.symbol: variable.filled(ONE * direction)})
+    rate = substitute(row.term, {variable.symbol: nought(variable.symbol)}) - ones
+    return row.at(point).term / rate if not row.intervals and evident(gt(rate), setting) else None
+
+
+class _Gains:
+    """Proofs that a term is no smaller with the variable at its bound, made for any bound and any excess over it."""
+
+    def __init__(self, form: Form, variable: Variable, direction: int, least: Term) -> None:
+        self.form, self.variable, self.direction = form, variable, direction
+        bound, excess = (Variable(fresh(variable.symbol), variable.box) for _ in range(2))
+        self.low, self.high = (variable.filled(direction * each) for each in (bound.entry, bound.entry + excess.entry))
+        self.values = {
+            bound.symbol: variable.filled(least),
+            excess.symbol: variable.filled(direction * variable.entry - least),
+        }
+        signed = [excess, bound] if evident(ge(least), inside(variable.box, form.setting)) else [excess]
+        self.signs = [Row(variable.box, each.entry, ">=") for each in signed]
+        self.context = form.setting.assuming(*(row.formula for row in self.signs))
+
+    def of(self, term: Term, intervals: Sequence[Interval]) -> Theorem | None:
+        local = inside(intervals, self.context)
+        # Each monomial has to gain by itself, which is quick to see and quick to rule out.
+        gains: list[Theorem] = []
+        for each in summands(holding(term, [self.variable.symbol])):
+            low, high = (substitute(each, {self.variable.symbol: value}) for value in (self.low, self.high))
+            parts = [evident(ge(part), local) for part in summands(low - high)] if self._is_plain(each) else [None]
+            if None in parts:
+                return None
+            gains += filter(None, parts)
+        return summed_up(ge(add(map(term_of, gains))), *gains)
+
+    def _is_plain(self, monomial: Term) -> bool:
+        """Whether it has only one entry of the variable, in a polynomial."""
+        found = list(entries(monomial, self.variable.symbol))
+        return len(found) == 1 and degree(monomial, frozenset([self.variable.symbol])) <= 2
+
+    def eased(self, row: Row) -> Row | None:
+        """The row, if it gains; for an equation, the half of it that does."""
+        if self.variable.symbol not in row.term.free:
+            return row
+        halves = [replace(row, term=row.term * k, sign=">=") for k in (1, -1)] if row.sign == "=" else [row]
+        return next((half for half in halves if self.of(half.term, half.intervals)), None)
+
+    def proved(self, term: Term, intervals: Sequence[Interval]) -> Theorem:
+        if self.variable.symbol not in term.free or (general := self.of(term, intervals)) is None:
+            return summed_up(eq(ZERO))
+        own = supposed(general, [row.formula for row in self.signs], self.values)
+        context = Viewpoint(self.form).context
+        return cut(own, *(prove(row.at(self.values).formula, context) for row in self.signs))
+
+
+# Two variables that are not negative, and matter only through their difference
+
+
+def _is_signed(form: Form, variable: Variable) -> bool:
+    lines = _lines(form, variable)
+    return any(row.sign == ">=" and line.rest == ZERO and evident(gt(line.slope), local) for row, line, local in lines)
+
+
+def _merged(form: Form, plus: Variable, minus: Variable) -> Form | None:
+    difference, both = (Variable(fresh(plus.symbol), plus.box) for _ in range(2))
+    other = substitute(substitute(minus.entry, minus.views[0].into), plus.views[0].back)
+    half = substitute(substitute((both.entry - difference.entry) / 2, plus.views[0].into), minus.views[0].back)
+    forth = {difference.symbol: plus.filled(plus.entry - other), both.symbol: plus.filled(plus.entry + other)}
+    back = {plus.symbol: plus.filled((both.entry + difference.entry) / 2), minus.symbol: minus.filled(half)}
+    return _rested(_changed(form, [plus, minus], [difference, both], forth, back), both, 1)

@@ -1,0 +1,153 @@
+"""Constraints and variables in the kernel's terms, and the ways to lay one's indices over another's."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from proofs.duality.calculus import holding, linear_in
+from proofs.duality.reasoning import at_indices, for_each_of, indices_of
+from proofs.kernel import (
+    ONE,
+    Entry,
+    Formula,
+    Relation,
+    Sign,
+    Symbol,
+    Term,
+    Theorem,
+    Value,
+    family,
+    fresh,
+    relation,
+    substitute,
+    weaken,
+)
+from proofs.language.lowering import Interval, for_all
+from proofs.language.syntax import Constraint
+from proofs.tactics import Context
+from proofs.tactics.monomials import by_power
+
+AXES = tuple(fresh(name) for name in "ijklpqrs")
+MAX_VIEWS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """Some ranges in one order, each run by one of the `AXES` from 1."""
+
+    counts: tuple[Term, ...]
+    into: Mapping[Symbol, Term]
+    """Each of the ranges' own indices, in terms of the axes."""
+    back: Mapping[Symbol, Term]
+
+    @property
+    def intervals(self) -> tuple[Interval, ...]:
+        return tuple((axis, ONE, count) for axis, count in zip(AXES, self.counts, strict=False))
+
+
+def views_of(intervals: Sequence[Interval]) -> Iterator[View]:
+    """The given order first. Ranges that depend on each other have no other."""
+    own = {index for index, _, _ in intervals}
+    dependent = any(own & (low.free | high.free) for _, low, high in intervals)
+    for order in itertools.islice(itertools.permutations(intervals), 1 if dependent else MAX_VIEWS):
+        into, back, counts = dict[Symbol, Term](), dict[Symbol, Term](), []
+        for axis, (index, low, high) in zip(AXES, order, strict=False):
+            counts.append(substitute(high - low + 1, into))
+            into[index], back[axis] = axis() + substitute(low, into) - 1, index() - low + 1
+        yield View(tuple(counts), into, back)
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    symbol: Symbol
+    box: tuple[Interval, ...]
+
+    @property
+    def entry(self) -> Term:
+        return self.symbol(*indices_of(self.box))
+
+    @cached_property
+    def views(self) -> tuple[View, ...]:
+        return tuple(views_of(self.box))
+
+    def filled(self, entry: Term) -> Value:
+        return family([index for index, _, _ in self.box], entry)
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """One link of a constraint as it was typed."""
+
+    whole: Constraint
+    link: Constraint
+    row: Row
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """`term >= 0`, or another sign, for all indices in the intervals. One of a function's domain has no source."""
+
+    intervals: tuple[Interval, ...]
+    term: Term
+    sign: Sign
+    source: Source | None = None
+
+    @property
+    def relation(self) -> Relation:
+        return relation(self.sign, self.term)
+
+    @cached_property
+    def formula(self) -> Formula:
+        return for_all(self.intervals, self.relation)
+
+    @cached_property
+    def views(self) -> tuple[View, ...]:
+        return tuple(views_of(self.intervals))
+
+    def at(self, point: Mapping[Symbol, Value]) -> Row:
+        return self if self.term.free.isdisjoint(point) else replace(self, term=substitute(self.term, point))
+
+    def instance(self, theorem: Theorem, values: Mapping[Symbol, Term], context: Context) -> Theorem:
+        """From the row's formula, its relation at these values of its indices."""
+        indices = [values.get(index, index()) for index, _, _ in self.intervals]
+        return at_indices(theorem, indices, relation(self.sign, substitute(self.term, values)), context)
+
+    def closed(self, theorem: Theorem) -> Theorem:
+        """The row's formula, from its relation at its own indices."""
+        return weaken(for_each_of(self.intervals, theorem), self.formula)
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """A term that is `slope*entry + rest` at the general entry of a variable, for all values of the `extra` indices."""
+
+    slope: Term
+    rest: Term
+    extra: tuple[Interval, ...]
+    at: Mapping[Symbol, Term]
+    """The term's own indices in terms of the variable's."""
+    covers: bool
+    """The entries that it reaches are exactly the variable's."""
+
+    @property
+    def root(self) -> Term:
+        return -self.rest / self.slope
+
+
+def line_in(term: Term, intervals: Sequence[Interval], variable: Variable) -> Line | None:
+    own = holding(term, [variable.symbol])
+    found = [atom for atom in own.atoms if variable.symbol in atom.free]
+    if len(found) != 1 or not isinstance(entry := found[0], Entry) or by_power(own, entry).keys() != {1}:
+        return None
+    unused, at, covers = {interval[0]: interval for interval in intervals}, dict[Symbol, Term](), True
+    for place, (index, first, last) in zip(entry.indices, variable.box, strict=True):
+        runs = [unused.pop(each) for each in list(unused) if each in place.free]
+        if len(runs) != 1 or (line := linear_in(place, runs[0][0])) is None or line[0] < 0:
+            return None
+        at[runs[0][0]] = index() - line[1]
+        covers &= [substitute(end + line[1], at) for end in runs[0][1:]] == [first, last]
+    extra = tuple((index, substitute(low, at), substitute(high, at)) for index, low, high in unused.values())
+    return Line(substitute(by_power(own, entry)[1], at), substitute(term - own, at), extra, at, covers)

@@ -1,0 +1,141 @@
+"""What follows from the constraints of one form, about the constraints and the objective of another."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from proofs.duality.calculus import holding
+from proofs.duality.comparison.forms import Form, Point, carried_by
+from proofs.duality.comparison.rows import Row, View
+from proofs.duality.comparison.scaling import Scaler, pivot, positive_part
+from proofs.duality.reasoning import summed_up
+from proofs.kernel import (
+    ZERO,
+    Sign,
+    Term,
+    Theorem,
+    combine,
+    eq,
+    from_monomial,
+    ge,
+    instantiate,
+    relation,
+    substitute,
+)
+from proofs.tactics import Context, Equation, Rewrite, Unproved, attempt, certify, evident, prove
+from proofs.tactics.binders import inside
+from proofs.tactics.budget import BudgetSpentError, budget
+from proofs.tactics.identities import vanishes
+from proofs.tactics.monomials import bulk, calls
+from proofs.tactics.simplification import rules_of
+
+Key = tuple[Sign, tuple[Term, ...], Term]
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A row in one view, in normal form, and divided by `factor` so that its multiples have the same `plain` row."""
+
+    row: Row
+    view: View
+    normal: Rewrite
+    factor: Term
+    plain: Row
+
+    @property
+    def key(self) -> Key:
+        return self.plain.sign, self.view.counts, self.plain.term
+
+
+class Viewpoint:
+    """`equations` are consequences of the form's constraints, by which a variable is replaced wherever it stands."""
+
+    def __init__(self, form: Form, equations: Sequence[Equation] = ()) -> None:
+        self.form, self.scaler = form, Scaler(rules_of(equations), variables=form.symbols)
+
+    def local(self, view: View, context: Context) -> Context:
+        return context.remember(view.counts, lambda: inside(view.intervals, context)) or context
+
+    def readings(self, row: Row) -> Iterator[Reading]:
+        for view in row.views:
+            local = self.local(view, self.form.setting)
+            normal = self.scaler.run(substitute(row.term, view.into), local)
+            factor = pivot(normal.after, self.form.symbols, local)
+            factor = factor if row.sign == "=" else positive_part(factor, local)
+            plain = Row(view.intervals, self.scaler.over(normal.after, factor, local), row.sign)
+            yield Reading(row, view, normal, factor, plain)
+
+    @cached_property
+    def known(self) -> dict[Key, Reading]:
+        return {reading.key: reading for row in reversed(self.form.rows) for reading in self.readings(row)}
+
+    def _plain_fact(self, reading: Reading) -> Theorem:
+        row, local = reading.row, self.local(reading.view, self.form.setting)
+        fact = row.instance(self.form.stated(row.formula), reading.view.into, local)
+        normal = combine(relation(row.sign, reading.normal.after), [(1, fact), (-1, reading.normal.theorem)])
+        return certify(reading.plain.relation, [(1 / reading.factor, normal)], local)
+
+    @cached_property
+    def context(self) -> Context:
+        """The setting and the constraints, each also in its plain form."""
+        facts = [self.form.stated(each) for each in (*(row.formula for row in self.form.rows), *self.form.others)]
+        for reading in self.known.values():
+            if reading.plain.term.constant is None and reading.view is reading.row.views[0]:
+                with suppress(Unproved):
+                    facts.append(reading.plain.closed(self._plain_fact(reading)))
+        return self.form.setting.knowing(*{fact.conclusion: fact for fact in facts}.values())
+
+    def has(self, row: Row) -> bool:
+        """Whether a row in this form's variables is one of its own, or evidently follows from them."""
+        reading = next(self.readings(row))
+        local = self.local(reading.view, self.context)
+        return reading.key in self.known or evident(reading.plain.relation, local) is not None
+
+    def shows(self, row: Row) -> Theorem:
+        if row.term.constant is not None or self.context.lookup(row.formula):
+            return self.context.lookup(row.formula) or prove(row.formula, self.context)
+        reading = next(self.readings(row))
+        view, local = reading.view, self.local(reading.view, self.context)
+        seen = Row(view.intervals, reading.normal.before, row.sign)
+        plain = self._plain_fact(self.known[reading.key]) if reading.key in self.known else None
+        plain = plain or evident(reading.plain.relation, local)
+        if plain or not (found := attempt(seen.relation, local, 1)):
+            scaled = [(reading.factor, plain or prove(reading.plain.relation, local))]
+            normal = certify(relation(row.sign, reading.normal.after), scaled, local)
+            found = summed_up(seen.relation, normal, reading.normal.theorem)
+        return row.closed(seen.instance(seen.closed(found), view.back, inside(row.intervals, self.context)))
+
+    def normal(self, term: Term) -> Rewrite:
+        """The term in normal form, which is 0 also where only clearing denominators shows it."""
+        step = self.scaler.run(term, self.context)
+        if any(len(atom.arguments[0].monomials) > 1 for atom in calls(step.after, "inv")):
+            with suppress(BudgetSpentError), budget(0.1):
+                if zero := vanishes(step.after, self.context):
+                    return Rewrite(term, ZERO, summed_up(eq(term), step.theorem, zero))
+        return step
+
+    def _modulo_equations(self, term: Term) -> Rewrite:
+        """With the bulkiest term of each equation replaced by its others."""
+        equations = []
+        for row in (row for row in self.form.rows if row.sign == "="):
+            if moving := [monomial for monomial, _ in holding(row.term, self.form.symbols).monomials]:
+                equations.append(Equation(self.form.stated(row.formula), from_monomial(max(moving, key=bulk))))
+        with budget():
+            return Scaler(rules_of(equations), variables=self.form.symbols).run(term, self.context)
+
+    def not_negative(self, term: Term) -> Theorem:
+        steps = [self.normal(term)]
+        with suppress(BudgetSpentError):
+            if steps[0].after != ZERO and (further := self._modulo_equations(steps[0].after)).after == ZERO:
+                steps.append(further)
+        return summed_up(ge(term), prove(ge(steps[-1].after), self.context), *(step.theorem for step in steps))
+
+    def no_better_than(self, other: Form, point: Point) -> Theorem:
+        """The point, in this form's variables, is feasible for the other form and no worse."""
+        facts = [self.shows(row.at(point)) for row in other.rows]
+        facts += [prove(instantiate(each, point), self.context) for each in other.others]
+        gain = self.form.typed.sign * (self.form.objective - substitute(other.objective, point))
+        return carried_by(self.form, other, point, facts, self.not_negative(gain))

@@ -1,0 +1,80 @@
+"""Terms and rows of a match, written in the claimed dual's own variables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from proofs.duality import goals
+from proofs.duality.cells import whole
+from proofs.duality.comparison.forms import Point
+from proofs.duality.comparison.matching import Match
+from proofs.duality.comparison.rows import Row
+from proofs.duality.comparison.scaling import Scaler, pivot, positive_part
+from proofs.kernel import ONE, Term, substitute
+from proofs.language import build
+from proofs.language.lowering import Interval
+from proofs.language.readback import read_constraint, read_term
+from proofs.language.syntax import Constraint, Expr, Problem, Prose, Range
+from proofs.tactics.binders import inside
+
+
+@dataclass(frozen=True)
+class Translation:
+    match: Match
+
+    @cached_property
+    def _scaler(self) -> Scaler:
+        return Scaler(canonical=False, variables=frozenset(self.match.claimed.typed.variables))
+
+    def plain(self, term: Term, intervals: Sequence[Interval] = ()) -> Term:
+        """A term in the variables of the claimed form, in those that were typed."""
+        local = inside(intervals, self.match.claimed.setting)
+        return self._scaler.run(substitute(term, self.match.claimed.in_typed), local).after
+
+    def expression(self, term: Term) -> Expr:
+        return read_term(self.plain(term), self.match.claimed.typed.environment)
+
+    def derived_row(self, row: Row) -> Row:
+        """A row of the derived dual as it is printed, in the variables of the claimed form."""
+        twins: Point = {x: goals.twin(x) for x in self.match.derived.typed.variables}
+        term = self.match.derived.from_typed(substitute(row.term, twins))
+        return Row(row.intervals, substitute(term, self.match.forth), row.sign)
+
+    def constraint(self, row: Row) -> Constraint:
+        """A rescaled variable is freed of its factor again."""
+        term, local = self.plain(row.term, row.intervals), inside(row.intervals, self.match.claimed.setting)
+        if any(tie.scale not in (ONE, -ONE) for tie in self.match.ties):
+            term = self._scaler.over(term, positive_part(pivot(term, self._scaler.variables, local), local), local)
+        return read_constraint(row.sign, term, row.intervals, self.match.claimed.typed.environment)
+
+    def values(self, derived: Problem) -> Iterator[Value]:
+        """Each variable of the derived dual, in terms of the claimed ones."""
+        environment = self.match.claimed.typed.environment
+        for declaration in derived.variables:
+            cell = whole(declaration, environment)
+            value = self.plain(self.derived_row(Row(cell.box, cell.general, "=")).term, cell.box)
+            frame = cell.frame.fitting(value)
+            indices = [each.index for each in frame.ranges]
+            entry = build.subscript(declaration.name, *indices[: len(declaration.ranges)])
+            entry = build.subscript(entry, *indices[len(declaration.ranges) :])
+            yield Value(entry, frame.read(value), frame.ranges, value == cell.general)
+
+
+@dataclass(frozen=True)
+class Value:
+    derived: Expr
+    claimed: Expr
+    ranges: tuple[Range, ...]
+    unchanged: bool
+
+
+def correspondence(translation: Translation, derived: Problem) -> Prose:
+    """A sentence on how the variables of the two duals go together; nothing where they are the same."""
+    changed = [each for each in translation.values(derived) if not each.unchanged]
+    pieces: list[str | Expr] = []
+    for position, each in enumerate(changed):
+        pieces += [" and " if position == len(changed) - 1 else ", "] if position else []
+        pieces += ["the derived " if position else "The derived ", each.derived, " is the claimed ", each.claimed]
+    return (*pieces, ".") if pieces else ()
