@@ -27,11 +27,22 @@ class Violation:
         return _distance(self.statement, self.scope, True, True)
 
     def at(self, values: Values, negligible: float) -> float:
-        """The violation relative to the size of the terms, unless it is negligible as it is."""
+        """The violation relative to the size of the terms, unless it is negligible or floats cannot hold them."""
         distance = float(self._absolute.value(values))
         if not distance <= negligible:
             distance = float(self._relative.value(values))
-        return np.inf if np.isnan(distance) else max(0.0, distance)
+        if np.isnan(distance):
+            return 0.0 if self._leaves_range(values) else np.inf
+        return max(0.0, distance)
+
+    def _leaves_range(self, values: Values) -> bool:
+        """`exp(a)/(exp(a) + exp(b))` has a value even where each exponential overflows, or each underflows."""
+        try:
+            with np.errstate(over="raise", under="raise"):
+                self._absolute.value(values.including({}))
+        except FloatingPointError:
+            return True
+        return False
 
 
 def _distance(statement: Statement, scope: Scope, wanted: bool, relative: bool) -> Scalar:

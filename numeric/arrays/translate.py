@@ -262,14 +262,16 @@ def _total(entry: Scalar, over: Axes) -> Scalar:
 
 def _fold(fold: syntax.Fold, scope: Scope) -> Tensor:
     if fold.operator == "vector":
-        (bounds,) = fold.ranges
-        before = minus(scope.scalar(bounds.low), ONE)
+        starts = [minus(scope.scalar(bounds.low), ONE) for bounds in fold.ranges]
 
-        def listed(row: Scalar, _column: Scalar) -> Scalar:
-            index = row if bounds.low == syntax.Number(ONE.detail) else plus([row, before])
-            return scope.naming(bounds.index, fixed(index)).scalar(fold.body)
+        def listed(*place: Scalar) -> Scalar:
+            inner = scope
+            for bounds, before, at in zip(fold.ranges, starts, place, strict=False):
+                index = at if bounds.low == syntax.Number(ONE.detail) else plus([at, before])
+                inner = inner.naming(bounds.index, fixed(index))
+            return inner.scalar(fold.body)
 
-        return Tensor(listed, minus(scope.scalar(bounds.high), before))
+        return Tensor(listed, *(minus(scope.scalar(a.high), b) for a, b in zip(fold.ranges, starts, strict=True)))
 
     def entry(row: Scalar, column: Scalar) -> Scalar:
         inner, axes = scope.over(fold.ranges)

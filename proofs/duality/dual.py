@@ -17,7 +17,7 @@ from proofs.duality.functions.splitting import Split, split_problem
 from proofs.duality.lagrangian import Lagrangian, form_lagrangian
 from proofs.duality.multipliers import name_multipliers
 from proofs.duality.pieces import piece_minimum, slope_of
-from proofs.duality.reasoning import instantiated
+from proofs.duality.reasoning import index_by_index, instantiated
 from proofs.duality.refusals import checked
 from proofs.duality.results import Dual, Step
 from proofs.duality.simplification import Simplification, simplify_dual
@@ -223,6 +223,9 @@ def _theorems(derived: Derivation) -> dict[str, Theorem]:
         "unbounded": (function.unbounded(infimum), saddle.unbounded()),
         "weak_duality": (weak_duality(derived, split.primal, final, same), goals.weak_duality(split.primal, final)),
     }
+    if (defined := goals.has_values(split.primal)) != all_of():
+        with checked("that each term has a value throughout the domain", split.primal.objective.span):
+            claims["defined"] = (index_by_index(defined, derived.lagrangian.setting), defined)
     if outright := derived.outright:
         claims["closed_form_bound"] = (outright.lower_bound(), outright.saddle.lower_bound())
         claims["closed_form"] = (outright.infimum(), outright.saddle.infimum())

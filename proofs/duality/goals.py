@@ -12,9 +12,22 @@ from functools import lru_cache
 from proofs import kernel
 from proofs.duality.functions.domains import implied_domain
 from proofs.kernel import Formula, Symbol, Term, Theorem, all_of, eq, exists, forall, fresh, ge, implies, lt
+from proofs.language.definedness import problem_conditions
 from proofs.language.lowering import Environment, hypotheses, lower, lower_statement, symbol_of
-from proofs.language.syntax import Constraint, Expr, Problem, Setting, Statement
+from proofs.language.syntax import (
+    Comparison,
+    Connective,
+    Constraint,
+    Expr,
+    Problem,
+    Quantified,
+    Relation,
+    Setting,
+    Statement,
+)
 from proofs.tactics import conclude
+
+_STRICT: dict[Relation, Relation] = {"<=": "<", ">=": ">"}
 
 
 @dataclass(frozen=True)
@@ -52,6 +65,29 @@ def program(problem: Problem) -> Program:
 
 def stated(statements: Iterable[Statement | Constraint], environment: Environment) -> Formula:
     return all_of(*(lower_statement(statement, environment) for statement in statements))
+
+
+def has_values(problem: Problem) -> Formula:
+    """Inside the domain that the functions' records give, every term has a value by the language's own rules.
+
+    On its edge the records say more: `t*exp(u/t)` and `(1 - t)*log(2 - 2*t)` have their limits there.
+    """
+    environment = Environment.of(problem)
+    needs = [each.statement for each in problem_conditions(problem) if each.kind == "domain"]
+    return implies(stated(map(_off_edge, implied_domain(problem)), environment), stated(needs, environment))
+
+
+def _off_edge(domain: Statement) -> Statement:
+    match domain:
+        case Quantified():
+            return replace(domain, body=_off_edge(domain.body))
+        case Connective("or", parts):
+            return _off_edge(parts[0])
+        case Connective("and", parts):
+            return replace(domain, parts=tuple(map(_off_edge, parts)))
+        case Comparison(_, relations):
+            return replace(domain, relations=tuple(_STRICT.get(each, each) for each in relations))
+    return domain
 
 
 @lru_cache(maxsize=16)

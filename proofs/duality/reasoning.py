@@ -138,6 +138,27 @@ def _follows(goal: Formula, context: Context) -> Theorem:
     return _in_step(goal, near, sizes) or prove(goal, context)
 
 
+def index_by_index(goal: Formula, context: Context) -> Theorem:
+    """The goal, where each implication in it follows from its premises at the conclusion's own indices."""
+    if len(parts := conjuncts(goal)) != 1:
+        return weaken(conjoin(*(index_by_index(part, context) for part in parts)), goal)
+    if (found := evident(goal, context)) is not None:
+        return found
+    *denied, last = disjuncts(goal) or (goal,)
+    if denied:
+        premises = [assume(each.negation) for each in denied]
+        return weaken(unless(denied, index_by_index(last, context.knowing(*premises))), goal)
+    if not isinstance(goal, Quantifier) or not _over_an_index(goal):
+        return prove(goal, context)
+    index, body = goal.open()
+    guards = [part for part in disjuncts(body) if about_indices(part) and index in part.free][:2]
+    inner = context.assuming(*(guard.negation for guard in guards))
+    facts = [conjunct(fact, part) for fact in context.facts for part in conjuncts(fact.conclusion)]
+    inner = inner.knowing(*(_at(each, index(), inner) for each in facts if _over_an_index(each.conclusion)))
+    proof = index_by_index(any_of(*(part for part in disjuncts(body) if part not in guards)), inner)
+    return weaken(generalise(index, weaken(unless(guards, proof), body)), goal)
+
+
 def _in_step(goal: Formula, facts: Sequence[Theorem], ranges: Context) -> Theorem | None:
     """The goal by linear arithmetic, from the facts taken at the goal's own indices."""
     facts = [conjunct(fact, part) for fact in facts for part in conjuncts(fact.conclusion)]

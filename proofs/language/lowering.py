@@ -41,7 +41,7 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
-from proofs.language.trees import Binder, bound_name, free_names, walk
+from proofs.language.trees import Binder, bound_name, circular, free_names, walk
 
 Interval = tuple[Symbol, Term, Term]
 """An index, with its least and its greatest value."""
@@ -367,6 +367,7 @@ def open_binder(binder: Binder, environment: Environment) -> tuple[Environment, 
 def _limits(declaration: Declaration, environment: Environment) -> Iterator[Formula]:
     inner, intervals = environment.open(declaration.ranges)
     each = member(declaration)
+    _require(circular(declaration) is None, each)
     facts = [_link(link, inner) for link in links(declaration.bounds)] if declaration.bounds else []
     if declaration.values:
         facts.append(any_of(*(eq(lower(each, inner), lower(value, inner)) for value in declaration.values)))

@@ -35,7 +35,7 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
-from proofs.language.trees import Binder, children, free_names
+from proofs.language.trees import Binder, children, circular, free_names
 
 Shape = tuple[Expr, ...]
 """No sizes for a scalar, one for a column, two for a matrix; `(ROW, d)` for a transposed column."""
@@ -337,6 +337,8 @@ def check_binders(binders: Sequence[Binder], scope: Scope) -> Scope:
 
 
 def _check_declaration(declaration: Declaration, scope: Scope) -> None:
+    if name := circular(declaration):
+        raise InputError(f"`{name.text}` is used in its own declaration", name.span, "Choose another name.")
     indices = {range_.index for range_ in declaration.ranges}
     if declaration.name in indices:
         raise InputError(f"`{declaration.name}` cannot be its own index", declaration.span)

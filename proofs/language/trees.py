@@ -101,6 +101,14 @@ def free_names(node: Node) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name.text for name in free_occurrences(node)))
 
 
+def circular(declaration: Declaration) -> Name | None:
+    """A use of the declared name in its own ranges, shape, set or bounds, where it could mean either of two things."""
+    sides = list(declaration.bounds.operands if declaration.bounds else ())
+    subject = next((side for side in sides if getattr(side, "base", side) == Name(declaration.name)), None)
+    parts = [*declaration.ranges, *declaration.shape, *declaration.values, *(s for s in sides if s is not subject)]
+    return next((name for part in parts for name in free_occurrences(part) if name.text == declaration.name), None)
+
+
 def find_sizes(nodes: Sequence[Node]) -> tuple[str, ...]:
     """The names that stand in a shape or at the end of a range, and that nothing declares or binds."""
     declared = frozenset(node.name for node in nodes if isinstance(node, Declaration))

@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from proofs import kernel
-from proofs.kernel import Formula, KernelError, LimitError, Theorem, assume
+from proofs.kernel import FALSE, Formula, KernelError, LimitError, Theorem, assume
 from proofs.language.checking import refusing_past_limits
 from proofs.language.definedness import conditions, meaning_of_inverses
 from proofs.language.errors import InputError, UndecidedError
@@ -25,7 +25,7 @@ from proofs.prover.domains import granted_by, inner_ranges
 from proofs.prover.results import Claim, Example, Failure, Result
 from proofs.prover.state import State, StepError
 from proofs.prover.steps import Block, Definition, Labelled, Use
-from proofs.tactics import Unproved, attempt, conclude
+from proofs.tactics import Context, Unproved, attempt, conclude
 
 if TYPE_CHECKING:
     from proofs.prover.counterexample import Counterexample
@@ -71,6 +71,7 @@ def _lowered_premises(setting: Setting, hypotheses: tuple[Labelled, ...], unfold
         silent += [(statement, fact) for fact in meaning_of_inverses(statement, environment)]
     state = State(setting, environment).silently(*(assume(formula) for _, formula in silent))
     _refuse_empty_ranges(unfolded, state)
+    _refuse_undefined(unfolded, environment)
     for hypothesis, statement in zip(hypotheses, unfolded, strict=True):
         state = state.assuming(hypothesis, assume(state.lower(statement)))
     return Premises((*silent, *((fact.statement, fact.theorem.conclusion) for fact in state.facts)), state)
@@ -84,6 +85,15 @@ def _refuse_empty_ranges(hypotheses: tuple[Statement, ...], state: State) -> Non
         if attempt(state.lower(need.statement), context, effort=1) is None:
             mend = f"It needs {to_source(need.requirement)}. For all pairs, write `for i in 1..n-1, j in i+1..n`."
             raise InputError("a range of this maximum or minimum can be empty", need.subject.span, mend)
+
+
+def _refuse_undefined(hypotheses: tuple[Statement, ...], environment: Environment) -> None:
+    """A hypothesis that never has a value, as where `x[i] - x[j]` divides for all pairs, would prove anything."""
+    for hypothesis in hypotheses:
+        for need in granted_by(hypothesis, environment.scope):
+            if attempt(FALSE, Context().assuming(lower_statement(need, environment)), effort=1) is not None:
+                cause = f"this hypothesis has a value only if {to_source(need)}, which cannot hold"
+                raise InputError(cause, hypothesis.span, "For all pairs, write `for i in 1..n-1, j in i+1..n`.")
 
 
 def _with_inverses(premises: Premises, statement: Statement) -> Premises:

@@ -15,11 +15,12 @@ from proofs.duality.comparison.matching import Match, best_match
 from proofs.duality.comparison.viewpoint import Viewpoint
 from proofs.duality.comparison.wording import Translation, correspondence
 from proofs.duality.dual import Derivation, derivation
+from proofs.duality.reasoning import index_by_index
 from proofs.duality.refusals import NO_PROOF
 from proofs.duality.results import Dual
 from proofs.kernel import Theorem, conjoin, conjunct
 from proofs.language.syntax import Problem, Prose
-from proofs.tactics import Context, prove
+from proofs.tactics import Context
 from proofs.tactics.budget import BudgetSpentError
 
 
@@ -59,7 +60,7 @@ class Comparison:
         if self.match is None or self.match.lacking or self.match.surplus:
             return None
         with suppress(*NO_PROOF, BudgetSpentError):
-            defined = prove(gate.defined(self.own), self.match.claimed.setting)
+            defined = index_by_index(gate.defined(self.own), self.match.claimed.setting)
             both = conjoin(defined, *self._both_ways(self.match))
             return gate.accept(both, self.derived.final[0], self.claimed)
         return None

@@ -28,9 +28,9 @@ def accept(theorem: Theorem, derived: Problem, claimed: Problem) -> Theorem:
 
 
 def defined(problem: Problem) -> Formula:
-    """What the problem asks of its data: indices in range, no division by 0, and the like."""
+    """Indices are in range, no given divisor is 0, and each function has a value throughout the domain."""
     needs = (each.statement for each in problem_conditions(problem) if each.kind != "domain")
-    return goals.stated(needs, Environment.of(problem))
+    return all_of(goals.stated(needs, Environment.of(problem)), goals.has_values(problem))
 
 
 @lru_cache(maxsize=16)
@@ -40,7 +40,8 @@ def in_setting(claimed: Problem, setting: Setting) -> Problem:
     reserved = {*setting.sizes, *ours}
     taken = reserved | all_names(claimed, setting)
     names: dict[str, Expr | Family] = dict(_sizes(claimed.setting, ours, taken))
-    if stray := [size for size in claimed.setting.sizes if size not in names and size not in reserved]:
+    free = {name for name in reserved if Name(name) not in names.values()}
+    if stray := [size for size in claimed.setting.sizes if size not in names and size not in free]:
         raise InputError(f"the claimed dual uses the size `{stray[0]}`, which the primal does not have", claimed.span)
     spellings = {
         given.name: _respelled(substitute(given, names), ours[given.name], setting, taken)

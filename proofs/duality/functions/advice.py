@@ -37,7 +37,7 @@ def unsupported(term: Expr, varies: Callable[[Expr], bool]) -> UndecidedError:
         case Power(base, exponent) if (p := constant_of(exponent)) is not None and p.denominator == 1 and p > 1:
             u, mend = to_source(base), "Where the base is not negative it equals abs({0})^{1} and max(0, {0})^{1}"
             return refusal(term, "is an odd power, which is not convex", f"{mend.format(u, p)}, which are convex.")
-        case Power(_, exponent) if not varies(exponent):
+        case Power(_, exponent) if not varies(exponent) and constant_of(exponent) is None:
             mend = "Declare whether the exponent is above 1, between 0 and 1, or below 0."
             return refusal(term, f"has a curvature that depends on {quoted(exponent)}", mend)
         case Fold("prod"):

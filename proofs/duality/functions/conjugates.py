@@ -15,6 +15,7 @@ from proofs.duality.functions.respelling import same
 from proofs.duality.functions.splitting import Piece
 from proofs.duality.functions.templates import Arguments, axis_of, fill, fill_expression
 from proofs.duality.functions.tidying import cancelled, entry_of, opposite, tidy_comparison
+from proofs.duality.functions.uses import unshadowed
 from proofs.duality.reasoning import gathered
 from proofs.kernel import (
     Formula,
@@ -56,7 +57,11 @@ class Summand:
             multiplier = build.subscript(piece.constraint, *(axis.index for axis in piece.ranges[:count]))
             weight = build.multiply(weight, multiplier)
         pairs = zip(SLOPES, piece.variables, piece.arguments.trees, strict=False)
-        named = {name: opposite(_slope_at(variable, slopes[variable.name], tree)) for name, variable, tree in pairs}
+        taken = place.inside(piece.arguments.ranges).environment.scope.names
+        named = {
+            name: unshadowed(opposite(_slope_at(variable, slopes[variable.name], tree)), taken)
+            for name, variable, tree in pairs
+        }
         return Summand(piece.function, replace(piece.arguments, others={**named, "w": weight}), place)
 
     @property

@@ -13,7 +13,7 @@ from proofs.language.syntax import Constraint, Expr, Problem, Statement
 
 def domain_of(use: Use) -> list[Statement]:
     """What the function itself asks of its arguments, at the use's place."""
-    if use.function.domain:
+    if not use.quadratic:
         check_requirements(use)
     return [fill(text, use.arguments, use.place) for text in use.function.domain]
 

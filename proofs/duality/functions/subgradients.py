@@ -9,7 +9,7 @@ from proofs.duality.functions.conjugates import Summand
 from proofs.duality.functions.lemmas.symbols import case_text
 from proofs.duality.functions.lemmas.theorems import fenchel_young, subgradient
 from proofs.duality.functions.tidying import settled
-from proofs.duality.reasoning import each_at_most, gathered, summed_up, total
+from proofs.duality.reasoning import each_at_most, gathered, total
 from proofs.kernel import Term, Theorem, all_of, assume, combine, conjoin, conjunct, discharge, ge, le
 from proofs.language.build import forall
 from proofs.language.syntax import Statement
@@ -40,12 +40,13 @@ def optimality(summand: Summand, least: Term, same: Theorem) -> Optimality:
     reached = apply(lemma, summand.premise, premises)
     finite = [place.generalised(each) for each in summand.conditions_from(conjunct(reached, summand.finite))]
     whole = sum_over(place.intervals, conjunct(reached, ge(gain, conjugate)))
-    sufficient = discharge(all_of(domain, stated), conjoin(*finite, summed_up(attained, whole, printed, same)))
+    least_here = combine(attained, [(1, whole), (-1, printed), (1, same)])
+    sufficient = discharge(all_of(domain, stated), conjoin(*finite, least_here))
 
     known = summand.knowing(summand.domain, summand.conditions)
     given = (summand.premise, summand.finite_from(known), gathered(summand.formula(f.domain), known))
     each = apply(summand.instance(fenchel_young(summand.function), *summand.own_point), *given)
-    none = combine(le(total(place.intervals, conjugate - gain)), [(1, assume(attained)), (-1, printed), (-1, same)])
+    none = combine(le(total(place.intervals, conjugate - gain)), [(1, assume(attained)), (1, printed), (-1, same)])
     tight = each_at_most(place.intervals, each, none, Context())
     slope = apply(summand.instance(subgradient(summand.function, True), *summand.own_point), *given, tight)
     shown = [place.generalised(gathered(formula, place.context.knowing(slope, *given))) for formula in formulas]

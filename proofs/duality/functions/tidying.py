@@ -29,7 +29,7 @@ from proofs.language.syntax import (
     Statement,
     Subscript,
 )
-from proofs.language.trees import free_names, map_children
+from proofs.language.trees import free_names, map_children, substitute
 from proofs.tactics import simplify
 
 _CONSTANTS = Context(lambda _: False, lambda _: False)
@@ -43,6 +43,8 @@ def entry_of(whole: Expr, *at: Expr) -> Expr:
             return build.negate(entry_of(operand, *at))
         case Add(terms):
             return build.add(*(entry_of(term, *at) for term in terms))
+        case Fold("vector", body, ranges) if len(ranges) == len(at):
+            return substitute(body, {axis.index: index for axis, index in zip(ranges, at, strict=True)})
     return whole if whole == ZERO else Subscript(whole, at)
 
 

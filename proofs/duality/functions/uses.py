@@ -85,7 +85,8 @@ def degree(expr: Expr, place: Place) -> float:
         case Power(Norm(operand, "2"), exponent) if constant_of(exponent) == 2:
             return 2 * degree(operand, place)
         case Power(base, exponent) if (p := constant_of(exponent)) is not None and p in (0, 1, 2):
-            return int(p) * degree(base, place) if p else 0
+            # Even a power of 0 has the domain of its base.
+            return math.inf if (own := degree(base, place)) == math.inf else int(p) * own
         case Add() | Negate() | Transpose() | Subscript() | Call("sum") | Fold("sum" | "vector"):
             return max(degree(child, place) for child in children(expr) if isinstance(child, Expr))
     return math.inf

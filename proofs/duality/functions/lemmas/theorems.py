@@ -6,7 +6,7 @@ from functools import cache
 
 from proofs.duality.functions.lemmas import exponential, norms, perspectives, powers, squares
 from proofs.duality.functions.lemmas.board import Board, closed
-from proofs.duality.functions.lemmas.symbols import C, Script, W, c, lowered
+from proofs.duality.functions.lemmas.symbols import C, Script, W, c, instance, lowered
 from proofs.duality.functions.record import Function
 from proofs.kernel import (
     Family,
@@ -80,5 +80,12 @@ def subgradient(function: Function, necessary: bool) -> Theorem:
     f, script = lowered(function), script_of(function)
     reached = all_of(f.finite, ge(f.gain, f.conjugate))
     known, goal = (reached, f.subgradient) if necessary else (f.subgradient, reached)
-    steps = (script.tight if necessary else script.reaches) or _nothing
-    return closed([*f.constants, W, *f.slopes, *f.arguments], all_of(f.premise, f.domain, known), goal, steps)
+    variables = [*f.constants, W, *f.slopes, *f.arguments]
+
+    def no_more(board: Board) -> None:
+        """Where the record's only case is equality in the Fenchel-Young inequality, that gives its other half."""
+        instance(board, fenchel_young(function), variables, all_of(f.premise, f.finite, f.domain))
+
+    tight = script.tight or (_nothing if function.subgradient else no_more)
+    steps = tight if necessary else script.reaches or _nothing
+    return closed(variables, all_of(f.premise, f.domain, known), goal, steps)
