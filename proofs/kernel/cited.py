@@ -149,10 +149,13 @@ CITATIONS = {
         "Frank and Wolfe, An algorithm for quadratic programming, 1956",
     ),
     "strong_duality_affine": Citation(
-        "A feasible problem with a convex objective and affine constraints has no duality gap.", f"{_ROCKAFELLAR} 28"
+        "A feasible problem with a convex objective and affine constraints has no duality gap, "
+        "and its dual attains a finite optimum.",
+        f"{_ROCKAFELLAR} 28",
     ),
     "strong_duality_slater": Citation(
-        "A convex problem that meets Slater's condition has no duality gap.", f"{_ROCKAFELLAR} 28"
+        "A convex problem that meets Slater's condition has no duality gap, and its dual attains a finite optimum.",
+        f"{_ROCKAFELLAR} 28",
     ),
 }
 

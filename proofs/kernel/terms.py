@@ -448,7 +448,20 @@ def _sum_monomial(ranges: tuple[tuple[Symbol, Term], ...], monomial: Monomial) -
                 body *= inner
         else:
             body *= _term({((atom, power),): _UNIT})
-    return add(multiply(_connected_sums(counts, factors)) * c for factors, c in body._coefficients.items())
+    return add(_sum_factors(counts, factors) * c for factors, c in body._coefficients.items())
+
+
+def _sum_factors(counts: Mapping[Symbol, Term], factors: Monomial) -> Term:
+    """Where an inner sum's range depends on some of the indices, the others are summed first, and so merge with it."""
+    sums = [atom for atom, _ in factors if isinstance(atom, Fold) and atom.kind == "sum"]
+    outer = {index: count for index, count in counts.items() if any(index in c.free for a in sums for c in a.counts)}
+    inner = {
+        index: count for index, count in counts.items() if index not in outer and any(index in a.free for a in sums)
+    }
+    if not outer or not inner:
+        return multiply(_connected_sums(counts, factors))
+    rest = {index: count for index, count in counts.items() if index not in inner}
+    return _fold("sum", rest, _fold("sum", inner, _term({factors: _UNIT})))
 
 
 def _connected_sums(counts: Mapping[Symbol, Term], factors: Monomial) -> Iterator[Term]:

@@ -134,7 +134,9 @@ class Result:
             "name": self.name,
             "verdict": self.verdict,
             "cited": list(self.cited),
+            "sizes": list(claim.setting.sizes),
             "givens": [to_source(given) for given in claim.setting.givens],
+            "definitions": [_definition_json(definition) for definition in claim.definitions],
             "hypotheses": [_labelled_json(hypothesis) for hypothesis in claim.hypotheses],
             "statement": to_source(claim.statement),
             **({"counterexample": self.counterexample.to_json()} if self.counterexample else {}),
@@ -166,6 +168,13 @@ class Proofs:
 
     def to_json(self) -> dict[str, Any]:
         return {"results": [result.to_json() for result in self.results]}
+
+
+def _definition_json(definition: Definition) -> dict[str, Any]:
+    from proofs.language.source import to_source
+
+    parameters = [to_source(each) for each in (*definition.parameters, *definition.ranges)]
+    return {"name": definition.name, "parameters": parameters, "body": to_source(definition.body)}
 
 
 def _labelled_json(fact: Labelled) -> dict[str, str | None]:

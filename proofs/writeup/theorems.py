@@ -52,12 +52,16 @@ def proofs_document(proofs: results.Proofs, detail: Detail = "normal") -> Docume
 
 
 def verdicts_document(proofs: results.Proofs) -> Document:
-    """The table of verdicts, after an account of each claim that is not proved. A lone claim is always stated."""
+    """Each statement with its hypotheses and anything that went wrong, and then the table of verdicts."""
     blocks: list[Block] = []
+    detail = enough_detail(proofs.results, "normal")
     for checked in proofs.files:
-        for result in checked.results:
-            if result.verdict != "proved" or len(proofs.results) == 1:
-                blocks.append(_alone(result, checked.file.notation))
+        section = _Section(Narrator(False, {}, {}, None if len(checked.results) > 1 else frozenset()))
+        for result in (result for result in checked.results if is_shown(result, detail)):
+            section.statement(result, standing=False, with_proof=False)
+            section.passage.add(*_trouble(result))
+        blocks += [Heading(checked.file.title or checked.file.name)] if len(proofs.files) > 1 else []
+        blocks.append(Scope(section.passage.finished(), checked.file.notation))
     return Document(None, (*blocks, *_summary(proofs.results, cited_by(proofs.results))))
 
 

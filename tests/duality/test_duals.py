@@ -1,6 +1,7 @@
 """Derived duals have the right values, in the form that a textbook gives."""
 
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from proofs.language.syntax import Name
 from proofs.language.trees import substitute, walk
 from proofs.library import load_problem
 
-CASES = sorted((Path(__file__).parents[1] / "cases" / "quadratic").iterdir())
+CASES = sorted((Path(__file__).parents[1] / "cases").glob("*/*"))
 TEXTBOOK = sorted((Path(__file__).parent / "textbook").glob("*.opt"))
 
 
@@ -54,6 +55,12 @@ def test_the_dual_of_a_textbook_problem_reads_back_and_agrees_with_the_numbers(p
     assert is_plain(dual.problem)
     assert program(parse_problem(to_source(dual.problem))).feasible == program(dual.problem).feasible
     assert confirm(dual, trials=2).verdict == "confirmed"
+
+
+def test_the_names_of_sizes_do_not_matter_where_one_range_depends_on_another():
+    text = TEXTBOOK[0].with_name("ordered_pairs_svm.opt").read_text()
+    renamed = re.sub(r"\bd\b", "l", re.sub(r"\bn\b", "k", text))
+    assert confirm(derive_dual(parse_problem(renamed)), trials=2).verdict == "confirmed"
 
 
 def test_the_svm_dual_is_shown_as_a_double_sum_and_cites_nothing():
@@ -127,10 +134,10 @@ def test_renaming_and_reordering_change_nothing(name):
     assert (first.objective, first.feasible) == (second.objective, second.feasible)
 
 
-@pytest.mark.parametrize("name", ["svm_soft", "qp_inequality", "lp_standard", "svdd", "ridge"])
-def test_the_dual_of_the_dual_has_the_value_of_the_primal(name):
-    again = derive_dual(derive_dual(load_problem(name)).problem).problem
-    instance = json.loads((CASES[0].with_name(name) / "instances.json").read_text())[0]
+@pytest.mark.parametrize("case", CASES, ids=lambda path: path.name)
+def test_the_dual_of_the_dual_has_the_value_of_the_primal(case):
+    again = derive_dual(parse_problem(to_source(derive_dual(load_problem(case.name)).problem))).problem
+    instance = json.loads((case / "instances.json").read_text())[0]
     assert solve(again, instance["data"]).value == pytest.approx(instance["value"], rel=1e-5, abs=1e-6)
 
 

@@ -278,6 +278,30 @@ STOPPED = {
 }
 
 REFUSED = {
+    "a set cannot mention the name that it declares": (
+        """
+        given
+          k in Z
+        claim forall k in {k - 1, k + 1}: k = 7  # here
+        """,
+        "its own declaration",
+    ),
+    "a bound cannot mention the name that it declares": (
+        """
+        claim forall c > c: 1 = 2  # here
+        """,
+        "its own declaration",
+    ),
+    "a hypothesis that never has a value grants nothing": (
+        """
+        given
+          x[i] in R for i in 1..n
+        assume
+          1/(x[i] - x[j]) <= 5 for i in 1..n, j in 1..n  # here
+        claim 1 = 2
+        """,
+        "which cannot hold",
+    ),
     "a witness does not outlive its block": (
         """
         claim 1 = 1

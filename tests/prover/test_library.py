@@ -121,6 +121,13 @@ def test_a_misspelled_result_gets_the_nearest_name():
         prove("perceptron.bounds")
 
 
+@pytest.fixture
+def hurried(monkeypatch):
+    """Each right step needs far fewer steps than this, and a wrong one would use them all."""
+    monkeypatch.setattr("proofs.tactics.budget.STEPS", 8_000)
+    monkeypatch.setattr("proofs.prover.counterexample.BUDGET", 0)
+
+
 def spoiled(file, *changes):
     text = source_of(file).text
     for right, wrong in changes:
@@ -142,7 +149,7 @@ def test_the_perceptron_needs_the_intercepts_one():
     assert line_of(results["perceptron.bound"]).endswith("by norm_growth")
 
 
-def test_the_perceptron_updates_only_on_mistakes():
+def test_the_perceptron_updates_only_on_mistakes(hurried):
     hypothesis = "  mistake[t]: y[j[t]]*(beta[t-1]'x[j[t]] + beta0[t-1]) <= 0  for t in 1..m\n"
     results = spoiled("perceptron", (hypothesis, ""), ("mistake[t], ", ""))
     assert line_of(results["perceptron.norm_growth"]) == "<= S[t-1] + R^2 + 1 by radius"
@@ -153,7 +160,7 @@ def test_the_bound_needs_a_unit_normal():
     assert line_of(results["perceptron.bound"]) == "routine have length: norm(w)^2 = 1 by unit"
 
 
-def test_leave_one_out_needs_its_hypothesis_on_the_minimiser():
+def test_leave_one_out_needs_its_hypothesis_on_the_minimiser(hurried):
     either = "(unique(i, w[i], w0[i]) for i in 1..n) or (exists j in 1..n: 0 < alpha[j] < 1)"
     results = spoiled("svm", (f" and\n    ({either})", ""), (f" and\n      either: {either}", ""), (" by either", ""))
     assert [name for name, result in results.items() if result.verdict != "proved"] == ["svm.leave_one_out"]
@@ -161,7 +168,7 @@ def test_leave_one_out_needs_its_hypothesis_on_the_minimiser():
     assert "cover" in results["svm.leave_one_out"].failure.cause
 
 
-def test_the_dual_needs_its_upper_bound():
+def test_the_dual_needs_its_upper_bound(hurried):
     results = spoiled("svm", ("0 <= a[i] <= 1 for", "0 <= a[i] for"))
     assert line_of(results["svm.dual"]).startswith("conclude by svm_soft.weak_duality")
     assert line_of(results["svm.no_gap"]) == "conclude by svm_soft.zero_gap"

@@ -1,0 +1,58 @@
+"""Each function's record is proved, and problems made of the functions get their duals and KKT conditions."""
+
+from pathlib import Path
+
+import pytest
+
+from numeric import confirm_dual
+from proofs import UndecidedError, derive_dual, derive_kkt, load_problem, parse_problem, to_source
+from proofs.duality.comparison.driver import compare
+from proofs.duality.frames import is_plain
+from proofs.duality.functions.lemmas import chords, theorems
+from proofs.duality.functions.recognition import FUNCTIONS
+
+PROBLEMS = sorted(Path(__file__).with_name("problems").glob("*.opt"))
+ABOUT_EXP = {"exp_positive", "exp_tangent", "exp_of_sum", "exp_of_log"}
+
+
+@pytest.mark.parametrize("function", [each for each in FUNCTIONS if each.conjugate], ids=lambda each: each.name)
+def test_a_record_is_proved_from_nothing_but_the_laws_of_exp(function):
+    lemmas = [theorems.fenchel_young(function), theorems.least_bound(function), chords.chord(function)]
+    lemmas += [theorems.subgradient(function, necessary) for necessary in (False, True)]
+    lemmas += [theorems.monotone(function, place) for place, way in enumerate(function.monotonicity) if way]
+    for lemma in lemmas:
+        assert not lemma.hypotheses
+        assert lemma.cited <= ABOUT_EXP
+
+
+@pytest.mark.parametrize("path", PROBLEMS, ids=lambda path: path.stem)
+def test_the_dual_and_the_conditions_agree_with_the_numbers_and_the_printed_dual_checks(path):
+    kkt = derive_kkt(load_problem(path))
+    assert is_plain(kkt.dual.problem)
+    assert all(is_plain(condition.statement) for condition in kkt.conditions)
+    assert confirm_dual(kkt, trials=3).verdict == "confirmed"
+    assert compare(kkt.dual, parse_problem(to_source(kkt.dual.problem))).theorem is not None
+
+
+def test_a_condition_whose_exponentials_overflow_refutes_nothing():
+    assert confirm_dual(derive_kkt(load_problem(PROBLEMS[0].with_name("multinomial.opt"))), 12).verdict == "confirmed"
+
+
+@pytest.mark.parametrize(
+    ("objective", "term", "advice"),
+    [
+        ("sqrt(x'Q*x)", "sqrt(x'Q*x)", "norm(L*x)"),
+        ("sum(abs(x[k])^3 for k in 1..n)^(1/3)", "^(1/3)", "p-th power"),
+        ("t^3", "t^3", "abs(t)^3"),
+        ("-prod(x[k] for k in 1..n)", "prod(", "sum of their logs"),
+        ("log(t)", "log(t)", ""),
+        ("c*abs(t)", "abs(t)", ""),
+        ("t + log(t - 5)^0", "log(t - 5)^0", ""),
+    ],
+)
+def test_a_term_outside_the_class_is_named_with_any_rewriting(objective, term, advice):
+    given = "given\nc in R\nQ in R^(n,n), positive definite\nvariables\nx in R^n\nt in R\n"
+    with pytest.raises(UndecidedError) as caught:
+        derive_dual(parse_problem(f"{given}minimize {objective}\nsubject to\nsum(x) = t"))
+    assert term in caught.value.cause
+    assert advice in (caught.value.mend or "")

@@ -1,0 +1,32 @@
+"""Routine steps need no help, and a search that cannot succeed ends."""
+
+from pathlib import Path
+
+import pytest
+from routine import lowered
+
+from proofs.tactics import Context, attempt, conclude
+
+LINES = Path(__file__).with_name("routine_claims.txt").read_text().splitlines()
+CLAIMS = [line for line in LINES if line and not line.startswith("#")]
+
+
+@pytest.mark.parametrize("line", CLAIMS)
+def test_a_routine_claim_is_proved_from_its_hypotheses_alone(line):
+    hypotheses, goal = lowered(line)
+    assert conclude(attempt(goal, Context().assuming(*hypotheses)), goal, hypotheses).conclusion == goal
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "x in R | | x/x = 1",
+        "x in R | | sqrt(x^2) = x",
+        "a in R; b in R | | 2*a*b < a^2 + b^2",
+        "a[i] in R@ | | sum(a[i]@)^2 <= 100*sum(a[i]^2@)",
+    ],
+)
+def test_a_search_for_a_false_claim_ends_with_nothing(line, monkeypatch):
+    monkeypatch.setattr("proofs.tactics.budget.STEPS", 5_000)
+    hypotheses, goal = lowered(line)
+    assert attempt(goal, Context().assuming(*hypotheses)) is None
