@@ -111,7 +111,7 @@ class Clues:
             fixed = by_shape(part(term, lambda each: each.free.isdisjoint(self.form.symbols)), (), self.local)
             units = [(self._data(from_monomial(shape)), unit) for shape, unit in fixed.items()]
             for label, unit in [(frozenset[str](), ONE)] if kind != "row" else units:
-                for role, power, weight in self._coefficients(term / unit, tuple(around)):
+                for role, power, weight in self._weights_in(term / unit, tuple(around)):
                     found.add(((kind, label, role, power), power, weight))
         return found
 
@@ -119,14 +119,14 @@ class Clues:
         """The names of the givens that have indices."""
         return frozenset(each.name for each in term.free - self.form.symbols if each.arity)
 
-    def _coefficients(self, term: Term, around: tuple[Interval, ...]) -> Iterator[tuple[Hashable, float, Term]]:
+    def _weights_in(self, term: Term, around: tuple[Interval, ...]) -> Iterator[tuple[Hashable, float, Term]]:
         for monomial, number in term.monomials:
             whole = from_monomial(monomial, number)
             inner = [atom for atom, _ in monomial if self.variable.symbol in atom.free]
             if len(inner) == 1 and isinstance(fold := inner[0], Fold) and (fold, 1) in monomial:
                 intervals, body = opened(fold)
                 rest = from_monomial((each for each in monomial if each[0] is not fold), number)
-                yield from self._coefficients(rest * body, around + intervals)
+                yield from self._weights_in(rest * body, around + intervals)
             elif inner and all(not isinstance(atom, Call) or atom.function == "abs" for atom in inner):
                 entry, _ = next(entries(whole, self.variable.symbol))
                 at, context = self._placed(entry, around), inside(around, self.form.setting)

@@ -1,0 +1,75 @@
+"""Each command as a whole process, beside `python -c "import sympy"`, as ratios in one run.
+
+    python benchmarks/commands.py [dual] [check] [prove] [report]
+
+A time is the least wall-clock time of several runs, which alternate with runs of the peer. Nothing is cached between
+runs but Python's bytecode. It exits with 1 if a ratio misses its target.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+CASES = sorted((ROOT / "tests" / "cases").glob("*/*"))
+PEER = ["-c", "import sympy"]
+
+
+def seconds(arguments, folder):
+    # An installed package has its bytecode, so it is kept here even where the environment says otherwise.
+    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
+    start = time.perf_counter()
+    done = subprocess.run([sys.executable, *arguments], cwd=folder, env=environment, capture_output=True, text=True)
+    if done.returncode > 1:
+        raise RuntimeError(done.stderr)
+    return time.perf_counter() - start
+
+
+def judged(label, commands, target, folder, runs=3):
+    """The slowest of the commands is the one that has to meet the target."""
+    ours, peer = dict.fromkeys(commands, float("inf")), float("inf")
+    for _ in range(runs):
+        for position, (name, arguments) in enumerate(commands.items()):
+            ours[name] = min(ours[name], seconds([ROOT / "cli.py", *arguments], folder))
+            peer = peer if position % 8 else min(peer, seconds(PEER, folder))
+    ranked = sorted(ours, key=ours.get)
+    worst, median = ranked[-1], ours[ranked[len(ranked) // 2]] / peer
+    ratio = ours[worst] / peer
+    spread = f"; slowest {worst}, median {median:.1f}" if len(ours) > 1 else ""
+    verdict = "met" if ratio <= target else "MISSED"
+    print(f"{label:<28}{ours[worst]:6.2f} s /{peer:5.2f} s = {ratio:4.1f} (at most {target}: {verdict}){spread}")
+    return ratio <= target
+
+
+def dual(folder):
+    every = {case.name: ["dual", case.name] for case in CASES}
+    met = judged("dual svm_soft", {"svm_soft": every["svm_soft"]}, 2.5, folder, 7)
+    return judged(f"dual, {len(every)} problems", every, 4, folder) and met
+
+
+def check(folder):
+    claims = [path for case in CASES for path in sorted(case.glob("*.opt"))]
+    every = {f"{path.parent.name}/{path.stem}": ["check", path.parent.name, path] for path in claims}
+    return judged(f"check, {len(every)} duals", every, 10, folder)
+
+
+def prove(folder):
+    return judged("prove", {"": ["prove"]}, 10, folder, 5)
+
+
+def report(folder):
+    formats = {suffix: ["report", "-o", f"library.{suffix}"] for suffix in ("tex", "html")}
+    return judged("report, without TeX", formats, 40, folder)
+
+
+SECTIONS = {section.__name__: section for section in (dual, check, prove, report)}
+
+if __name__ == "__main__":
+    if not set(sys.argv[1:]) <= set(SECTIONS):
+        sys.exit(__doc__)
+    with tempfile.TemporaryDirectory() as scratch:
+        results = [run(scratch) for name, run in SECTIONS.items() if name in sys.argv[1:] or len(sys.argv) == 1]
+    sys.exit(not all(results))
