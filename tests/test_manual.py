@@ -1,0 +1,85 @@
+"""The examples in the manual run, and print what it shows."""
+
+import doctest
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+import cli
+from proofs import derive_dual, load_problem, parse_problem, to_source
+from proofs.kernel import CITATIONS
+
+ROOT = Path(__file__).parents[1]
+PAGES = {
+    path.relative_to(ROOT).as_posix(): path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+}
+
+
+def blocks(page, kind):
+    return re.findall(rf"```{kind}\n(.*?)```", PAGES[page], re.DOTALL)
+
+
+def examples(kind):
+    return [
+        pytest.param(block, id=f"{page}-{k}") for page in sorted(PAGES) for k, block in enumerate(blocks(page, kind))
+    ]
+
+
+@pytest.fixture
+def clone(tmp_path, monkeypatch):
+    for folder in ("examples", "tests/data"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("session", examples("console"))
+def test_a_command_prints_what_is_shown(session, clone, capsys):
+    for example in re.split(r"^\$ zerogap ", session, flags=re.MULTILINE)[1:]:
+        line, _, shown = example.partition("\n")
+        command, _, target = line.partition(" > ")
+        with pytest.raises(SystemExit) as ended:
+            cli.main(shlex.split(command))
+        printed = capsys.readouterr().out
+        assert ended.value.code == ("Refuted" in shown)
+        if target:
+            Path(target).write_text(printed, encoding="utf-8")
+        else:
+            assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
+
+
+def test_the_python_sessions_give_what_is_shown():
+    failed, attempted = doctest.testfile(str(ROOT / "docs" / "api.md"), module_relative=False, encoding="utf-8")
+    assert (failed, attempted > 10) == (0, True)
+
+
+def test_the_svm_script_runs(clone):
+    (script,) = blocks("docs/svm.md", "python")
+    names = {}
+    exec(script, names)
+    assert names["result"].to_json()["exact_value"] == "7800/10427"
+
+
+def test_the_problem_in_the_readme_is_the_example_file():
+    shown, stored = parse_problem(*blocks("README.md", "opt")), load_problem(ROOT / "examples" / "weighted_svm.opt")
+    assert to_source(derive_dual(shown).problem.objective) == to_source(derive_dual(stored).problem.objective)
+    assert to_source(shown.objective) == to_source(stored.objective)
+
+
+def test_the_record_that_is_shown_is_the_one_in_use():
+    (record,) = blocks("docs/architecture.md", "python")
+    assert record in (ROOT / "proofs" / "duality" / "functions" / "piecewise.py").read_text("utf-8")
+
+
+def test_every_cited_theorem_is_listed():
+    assert [name for name in CITATIONS if f"`{name}`" not in PAGES["docs/trust.md"]] == []
+
+
+@pytest.mark.parametrize("page", sorted(PAGES))
+def test_every_link_leads_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`]*`", "", PAGES[page], flags=re.DOTALL)
+    for file, heading in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", prose):
+        text = ((ROOT / page).parent / file).read_text("utf-8") if file else PAGES[page]
+        assert not heading or f"#-{heading}\n" in text.lower().replace(" ", "-"), (file, heading)
