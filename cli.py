@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import io
 import json
@@ -439,7 +440,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     # Terms are many, small and long-lived: at Python's own pace, collection costs a tenth of a derivation.
-    gc.set_threshold(200_000, 50, 100)
+    gc.set_threshold(1_000_000, 50, 100)
+    # Nor is it worth a second to take them apart one by one on the way out.
+    atexit.register(gc.freeze)
     try:
         app(arguments, prog_name="zerogap")
     except InputError as error:

@@ -2,4 +2,4 @@
 
 import gc
 
-gc.set_threshold(200_000, 50, 100)
+gc.set_threshold(1_000_000, 50, 100)

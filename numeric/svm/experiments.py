@@ -120,7 +120,12 @@ def _optimum(random: Random, draw: Draw) -> tuple[dict[str, Any], dict[str, Witn
 
 
 def dual_points(random: Random) -> Iterator[Instance]:
-    kinds = ("optimal multipliers", "other feasible multipliers", "classes out of balance", "multipliers that do not add up to 1")
+    kinds = (
+        "optimal multipliers",
+        "other feasible multipliers",
+        "classes out of balance",
+        "multipliers that do not add up to 1",
+    )
     for draw, kind in zip(_draws(random, REGIMES[:3]), itertools.cycle(kinds)):
         alpha = list(draw.exact.alpha) if kind == kinds[0] else _admissible(random, draw.data.labels)
         alpha[0] /= 2 if kind == kinds[2] else 1

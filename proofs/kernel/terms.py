@@ -114,7 +114,13 @@ class Symbol(Sealed):
 
     def __call__(self, *indices: Term | int) -> Term:
         """The entry at these indices; a scalar's value is `symbol()`."""
-        at = [as_term(index) for index in indices]
+        return self._entry([as_term(index) for index in indices]) if indices else self._scalar
+
+    @computed
+    def _scalar(self) -> Term:
+        return self._entry([])
+
+    def _entry(self, at: list[Term]) -> Term:
         require(len(at) == self.arity, f"{self.name} takes {self.arity} indices, not {len(at)}")
         require(all(index.whole for index in at), f"an index of {self.name} is not a whole number")
         if self.symmetric:
@@ -199,7 +205,8 @@ class Term(Sealed):
     @computed
     def monomials(self) -> tuple[tuple[Monomial, Fraction], ...]:
         """Each monomial with its coefficient, in a fixed order that has the constant first."""
-        return tuple(sorted(self._coefficients.items(), key=lambda item: [(a.key, p) for a, p in item[0]]))
+        items = tuple(self._coefficients.items())
+        return items if len(items) < 2 else tuple(sorted(items, key=lambda item: [(a.key, p) for a, p in item[0]]))
 
     @computed
     def key(self) -> str:
@@ -211,18 +218,18 @@ class Term(Sealed):
 
     @computed
     def free(self) -> frozenset[Symbol]:
-        return frozenset().union(*(atom.free for atom in self.atoms))
+        return frozenset().union(*[atom.free for monomial in self._coefficients for atom, _ in monomial])
 
     @computed
     def height(self) -> int:
-        return max((atom.height for atom in self.atoms), default=0)
+        return max([0, *[atom.height for monomial in self._coefficients for atom, _ in monomial]])
 
     @computed
     def whole(self) -> bool:
         """Whether its form shows that its value is always a whole number."""
         return all(c.denominator == 1 for c in self._coefficients.values()) and all(a.whole for a in self.atoms)
 
-    @property
+    @computed
     def constant(self) -> Fraction | None:
         """Its value, if it has no atoms."""
         return None if any(self._coefficients) else self.coefficient(())
@@ -243,16 +250,23 @@ class Term(Sealed):
         return add((self, as_term(other)))
 
     def __neg__(self) -> Term:
+        return self._opposite
+
+    @computed
+    def _opposite(self) -> Term:
         return _term({monomial: -c for monomial, c in self._coefficients.items()})
 
     def __sub__(self, other: Operand) -> Term:
-        return self + -as_term(other)
+        return self if (term := as_term(other)) is ZERO else self + -term
 
     def __rsub__(self, other: Operand) -> Term:
         return -self + other
 
     def __mul__(self, other: Operand) -> Term:
-        left, right = self._coefficients, as_term(other)._coefficients
+        other = as_term(other)
+        if self is ONE or other is ONE:
+            return other if self is ONE else self
+        left, right = self._coefficients, other._coefficients
         if len(left) * len(right) > MAX_PRODUCT:
             raise LimitError(f"a product expands to more than {MAX_PRODUCT:,} terms")
         pairs = itertools.product(left.items(), right.items())
@@ -321,21 +335,27 @@ def as_term(value: Operand) -> Term:
     if type(value) is Term:
         return value
     if type(value) is int or type(value) is Fraction:
-        return _term({(): _UNIT if value == 1 else Fraction(value)} if value else {})
+        return _number(value)
     raise KernelError(f"{value!r} is neither a term nor an exact number")
 
 
-ZERO, ONE = as_term(0), as_term(1)
+@lru_cache(maxsize=1 << 10)
+def _number(value: Fraction | int) -> Term:
+    return ZERO if not value else ONE if value == 1 else _term({(): Fraction(value)})
+
+
+ZERO, ONE = _term({}), _term({(): _UNIT})
 
 
 def add(terms: Iterable[Term]) -> Term:
-    return _collect(item for term in terms for item in as_term(term)._coefficients.items())
+    parts = [as_term(term) for term in terms]
+    return parts[0] if len(parts) == 1 else _collect([item for part in parts for item in part._coefficients.items()])
 
 
 def multiply(terms: Iterable[Term]) -> Term:
     total = ONE
     for term in terms:
-        total = as_term(term) if total is ONE else total * term
+        total *= term
     return total
 
 
@@ -583,30 +603,33 @@ def substitute(term: Term, values: Mapping[Symbol, Value]) -> Term:
 
 
 def _substitute(term: Term, values: Mapping[Symbol, Value]) -> Term:
-    images = {atom: _substitute_atom(atom, values) for atom in term.atoms if not atom.free.isdisjoint(values)}
-    if not images:
+    if term.free.isdisjoint(values):
         return term
+    if len(term.atoms) == 1 and term is term.atoms[0].term:
+        return _substitute_atom(term.atoms[0], values)
+    images = {atom: _substitute_atom(atom, values) for atom in term.atoms if not atom.free.isdisjoint(values)}
     parts = []
     for monomial, coefficient in term._coefficients.items():
-        part = _term({tuple(factor for factor in monomial if factor[0] not in images): coefficient})
+        kept = tuple([factor for factor in monomial if factor[0] not in images])
+        part = ONE if coefficient is _UNIT and not kept else _term({kept: coefficient})
         for atom, power in monomial:
             if atom in images:
                 part *= images[atom] ** power
         parts.append(part)
-    return parts[0] if len(parts) == 1 else add(parts)
+    return add(parts)
 
 
 def _substitute_atom(atom: Atom, values: Mapping[Symbol, Value]) -> Term:
+    return _image(atom, frozenset([(target, values[target]) for target in atom.free if target in values]))
+
+
+@lru_cache(maxsize=1 << 16)
+def _image(atom: Entry | Call | Fold, pairs: frozenset[tuple[Symbol, Value]]) -> Term:
+    values = dict(pairs)
     if isinstance(atom, Entry):
         value = values.get(atom.symbol, atom.symbol)
         return value if isinstance(value, Term) else value(*(_substitute(index, values) for index in atom.indices))
     if isinstance(atom, Call):
         return call(atom.function, *(_substitute(argument, values) for argument in atom.arguments))
-    return _substitute_fold(atom, frozenset((target, values[target]) for target in atom.free if target in values))
-
-
-@lru_cache(maxsize=1 << 15)
-def _substitute_fold(atom: Fold, pairs: frozenset[tuple[Symbol, Value]]) -> Term:
-    values = dict(pairs)
     counts = {fresh(): _substitute(count, values) for count in atom.counts}
     return _fold(atom.kind, counts, _substitute(atom._body, values | dict(zip(atom._bound, counts, strict=True))))

@@ -172,17 +172,15 @@ def check_limits(node: Node) -> None:
                 raise InputError(f"this size is above the limit of {MAX_ENTRIES:,}", extent.span)
 
 
-def _magnitude(node: Node, depth: int) -> tuple[Fraction, Fraction]:
+def _magnitude(node: Node, depth: int) -> tuple[Fraction | int, Fraction | int]:
     """Bounds on the degree of a node and on the digits of its numbers, under `depth` indices."""
     depth += sum(isinstance(binder, Range) for binder in binders_of(node))
     if depth > MAX_INDICES:
         raise InputError(f"more than {MAX_INDICES} indices are nested here, which is past the limit", node.span)
     if isinstance(node, Number):
         bits = max(abs(node.value.numerator), node.value.denominator).bit_length() - 1
-        return Fraction(0), Fraction(bits * 3, 10)
-    degrees, digits = zip(
-        *[_magnitude(child, depth) for child in children(node)] or [(Fraction(1), Fraction(0))], strict=True
-    )
+        return 0, Fraction(bits * 3, 10) if bits else 0
+    degrees, digits = zip(*[_magnitude(child, depth) for child in children(node)] or [(1, 0)], strict=True)
     if isinstance(node, Power):
         exponent = abs(constant_of(node.exponent) or Fraction(1))
         if not free_names(node.exponent) and constant_of(node.exponent) is None:

@@ -85,8 +85,10 @@ def governed(node: Node) -> Iterator[Node]:
 
 def free_occurrences(node: Node, bound: frozenset[str] = frozenset()) -> Iterator[Name]:
     """Each use of a name that the node does not bind. A declaration does not use the name that it declares."""
-    if isinstance(node, Name) and node.text not in bound:
-        yield node
+    if isinstance(node, Name):
+        if node.text not in bound:
+            yield node
+        return
     for binder in binders_of(node):
         yield from free_occurrences(binder, bound)
         bound |= {bound_name(binder)}

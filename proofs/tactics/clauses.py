@@ -65,7 +65,11 @@ class Clause:
         return tuple(occurrence for occurrence in found if not occurrence[1].free.isdisjoint(self.variables))
 
     def at(self, values: Sequence[Value]) -> Theorem:
-        return specialise_all(self.theorem, values)
+        return _specialised(self.theorem, tuple(values))
+
+
+# Nested contexts ask for the same instances again and again.
+_specialised = lru_cache(maxsize=4096)(specialise_all)
 
 
 @lru_cache(maxsize=4096)
@@ -182,9 +186,15 @@ def matches(
         own = pattern.free.intersection(variables)
         if place not in at or len(own) != 1 or (variable := next(iter(own))).arity:
             continue
-        slope = pattern.coefficient(variable().monomials[0][0])
-        if slope and variable not in (rest := pattern - variable() * slope).free:
-            values = (term if pattern == variable() else (term - rest) / slope for term in at[place])
-            options[variable].update((value, None) for value in values if value.whole or variable.sort == "real")
+        values = at[place] if pattern == variable() else _solutions(variable, pattern, at[place])
+        options[variable].update((value, None) for value in values if value.whole or variable.sort == "real")
     choices = [list(found) or (default if variable.arity == 0 else ()) for variable, found in options.items()]
     return itertools.islice(itertools.product(*choices), MAX_INSTANCES)
+
+
+def _solutions(variable: Symbol, pattern: Term, targets: Iterable[Term]) -> Iterable[Term]:
+    """The value at which the pattern is each target, if it is linear in the variable."""
+    slope = pattern.coefficient(variable().monomials[0][0])
+    if not slope or variable in (rest := pattern - variable() * slope).free:
+        return ()
+    return ((target - rest) / slope for target in targets)
