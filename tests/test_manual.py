@@ -35,9 +35,9 @@ def clone(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("session", examples("console"))
-def test_a_command_prints_what_is_shown(session, clone, capsys):
-    for example in re.split(r"^\$ zerogap ", session, flags=re.MULTILINE)[1:]:
+@pytest.mark.parametrize("transcript", examples("console"))
+def test_a_command_prints_what_is_shown(transcript, clone, capsys):
+    for example in re.split(r"^\$ zerogap ", transcript, flags=re.MULTILINE)[1:]:
         line, _, shown = example.partition("\n")
         command, _, target = line.partition(" > ")
         with pytest.raises(SystemExit) as ended:
@@ -50,7 +50,7 @@ def test_a_command_prints_what_is_shown(session, clone, capsys):
             assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
 
 
-def test_the_python_sessions_give_what_is_shown():
+def test_the_python_examples_give_what_is_shown():
     failed, attempted = doctest.testfile(str(ROOT / "docs" / "api.md"), module_relative=False, encoding="utf-8")
     assert (failed, attempted > 10) == (0, True)
 
