@@ -341,7 +341,9 @@ def as_term(value: Operand) -> Term:
 
 @lru_cache(maxsize=1 << 10)
 def _number(value: Fraction | int) -> Term:
-    return ZERO if not value else ONE if value == 1 else _term({(): Fraction(value)})
+    # A fraction can hold NumPy's integers, which overflow.
+    exact = Fraction(int(value.numerator), int(value.denominator))
+    return ZERO if not exact else ONE if exact == 1 else _term({(): exact})
 
 
 ZERO, ONE = _term({}), _term({(): _UNIT})

@@ -4,6 +4,7 @@ import math
 import random
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 from proofs import kernel as k
@@ -143,3 +144,10 @@ def test_each_definition_holds_and_agrees_with_the_folding_of_constants(function
             except IrrationalError:
                 continue
     assert checked > 40
+
+
+def test_a_fraction_of_fixed_width_integers_does_not_overflow():
+    large = k.as_term(Fraction(np.int64(3 * 2**32)))
+    assert (large * large).constant == 9 * 2**64
+    with pytest.raises(k.KernelError):
+        k.combine(k.eq(large * large))
