@@ -7,19 +7,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+from manual_pages import PAGES, ROOT, blocks
 
 import cli
 from proofs import derive_dual, load_problem, parse_problem, to_source
 from proofs.kernel import CITATIONS
-
-ROOT = Path(__file__).parents[1]
-PAGES = {
-    path.relative_to(ROOT).as_posix(): path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
-}
-
-
-def blocks(page, kind):
-    return re.findall(rf"```{kind}\n(.*?)```", PAGES[page], re.DOTALL)
 
 
 def examples(kind):

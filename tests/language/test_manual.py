@@ -2,9 +2,9 @@
 
 import json
 import re
-from pathlib import Path
 
 import pytest
+from manual_pages import PAGES, blocks
 
 from proofs.language import limits
 from proofs.language.data import check_data
@@ -13,24 +13,20 @@ from proofs.language.parser import parse_declaration, parse_expression, parse_st
 from proofs.language.reader import parse_claim, parse_problem
 from proofs.language.tokens import tokens, whole
 
-PAGE = (Path(__file__).parents[2] / "docs" / "language.md").read_text(encoding="utf-8")
-
-
-def blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
+PAGE = "docs/language.md"
 
 
 def table(header):
     """For each row of the table with this first header, the pieces of code in each cell."""
-    rows = PAGE.split(f"\n| {header} |")[1].split("\n\n")[0].split("\n")[2:]
+    rows = PAGES[PAGE].split(f"\n| {header} |")[1].split("\n\n")[0].split("\n")[2:]
     return [[re.findall("`(.*?)`", cell) for cell in row.split("|")[1:]] for row in rows]
 
 
 def test_the_files_are_read_and_the_data_fit():
-    first, second = map(parse_problem, blocks("opt"))
-    assert check_data(first, json.loads(blocks("json")[0])).sizes == {"n": 3, "d": 2}
+    first, second = map(parse_problem, blocks(PAGE, "opt"))
+    assert check_data(first, json.loads(blocks(PAGE, "json")[0])).sizes == {"n": 3, "d": 2}
     assert dict(second.notation)["slack"] == "\\xi"
-    assert parse_claim(blocks("proof")[0])[0].sizes == ("n",)
+    assert parse_claim(blocks(PAGE, "proof")[0])[0].sizes == ("n",)
 
 
 @pytest.mark.parametrize(
@@ -52,5 +48,5 @@ def test_each_typed_sign_is_read_as_the_page_says():
 
 
 def test_the_stated_limits_are_the_real_ones():
-    stated = PAGE.split("## Limits")[1]
+    stated = PAGES[PAGE].split("## Limits")[1]
     assert [name for name, value in vars(limits).items() if name.isupper() and f"| {value:,}" not in stated] == []

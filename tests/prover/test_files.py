@@ -1,10 +1,10 @@
 """Whole files: claims without proofs, imports, the tutorial, and mistakes of form."""
 
 import json
-import re
 from pathlib import Path
 
 import pytest
+from manual_pages import blocks
 from proof_texts import refused, results, stopped, verdicts
 
 from proofs.language.errors import InputError
@@ -27,18 +27,14 @@ def test_the_tutorial_is_proved_and_cites_nothing():
     assert [(result.verdict, result.cited) for result in prove(TUTORIAL).results] == [("proved", ())] * 3
 
 
-def manual_blocks(kind):
-    return re.findall(rf"```{kind}\n(.*?)```", (ROOT / "docs" / "proofs.md").read_text(encoding="utf-8"), re.DOTALL)
-
-
 def test_the_manual_walks_through_the_tutorial_as_it_is():
     def lines(text):
         return [line for line in text.split("\n") if line]
 
-    assert lines("".join(manual_blocks("text tutorial"))) == lines(TUTORIAL.read_text(encoding="utf-8"))
+    assert lines("".join(blocks("docs/proofs.md", "text tutorial"))) == lines(TUTORIAL.read_text(encoding="utf-8"))
 
 
-@pytest.mark.parametrize("text", manual_blocks("text proved"))
+@pytest.mark.parametrize("text", blocks("docs/proofs.md", "text proved"))
 def test_each_proof_in_the_manual_is_proved(text):
     assert set(verdicts(text)) == {"proved"}
 
