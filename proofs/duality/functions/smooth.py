@@ -1,7 +1,6 @@
-"""SymPy's proposal for the conjugate of a smooth function of one number, from which its record is written.
+"""SymPy's proposal for the conjugate of a smooth function of one number, for writing or testing its record.
 
-The record adds where the conjugate is finite, and the kernel proves it. A derivation reads the record, so that it need
-not import SymPy.
+No derivation calls this. It reads the record, which adds where the conjugate is finite, and which the kernel proves.
 """
 
 from __future__ import annotations
