@@ -11,7 +11,8 @@ import proofs
 
 ROOT = Path(__file__).parent.parent
 LAYERS = [
-    f"proofs.{name}" for name in ("exports", "kernel", "tactics", "language", "duality", "prover", "library", "writeup")
+    f"proofs.{name}"
+    for name in ("exports", "kernel", "tactics", "language", "prover", "functions", "duality", "library", "writeup")
 ]
 LAYERS += ["proofs", "numeric", "cli"]
 SOURCES = {

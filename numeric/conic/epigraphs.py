@@ -14,11 +14,11 @@ from numeric.arrays.scalars import MINUS_ONE, ONE, Axes, Scalar, Values, ordered
 from numeric.arrays.translate import Scope, Tensor, combined, fixed, scalar_tensor, truth
 from numeric.conic.builder import Builder, Epigraph, Squares, sign_of
 from numeric.conic.forms import Form, NotConvexError, form_of
-from proofs.duality.functions import powers
-from proofs.duality.functions.norms import radicand
-from proofs.duality.functions.recognition import recognise, under_sum
-from proofs.duality.functions.record import ARGUMENTS, Cone, Function, expression
-from proofs.duality.functions.spelling import Context, Reading, product_of
+from proofs.functions import powers
+from proofs.functions.norms import radicand
+from proofs.functions.recognition import recognise, under_sum
+from proofs.functions.record import ARGUMENTS, Cone, Function, expression
+from proofs.functions.spelling import Context, Reading, product_of
 from proofs.language import syntax
 from proofs.language.build import ZERO, multiply
 from proofs.language.syntax import Comparison, Expr

@@ -9,11 +9,11 @@ from functools import cached_property, lru_cache
 from proofs.duality import goals, narration
 from proofs.duality.blocks import Minimum
 from proofs.duality.cells import TooShortError
+from proofs.duality.composite.equivalence import same_value, split_steps
+from proofs.duality.composite.normalising import Normalisation, normalised
+from proofs.duality.composite.splitting import Split, split_problem
 from proofs.duality.elimination import eliminate
 from proofs.duality.function import DualFunction, assemble
-from proofs.duality.functions.equivalence import same_value, split_steps
-from proofs.duality.functions.normalising import Normalisation, normalised
-from proofs.duality.functions.splitting import Split, split_problem
 from proofs.duality.lagrangian import Lagrangian, form_lagrangian
 from proofs.duality.multipliers import name_multipliers
 from proofs.duality.pieces import piece_minimum, slope_of

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from proofs import kernel
-from proofs.duality.functions.domains import implied_domain
+from proofs.duality.composite.domains import implied_domain
 from proofs.kernel import Formula, Symbol, Term, Theorem, all_of, eq, exists, forall, fresh, ge, implies, lt
 from proofs.language.definedness import problem_conditions
 from proofs.language.lowering import Environment, hypotheses, lower, lower_statement, symbol_of

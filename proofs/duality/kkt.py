@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from proofs.duality import goals
 from proofs.duality.blocks import Optimality
 from proofs.duality.cells import Cell
+from proofs.duality.composite.domains import implied_domain
 from proofs.duality.dual import Derivation, citations, derivation
-from proofs.duality.functions.domains import implied_domain
 from proofs.duality.narration import kkt_steps
 from proofs.duality.optimality import Gapless, Product, necessity, sufficiency
 from proofs.duality.reasoning import at_indices, equal, for_each_of, gathered, summed_up

@@ -5,7 +5,7 @@ from __future__ import annotations
 from proofs.duality.blocks import Block, Minimum
 from proofs.duality.calculus import derivative, holding, of_degree
 from proofs.duality.cells import divide, whole
-from proofs.duality.functions.splitting import Piece
+from proofs.duality.composite.splitting import Piece
 from proofs.duality.lagrangian import Lagrangian
 from proofs.duality.refusals import checked
 from proofs.kernel import (
@@ -48,7 +48,7 @@ def slope_of(variable: Declaration, lagrangian: Lagrangian) -> Expr | None:
 
 
 def piece_minimum(piece: Piece, slopes: dict[str, Expr], lagrangian: Lagrangian) -> Minimum:
-    from proofs.duality.functions.minima import minimise
+    from proofs.duality.composite.minima import minimise
 
     first = piece.variables[0]
     with checked(f"the minimum over `{first.name}` of the {piece.function.name}", first.span):

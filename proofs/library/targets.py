@@ -5,8 +5,11 @@ from __future__ import annotations
 import difflib
 import os
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
+from proofs.kernel import Theorem
 from proofs.language.errors import InputError, Source
+from proofs.language.syntax import Declaration, Problem
 from proofs.library import proof_names, resolve, source_of
 from proofs.prover.files import Development, Loader
 from proofs.prover.reader import parse_proofs
@@ -17,7 +20,7 @@ Progress = Callable[[int, int], None]
 
 def prove(*targets: str | os.PathLike[str], progress: Progress | None = None) -> Proofs:
     """Decide each claim of the targets; with none, of the whole library."""
-    loader = Loader(source_of)
+    loader = Loader(source_of, _derived)
     chosen = []
     for target in targets or proof_names():
         source = resolve(target) if targets else source_of(os.fspath(target))
@@ -31,7 +34,7 @@ def prove(*targets: str | os.PathLike[str], progress: Progress | None = None) ->
 
 def prove_text(text: str, name: str = "claim") -> Proofs:
     """Decide each claim of a text, as if it were a file of this name."""
-    development = Loader(source_of).load(Source(name, text))
+    development = Loader(source_of, _derived).load(Source(name, text))
     return _checked([(development, range(len(development.file.claims)))], None)
 
 
@@ -47,6 +50,22 @@ def library_claim(name: str) -> Claim:
         raise InputError(f"`{name}` is an optimisation problem, and holds no claim")
     file = parse_proofs(source)
     return file.claims[_position(file, name)]
+
+
+def _derived(problem: Problem, wanted: str) -> tuple[dict[str, Theorem], tuple[Declaration, ...]]:
+    """What `import problem` brings. The KKT conditions are derived only if the dual lacks the wanted theorem."""
+    from proofs.duality.dual import derive_dual  # Most files import no problem.
+
+    dual = derive_dual(problem)
+    theorems = dual.theorems if wanted in dual.theorems else dual.theorems | _kkt_theorems(problem)
+    return theorems, (*problem.setting.givens, *dual.split.variables, *(each.declaration for each in dual.multipliers))
+
+
+@lru_cache(maxsize=16)
+def _kkt_theorems(problem: Problem) -> dict[str, Theorem]:
+    from proofs.duality.kkt import derive_kkt
+
+    return derive_kkt(problem).theorems
 
 
 def _positions(file: ProofFile, target: str, source: Source) -> Sequence[int]:

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 
 from proofs import kernel
 from proofs.kernel import Theorem
 from proofs.language.errors import InputError, Source, UndecidedError
 from proofs.language.reader import parse_problem, read_source
-from proofs.language.syntax import Problem
+from proofs.language.syntax import Declaration, Problem
 from proofs.prover.reader import parse_proofs
 from proofs.prover.results import Claim, Failure, Import, ProofFile, Result
 from proofs.prover.state import State, StepError
@@ -22,6 +22,9 @@ from proofs.prover.verdicts import Premises, check_example, decide
 
 MAX_IMPORT_DEPTH = 20
 
+Derive = Callable[[Problem, str], tuple[Mapping[str, Theorem], Sequence[Declaration]]]
+"""From a problem and the name of a theorem that is wanted: the problem's theorems, and the names that they are about."""
+
 
 @dataclass
 class Development:
@@ -29,6 +32,7 @@ class Development:
 
     file: ProofFile
     imports: Mapping[str, Development | Problem]
+    derive: Derive
     decided: list[tuple[Result, Premises | None]] = field(default_factory=list)
     examples: dict[int, Failure | None] = field(default_factory=dict)
     """The outcome of each example that has been checked, by its place in the file."""
@@ -61,7 +65,7 @@ class Development:
         prefix, dot, _ = use.name.partition(".")
         imported = self.imports.get(prefix)
         if isinstance(imported, Problem):
-            return _derived(imported, use, state)
+            return _derived(self.derive, imported, use, state)
         owner, claims = (imported, imported.file.claims) if imported else (self, self.file.claims[:count])
         name = owner.file.name + use.name.removeprefix(prefix) if imported else use.name
         for position, claim in enumerate(claims):
@@ -86,27 +90,16 @@ def _used(claim: Claim, result: Result, premises: Premises | None, use: Use, sta
     return transfer(stated, claim.setting.givens, premises.described, use, state)
 
 
-def _derived(problem: Problem, use: Use, state: State) -> Theorem:
+def _derived(derive: Derive, problem: Problem, use: Use, state: State) -> Theorem:
     """A theorem of the problem's dual or of its KKT conditions."""
-    from proofs.duality.dual import derive_dual  # Most files import no problem.
-
     prefix, _, key = use.name.partition(".")
     try:
-        dual = derive_dual(problem)
-        theorems = dual.theorems if key in dual.theorems else dual.theorems | _kkt_theorems(problem)
+        theorems, names = derive(problem, key)
     except UndecidedError as error:
         raise StepError(f"the dual of `{prefix}` is undecided: {error.cause}", use.span) from None
     if key not in theorems:
         raise _no_such_result(use, [f"{prefix}.{name}" for name in theorems])
-    names = (*problem.setting.givens, *dual.split.variables, *(each.declaration for each in dual.multipliers))
     return transfer(theorems[key], names, (), use, state)
-
-
-@lru_cache(maxsize=16)
-def _kkt_theorems(problem: Problem) -> dict[str, Theorem]:
-    from proofs.duality.kkt import derive_kkt
-
-    return derive_kkt(problem).theorems
 
 
 @dataclass
@@ -114,6 +107,7 @@ class Loader:
     """Reads each file once, however often it is imported."""
 
     built_in: Callable[[str], Source]
+    derive: Derive
     loaded: dict[tuple[str, str], Development] = field(default_factory=dict)
 
     def load(self, source: Source, importers: tuple[str, ...] = ()) -> Development:
@@ -127,7 +121,7 @@ class Loader:
                 if line.prefix in imports:
                     raise InputError(f"`{line.prefix}` is imported twice", line.span, "Add `as name` to one of them.")
                 imports[line.prefix] = self._imported(line, (*importers, source.text))
-            self.loaded[key] = Development(file, imports)
+            self.loaded[key] = Development(file, imports, self.derive)
         return self.loaded[key]
 
     def _imported(self, line: Import, importers: tuple[str, ...]) -> Development | Problem:

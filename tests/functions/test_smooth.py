@@ -6,9 +6,9 @@ import pytest
 import sympy
 
 from proofs import UndecidedError, parse_problem, to_sympy
-from proofs.duality.functions import smooth
-from proofs.duality.functions.recognition import FUNCTIONS
-from proofs.duality.functions.record import expression
+from proofs.functions import smooth
+from proofs.functions.recognition import FUNCTIONS
+from proofs.functions.record import expression
 
 NAMES = parse_problem("given\np in R\ns in R\nw in R\nvariables\nu in R\nminimize u")
 SMOOTH = [

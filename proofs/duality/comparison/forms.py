@@ -9,7 +9,7 @@ from functools import cached_property
 from proofs.duality import goals
 from proofs.duality.cells import whole
 from proofs.duality.comparison.rows import Row, Source, Variable
-from proofs.duality.functions.domains import implied_domain
+from proofs.duality.composite.domains import implied_domain
 from proofs.duality.reasoning import gathered
 from proofs.duality.transfer import no_better_at
 from proofs.kernel import (

@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from proofs.duality import goals
-from proofs.duality.functions.uses import unshadowed
+from proofs.duality.composite.uses import unshadowed
 from proofs.kernel import Formula, Theorem, all_of
 from proofs.language import build
 from proofs.language.checking import check_problem

@@ -9,8 +9,8 @@ from proofs.duality import goals
 from proofs.duality.comparison.forms import Form, rows_of
 from proofs.duality.comparison.rows import Row
 from proofs.duality.comparison.viewpoint import Viewpoint
+from proofs.duality.composite.splitting import Side
 from proofs.duality.dual import Derivation
-from proofs.duality.functions.splitting import Side
 from proofs.duality.results import Multiplier
 from proofs.language.syntax import Constraint, Expr, Name, Prose
 from proofs.language.trees import free_names

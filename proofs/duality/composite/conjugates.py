@@ -1,0 +1,225 @@
+"""One term of a block of the Lagrangian, with its conjugate: as trees to print, and as the kernel's lemmas see it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from proofs.duality.composite.advice import refusal
+from proofs.duality.composite.domains import domain_in
+from proofs.duality.composite.lemmas.symbols import K, Lowered, N, P, W, at_values, lowered
+from proofs.duality.composite.places import Place
+from proofs.duality.composite.respelling import same
+from proofs.duality.composite.splitting import Piece
+from proofs.duality.composite.templates import Arguments, axis_of, fill, fill_expression
+from proofs.duality.composite.tidying import cancelled, entry_of, opposite, tidy_comparison
+from proofs.duality.composite.uses import unshadowed
+from proofs.duality.reasoning import gathered
+from proofs.functions.record import SLOPES, Conjugate, Function
+from proofs.kernel import (
+    Formula,
+    Symbol,
+    Term,
+    Theorem,
+    Value,
+    assume,
+    conjoin,
+    conjuncts,
+    family,
+    instantiate,
+    substitute,
+)
+from proofs.language import build
+from proofs.language.errors import UndecidedError
+from proofs.language.lowering import lower_tensor
+from proofs.language.source import to_source
+from proofs.language.syntax import Comparison, Constraint, Declaration, Expr, Quantified, Statement, Subscript
+from proofs.language.trees import substitute as substitute_names
+from proofs.tactics import Context, Unproved, evident
+
+
+@dataclass(frozen=True)
+class Summand:
+    """`w*g(u, v) - s*u - r*v` at the general index of a piece. The place's variables are the multipliers."""
+
+    function: Function
+    arguments: Arguments
+    """With the weight and the slopes among its other names."""
+    place: Place
+
+    @staticmethod
+    def of(piece: Piece, slopes: Mapping[str, Expr], outside: Place) -> Summand:
+        """The slopes are the coefficients of the piece's variables in the Lagrangian."""
+        weight, place = piece.weight, outside.inside(piece.ranges)
+        if piece.constraint:
+            count = len(outside.environment.scope.declarations[piece.constraint].ranges)
+            multiplier = build.subscript(piece.constraint, *(axis.index for axis in piece.ranges[:count]))
+            weight = build.multiply(weight, multiplier)
+        pairs = zip(SLOPES, piece.variables, piece.arguments.trees, strict=False)
+        taken = place.inside(piece.arguments.ranges).environment.scope.names
+        named = {
+            name: unshadowed(opposite(_slope_at(variable, slopes[variable.name], tree)), taken)
+            for name, variable, tree in pairs
+        }
+        return Summand(piece.function, replace(piece.arguments, others={**named, "w": weight}), place)
+
+    @property
+    def known(self) -> Conjugate:
+        return self.function.conjugate or Conjugate("0")
+
+    def expression(self, text: str) -> Expr:
+        return fill_expression(text, self.arguments, self.place)
+
+    def statement(self, text: str) -> Statement:
+        return fill(text, self.arguments, self.place)
+
+    @cached_property
+    def _written(self) -> tuple[Expr, Theorem]:
+        """The conjugate in its tidy form, unless that cannot be shown to be the same."""
+        known, context = self.term(self.lemmas.conjugate), self.place.context.knowing(self.premise)
+        tree = cancelled(self.expression(self.known.value), self.place)
+        try:
+            return tree, same(self.place.term(tree), known, context)
+        except Unproved:
+            tree = fill_expression(self.known.value, self.arguments, self.place, plain=True)
+            return tree, same(self.place.term(tree), known, context)
+
+    @property
+    def conjugate(self) -> Expr:
+        return self._written[0]
+
+    @cached_property
+    def constraints(self) -> tuple[Constraint, ...]:
+        """Where the conjugate is finite, as far as that has to be said; without the place's own ranges."""
+        found = []
+        for statement in map(self.statement, self.known.constraints):
+            ranges = statement.binders if isinstance(statement, Quantified) else ()
+            comparison = statement.body if isinstance(statement, Quantified) else statement
+            if isinstance(comparison, Comparison) and not evident(self.place.formula(statement), self.place.context):
+                axes = tuple(axis for axis in ranges if not isinstance(axis, Declaration))
+                found.append(Constraint(tidy_comparison(comparison, self.place.inside(axes)), axes))
+        return tuple(found)
+
+    @cached_property
+    def conditions(self) -> list[Formula]:
+        """The constraints, and the domain of the functions in them and in the conjugate."""
+        parts: list[Expr | Constraint] = [self.conjugate, *self.constraints]
+        implied = [each for part in parts for each in domain_in(part, self.place)]
+        return [self.place.formula(each) for each in (*map(build.statement_of, self.constraints), *implied)]
+
+    @cached_property
+    def domain(self) -> list[Formula]:
+        return [self.place.formula(self.statement(text)) for text in self.function.domain]
+
+    @property
+    def lemmas(self) -> Lowered:
+        return lowered(self.function)
+
+    @cached_property
+    def values(self) -> dict[Symbol, Value]:
+        """What each symbol of the function's lemmas stands for."""
+        f, named = self.lemmas, self.arguments.named
+        values = lemma_values(self.function, self.arguments, self.place)
+        values[W] = self.place.term(named["w"])
+        for symbol, name in zip(f.slopes, SLOPES, strict=False):
+            values[symbol] = value_of(named[name], symbol, self.arguments, self.place)
+        return values
+
+    def term(self, general: Term, point: Sequence[Value] = ()) -> Term:
+        """A term of the lemmas, here; at the piece's own variables, unless a point is given."""
+        return substitute(general, self._at(point))
+
+    def formula(self, general: Formula, point: Sequence[Value] = ()) -> Formula:
+        return instantiate(general, self._at(point))
+
+    def _at(self, point: Sequence[Value]) -> dict[Symbol, Value]:
+        return {**self.values, **dict(zip(self.lemmas.arguments, point, strict=False))}
+
+    def instance(self, lemma: Theorem, *last: Value) -> Theorem:
+        """A lemma about the constants, the weight and the slopes, here, with these values for its other symbols."""
+        symbols = [*self.lemmas.constants, W, *self.lemmas.slopes]
+        return at_values(lemma, [*(self.values[symbol] for symbol in symbols), *last], self.place.context)
+
+    @property
+    def own_point(self) -> list[Value]:
+        return [self.values[symbol] for symbol in self.lemmas.arguments]
+
+    def is_vector(self, argument: Expr) -> bool:
+        return self.function.vector and argument is self.arguments.trees[0]
+
+    @cached_property
+    def premise(self) -> Theorem:
+        """The weight is not negative, and the parameter is as it should be."""
+        return gathered(self.formula(self.lemmas.premise), self.place.context)
+
+    @cached_property
+    def finite(self) -> Formula:
+        return self.formula(self.lemmas.finite)
+
+    @cached_property
+    def printed(self) -> Term:
+        return self.place.term(self.conjugate)
+
+    @property
+    def as_printed(self) -> Theorem:
+        """The printed conjugate equals that of the lemmas."""
+        return self._written[1]
+
+    def knowing(self, *groups: Sequence[Formula]) -> Context:
+        """The place's context with these formulas, each assumed for all indices."""
+        formulas = [formula for group in groups for formula in group]
+        wholes = (conjoin(*map(assume, conjuncts(self.place.everywhere(formula)))) for formula in formulas)
+        return self.place.context.knowing(*map(self.place.instance, wholes, formulas))
+
+    def finite_from(self, conditions: Context) -> Theorem:
+        try:
+            return gathered(self.finite, conditions)
+        except Unproved:
+            raise self._degenerate() from None
+
+    def conditions_from(self, finite: Theorem) -> list[Theorem]:
+        try:
+            return [gathered(each, self.place.context.knowing(self.premise, finite)) for each in self.conditions]
+        except Unproved:
+            raise self._degenerate() from None
+
+    def _degenerate(self) -> UndecidedError:
+        """The language has no constraint for a strict inequality, or for a choice of cases."""
+        needs = " and ".join(f"({to_source(self.statement(text))})" for text in self.known.implied)
+        cause = f"has a conjugate that is finite only where {needs}, which no constraint can say"
+        mend = "Declare the givens in that condition with strict signs."
+        return refusal(self.expression(self.function.value), cause, mend)
+
+
+def _slope_at(variable: Declaration, slope: Expr, argument: Expr) -> Expr:
+    """The slope of a variable's general member, at the member or the entry that is the argument."""
+    indices: tuple[Expr, ...] = ()
+    while isinstance(argument, Subscript):
+        indices = argument.indices + indices
+        argument = argument.base
+    own = {axis.index: index for axis, index in zip(variable.ranges, indices, strict=False)}
+    member, within = substitute_names(slope, own), indices[len(own) :]
+    return entry_of(member, *within) if within else member
+
+
+def value_of(tree: Expr, symbol: Symbol, arguments: Arguments, place: Place) -> Value:
+    """An argument or a slope as the value of a lemma's symbol. A vector's entries are counted from 1 there."""
+    if not symbol.arity:
+        return place.term(tree)
+    if not arguments.ranges:
+        return family([K], lower_tensor(tree, place.environment).at(K()))
+    (axis,) = arguments.ranges
+    shifted = place.environment.bind(axis, K() + place.term(axis.low) - 1)
+    return family([K], replace(place, environment=shifted).term(tree))
+
+
+def lemma_values(function: Function, arguments: Arguments, place: Place) -> dict[Symbol, Value]:
+    """The size, the parameter and the arguments."""
+    values: dict[Symbol, Value] = {P: place.term(arguments.named["p"])}
+    if function.vector:
+        axis = axis_of(arguments, place)
+        values[N] = place.term(axis.high) - place.term(axis.low) + 1
+    for symbol, tree in zip(lowered(function).arguments, arguments.trees, strict=True):
+        values[symbol] = value_of(tree, symbol, arguments, place)
+    return values

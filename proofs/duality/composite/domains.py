@@ -1,0 +1,34 @@
+"""The constraints that a problem's functions imply, such as `t > 0` for `log(t)`."""
+
+from __future__ import annotations
+
+import math
+
+from proofs.duality.composite.places import Place
+from proofs.duality.composite.templates import fill
+from proofs.duality.composite.uses import Use, check_requirements, degree, unshadowed, uses_in
+from proofs.language.build import forall
+from proofs.language.syntax import Constraint, Expr, Problem, Statement
+
+
+def domain_of(use: Use) -> list[Statement]:
+    """What the function itself asks of its arguments, at the use's place."""
+    if not use.quadratic:
+        check_requirements(use)
+    return [fill(text, use.arguments, use.place) for text in use.function.domain]
+
+
+def domain_in(node: Expr | Constraint, place: Place) -> list[Statement]:
+    """The domain of all the functions in an expression or a constraint."""
+    node = unshadowed(node, place.environment.scope.names)
+    sides = node.comparison.operands if isinstance(node, Constraint) else (node,)
+    inner = place.inside(node.ranges) if isinstance(node, Constraint) else place
+    uses = [use for side in sides if degree(side, inner) == math.inf for use in uses_in(side, inner)]
+    return [forall(use.place.ranges[len(place.ranges) :], each) for use in uses for each in domain_of(use)]
+
+
+def implied_domain(problem: Problem) -> tuple[Statement, ...]:
+    """The domain of a problem. It is empty for a polynomial one, whatever its degree in the multipliers."""
+    place = Place.of(problem)
+    parts: list[Expr | Constraint] = [problem.objective, *problem.constraints]
+    return tuple(dict.fromkeys(each for part in parts for each in domain_in(part, place)))

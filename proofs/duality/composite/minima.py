@@ -1,0 +1,241 @@
+"""The minimum of a block of the Lagrangian that holds one function: minus its conjugate."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+from proofs.duality.blocks import Minimum, greatest_bound
+from proofs.duality.composite.conjugates import Summand
+from proofs.duality.composite.convexity import convexity
+from proofs.duality.composite.lemmas.board import Board
+from proofs.duality.composite.lemmas.theorems import fenchel_young, least_bound
+from proofs.duality.composite.places import Place
+from proofs.duality.composite.separable import Denial, choose, constant, term_below_total
+from proofs.duality.composite.splitting import Piece
+from proofs.duality.composite.subgradients import optimality
+from proofs.duality.composite.tidying import sum_of
+from proofs.duality.composite.uses import degree
+from proofs.duality.reasoning import equal, gathered, summed_up, total
+from proofs.functions.spelling import summands
+from proofs.kernel import (
+    FALSE,
+    ONE,
+    Entry,
+    Formula,
+    Symbol,
+    Term,
+    Theorem,
+    Value,
+    all_of,
+    any_of,
+    assume,
+    combine,
+    conjoin,
+    conjunct,
+    discharge,
+    family,
+    forall,
+    fresh,
+    ge,
+    generalise,
+    gt,
+    implies,
+    le,
+    weaken,
+)
+from proofs.language import build
+from proofs.language.lowering import Environment, lower_tensor, symbol_of
+from proofs.language.readback import read_term
+from proofs.language.syntax import Constraint, Expr, Negate, Prose
+from proofs.tactics import Context, apply, cases, contradiction, evident, prove
+from proofs.tactics.binders import sum_over
+from proofs.tactics.logic import clash, generalise_all, specialise_all
+
+
+def minimise(piece: Piece, slopes: Mapping[str, Expr], environment: Environment, context: Context) -> Minimum:
+    """The infimum of the piece plus its variables times their slopes, with the kernel's proofs."""
+    outside = Place(environment, context, frozenset(environment.scope.declarations).difference(piece.givens))
+    summand = Summand.of(piece, slopes, outside)
+    block = _Block(summand, tuple(map(symbol_of, piece.variables)))
+    value = _total(build.negate(summand.conjugate), summand.place, outside)
+    same = equal(outside.term(value), -block.total(summand.place.term(summand.conjugate)), context)
+    least, constraints = outside.term(value), summand.constraints
+    return Minimum(
+        variables=block.variables,
+        function=block.function,
+        domain=block.domain,
+        value=value,
+        gap=build.add(_gain(summand), *map(build.negate, build.terms_of(value))),
+        constraints=tuple(Constraint(each.comparison, (*piece.ranges, *each.ranges)) for each in constraints),
+        conditions=block.conditions,
+        lower=block.lower(least, same),
+        greatest=block.greatest(least, same),
+        reason=_reason(summand),
+        optimality=partial(optimality, summand, least, same),
+        convexity=partial(convexity, piece, summand),
+    )
+
+
+def _total(expr: Expr, place: Place, outside: Place) -> Expr:
+    """The sum over the place's ranges, with the functions as they are written and the rest collected."""
+    terms = list(summands(expr))
+    functions = [term for term in terms if degree(term, place) == math.inf]
+    rest = place.term(build.add(*(term for term in terms if term not in functions)))
+    if len(functions) > 1 and all(isinstance(term, Negate) for term in functions):
+        functions = [Negate(build.add(*map(build.negate, functions)))]
+    collected = read_term(total(place.intervals, rest), outside.environment)
+    return build.add(*(sum_of(term, place) for term in functions), collected)
+
+
+def _gain(summand: Summand) -> Expr:
+    """The block as it stands in the Lagrangian."""
+    function = summand.function
+    weighted = f"{'' if function.sign > 0 else '-'}w*({function.value}) + {function.companion} - {function.pairing}"
+    return build.total(summand.expression(weighted), summand.place.ranges)
+
+
+def _reason(summand: Summand) -> Prose:
+    function = summand.function
+    name = f"the {function.name}" if " " in function.name or "-" in function.name else function.name
+    return ("The infimum of ", _gain(summand), f" comes from the convex conjugate of {name}.")
+
+
+@dataclass(frozen=True)
+class _Block:
+    """The proofs about the sum of a summand over its place. The `gain` of the lemmas is minus the block."""
+
+    summand: Summand
+    variables: tuple[Symbol, ...]
+
+    @property
+    def place(self) -> Place:
+        return self.summand.place
+
+    def total(self, term: Term) -> Term:
+        return total(self.place.intervals, term)
+
+    def gain(self, point: Sequence[Value] = ()) -> Term:
+        return self.summand.term(self.summand.lemmas.gain, point)
+
+    def domain_at(self, point: Sequence[Value]) -> Formula:
+        return self.summand.formula(self.summand.lemmas.domain, point)
+
+    @cached_property
+    def function(self) -> Term:
+        return -self.total(self.gain())
+
+    @cached_property
+    def domain(self) -> Formula:
+        return all_of(*map(self.place.everywhere, self.summand.domain))
+
+    @cached_property
+    def conditions(self) -> Formula:
+        return all_of(*map(self.place.everywhere, self.summand.conditions))
+
+    def lower(self, least: Term, same: Theorem) -> Theorem:
+        summand = self.summand
+        known = summand.knowing(summand.conditions, summand.domain)
+        young = summand.instance(fenchel_young(summand.function), *summand.own_point)
+        each = apply(young, summand.premise, summand.finite_from(known), gathered(self.domain_at(()), known))
+        whole = sum_over(self.place.intervals, summed_up(le(self.gain(), summand.printed), each, summand.as_printed))
+        bound = combine(ge(self.function, least), [(1, whole), (-1, same)])
+        return discharge(all_of(self.conditions, self.domain), bound)
+
+    def greatest(self, least: Term, same: Theorem) -> Theorem:
+        summand, c = self.summand, fresh("c", "real")
+        bounded = assume(forall(self.variables, implies(self.domain, ge(self.function, c()))))
+        finite = self._finite(bounded, -c())
+        shown = [self.place.generalised(each) for each in summand.conditions_from(finite)]
+        reached = self._reached(bounded, -c())
+        excess = sum_over(self.place.intervals, summand.as_printed)
+        above = combine(ge(least, c()), [(1, reached), (-1, excess), (1, same)])
+        theorem = generalise(c, discharge(bounded.conclusion, conjoin(*shown, above)))
+        return weaken(theorem, greatest_bound(self.variables, self.function, self.domain, least, self.conditions))
+
+    def _least_bound(self, bound: Term, below: Callable[[Sequence[Symbol], Theorem], Theorem]) -> Theorem:
+        """That the conjugate is finite and at most the bound, where the gain is `below` it throughout the domain."""
+        summand = self.summand
+        point = [fresh(symbol) for symbol in summand.lemmas.arguments]
+        domain = self.domain_at(point)
+        each = weaken(discharge(domain, below(point, assume(domain))), implies(domain, le(self.gain(point), bound)))
+        lemma = summand.instance(least_bound(summand.function), bound)
+        return apply(lemma, summand.premise, generalise_all(point, each))
+
+    def _at(self, bounded: Theorem, point: Sequence[Value], facts: Theorem) -> Theorem:
+        """The bound on the block, where each index has its own point, which the facts put in the domain."""
+        values = [
+            self._variable_at(tree, value) for tree, value in zip(self.summand.arguments.trees, point, strict=True)
+        ]
+        parts = [self.summand.lemmas.formula([text]) for text in self.summand.function.domain]
+        inside = [self.place.generalised(conjunct(facts, self.summand.formula(part, point))) for part in parts]
+        return apply(specialise_all(bounded, values), *inside)
+
+    def _variable_at(self, tree: Expr, value: Value) -> Value:
+        """The family for a variable under which its entry `tree` takes the value."""
+        inner = self.place.inside(self.summand.arguments.ranges if self.summand.is_vector(tree) else ())
+        axes, entry = lower_tensor(tree, inner.environment).open()
+        within = [index() - low + 1 for index, low, _ in (*inner.intervals[len(self.place.intervals) :], *axes)]
+        at = [position for atom in entry.atoms if isinstance(atom, Entry) for position in atom.indices]
+        indices = [index for position in at for index in position.free]
+        return family(indices, value if isinstance(value, Term) else value(*within))
+
+    def _finite(self, bounded: Theorem, bound: Term) -> Theorem:
+        """That the conjugate is finite at the general index.
+
+        Otherwise one term could gain more than any number over its value at a fixed point, while no other loses.
+        """
+        summand, finite = self.summand, self.summand.finite
+        if (plain := evident(finite, self.place.context)) is not None:
+            return plain
+        ones = [constant(symbol, 1) for symbol in summand.lemmas.arguments]
+        base, board = self.gain(ones), Board(self.place.everywhere(finite), Context())
+        room = board.large(1, bound - self.total(base))
+        positive = board.have(gt(room))
+
+        def claim(point: Sequence[Value]) -> Formula:
+            rise = self.gain(point) - base
+            return all_of(self.domain_at(point), ge(rise), any_of(finite, gt(rise, room)))
+
+        def absurd(fails: Denial) -> Theorem:
+            def below(point: Sequence[Symbol], domain: Theorem) -> Theorem:
+                goal, options = le(self.gain(point), base + room), apply(fails(point), domain)
+                return cases(options, goal, lambda case: prove(goal, Context().knowing(case, positive), 0))
+
+            return clash(
+                conjunct(self._least_bound(base + room, below), finite), conjunct(fails(ones), finite.negation)
+            )
+
+        point, facts = choose(board, self.place, summand.lemmas.arguments, claim, absurd)
+        rise = self.gain(point) - base
+        within_total = term_below_total(self.place, conjunct(facts, ge(rise)))
+        enough = board.have(gt(room, bound - self.total(base)))
+        small = summed_up(le(rise, room), within_total, self._at(bounded, point, facts), enough)
+        held = apply(conjunct(facts, any_of(finite, gt(rise, room))), small)
+        return self.place.instance(board.close(self.place.generalised(weaken(held, finite))), finite)
+
+    def _reached(self, bounded: Theorem, bound: Term) -> Theorem:
+        """That the sum of the conjugates is at most the bound: each term comes as near to its own as one likes."""
+        summand = self.summand
+        conjugate = summand.term(summand.lemmas.conjugate)
+        excess = self.total(conjugate) - bound
+
+        def too_much(denial: Theorem) -> Theorem:
+            board = Board(FALSE, Context().knowing(denial))
+            slack = board.small(self.total(ONE), excess)
+            positive, little = board.have(gt(slack)), board.have(gt(excess, slack * self.total(ONE)))
+
+            def claim(point: Sequence[Value]) -> Formula:
+                return all_of(self.domain_at(point), gt(self.gain(point), conjugate - slack))
+
+            def absurd(fails: Denial) -> Theorem:
+                least = self._least_bound(conjugate - slack, lambda point, domain: apply(fails(point), domain))
+                return clash(conjunct(least, le(slack)), positive)
+
+            point, facts = choose(board, self.place, summand.lemmas.arguments, claim, absurd)
+            near = sum_over(self.place.intervals, conjunct(facts, gt(self.gain(point), conjugate - slack)))
+            return board.close(summed_up(gt(0), near, little, self._at(bounded, point, facts)))
+
+        return contradiction(le(excess), too_much)

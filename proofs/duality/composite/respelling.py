@@ -1,0 +1,185 @@
+"""Proofs that a term as it was typed equals the form in which its function's record writes it."""
+
+from __future__ import annotations
+
+from itertools import product
+
+from proofs.duality.composite.places import Place
+from proofs.duality.composite.templates import Arguments, fill_expression
+from proofs.duality.composite.uses import Use, match_at
+from proofs.functions.recognition import Match
+from proofs.functions.spelling import Context as Reader
+from proofs.functions.spelling import product_of
+from proofs.kernel import (
+    ONE,
+    Atom,
+    Call,
+    Fold,
+    Term,
+    Theorem,
+    add,
+    call,
+    combine,
+    conjunct,
+    definition,
+    eq,
+    from_monomial,
+    gt,
+    implies,
+)
+from proofs.language.syntax import Expr
+from proofs.tactics import Context, Equation, Unproved, apply, attempt, by_cases, certify, prove, rewrite, term_of
+from proofs.tactics.binders import inside, sum_over
+from proofs.tactics.identities import vanishes
+from proofs.tactics.lemmas import cited, equal_images, exp, log, log_of_exp
+from proofs.tactics.monomials import by_power, calls
+
+
+def _difference(typed: Expr, match: Match, place: Place) -> Term:
+    reading = match.reading
+    value = fill_expression(
+        match.function.value, Arguments(reading.arguments, reading.ranges, reading.parameter), place
+    )
+    return place.term(reading.factor) * place.term(value) + place.term(reading.rest) - place.term(typed)
+
+
+def respelled(use: Use, place: Place) -> Theorem:
+    """`factor*f(arguments) + rest = typed`, at a place that knows the function's domain."""
+    difference = _difference(use.typed, Match(use.function, use.reading), place)
+    if (plain := vanishes(difference, place.context)) is not None:
+        return plain
+    typed = product_of(use.typed, Reader(place.varies, place.shows))
+    if typed.sole and typed.sole != use.typed and (core := match_at(typed.sole, use.place)):
+        bare = _vanishing(_difference(typed.sole, core, place), place.context)
+        return certify(eq(difference), [(place.term(typed.constant), bare)], place.context)
+    return _vanishing(difference, place.context)
+
+
+def same(left: Term, right: Term, context: Context) -> Theorem:
+    """`left = right`, where they differ in form only, even inside the arguments of functions."""
+    difference = left - right
+    if (found := vanishes(difference, context)) is not None:
+        return found
+    for a, b in product(calls_in(left), calls_in(right)):
+        if a is not b and a.function == b.function != "inv" and (equal := _congruent(a, b, context)):
+            step = rewrite(left, [Equation(equal, a.term)], context)
+            if step.after != left:
+                return combine(eq(difference), [(1, step.theorem), (1, same(step.after, right, context))])
+    return prove(eq(difference), context)
+
+
+def calls_in(term: Term) -> list[Call]:
+    """The calls outside sums, inner ones first."""
+    found = (atom for atom in term.atoms if isinstance(atom, Call))
+    return [each for atom in found for each in (*(inner for part in atom.arguments for inner in calls_in(part)), atom)]
+
+
+def _congruent(a: Call, b: Call, context: Context) -> Theorem | None:
+    steps = []
+    for k, (mine, theirs) in enumerate(zip(a.arguments, b.arguments, strict=True)):
+        flipped = vanishes(mine + theirs, context) if a.function == "abs" else None
+        if (equal := flipped or vanishes(mine - theirs, context)) is None:
+            return None
+        before, after = b.arguments[:k], a.arguments[k + 1 :]
+        image = lambda hole: call(a.function, *before, hole, *after)  # noqa: B023, E731
+        steps.append((1, equal_images(image, mine, -theirs if flipped else theirs, equal)))
+    return combine(eq(a.term, b.term), steps)
+
+
+def _vanishing(term: Term, context: Context) -> Theorem:
+    """`term = 0`: by the laws of exp where it has exponentials or logarithms, and else by search."""
+    if (found := vanishes(term, context)) is not None:
+        return found
+    if calls(term, "sqrt", "max", "abs", "inv") and not calls(term, "log", "exp", "pow"):
+        return attempt(eq(term), context) or _by_domain(term, context)
+    try:
+        return _by_logarithms(term, context) if calls(term, "log") else by_expansion(term, context)
+    except Unproved:
+        return _by_domain(term, context)
+
+
+def _by_domain(term: Term, context: Context) -> Theorem:
+    """A perspective may be respelled by cancelling its scale, and is 0 where that is."""
+    for scale in (atom.arguments[0] for atom in calls_in(term) if atom.function == "inv"):
+        if attempt(gt(scale), context, effort=1) is None:
+            return by_cases(gt(scale), eq(term), lambda case: prove(eq(term), context.knowing(case)))
+    return prove(eq(term), context)
+
+
+def _by_logarithms(term: Term, context: Context) -> Theorem:
+    """A factor times a sum of logarithms is 0 if the factor is, or if the sum's exponential is 1."""
+    logarithms = {atom: by_power(term, atom).get(1, term * 0) for atom in calls(term, "log")}
+    factor = next(iter(logarithms.values()))
+    lead, size = factor.monomials[-1]
+    exponent = add(atom.term * (own.coefficient(lead) / size) for atom, own in logarithms.items())
+    if factor.constant is not None:
+        exponent = term / factor
+
+    def branch(case: Theorem) -> Theorem:
+        local = context.knowing(case)
+        if case.conclusion == eq(factor):
+            return certify(eq(term), [(exponent, case)], local)
+        signs = [prove(gt(atom.arguments[0]), local) for atom in logarithms]
+        unit = by_expansion(exp(exponent) - 1, local.knowing(*signs))
+        zero = combine(eq(exponent), [(1, equal_images(log, exp(exponent), ONE, unit)), (-1, log_of_exp(exponent))])
+        return certify(eq(term), [(factor, zero)], local)
+
+    return by_cases(eq(factor), eq(term), branch)
+
+
+def by_expansion(term: Term, context: Context) -> Theorem:
+    """`term = 0`, by the laws of exp."""
+    step = _expanded(term, context)
+    rest = term - term_of(step)
+    return combine(eq(term), [(1, step), (1, vanishes(rest, context) or prove(eq(rest), context))])
+
+
+def _expanded(term: Term, context: Context) -> Theorem:
+    """`term = expansion`, with powers as exponentials, and no exponential of a sum, a negative or a logarithm."""
+    steps, current = [], term
+    while equation := next(filter(None, (_step(atom, context) for atom in current.atoms)), None):
+        step = rewrite(current, [equation], context)
+        if step.after == current:
+            break
+        steps.append((1, step.theorem))
+        current = step.after
+    return combine(eq(term, current), steps)
+
+
+def _step(atom: Atom, context: Context) -> Equation | None:
+    """An equation that expands the atom, or something inside it."""
+    if isinstance(atom, Fold) and atom.kind == "sum":
+        indices, body = atom.open()
+        ranges = [(index, ONE, count) for index, count in zip(indices, atom.counts, strict=True)]
+        each = _expanded(body, inside(ranges, context))
+        return None if term_of(each).constant is not None else Equation(sum_over(ranges, each), atom.term)
+    if not isinstance(atom, Call):
+        return None
+    first = atom.arguments[0]
+    if atom.function == "inv":
+        return next(filter(None, (_step(inner, context) for inner in first.atoms)), None)
+    if atom.function == "pow":
+        meaning = implies(gt(first), eq(atom.term, exp(atom.arguments[1] * log(first))))
+        return Equation(
+            apply(conjunct(definition("pow", *atom.arguments), meaning), prove(gt(first), context)), atom.term
+        )
+    theorem = _exponential_law(first, context) if atom.function == "exp" else None
+    return theorem and Equation(theorem, atom.term)
+
+
+def _exponential_law(exponent: Term, context: Context) -> Theorem | None:
+    (monomial, size), *others = exponent.monomials
+    part = from_monomial(monomial, size)
+    if others:
+        return cited("exp_of_sum", part, exponent - part)
+    if size < 0:
+        inverse = 1 / exp(-part)
+        return certify(eq(exp(part), inverse), [(-inverse, cited("exp_of_sum", part, -part))], context)
+    logarithm = next(iter(calls(part, "log")), None)
+    if logarithm and logarithm.term == part:
+        return apply(cited("exp_of_log", *logarithm.arguments), prove(gt(*logarithm.arguments), context))
+    if logarithm and logarithm.term == 2 * part:
+        root = call("sqrt", *logarithm.arguments)
+        square = [cited("exp_of_sum", part, part), _exponential_law(2 * part, context)]
+        return prove(eq(exp(part), root), context.knowing(*filter(None, square)))
+    return None

@@ -1,0 +1,84 @@
+"""From what holds of each term of a sum over its own variables, to what holds of the sum."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from proofs.duality.composite.lemmas.board import Board
+from proofs.duality.composite.places import Place
+from proofs.duality.reasoning import for_each_of, instantiated, total
+from proofs.kernel import (
+    Formula,
+    Symbol,
+    Theorem,
+    Value,
+    all_of,
+    assume,
+    choice,
+    combine,
+    conjunct,
+    discharge,
+    exists,
+    family,
+    for_each,
+    fresh,
+    ge,
+    implies,
+    instantiate,
+    weaken,
+    within,
+)
+from proofs.tactics import Context, apply, contradiction, term_at_most_sum, term_of
+from proofs.tactics.binders import sum_over
+from proofs.tactics.logic import generalise_all, specialise_all
+
+Denial = Callable[[Sequence[Value]], Theorem]
+"""Proves that a claim fails at a point."""
+
+
+def choose(
+    board: Board,
+    place: Place,
+    like: Sequence[Symbol],
+    claim: Callable[[Sequence[Value]], Formula],
+    absurd: Callable[[Denial], Theorem],
+) -> tuple[list[Value], Theorem]:
+    """A point for each index of the place at which the claim holds, if it is `absurd` that there should be none."""
+    indices, point = [index for index, _, _ in place.intervals], [fresh(symbol) for symbol in like]
+    guard = all_of(*(within(index(), low, high) for index, low, high in place.intervals))
+
+    def refuted(denial: Theorem) -> Theorem:
+        def fails(at: Sequence[Value]) -> Theorem:
+            return conjunct(specialise_all(denial, at), claim(at).negation)
+
+        in_range = conjunct(specialise_all(denial, [constant(symbol, 1) for symbol in like]), guard)
+        return apply(discharge(guard, absurd(fails)), in_range)
+
+    formula = implies(guard, claim(point))
+    existence, values = contradiction(exists(point, formula), refuted), list[Value]()
+    for position, symbol in enumerate(point):
+        each = choice(indices, symbol, exists(point[position + 1 :], formula))
+        chosen = board.obtain(apply(each, generalise_all(indices, existence)))
+        own = [fresh() for _ in range(symbol.arity)]
+        values.append(family(own, chosen(*(index() for index in (*indices, *own)))))
+        existence = specialise_all(assume(board.latest), [index() for index in indices])
+        formula = instantiate(formula, {symbol: values[-1]})
+    return values, weaken(apply(existence, *place.in_range), claim(values))
+
+
+def constant(symbol: Symbol, value: int) -> Value:
+    return family([fresh() for _ in range(symbol.arity)], value)
+
+
+def term_below_total(place: Place, nonnegative: Theorem) -> Theorem:
+    """From `f >= 0` at the general index of the place, `f <= sum f` there."""
+    steps, intervals = [], place.intervals
+    for position, (index, low, high) in enumerate(intervals):
+        entries, own = fresh("f", "real", 1), fresh()
+        signs = for_each(own, low, high, ge(entries(own())))
+        context = Context().assuming(signs).within(index, low, high)
+        general = discharge(signs, term_at_most_sum(own, low, high, entries(own()), index(), context))
+        inner = sum_over(intervals[position + 1 :], nonnegative)
+        particular = instantiated(general, {entries: family([index], term_of(inner))})
+        steps.append((1, apply(particular, for_each_of([intervals[position]], inner))))
+    return combine(ge(total(intervals, term_of(nonnegative)), term_of(nonnegative)), steps)

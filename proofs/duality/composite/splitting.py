@@ -1,0 +1,382 @@
+"""Give each composite term a variable of its own, and check curvature by the composition rules on the way.
+
+An affine argument becomes a residual, tied to it by an equation. Any other becomes a bound on it, which is exact
+because the function is monotone there. Afterwards each function has variables that occur elsewhere only linearly.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Literal
+
+from proofs.duality.composite.advice import composition_mend, quoted, refusal
+from proofs.duality.composite.domains import domain_in
+from proofs.duality.composite.ownership import is_shifted_variable, own_entry
+from proofs.duality.composite.places import Place
+from proofs.duality.composite.templates import Arguments, axis_of, fill_expression
+from proofs.duality.composite.uses import Use, check_requirements, degree, replace_uses, unshadowed
+from proofs.duality.multipliers import name_multipliers
+from proofs.functions import piecewise
+from proofs.functions.norms import TAXICAB_NORM
+from proofs.functions.powers import ABS_PLUS_SQUARE, QUADRATIC_FORM, SQUARE, SQUARED_NORM
+from proofs.functions.record import Function
+from proofs.functions.spelling import Context as Reader
+from proofs.functions.spelling import product_of
+from proofs.kernel import ge
+from proofs.language import build
+from proofs.language.build import ZERO, compare, multiply, negate
+from proofs.language.errors import UndecidedError
+from proofs.language.syntax import Call, Comparison, Constraint, Declaration, Expr, Fold, Name, Negate, Problem, Range
+from proofs.language.trees import all_names, free_names, fresh_name, substitute
+from proofs.tactics import Context, attempt
+
+Tie = Literal["=", "<=", ">="]
+
+_EXTREMA = (piecewise.MAXIMUM, piecewise.GREATEST)
+_RESIDUALS, _BOUNDS = ("r", "z", "s", "q"), ("t", "s", "z", "q")
+_OF_EQUATIONS, _OF_LOSSES = ("u", "v", "w", "eta", "theta"), ("alpha", "gamma", "kappa", "omega")
+
+
+@dataclass(frozen=True)
+class Side:
+    """One side of a constraint, or the objective, as typed and as split. It is convex once multiplied by `sign`."""
+
+    typed: Expr
+    split: Expr
+    sign: int
+    sites: tuple[Site, ...]
+
+
+@dataclass(frozen=True)
+class Link:
+    """A new variable, of which `member` stands for `expr` at each index of `ranges` beyond those of its site."""
+
+    declaration: Declaration
+    member: Expr
+    expr: Expr
+    tie: Tie
+    """How `expr` compares with `member`."""
+    ranges: tuple[Range, ...]
+    sides: tuple[tuple[tuple[Range, ...], Side], ...]
+    """What its constraints compare with it, under further ranges: `expr`, or the pieces of that maximum."""
+    comparisons: tuple[Comparison, ...]
+    """Those constraints, without their ranges."""
+
+
+@dataclass(frozen=True)
+class Site:
+    """A use of a function, and for each argument the link that replaces it, if one does."""
+
+    use: Use
+    arguments: Arguments
+    links: tuple[Link | None, ...]
+    replacement: Expr
+
+    @property
+    def is_extremum(self) -> bool:
+        """The one link bounds the whole maximum or minimum, and not an argument of it."""
+        return self.use.function in _EXTREMA
+
+
+@dataclass(frozen=True)
+class Piece:
+    """`weight*g(arguments)`, summed over `ranges`, for a function that has its variables to itself."""
+
+    function: Function
+    arguments: Arguments
+    variables: tuple[Declaration, ...]
+    ranges: tuple[Range, ...]
+    weight: Expr
+    givens: frozenset[str] = frozenset()
+    constraint: str | None = None
+    """The multiplier of the constraint that it stands in, whose ranges are the first of its own."""
+
+
+@dataclass(frozen=True)
+class Split:
+    primal: Problem
+    problem: Problem
+    pieces: tuple[Piece, ...]
+    objective: Side
+    rows: tuple[tuple[Constraint, tuple[Side, ...]], ...]
+    """Each constraint of the primal as it is split, with its sides."""
+    links: tuple[Link, ...]
+
+
+def split_problem(problem: Problem, copied: frozenset[str] = frozenset()) -> Split:
+    """The problem with a variable for each composite term, and for each function of a variable that is `copied`.
+
+    Raises `UndecidedError` at a term that is not convex.
+    """
+    place = Place.of(problem)
+    trial = _Splitter(problem, place, copied, frozenset(), {})
+    split = trial.run()
+    if not (wanted := trial.wanted - copied):
+        return split
+    in_products, squares = _quadratic_variables(split.problem, place.context)
+    shared = {name: weight for name, weight in squares.items() if name in wanted}
+    return _Splitter(problem, place, copied, frozenset(wanted - in_products), shared).run()
+
+
+def _quadratic_variables(problem: Problem, context: Context) -> tuple[set[str], dict[str, Use]]:
+    """The variables in products of variables; and for those that only one plain square in the objective has, that."""
+    place = Place.of(problem, context)
+    counts: Counter[str] = Counter()
+    squares: dict[str, Use] = {}
+
+    def note(use: Use, in_objective: bool) -> Expr:
+        if use.quadratic:
+            counts.update(place.variables.intersection(free_names(use.typed)))
+            own = use.function is not QUADRATIC_FORM and own_entry(use.reading.arguments[0], use.place)
+            weight = multiply(build.number(_sense(problem)), use.coefficient, use.reading.factor)
+            if own and in_objective and use.place.shows(compare(weight, ">", ZERO)):
+                squares[free_names(own)[0]] = replace(use, coefficient=weight)
+        return ZERO
+
+    sides = [(place, problem.objective)]
+    sides += [(place.inside(row.ranges), side) for row in problem.constraints for side in row.comparison.operands]
+    for position, (inner, side) in enumerate(sides):
+        for term in build.terms_of(replace_uses(side, partial(note, in_objective=not position), inner)):
+            counts.update(place.variables.intersection(free_names(term)) if degree(term, inner) > 1 else ())
+    return set(counts), {name: use for name, use in squares.items() if counts[name] == 1}
+
+
+def _sense(problem: Problem) -> int:
+    return 1 if problem.sense == "minimize" else -1
+
+
+@dataclass
+class _Splitter:
+    problem: Problem
+    top: Place
+    copied: frozenset[str]
+    free: frozenset[str]
+    """The variables that a function may keep for itself."""
+    squares: dict[str, Use]
+    """Those that an absolute value may share with a square, which has its whole weight as its coefficient."""
+    wanted: set[str] = field(default_factory=set)
+    taken: set[str] = field(default_factory=set)
+    links: list[Link] = field(default_factory=list)
+    added: list[Constraint] = field(default_factory=list)
+    pieces: list[tuple[Piece, Constraint | None, int]] = field(default_factory=list)
+    """Each with its constraint, and the number of its link in that."""
+
+    def run(self) -> Split:
+        names, problem = self.top.environment.scope.names, self.problem
+        goal, constraints = unshadowed(problem.objective, names), [unshadowed(c, names) for c in problem.constraints]
+        self.taken = all_names(problem, goal, *constraints)
+        objective, pieces = self.side(goal, _sense(problem), self.top, in_objective=True)
+        self.pieces += [(piece, None, 0) for piece in pieces]
+        rows = [self.row(constraint, self.top.inside(constraint.ranges)) for constraint in constraints]
+        split = replace(
+            problem,
+            variables=(*problem.variables, *(link.declaration for link in self.links)),
+            objective=objective.split,
+            constraints=(*(constraint for constraint, _ in rows), *self.added),
+        )
+        split = split if self.links or self.pieces else problem
+        return Split(problem, split, self.labelled(split), objective, tuple(rows), tuple(self.links))
+
+    def labelled(self, split: Problem) -> tuple[Piece, ...]:
+        labels = iter(name_multipliers(split) if any(row for _, row, _ in self.pieces) else ())
+        links = [(id(row), k) for row in split.constraints for k in range(len(row.comparison.relations))]
+        names = {link: multiplier.declaration.name for link, multiplier in zip(links, labels, strict=False)}
+        givens = frozenset(given.name for given in split.setting.givens)
+        return tuple(replace(piece, givens=givens, constraint=names.get((id(row), k))) for piece, row, k in self.pieces)
+
+    def row(self, constraint: Constraint, place: Place) -> tuple[Constraint, tuple[Side, ...]]:
+        operands, relations = constraint.comparison.operands, constraint.comparison.relations
+        sides, found = [], []
+        for position, operand in enumerate(operands):
+            signs = {{"<=": 1, ">=": -1}.get(relation, 0) for relation in relations[position : position + 1]}
+            signs |= {{"<=": -1, ">=": 1}.get(relation, 0) for relation in relations[:position][-1:]}
+            if degree(operand, place) == math.inf and any(map(place.shape, operands)):
+                raise refusal(operand, "is compared with a vector", "Write the constraint for each entry, with `for`.")
+            side, pieces = self.side(operand, signs.pop() if len(signs) == 1 else 0, place)
+            sides.append(side)
+            found += [(position, piece) for piece in pieces]
+        comparison = replace(constraint.comparison, operands=tuple(side.split for side in sides))
+        constraint = replace(constraint, comparison=comparison)
+        self.pieces += [(piece, constraint, max(0, position - 1)) for position, piece in found]
+        return constraint, tuple(sides)
+
+    def side(self, expr: Expr, sign: int, place: Place, in_objective: bool = False) -> tuple[Side, list[Piece]]:
+        sites: list[Site] = []
+        pieces: list[Piece] = []
+
+        def visit(use: Use) -> Expr | None:
+            weight = multiply(build.number(sign * use.function.sign), use.coefficient, use.reading.factor)
+            if use.quadratic and not (sign and self.is_composite(use, weight, in_objective)):
+                return None
+            _check_weight(use, sign, weight)
+            if use.function in _EXTREMA:
+                sites.append(self.extremum(use))
+            else:
+                site, piece = self.site(use, weight, in_objective)
+                sites.append(site)
+                pieces.extend([piece] if piece else [])
+            return sites[-1].replacement
+
+        split = replace_uses(expr, visit, place)
+        return Side(expr, split if sites else expr, sign, tuple(sites)), pieces
+
+    def is_composite(self, square: Use, weight: Expr, in_objective: bool) -> bool:
+        plain = is_shifted_variable(square.reading.arguments[0], square.place)
+        kept = plain and (in_objective or self.copied.isdisjoint(free_names(square.typed)))
+        return not kept and square.place.shows(compare(weight, ">=", ZERO))
+
+    def site(self, use: Use, weight: Expr, in_objective: bool) -> tuple[Site, Piece | None]:
+        function, reading, place = use.function, use.reading, use.place
+        if in_objective and (shared := self.with_square(use, weight)):
+            return shared
+        trees: list[Expr] = []
+        links: list[Link | None] = []
+        for position, argument in enumerate(reading.arguments):
+            ranges = () if position else reading.ranges
+            own = None if use.quadratic else own_entry(argument, place.inside(ranges))
+            self.wanted.update(free_names(own)[:1] if own else ())
+            if own and free_names(own)[0] in self.free and function not in (SQUARE, SQUARED_NORM):
+                self.free -= {free_names(own)[0]}
+                trees.append(own)
+                links.append(None)
+            else:
+                link = self.link(use, position, ranges)
+                trees.append(link.member)
+                links.append(link)
+        arguments = Arguments(tuple(trees), reading.ranges, reading.parameter)
+        site = Site(
+            use, arguments, tuple(links), build.scale(reading.factor, fill_expression(function.value, arguments, place))
+        )
+        if function in (SQUARE, SQUARED_NORM, QUADRATIC_FORM):
+            return site, None
+        return site, Piece(function, arguments, tuple(map(self.declaration, trees)), place.ranges, weight)
+
+    def with_square(self, use: Use, weight: Expr) -> tuple[Site, Piece] | None:
+        """An absolute value, or those of a 1-norm, together with the square of the same variable."""
+        if use.function not in (piecewise.ABS, TAXICAB_NORM) or not self.squares:
+            return None
+        own = own_entry(use.reading.arguments[0], use.place)
+        if own is None or (square := self.squares.pop(free_names(own)[0], None)) is None:
+            return None
+        axes = (axis_of(use.arguments, use.place),) if use.function.vector else ()
+        entry = build.subscript(own, *(axis.index for axis in axes))
+        squared = own_entry(square.reading.arguments[0], square.place) or entry
+        renaming = dict(zip(free_names(squared)[1:], map(Name, free_names(entry)[1:]), strict=False))
+        arguments = Arguments((entry,), parameter=substitute(square.coefficient, renaming))
+        piece = Piece(ABS_PLUS_SQUARE, arguments, (self.declaration(own),), (*use.place.ranges, *axes), weight)
+        typed = multiply(use.reading.factor, fill_expression(use.function.value, use.arguments, use.place))
+        return Site(use, use.arguments, (None,), typed), piece
+
+    def declaration(self, member: Expr) -> Declaration:
+        known = (*self.problem.variables, *(link.declaration for link in self.links))
+        return next(each for each in known if each.name == free_names(member)[0])
+
+    def link(self, use: Use, position: int, ranges: tuple[Range, ...]) -> Link:
+        argument, place = use.reading.arguments[position], use.place.inside(ranges)
+        monotonicity = use.function.monotonicity[position]
+        direction = use.function.direction(position)
+        if degree(argument, place) <= 1:
+            declaration, member = self.declare(_RESIDUALS, argument, place)
+            label = self.name(_OF_LOSSES if monotonicity in ("increasing", "decreasing") else _OF_EQUATIONS)
+            # The multiplier is then the function's slope, or minus it where that slope is negative.
+            operands = (argument, member) if direction > 0 or monotonicity is None else (member, argument)
+            self.added.append(Constraint(Comparison(operands, ("=",)), place.ranges, label))
+            return self.linked(Link(declaration, member, argument, "=", ranges, (), (self.added[-1].comparison,)))
+        mend = composition_mend(use.typed, argument, place.varies)
+        if monotonicity is None or place.shape(argument):
+            raise refusal(use.typed, f"needs an affine argument, and {quoted(argument)} is not", mend)
+        try:
+            if monotonicity == "with magnitude" and not _is_nonnegative(argument, place):
+                raise refusal(argument, "is not affine, and may be negative")
+            return self.bound(argument, direction, place, ranges)
+        except UndecidedError as error:
+            needs = f"needs a {'convex' if direction > 0 else 'concave'} argument to be {use.function.curvature}"
+            raise refusal(use.typed, f"{needs}: {error.cause}", mend or error.mend) from None
+
+    def bound(self, expr: Expr, direction: int, place: Place, ranges: tuple[Range, ...] = ()) -> Link:
+        """A variable that is at least a convex expression, or at most a concave one."""
+        declaration, member = self.declare(_BOUNDS, expr, place)
+        tie: Tie = "<=" if direction > 0 else ">="
+        sides, comparisons = [], []
+        for own, piece in pieces_of(expr, direction):
+            inner = place.inside(own)
+            if not all(place.inside(own[:k]).shows(compare(r.low, "<=", r.high)) for k, r in enumerate(own)):
+                raise refusal(expr, "may run over an empty range", "State in `assume` that the range is not empty.")
+            position, label = len(self.added), self.name(_OF_LOSSES)
+            side, found = self.side(piece, direction, inner)
+            constraint = Constraint(compare(side.split, tie, member), inner.ranges, label)
+            self.added.insert(position, constraint)
+            self.pieces += [(each, constraint, 0) for each in found]
+            sides.append((own, side))
+            comparisons.append(constraint.comparison)
+        return self.linked(Link(declaration, member, expr, tie, ranges, tuple(sides), tuple(comparisons)))
+
+    def extremum(self, use: Use) -> Site:
+        typed = product_of(use.typed, Reader(use.place.varies, use.place.shows)).varying[0]
+        direction = 1 if _kind(typed) == "max" else -1
+        link = self.bound(typed, direction, use.place)
+        factor = use.reading.factor if direction > 0 else negate(use.reading.factor)
+        return Site(use, Arguments((link.member,)), (link,), multiply(factor, link.member))
+
+    def linked(self, link: Link) -> Link:
+        self.links.append(link)
+        return link
+
+    def declare(self, stems: Sequence[str], expr: Expr, place: Place) -> tuple[Declaration, Expr]:
+        declaration = Declaration(self.name(stems), place.ranges, place.shape(expr))
+        return declaration, build.member(declaration)
+
+    def name(self, stems: Sequence[str]) -> str:
+        name = next((stem for stem in stems if stem not in self.taken), None) or fresh_name(stems[0], self.taken)
+        self.taken.add(name)
+        return name
+
+
+def _kind(expr: Expr) -> str | None:
+    return expr.function if isinstance(expr, Call) else expr.operator if isinstance(expr, Fold) else None
+
+
+def pieces_of(expr: Expr, direction: int) -> Iterator[tuple[tuple[Range, ...], Expr]]:
+    """What a maximum is taken of, each under its ranges, or a minimum for direction -1; else the expression."""
+    if _kind(expr) != ("max" if direction > 0 else "min"):
+        yield (), expr
+    elif isinstance(expr, Call):
+        for argument in expr.arguments:
+            yield from pieces_of(argument, direction)
+    elif isinstance(expr, Fold):
+        yield from (((*expr.ranges, *ranges), piece) for ranges, piece in pieces_of(expr.body, direction))
+
+
+def _is_nonnegative(expr: Expr, place: Place) -> bool:
+    known = place.assuming(*map(place.formula, domain_in(expr, place)))
+    return attempt(ge(place.term(expr)), known.context) is not None
+
+
+def _check_weight(use: Use, sign: int, weight: Expr) -> None:
+    """Refuse a function that bends the wrong way where it stands, or whose constants are not known to suit it."""
+    curvature, place = use.function.curvature, use.place
+    check_requirements(use)
+    if not sign:
+        mend = "Only affine expressions can be equal, or lie between two bounds, in a convex problem."
+        raise refusal(use.typed, "is not affine, so this constraint is not convex", mend)
+    if place.shows(compare(weight, ">=", ZERO)):
+        return
+    if place.shows(compare(weight, "<=", ZERO)):
+        base = fill_expression(use.function.value, use.arguments, place)
+        inner = [
+            argument for argument in use.reading.arguments if degree(argument, place.inside(use.reading.ranges)) > 1
+        ]
+        if inner:
+            wanted = "convex" if sign > 0 else "concave"
+            cause = f"is not {wanted} by the rules of composition: its outer function is {curvature}"
+            raise refusal(use.typed, cause, composition_mend(use.typed, inner[0], place.varies))
+        raise refusal(
+            use.typed, f"makes the problem non-convex: {quoted(base)} is {curvature}, and enters with the wrong sign"
+        )
+    factor = weight.operand if isinstance(weight, Negate) else weight
+    mend = f"Declare it under `given`, or state {quoted(compare(weight, '>=', ZERO))} under `assume`."
+    raise refusal(use.typed, f"has a curvature that depends on the sign of {quoted(factor)}", mend)
