@@ -23,7 +23,7 @@ from proofs.prover.verdicts import Premises, check_example, decide
 MAX_IMPORT_DEPTH = 20
 
 Derive = Callable[[Problem, str], tuple[Mapping[str, Theorem], Sequence[Declaration]]]
-"""From a problem and the name of a theorem that is wanted: the problem's theorems, and the names that they are about."""
+"""From a problem and the name of a theorem that is wanted: its theorems, and the names that they are about."""
 
 
 @dataclass
