@@ -230,7 +230,7 @@ def confirm(
 
     with _undecided_as(format, trials=0, finite_trials=0, worst_gap=None), _progress("Confirming") as progress:
         if holds_claims(target):
-            from numeric.claims.blocks import claim_confirmations_blocks
+            from numeric.claims.trial_summary import claim_confirmations_blocks
             from proofs.language.data import apply_settings, read_data
 
             if data and data.suffix.lower() != ".json":
@@ -337,7 +337,7 @@ def svm(
 ) -> None:
     """Fit the soft-margin SVM to a table, and test its theorems there."""
     from numeric import fit_svm, read_table
-    from numeric.svm.blocks import svm_blocks
+    from numeric.svm.fit_summary import svm_blocks
 
     table = read_table(data, _table_options(label, positive, classes, drop, header, encoding))
     with _progress("Fitting") as progress:
@@ -370,7 +370,7 @@ def perceptron(
 ) -> None:
     """Run the perceptron on a table, beside its least mistake bound."""
     from numeric import read_table, run_perceptron
-    from numeric.perceptron.blocks import perceptron_blocks
+    from numeric.perceptron.run_summary import perceptron_blocks
 
     table = read_table(data, _table_options(label, positive, classes, drop, header, encoding))
     with _progress("Updating") as progress:
@@ -388,7 +388,7 @@ def poly(
 ) -> None:
     """Count the monomials of the polynomial kernel, and certify a shattered set."""
     from numeric import vc_polynomial
-    from numeric.vc.blocks import polynomial_blocks
+    from numeric.vc.shattering_summary import polynomial_blocks
 
     result = vc_polynomial(d, p, affine=affine)
     _print(format, result, lambda: _page(polynomial_blocks(result)))
@@ -402,7 +402,7 @@ def rbf(
 ) -> None:
     """Certify that the RBF kernel shatters that many points."""
     from numeric import vc_rbf
-    from numeric.vc.blocks import radial_blocks
+    from numeric.vc.shattering_summary import radial_blocks
 
     result = vc_rbf(points, gamma=gamma)
     _print(format, result, lambda: _page(radial_blocks(result)))

@@ -14,13 +14,13 @@ from proofs.language.errors import InputError
 from proofs.language.syntax import Declaration, Expr, Problem, Range
 
 if TYPE_CHECKING:
-    from numeric.tables import Table, TableOptions
+    from numeric.tables import DataTable, TableOptions
 
 _USE_JSON = "Give the data as a JSON object, with one key for each given."
 
 
 @dataclass(frozen=True)
-class Binding:
+class LoadedData:
     data: dict[str, Any]
     notes: tuple[str, ...] = ()
     """What the user should know about how a table was read."""
@@ -33,15 +33,15 @@ def load_data(
     options: TableOptions | None = None,
     *,
     exact: bool = False,
-) -> Binding:
+) -> LoadedData:
     """Each `NAME=VALUE` in `settings` overrides the file. With `exact`, a table's decimals are read as fractions."""
     if path is None:
-        return Binding(apply_settings({}, settings))
+        return LoadedData(apply_settings({}, settings))
     if Path(path).suffix.lower() == ".json":
-        return Binding(apply_settings(read_data(path), settings))
+        return LoadedData(apply_settings(read_data(path), settings))
     fixed = apply_settings({}, settings)
     bound = _bind_table(problem, Path(path), set(fixed), options, exact)
-    return Binding({**bound.data, **fixed}, bound.notes)
+    return LoadedData({**bound.data, **fixed}, bound.notes)
 
 
 def _dimensions(given: Declaration) -> tuple[tuple[Expr, Expr], ...]:
@@ -49,7 +49,7 @@ def _dimensions(given: Declaration) -> tuple[tuple[Expr, Expr], ...]:
     return tuple((each.low, each.high) for each in ranges)
 
 
-def _bind_table(problem: Problem, path: Path, fixed: set[str], options: TableOptions | None, exact: bool) -> Binding:
+def _bind_table(problem: Problem, path: Path, fixed: set[str], options: TableOptions | None, exact: bool) -> LoadedData:
     """The one given with two dimensions gets the features. Those with one get the label, or a column of their name."""
     from numeric.tables import read_table
 
@@ -82,7 +82,7 @@ def _bind_table(problem: Problem, path: Path, fixed: set[str], options: TableOpt
         labels = table.exact_labels() if exact else table.labels
         data[label.name] = [classes[int(each > 0)] for each in table.labels] if classes else labels
         notes.append(f"{label.name} is {f'the column {table.label}' if table.label else 'the label'}.")
-    return Binding(data, (*table.notes, " ".join(notes)))
+    return LoadedData(data, (*table.notes, " ".join(notes)))
 
 
 def _label(lists: Sequence[Declaration]) -> Declaration | None:
@@ -97,7 +97,7 @@ def _two_values(given: Declaration | None) -> list[Any]:
 
 
 def _columns(
-    table: Table, path: Path, features: Declaration, others: Sequence[Declaration], exact: bool
+    table: DataTable, path: Path, features: Declaration, others: Sequence[Declaration], exact: bool
 ) -> tuple[dict[str, Any], list[str]]:
     import numpy as np
 

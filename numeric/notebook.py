@@ -6,14 +6,14 @@ from proofs.writeup import notebook
 
 _BLOCKS = {
     "numeric.confirm.results:Confirmation": "numeric.confirm.blocks:confirmation_blocks",
-    "numeric.claims.confirm:ClaimConfirmation": "numeric.claims.blocks:claim_confirmation_blocks",
-    "numeric.claims.confirm:ClaimConfirmations": "numeric.claims.blocks:claim_confirmations_blocks",
+    "numeric.claims.confirm:ClaimConfirmation": "numeric.claims.trial_summary:claim_confirmation_blocks",
+    "numeric.claims.confirm:ClaimConfirmations": "numeric.claims.trial_summary:claim_confirmations_blocks",
     "numeric.check:Check": "numeric.check:check_blocks",
     "numeric.solve:Solution": "numeric.solve:solution_blocks",
-    "numeric.svm.analysis:Svm": "numeric.svm.blocks:svm_blocks",
-    "numeric.perceptron.run:PerceptronRun": "numeric.perceptron.blocks:perceptron_blocks",
-    "numeric.vc.polynomial:PolynomialShattering": "numeric.vc.blocks:polynomial_blocks",
-    "numeric.vc.radial:RadialShattering": "numeric.vc.blocks:radial_blocks",
+    "numeric.svm.analysis:Svm": "numeric.svm.fit_summary:svm_blocks",
+    "numeric.perceptron.run:PerceptronRun": "numeric.perceptron.run_summary:perceptron_blocks",
+    "numeric.vc.polynomial:PolynomialShattering": "numeric.vc.shattering_summary:polynomial_blocks",
+    "numeric.vc.radial:RadialShattering": "numeric.vc.shattering_summary:radial_blocks",
 }
 
 

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from numeric.claims.instances import Experiment, Instance, sampled_truth
+from numeric.claims.instances import ClaimInstance, Experiment, sampled_truth
 from proofs.language.arithmetic import UnknownError
 from proofs.language.build import statement_of
 from proofs.language.data import check_data, data_to_json
@@ -38,7 +38,7 @@ Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)
-class Trial:
+class ClaimTrial:
     """One instance. It is `skipped` if the hypotheses were not met or the arithmetic could not tell."""
 
     regime: str
@@ -55,7 +55,7 @@ class Trial:
 class ClaimConfirmation:
     claim: Claim
     seed: int
-    trials: tuple[Trial, ...]
+    trials: tuple[ClaimTrial, ...]
     counterexample: Counterexample | None = None
 
     @property
@@ -69,7 +69,7 @@ class ClaimConfirmation:
         return "confirmed" if 2 * self.decided >= len(self.trials) > 0 else "undecided"
 
     @property
-    def trouble(self) -> Trial | None:
+    def trouble(self) -> ClaimTrial | None:
         """The first trial that explains a verdict other than `confirmed`."""
         outcome = {"refuted": "fails", "undecided": "skipped"}.get(self.verdict)
         return next((trial for trial in self.trials if trial.outcome == outcome), None)
@@ -167,11 +167,11 @@ def confirm_claim(
     setting, hypotheses, statement = plain_form(claim)
     run, done = _runner(setting, hypotheses, statement), []
     if data is not None:
-        done.append(run(Instance(check_data(setting, data, exact=True).values, "the given data")))
+        done.append(run(ClaimInstance(check_data(setting, data, exact=True).values, "the given data")))
         if done[0].outcome == "skipped":
             raise UndecidedError(f"`{claim.name}` cannot be evaluated on these data: {done[0].cause}")
     if experiment:
-        supply: Iterator[Trial] = map(run, experiment(np.random.default_rng(seed)))
+        supply: Iterator[ClaimTrial] = map(run, experiment(np.random.default_rng(seed)))
     else:
         supply = _drawn(questions(setting, statement, (), hypotheses), seed)
     for count, trial in enumerate(islice(supply, trials), start=1):
@@ -182,13 +182,15 @@ def confirm_claim(
     return ClaimConfirmation(claim, seed, tuple(done), found)
 
 
-def _runner(setting: Setting, hypotheses: tuple[Statement, ...], statement: Statement) -> Callable[[Instance], Trial]:
+def _runner(
+    setting: Setting, hypotheses: tuple[Statement, ...], statement: Statement
+) -> Callable[[ClaimInstance], ClaimTrial]:
     scope = Scope.of(setting)
     premises = [(each, sampled_truth(each, scope)) for each in (*map(statement_of, setting.assumptions), *hypotheses)]
     conclusion = sampled_truth(statement, scope)
 
-    def run(instance: Instance) -> Trial:
-        trial = Trial(instance.regime, "holds", None, instance.data, tuple(instance.checks), instance.measures)
+    def run(instance: ClaimInstance) -> ClaimTrial:
+        trial = ClaimTrial(instance.regime, "holds", None, instance.data, tuple(instance.checks), instance.measures)
         names = {*setting.sizes, *(given.name for given in setting.givens)}
         used = {name: value for name, value in instance.data.items() if name in names}
         values = check_data(replace(setting, assumptions=()), used, exact=True).values
@@ -221,7 +223,7 @@ def _gap(statement: Statement, scope: Scope, values: Mapping[str, Any]) -> float
         return 1.0
 
 
-def _drawn(parts: list[Question], seed: int) -> Iterator[Trial]:
+def _drawn(parts: list[Question], seed: int) -> Iterator[ClaimTrial]:
     """Each trial has values of its own for each part of the statement, and is as good as the worst part."""
     searches = [Search(part, seed) if part.can_be_evaluated else None for part in parts]
     tiers: tuple[Tier, ...] = ("small", "small", "medium")
@@ -230,18 +232,22 @@ def _drawn(parts: list[Question], seed: int) -> Iterator[Trial]:
         yield min(trials, key=lambda trial: ("fails", "skipped", "holds").index(trial.outcome))
 
 
-def _draw(search: Search | None, tier: Tier) -> Trial:
+def _draw(search: Search | None, tier: Tier) -> ClaimTrial:
     regime = f"{tier} sizes"
     if search is None:
-        return Trial(regime, "skipped", "it assumes something of all real numbers, or says that a real number exists")
+        return ClaimTrial(
+            regime, "skipped", "it assumes something of all real numbers, or says that a real number exists"
+        )
     if (values := search.instance(tier)) is None:
-        return _draw(search, "small") if tier != "small" else Trial(regime, "skipped", "no draw met the hypotheses")
+        return (
+            _draw(search, "small") if tier != "small" else ClaimTrial(regime, "skipped", "no draw met the hypotheses")
+        )
     question = search.question
     regime = regime if question.sizes else "random values"
     if (truth := question.truth(values)) is True:
-        return Trial(regime, "holds")
+        return ClaimTrial(regime, "holds")
     gap = _gap(question.goal, question.scope, values)
     if truth is False:
-        return Trial(regime, "fails", "the statement is false or undefined", values, gap=gap)
+        return ClaimTrial(regime, "fails", "the statement is false or undefined", values, gap=gap)
     # Balls never show that two irrational sides are equal, only that they agree to many digits.
-    return Trial(regime, "skipped", "ball arithmetic could not tell") if gap else Trial(regime, "holds")
+    return ClaimTrial(regime, "skipped", "ball arithmetic could not tell") if gap else ClaimTrial(regime, "holds")

@@ -22,7 +22,7 @@ Witnesses = Callable[[Values], Iterable[Sequence[Any]]]
 
 
 @dataclass(frozen=True)
-class Instance:
+class ClaimInstance:
     """Exact data for a result's givens, and values for its quantifiers over infinitely many."""
 
     data: Mapping[str, Any]
@@ -37,7 +37,7 @@ class Instance:
     """The data as they were at earlier steps of a run. The conclusion is evaluated on each of these too."""
 
 
-Experiment = Callable[[np.random.Generator], Iterator[Instance]]
+Experiment = Callable[[np.random.Generator], Iterator[ClaimInstance]]
 """An endless supply of instances, which goes round its regimes."""
 Test = Callable[[Values, Mapping[str, Witnesses]], bool]
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from numeric.perceptron.run import PerceptronRun
     from numeric.svm.fit import Fit
     from numeric.svm.folds import LeaveOneOut
-    from numeric.vc.rules import Rule
+    from numeric.vc.rules import KernelRule
 
 SMALLEST_GAP = 1e-16
 
@@ -114,7 +114,7 @@ def leave_one_out_figure(sweep: Sequence[tuple[Fit, LeaveOneOut]], source: tuple
     )
 
 
-def shattering_figure(polynomial: Sequence[Rule], degree: int, radial: Sequence[Rule]) -> Figure:
+def shattering_figure(polynomial: Sequence[KernelRule], degree: int, radial: Sequence[KernelRule]) -> Figure:
     """One panel for each labelling of two sets in the plane, shaded where the rule says 1."""
     rows = [*(polynomial[start : start + 8] for start in range(0, len(polynomial), 8)), radial]
 
@@ -135,7 +135,7 @@ def shattering_figure(polynomial: Sequence[Rule], degree: int, radial: Sequence[
     return figure("shattering", caption, 2.25, paint)
 
 
-def _panel(axes: Axes, rule: Rule) -> None:
+def _panel(axes: Axes, rule: KernelRule) -> None:
     points = np.array(rule.centres, dtype=float)
     middle, reach = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0).max() / 2 + 0.7
     across, up = np.meshgrid(*np.linspace(middle - reach, middle + reach, 48).T)

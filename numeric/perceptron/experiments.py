@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import hadamard
 
-from numeric.claims.instances import Experiment, Instance
+from numeric.claims.instances import ClaimInstance, Experiment
 from numeric.perceptron.run import PerceptronRun, cyclic_updates, perceptron, signed_rows
 from numeric.tables import table_from_arrays
 
@@ -68,7 +68,7 @@ def _attaining(random: np.random.Generator) -> tuple[Array, Array, list[Fraction
     return points, labels, [Fraction(k == 0) for k in range(points.shape[1])], Fraction(0)
 
 
-def runs(random: np.random.Generator) -> Iterator[Instance]:
+def runs(random: np.random.Generator) -> Iterator[ClaimInstance]:
     """Whole runs, from zero to a rule with no mistake."""
     regimes: dict[str, tuple[Callable[..., tuple[Array, Array, list[Fraction], Fraction]], Order]] = {
         "mistakes in cyclic order": (_separable, _cyclic),
@@ -85,12 +85,12 @@ def runs(random: np.random.Generator) -> Iterator[Instance]:
         checks = {"each run ends with no mistake": bool((rows @ states[-1] > 0).all())}
         least = perceptron(table_from_arrays(points, labels)).bound or 0
         checks["it keeps to the least bound of any separator"] = len(chosen) <= least
-        yield Instance(
+        yield ClaimInstance(
             data, regime, checks=checks, measures={"Updates": len(chosen), "Share of bound": len(chosen) / least}
         )
 
 
-def every_update(random: np.random.Generator) -> Iterator[Instance]:
+def every_update(random: np.random.Generator) -> Iterator[ClaimInstance]:
     """The same runs, each to be evaluated after every one of its updates."""
     for run in runs(random):
         data = run.data
@@ -98,7 +98,7 @@ def every_update(random: np.random.Generator) -> Iterator[Instance]:
             {**data, "m": m, "j": data["j"][:m], "beta": data["beta"][: m + 1], "beta0": data["beta0"][: m + 1]}
             for m in range(data["m"])
         ]
-        yield Instance(data, run.regime, measures={"Updates": data["m"]}, stages=stages)
+        yield ClaimInstance(data, run.regime, measures={"Updates": data["m"]}, stages=stages)
 
 
 EXPERIMENTS: dict[str, Experiment] = {

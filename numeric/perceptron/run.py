@@ -15,7 +15,7 @@ import flint
 import numpy as np
 
 from numeric.perceptron.separator import Overlap, Separator, SignedRows, UnitSeparator, best_separator
-from numeric.tables import Table
+from numeric.tables import DataTable
 from proofs.language.errors import InputError
 
 MAX_UPDATES = 200_000
@@ -39,7 +39,7 @@ class Update:
 class PerceptronRun:
     """A run on a table. Where the classes overlap there is no run, and no bound."""
 
-    table: Table
+    table: DataTable
     status: Literal["converged", "stopped", "not separable"]
     radius_squared: Fraction
     certificate: Separator | Overlap
@@ -119,7 +119,7 @@ def cyclic_updates(rows: SignedRows) -> Iterator[tuple[int, list[int]]]:
             position, passed, window = stop % count, passed + stop - position, 4 * window
 
 
-def _check_limits(table: Table, max_updates: int) -> None:
+def _check_limits(table: DataTable, max_updates: int) -> None:
     n, d = table.points.shape
     if max_updates < 1:
         raise InputError(f"the limit on updates must be at least 1, not {max_updates}")
@@ -139,7 +139,7 @@ def _check_limits(table: Table, max_updates: int) -> None:
 
 
 def perceptron(
-    table: Table, *, max_updates: int = MAX_UPDATES, progress: Callable[[int, int], None] | None = None
+    table: DataTable, *, max_updates: int = MAX_UPDATES, progress: Callable[[int, int], None] | None = None
 ) -> PerceptronRun:
     """Run the perceptron through the rows in order, again and again, unless the classes cannot be separated."""
     _check_limits(table, max_updates)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from numeric.claims.blocks import claim_confirmation_blocks
 from numeric.claims.confirm import ClaimConfirmation, confirm_claim, library_experiment
-from numeric.report.parts import Entry, Part, Request
+from numeric.claims.trial_summary import claim_confirmation_blocks
+from numeric.report.parts import Part, Request, Standing
 from proofs.language.data import apply_settings, read_data
 from proofs.prover.results import CheckedFile, Result
 from proofs.writeup.document import Block, Code, Reference, Table, Text
@@ -29,7 +29,7 @@ def claims_part(
     )
     blocks = (file_blocks(checked, request.detail, cited, known, after), *_table(list(tested.values())), *troubles)
     entries = [
-        Entry(
+        Standing(
             (Reference(each.name), ", ", Code(each.name)),
             each.verdict,
             each.cited,
@@ -39,7 +39,7 @@ def claims_part(
     ]
     if hidden := [result for result in checked.results if not is_shown(result, request.detail)]:
         lemmas = f"{len(hidden)} routine lemma{'s' * (len(hidden) > 1)} of "
-        entries.append(Entry((lemmas, Code(checked.file.name)), "proved", cited_by(hidden), "not tested"))
+        entries.append(Standing((lemmas, Code(checked.file.name)), "proved", cited_by(hidden), "not tested"))
     return Part(checked.file.title or checked.file.name, blocks, tuple(entries))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from numeric.figures.plots import leave_one_out_figure, margin_figure, perceptron_figure, shattering_figure
 from numeric.report.claims import claims_part
-from numeric.report.parts import Entry, Part, Request
+from numeric.report.parts import Part, Request, Standing
 from numeric.report.problems import problem_part
 from proofs.language.data import apply_settings
 from proofs.language.syntax import Name
@@ -31,7 +31,7 @@ DEGREE, RADIAL_POINTS, DRAWN_PENALTY = 2, 3, 4
 class Illustrations:
     after: Mapping[str, tuple[Block, ...]]
     """By the name of the result that they follow."""
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[Standing, ...] = ()
     closing: tuple[Block, ...] = ()
 
 
@@ -72,7 +72,7 @@ def _perceptron(request: Request) -> Illustrations:
 
 
 def _svm(request: Request) -> Illustrations:
-    from numeric.svm.blocks import counterexample_blocks
+    from numeric.svm.fit_summary import counterexample_blocks
     from numeric.svm.illustrations import counterexample, example_table, sweep
 
     runs = sweep(example_table(request.seed))
@@ -90,7 +90,7 @@ def _svm(request: Request) -> Illustrations:
         leave_one_out_figure(runs, ("the points of ", Reference("margin"))),
         Table(headers, rows, ("The counts of ", Reference("leave-one-out"), "."), "counts"),
     )
-    entry = Entry((Reference("counterexample"), ", too many errors"), "none", (), "exact certificate")
+    entry = Standing((Reference("counterexample"), ", too many errors"), "none", (), "exact certificate")
     after = {"svm.intercept": (kinds, margin_figure(runs[DRAWN_PENALTY][0], request.seed)), "svm.leave_one_out": folds}
     return Illustrations(after, (entry,), _fitted(request))
 
@@ -100,7 +100,7 @@ def _fitted(request: Request) -> tuple[Block, ...]:
     if request.data is None or Path(request.data).suffix.lower() == ".json":
         return ()
     from numeric.svm.analysis import svm
-    from numeric.svm.blocks import svm_blocks
+    from numeric.svm.fit_summary import svm_blocks
     from numeric.tables import read_table
 
     penalty = apply_settings({}, request.settings)["lambda"]

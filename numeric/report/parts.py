@@ -36,7 +36,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Entry:
+class Standing:
     """One line of the closing table."""
 
     what: Text
@@ -50,7 +50,7 @@ class Entry:
 class Part:
     title: str
     blocks: tuple[Block, ...]
-    entries: tuple[Entry, ...]
+    entries: tuple[Standing, ...]
 
 
 def verdict_of(parts: Sequence[Part]) -> Verdict:
@@ -80,7 +80,7 @@ def _promoted(blocks: tuple[Block, ...]) -> tuple[Block, ...]:
     )
 
 
-def _account(entries: Sequence[Entry], cited: Sequence[str]) -> tuple[Block, ...]:
+def _account(entries: Sequence[Standing], cited: Sequence[str]) -> tuple[Block, ...]:
     meaning = Paragraph(
         "A result is proved if the kernel has checked it for all sizes and data, from its hypotheses and the theorems "
         "that it cites. A confirmation is a test on particular numbers, which could have refuted it."
@@ -92,12 +92,12 @@ def _account(entries: Sequence[Entry], cited: Sequence[str]) -> tuple[Block, ...
     return meaning, *citation_table(cited), table
 
 
-def _standing(entry: Entry) -> str:
+def _standing(entry: Standing) -> str:
     if entry.proof == "none":
         return entry.numbers if entry.numbers in ("refuted", "undecided") else "only confirmed"
     return "only confirmed" if (entry.proof, entry.numbers) == ("undecided", "confirmed") else entry.proof
 
 
-def _marks(entry: Entry, cited: Sequence[str]) -> str:
+def _marks(entry: Standing, cited: Sequence[str]) -> str:
     marks = ", ".join(citation_mark(name, cited) for name in cited if name in entry.cited)
     return marks or ("nothing" if entry.proof == "proved" else "")

@@ -7,7 +7,7 @@ from pathlib import Path
 from numeric.binding import load_data
 from numeric.confirm import confirm, confirmation_blocks
 from numeric.figures.plots import gap_figure
-from numeric.report.parts import Entry, Part, Request, Target
+from numeric.report.parts import Part, Request, Standing, Target
 from proofs.duality.kkt import derive_kkt
 from proofs.language.syntax import Problem
 from proofs.library import load_problem
@@ -31,13 +31,13 @@ def problem_part(target: Target, request: Request, key: str, claimed: Target | N
         Heading("Numeric confirmation", 2),
     ]
     entries = [
-        Entry((Reference(f"{key} dual"), ", the dual problem"), "proved", kkt.dual.cited, found.verdict),
-        Entry((Reference(f"{key} kkt"), ", the KKT conditions"), "proved", kkt.cited, found.verdict),
+        Standing((Reference(f"{key} dual"), ", the dual problem"), "proved", kkt.dual.cited, found.verdict),
+        Standing((Reference(f"{key} kkt"), ", the KKT conditions"), "proved", kkt.cited, found.verdict),
     ]
     if binding and found.given:
         blocks.append(_provenance(request, binding.notes))
         if found.given.outcome == "finite":
-            entries.append(Entry("The optimal value on the given data", "none", (), "confirmed"))
+            entries.append(Standing("The optimal value on the given data", "none", (), "confirmed"))
     blocks += confirmation_blocks(found)
     if any(trial.gap is not None for trial in found.trials):
         blocks += (
@@ -57,11 +57,11 @@ def _provenance(request: Request, notes: tuple[str, ...]) -> Paragraph:
     return Paragraph(("The given data are ", *series(sources), ". ", " ".join(notes)))
 
 
-def _claimed(primal: Problem, claimed: Problem, request: Request) -> tuple[tuple[Block, ...], Entry]:
+def _claimed(primal: Problem, claimed: Problem, request: Request) -> tuple[tuple[Block, ...], Standing]:
     from numeric.check import check, check_blocks
 
     found = check(primal, claimed, seed=request.seed, progress=request.progress)
     stated = (Paragraph("This problem is claimed to be a dual too:"), Program(claimed, "claimed", end="."))
     blocks = (Heading("The claimed dual", 2), Scope((*stated, *check_blocks(found)), claimed.notation))
     numbers = "refuted" if found.verdict == "refuted" else "no counterexample"
-    return blocks, Entry("The claimed dual", found.verdict, found.cited, numbers)
+    return blocks, Standing("The claimed dual", found.verdict, found.cited, numbers)

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from numeric.exact.ticks import Progress, ticker
-from numeric.svm.conditions import Residual, residuals, verify
+from numeric.svm.conditions import KktResidual, residuals, verify
 from numeric.svm.fit import Fit, fit_svm
 from numeric.svm.folds import LeaveOneOut, leave_one_out
 from numeric.svm.kernels import Amount, Kernel, choose_kernel, exact_amount
-from numeric.tables import Table
+from numeric.tables import DataTable
 from proofs.language.errors import InputError
 
 if TYPE_CHECKING:
@@ -30,9 +30,9 @@ MAX_ENCLOSED_POINTS = 5_000
 
 @dataclass(frozen=True, eq=False)
 class Svm:
-    table: Table
+    table: DataTable
     fit: Fit
-    residuals: tuple[Residual, ...]
+    residuals: tuple[KktResidual, ...]
     leave_one_out: LeaveOneOut | None = None
     certificate: Certificate | None = None
     enclosure: Enclosure | None = None
@@ -71,7 +71,7 @@ class Svm:
 
 
 def svm(
-    table: Table,
+    table: DataTable,
     penalty: Amount | None = None,
     *,
     C: Amount | None = None,
@@ -136,7 +136,7 @@ def _obstacle(fit: Fit) -> str | None:
     return None
 
 
-def _rational(table: Table, fit: Fit) -> RationalData:
+def _rational(table: DataTable, fit: Fit) -> RationalData:
     from numeric.svm.certificate import rational_data, rational_features
 
     points = table.exact_points()
@@ -144,7 +144,7 @@ def _rational(table: Table, fit: Fit) -> RationalData:
     return rational_data(features, fit.labels, fit.weight)
 
 
-def _exact(table: Table, fit: Fit, data: RationalData | None, obstacle: str | None, progress: Progress) -> Svm:
+def _exact(table: DataTable, fit: Fit, data: RationalData | None, obstacle: str | None, progress: Progress) -> Svm:
     from numeric.svm.certificate import certify
     from numeric.svm.enclosure import enclose
 

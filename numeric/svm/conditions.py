@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Residual:
+class KktResidual:
     condition: Condition
     size: float
     """The largest violation, over 1 plus the size of the condition's terms."""
@@ -53,13 +53,13 @@ def _unknowns(dual: Dual) -> tuple[Declaration, ...]:
     return (*dual.split.variables, *(multiplier.declaration for multiplier in dual.multipliers))
 
 
-def residuals(fit: Fit) -> tuple[Residual, ...]:
+def residuals(fit: Fit) -> tuple[KktResidual, ...]:
     (dual, conditions), (count, width) = derived_conditions(), fit.features.shape
     scope = scope_of(dual.primal.setting, _unknowns(dual))
     givens = {"n": count, "d": width, "x": fit.features, "y": fit.labels, "lambda": float(fit.penalty)}
     solution = {"beta": fit.beta, "beta0": fit.beta0, "xi": fit.slack, "alpha": fit.alpha, "mu": 1 - fit.alpha}
     values = Values(givens | solution)
-    return tuple(Residual(each, Violation(each.statement, scope).at(values, 0.0)) for each in conditions)
+    return tuple(KktResidual(each, Violation(each.statement, scope).at(values, 0.0)) for each in conditions)
 
 
 def exact_values(data: RationalData, certificate: Certificate, beta0: Fraction) -> dict[str, Any]:
@@ -79,7 +79,7 @@ def exact_values(data: RationalData, certificate: Certificate, beta0: Fraction) 
     }
 
 
-def verify(data: RationalData, certificate: Certificate, tick: Tick) -> tuple[Residual, ...]:
+def verify(data: RationalData, certificate: Certificate, tick: Tick) -> tuple[KktResidual, ...]:
     """Check in fractions every derived condition, and that both objectives have the certificate's value."""
     dual, conditions = derived_conditions(proved=True)
     exact = exact_values(data, certificate, certificate.beta0)
@@ -92,4 +92,4 @@ def verify(data: RationalData, certificate: Certificate, tick: Tick) -> tuple[Re
     for side, problem in (("primal", dual.primal), ("dual", dual.problem)):
         if evaluate(problem.objective, values, scope) != certificate.value:
             raise UndecidedError(f"the {side} objective at the rational solution is not the certificate's value")
-    return tuple(Residual(condition, 0.0) for condition in conditions)
+    return tuple(KktResidual(condition, 0.0) for condition in conditions)

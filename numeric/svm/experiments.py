@@ -13,14 +13,14 @@ from typing import Any
 
 import numpy as np
 
-from numeric.claims.instances import Experiment, Instance, Witnesses
+from numeric.claims.instances import ClaimInstance, Experiment, Witnesses
 from numeric.svm.certificate import Certificate, RationalData, rational_data
 from numeric.svm.conditions import exact_values, residuals
 from numeric.svm.fit import Fit, fit_svm
 from numeric.svm.folds import leave_one_out
 from numeric.svm.refitting import certified, refit_every_fold
 from numeric.svm.samples import gaussian_classes
-from numeric.tables import Table, table_from_arrays
+from numeric.tables import DataTable, table_from_arrays
 from proofs.language.evaluation import Values
 
 Random = np.random.Generator
@@ -59,7 +59,7 @@ MANY_MINIMISERS = Regime("hypothesis fails", (3,), 2.0, 0, ("1", "2"), _breaks_t
 @dataclass(frozen=True, eq=False)
 class Draw:
     regime: str
-    table: Table
+    table: DataTable
     fit: Fit
     data: RationalData
     exact: Certificate
@@ -119,7 +119,7 @@ def _optimum(random: Random, draw: Draw) -> tuple[dict[str, Any], dict[str, Witn
     return values, {"forall u c t": lambda _: points, "forall e": lambda _: [(far,), (near,)]}
 
 
-def dual_points(random: Random) -> Iterator[Instance]:
+def dual_points(random: Random) -> Iterator[ClaimInstance]:
     kinds = (
         "optimal multipliers",
         "other feasible multipliers",
@@ -131,7 +131,7 @@ def dual_points(random: Random) -> Iterator[Instance]:
         alpha[0] /= 2 if kind == kinds[2] else 1
         mu = [1 - a + NUDGE * (kind == kinds[3]) for a in alpha]
         values = exact_values(draw.data, draw.exact, draw.exact.beta0) | {"alpha": alpha, "mu": mu}
-        yield Instance(values, kind, _lagrangian_witnesses(random, draw, alpha, mu))
+        yield ClaimInstance(values, kind, _lagrangian_witnesses(random, draw, alpha, mu))
 
 
 def _lagrangian_witnesses(random: Random, draw: Draw, alpha: Vector, mu: Vector) -> dict[str, Witnesses]:
@@ -152,21 +152,21 @@ def _lagrangian_witnesses(random: Random, draw: Draw, alpha: Vector, mu: Vector)
     return {"forall v b s": lambda _: points, "exists v b s": attaining, "forall c": lambda _: [(0,), (-(10**9),)]}
 
 
-def solutions(random: Random) -> Iterator[Instance]:
+def solutions(random: Random) -> Iterator[ClaimInstance]:
     for draw in _draws(random, REGIMES):
         values, witnesses = _optimum(random, draw)
         worst = max(residual.size for residual in residuals(draw.fit))
         checks = {"the floating-point solution meets every derived KKT condition to 9 digits": worst < 1e-9}
-        yield Instance(values, draw.regime, witnesses, checks, {"Float residual": worst})
+        yield ClaimInstance(values, draw.regime, witnesses, checks, {"Float residual": worst})
 
 
-def intercepts(random: Random) -> Iterator[Instance]:
+def intercepts(random: Random) -> Iterator[ClaimInstance]:
     for draw in _draws(random, REGIMES):
         values, witnesses = _optimum(random, draw)
         inside = _intercepts(draw.exact)
         ends = [float(inside[0]), float(inside[-1])]
         checks = {"floating point finds the same interval": bool(np.allclose(draw.fit.interval, ends, 1e-9, 1e-9))}
-        yield Instance(
+        yield ClaimInstance(
             values, draw.regime, witnesses | _intercept_witnesses(draw, inside), checks, {"Width": ends[1] - ends[0]}
         )
 
@@ -180,7 +180,7 @@ def _intercept_witnesses(draw: Draw, inside: Vector) -> dict[str, Witnesses]:
     }
 
 
-def folds(random: Random) -> Iterator[Instance]:
+def folds(random: Random) -> Iterator[ClaimInstance]:
     for draw in _draws(random, (*REGIMES[:2], UNIQUE_FOLDS, *REGIMES[2:], MANY_MINIMISERS)):
         values, witnesses = _optimum(random, draw)
         refitted = refit_every_fold(draw.table, draw.fit.penalty)
@@ -191,7 +191,7 @@ def folds(random: Random) -> Iterator[Instance]:
         }
         regime = draw.regime if counted.hypothesis_holds else MANY_MINIMISERS.name
         measures = {"Errors": float(worst), "Errors minus bound": float(worst - refitted.support_vectors)}
-        yield Instance(
+        yield ClaimInstance(
             values, regime, witnesses | _fold_witnesses(random, draw, refitted.certificates), checks, measures
         )
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from numeric.exact.ticks import Progress, ticker
 from numeric.svm.active_set import ILL_CONDITIONED, violations
-from numeric.svm.hinge import EPSILON, Floats, Frame, Hinge, hinge_form, intercept_interval
+from numeric.svm.hinge import EPSILON, Centring, Floats, Hinge, hinge_form, intercept_interval
 from numeric.svm.kernels import MAX_DENSE, Kernel, coordinates, require_moderate
 from numeric.svm.solver import solve_hinge
 from proofs.language.errors import InputError, UndecidedError
@@ -60,7 +60,7 @@ class Fit:
     def free(self) -> int:
         return int(np.count_nonzero((self.alpha > 0) & (self.alpha < 1)))
 
-    def centred(self) -> tuple[Hinge, Frame, Floats]:
+    def centred(self) -> tuple[Hinge, Centring, Floats]:
         """The solvers' form of the problem, and this solution in it."""
         problem, frame = hinge_form(self.features, self.labels, float(self.weight))
         v = np.append(self.beta, 0.0)

@@ -25,7 +25,7 @@ Exactly = Callable[[], "RationalData | None"]
 
 
 @dataclass(frozen=True)
-class Fold:
+class HeldOutMargins:
     """The margins that a fold's minimisers give to the point that it drops. A margin of 0 is an error."""
 
     worst: float | Fraction
@@ -67,12 +67,12 @@ class LeaveOneOut:
         }
 
 
-def refit(problem: Hinge, v: Floats, alpha: Floats, dropped: int) -> tuple[Fold, Floats]:
+def refit(problem: Hinge, v: Floats, alpha: Floats, dropped: int) -> tuple[HeldOutMargins, Floats]:
     """Solve one fold from the full solution. Its multipliers come with a 0 for the dropped point."""
     kept = np.delete(np.arange(len(alpha)), dropped)
     part, multipliers = problem.part(kept, np.zeros(len(alpha))), np.zeros(len(alpha))
     if not len(kept):
-        return Fold(-math.inf, 0.0, math.inf), multipliers
+        return HeldOutMargins(-math.inf, 0.0, math.inf), multipliers
     # Dropping a point takes several pivots for each free one, which in a long table costs more than a new band.
     crowded = np.count_nonzero((alpha > 0) & (alpha < 1)) > 6 and len(kept) > 3 * len(v)
     if crowded or part.crossing in (0, len(kept)):
@@ -81,15 +81,15 @@ def refit(problem: Hinge, v: Floats, alpha: Floats, dropped: int) -> tuple[Fold,
         v, multipliers[kept] = pivot_to_optimum(part, v, alpha[kept], lambda: None)
     low, high = best_intercepts(part, v, multipliers[kept])
     base = 1 - float(problem.targets[dropped] - problem.rows[dropped, :-1] @ v[:-1])
-    return Fold(
+    return HeldOutMargins(
         *sorted(base + float(problem.labels[dropped]) * b for b in (low, midpoint(low, high), high))
     ), multipliers
 
 
-def exact_fold(certificate: Certificate, label: int, dropped: int) -> Fold:
+def exact_fold(certificate: Certificate, label: int, dropped: int) -> HeldOutMargins:
     score, (low, high) = certificate.scores[dropped], certificate.interval
     ends = (-math.inf if low is None else score + low, math.inf if high is None else score + high)
-    return Fold(*sorted(label * margin for margin in (*ends, score + certificate.beta0)))
+    return HeldOutMargins(*sorted(label * margin for margin in (*ends, score + certificate.beta0)))
 
 
 def leave_one_out(fit: Fit, exactly: Exactly, *, all_exact: bool = False, progress: Progress = None) -> LeaveOneOut:
@@ -99,10 +99,10 @@ def leave_one_out(fit: Fit, exactly: Exactly, *, all_exact: bool = False, progre
     """
     problem, _, v = fit.centred()
     alpha, shortfall = fit.alpha, problem.shortfall(v)
-    solved: dict[int, Fold] = {}
+    solved: dict[int, HeldOutMargins] = {}
     ties = 0
 
-    def solve(point: int) -> Fold:
+    def solve(point: int) -> HeldOutMargins:
         nonlocal ties
         fold, multipliers = refit(problem, v, alpha, point)
         margins = (fold.worst, fold.middle, fold.best)
@@ -113,7 +113,7 @@ def leave_one_out(fit: Fit, exactly: Exactly, *, all_exact: bool = False, progre
             if certificate := certify(data, multipliers, problem.rows, lambda: None, point):
                 return exact_fold(certificate, data.labels[point], point)
         ties += close
-        return Fold(*(0.0 if -TIE <= margin <= TIE else margin for margin in margins))
+        return HeldOutMargins(*(0.0 if -TIE <= margin <= TIE else margin for margin in margins))
 
     # Dropping a point cannot lower its loss, so a training error is an error of its fold.
     signs = np.where(alpha == 0, 1, np.where(shortfall > 1 + TIE, -1, 0))

@@ -77,7 +77,7 @@ class Hinge:
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class Centring:
     """The change of coordinates from a table to its `Hinge`."""
 
     centre: Floats
@@ -87,7 +87,7 @@ class Frame:
         return b + self.shift - float(self.centre @ w)
 
 
-def hinge_form(points: Floats, labels: Floats, weight: float) -> tuple[Hinge, Frame]:
+def hinge_form(points: Floats, labels: Floats, weight: float) -> tuple[Hinge, Centring]:
     """Centre the points, and measure the intercept from the commoner label.
 
     A large penalty drives the intercept to that label, and the shift keeps the digits that tell its points apart.
@@ -100,7 +100,7 @@ def hinge_form(points: Floats, labels: Floats, weight: float) -> tuple[Hinge, Fr
     rows *= labels[:, None]
     shift = float(np.sign(labels.sum()))
     spread = np.sqrt(np.einsum("ij,ij->j", rows, rows) / count)
-    return Hinge(rows, labels, 1 - shift * labels, weight, np.zeros(width + 1), spread), Frame(centre, shift)
+    return Hinge(rows, labels, 1 - shift * labels, weight, np.zeros(width + 1), spread), Centring(centre, shift)
 
 
 def intercept_interval(kinks: Floats, crossing: int) -> tuple[Floats, Floats]:

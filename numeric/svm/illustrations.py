@@ -13,18 +13,18 @@ from numeric.svm.fit import Fit, fit_svm
 from numeric.svm.folds import LeaveOneOut, leave_one_out
 from numeric.svm.refitting import Refitted, refit_every_fold
 from numeric.svm.samples import gaussian_classes
-from numeric.tables import Table, table_from_arrays
+from numeric.tables import DataTable, table_from_arrays
 
 PENALTIES = tuple(Fraction(digit) * Fraction(10) ** power for power in range(-4, 1) for digit in (1, 3))
 
 
-def example_table(seed: int = 0) -> Table:
+def example_table(seed: int = 0) -> DataTable:
     """Sixty points of two overlapping classes in the plane."""
     points, labels = gaussian_classes(np.random.default_rng(seed), 60, 2, 2.8)
     return table_from_arrays(points.round(2), labels)
 
 
-def sweep(table: Table, penalties: Iterable[Fraction] = PENALTIES) -> tuple[tuple[Fit, LeaveOneOut], ...]:
+def sweep(table: DataTable, penalties: Iterable[Fraction] = PENALTIES) -> tuple[tuple[Fit, LeaveOneOut], ...]:
     """The linear fit and its leave-one-out errors at each lambda."""
     fits = (fit_svm(table.points, table.labels, penalty) for penalty in penalties)
     return tuple((fit, leave_one_out(fit, lambda: None)) for fit in fits)

@@ -7,9 +7,9 @@ from fractions import Fraction
 
 from numeric.svm.certificate import Certificate, RationalData, certify, rational_data
 from numeric.svm.fit import Fit, fit_svm
-from numeric.svm.folds import Fold, exact_fold, refit
+from numeric.svm.folds import HeldOutMargins, exact_fold, refit
 from numeric.svm.hinge import Floats
-from numeric.tables import Table
+from numeric.tables import DataTable
 from proofs.language.errors import UndecidedError
 
 
@@ -25,7 +25,7 @@ class Refitted:
     """For each fold; the dropped point has the multiplier 0."""
 
     @property
-    def folds(self) -> list[Fold]:
+    def folds(self) -> list[HeldOutMargins]:
         return [exact_fold(each, self.labels[i], i) for i, each in enumerate(self.certificates)]
 
     @property
@@ -39,7 +39,7 @@ def certified(data: RationalData, fit: Fit, alpha: Floats, without: int | None =
     return certificate
 
 
-def refit_every_fold(table: Table, penalty: Fraction) -> Refitted:
+def refit_every_fold(table: DataTable, penalty: Fraction) -> Refitted:
     fit = fit_svm(table.points, table.labels, penalty)
     data, (problem, _, v) = rational_data(table.exact_points(), fit.labels, fit.weight), fit.centred()
     folds = tuple(certified(data, fit, refit(problem, v, fit.alpha, i)[1], i) for i in range(len(data.labels)))

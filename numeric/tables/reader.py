@@ -19,7 +19,7 @@ from numeric.tables.cells import GROUPED, THOUSANDS, is_missing, is_number, plai
 from numeric.tables.labels import two_classes
 from numeric.tables.layout import Layout, find_layout
 from numeric.tables.sheets import WORKBOOKS, Row, Sheet, read_sheet
-from numeric.tables.table import Table, TableOptions
+from numeric.tables.table import DataTable, TableOptions
 from proofs.language.errors import InputError
 
 Target = Literal["classes", "real", "none"]
@@ -27,7 +27,9 @@ BULK_BYTES = 1_000_000
 HEAD_LINES = 200
 
 
-def read_table(path: str | PathLike[str], options: TableOptions | None = None, *, target: Target = "classes") -> Table:
+def read_table(
+    path: str | PathLike[str], options: TableOptions | None = None, *, target: Target = "classes"
+) -> DataTable:
     """Read points and their labels. The label is one of two `classes`, a `real` number, or there is `none`."""
     file, options = Path(path), options or TableOptions()
     if target != "classes" and (options.positive is not None or options.classes):
@@ -50,7 +52,7 @@ class _Labels:
     notes: tuple[str, ...] = ()
 
 
-def _read_by_cell(sheet: Sheet, options: TableOptions, target: Target) -> Table:
+def _read_by_cell(sheet: Sheet, options: TableOptions, target: Target) -> DataTable:
     layout = find_layout(sheet, options, target != "none")
     rows = sheet.rows[layout.start :]
     lines = np.array([row.line for row in rows])
@@ -69,7 +71,7 @@ def _read_by_cell(sheet: Sheet, options: TableOptions, target: Target) -> Table:
     return _table(sheet, layout, points, lines, labels, exact_points, texts if target == "real" else None)
 
 
-def _read_in_bulk(path: Path, head: Sheet, options: TableOptions, target: Target) -> Table | None:
+def _read_in_bulk(path: Path, head: Sheet, options: TableOptions, target: Target) -> DataTable | None:
     from numeric.tables.bulk import read_body
 
     layout = find_layout(head, options, target != "none")
@@ -99,11 +101,11 @@ def _table(
     labels: _Labels,
     exact_points: Callable[[], list[list[Fraction]]],
     targets: list[str] | None,
-) -> Table:
+) -> DataTable:
     def exact_labels() -> list[Fraction]:
         return [Fraction(plain(text)) for text in targets] if targets else [Fraction(y) for y in labels.values.tolist()]
 
-    return Table(
+    return DataTable(
         points,
         labels.values,
         tuple(map(layout.name, layout.features)),

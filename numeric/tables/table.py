@@ -31,7 +31,7 @@ class TableOptions:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class DataTable:
     points: NDArray[np.float64]
     labels: NDArray[np.float64]
     """-1 and +1, or real targets. Empty where every column is a feature."""
@@ -48,7 +48,7 @@ class Table:
     """What the user should know about how the file was read."""
 
 
-def table_from_arrays(points: Any, labels: Any) -> Table:
+def table_from_arrays(points: Any, labels: Any) -> DataTable:
     """A table of data in memory. The exact value of a float is the shortest decimal that prints it."""
     try:
         rows, targets = np.asarray(points, dtype=np.float64), np.asarray(labels, dtype=np.float64)
@@ -59,7 +59,7 @@ def table_from_arrays(points: Any, labels: Any) -> Table:
     if not np.isfinite([rows.min(), rows.max(), targets.min(), targets.max()]).all():
         row = int(np.argmin(np.isfinite(rows).all(axis=1) & np.isfinite(targets)))
         raise InputError(f"row {row + 1} holds a value that is not a finite number")
-    return Table(
+    return DataTable(
         rows,
         targets,
         tuple(f"column {k + 1}" for k in range(rows.shape[1])),

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from numeric.claims.instances import Experiment, Instance, Witnesses
+from numeric.claims.instances import ClaimInstance, Experiment, Witnesses
 from numeric.vc.polynomial import interpolate, obstruction, vc_polynomial
 from numeric.vc.radial import vc_rbf
-from numeric.vc.rules import Labels, Point, PolynomialKernel, Rule, labellings
+from numeric.vc.rules import KernelRule, Labels, Point, PolynomialKernel, labellings
 from proofs.language.errors import UndecidedError
 from proofs.language.evaluation import Values
 from proofs.library.monomials import feature_map
@@ -33,12 +33,12 @@ def _labellings(points: list[Any], random: np.random.Generator) -> list[Labels]:
     return [tuple(row) for row in random.choice([-1, 1], size=(SAMPLED_LABELLINGS, len(points))).tolist()]
 
 
-def _parts(rule: Rule) -> tuple[Any, ...]:
+def _parts(rule: KernelRule) -> tuple[Any, ...]:
     """The number of centres, the centres, the coefficients and the intercept."""
     return len(rule.centres), [list(centre) for centre in rule.centres], list(rule.beta), rule.beta0
 
 
-def _polynomial(d: int, p: int, regime: str, random: np.random.Generator) -> Instance:
+def _polynomial(d: int, p: int, regime: str, random: np.random.Generator) -> ClaimInstance:
     found, features, kernel = vc_polynomial(d, p), feature_map(d, p), PolynomialKernel(p)
     shattered = [list(point) for point in found.points or ()]
     crowd: list[Point] = [tuple(row) for row in random.integers(-5, 6, size=(len(shattered) + 1, d)).tolist()]
@@ -78,17 +78,17 @@ def _polynomial(d: int, p: int, regime: str, random: np.random.Generator) -> Ins
         "forall y": labels,
         "exists n a beta beta0": rules,
     }
-    return Instance({"d": d, "p": p}, regime, witnesses, checks, {"Dimension": d, "Degree": p})
+    return ClaimInstance({"d": d, "p": p}, regime, witnesses, checks, {"Dimension": d, "Degree": p})
 
 
-def polynomial(random: np.random.Generator) -> Iterator[Instance]:
+def polynomial(random: np.random.Generator) -> Iterator[ClaimInstance]:
     """The set of `vc poly` with a rule for each labelling, and a larger random set with one that no rule gives."""
     for turn in itertools.count():
         for regime, sizes in POLYNOMIAL_SIZES.items():
             yield _polynomial(*sizes[turn % len(sizes)], regime, random)
 
 
-def _radial(m: int, gamma: Fraction | None, regime: str, random: np.random.Generator) -> Instance:
+def _radial(m: int, gamma: Fraction | None, regime: str, random: np.random.Generator) -> ClaimInstance:
     found, d = vc_rbf(m, gamma=gamma), int(random.integers(1, 4))
     witnesses: dict[str, Witnesses] = {
         "exists gamma x": lambda _: [(found.gamma, [list(point) for point in found.points(d)])],
@@ -96,10 +96,10 @@ def _radial(m: int, gamma: Fraction | None, regime: str, random: np.random.Gener
         "exists n a beta beta0": lambda values: [_parts(found.rule(tuple(values["y"]), d))],
     }
     checks = {"the least margin over all labellings is positive": found.margin > 0}
-    return Instance({"d": d, "m": m}, regime, witnesses, checks, {"Points": m})
+    return ClaimInstance({"d": d, "m": m}, regime, witnesses, checks, {"Points": m})
 
 
-def radial(random: np.random.Generator) -> Iterator[Instance]:
+def radial(random: np.random.Generator) -> Iterator[ClaimInstance]:
     """The proof's own rules, and interpolation at a width where doubles get signs wrong."""
     while True:
         yield _radial(int(random.integers(1, ALL_LABELLINGS + 1)), None, "every labelling", random)

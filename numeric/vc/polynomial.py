@@ -9,7 +9,7 @@ from fractions import Fraction
 import flint
 import numpy as np
 
-from numeric.vc.rules import Labels, Point, PolynomialKernel, Rule, labellings
+from numeric.vc.rules import KernelRule, Labels, Point, PolynomialKernel, labellings
 from proofs.language.errors import InputError, UndecidedError
 from proofs.library.monomials import MAX_LISTED_DEGREE, FeatureMap, feature_map, monomial_count
 
@@ -38,7 +38,7 @@ class PolynomialShattering:
             f"and a degree of at most {MAX_LISTED_DEGREE:,}."
         )
 
-    def rules(self) -> tuple[Rule, ...]:
+    def rules(self) -> tuple[KernelRule, ...]:
         """A rule for each labelling of the shattered set."""
         if self.points is None or len(self.points) > MAX_LABELLED_POINTS:
             raise InputError(f"every labelling is listed for at most {MAX_LABELLED_POINTS} points")
@@ -103,13 +103,13 @@ def _echelon(rows: Sequence[Sequence[int | Fraction]]) -> dict[int, list[Fractio
     return {row.index(Fraction(1)): row for row in exact}
 
 
-def interpolate(kernel: PolynomialKernel, points: Sequence[Point], labels: Labels) -> Rule:
+def interpolate(kernel: PolynomialKernel, points: Sequence[Point], labels: Labels) -> KernelRule:
     """A rule with its centres on the points, whose value at each point is exactly that point's label."""
     pivots = _echelon([[1, *(kernel.exact(a, x) for a in points), y] for x, y in zip(points, labels, strict=True)])
     if len(points) + 1 in pivots:
         raise UndecidedError(f"no rule takes the values {labels} on these points")
     beta0, *beta = (pivots[column][-1] if column in pivots else Fraction(0) for column in range(len(points) + 1))
-    return Rule(kernel, tuple(points), tuple(beta), beta0, labels)
+    return KernelRule(kernel, tuple(points), tuple(beta), beta0, labels)
 
 
 @dataclass(frozen=True)

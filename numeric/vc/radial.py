@@ -8,7 +8,7 @@ from fractions import Fraction
 
 import flint
 
-from numeric.vc.rules import Labels, Point, RadialKernel, Rule, labellings
+from numeric.vc.rules import KernelRule, Labels, Point, RadialKernel, labellings
 from proofs.language.errors import InputError, UndecidedError
 
 MAX_POINTS = 1_000_000
@@ -35,13 +35,13 @@ class RadialShattering:
     def points(self, d: int = 1) -> tuple[Point, ...]:
         return tuple((j, *(0,) * (d - 1)) for j in range(1, self.count + 1))
 
-    def rule(self, labels: Labels, d: int = 1) -> Rule:
+    def rule(self, labels: Labels, d: int = 1) -> KernelRule:
         beta = [Fraction(y) for y in labels]
         if self.inverse:
             beta = [sum((entry * y for entry, y in zip(row, labels, strict=True)), Fraction()) for row in self.inverse]
-        return Rule(RadialKernel(self.gamma), self.points(d), tuple(beta), Fraction(0), labels)
+        return KernelRule(RadialKernel(self.gamma), self.points(d), tuple(beta), Fraction(0), labels)
 
-    def rules(self, d: int = 1) -> tuple[Rule, ...]:
+    def rules(self, d: int = 1) -> tuple[KernelRule, ...]:
         """A rule on R^d for each labelling."""
         if self.count > MAX_LABELLED_POINTS:
             raise InputError(f"every labelling is listed for at most {MAX_LABELLED_POINTS} points")

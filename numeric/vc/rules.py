@@ -39,7 +39,7 @@ class RadialKernel:
 
 
 @dataclass(frozen=True)
-class Rule:
+class KernelRule:
     """A rule in kernel form, with the labels that it gives to the points of a shattered set."""
 
     kernel: PolynomialKernel | RadialKernel

@@ -7,10 +7,10 @@ import pytest
 from svm_tables import certified, on_a_line, reference
 
 from numeric.svm.analysis import svm
-from numeric.svm.blocks import counterexample_blocks, svm_blocks
 from numeric.svm.certificate import rational_data
 from numeric.svm.conditions import residuals, verify
 from numeric.svm.enclosure import enclose
+from numeric.svm.fit_summary import counterexample_blocks, svm_blocks
 from numeric.svm.illustrations import counterexample, example_table, sweep
 from numeric.tables import table_from_arrays
 from proofs.duality.kkt import derive_kkt

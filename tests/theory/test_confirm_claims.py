@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from invented_claims import FALSE, TRUE, claim_text
 
-from numeric.claims.blocks import claim_confirmations_blocks
 from numeric.claims.confirm import confirm_claim, confirm_claims, library_experiment
+from numeric.claims.trial_summary import claim_confirmations_blocks
 from numeric.perceptron.experiments import runs
 from numeric.vc import experiments
 from proofs.language.errors import InputError, Source

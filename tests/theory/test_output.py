@@ -2,12 +2,12 @@ from pathlib import Path
 
 import pytest
 
-from numeric.perceptron.blocks import perceptron_blocks
 from numeric.perceptron.run import perceptron
+from numeric.perceptron.run_summary import perceptron_blocks
 from numeric.tables import read_table, table_from_arrays
-from numeric.vc.blocks import polynomial_blocks, radial_blocks
 from numeric.vc.polynomial import vc_polynomial
 from numeric.vc.radial import vc_rbf
+from numeric.vc.shattering_summary import polynomial_blocks, radial_blocks
 from proofs.writeup.document import Document
 from proofs.writeup.printing import render
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 
-from numeric.claims.confirm import ClaimConfirmation, ClaimConfirmations, Trial
+from numeric.claims.confirm import ClaimConfirmation, ClaimConfirmations, ClaimTrial
 from proofs.writeup.document import Block, Code, Paragraph, Rounded, Table, Text, Verbatim
 
 
-def _row(regime: str, trials: list[Trial], measures: list[str]) -> tuple[Text, ...]:
+def _row(regime: str, trials: list[ClaimTrial], measures: list[str]) -> tuple[Text, ...]:
     figures = [[trial.measures[name] for trial in trials if name in trial.measures] for name in measures]
     held = sum(trial.outcome == "holds" for trial in trials)
     return regime, str(len(trials)), str(held), *(Rounded(float(max(each)), 3) if each else "" for each in figures)
