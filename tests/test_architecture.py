@@ -12,7 +12,18 @@ import proofs
 ROOT = Path(__file__).parent.parent
 LAYERS = [
     f"proofs.{name}"
-    for name in ("exports", "kernel", "tactics", "language", "prover", "functions", "duality", "library", "writeup")
+    for name in (
+        "exports",
+        "kernel",
+        "algebra",
+        "tactics",
+        "language",
+        "prover",
+        "functions",
+        "duality",
+        "library",
+        "writeup",
+    )
 ]
 LAYERS += ["proofs", "numeric", "cli"]
 SOURCES = {

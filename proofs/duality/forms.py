@@ -8,7 +8,7 @@ from typing import Literal
 from proofs.duality.blocks import Block, Solution
 from proofs.duality.calculus import opened
 from proofs.duality.frames import Frame
-from proofs.duality.proposals import vertex
+from proofs.duality.proposals import tree, vertex
 from proofs.duality.reasoning import (
     any_entry,
     each_at_most,
@@ -135,7 +135,7 @@ def complete_form(quadratic: Quadratic) -> Block | None:
         return None
     scale, shown = without_content(s if preimage is None else preimage)
     frame, flip = cell.frame.fitting(shown), orientation(scale)
-    position, depth = (ratio.tree(frame.scalar) for ratio in vertex(a, scale * flip))
+    position, depth = (tree(ratio, frame.scalar) for ratio in vertex(a, scale * flip))
     middle = matrix.inverse if preimage is None else matrix.tree
     direction = frame.read(shown) if preimage is not None else _image(middle, frame.read(shown), frame)
     minimiser = build.scale(build.multiply(build.number(-flip), position), direction) if s != ZERO else frame.read(ZERO)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from proofs.algebra import AlgebraError
 from proofs.kernel import KernelError, LimitError
 from proofs.language.errors import InputError, Span, UndecidedError
 from proofs.tactics import Unproved
@@ -19,5 +20,7 @@ def checked(step: str, span: Span | None) -> Iterator[None]:
         yield
     except LimitError as error:
         raise InputError(f"{step} is too large to work out: {error}", span) from error
+    except AlgebraError as error:
+        raise UndecidedError(f"{step} could not be worked out: {error}", span) from error
     except NO_PROOF as error:
         raise UndecidedError(f"{step} could not be proved, so no result is given", span) from error

@@ -9,7 +9,7 @@ from proofs.duality.blocks import Block, Solution
 from proofs.duality.calculus import derivative, holding, of_degree, part
 from proofs.duality.cells import Cell
 from proofs.duality.frames import Frame
-from proofs.duality.proposals import vertex
+from proofs.duality.proposals import tree, vertex
 from proofs.duality.reasoning import (
     at_indices,
     each_at_most,
@@ -97,7 +97,7 @@ def _entry_by_entry(quadratic: Quadratic, typed: Term) -> Block | None:
         each = build.divide(frame.squared(frame.read(shown)), frame.scalar(4 * a / scale**2))
         value = build.total(each, frame.ranges)
     else:
-        depth = vertex(a, scale)[1].tree(frame.scalar)
+        depth = tree(vertex(a, scale)[1], frame.scalar)
         u, conditions = 4 * lower(depth, frame.environment) / scale**2, TRUE
         value = frame.weighted_total(depth, frame.varies(a * scale), frame.squared(frame.read(shown)))
     x, best = cell.entry, -s * u / 2
@@ -200,7 +200,7 @@ def _minimiser(quadratic: Quadratic, frame: Frame, weight: Term, moving: bool) -
     if moving:
         point = build.divide(frame.read(shown), frame.scalar(2 * weight / (scale * flip)))
     else:
-        point = build.scale(vertex(weight, scale * flip)[0].tree(frame.scalar), frame.read(shown))
+        point = build.scale(tree(vertex(weight, scale * flip)[0], frame.scalar), frame.read(shown))
     return build.negate(point) if flip > 0 else point
 
 

@@ -72,20 +72,6 @@ def by_power(term: Term, atom: Atom) -> dict[int, Term]:
     return {power: add(terms) for power, terms in parts.items()}
 
 
-def factor(term: Term) -> tuple[Fraction, list[tuple[Term, int]]]:
-    """A constant and irreducible factors with their powers, as SymPy finds them with each atom as an unknown."""
-    import sympy
-
-    atoms = term.atoms
-    coefficients = {tuple(dict(m).get(atom, 0) for atom in atoms): sympy.Rational(c) for m, c in term.monomials}
-    scale, factors = sympy.Poly.from_dict(coefficients, *(sympy.Dummy() for _ in atoms)).factor_list()
-
-    def back(polynomial: sympy.Poly) -> Term:
-        return add(from_monomial(zip(atoms, row, strict=True), Fraction(c.p, c.q)) for row, c in polynomial.terms())
-
-    return Fraction(scale.p, scale.q), [(back(polynomial), power) for polynomial, power in factors]
-
-
 def calls(term: Term, *functions: str) -> list[Call]:
     """The term's own atoms that call one of these functions."""
     return [atom for atom in term.atoms if isinstance(atom, Call) and atom.function in functions]

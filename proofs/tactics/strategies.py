@@ -33,7 +33,7 @@ from proofs.tactics.clauses import occurrences
 from proofs.tactics.context import Context
 from proofs.tactics.identities import certify
 from proofs.tactics.logic import apply, contradiction, is_strict, term_of
-from proofs.tactics.monomials import by_power, calls, factor, sums
+from proofs.tactics.monomials import by_power, calls, sums
 from proofs.tactics.reductions import without_denominator
 from proofs.tactics.signs import evident, show, sign, use
 from proofs.tactics.simplification import simplify
@@ -113,6 +113,8 @@ def factorised(goal: Relation, context: Context, subgoal: Subgoal) -> Theorem | 
     """Have SymPy factor the term, and find the sign of each factor."""
     if goal.sign == "=" or not 2 < len(goal.term.monomials) <= MAX_FACTORISED:
         return None
+    from proofs.algebra.polynomials import factor
+
     scale, factors = factor(goal.term)
     if sum(power for _, power in factors) < 2:
         return None
