@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from proofs.duality.calculus import entries, holding, of_degree
-from proofs.duality.reasoning import summed_up
+from proofs.duality.proof_steps import summed_up
 from proofs.duality.results import Multiplier
+from proofs.duality.terms import entries, holding, of_degree
 from proofs.kernel import (
     ZERO,
     Row,

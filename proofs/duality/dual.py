@@ -7,23 +7,23 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from proofs.duality import goals, narration
-from proofs.duality.blocks import Minimum
-from proofs.duality.cells import TooShortError
 from proofs.duality.composite.equivalence import same_value, split_steps
 from proofs.duality.composite.normalising import Normalisation, normalised
 from proofs.duality.composite.splitting import Split, split_problem
-from proofs.duality.elimination import eliminate
-from proofs.duality.function import DualFunction, assemble
+from proofs.duality.double_sums import with_double_sums
+from proofs.duality.dual_function import DualFunction, assemble
 from proofs.duality.lagrangian import Lagrangian, form_lagrangian
+from proofs.duality.minimisation.by_conjugate import piece_minimum, slope_of
+from proofs.duality.minimisation.by_variable import minimise_lagrangian
+from proofs.duality.minimisation.results import Minimum
 from proofs.duality.multipliers import name_multipliers
-from proofs.duality.pieces import piece_minimum, slope_of
-from proofs.duality.reasoning import index_by_index, instantiated
+from proofs.duality.proof_steps import index_by_index, instantiated
 from proofs.duality.refusals import checked
 from proofs.duality.results import Dual, Step
+from proofs.duality.same_value import at_point, carried, chained, everywhere
+from proofs.duality.segments import TooShortError
 from proofs.duality.simplification import Simplification, simplify_dual
 from proofs.duality.stationarity import Gradient, gradient
-from proofs.duality.textbook import with_double_sums
-from proofs.duality.transfer import at_point, carried, chained, everywhere
 from proofs.kernel import Theorem, all_of, assume, degree, discharge, weaken
 from proofs.language import build
 from proofs.language.checking import check_problem
@@ -68,9 +68,13 @@ class Derivation:
     @cached_property
     def outright(self) -> DualFunction | None:
         """The optimal value in closed form, where there are no constraints and every square can be completed."""
-        if self.lagrangian.multipliers or not (elimination := eliminate(self.lagrangian, ())).cells or elimination.kept:
+        if (
+            self.lagrangian.multipliers
+            or not (minimisation := minimise_lagrangian(self.lagrangian, ())).segments
+            or minimisation.kept
+        ):
             return None
-        return assemble(elimination)
+        return assemble(minimisation)
 
     @cached_property
     def normalisation(self) -> Normalisation | None:
@@ -104,7 +108,7 @@ class Derivation:
 
     @property
     def recovery(self) -> tuple[Constraint, ...]:
-        solutions = (block.solution for block in reversed(self.function.elimination.blocks))
+        solutions = (block.solution for block in reversed(self.function.minimisation.blocks))
         eliminated = (each for step in reversed(self.simplifications) for each in step.eliminated)
         found = [solution.equation for solution in solutions if solution and solution.forced]
         return (*found, *(equation for each in eliminated for equation in each.equations))
@@ -133,10 +137,10 @@ def derivation(primal: Problem) -> Derivation:
 def _convex_if_possible(problem: Problem) -> tuple[Split, DualFunction]:
     """Dorn's form is not convex if its curvature holds multipliers. A copy of the variable in a constraint may help."""
     first = _dual_function(*_split(problem, frozenset()))
-    if not (names := first[1].elimination.bilinear):
+    if not (names := first[1].minimisation.bilinear):
         return first
     second = _dual_function(*_split(problem, frozenset(names)))
-    return first if second[1].elimination.bilinear else second
+    return first if second[1].minimisation.bilinear else second
 
 
 def _lengthened(primal: Problem, problem: Problem, error: TooShortError) -> Problem:
@@ -175,8 +179,8 @@ def _split(problem: Problem, copied: frozenset[str]) -> tuple[Split, Lagrangian,
 
 def _dual_function(split: Split, lagrangian: Lagrangian, minima: list[Minimum]) -> tuple[Split, DualFunction]:
     """With no multiplier, the dual keeps the primal's variables, since a problem has to have some."""
-    kept = frozenset(cell.symbol for cell in lagrangian.polynomial if not lagrangian.multipliers)
-    return split, assemble(eliminate(lagrangian, minima, kept))
+    kept = frozenset(segment.symbol for segment in lagrangian.polynomial if not lagrangian.multipliers)
+    return split, assemble(minimise_lagrangian(lagrangian, minima, kept))
 
 
 def _simplified(split: Split, function: DualFunction) -> list[Simplification]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 
-from proofs.duality.calculus import opened
+from proofs.duality.terms import opened
 from proofs.kernel import Atom, Call, Entry, Fold, Symbol, Term, add, call, from_monomial, multiply
 from proofs.language.lowering import fold_over
 

@@ -8,10 +8,10 @@ from typing import Any, TypeVar, cast
 
 from proofs import kernel
 from proofs.duality import goals
-from proofs.duality.decisions import decisions
+from proofs.duality.decision_function import decisions
 from proofs.duality.gram import ExposedError, paired
 from proofs.duality.narration import listed
-from proofs.duality.reasoning import equal, gathered
+from proofs.duality.proof_steps import equal, gathered
 from proofs.duality.refusals import checked
 from proofs.duality.results import Dual, Step
 from proofs.kernel import Entry, Symbol, Term, call, fresh

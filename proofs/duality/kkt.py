@@ -6,17 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from proofs.duality import goals
-from proofs.duality.blocks import Optimality
-from proofs.duality.cells import Cell
 from proofs.duality.composite.domains import implied_domain
 from proofs.duality.dual import Derivation, citations, derivation
+from proofs.duality.minimisation.results import Optimality
 from proofs.duality.narration import kkt_steps
 from proofs.duality.optimality import Gapless, Product, necessity, sufficiency
-from proofs.duality.reasoning import at_indices, equal, for_each_of, gathered, summed_up
+from proofs.duality.proof_steps import at_indices, equal, for_each_of, gathered, summed_up
 from proofs.duality.refusals import checked
 from proofs.duality.results import Condition, Dual, Kkt, Multiplier
+from proofs.duality.segments import Segment
 from proofs.duality.stationarity import orientation
-from proofs.duality.strong import zero_gap
+from proofs.duality.strong_duality import zero_gap
 from proofs.kernel import (
     ZERO,
     Formula,
@@ -76,7 +76,7 @@ def kkt_of(derived: Derivation) -> Kkt:
 
 def _conditions(derived: Derivation) -> _Conditions:
     lagrangian = derived.lagrangian
-    optimalities = tuple(minimum.optimality() for minimum in derived.function.elimination.minima)
+    optimalities = tuple(minimum.optimality() for minimum in derived.function.minimisation.minima)
     pairs = [
         (multiplier, Product(row, _sign(multiplier, row.function)))
         for multiplier, row in zip(lagrangian.multipliers, lagrangian.rows, strict=True)
@@ -97,8 +97,8 @@ def _conditions(derived: Derivation) -> _Conditions:
 def _stationarity(derived: Derivation, optimalities: Sequence[Optimality]) -> Iterator[Condition]:
     for partial in derived.slopes.partials:
         if partial.slope != ZERO:
-            yield Condition("stationarity", statement_of(partial.constraint), partial.cell.declaration.name)
-    for minimum, optimality in zip(derived.function.elimination.minima, optimalities, strict=True):
+            yield Condition("stationarity", statement_of(partial.constraint), partial.segment.declaration.name)
+    for minimum, optimality in zip(derived.function.minimisation.minima, optimalities, strict=True):
         yield from (Condition("stationarity", each, minimum.variables[0].name) for each in optimality.statements)
 
 
@@ -125,25 +125,25 @@ def _sign(multiplier: Multiplier, function: Term) -> int:
 
 
 def _complementarity(derived: Derivation, multiplier: Multiplier, product: Product) -> Statement:
-    cell = _cell(derived, multiplier, product)
-    return _vanishing(cell, cell.entry, multiplier, product)
+    segment = _segment(derived, multiplier, product)
+    return _vanishing(segment, segment.entry, multiplier, product)
 
 
-def _cell(derived: Derivation, multiplier: Multiplier, product: Product) -> Cell:
-    return Cell(multiplier.declaration, product.row.multiplier, product.row.ranges, derived.lagrangian.environment)
+def _segment(derived: Derivation, multiplier: Multiplier, product: Product) -> Segment:
+    return Segment(multiplier.declaration, product.row.multiplier, product.row.ranges, derived.lagrangian.environment)
 
 
-def _vanishing(cell: Cell, weight: Term, multiplier: Multiplier, product: Product) -> Statement:
-    """`weight*function = 0` throughout the cell."""
-    frame, row = cell.frame.entrywise(), product.row
-    at: dict[Symbol, Value] = {index: own for (index, _, _), own in zip(row.ranges, cell.point, strict=True)}
-    if frame.ranges == multiplier.declaration.ranges and not multiplier.declaration.shape:
+def _vanishing(segment: Segment, weight: Term, multiplier: Multiplier, product: Product) -> Statement:
+    """`weight*function = 0` throughout the segment."""
+    indexing, row = segment.indexing.entrywise(), product.row
+    at: dict[Symbol, Value] = {index: own for (index, _, _), own in zip(row.ranges, segment.point, strict=True)}
+    if indexing.ranges == multiplier.declaration.ranges and not multiplier.declaration.shape:
         terms = build.terms_of(multiplier.function)
         function = build.add(*(terms if product.sign > 0 else map(build.negate, terms)))
     else:
-        function = frame.scalar(product.sign * substitute(row.function, at))
-    equation = build.compare(build.scale(frame.scalar(weight), function), "=", build.ZERO)
-    return statement_of(Constraint(equation, frame.ranges))
+        function = indexing.scalar(product.sign * substitute(row.function, at))
+    equation = build.compare(build.scale(indexing.scalar(weight), function), "=", build.ZERO)
+    return statement_of(Constraint(equation, indexing.ranges))
 
 
 def _reduced(derived: Derivation, multiplier: Multiplier, product: Product) -> Iterator[Condition]:
@@ -153,7 +153,7 @@ def _reduced(derived: Derivation, multiplier: Multiplier, product: Product) -> I
     if not gone:
         yield Condition("reduced", _complementarity(derived, multiplier, product), name)
     for part in gone[0].parts if gone else ():
-        yield Condition("reduced", _vanishing(part.cell, part.value, multiplier, product), name)
+        yield Condition("reduced", _vanishing(part.segment, part.value, multiplier, product), name)
 
 
 def _theorems(derived: Derivation, conditions: _Conditions) -> dict[str, Theorem]:
@@ -164,9 +164,9 @@ def _theorems(derived: Derivation, conditions: _Conditions) -> dict[str, Theorem
         conditions.optimalities,
     )
     gapless, function, lagrangian = Gapless(derived), derived.function, derived.lagrangian
-    statements, elimination = [each.statement for each in conditions.defining], function.elimination
+    statements, minimisation = [each.statement for each in conditions.defining], function.minimisation
     complementary = gapless.settled(conjoin(*map(gapless.complementary, products)))
-    pieces = zip(elimination.conjugates, optimalities, elimination.minima, strict=True)
+    pieces = zip(minimisation.conjugates, optimalities, minimisation.minima, strict=True)
     least = conjoin(
         gapless.stationary(), *(gapless.subgradient(block, each, own.domain) for block, each, own in pieces)
     )
@@ -201,13 +201,13 @@ def _by_parts(derived: Derivation, products: Sequence[Product], complementary: T
     for step in (step for step in derived.simplifications if step.slack):
         for gone in step.eliminated:
             product = rows[gone.whole.symbol]
-            for cell, value in ((part.cell, part.value) for part in gone.parts):
-                at: dict[Symbol, Value] = {own[0]: k for own, k in zip(product.row.ranges, cell.point, strict=True)}
-                local, there = cell.inside(derived.lagrangian.setting), instantiate(product.vanishes, step.point)
-                zero = at_indices(complementary, cell.point, instantiate(there, at), local)
+            for segment, value in ((part.segment, part.value) for part in gone.parts):
+                at: dict[Symbol, Value] = {own[0]: k for own, k in zip(product.row.ranges, segment.point, strict=True)}
+                local, there = segment.inside(derived.lagrangian.setting), instantiate(product.vanishes, step.point)
+                zero = at_indices(complementary, segment.point, instantiate(there, at), local)
                 wanted = product.sign * value * substitute(product.row.function, at)
                 known.append(
-                    for_each_of(cell.intervals, summed_up(eq(wanted), zero, equal(wanted, term_of(zero), local)))
+                    for_each_of(segment.intervals, summed_up(eq(wanted), zero, equal(wanted, term_of(zero), local)))
                 )
     return known
 

@@ -6,12 +6,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
-from proofs.duality.cells import Cell, whole
 from proofs.duality.curvature import Curvature, check_curvature
 from proofs.duality.goals import Program, premises, program
 from proofs.duality.multipliers import lagrangian_of, name_multipliers
-from proofs.duality.reasoning import at_indices, indices_of
+from proofs.duality.proof_steps import at_indices, indices_of
 from proofs.duality.results import Multiplier
+from proofs.duality.segments import Segment, whole
 from proofs.kernel import Formula, Row, Symbol, Term, Theorem, assume, combine, eq, ge, le, product
 from proofs.language import build
 from proofs.language.lowering import Environment, lower, lower_statement, lower_tensor, symbol_of
@@ -32,7 +32,7 @@ class Lagrangian:
     setting: Context
     context: Context
     """The setting, and the signs of the multipliers."""
-    polynomial: tuple[Cell, ...]
+    polynomial: tuple[Segment, ...]
     """The variables in which it is a polynomial."""
     curvature: Curvature
 
@@ -79,12 +79,12 @@ def form_lagrangian(problem: Problem, elsewhere: Collection[str]) -> Lagrangian:
     )
     setting = Context().assuming(*premises(problem.setting))
     context = setting.assuming(*(lower_statement(sign, environment) for sign in signs))
-    cells = tuple(whole(each, environment) for each in problem.variables if each.name not in elsewhere)
+    segments = tuple(whole(each, environment) for each in problem.variables if each.name not in elsewhere)
     others = frozenset(symbol_of(each) for each in problem.variables if each.name in elsewhere)
-    variables = frozenset(cell.symbol for cell in cells)
+    variables = frozenset(segment.symbol for segment in segments)
     curvature = check_curvature(problem, multipliers, rows, environment, variables, others, setting)
     tree = lagrangian_of(problem, multipliers)
-    return Lagrangian(problem, multipliers, rows, tree, environment, signs, setting, context, cells, curvature)
+    return Lagrangian(problem, multipliers, rows, tree, environment, signs, setting, context, segments, curvature)
 
 
 def _row(multiplier: Multiplier, environment: Environment) -> Row:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from proofs.duality.blocks import Block, Minimum
-from proofs.duality.function import DualFunction
+from proofs.duality.dual_function import DualFunction
 from proofs.duality.lagrangian import Lagrangian
+from proofs.duality.minimisation.results import Block, Minimum
 from proofs.duality.results import Condition, Step
 from proofs.duality.simplification import Simplification
 from proofs.duality.stationarity import Gradient, Partial
@@ -32,10 +32,10 @@ def letter(lagrangian: Lagrangian, *stems: str) -> str:
 
 def stationarity_display(partial: Partial, lagrangian: Lagrangian) -> Constraint:
     """The derivative of the Lagrangian itself, named, written out, and set to 0."""
-    cell, slope = partial.cell, lagrangian.primal.sign * partial.slope
-    frame = cell.frame.fitting(slope)
-    by = Call("∂", (Name(letter(lagrangian, "L", "Lambda")), frame.read(cell.variable(*cell.point))))
-    return Constraint(build.compare(by, "=", frame.read(slope), "=", build.ZERO), frame.ranges)
+    segment, slope = partial.segment, lagrangian.primal.sign * partial.slope
+    indexing = segment.indexing.fitting(slope)
+    by = Call("∂", (Name(letter(lagrangian, "L", "Lambda")), indexing.read(segment.variable(*segment.point))))
+    return Constraint(build.compare(by, "=", indexing.read(slope), "=", build.ZERO), indexing.ranges)
 
 
 def lagrangian_step(lagrangian: Lagrangian) -> Step:
@@ -63,15 +63,15 @@ def lagrangian_step(lagrangian: Lagrangian) -> Step:
 
 
 def minimisation_steps(function: DualFunction, slopes: Gradient, outright: DualFunction | None) -> Iterator[Step]:
-    lagrangian, elimination = function.lagrangian, function.elimination
+    lagrangian, minimisation = function.lagrangian, function.minimisation
     verb, shape, side = (
         ("minimise", "convex", "below") if lagrangian.primal.sign > 0 else ("maximise", "concave", "above")
     )
     extreme = "least" if lagrangian.primal.sign > 0 else "greatest"
     displays = [stationarity_display(each, lagrangian) for each in slopes.partials if each.slope != ZERO]
     if displays:
-        names = listed(cell.declaration.name for cell in lagrangian.polynomial)
-        cut = " Entries with different neighbours are taken apart." if slopes.division.originals else ""
+        names = listed(segment.declaration.name for segment in lagrangian.polynomial)
+        cut = " Entries with different neighbours are taken apart." if slopes.segmentation.originals else ""
         reason = (f"Now {verb} the Lagrangian over the primal variables. It is {shape} and smooth in ", *names)
         yield Step((*reason, f", so it is {extreme} where its derivatives vanish.{cut} That is,"), tuple(displays))
     if outright:
@@ -80,10 +80,10 @@ def minimisation_steps(function: DualFunction, slopes: Gradient, outright: DualF
         yield Step((keeps,), function.problem.constraints)
         return
     for kind in ("square", "perspective", "linear", "kept"):
-        blocks = [block for block in elimination.blocks if block.kind == kind and block.function != ZERO]
+        blocks = [block for block in minimisation.blocks if block.kind == kind and block.function != ZERO]
         if blocks:
             yield _polynomial_step(blocks, shape, side)
-    for position, minimum in enumerate(elimination.minima):
+    for position, minimum in enumerate(minimisation.minima):
         turned = lagrangian.primal.sign < 0 and not position
         yield from _conjugate_steps(minimum, ("To maximise the Lagrangian, minimise minus it. ",) * turned)
 
@@ -99,7 +99,7 @@ def _conjugate_steps(minimum: Minimum, preface: Prose) -> Iterator[Step]:
 
 def _outright_steps(outright: DualFunction, shape: str, side: str) -> Iterator[Step]:
     for kind in ("square", "linear"):
-        if blocks := [block for block in outright.elimination.blocks if block.kind == kind and block.function != ZERO]:
+        if blocks := [block for block in outright.minimisation.blocks if block.kind == kind and block.function != ZERO]:
             yield _polynomial_step(blocks, shape, side)
     yield Step(("The optimal value is therefore",), (outright.problem.objective,))
 
@@ -151,12 +151,12 @@ def function_steps(function: DualFunction, final: bool) -> Iterator[Step]:
     names = tuple(Name(each.name) for each in problem.variables)
     dual, primal = letter(lagrangian, "g", "q", "D"), letter(lagrangian, "f", "F", "J")
     extreme = "infimum" if lagrangian.primal.sign > 0 else "supremum"
-    where = "Under these conditions the" if any(block.constraints for block in function.elimination.blocks) else "The"
+    where = "Under these conditions the" if any(block.constraints for block in function.minimisation.blocks) else "The"
     yield Step(
         (f"{where} {extreme} of the Lagrangian, which is the dual function, is",),
         (build.compare(Call(dual, names) if names else Name(dual), "=", problem.objective),),
     )
-    twins = function.elimination.kept.twins if function.elimination.kept else ()
+    twins = function.minimisation.kept.twins if function.minimisation.kept else ()
     grouped = (Call("()", (gap,)) if isinstance(gap, Add) else gap for gap in function.gaps)
     barred = (" A bar marks the dual's copy of a variable.",) if twins else ()
     difference = build.subtract(*map(Name, (primal, dual)[:: lagrangian.primal.sign]))

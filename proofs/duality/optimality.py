@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from proofs.duality import goals
-from proofs.duality.blocks import Block, Optimality
 from proofs.duality.dual import Derivation
-from proofs.duality.reasoning import (
+from proofs.duality.minimisation.results import Block, Optimality
+from proofs.duality.proof_steps import (
     at_indices,
     combination,
     each_at_most,
@@ -121,33 +121,35 @@ class Gapless:
 
     def tight(self, block: Block) -> Theorem:
         """The block is at most its own infimum."""
-        function, elimination = self.derived.function, self.derived.function.elimination
-        whole = function.restated(self.least, le(term_of(elimination.lower_bound())), self.derived.lagrangian.context)
-        others = [elimination.joined(other.lower) for other in elimination.blocks if other is not block]
-        goal = le(elimination.division.joined(block.function - block.least))
-        return summed_up(goal, whole, elimination.division.theorem, *others)
+        function, minimisation = self.derived.function, self.derived.function.minimisation
+        whole = function.restated(self.least, le(term_of(minimisation.lower_bound())), self.derived.lagrangian.context)
+        others = [minimisation.joined(other.lower) for other in minimisation.blocks if other is not block]
+        goal = le(minimisation.segmentation.joined(block.function - block.least))
+        return summed_up(goal, whole, minimisation.segmentation.theorem, *others)
 
     def subgradient(self, block: Block, optimality: Optimality, domain: Formula) -> Theorem:
         return apply(optimality.necessary, assume(domain), assume(block.conditions), self.tight(block))
 
     def recovered(self) -> list[Theorem]:
-        elimination, found = self.derived.function.elimination, []
-        for block in elimination.blocks:
+        minimisation, found = self.derived.function.minimisation, []
+        for block in minimisation.blocks:
             if block.solution and block.solution.forced:
                 at_most = le(block.function, block.least)
-                forced = supposed(block.solution.forced(assume(at_most)), [at_most], elimination.division.originals)
+                forced = supposed(
+                    block.solution.forced(assume(at_most)), [at_most], minimisation.segmentation.originals
+                )
                 found.append(cut(forced, self.tight(block)))
         return found
 
     def settled(self, theorem: Theorem) -> Theorem:
         """The theorem, assuming nothing but the setting and the three hypotheses."""
         function = self.derived.function
-        domains = [minimum.domain for minimum in function.elimination.minima]
+        domains = [minimum.domain for minimum in function.minimisation.minima]
         return function.under_feasibility(relieved(theorem, domains, self.context))
 
     def in_first_dual(self, theorem: Theorem) -> Theorem:
         """The theorem, where the dual's copy of a variable that it keeps is that variable itself."""
-        kept = self.derived.function.elimination.kept
+        kept = self.derived.function.minimisation.kept
         return supposed(theorem, self.hypotheses[1:], {goals.twin(x): x for x in kept.variables}) if kept else theorem
 
     def in_last_dual(self, theorem: Theorem) -> Theorem:
@@ -187,7 +189,7 @@ def sufficiency(
     ]
     bound = summed_up(ge(substitute(lagrangian.term, others), primal.sign * primal.objective), *parts)
     domain = instantiate(primal.domain, others)
-    domains = [instantiate(minimum.domain, others) for minimum in function.elimination.minima]
+    domains = [instantiate(minimum.domain, others) for minimum in function.minimisation.minima]
     bound = discharge(domain, relieved(bound, domains, lagrangian.setting.assuming(domain)))
     above = generalise_all([x for x in others.values() if isinstance(x, Symbol)], bound)
     reached = apply(specialise(apply(derived.dual.theorems["infimum"], assume(saddle.signs)), primal.objective), above)
@@ -206,14 +208,14 @@ def _no_less_elsewhere(
     derived: Derivation, others: dict[Symbol, Value], optimalities: Sequence[Optimality], context: Context
 ) -> list[Theorem]:
     """Theorems that add up to: the Lagrangian is no less at the `others` than at the variables."""
-    slopes, lagrangian, elimination = derived.slopes, derived.lagrangian, derived.function.elimination
+    slopes, lagrangian, minimisation = derived.slopes, derived.lagrangian, derived.function.minimisation
     steps = {x: combination((1, other), (-1, x)) for x, other in others.items() if isinstance(other, Symbol)}
     level = instantiated(slopes.no_change(), {v: steps[x] for x, v in slopes.directions.items()})
     parts = [
         relieved(level, [partial.vanishes for partial in slopes.partials], context),
         instantiated(lagrangian.curvature.of_lagrangian(lagrangian.context), steps),
     ]
-    for minimum, block, optimality in zip(elimination.minima, elimination.conjugates, optimalities, strict=True):
+    for minimum, block, optimality in zip(minimisation.minima, minimisation.conjugates, optimalities, strict=True):
         stated = goals.stated(optimality.statements, lagrangian.environment)
         least = apply(optimality.sufficient, gathered(minimum.domain, context), gathered(stated, context))
         elsewhere = cut(supposed(block.lower, [minimum.domain], others), conjunct(least, minimum.conditions))

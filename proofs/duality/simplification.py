@@ -8,12 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from proofs.duality import goals
-from proofs.duality.affine import Affine, affine_links, arranged, tidied
-from proofs.duality.cells import Cell, whole
-from proofs.duality.reasoning import equal, gathered, replaced, summed_up
+from proofs.duality.proof_steps import equal, gathered, replaced, summed_up
 from proofs.duality.refusals import NO_PROOF
+from proofs.duality.same_value import no_better_by
+from proofs.duality.segments import Segment, whole
 from proofs.duality.solving import Eliminated, Solved, solved_for
-from proofs.duality.transfer import no_better_by
+from proofs.duality.tidying import Affine, affine_links, arranged, tidied
 from proofs.kernel import (
     ZERO,
     Formula,
@@ -93,8 +93,8 @@ def simplify_dual(
     return done
 
 
-def _covers(part: Solved, cell: Cell) -> bool:
-    return part.cell.box == cell.box
+def _covers(part: Solved, segment: Segment) -> bool:
+    return part.segment.box == segment.box
 
 
 def _apart(left: Sequence[Interval], right: Sequence[Interval], context: Context) -> bool:
@@ -106,15 +106,15 @@ def _apart(left: Sequence[Interval], right: Sequence[Interval], context: Context
 
 def _substitution(state: _Sorted, declaration: Declaration, context: Context) -> Simplification | None:
     before, environment = state.problem, goals.program(state.problem).environment
-    cell = whole(declaration, environment)
-    candidates = (solved_for(row, cell, context) for row in state.rows)
-    solved = next((each for each in candidates if each and _covers(each, cell)), None)
-    if solved is None or len(declaration.shape) > 1 or (frame := cell.frame).fitting(solved.value) != frame:
+    segment = whole(declaration, environment)
+    candidates = (solved_for(row, segment, context) for row in state.rows)
+    solved = next((each for each in candidates if each and _covers(each, segment)), None)
+    if solved is None or len(declaration.shape) > 1 or (indexing := segment.indexing).fitting(solved.value) != indexing:
         return None
-    if len(frame.intervals) < len(cell.box):
+    if len(indexing.intervals) < len(segment.box):
         return None
-    body = frame.read(solved.value)
-    value = {declaration.name: Family(tuple(each.index for each in frame.ranges), body) if frame.ranges else body}
+    body = indexing.read(solved.value)
+    value = {declaration.name: Family(tuple(each.index for each in indexing.ranges), body) if indexing.ranges else body}
     variables = tuple(each for each in before.variables if each != declaration)
     symbols = frozenset(map(symbol_of, variables))
 
@@ -133,11 +133,11 @@ def _substitution(state: _Sorted, declaration: Declaration, context: Context) ->
         constraints=tuple(constraints),
     )
     after = _arranged(_Sorted.of(raw), context)
-    eliminated = Eliminated(cell, (solved,))
-    point = {cell.symbol: eliminated.value}
+    eliminated = Eliminated(segment, (solved,))
+    point = {segment.symbol: eliminated.value}
 
     local = context.assuming(goals.program(before).feasible)
-    equations = [Equation(gathered(for_all(cell.intervals, eq(cell.entry, solved.value)), local), cell.entry)]
+    equations = [Equation(gathered(for_all(segment.intervals, eq(segment.entry, solved.value)), local), segment.entry)]
     known = replaced(assume(goals.program(before).feasible), point, equations, local)
     step = rewrite(goals.program(before).objective, equations, local)
     same = equal(step.after, goals.program(after).objective, local)
@@ -182,13 +182,13 @@ def _arranged(state: _Sorted, context: Context) -> Problem:
     return replace(state.problem, constraints=(*state.others, *general, *bounds))
 
 
-def _slack_parts(state: _Sorted, cell: Cell, context: Context) -> Iterator[Solved | None]:
+def _slack_parts(state: _Sorted, segment: Segment, context: Context) -> Iterator[Solved | None]:
     """The equations that the variable is in, each solved for it; `None` for anything else but its sign."""
     for row in state.rows:
-        if cell.symbol in row.term.free:
-            sign = Affine(cell.frame, cell.entry, False)
-            if row.equality or row.anonymous(row.term) != sign.anonymous(cell.entry):
-                yield solved_for(row, cell, context)
+        if segment.symbol in row.term.free:
+            sign = Affine(segment.indexing, segment.entry, False)
+            if row.equality or row.anonymous(row.term) != sign.anonymous(segment.entry):
+                yield solved_for(row, segment, context)
 
 
 def _without_slack(state: _Sorted, slack: Sequence[str], context: Context) -> Simplification | None:
@@ -197,17 +197,19 @@ def _without_slack(state: _Sorted, slack: Sequence[str], context: Context) -> Si
     declarations = {each.name: each for each in before.variables if each.name not in used}
     eliminated = []
     for name in (name for name in slack if name in declarations and len(state.problem.variables) > 1):
-        cell = whole(declarations[name], program.environment)
-        found = list(_slack_parts(state, cell, context))
+        segment = whole(declarations[name], program.environment)
+        found = list(_slack_parts(state, segment, context))
         parts = tuple(filter(None, found))
         if len(parts) == len(found) and all(
-            _apart(a.cell.box, b.cell.box, context) for a, b in itertools.combinations(parts, 2)
+            _apart(a.segment.box, b.segment.box, context) for a, b in itertools.combinations(parts, 2)
         ):
-            eased = {each.row: Affine(each.row.frame, each.room, False) for each in parts}
-            rows = tuple(eased.get(row, row) for row in state.rows if row in eased or cell.symbol not in row.term.free)
+            eased = {each.row: Affine(each.row.indexing, each.room, False) for each in parts}
+            rows = tuple(
+                eased.get(row, row) for row in state.rows if row in eased or segment.symbol not in row.term.free
+            )
             variables = tuple(each for each in state.problem.variables if each.name != name)
             state = _Sorted(replace(state.problem, variables=variables), rows, state.others)
-            eliminated.append(Eliminated(cell, parts))
+            eliminated.append(Eliminated(segment, parts))
     objective = tidied(before.objective, program.environment, frozenset(program.variables), context)
     after = replace(_arranged(state, context), objective=objective)
     if after == before:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from proofs.duality.affine import Affine
-from proofs.duality.calculus import holding, linear_in
-from proofs.duality.cells import Cell, indicator
-from proofs.duality.reasoning import at_indices, equal, for_each_of, gathered, indices_of, summed_up
+from proofs.duality.proof_steps import at_indices, equal, for_each_of, gathered, indices_of, summed_up
+from proofs.duality.segments import Segment, indicator
+from proofs.duality.terms import holding, linear_in
+from proofs.duality.tidying import Affine
 from proofs.kernel import (
     ZERO,
     Entry,
@@ -43,7 +43,7 @@ class Solved:
     entry: Entry
     size: Term
     room: Term
-    cell: Cell
+    segment: Segment
     """The box, with the indices of the whole variable."""
     at: Mapping[Symbol, Value]
     """The indices of the row in terms of those."""
@@ -52,11 +52,11 @@ class Solved:
 
     @property
     def equation(self) -> Constraint:
-        return self.cell.frame.constraint([self.cell.entry, self.value], "=")
+        return self.segment.indexing.constraint([self.segment.entry, self.value], "=")
 
     def has_room(self, signed: Theorem, context: Context) -> Theorem:
         """`room >= 0` throughout the row, from the equation in the context and the variable's sign."""
-        intervals, term = self.row.frame.intervals, self.row.term
+        intervals, term = self.row.indexing.intervals, self.row.term
         local, direction = inside(intervals, context), 1 if term == self.room - self.size * self.entry.term else -1
         equation = at_indices(gathered(for_all(intervals, eq(term)), context), indices_of(intervals), eq(term), local)
         taken = product(show(gt(self.size), local), at_indices(signed, self.entry.indices, ge(self.entry.term), local))
@@ -64,7 +64,7 @@ class Solved:
 
     def is_signed(self, around: Sequence[Interval], context: Context) -> Theorem:
         """`indicator*value >= 0` at any indices, from `room >= 0` in the context."""
-        intervals, box = self.row.frame.intervals, self.cell.box
+        intervals, box = self.row.indexing.intervals, self.segment.box
         everywhere, weight = gathered(for_all(intervals, ge(self.room)), context), indicator(box, around)
         goal, room = ge(weight * self.value), substitute(self.room, self.at)
         ends = [end for own, outer in zip(box, around, strict=True) for end in _ends(own, outer)]
@@ -93,12 +93,12 @@ def _ends(own: Interval, outer: Interval) -> Sequence[Formula]:
 class Eliminated:
     """A variable that is gone from the dual."""
 
-    whole: Cell
+    whole: Segment
     parts: tuple[Solved, ...]
 
     @property
     def value(self) -> Value:
-        return self.whole.filled(add(indicator(each.cell.box, self.whole.box) * each.value for each in self.parts))
+        return self.whole.filled(add(indicator(each.segment.box, self.whole.box) * each.value for each in self.parts))
 
     @property
     def equations(self) -> tuple[Constraint, ...]:
@@ -115,18 +115,18 @@ class Eliminated:
         return for_each_of(self.whole.box, summed_up(ge(add(map(term_of, parts))), *parts))
 
 
-def solved_for(row: Affine, cell: Cell, context: Context) -> Solved | None:
+def solved_for(row: Affine, segment: Segment, context: Context) -> Solved | None:
     """The equation solved for an entry of the variable, if that runs once through a box as the row's indices do."""
-    own = holding(row.term, [cell.symbol])
-    found = [atom for atom in own.atoms if cell.symbol in atom.free]
+    own = holding(row.term, [segment.symbol])
+    found = [atom for atom in own.atoms if segment.symbol in atom.free]
     if not row.equality or len(found) != 1 or not isinstance(entry := found[0], Entry):
         return None
-    coefficient, local = by_power(own, entry)[1], inside(row.frame.intervals, context)
+    coefficient, local = by_power(own, entry)[1], inside(row.indexing.intervals, context)
     signed = either_sign(coefficient, local)
     if signed is None or not evident(lt(-signed[0] * coefficient), local):
         return None
-    unused, renaming, box = {interval[0]: interval for interval in row.frame.intervals}, dict[Symbol, Value](), []
-    for at, (index, _, _) in zip(entry.indices, cell.box, strict=True):
+    unused, renaming, box = {interval[0]: interval for interval in row.indexing.intervals}, dict[Symbol, Value](), []
+    for at, (index, _, _) in zip(entry.indices, segment.box, strict=True):
         runs = [unused.pop(each) for each in list(unused) if each in at.free]
         if len(runs) == 1 and (line := linear_in(at, runs[0][0])) and line[0] > 0:
             renaming[runs[0][0]] = index() - line[1]
@@ -137,7 +137,7 @@ def solved_for(row: Affine, cell: Cell, context: Context) -> Solved | None:
             return None
     if unused:
         return None
-    part = replace(cell, box=tuple((i, substitute(a, renaming), substitute(b, renaming)) for i, a, b in box))
+    part = replace(segment, box=tuple((i, substitute(a, renaming), substitute(b, renaming)) for i, a, b in box))
     value = simplify((own - row.term) / coefficient, local).after
     return Solved(
         row, entry, signed[0] * coefficient, signed[0] * (own - row.term), part, renaming, substitute(value, renaming)

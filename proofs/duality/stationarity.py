@@ -8,9 +8,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
-from proofs.duality.calculus import derivative, holding, of_degree
-from proofs.duality.cells import Cell, Division, divide
-from proofs.duality.reasoning import (
+from proofs.duality.proof_steps import (
     at_indices,
     combination,
     equal,
@@ -22,6 +20,8 @@ from proofs.duality.reasoning import (
     summed_up,
     total,
 )
+from proofs.duality.segments import Segment, Segmentation, segmented
+from proofs.duality.terms import derivative, holding, of_degree
 from proofs.kernel import (
     ONE,
     ZERO,
@@ -66,9 +66,9 @@ def content(term: Term) -> Fraction:
 
 @dataclass(frozen=True)
 class Partial:
-    """The derivative by the general entry of a cell."""
+    """The derivative by the general entry of a segment."""
 
-    cell: Cell
+    segment: Segment
     slope: Term
 
     @cached_property
@@ -77,11 +77,11 @@ class Partial:
 
     @cached_property
     def vanishes(self) -> Formula:
-        return for_all(self.cell.intervals, eq(self.sign * self.slope)) if self.slope != ZERO else all_of()
+        return for_all(self.segment.intervals, eq(self.sign * self.slope)) if self.slope != ZERO else all_of()
 
     @cached_property
     def constraint(self) -> Constraint:
-        return self.cell.frame.constraint([self.sign * self.slope, ZERO], "=")
+        return self.segment.indexing.constraint([self.sign * self.slope, ZERO], "=")
 
 
 @dataclass(frozen=True)
@@ -90,9 +90,9 @@ class Gradient:
 
     directions: Mapping[Symbol, Symbol]
     change: Term
-    division: Division
+    segmentation: Segmentation
     partials: tuple[Partial, ...]
-    """Their cells are those of the directions."""
+    """Their segments are those of the directions."""
     context: Context
 
     @property
@@ -104,22 +104,26 @@ class Gradient:
         return tuple(partial.constraint for partial in self.partials if partial.slope != ZERO)
 
     def _entry(self, partial: Partial) -> Term:
-        return self.division.joined(partial.cell.entry)
+        return self.segmentation.joined(partial.segment.entry)
 
     @cached_property
     def expansion(self) -> Theorem:
         """The change is the sum of each partial derivative times its entry of the direction."""
-        products = add(total(each.cell.intervals, each.slope * self._entry(each)) for each in self.partials)
-        sorted_out = equal(self.division.joined(self.division.term), products, self.context)
-        return summed_up(eq(self.change, products), self.division.theorem, sorted_out)
+        products = add(total(each.segment.intervals, each.slope * self._entry(each)) for each in self.partials)
+        sorted_out = equal(self.segmentation.joined(self.segmentation.term), products, self.context)
+        return summed_up(eq(self.change, products), self.segmentation.theorem, sorted_out)
 
     def no_change(self) -> Theorem:
         """`change = 0`, under the hypothesis that each partial derivative `vanishes`."""
         parts = []
         for partial in (each for each in self.partials if each.slope != ZERO):
-            cell, entry, goal = partial.cell, self._entry(partial), eq(partial.sign * partial.slope)
-            zero = at_indices(assume(partial.vanishes), indices_of(cell.intervals), goal, cell.inside(self.context))
-            parts.append(sum_over(cell.intervals, combine(eq(partial.slope * entry), [(partial.sign * entry, zero)])))
+            segment, entry, goal = partial.segment, self._entry(partial), eq(partial.sign * partial.slope)
+            zero = at_indices(
+                assume(partial.vanishes), indices_of(segment.intervals), goal, segment.inside(self.context)
+            )
+            parts.append(
+                sum_over(segment.intervals, combine(eq(partial.slope * entry), [(partial.sign * entry, zero)]))
+            )
         return summed_up(eq(self.change), self.expansion, *parts)
 
     def necessity(self, bounded: Theorem) -> list[Theorem]:
@@ -128,10 +132,10 @@ class Gradient:
         theorems, length = [], fresh("t", "real")
         for partial in (each for each in self.partials if each.slope != ZERO):
             values = {direction: nought(direction) for direction in self.directions.values()}
-            values[self._direction(partial)] = partial.cell.spike(length())
+            values[self._direction(partial)] = partial.segment.spike(length())
             level, picked = no_slope(length, instantiated(expanded, values)), self._picked(partial)
             zero = combine(eq(partial.sign * partial.slope), [(partial.sign, level), (-partial.sign, picked)])
-            theorems.append(for_each_of(partial.cell.intervals, zero))
+            theorems.append(for_each_of(partial.segment.intervals, zero))
         return theorems
 
     def _picked(self, partial: Partial) -> Theorem:
@@ -139,14 +143,14 @@ class Gradient:
         direction = self._direction(partial)
         slopes = {each: fresh(direction) for each in self.partials if self._direction(each) is direction}
         products = add(
-            total(each.cell.intervals, s(*each.cell.point) * self._entry(each)) for each, s in slopes.items()
+            total(each.segment.intervals, s(*each.segment.point) * self._entry(each)) for each, s in slopes.items()
         )
-        spiked = substitute(products, {direction: partial.cell.spike(ONE)})
-        theorem = equal(spiked, slopes[partial](*partial.cell.point), partial.cell.inside(self.context))
-        return instantiated(theorem, {s: each.cell.filled(each.slope) for each, s in slopes.items()})
+        spiked = substitute(products, {direction: partial.segment.spike(ONE)})
+        theorem = equal(spiked, slopes[partial](*partial.segment.point), partial.segment.inside(self.context))
+        return instantiated(theorem, {s: each.segment.filled(each.slope) for each, s in slopes.items()})
 
     def _direction(self, partial: Partial) -> Symbol:
-        return next(cell.symbol for cell, parts in self.division.cells.items() if partial.cell in parts)
+        return next(segment.symbol for segment, parts in self.segmentation.segments.items() if partial.segment in parts)
 
     def where_least(self, function: Term) -> Theorem:
         """If the function is nowhere less than at the variables, then each partial derivative vanishes."""
@@ -155,13 +159,15 @@ class Gradient:
         return discharge(least, conjoin(*self.necessity(specialise_all(assume(least), moved))))
 
 
-def gradient(function: Term, cells: Sequence[Cell], context: Context) -> Gradient:
-    directions = {cell.symbol: fresh(cell.symbol) for cell in cells}
+def gradient(function: Term, segments: Sequence[Segment], context: Context) -> Gradient:
+    directions = {segment.symbol: fresh(segment.symbol) for segment in segments}
     moved = substitute(holding(function, directions), {x: combination((1, x), (1, v)) for x, v in directions.items()})
     change = of_degree(moved, directions.values(), 1)
-    division = divide(change, [replace(cell, symbol=directions[cell.symbol]) for cell in cells], context)
-    partials = (
-        Partial(cell, derivative(division.term, cell.symbol, cell.point, cell.inside(context)))
-        for cell in division.parts
+    segmentation = segmented(
+        change, [replace(segment, symbol=directions[segment.symbol]) for segment in segments], context
     )
-    return Gradient(directions, change, division, tuple(partials), context)
+    partials = (
+        Partial(segment, derivative(segmentation.term, segment.symbol, segment.point, segment.inside(context)))
+        for segment in segmentation.parts
+    )
+    return Gradient(directions, change, segmentation, tuple(partials), context)

@@ -10,8 +10,8 @@ import pytest
 from numeric.confirm import confirm
 from numeric.solve import solve
 from proofs.duality.dual import derive_dual
-from proofs.duality.frames import is_plain
 from proofs.duality.goals import program
+from proofs.duality.indexing import is_plain
 from proofs.duality.kkt import derive_kkt
 from proofs.duality.multipliers import name_multipliers
 from proofs.language.errors import UndecidedError

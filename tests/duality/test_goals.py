@@ -7,7 +7,7 @@ import pytest
 from proofs.duality import goals
 from proofs.duality.dual import derivation, weak_duality
 from proofs.duality.refusals import NO_PROOF
-from proofs.duality.transfer import no_better_by
+from proofs.duality.same_value import no_better_by
 from proofs.kernel import KernelError, assume
 from proofs.language import build
 from proofs.language.reader import parse_problem

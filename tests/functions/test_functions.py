@@ -8,7 +8,7 @@ from numeric import confirm_dual
 from proofs import UndecidedError, derive_dual, derive_kkt, load_problem, parse_problem, to_source
 from proofs.duality.comparison.driver import compare
 from proofs.duality.composite.lemmas import chords, theorems
-from proofs.duality.frames import is_plain
+from proofs.duality.indexing import is_plain
 from proofs.functions.recognition import FUNCTIONS
 
 PROBLEMS = sorted(Path(__file__).with_name("problems").glob("*.opt"))

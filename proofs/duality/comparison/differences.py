@@ -6,13 +6,13 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from proofs.duality.calculus import holding
 from proofs.duality.comparison.matching import Match
 from proofs.duality.comparison.origins import origin
-from proofs.duality.comparison.rows import Row, Source
-from proofs.duality.comparison.scaling import by_shape, pivot
 from proofs.duality.comparison.wording import Translation
 from proofs.duality.dual import Derivation
+from proofs.duality.elimination.constraints import IndexedRelation, Source
+from proofs.duality.elimination.scaling import by_shape, pivot
+from proofs.duality.terms import holding
 from proofs.kernel import ONE, ZERO, Monomial, Term, add, degree, gt, substitute
 from proofs.language import build
 from proofs.language.syntax import Constraint, Expr, Name, Norm, Prose
@@ -47,7 +47,7 @@ def _in_variables(match: Match, derived: Derivation) -> Iterator[Prose]:
 
 def _ratio(words: Translation, ours: Term, theirs: Term, context: Context) -> Term | None:
     """The product of data that `ours` is times `theirs`, both in normal form."""
-    scaler, symbols = words.match.viewpoint.scaler, words.match.claimed.symbols
+    scaler, symbols = words.match.consequences.scaler, words.match.claimed.symbols
     a, b = (
         add(by_shape(each, symbols, context).values())
         if each.free.isdisjoint(symbols)
@@ -85,7 +85,7 @@ class _Summand:
 
 def _in_objective(words: Translation) -> Iterator[Prose]:
     match, left_over = words.match, words.match.excess
-    context, symbols = match.viewpoint.context, match.claimed.symbols
+    context, symbols = match.consequences.context, match.claimed.symbols
     groups = list(_linked(match)) if left_over != ZERO else []
     for group in groups:
         ours, theirs = ([each for each in group if each.claimed == side] for side in (True, False))
@@ -116,10 +116,10 @@ def _in_objective(words: Translation) -> Iterator[Prose]:
 
 def _linked(match: Match) -> Iterator[list[_Summand]]:
     """The terms of the two objectives, in groups that share a part or else are the only ones left of their degree."""
-    symbols, context, summands = match.claimed.symbols, match.viewpoint.context, []
+    symbols, context, summands = match.claimed.symbols, match.consequences.context, []
     for claimed, form in ((True, match.claimed), (False, match.carried)):
         for tree, term in form.terms:
-            normal = match.viewpoint.normal(term).after
+            normal = match.consequences.normal(term).after
             shapes = frozenset(by_shape(holding(normal, symbols), symbols, context))
             summands += [_Summand(claimed, tree, term, normal, shapes)] if shapes else []
     for a, b in itertools.combinations(list(summands), 2):
@@ -147,7 +147,7 @@ class _Link:
     """A link of a constraint, in the variables of the claimed form."""
 
     source: Source
-    row: Row
+    row: IndexedRelation
     counts: tuple[Term, ...]
     moving: Term
     bound: Term
@@ -173,10 +173,10 @@ class _Constraints:
             if (a in self.extra) != (b in self.missing):
                 self.extra, self.missing = [*dict.fromkeys([*self.extra, a])], [*dict.fromkeys([*self.missing, b])]
 
-    def _link(self, source: Source, row: Row) -> _Link:
-        viewpoint = self.match.viewpoint
-        reading = next(viewpoint.readings(replace(row, sign="=")))
-        local, term = viewpoint.local(reading.view, self.match.claimed.setting), reading.plain.term
+    def _link(self, source: Source, row: IndexedRelation) -> _Link:
+        consequences = self.match.consequences
+        reading = next(consequences.readings(replace(row, sign="=")))
+        local, term = consequences.local(reading.view, self.match.claimed.setting), reading.plain.term
         direction = 0 if row.sign == "=" else 1 if evident(gt(reading.factor), local) else -1
         moving = holding(term, self.match.claimed.symbols)
         return _Link(source, row, reading.view.counts, moving, moving - term, direction)
@@ -232,7 +232,7 @@ class _Constraints:
             if ours.direction != theirs.direction:
                 return ("The inequality ", typed, " points the wrong way; it should be ")
         if ours.moving == theirs.moving and ours.direction == theirs.direction:
-            local = self.match.viewpoint.local(ours.row.views[0], self.match.claimed.setting)
+            local = self.match.consequences.local(ours.row.views[0], self.match.claimed.setting)
             if ratio := _ratio(self.words, ours.bound, theirs.bound, local):
                 return ("The bound in ", typed, *_off_by(self.words, ratio), "; it should be ")
         mine, right = (_norms(each.source.link) for each in (ours, theirs))
@@ -246,14 +246,14 @@ class _Constraints:
         for multiplier in self.derived.lagrangian.multipliers:
             if multiplier.equality and (variable := symbols.get(f"2_{multiplier.declaration.name}")):
                 term = substitute(self.match.derived.from_typed(variable.entry), self.match.forth)
-                own = self._link(link.source, Row(variable.box, term, "="))
+                own = self._link(link.source, IndexedRelation(variable.box, term, "="))
                 if (own.moving, own.bound) == (link.moving, link.bound):
                     equation = replace(multiplier.constraint, label=None)
                     return (": the multiplier of the equation ", equation, " is free, and can have either sign")
         return (": the derived dual has none like it",)
 
 
-def _sources(rows: Sequence[Row]) -> list[Source]:
+def _sources(rows: Sequence[IndexedRelation]) -> list[Source]:
     return list(dict.fromkeys(row.source for row in rows if row.source))
 
 

@@ -10,12 +10,12 @@ from functools import cached_property
 from proofs.duality import goals
 from proofs.duality.comparison import gate
 from proofs.duality.comparison.differences import differences, suspects
-from proofs.duality.comparison.forms import Form, form_of, in_a_row, renamed
 from proofs.duality.comparison.matching import Match, best_match
-from proofs.duality.comparison.viewpoint import Viewpoint
 from proofs.duality.comparison.wording import Translation, correspondence
 from proofs.duality.dual import Derivation, derivation
-from proofs.duality.reasoning import index_by_index
+from proofs.duality.elimination.consequences import Consequences
+from proofs.duality.elimination.standard_form import StandardForm, form_of, in_a_row, renamed
+from proofs.duality.proof_steps import index_by_index
 from proofs.duality.refusals import NO_PROOF
 from proofs.duality.results import Dual
 from proofs.kernel import Theorem, conjoin, conjunct
@@ -71,8 +71,8 @@ class Comparison:
         if last and match.derived.typed is not final:
             forth, back = goals.no_better(last.after, last.before), goals.no_better(last.before, last.after)
             theirs.prepend(final, conjunct(last.theorem, forth), conjunct(last.theorem, back))
-        yield ours.joined(match.viewpoint.no_better_than(match.derived, match.forth), theirs)
-        yield theirs.joined(Viewpoint(match.derived).no_better_than(match.claimed, match.back), ours)
+        yield ours.joined(match.consequences.no_better_than(match.derived, match.forth), theirs)
+        yield theirs.joined(Consequences(match.derived).no_better_than(match.claimed, match.back), ours)
 
 
 @dataclass
@@ -84,7 +84,7 @@ class _Path:
     back: list[Theorem]
 
     @staticmethod
-    def to(form: Form) -> _Path:
+    def to(form: StandardForm) -> _Path:
         root, moved = form.lineage[0], [(each, each.move) for each in form.lineage if each.move]
         path = _Path(
             [each.program for each in form.lineage],
@@ -114,6 +114,6 @@ def compare(dual: Dual, claimed: Problem) -> Comparison:
     return Comparison(derived, claimed, match)
 
 
-def twinned(problem: Problem, setting: Context) -> Form:
+def twinned(problem: Problem, setting: Context) -> StandardForm:
     """The form of a derived dual, whose variables may have the names of the claimed one's."""
     return form_of(problem, setting, {x: goals.twin(x) for x in goals.program(problem).variables})

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from proofs.duality.calculus import summands
-from proofs.duality.comparison.changes import Clues, Tie, guesses, points
-from proofs.duality.comparison.forms import Form, Point
-from proofs.duality.comparison.reductions import reduced_forms, without
-from proofs.duality.comparison.rows import Row, Variable, View
-from proofs.duality.comparison.viewpoint import Viewpoint
+from proofs.duality.comparison.change_of_variables import Clues, Tie, guesses, points
+from proofs.duality.elimination.consequences import Consequences
+from proofs.duality.elimination.constraints import IndexedRelation, Variable, View
+from proofs.duality.elimination.rules import reduced_forms, without
+from proofs.duality.elimination.standard_form import Point, StandardForm
+from proofs.duality.terms import summands
 from proofs.kernel import Term, degree
 
 MAX_PAIRINGS = 24
@@ -24,8 +24,8 @@ MAX_TRIALS = 240
 class Match:
     """The derived form, seen from the claimed one."""
 
-    viewpoint: Viewpoint
-    derived: Form
+    consequences: Consequences
+    derived: StandardForm
     ties: Sequence[Tie]
     forth: Point
     """The derived variables in terms of the claimed."""
@@ -35,25 +35,25 @@ class Match:
     surplus: tuple[Variable, ...] = ()
 
     @property
-    def claimed(self) -> Form:
-        return self.viewpoint.form
+    def claimed(self) -> StandardForm:
+        return self.consequences.form
 
     @cached_property
-    def carried(self) -> Form:
+    def carried(self) -> StandardForm:
         return self.derived.at(self.forth, self.claimed.variables)
 
     @cached_property
     def excess(self) -> Term:
         """The claimed objective minus the derived one."""
-        return self.viewpoint.normal(self.claimed.objective - self.carried.objective).after
+        return self.consequences.normal(self.claimed.objective - self.carried.objective).after
 
     @cached_property
-    def missing(self) -> list[Row]:
-        return [row for row in self.carried.rows if not self.viewpoint.has(row)]
+    def missing(self) -> list[IndexedRelation]:
+        return [row for row in self.carried.rows if not self.consequences.has(row)]
 
     @cached_property
-    def extra(self) -> list[Row]:
-        other = Viewpoint(self.carried)
+    def extra(self) -> list[IndexedRelation]:
+        other = Consequences(self.carried)
         return [row for row in self.claimed.rows if not other.has(row)]
 
     @cached_property
@@ -83,7 +83,7 @@ class Match:
         return self.differences, sum(tie.complexity for tie in self.ties), moves, renamed, self.distance[1]
 
 
-def _places(rows: Sequence[Row]) -> int:
+def _places(rows: Sequence[IndexedRelation]) -> int:
     return len({row.source.whole for row in rows if row.source}) or len(rows[:1])
 
 
@@ -91,7 +91,7 @@ def _namesakes(ours: Variable, theirs: Variable) -> bool:
     return theirs.symbol.name == f"2_{ours.symbol.name}"
 
 
-def best_match(claimed: Form, derived: Sequence[Form]) -> Match | None:
+def best_match(claimed: StandardForm, derived: Sequence[StandardForm]) -> Match | None:
     """The first match with no difference, or else the best of those tried."""
     best = None
     for match in itertools.islice(_matches(claimed, derived), MAX_TRIALS):
@@ -102,14 +102,14 @@ def best_match(claimed: Form, derived: Sequence[Form]) -> Match | None:
     return best
 
 
-def _matches(claimed: Form, derived: Sequence[Form]) -> Iterator[Match]:
+def _matches(claimed: StandardForm, derived: Sequence[StandardForm]) -> Iterator[Match]:
     ours, theirs = list(reduced_forms(claimed)), [each for root in derived for each in reduced_forms(root)]
-    viewpoint = cache(Viewpoint)
+    consequences = cache(Consequences)
     pairs = sorted(itertools.product(ours, theirs), key=lambda pair: -sum(len(form.variables) for form in pair))
-    searches = [_descent(viewpoint(a), b, pairing) for a, b in pairs for pairing in _pairings(a, b)]
+    searches = [_descent(consequences(a), b, pairing) for a, b in pairs for pairing in _pairings(a, b)]
     if not searches:
         searches = [
-            _descent(viewpoint(a), b, pairing, gone)
+            _descent(consequences(a), b, pairing, gone)
             for pair in pairs
             for a, b, gone in _short(*pair)
             for pairing in _pairings(a, b)
@@ -123,7 +123,7 @@ def _matches(claimed: Form, derived: Sequence[Form]) -> Iterator[Match]:
 Gone = tuple[tuple[Variable, ...], tuple[Variable, ...]]
 
 
-def _short(claimed: Form, derived: Form) -> Iterator[tuple[Form, Form, Gone]]:
+def _short(claimed: StandardForm, derived: StandardForm) -> Iterator[tuple[StandardForm, StandardForm, Gone]]:
     for variable in derived.lineage[0].variables:
         if variable in derived.variables:
             yield claimed, without(derived, variable), ((variable,), ())
@@ -135,7 +135,7 @@ def _short(claimed: Form, derived: Form) -> Iterator[tuple[Form, Form, Gone]]:
 Pairing = Sequence[tuple[Variable, Variable, View]]
 
 
-def _pairings(claimed: Form, derived: Form) -> list[Pairing]:
+def _pairings(claimed: StandardForm, derived: StandardForm) -> list[Pairing]:
     """The ways to give each variable a partner with its ranges; first those that keep the most names."""
 
     def extended(ours: Sequence[Variable], theirs: Sequence[Variable]) -> Iterator[Pairing]:
@@ -146,7 +146,7 @@ def _pairings(claimed: Form, derived: Form) -> list[Pairing]:
                 for rest in extended(ours[1:], [each for each in theirs if each is not other]):
                     yield ((ours[0], other, view), *rest)
 
-    def shapes(form: Form) -> list[list[str]]:
+    def shapes(form: StandardForm) -> list[list[str]]:
         return sorted(sorted(count.key for count in each.views[0].counts) for each in form.variables)
 
     if shapes(claimed) != shapes(derived):
@@ -154,7 +154,9 @@ def _pairings(claimed: Form, derived: Form) -> list[Pairing]:
     return list(itertools.islice(extended(claimed.variables, derived.variables), MAX_PAIRINGS))
 
 
-def _descent(viewpoint: Viewpoint, derived: Form, pairing: Pairing, gone: Gone = ((), ())) -> Iterator[Match]:
+def _descent(
+    consequences: Consequences, derived: StandardForm, pairing: Pairing, gone: Gone = ((), ())
+) -> Iterator[Match]:
     """The plain renaming, the likeliest guess, and then one variable's guess at a time while that helps."""
     seen: set[tuple[Tie, ...]] = set()
 
@@ -162,12 +164,12 @@ def _descent(viewpoint: Viewpoint, derived: Form, pairing: Pairing, gone: Gone =
         if tuple(ties) in seen or (found := points(ties)) is None:
             return None
         seen.add(tuple(ties))
-        return Match(viewpoint, derived, ties, *found, *gone)
+        return Match(consequences, derived, ties, *found, *gone)
 
     if (best := tried([Tie(*each) for each in pairing])) is None:
         return
     yield best
-    options = [guesses(Clues(viewpoint.form, ours), Clues(derived, theirs), view) for ours, theirs, view in pairing]
+    options = [guesses(Clues(consequences.form, ours), Clues(derived, theirs), view) for ours, theirs, view in pairing]
     if match := tried([each[0] for each in options]):
         yield match
         best = min(best, match, key=lambda each: each.distance)

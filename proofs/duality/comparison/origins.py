@@ -6,32 +6,32 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from proofs.duality import goals
-from proofs.duality.comparison.forms import Form, rows_of
-from proofs.duality.comparison.rows import Row
-from proofs.duality.comparison.viewpoint import Viewpoint
 from proofs.duality.composite.splitting import Side
 from proofs.duality.dual import Derivation
+from proofs.duality.elimination.consequences import Consequences
+from proofs.duality.elimination.constraints import IndexedRelation
+from proofs.duality.elimination.standard_form import StandardForm, rows_of
 from proofs.duality.results import Multiplier
 from proofs.language.syntax import Constraint, Expr, Name, Prose
 from proofs.language.trees import free_names
 
 
-def origin(row: Row, derived: Derivation, root: Form) -> Prose:
+def origin(row: IndexedRelation, derived: Derivation, root: StandardForm) -> Prose:
     """A clause such as "it comes from beta0", for a row of the derived dual as it is printed; or nothing."""
-    viewpoint, twins = Viewpoint(root), {x: goals.twin(x) for x in root.typed.variables}
-    wanted = {reading.key for reading in viewpoint.readings(row.at(twins))}
+    consequences, twins = Consequences(root), {x: goals.twin(x) for x in root.typed.variables}
+    wanted = {reading.key for reading in consequences.readings(row.at(twins))}
     environment = goals.program(derived.function.problem).environment
     for constraint, clause in _conditions(derived):
         for own in rows_of(constraint, environment):
             for step in derived.simplifications:
                 own = own.at(step.point)
-            if next(viewpoint.readings(own.at(twins))).key in wanted:
+            if next(consequences.readings(own.at(twins))).key in wanted:
                 return clause
     return ()
 
 
 def _conditions(derived: Derivation) -> Iterator[tuple[Constraint, Prose]]:
-    for block in derived.function.elimination.blocks:
+    for block in derived.function.minimisation.blocks:
         yield from ((constraint, _from_variable(block.names[0], derived)) for constraint in block.constraints)
     signed = (each for each in derived.lagrangian.multipliers if not each.equality)
     for multiplier, sign in zip(signed, derived.lagrangian.signs, strict=True):

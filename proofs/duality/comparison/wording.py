@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from proofs.duality import goals
-from proofs.duality.cells import whole
-from proofs.duality.comparison.forms import Point
 from proofs.duality.comparison.matching import Match
-from proofs.duality.comparison.rows import Row
-from proofs.duality.comparison.scaling import Scaler, pivot, positive_part
+from proofs.duality.elimination.constraints import IndexedRelation
+from proofs.duality.elimination.scaling import Scaler, pivot, positive_part
+from proofs.duality.elimination.standard_form import Point
+from proofs.duality.segments import whole
 from proofs.kernel import ONE, Term, substitute
 from proofs.language import build
 from proofs.language.lowering import Interval
@@ -36,13 +36,13 @@ class Translation:
     def expression(self, term: Term) -> Expr:
         return read_term(self.plain(term), self.match.claimed.typed.environment)
 
-    def derived_row(self, row: Row) -> Row:
+    def derived_row(self, row: IndexedRelation) -> IndexedRelation:
         """A row of the derived dual as it is printed, in the variables of the claimed form."""
         twins: Point = {x: goals.twin(x) for x in self.match.derived.typed.variables}
         term = self.match.derived.from_typed(substitute(row.term, twins))
-        return Row(row.intervals, substitute(term, self.match.forth), row.sign)
+        return IndexedRelation(row.intervals, substitute(term, self.match.forth), row.sign)
 
-    def constraint(self, row: Row) -> Constraint:
+    def constraint(self, row: IndexedRelation) -> Constraint:
         """A rescaled variable is freed of its factor again."""
         term, local = self.plain(row.term, row.intervals), inside(row.intervals, self.match.claimed.setting)
         if any(tie.scale not in (ONE, -ONE) for tie in self.match.ties):
@@ -53,13 +53,13 @@ class Translation:
         """Each variable of the derived dual, in terms of the claimed ones."""
         environment = self.match.claimed.typed.environment
         for declaration in derived.variables:
-            cell = whole(declaration, environment)
-            value = self.plain(self.derived_row(Row(cell.box, cell.general, "=")).term, cell.box)
-            frame = cell.frame.fitting(value)
-            indices = [each.index for each in frame.ranges]
+            segment = whole(declaration, environment)
+            value = self.plain(self.derived_row(IndexedRelation(segment.box, segment.general, "=")).term, segment.box)
+            indexing = segment.indexing.fitting(value)
+            indices = [each.index for each in indexing.ranges]
             entry = build.subscript(declaration.name, *indices[: len(declaration.ranges)])
             entry = build.subscript(entry, *indices[len(declaration.ranges) :])
-            yield Value(entry, frame.read(value), frame.ranges, value == cell.general)
+            yield Value(entry, indexing.read(value), indexing.ranges, value == segment.general)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from proofs.duality.composite.splitting import Piece
 from proofs.duality.composite.templates import Arguments, axis_of, fill, fill_expression
 from proofs.duality.composite.tidying import cancelled, entry_of, opposite, tidy_comparison
 from proofs.duality.composite.uses import unshadowed
-from proofs.duality.reasoning import gathered
+from proofs.duality.proof_steps import gathered
 from proofs.functions.record import SLOPES, Conjugate, Function
 from proofs.kernel import (
     Formula,

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import reduce
 
-from proofs.duality.blocks import Chord
 from proofs.duality.composite.conjugates import Summand
 from proofs.duality.composite.lemmas.chords import chord
 from proofs.duality.composite.lemmas.symbols import at_values, p, u
 from proofs.duality.composite.splitting import Piece
-from proofs.duality.reasoning import combination, for_each_of, gathered, summed_up
+from proofs.duality.minimisation.results import Chord
+from proofs.duality.proof_steps import combination, for_each_of, gathered, summed_up
 from proofs.functions.piecewise import ABS
 from proofs.functions.powers import ABS_PLUS_SQUARE
 from proofs.kernel import (

@@ -19,9 +19,9 @@ from proofs.duality.composite.places import Place
 from proofs.duality.composite.respelling import respelled
 from proofs.duality.composite.splitting import Link, Side, Site, Split
 from proofs.duality.composite.templates import Arguments, fill, fill_expression
-from proofs.duality.reasoning import equal, for_each_of, gathered, summed_up
+from proofs.duality.proof_steps import equal, for_each_of, gathered, summed_up
 from proofs.duality.results import Step
-from proofs.duality.transfer import no_better_by
+from proofs.duality.same_value import no_better_by
 from proofs.kernel import (
     Formula,
     Junction,

@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from proofs.duality.blocks import Minimum, greatest_bound
 from proofs.duality.composite.conjugates import Summand
 from proofs.duality.composite.convexity import convexity
 from proofs.duality.composite.lemmas.board import Board
@@ -18,7 +17,8 @@ from proofs.duality.composite.splitting import Piece
 from proofs.duality.composite.subgradients import optimality
 from proofs.duality.composite.tidying import sum_of
 from proofs.duality.composite.uses import degree
-from proofs.duality.reasoning import equal, gathered, summed_up, total
+from proofs.duality.minimisation.results import Minimum, greatest_bound
+from proofs.duality.proof_steps import equal, gathered, summed_up, total
 from proofs.functions.spelling import summands
 from proofs.kernel import (
     FALSE,

@@ -11,9 +11,9 @@ from proofs.duality import goals
 from proofs.duality.composite.places import Place
 from proofs.duality.composite.respelling import by_expansion
 from proofs.duality.composite.uses import Use, degree, unshadowed, uses_in
-from proofs.duality.reasoning import instantiated
+from proofs.duality.proof_steps import instantiated
 from proofs.duality.results import Step
-from proofs.duality.transfer import no_better_by
+from proofs.duality.same_value import no_better_by
 from proofs.functions.exponential import EXP
 from proofs.functions.spelling import Context as Reader
 from proofs.functions.spelling import product_of

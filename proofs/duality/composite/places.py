@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from proofs.duality.reasoning import for_each_of
+from proofs.duality.proof_steps import for_each_of
 from proofs.kernel import Formula, Term, Theorem, assume, conjuncts, specialise, weaken, within
 from proofs.language.lowering import Environment, Interval, for_all, hypotheses, lower, lower_statement
 from proofs.language.shapes import Shape, shape_of

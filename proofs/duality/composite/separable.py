@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from proofs.duality.composite.lemmas.board import Board
 from proofs.duality.composite.places import Place
-from proofs.duality.reasoning import for_each_of, instantiated, total
+from proofs.duality.proof_steps import for_each_of, instantiated, total
 from proofs.kernel import (
     Formula,
     Symbol,

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from proofs.duality.blocks import Optimality
 from proofs.duality.composite.conjugates import Summand
 from proofs.duality.composite.lemmas.symbols import case_text
 from proofs.duality.composite.lemmas.theorems import fenchel_young, subgradient
 from proofs.duality.composite.tidying import settled
-from proofs.duality.reasoning import each_at_most, gathered, total
+from proofs.duality.minimisation.results import Optimality
+from proofs.duality.proof_steps import each_at_most, gathered, total
 from proofs.kernel import Term, Theorem, all_of, assume, combine, conjoin, conjunct, discharge, ge, le
 from proofs.language.build import forall
 from proofs.language.syntax import Statement

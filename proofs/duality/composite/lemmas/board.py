@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
 
-from proofs.duality.reasoning import each_at_most, for_each_of, total
+from proofs.duality.proof_steps import each_at_most, for_each_of, total
 from proofs.kernel import (
     Formula,
     KernelError,

@@ -7,7 +7,7 @@ from functools import partial
 
 from proofs.duality.composite.lemmas.board import Board, Ranges
 from proofs.duality.composite.lemmas.symbols import ENTRIES, SS, US, At, K, Script, Steps, c, k, n, r, s, total, u, v, w
-from proofs.duality.reasoning import root_of_zero
+from proofs.duality.proof_steps import root_of_zero
 from proofs.functions import norms, piecewise
 from proofs.kernel import (
     ZERO,

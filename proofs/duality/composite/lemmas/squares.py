@@ -8,7 +8,7 @@ from proofs.duality.composite.lemmas.board import Board
 from proofs.duality.composite.lemmas.exponential import without_weight
 from proofs.duality.composite.lemmas.norms import magnitude, root, roots_in_order, squares_in_order, vector
 from proofs.duality.composite.lemmas.symbols import ENTRIES, SS, US, At, K, Script, c, k, n, p, s, total, u, v, w
-from proofs.duality.reasoning import root_of_zero
+from proofs.duality.proof_steps import root_of_zero
 from proofs.functions import powers
 from proofs.kernel import (
     Symbol,

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from proofs.duality.comparison import laws
-from proofs.duality.comparison.forms import Form, Move, carried_by
-from proofs.duality.comparison.rows import AXES, Row
+from proofs.duality.elimination import scaling_laws
+from proofs.duality.elimination.constraints import AXES, IndexedRelation
+from proofs.duality.elimination.standard_form import Move, StandardForm, carried_by
 from proofs.kernel import ONE, Atom, Call, Fold, Term, Theorem, combine, fresh, ge, gt, product
 from proofs.tactics import Context, Unproved, by_cases, certify, contradiction, evident
 from proofs.tactics.binders import inside
@@ -22,13 +22,13 @@ MAX_OPENINGS = 24
 class _Opening:
     """Both proofs are between relations at the rows' own indices; `back` is given the parts' formulas."""
 
-    row: Row
-    parts: Sequence[Row]
+    row: IndexedRelation
+    parts: Sequence[IndexedRelation]
     forth: Callable[[Theorem], Sequence[Theorem]]
     back: Callable[[Sequence[Theorem]], Theorem]
 
 
-def opened(form: Form) -> Form:
+def opened(form: StandardForm) -> StandardForm:
     openings, rows, pending = list[_Opening](), [], list(reversed(form.rows))
     while pending:
         row = pending.pop()
@@ -40,14 +40,14 @@ def opened(form: Form) -> Form:
     if not openings:
         return form
 
-    def forth(after: Form) -> Theorem:
+    def forth(after: StandardForm) -> Theorem:
         known = {each: form.stated(each) for each in (*(row.formula for row in form.rows), *form.others)}
         for each in openings:
             whole = each.row.instance(known[each.row.formula], {}, inside(each.row.intervals, form.setting))
             known |= {part.formula: part.closed(t) for part, t in zip(each.parts, each.forth(whole), strict=True)}
         return carried_by(form, after, {}, list(known.values()))
 
-    def back(after: Form) -> Theorem:
+    def back(after: StandardForm) -> Theorem:
         known = {each: after.stated(each) for each in (*(row.formula for row in after.rows), *after.others)}
         for each in reversed(openings):
             known[each.row.formula] = each.row.closed(each.back([known[part.formula] for part in each.parts]))
@@ -56,7 +56,7 @@ def opened(form: Form) -> Form:
     return replace(form, rows=tuple(rows), move=Move(form, {}, {}, forth, back))
 
 
-def _opening(row: Row, form: Form) -> _Opening | None:
+def _opening(row: IndexedRelation, form: StandardForm) -> _Opening | None:
     """For a row `room - weight*atom >= 0` with a positive weight."""
     local = inside(row.intervals, form.setting)
     for atom in row.term.atoms if row.sign == ">=" else ():
@@ -77,11 +77,11 @@ def _opening(row: Row, form: Form) -> _Opening | None:
     return None
 
 
-def _with(row: Row, atom: Atom, weight: Term, piece: Term) -> Row:
+def _with(row: IndexedRelation, atom: Atom, weight: Term, piece: Term) -> IndexedRelation:
     return replace(row, term=row.term + weight * (atom.term - piece))
 
 
-def _of_cases(row: Row, atom: Call, weight: Term, local: Context) -> _Opening:
+def _of_cases(row: IndexedRelation, atom: Call, weight: Term, local: Context) -> _Opening:
     pieces = atom.arguments if atom.function == "max" else (atom.arguments[0], -atom.arguments[0])
     parts = [_with(row, atom, weight, piece) for piece in pieces]
 
@@ -105,25 +105,25 @@ def _of_cases(row: Row, atom: Call, weight: Term, local: Context) -> _Opening:
     return _Opening(row, parts, forth, back)
 
 
-def _of_greatest(row: Row, atom: Fold, weight: Term, local: Context) -> _Opening:
+def _of_greatest(row: IndexedRelation, atom: Fold, weight: Term, local: Context) -> _Opening:
     k = fresh("k")
     axis = (k, ONE, atom.counts[0])
     part = replace(_with(row, atom, weight, atom.at(k())), intervals=(*row.intervals, axis))
 
     def forth(whole: Theorem) -> list[Theorem]:
         inner = inside([axis], local)
-        return [certify(part.relation, [(1, whole), (weight, laws.below_maximum(atom, k(), inner))], inner)]
+        return [certify(part.relation, [(1, whole), (weight, scaling_laws.below_maximum(atom, k(), inner))], inner)]
 
     def back(known: Sequence[Theorem]) -> Theorem:
         def there(at: Term, attained: Theorem, inner: Context) -> Theorem:
             return combine(row.relation, [(1, part.instance(known[0], {k: at}, inner)), (-weight, attained)])
 
-        return laws.where_attained(atom, local, there)
+        return scaling_laws.where_attained(atom, local, there)
 
     return _Opening(row, [part], forth, back)
 
 
-def _of_root(row: Row, atom: Call, weight: Term, local: Context) -> _Opening:
+def _of_root(row: IndexedRelation, atom: Call, weight: Term, local: Context) -> _Opening:
     room, length = row.term + weight * atom.term, weight * atom.term
     part = replace(row, term=room**2 - weight**2 * atom.arguments[0])
 

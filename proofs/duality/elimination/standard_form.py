@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from proofs.duality import goals
-from proofs.duality.cells import whole
-from proofs.duality.comparison.rows import Row, Source, Variable
 from proofs.duality.composite.domains import implied_domain
-from proofs.duality.reasoning import gathered
-from proofs.duality.transfer import no_better_at
+from proofs.duality.elimination.constraints import IndexedRelation, Source, Variable
+from proofs.duality.proof_steps import gathered
+from proofs.duality.same_value import no_better_at
+from proofs.duality.segments import whole
 from proofs.kernel import (
     Formula,
     Symbol,
@@ -44,24 +44,24 @@ Point = Mapping[Symbol, Value]
 class Move:
     """How a form came from the one before. Each theorem is made only when it is asked for."""
 
-    before: Form
+    before: StandardForm
     forth: Point
     """The new variables in terms of the old."""
     back: Point
-    prove_forth: Callable[[Form], Theorem]
+    prove_forth: Callable[[StandardForm], Theorem]
     """Given the new form, that the old one's optimal value is no better."""
-    prove_back: Callable[[Form], Theorem]
+    prove_back: Callable[[StandardForm], Theorem]
 
 
 @dataclass(frozen=True, eq=False)
-class Form:
+class StandardForm:
     typed: goals.Program
     """The problem that it came from."""
     setting: Context
     variables: tuple[Variable, ...]
     terms: tuple[tuple[Expr, Term], ...]
     """Each term of the objective as it was typed, and what has become of it."""
-    rows: tuple[Row, ...]
+    rows: tuple[IndexedRelation, ...]
     others: tuple[Formula, ...]
     """The conditions of a domain that are not comparisons."""
     move: Move | None = field(default=None, repr=False)
@@ -81,7 +81,7 @@ class Form:
         return replace(self.typed, variables=variables, objective=self.objective, feasible=feasible)
 
     @property
-    def lineage(self) -> list[Form]:
+    def lineage(self) -> list[StandardForm]:
         """From the form as it was typed to this one."""
         return [*(self.move.before.lineage if self.move else ()), self]
 
@@ -99,9 +99,9 @@ class Form:
             term = substitute(term, form.move.back if form.move else {})
         return term
 
-    def at(self, point: Point, variables: Sequence[Variable]) -> Form:
+    def at(self, point: Point, variables: Sequence[Variable]) -> StandardForm:
         """The same problem in other variables. It is tied to no form before it."""
-        return Form(
+        return StandardForm(
             self.typed,
             self.setting,
             tuple(variables),
@@ -115,22 +115,22 @@ class Form:
         return conjunct(assume(self.program.feasible), formula)
 
 
-def form_of(problem: Problem, setting: Context, names: Mapping[Symbol, Symbol]) -> Form:
+def form_of(problem: Problem, setting: Context, names: Mapping[Symbol, Symbol]) -> StandardForm:
     """The problem with a row for each link of a constraint, and its variables under other `names`."""
     program = goals.program(problem)
     environment = program.environment
     rows = [row for constraint in problem.constraints for row in rows_of(constraint, environment)]
     domain = [each for statement in implied_domain(problem) for each in _conditions(statement, environment, ())]
-    cells = [whole(declaration, environment) for declaration in problem.variables]
-    plain = Form(
+    segments = [whole(declaration, environment) for declaration in problem.variables]
+    plain = StandardForm(
         program,
         setting,
         (),
         tuple((tree, lower(tree, environment)) for tree in _terms(problem.objective)),
-        (*rows, *(each for each in domain if isinstance(each, Row))),
-        tuple(each for each in domain if not isinstance(each, Row)),
+        (*rows, *(each for each in domain if isinstance(each, IndexedRelation))),
+        tuple(each for each in domain if not isinstance(each, IndexedRelation)),
     )
-    return plain.at(names, [Variable(names.get(cell.symbol, cell.symbol), cell.box) for cell in cells])
+    return plain.at(names, [Variable(names.get(segment.symbol, segment.symbol), segment.box) for segment in segments])
 
 
 def _terms(expr: Expr) -> list[Expr]:
@@ -139,22 +139,24 @@ def _terms(expr: Expr) -> list[Expr]:
     return [each for term in expr.terms for each in _terms(term)] if isinstance(expr, Add) else [expr]
 
 
-def rows_of(constraint: Constraint, environment: Environment) -> Iterator[Row]:
+def rows_of(constraint: Constraint, environment: Environment) -> Iterator[IndexedRelation]:
     inner, intervals = environment.open(constraint.ranges)
     for link in build.links(constraint.comparison):
         row = _row(link, inner, tuple(intervals))
         yield replace(row, source=Source(constraint, Constraint(link, constraint.ranges), row))
 
 
-def _row(link: Comparison, environment: Environment, around: tuple[Interval, ...]) -> Row:
+def _row(link: Comparison, environment: Environment, around: tuple[Interval, ...]) -> IndexedRelation:
     (sign,), (left, right) = link.relations, link.operands
     axes, term = lower_tensor(Add((left, Negate(right))), environment).open()
     if sign == "<=" or sign == "<":
-        return Row((*around, *axes), -term, ">=" if sign == "<=" else ">")
-    return Row((*around, *axes), term, sign)
+        return IndexedRelation((*around, *axes), -term, ">=" if sign == "<=" else ">")
+    return IndexedRelation((*around, *axes), term, sign)
 
 
-def _conditions(statement: Statement, environment: Environment, around: tuple[Interval, ...]) -> list[Row | Formula]:
+def _conditions(
+    statement: Statement, environment: Environment, around: tuple[Interval, ...]
+) -> list[IndexedRelation | Formula]:
     match statement:
         case Quantified("forall", (Range() as first, *others), body):
             inner, intervals = environment.open([first])
@@ -164,13 +166,15 @@ def _conditions(statement: Statement, environment: Environment, around: tuple[In
     return [for_all(around, lower_statement(statement, environment))]
 
 
-def renamed(form: Form, first: goals.Program, second: goals.Program) -> Theorem:
+def renamed(form: StandardForm, first: goals.Program, second: goals.Program) -> Theorem:
     """That `first` is no better than `second`, where one is the problem as typed and the other its form."""
     point = dict(zip(second.variables, first.variables, strict=True))
     return no_better_at(first, second, point, form.setting, gathered, prove)
 
 
-def carried_by(form: Form, other: Form, point: Point, facts: Sequence[Theorem], gain: Theorem | None = None) -> Theorem:
+def carried_by(
+    form: StandardForm, other: StandardForm, point: Point, facts: Sequence[Theorem], gain: Theorem | None = None
+) -> Theorem:
     """That `form` is no better than `other`, from the other's conditions at the point and the gain there."""
 
     def feasible(goal: Formula, _: Context) -> Theorem:

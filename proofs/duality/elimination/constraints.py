@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from proofs.duality.calculus import holding, linear_in
-from proofs.duality.reasoning import at_indices, for_each_of, indices_of
+from proofs.duality.proof_steps import at_indices, for_each_of, indices_of
+from proofs.duality.terms import holding, linear_in
 from proofs.kernel import (
     ONE,
     Entry,
@@ -83,11 +83,11 @@ class Source:
 
     whole: Constraint
     link: Constraint
-    row: Row
+    row: IndexedRelation
 
 
 @dataclass(frozen=True, eq=False)
-class Row:
+class IndexedRelation:
     """`term >= 0`, or another sign, for all indices in the intervals. One of a function's domain has no source."""
 
     intervals: tuple[Interval, ...]
@@ -107,7 +107,7 @@ class Row:
     def views(self) -> tuple[View, ...]:
         return tuple(views_of(self.intervals))
 
-    def at(self, point: Mapping[Symbol, Value]) -> Row:
+    def at(self, point: Mapping[Symbol, Value]) -> IndexedRelation:
         return self if self.term.free.isdisjoint(point) else replace(self, term=substitute(self.term, point))
 
     def instance(self, theorem: Theorem, values: Mapping[Symbol, Term], context: Context) -> Theorem:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from proofs.duality import goals
-from proofs.duality.reasoning import gathered, summed_up
+from proofs.duality.proof_steps import gathered, summed_up
 from proofs.kernel import (
     Formula,
     Symbol,

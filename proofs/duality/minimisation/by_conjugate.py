@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from proofs.duality.blocks import Block, Minimum
-from proofs.duality.calculus import derivative, holding, of_degree
-from proofs.duality.cells import divide, whole
 from proofs.duality.composite.splitting import Piece
 from proofs.duality.lagrangian import Lagrangian
+from proofs.duality.minimisation.results import Block, Minimum
 from proofs.duality.refusals import checked
+from proofs.duality.segments import segmented, whole
+from proofs.duality.terms import derivative, holding, of_degree
 from proofs.kernel import (
     TRUE,
     ZERO,
@@ -33,17 +33,17 @@ from proofs.tactics.logic import clash, generalise_all
 
 def slope_of(variable: Declaration, lagrangian: Lagrangian) -> Expr | None:
     """The coefficient of the variable's general member, or `None` where no one formula gives it."""
-    cell = whole(variable, lagrangian.environment)
-    linear = of_degree(holding(lagrangian.term, [cell.symbol]), lagrangian.primal.variables, 1)
-    if divide(linear, [cell], lagrangian.context).originals:
+    segment = whole(variable, lagrangian.environment)
+    linear = of_degree(holding(lagrangian.term, [segment.symbol]), lagrangian.primal.variables, 1)
+    if segmented(linear, [segment], lagrangian.context).originals:
         return None
     environment, context = lagrangian.environment, lagrangian.context
-    for range_, (index, _, _) in zip(variable.ranges, cell.box, strict=False):
+    for range_, (index, _, _) in zip(variable.ranges, segment.box, strict=False):
         environment = environment.bind(range_, index)
-    for index, low, high in cell.box:
+    for index, low, high in segment.box:
         context = context.within(index, low, high)
-    slope = derivative(linear, cell.symbol, [index() for index, _, _ in cell.box], context)
-    tree = read_tensor(slope, cell.box[len(variable.ranges) :], environment)
+    slope = derivative(linear, segment.symbol, [index() for index, _, _ in segment.box], context)
+    tree = read_tensor(slope, segment.box[len(variable.ranges) :], environment)
     return None if any(isinstance(node, Conditional) for node in walk(tree)) else tree
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from proofs.duality.reasoning import total
+from proofs.duality.proof_steps import total
 from proofs.kernel import ZERO, Term
 from proofs.language import build
 from proofs.language.lowering import Environment, Interval, lower
@@ -19,7 +19,7 @@ N = TypeVar("N", bound=Node)
 
 
 @dataclass(frozen=True)
-class Frame:
+class Indexing:
     """Ranges with named indices, and perhaps one more axis along which a term is read as a vector."""
 
     environment: Environment
@@ -31,22 +31,22 @@ class Frame:
     def intervals(self) -> tuple[Interval, ...]:
         return self.named if self.axis is None else (*self.named, self.axis)
 
-    def naming(self, interval: Interval, preferred: str | None = None) -> Frame:
+    def naming(self, interval: Interval, preferred: str | None = None) -> Indexing:
         """With one more named index, and no axis."""
         index, low, high = interval
         ends, declared = (self.scalar(low), self.scalar(high)), self.environment.scope.declarations.values()
         usual = [each.index for declaration in declared for each in declaration.ranges if (each.low, each.high) == ends]
         range_ = Range(fresh_index(self.environment.values, [preferred] if preferred else [*usual, *"jk"]), *ends)
-        return Frame(self.environment.bind(range_, index), (*self.ranges, range_), (*self.named, interval))
+        return Indexing(self.environment.bind(range_, index), (*self.ranges, range_), (*self.named, interval))
 
-    def along(self, axis: Interval) -> Frame:
-        return Frame(self.environment, self.ranges, self.named, axis)
+    def along(self, axis: Interval) -> Indexing:
+        return Indexing(self.environment, self.ranges, self.named, axis)
 
-    def entrywise(self) -> Frame:
+    def entrywise(self) -> Indexing:
         return self if self.axis is None else self.naming(self.axis)
 
-    def fitting(self, *terms: Term) -> Frame:
-        """The frame itself if each term reads well as a vector, and else the one that names every index."""
+    def fitting(self, *terms: Term) -> Indexing:
+        """The indexing itself if each term reads well as a vector, and else the one that names every index."""
         if self.axis is None or all(is_plain(self.read(term)) for term in terms):
             return self
         return self.entrywise()
@@ -64,13 +64,13 @@ class Frame:
     def constraint(self, terms: Sequence[Term], relation: Relation) -> Constraint:
         """The chain of the terms, with one relation between each two."""
         varying = [term for term in terms if self.axis and self.axis[0] in term.free]
-        frame = self.fitting(*varying)
-        sides = [frame.side(term) for term in terms]
-        if frame.axis and not varying:
+        indexing = self.fitting(*varying)
+        sides = [indexing.side(term) for term in terms]
+        if indexing.axis and not varying:
             position = next((k for k, term in enumerate(terms) if term != ZERO), 0)
-            sides[position] = frame.read(terms[position])
+            sides[position] = indexing.read(terms[position])
         chain: list[Expr | Relation] = [part for side in sides for part in (relation, side)]
-        return Constraint(build.compare(*chain[1:]), frame.ranges)
+        return Constraint(build.compare(*chain[1:]), indexing.ranges)
 
     def squared(self, expr: Expr) -> Expr:
         return build.power(expr if self.axis is None else Norm(expr), 2)

@@ -6,8 +6,8 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 
-from proofs.duality.calculus import holding
-from proofs.duality.comparison import laws
+from proofs.duality.elimination import scaling_laws
+from proofs.duality.terms import holding
 from proofs.kernel import (
     ONE,
     Atom,
@@ -91,13 +91,15 @@ class Scaler(Simplifier):
     def _by_law(self, atom: Call, monomial: Monomial, context: Context) -> Reduction | None:
         own, (first, *others) = ((atom, 1),), atom.arguments
         if atom.function == "max":
-            return own, laws.MAX_AS_ABS.at(context, first, *others)
+            return own, scaling_laws.MAX_AS_ABS.at(context, first, *others)
         if atom.function == "delta":
             left = times(own, leading(holding(first, self.variables) if first.free & self.variables else first)[0])
             if quotient(monomial, left) is not None:
-                return left, laws.ZERO_AT_DELTA.at(context, first)
+                return left, scaling_laws.ZERO_AT_DELTA.at(context, first)
         if atom.function in ("abs", "inv") and len(first.atoms) == 1 and evident(eq(first**2, 1), context):
-            return own, (laws.ABS_OF_UNIT if atom.function == "abs" else laws.INVERSE_OF_UNIT).at(context, first)
+            return own, (scaling_laws.ABS_OF_UNIT if atom.function == "abs" else scaling_laws.INVERSE_OF_UNIT).at(
+                context, first
+            )
         if atom.function not in ("abs", "inv", "sqrt", "log", "pow"):
             return None
         factor = pivot(first, self.variables, context)
@@ -113,11 +115,15 @@ class Scaler(Simplifier):
         rest = simplify(first / factor, context).after
         same = identity(first, factor * rest, context)
         if atom.function == "inv":
-            return own, laws.INVERSE_OF_PRODUCT.at(context.knowing(same), factor, rest, first)
-        law = {"abs": laws.ABS_OF_PRODUCT, "sqrt": laws.ROOT_OF_PRODUCT, "log": laws.LOG_OF_PRODUCT}
+            return own, scaling_laws.INVERSE_OF_PRODUCT.at(context.knowing(same), factor, rest, first)
+        law = {
+            "abs": scaling_laws.ABS_OF_PRODUCT,
+            "sqrt": scaling_laws.ROOT_OF_PRODUCT,
+            "log": scaling_laws.LOG_OF_PRODUCT,
+        }
         parts = [
             equal_images(lambda hole: call(atom.function, hole, *others), first, factor * rest, same),
-            law.get(atom.function, laws.POWER_OF_PRODUCT).at(context, factor, rest, *others),
+            law.get(atom.function, scaling_laws.POWER_OF_PRODUCT).at(context, factor, rest, *others),
         ]
         return own, combine(eq(add(map(term_of, parts))), [(1, part) for part in parts])
 
@@ -139,10 +145,10 @@ class Scaler(Simplifier):
 
         def at_most(small: Fold, a: Term, large: Fold, b: Term) -> Theorem:
             def there(k: Term, attained: Theorem, local: Context) -> Theorem:
-                parts = [(-a, attained), (b, laws.below_maximum(large, k, local))]
+                parts = [(-a, attained), (b, scaling_laws.below_maximum(large, k, local))]
                 return certify(ge(b * large.term, a * small.term), parts, local)
 
-            return laws.where_attained(small, context, there)
+            return scaling_laws.where_attained(small, context, there)
 
         return antisymmetry(at_most(plain, factor, atom, ONE), at_most(atom, ONE, plain, factor))
 

@@ -7,13 +7,13 @@ from fractions import Fraction
 from typing import TypeVar, cast
 
 from proofs import kernel
-from proofs.duality.calculus import holding, of_degree
-from proofs.duality.cells import Cell, whole
+from proofs.duality.double_sums import factors
 from proofs.duality.dual import derivation
 from proofs.duality.gram import ExposedError, paired
 from proofs.duality.lagrangian import Lagrangian
 from proofs.duality.results import Dual
-from proofs.duality.textbook import factors
+from proofs.duality.segments import Segment, whole
+from proofs.duality.terms import holding, of_degree
 from proofs.kernel import Entry, Symbol, Term, degree
 from proofs.language import build
 from proofs.language.lowering import Environment, lower, lower_tensor, symbol_of
@@ -56,7 +56,7 @@ def decisions(dual: Dual, features: Sequence[Declaration], kernel_name: str) -> 
             yield build.forall(formula.ranges, build.compare(fitted, "=", shown))
 
 
-def _fitted(weights: Cell, features: Sequence[Declaration], point: Expr, lagrangian: Lagrangian) -> Expr:
+def _fitted(weights: Segment, features: Sequence[Declaration], point: Expr, lagrangian: Lagrangian) -> Expr:
     member, vectors = build.member(weights.declaration), frozenset(map(symbol_of, features))
     rows = [
         row.function for row in lagrangian.rows if weights.symbol in row.function.free and row.function.free & vectors

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from proofs.duality import goals
-from proofs.duality.elimination import Elimination
 from proofs.duality.lagrangian import Lagrangian
+from proofs.duality.minimisation.by_variable import Minimisation
 from proofs.duality.multipliers import pairing
-from proofs.duality.reasoning import equal, gathered, relieved, summed_up
+from proofs.duality.proof_steps import equal, gathered, relieved, summed_up
 from proofs.kernel import (
     Entry,
     Formula,
@@ -40,7 +40,7 @@ from proofs.tactics.logic import clash, generalise_all, specialise_all
 
 @dataclass(frozen=True)
 class DualFunction:
-    elimination: Elimination
+    minimisation: Minimisation
     problem: Problem
     gaps: tuple[Expr, ...]
     """Terms that are not negative, and add up to how far the primal objective is from the dual one."""
@@ -51,7 +51,7 @@ class DualFunction:
 
     @property
     def lagrangian(self) -> Lagrangian:
-        return self.elimination.lagrangian
+        return self.minimisation.lagrangian
 
     @cached_property
     def saddle(self) -> goals.Saddle:
@@ -59,7 +59,7 @@ class DualFunction:
 
     @property
     def environment(self) -> Environment:
-        return self.elimination.kept.environment if self.elimination.kept else self.lagrangian.environment
+        return self.minimisation.kept.environment if self.minimisation.kept else self.lagrangian.environment
 
     @cached_property
     def feasible(self) -> Context:
@@ -68,7 +68,7 @@ class DualFunction:
 
     def under_feasibility(self, theorem: Theorem) -> Theorem:
         """The theorem, resting on the dual's constraints in place of the signs and the conditions of blocks."""
-        return relieved(theorem, [*self.elimination.assumed, *self.lagrangian.sign_formulas], self.feasible)
+        return relieved(theorem, [*self.minimisation.assumed, *self.lagrangian.sign_formulas], self.feasible)
 
     def restated(self, theorem: Theorem, goal: Formula, context: Context) -> Theorem:
         """A comparison in the form that the printed trees give it."""
@@ -81,8 +81,8 @@ class DualFunction:
         """The Lagrangian is at least the dual objective, assuming the dual's constraints and the primal's domain."""
         saddle, lagrangian = self.saddle, self.lagrangian
         goal = ge(lagrangian.term - saddle.primal.sign * saddle.dual.objective)
-        theorem = self.under_feasibility(self.restated(self.elimination.lower_bound(), goal, lagrangian.context))
-        domains = [minimum.domain for minimum in self.elimination.minima]
+        theorem = self.under_feasibility(self.restated(self.minimisation.lower_bound(), goal, lagrangian.context))
+        domains = [minimum.domain for minimum in self.minimisation.minima]
         return relieved(theorem, domains, lagrangian.setting.assuming(saddle.primal.domain))
 
     def lower_bound(self) -> Theorem:
@@ -91,11 +91,11 @@ class DualFunction:
         return discharge(self.saddle.dual.feasible, generalise_all(primal.variables, within))
 
     def infimum(self) -> Theorem:
-        saddle, lagrangian, kept, c = self.saddle, self.lagrangian, self.elimination.kept, fresh("c", "real")
+        saddle, lagrangian, kept, c = self.saddle, self.lagrangian, self.minimisation.kept, fresh("c", "real")
         primal, everywhere = saddle.primal, assume(saddle.above(c()))
-        domains = lagrangian.setting.assuming(*(minimum.domain for minimum in self.elimination.minima))
+        domains = lagrangian.setting.assuming(*(minimum.domain for minimum in self.minimisation.minima))
         bounded = apply(specialise_all(everywhere, primal.variables), gathered(primal.domain, domains))
-        held, bounded, before = self.elimination.greatest(bounded)
+        held, bounded, before = self.minimisation.greatest(bounded)
         reached = self.restated(bounded, ge(primal.sign * (saddle.dual.objective - c())), lagrangian.context)
         both = conjoin(gathered(saddle.dual.feasible, lagrangian.context.knowing(*held)), reached)
         theorem = witness(exists(saddle.kept, both.conclusion), saddle.kept, lambda _: both) if kept else both
@@ -120,7 +120,7 @@ class DualFunction:
         saddle = self.saddle
         difference = saddle.primal.sign * (saddle.primal.objective - saddle.dual.objective)
         goal = eq(difference, lower(self.gap, self.environment))
-        theorem = self.restated(self.elimination.excess(), goal, self.lagrangian.context)
+        theorem = self.restated(self.minimisation.excess(), goal, self.lagrangian.context)
         return weaken(
             discharge(saddle.dual.feasible, self.under_feasibility(theorem)), implies(saddle.dual.feasible, goal)
         )
@@ -136,17 +136,17 @@ class DualFunction:
         return self.under_feasibility(summed_up(goal, above, *slacks))
 
 
-def assemble(elimination: Elimination) -> DualFunction:
-    lagrangian, blocks = elimination.lagrangian, elimination.blocks
+def assemble(minimisation: Minimisation) -> DualFunction:
+    lagrangian, blocks = minimisation.lagrangian, minimisation.blocks
     primal, sign = lagrangian.problem, lagrangian.primal.sign
-    remainder = simplify(elimination.remainder, lagrangian.context).after
+    remainder = simplify(minimisation.remainder, lagrangian.context).after
     values = _collected([term for block in blocks for term in build.terms_of(block.value)], lagrangian.environment)
     rest = read_term(sign * remainder, lagrangian.environment)
     problem = Problem(
         primal.setting,
         (
             *(each.declaration for each in lagrangian.multipliers),
-            *(elimination.kept.declarations if elimination.kept else ()),
+            *(minimisation.kept.declarations if minimisation.kept else ()),
         ),
         "maximize" if sign > 0 else "minimize",
         build.add(rest, *(values if sign > 0 else map(build.negate, values))),
@@ -160,7 +160,7 @@ def assemble(elimination: Elimination) -> DualFunction:
         for each in lagrangian.multipliers
         if each.function != build.ZERO
     ]
-    return DualFunction(elimination, problem, (*(block.gap for block in blocks if block.gap != build.ZERO), *slacks))
+    return DualFunction(minimisation, problem, (*(block.gap for block in blocks if block.gap != build.ZERO), *slacks))
 
 
 def _collected(values: Sequence[Expr], environment: Environment) -> list[Expr]:

@@ -12,11 +12,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from proofs.duality.calculus import derivative, entries, linear_in, opened, part
-from proofs.duality.comparison.forms import Form, Point
-from proofs.duality.comparison.rows import Variable, View, line_in
-from proofs.duality.comparison.scaling import Scaler, by_shape, is_factor
-from proofs.duality.reasoning import indices_of
+from proofs.duality.elimination.constraints import Variable, View, line_in
+from proofs.duality.elimination.scaling import Scaler, by_shape, is_factor
+from proofs.duality.elimination.standard_form import Point, StandardForm
+from proofs.duality.proof_steps import indices_of
+from proofs.duality.terms import derivative, entries, linear_in, opened, part
 from proofs.kernel import (
     ONE,
     ZERO,
@@ -87,7 +87,7 @@ def _resolved(values: Mapping[Variable, Term]) -> Point | None:
 class Clues:
     """What a form shows of one variable's scale and origin, each under a label for the kind of place."""
 
-    form: Form
+    form: StandardForm
     variable: Variable
 
     @cached_property

@@ -1,7 +1,7 @@
 """Cutting the range of a variable where a function treats its entries differently.
 
 In `sum(z[i]*(u[i+1] - u[i]) for i in 1..n-1)`, the entries `u[1]`, `u[2..n-1]` and `u[n]` have three different
-coefficients. Each such cell gets a symbol of its own, and every sum is split so that it covers whole cells.
+coefficients. Each such segment gets a symbol of its own, and every sum is split so that it covers whole segments.
 """
 
 from __future__ import annotations
@@ -11,10 +11,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from proofs.duality.calculus import entries, linear_in, opened
-from proofs.duality.frames import Frame
-from proofs.duality.interchange import atom_by_atom
-from proofs.duality.reasoning import any_entry, summed_up, total
+from proofs.duality.indexing import Indexing
+from proofs.duality.proof_steps import any_entry, summed_up, total
+from proofs.duality.terms import entries, linear_in, opened
+from proofs.duality.triangular_sums import atom_by_atom
 from proofs.kernel import (
     ONE,
     ZERO,
@@ -47,7 +47,7 @@ from proofs.tactics.signs import evident, split_sum
 
 
 @dataclass(frozen=True, eq=False)
-class Cell:
+class Segment:
     """The entries of a variable that lie in a box, under a symbol that takes the variable's indices."""
 
     declaration: Declaration
@@ -87,22 +87,22 @@ class Cell:
         return symbol_of(self.declaration)
 
     @cached_property
-    def frame(self) -> Frame:
-        frame, declaration = Frame(self.environment), self.declaration
+    def indexing(self) -> Indexing:
+        indexing, declaration = Indexing(self.environment), self.declaration
         names = {index: range_.index for (index, _, _), range_ in zip(self.box, declaration.ranges, strict=False)}
         sizes = [lower(size, self.environment) for size in declaration.shape]
         for interval in self.intervals:
             if interval[0] not in names and [ONE, *sizes] == list(interval[1:]):
-                return frame.along(interval)
-            frame = frame.naming(interval, names.get(interval[0]))
-        return frame
+                return indexing.along(interval)
+            indexing = indexing.naming(interval, names.get(interval[0]))
+        return indexing
 
     def filled(self, value: Term) -> Value:
-        """The family that has this value at the cell's general entry."""
+        """The family that has this value at the segment's general entry."""
         return family([index for index, _, _ in self.box], value)
 
     def spike(self, height: Term) -> Value:
-        """The family that is 0 except at the cell's general entry."""
+        """The family that is 0 except at the segment's general entry."""
         indices, _ = any_entry(self.symbol)
         at = (call("delta", index() - own) for index, own in zip(indices, self.point, strict=True))
         return family(indices, height * multiply(at))
@@ -111,10 +111,10 @@ class Cell:
         return context.remember(self, lambda: inside(self.intervals, context)) or context
 
 
-def whole(declaration: Declaration, environment: Environment) -> Cell:
+def whole(declaration: Declaration, environment: Environment) -> Segment:
     _, ranges = environment.open(declaration.ranges)
     axes = [(fresh("k"), ONE, lower(size, environment)) for size in declaration.shape]
-    return Cell(declaration, symbol_of(declaration), (*ranges, *axes), environment)
+    return Segment(declaration, symbol_of(declaration), (*ranges, *axes), environment)
 
 
 class TooShortError(Exception):
@@ -126,22 +126,27 @@ class TooShortError(Exception):
 
 
 @dataclass(frozen=True)
-class Division:
-    """A term, rewritten in the symbols of cells."""
+class Segmentation:
+    """A term, rewritten in the symbols of segments."""
 
-    cells: Mapping[Cell, tuple[Cell, ...]]
-    """The parts of each cell that was given."""
+    segments: Mapping[Segment, tuple[Segment, ...]]
+    """The parts of each segment that was given."""
     term: Term
     theorem: Theorem
     """The given term equals `joined(term)`."""
 
     @property
-    def parts(self) -> list[Cell]:
-        return [part for parts in self.cells.values() for part in parts]
+    def parts(self) -> list[Segment]:
+        return [part for parts in self.segments.values() for part in parts]
 
     @cached_property
     def originals(self) -> dict[Symbol, Value]:
-        return {part.symbol: cell.symbol for cell, parts in self.cells.items() for part in parts if part is not cell}
+        return {
+            part.symbol: segment.symbol
+            for segment, parts in self.segments.items()
+            for part in parts
+            if part is not segment
+        }
 
     def joined(self, term: Term) -> Term:
         return substitute(term, self.originals)
@@ -149,8 +154,8 @@ class Division:
     def glued(self) -> dict[Symbol, Value]:
         """Each variable that was cut, as the family that agrees with each of its parts there."""
         return {
-            cell.symbol: cell.filled(add(indicator(part.box, cell.box) * part.general for part in parts))
-            for cell, parts in self.cells.items()
+            segment.symbol: segment.filled(add(indicator(part.box, segment.box) * part.general for part in parts))
+            for segment, parts in self.segments.items()
             if len(parts) > 1
         }
 
@@ -163,37 +168,40 @@ def indicator(box: Sequence[Interval], around: Sequence[Interval]) -> Term:
     return multiply(factors)
 
 
-def divide(term: Term, wholes: Sequence[Cell], context: Context) -> Division:
+def segmented(term: Term, wholes: Sequence[Segment], context: Context) -> Segmentation:
     """Identity matrices are multiplied out first, since they hide which entries meet."""
     if "delta(" not in term.key:
-        return _divide(term, wholes, context)
+        return _segmented(term, wholes, context)
     plain = simplify(term, context)
-    division = _divide(plain.after, wholes, context)
+    segmentation = _segmented(plain.after, wholes, context)
     return replace(
-        division, theorem=summed_up(eq(term, division.joined(division.term)), plain.theorem, division.theorem)
+        segmentation,
+        theorem=summed_up(eq(term, segmentation.joined(segmentation.term)), plain.theorem, segmentation.theorem),
     )
 
 
-def _divide(term: Term, wholes: Sequence[Cell], context: Context) -> Division:
-    cuts = {cell: [_cuts(term, cell, axis, context) for axis in range(len(cell.box))] for cell in wholes}
-    cells = {cell: tuple(_parts(cell, cuts[cell])) if any(cuts[cell]) else (cell,) for cell in wholes}
-    division = Division(cells, term, combine(eq(ZERO)))
-    if not division.originals:
-        return division
-    labelled, theorem = _Cutter(division, {cell.symbol: (cell, cuts[cell]) for cell in wholes if any(cuts[cell])}).term(
-        term, context
-    )
-    return Division(cells, labelled, theorem)
+def _segmented(term: Term, wholes: Sequence[Segment], context: Context) -> Segmentation:
+    cuts = {segment: [_cuts(term, segment, axis, context) for axis in range(len(segment.box))] for segment in wholes}
+    segments = {
+        segment: tuple(_parts(segment, cuts[segment])) if any(cuts[segment]) else (segment,) for segment in wholes
+    }
+    segmentation = Segmentation(segments, term, combine(eq(ZERO)))
+    if not segmentation.originals:
+        return segmentation
+    labelled, theorem = _Cutter(
+        segmentation, {segment.symbol: (segment, cuts[segment]) for segment in wholes if any(cuts[segment])}
+    ).term(term, context)
+    return Segmentation(segments, labelled, theorem)
 
 
-def _cuts(term: Term, cell: Cell, axis: int, context: Context) -> list[Term]:
+def _cuts(term: Term, segment: Segment, axis: int, context: Context) -> list[Term]:
     """The indices after which the axis is cut, in order; none where its entries are not used over plain ranges."""
-    index, low, high = cell.box[axis]
-    own = {each for each, _, _ in cell.box}
-    if own & (low.free | high.free) or any(index in a.free | b.free for _, a, b in cell.box):
+    index, low, high = segment.box[axis]
+    own = {each for each, _, _ in segment.box}
+    if own & (low.free | high.free) or any(index in a.free | b.free for _, a, b in segment.box):
         return []
     ends: list[Term] = []
-    for entry, around in entries(term, cell.symbol):
+    for entry, around in entries(term, segment.symbol):
         if (covered := _covered(entry.indices[axis], around)) is None:
             return []
         ends += [covered[0] - 1, covered[1]]
@@ -233,30 +241,31 @@ def _stretches(low: Term, cuts: Sequence[Term], high: Term) -> list[tuple[Term, 
     return [(a + 1, b) for a, b in itertools.pairwise([low - 1, *cuts, high])]
 
 
-def _parts(cell: Cell, cuts: Sequence[Sequence[Term]]) -> Iterator[Cell]:
+def _parts(segment: Segment, cuts: Sequence[Sequence[Term]]) -> Iterator[Segment]:
     axes = [
-        [(i, a, b) for a, b in _stretches(low, own, high)] for (i, low, high), own in zip(cell.box, cuts, strict=True)
+        [(i, a, b) for a, b in _stretches(low, own, high)]
+        for (i, low, high), own in zip(segment.box, cuts, strict=True)
     ]
-    return (replace(cell, symbol=fresh(cell.symbol), box=box) for box in itertools.product(*axes))
+    return (replace(segment, symbol=fresh(segment.symbol), box=box) for box in itertools.product(*axes))
 
 
 @dataclass(frozen=True)
 class _Cutter:
-    """Each method gives a term in the symbols of the cells, and the theorem that joining it gives what it was given."""
+    """Each method rewrites a term in the symbols of the segments, with the theorem that the two are equal."""
 
-    division: Division
-    cuts: Mapping[Symbol, tuple[Cell, Sequence[Sequence[Term]]]]
+    segmentation: Segmentation
+    cuts: Mapping[Symbol, tuple[Segment, Sequence[Sequence[Term]]]]
 
     def term(self, term: Term, context: Context) -> tuple[Term, Theorem]:
         images = {atom: self.atom(atom, context) for atom in term.atoms if not atom.free.isdisjoint(self.cuts)}
-        return atom_by_atom(term, images, self.division.joined)
+        return atom_by_atom(term, images, self.segmentation.joined)
 
     def atom(self, atom: Atom, context: Context) -> tuple[Term, Theorem]:
         if isinstance(atom, Fold):
             return self.sum(*opened(atom), context)
         if isinstance(atom, Entry):
-            cell, cuts = self.cuts[atom.symbol]
-            for part in self.division.cells[cell]:
+            segment, cuts = self.cuts[atom.symbol]
+            for part in self.segmentation.segments[segment]:
                 axes = zip(atom.indices, part.box, cuts, strict=True)
                 if evident(all_of(*(within(at, low, high) for at, (_, low, high), own in axes if own)), context):
                     return part.symbol(*atom.indices), combine(eq(ZERO))
@@ -277,10 +286,10 @@ class _Cutter:
                 part, step = summation(index, start, end, part), sum_termwise(index, start, end, step)
             parts.append(part)
             steps.append(step)
-        return add(parts), summed_up(eq(total(intervals, body), self.division.joined(add(parts))), *steps)
+        return add(parts), summed_up(eq(total(intervals, body), self.segmentation.joined(add(parts))), *steps)
 
     def crossings(self, interval: Interval, body: Term, context: Context) -> list[Term]:
-        """The values of the index after which some entry passes into another cell."""
+        """The values of the index after which some entry passes into another segment."""
         (index, low, high), found = interval, []
         for variable, (_, cuts) in self.cuts.items():
             for entry, _ in entries(body, variable):

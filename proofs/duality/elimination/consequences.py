@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from proofs.duality.calculus import holding
-from proofs.duality.comparison.forms import Form, Point, carried_by
-from proofs.duality.comparison.rows import Row, View
-from proofs.duality.comparison.scaling import Scaler, pivot, positive_part
-from proofs.duality.reasoning import summed_up
+from proofs.duality.elimination.constraints import IndexedRelation, View
+from proofs.duality.elimination.scaling import Scaler, pivot, positive_part
+from proofs.duality.elimination.standard_form import Point, StandardForm, carried_by
+from proofs.duality.proof_steps import summed_up
+from proofs.duality.terms import holding
 from proofs.kernel import (
     ZERO,
     Sign,
@@ -39,33 +39,33 @@ Key = tuple[Sign, tuple[Term, ...], Term]
 class Reading:
     """A row in one view, in normal form, and divided by `factor` so that its multiples have the same `plain` row."""
 
-    row: Row
+    row: IndexedRelation
     view: View
     normal: Rewrite
     factor: Term
-    plain: Row
+    plain: IndexedRelation
 
     @property
     def key(self) -> Key:
         return self.plain.sign, self.view.counts, self.plain.term
 
 
-class Viewpoint:
+class Consequences:
     """`equations` are consequences of the form's constraints, by which a variable is replaced wherever it stands."""
 
-    def __init__(self, form: Form, equations: Sequence[Equation] = ()) -> None:
+    def __init__(self, form: StandardForm, equations: Sequence[Equation] = ()) -> None:
         self.form, self.scaler = form, Scaler(rules_of(equations), variables=form.symbols)
 
     def local(self, view: View, context: Context) -> Context:
         return context.remember(view.counts, lambda: inside(view.intervals, context)) or context
 
-    def readings(self, row: Row) -> Iterator[Reading]:
+    def readings(self, row: IndexedRelation) -> Iterator[Reading]:
         for view in row.views:
             local = self.local(view, self.form.setting)
             normal = self.scaler.run(substitute(row.term, view.into), local)
             factor = pivot(normal.after, self.form.symbols, local)
             factor = factor if row.sign == "=" else positive_part(factor, local)
-            plain = Row(view.intervals, self.scaler.over(normal.after, factor, local), row.sign)
+            plain = IndexedRelation(view.intervals, self.scaler.over(normal.after, factor, local), row.sign)
             yield Reading(row, view, normal, factor, plain)
 
     @cached_property
@@ -88,18 +88,18 @@ class Viewpoint:
                     facts.append(reading.plain.closed(self._plain_fact(reading)))
         return self.form.setting.knowing(*{fact.conclusion: fact for fact in facts}.values())
 
-    def has(self, row: Row) -> bool:
+    def has(self, row: IndexedRelation) -> bool:
         """Whether a row in this form's variables is one of its own, or evidently follows from them."""
         reading = next(self.readings(row))
         local = self.local(reading.view, self.context)
         return reading.key in self.known or evident(reading.plain.relation, local) is not None
 
-    def shows(self, row: Row) -> Theorem:
+    def shows(self, row: IndexedRelation) -> Theorem:
         if row.term.constant is not None or self.context.lookup(row.formula):
             return self.context.lookup(row.formula) or prove(row.formula, self.context)
         reading = next(self.readings(row))
         view, local = reading.view, self.local(reading.view, self.context)
-        seen = Row(view.intervals, reading.normal.before, row.sign)
+        seen = IndexedRelation(view.intervals, reading.normal.before, row.sign)
         plain = self._plain_fact(self.known[reading.key]) if reading.key in self.known else None
         plain = plain or evident(reading.plain.relation, local)
         if plain or not (found := attempt(seen.relation, local, 1)):
@@ -133,7 +133,7 @@ class Viewpoint:
                 steps.append(further)
         return summed_up(ge(term), prove(ge(steps[-1].after), self.context), *(step.theorem for step in steps))
 
-    def no_better_than(self, other: Form, point: Point) -> Theorem:
+    def no_better_than(self, other: StandardForm, point: Point) -> Theorem:
         """The point, in this form's variables, is feasible for the other form and no worse."""
         facts = [self.shows(row.at(point)) for row in other.rows]
         facts += [prove(instantiate(each, point), self.context) for each in other.others]

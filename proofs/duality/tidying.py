@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from proofs.duality.calculus import holding, part
-from proofs.duality.frames import Frame, is_plain
+from proofs.duality.indexing import Indexing, is_plain
 from proofs.duality.stationarity import content, orientation
+from proofs.duality.terms import holding, part
 from proofs.kernel import ZERO, Symbol, Term, Value, degree, eq, ge, substitute, symbol
 from proofs.language import build
 from proofs.language.lowering import Environment, lower_tensor
@@ -33,21 +33,21 @@ from proofs.tactics.binders import inside
 
 @dataclass(frozen=True, eq=False)
 class Affine:
-    """`term = 0` or `term >= 0` throughout the frame."""
+    """`term = 0` or `term >= 0` throughout the indexing."""
 
-    frame: Frame
+    indexing: Indexing
     term: Term
     equality: bool
 
     def anonymous(self, term: Term) -> tuple[Term, ...]:
-        """The term and the ranges, under names for the indices that any frame would give them."""
-        intervals = self.frame.intervals
+        """The term and the ranges, under names for the indices that any indexing would give them."""
+        intervals = self.indexing.intervals
         names: dict[Symbol, Value] = {index: symbol(str(k), "integer") for k, (index, _, _) in enumerate(intervals)}
         return tuple(substitute(each, names) for each in (term, *(end for _, *ends in intervals for end in ends)))
 
     def moved(self, term: Term, other: Affine) -> Term:
-        """A term in the indices of another frame with the same ranges, in this one's."""
-        pairs = zip(other.frame.intervals, self.frame.intervals, strict=True)
+        """A term in the indices of another indexing with the same ranges, in this one's."""
+        pairs = zip(other.indexing.intervals, self.indexing.intervals, strict=True)
         return substitute(term, {theirs[0]: own[0] for theirs, own in pairs})
 
 
@@ -60,10 +60,10 @@ def affine_links(constraint: Constraint, environment: Environment, variables: fr
         axes, term = lower_tensor(Add((left, Negate(right))), inner).open()
         if degree(term, variables) > 1 or relation not in ("=", "<=", ">=") or _has_function(link, variables):
             return None
-        frame = Frame(inner, constraint.ranges, tuple(named))
+        indexing = Indexing(inner, constraint.ranges, tuple(named))
         for axis in axes:
-            frame = frame.along(axis) if len(axes) == 1 else frame.naming(axis)
-        rows.append(Affine(frame, -term if relation == "<=" else term, relation == "="))
+            indexing = indexing.along(axis) if len(axes) == 1 else indexing.naming(axis)
+        rows.append(Affine(indexing, -term if relation == "<=" else term, relation == "="))
     return rows
 
 
@@ -105,10 +105,10 @@ class _Bounds:
 
     def constraint(self) -> Constraint:
         if self.low is not None and self.high is not None:
-            return self.row.frame.constraint([self.low, self.middle, self.high], "<=")
+            return self.row.indexing.constraint([self.low, self.middle, self.high], "<=")
         if self.low is not None:
-            return self.row.frame.constraint(_sides(self.middle, self.low), ">=")
-        return self.row.frame.constraint(_sides(self.middle, ZERO if self.high is None else self.high), "<=")
+            return self.row.indexing.constraint(_sides(self.middle, self.low), ">=")
+        return self.row.indexing.constraint(_sides(self.middle, ZERO if self.high is None else self.high), "<=")
 
     @property
     def is_bound(self) -> bool:
@@ -136,7 +136,7 @@ def arranged(
     equations: dict[tuple[Term, ...], Constraint] = {}
     bounds: list[_Bounds] = []
     for row in rows:
-        local = inside(row.frame.intervals, context)
+        local = inside(row.indexing.intervals, context)
         row = replace(row, term=_cancelled(row.term, local))
         moving = holding(row.term, variables)
         if moving == ZERO and evident(eq(row.term) if row.equality else ge(row.term), local):
@@ -147,7 +147,7 @@ def arranged(
         middle, end = sign * moving / size, sign * (moving - row.term) / size
         if row.equality:
             sides = _sides(middle, end, equality=True) if moving != ZERO else [row.term, ZERO]
-            equations.setdefault(row.anonymous(middle - end), row.frame.constraint(sides, "="))
+            equations.setdefault(row.anonymous(middle - end), row.indexing.constraint(sides, "="))
         elif not any(_merged(known, row, middle, end, sign, context) for known in bounds):
             bounds.append(_Bounds(row, middle, *((end, None) if sign > 0 else (None, end))))
     general = [each.constraint() for each in bounds if not each.is_bound]
@@ -162,7 +162,7 @@ def _merged(known: _Bounds, row: Affine, middle: Term, end: Term, sign: int, con
     for flip in (1, -1):
         if row.anonymous(flip * middle) == known.row.anonymous(known.middle):
             if not known.takes(
-                known.row.moved(flip * end, row), flip * sign > 0, inside(known.row.frame.intervals, context)
+                known.row.moved(flip * end, row), flip * sign > 0, inside(known.row.indexing.intervals, context)
             ):
                 return False
             known.move_to(row)

@@ -6,16 +6,16 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from proofs.duality.blocks import Block, Minimum
-from proofs.duality.calculus import derivative, holding, of_degree, summands
-from proofs.duality.cells import Cell, Division, divide
-from proofs.duality.flat import Kept, kept_block, linear_block
-from proofs.duality.forms import complete_form
 from proofs.duality.lagrangian import Lagrangian
-from proofs.duality.pieces import conjugate_block, inhabited
-from proofs.duality.reasoning import equal, gathered, instantiated, nought, summed_up
+from proofs.duality.minimisation.by_conjugate import conjugate_block, inhabited
+from proofs.duality.minimisation.linear import Kept, kept_block, linear_block
+from proofs.duality.minimisation.quadratic_forms import complete_form
+from proofs.duality.minimisation.results import Block, Minimum
+from proofs.duality.minimisation.squares import Quadratic, centre, complete_square
+from proofs.duality.proof_steps import equal, gathered, instantiated, nought, summed_up
 from proofs.duality.refusals import NO_PROOF, checked
-from proofs.duality.squares import Quadratic, centre, complete_square
+from proofs.duality.segments import Segment, Segmentation, segmented
+from proofs.duality.terms import derivative, holding, of_degree, summands
 from proofs.kernel import (
     ZERO,
     Formula,
@@ -37,22 +37,22 @@ from proofs.tactics import Context, cut, term_of
 
 
 @dataclass(frozen=True)
-class Elimination:
+class Minimisation:
     """The infimum of a Lagrangian is the `remainder` plus the value of each block, under the blocks' conditions."""
 
     lagrangian: Lagrangian
     minima: tuple[Minimum, ...]
     conjugates: tuple[Block, ...]
     """One for each of the minima."""
-    division: Division
-    """What the conjugates leave, in the symbols of cells."""
-    cells: tuple[Block, ...]
+    segmentation: Segmentation
+    """What the conjugates leave, in the symbols of segments."""
+    segments: tuple[Block, ...]
     kept: Kept | None
     remainder: Term
 
     @property
     def blocks(self) -> tuple[Block, ...]:
-        return (*self.conjugates, *self.cells, *([self.kept.block] if self.kept else []))
+        return (*self.conjugates, *self.segments, *([self.kept.block] if self.kept else []))
 
     @property
     def assumed(self) -> list[Formula]:
@@ -68,17 +68,17 @@ class Elimination:
         return self.kept.block.names if self.kept and moving else ()
 
     def joined(self, theorem: Theorem) -> Theorem:
-        """A theorem about cells, as one about the variables that they are parts of."""
-        return instantiated(theorem, self.division.originals)
+        """A theorem about segments, as one about the variables that they are parts of."""
+        return instantiated(theorem, self.segmentation.originals)
 
     def lower_bound(self) -> Theorem:
         """The Lagrangian is at least the infimum."""
-        parts = [self.division.theorem, *(self.joined(block.lower) for block in self.blocks)]
+        parts = [self.segmentation.theorem, *(self.joined(block.lower) for block in self.blocks)]
         return summed_up(ge(add(map(term_of, parts))), *parts)
 
     def excess(self) -> Theorem:
         """The Lagrangian exceeds the infimum by the sum of the blocks' gaps."""
-        parts = [self.division.theorem, *(self.joined(block.excess) for block in self.blocks)]
+        parts = [self.segmentation.theorem, *(self.joined(block.excess) for block in self.blocks)]
         return summed_up(eq(add(map(term_of, parts))), *parts)
 
     def greatest(self, bounded: Theorem) -> tuple[list[Theorem], Theorem, Theorem]:
@@ -92,7 +92,7 @@ class Elimination:
             for minimum in self.minima:
                 conditions = inhabited(conditions, minimum, self.lagrangian)
             held.append(conditions)
-        bounded = before = self._in_cells(bounded)
+        bounded = before = self._in_segments(bounded)
         for block in self.blocks[len(self.conjugates) :]:
             before = bounded
             conditions, bounded = (cut(theorem, *reversed(held)) for theorem in block.greatest(bounded))
@@ -102,14 +102,18 @@ class Elimination:
             ]
         return held, bounded, before
 
-    def _in_cells(self, bounded: Theorem) -> Theorem:
-        division = self.division
-        if not division.originals and term_of(division.theorem) == ZERO:
+    def _in_segments(self, bounded: Theorem) -> Theorem:
+        segmentation = self.segmentation
+        if not segmentation.originals and term_of(segmentation.theorem) == ZERO:
             return bounded
-        sorted_out = combine(ge(term_of(bounded) - term_of(division.theorem)), [(1, bounded), (-1, division.theorem)])
-        glued = instantiated(sorted_out, division.glued())
+        sorted_out = combine(
+            ge(term_of(bounded) - term_of(segmentation.theorem)), [(1, bounded), (-1, segmentation.theorem)]
+        )
+        glued = instantiated(sorted_out, segmentation.glued())
         same = equal(
-            substitute(division.joined(division.term), division.glued()), division.term, self.lagrangian.context
+            substitute(segmentation.joined(segmentation.term), segmentation.glued()),
+            segmentation.term,
+            self.lagrangian.context,
         )
         return combine(ge(term_of(glued) - term_of(same)), [(1, glued), (-1, same)])
 
@@ -120,34 +124,36 @@ class _NoClosedFormError(Exception):
         self.variable = variable
 
 
-def eliminate(lagrangian: Lagrangian, minima: Sequence[Minimum], kept: frozenset[Symbol] = frozenset()) -> Elimination:
+def minimise_lagrangian(
+    lagrangian: Lagrangian, minima: Sequence[Minimum], kept: frozenset[Symbol] = frozenset()
+) -> Minimisation:
     """Complete each square that can be completed, and keep the other quadratic variables in the dual."""
     conjugates = tuple(conjugate_block(minimum, lagrangian) for minimum in minima)
     function = lagrangian.term - add(block.function for block in conjugates)
-    variables = frozenset(cell.symbol for cell in lagrangian.polynomial)
+    variables = frozenset(segment.symbol for segment in lagrangian.polynomial)
     found = {
-        cell: centre(cell, function, variables, lagrangian.weights, lagrangian.context)
-        for cell in lagrangian.polynomial
+        segment: centre(segment, function, variables, lagrangian.weights, lagrangian.context)
+        for segment in lagrangian.polynomial
     }
-    centres = {cell.symbol: cell.filled(point) for cell, point in found.items() if point is not None}
+    centres = {segment.symbol: segment.filled(point) for segment, point in found.items() if point is not None}
     while True:
         kept = _with_partners(kept, of_degree(function, variables, 2), variables)
-        division = divide(
-            function, [cell for cell in lagrangian.polynomial if cell.symbol not in kept], lagrangian.context
+        segmentation = segmented(
+            function, [segment for segment in lagrangian.polynomial if segment.symbol not in kept], lagrangian.context
         )
         try:
-            cells, remainder = _minimise_cells(division, lagrangian, kept, centres.keys())
+            segments, remainder = _minimise_segments(segmentation, lagrangian, kept, centres.keys())
             break
         except _NoClosedFormError as error:
             kept |= {error.variable}
     last = _keep(holding(remainder, kept), kept, lagrangian) if kept else None
     remainder -= holding(remainder, kept)
-    if any(len(parts) > 1 and cell.symbol in centres for cell, parts in division.cells.items()) and not _is_coupled(
-        function, variables
-    ):
+    if any(
+        len(parts) > 1 and segment.symbol in centres for segment, parts in segmentation.segments.items()
+    ) and not _is_coupled(function, variables):
         # The same remainder, with its sums whole again.
         remainder = substitute(function, {x: nought(x) if x in kept else centres.get(x, nought(x)) for x in variables})
-    return Elimination(lagrangian, tuple(minima), conjugates, division, cells, last, remainder)
+    return Minimisation(lagrangian, tuple(minima), conjugates, segmentation, segments, last, remainder)
 
 
 def _is_coupled(function: Term, variables: frozenset[Symbol]) -> bool:
@@ -160,30 +166,30 @@ def _with_partners(kept: frozenset[Symbol], form: Term, variables: frozenset[Sym
     return kept if grown == kept else _with_partners(grown, form, variables)
 
 
-def _minimise_cells(
-    division: Division, lagrangian: Lagrangian, kept: frozenset[Symbol], centred: Collection[Symbol]
+def _minimise_segments(
+    segmentation: Segmentation, lagrangian: Lagrangian, kept: frozenset[Symbol], centred: Collection[Symbol]
 ) -> tuple[tuple[Block, ...], Term]:
     """Linear blocks go first, because their conditions can fix the curvature of others."""
-    function, pending, context = division.term, division.parts, lagrangian.context
+    function, pending, context = segmentation.term, segmentation.parts, lagrangian.context
     blocks: list[Block] = []
     equations: list[Theorem] = []
     while pending:
-        unknown = frozenset(cell.symbol for cell in pending) | kept
-        cell = min(pending, key=lambda each: degree(holding(function, [each.symbol]), unknown) > 1)
-        pending.remove(cell)
-        own = holding(function, [cell.symbol])
+        unknown = frozenset(segment.symbol for segment in pending) | kept
+        segment = min(pending, key=lambda each: degree(holding(function, [each.symbol]), unknown) > 1)
+        pending.remove(segment)
+        own = holding(function, [segment.symbol])
         if degree(own, unknown) <= 1:
-            with checked(f"the minimum over `{cell.declaration.name}`", cell.declaration.span):
-                block = linear_block(cell, own, lagrangian.context)
+            with checked(f"the minimum over `{segment.declaration.name}`", segment.declaration.span):
+                block = linear_block(segment, own, lagrangian.context)
             equations += [assume(block.conditions)] * isinstance(block.conditions, Relation)
         else:
             block = _square(
-                cell,
+                segment,
                 own,
-                cell.variable in centred,
+                segment.variable in centred,
                 unknown,
                 equations,
-                division,
+                segmentation,
                 lagrangian,
                 context.knowing(*equations),
             )
@@ -193,19 +199,19 @@ def _minimise_cells(
 
 
 def _square(
-    cell: Cell,
+    segment: Segment,
     own: Term,
     centred: bool,
     unknown: frozenset[Symbol],
     equations: Sequence[Theorem],
-    division: Division,
+    segmentation: Segmentation,
     lagrangian: Lagrangian,
     context: Context,
 ) -> Block:
-    whole = derivative(own, cell.symbol, cell.point, cell.inside(context))
-    bend, later = holding(whole, [cell.symbol]), unknown - {cell.symbol}
+    whole = derivative(own, segment.symbol, segment.point, segment.inside(context))
+    bend, later = holding(whole, [segment.symbol]), unknown - {segment.symbol}
     quadratic = Quadratic(
-        cell,
+        segment,
         own,
         bend,
         whole - bend,
@@ -213,18 +219,21 @@ def _square(
         later,
         lagrangian.weights,
         tuple(equations),
-        division.joined,
+        segmentation.joined,
         context,
     )
     with suppress(*NO_PROOF):
         if bend != ZERO and (block := complete_square(quadratic) or complete_form(quadratic)):
             return block
-    raise _NoClosedFormError(cell.variable)
+    raise _NoClosedFormError(segment.variable)
 
 
 def _keep(function: Term, kept: frozenset[Symbol], lagrangian: Lagrangian) -> Kept:
-    others = {cell.symbol: nought(cell.symbol) for cell in lagrangian.polynomial if cell.symbol not in kept}
+    others = {segment.symbol: nought(segment.symbol) for segment in lagrangian.polynomial if segment.symbol not in kept}
     convexity = instantiated(lagrangian.curvature.of_lagrangian(lagrangian.context), others)
     return kept_block(
-        [cell for cell in lagrangian.polynomial if cell.symbol in kept], function, convexity, lagrangian.context
+        [segment for segment in lagrangian.polynomial if segment.symbol in kept],
+        function,
+        convexity,
+        lagrangian.context,
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from proofs.duality import goals
 from proofs.duality.dual import Derivation, weak_duality
-from proofs.duality.reasoning import (
+from proofs.duality.proof_steps import (
     combination,
     for_each_of,
     from_both_sides,
@@ -15,7 +15,7 @@ from proofs.duality.reasoning import (
     supposed,
     whichever,
 )
-from proofs.duality.transfer import at_point, carried
+from proofs.duality.same_value import at_point, carried
 from proofs.kernel import (
     Formula,
     Row,
@@ -121,7 +121,7 @@ def _convex(derived: Derivation) -> Theorem:
     primal, curvature = lagrangian.primal, lagrangian.curvature
     directions = {x: fresh(x) for x in primal.variables}
     share = product(assume(ge(t())), assume(le(t(), 1)))
-    pieces = zip(derived.split.pieces, derived.function.elimination.minima, strict=True)
+    pieces = zip(derived.split.pieces, derived.function.minimisation.minima, strict=True)
     chords = [(piece.constraint, minimum.convexity(directions, t)) for piece, minimum in pieces]
 
     def below_chord(row: Row | None, forms: list[Theorem]) -> Theorem:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from proofs.duality.blocks import Block
-from proofs.duality.calculus import of_degree
-from proofs.duality.cells import Cell
 from proofs.duality.goals import twin
-from proofs.duality.reasoning import combination, equal, instantiated, nought, summed_up
+from proofs.duality.minimisation.results import Block
+from proofs.duality.proof_steps import combination, equal, instantiated, nought, summed_up
+from proofs.duality.segments import Segment
 from proofs.duality.stationarity import Gradient, gradient
+from proofs.duality.terms import of_degree
 from proofs.kernel import (
     ZERO,
     Formula,
@@ -43,7 +43,7 @@ from proofs.tactics.logic import clash, generalise_all
 
 
 def _bounded(slopes: Gradient) -> Gradient:
-    for variable in (partial.cell.declaration for partial in slopes.partials if partial.slope.constant):
+    for variable in (partial.segment.declaration for partial in slopes.partials if partial.slope.constant):
         cause = (
             f"nothing stops `{variable.name}` from improving the objective for ever, so the dual has no feasible point"
         )
@@ -51,15 +51,15 @@ def _bounded(slopes: Gradient) -> Gradient:
     return slopes
 
 
-def linear_block(cell: Cell, function: Term, context: Context) -> Block:
+def linear_block(segment: Segment, function: Term, context: Context) -> Block:
     """A linear function is bounded below only if it is 0."""
-    slopes, name = _bounded(gradient(function, [cell], context)), cell.declaration.name
+    slopes, name = _bounded(gradient(function, [segment], context)), segment.declaration.name
     (direction,) = slopes.directions.values()
-    zero = instantiated(slopes.no_change(), {direction: cell.symbol})
+    zero = instantiated(slopes.no_change(), {direction: segment.symbol})
 
     def greatest(bounded: Theorem) -> tuple[Theorem, Theorem]:
-        conditions = conjoin(*slopes.necessity(instantiated(bounded, {cell.symbol: direction})))
-        return conditions, instantiated(bounded, {cell.symbol: nought(cell.symbol)})
+        conditions = conjoin(*slopes.necessity(instantiated(bounded, {segment.symbol: direction})))
+        return conditions, instantiated(bounded, {segment.symbol: nought(segment.symbol)})
 
     lower = summed_up(ge(function), zero)
     return Block(
@@ -103,11 +103,11 @@ class Kept:
         return contradiction(theorem.conclusion, absurd)
 
 
-def kept_block(cells: Sequence[Cell], function: Term, convexity: Theorem, context: Context) -> Kept:
+def kept_block(segments: Sequence[Segment], function: Term, convexity: Theorem, context: Context) -> Kept:
     """A convex quadratic is least exactly where its gradient is 0. `convexity` says its part of degree 2 is `>= 0`."""
-    variables, environment = tuple(cell.symbol for cell in cells), cells[0].environment
+    variables, environment = tuple(segment.symbol for segment in segments), segments[0].environment
     twins: dict[Symbol, Value] = {x: twin(x) for x in variables}
-    slopes, form = _bounded(gradient(function, cells, context)), of_degree(function, variables, 2)
+    slopes, form = _bounded(gradient(function, segments, context)), of_degree(function, variables, 2)
     conditions, least = instantiate(slopes.vanishes, twins), -substitute(form, twins)
     level = instantiated(discharge(slopes.vanishes, slopes.no_change()), twins)
     level = instantiated(apply(level, assume(conditions)), {v: x for x, v in slopes.directions.items()})
@@ -122,14 +122,14 @@ def kept_block(cells: Sequence[Cell], function: Term, convexity: Theorem, contex
         return held, cut(instantiated(swapped, twins), held)
 
     value, differences, declarations = read_term(form, environment), {}, []
-    for cell in cells:
-        own = cell.declaration
+    for segment in segments:
+        own = segment.declaration
         declarations.append(rename_binder(own, fresh_name(f"{own.name}_bar", environment.values)))
-        environment = environment.bind(declarations[-1], twin(cell.symbol))
+        environment = environment.bind(declarations[-1], twin(segment.symbol))
         differences[own.name] = _difference(own, declarations[-1])
     block = Block(
         "kept",
-        tuple(cell.declaration.name for cell in cells),
+        tuple(segment.declaration.name for segment in segments),
         function,
         least,
         build.add(*map(build.negate, build.terms_of(value))),
@@ -140,7 +140,9 @@ def kept_block(cells: Sequence[Cell], function: Term, convexity: Theorem, contex
         conditions,
         slopes.constraints,
     )
-    return Kept(block, tuple(cell.declaration for cell in cells), variables, minimal, environment, tuple(declarations))
+    return Kept(
+        block, tuple(segment.declaration for segment in segments), variables, minimal, environment, tuple(declarations)
+    )
 
 
 def _difference(left: Declaration, right: Declaration) -> Expr | Family:

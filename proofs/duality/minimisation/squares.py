@@ -5,12 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from proofs.duality.blocks import Block, Solution
-from proofs.duality.calculus import derivative, holding, of_degree, part
-from proofs.duality.cells import Cell
-from proofs.duality.frames import Frame
-from proofs.duality.proposals import tree, vertex
-from proofs.duality.reasoning import (
+from proofs.duality.indexing import Indexing
+from proofs.duality.minimisation.results import Block, Solution
+from proofs.duality.proof_steps import (
     at_indices,
     each_at_most,
     equal,
@@ -22,7 +19,10 @@ from proofs.duality.reasoning import (
     summed_up,
     total,
 )
+from proofs.duality.proposals import tree, vertex
+from proofs.duality.segments import Segment
 from proofs.duality.stationarity import content, orientation
+from proofs.duality.terms import derivative, holding, of_degree, part
 from proofs.kernel import (
     ONE,
     TRUE,
@@ -55,9 +55,9 @@ from proofs.tactics.signs import cancellation, sign
 
 @dataclass(frozen=True)
 class Quadratic:
-    """A block in one cell, whose derivative is `bend + slope`, and what surrounds it."""
+    """A block in one segment, whose derivative is `bend + slope`, and what surrounds it."""
 
-    cell: Cell
+    segment: Segment
     function: Term
     bend: Term
     slope: Term
@@ -74,15 +74,15 @@ class Quadratic:
 
 def complete_square(quadratic: Quadratic) -> Block | None:
     """The block, if its square can be completed."""
-    cell = quadratic.cell
-    weight = substitute(quadratic.bend, {cell.symbol: cell.filled(ONE)}) / 2
-    if 2 * weight * cell.entry == quadratic.bend:
+    segment = quadratic.segment
+    weight = substitute(quadratic.bend, {segment.symbol: segment.filled(ONE)}) / 2
+    if 2 * weight * segment.entry == quadratic.bend:
         return _entry_by_entry(quadratic, weight)
     return None
 
 
 def _entry_by_entry(quadratic: Quadratic, typed: Term) -> Block | None:
-    cell, s, context = quadratic.cell, quadratic.slope, quadratic.cell.inside(quadratic.context)
+    segment, s, context = quadratic.segment, quadratic.slope, quadratic.segment.inside(quadratic.context)
     a, settled = _settled(typed, quadratic)
     moving, signed = not a.free.isdisjoint(quadratic.multipliers), sign(a, context)
     if signed is None and not moving and (signed := attempt(gt(a), context)):
@@ -90,54 +90,62 @@ def _entry_by_entry(quadratic: Quadratic, typed: Term) -> Block | None:
     if signed is None or (moving and not s.free.isdisjoint(quadratic.later)) or not (moving or is_strict(signed)):
         return None
     scale, shown = without_content(s if moving else _shown_slope(quadratic))
-    frame = cell.frame.entrywise() if cell.frame.axis and cell.frame.axis[0] in a.free else cell.frame
-    frame = frame.fitting(quadratic.joined(s))
+    indexing = (
+        segment.indexing.entrywise()
+        if segment.indexing.axis and segment.indexing.axis[0] in a.free
+        else segment.indexing
+    )
+    indexing = indexing.fitting(quadratic.joined(s))
     if moving:
-        u, conditions = 1 / a, TRUE if is_strict(signed) else for_all(cell.intervals, any_of(gt(a), eq(s)))
-        each = build.divide(frame.squared(frame.read(shown)), frame.scalar(4 * a / scale**2))
-        value = build.total(each, frame.ranges)
+        u, conditions = 1 / a, TRUE if is_strict(signed) else for_all(segment.intervals, any_of(gt(a), eq(s)))
+        each = build.divide(indexing.squared(indexing.read(shown)), indexing.scalar(4 * a / scale**2))
+        value = build.total(each, indexing.ranges)
     else:
-        depth = tree(vertex(a, scale)[1], frame.scalar)
-        u, conditions = 4 * lower(depth, frame.environment) / scale**2, TRUE
-        value = frame.weighted_total(depth, frame.varies(a * scale), frame.squared(frame.read(shown)))
-    x, best = cell.entry, -s * u / 2
+        depth = tree(vertex(a, scale)[1], indexing.scalar)
+        u, conditions = 4 * lower(depth, indexing.environment) / scale**2, TRUE
+        value = indexing.weighted_total(depth, indexing.varies(a * scale), indexing.squared(indexing.read(shown)))
+    x, best = segment.entry, -s * u / 2
     unit = unit_of(a, u, context) if is_strict(signed) else None
     if unit is None:
-        either = at_indices(assume(conditions), indices_of(cell.intervals), any_of(gt(a), eq(s)), context)
+        either = at_indices(assume(conditions), indices_of(segment.intervals), any_of(gt(a), eq(s)), context)
         scaled = _unit_or_level(a, s, either, context)
     else:
         scaled = combine(eq(s * (a * u - 1)), [(s, unit)])
     least, gap = -s * s * u / 4, a * (x - best) ** 2
     completed = combine(eq(typed * x * x + s * x - least, gap), [(-x - s * u / 4, scaled), (x * x, settled)])
-    sorted_out = equal(quadratic.function, frame.total(typed * x * x + s * x), quadratic.context)
+    sorted_out = equal(quadratic.function, indexing.total(typed * x * x + s * x), quadratic.context)
     excess = summed_up(
-        eq(quadratic.function - frame.total(least), frame.total(gap)), sorted_out, sum_over(cell.intervals, completed)
+        eq(quadratic.function - indexing.total(least), indexing.total(gap)),
+        sorted_out,
+        sum_over(segment.intervals, completed),
     )
     termwise = product(signed, square(x - best))
-    minimiser = _minimiser(quadratic, frame, a, moving)
-    member = frame.read(quadratic.joined(x))
+    minimiser = _minimiser(quadratic, indexing, a, moving)
+    member = indexing.read(quadratic.joined(x))
 
     def forced(at_most: Theorem) -> Theorem:
-        whole = combine(le(frame.total(gap)), [(1, at_most), (1, excess)])
-        each = product(each_at_most(cell.intervals, termwise, whole, quadratic.context), product(signed, square(u)))
+        whole = combine(le(indexing.total(gap)), [(1, at_most), (1, excess)])
+        each = product(each_at_most(segment.intervals, termwise, whole, quadratic.context), product(signed, square(u)))
         no_square = combine(le((x - best) ** 2), [(1, each), ((x - best) ** 2 * (a * u + 1), unit_of(a, u, context))])
-        return for_each_of(cell.intervals, root_of_zero(x - best, no_square))
+        return for_each_of(segment.intervals, root_of_zero(x - best, no_square))
 
     block = attained(
         quadratic,
         best,
-        frame.total(least),
+        indexing.total(least),
         excess,
-        sum_over(cell.intervals, termwise),
+        sum_over(segment.intervals, termwise),
         build.negate(value) if shown != ZERO else build.ZERO,
-        frame.weighted_total(frame.scalar(a), frame.varies(a), frame.squared(difference(member, minimiser))),
-        Solution(Constraint(build.compare(member, "=", minimiser), frame.ranges), forced if unit else None),
+        indexing.weighted_total(
+            indexing.scalar(a), indexing.varies(a), indexing.squared(difference(member, minimiser))
+        ),
+        Solution(Constraint(build.compare(member, "=", minimiser), indexing.ranges), forced if unit else None),
     )
     if unit:
         return block
 
     def greatest(bounded: Theorem) -> tuple[Theorem, Theorem]:
-        held = for_each_of(cell.intervals, _curved_or_level(quadratic, bounded, a, settled))
+        held = for_each_of(segment.intervals, _curved_or_level(quadratic, bounded, a, settled))
         return held, cut(block.greatest(bounded)[1], held)
 
     return replace(block, kind="perspective", conditions=conditions, greatest=greatest)
@@ -162,24 +170,24 @@ def _shown_slope(quadratic: Quadratic) -> Term:
 
 
 def centre(
-    cell: Cell, function: Term, variables: frozenset[Symbol], multipliers: frozenset[Symbol], context: Context
+    segment: Segment, function: Term, variables: frozenset[Symbol], multipliers: frozenset[Symbol], context: Context
 ) -> Term | None:
     """The general entry of `p`, where the function has the variable in a square such as `(x - p)^2`.
 
     The dual is then simpler with `p` outside its own square.
     """
-    own = holding(function, [cell.symbol])
+    own = holding(function, [segment.symbol])
     fixed = own - holding(own, multipliers)
     form = of_degree(own, variables, 2)
-    if form == ZERO or fixed == form or not form.free.isdisjoint(multipliers | variables - {cell.symbol}):
+    if form == ZERO or fixed == form or not form.free.isdisjoint(multipliers | variables - {segment.symbol}):
         return None
-    slope = derivative(fixed, cell.symbol, cell.point, cell.inside(context))
-    constant = substitute(slope, {cell.symbol: cell.filled(ZERO)})
-    weight = substitute(slope, {cell.symbol: cell.filled(ONE)}) - constant
-    if weight * cell.entry + constant != slope or not is_strict(sign(weight, cell.inside(context))):
+    slope = derivative(fixed, segment.symbol, segment.point, segment.inside(context))
+    constant = substitute(slope, {segment.symbol: segment.filled(ZERO)})
+    weight = substitute(slope, {segment.symbol: segment.filled(ONE)}) - constant
+    if weight * segment.entry + constant != slope or not is_strict(sign(weight, segment.inside(context))):
         return None
-    point = simplify(-constant / weight, cell.inside(context)).after
-    lost = simplify(total(cell.intervals, weight * point**2 / 2), context).after
+    point = simplify(-constant / weight, segment.inside(context)).after
+    lost = simplify(total(segment.intervals, weight * point**2 / 2), context).after
     rest = simplify(function - holding(function, variables | multipliers), context).after
     return point if all(rest.coefficient(monomial) == c for monomial, c in lost.monomials) else None
 
@@ -189,18 +197,18 @@ def without_content(slope: Term) -> tuple[Term, Term]:
     return ONE * content(slope), slope / content(slope)
 
 
-def _minimiser(quadratic: Quadratic, frame: Frame, weight: Term, moving: bool) -> Expr:
+def _minimiser(quadratic: Quadratic, indexing: Indexing, weight: Term, moving: bool) -> Expr:
     slope = quadratic.joined(quadratic.slope)
     if slope == ZERO:
-        return frame.read(ZERO)
+        return indexing.read(ZERO)
     scale, shown = without_content(slope)
     flip = orientation(scale)
     if 2 * weight == scale * flip:
-        return frame.read(-flip * shown)
+        return indexing.read(-flip * shown)
     if moving:
-        point = build.divide(frame.read(shown), frame.scalar(2 * weight / (scale * flip)))
+        point = build.divide(indexing.read(shown), indexing.scalar(2 * weight / (scale * flip)))
     else:
-        point = build.scale(tree(vertex(weight, scale * flip)[0], frame.scalar), frame.read(shown))
+        point = build.scale(tree(vertex(weight, scale * flip)[0], indexing.scalar), indexing.read(shown))
     return build.negate(point) if flip > 0 else point
 
 
@@ -228,15 +236,15 @@ def _unit_or_level(weight: Term, slope: Term, either: Theorem, context: Context)
 
 def _curved_or_level(quadratic: Quadratic, bounded: Theorem, weight: Term, settled: Theorem) -> Theorem:
     """At each entry the weight is positive or the slope is 0, since the block is bounded along that entry."""
-    cell, length = quadratic.cell, fresh("t", "real")
-    t, spike, goal = length(), {cell.symbol: cell.spike(length())}, any_of(gt(weight), eq(quadratic.slope))
+    segment, length = quadratic.segment, fresh("t", "real")
+    t, spike, goal = length(), {segment.symbol: segment.spike(length())}, any_of(gt(weight), eq(quadratic.slope))
 
     def branch(case: Theorem) -> Theorem:
         if case.conclusion == gt(weight):
             return weaken(case, goal)
         along, line = instantiated(bounded, spike), substitute(quadratic.function, spike)
         parabola = (weight + term_of(settled)) * t * t + quadratic.slope * t
-        same = equal(line, parabola, cell.inside(quadratic.context))
+        same = equal(line, parabola, segment.inside(quadratic.context))
         certificate = [(ONE, along), (-ONE, same), (-t * t, settled), (ONE, product(case, square(t)))]
         return weaken(no_slope(length, combine(ge(term_of(along) - line + quadratic.slope * t), certificate)), goal)
 
@@ -254,12 +262,12 @@ def attained(
     solution: Solution,
 ) -> Block:
     """The block whose `excess` over `least` is `no_less` than 0, and is 0 at `best`."""
-    cell, function = quadratic.cell, quadratic.function
+    segment, function = quadratic.segment, quadratic.function
 
     def greatest(bounded: Theorem) -> tuple[Theorem, Theorem]:
         swapped = combine(ge(term_of(bounded) - term_of(excess)), [(1, bounded), (-1, excess)])
-        return conjoin(), instantiated(swapped, {cell.symbol: cell.filled(best)})
+        return conjoin(), instantiated(swapped, {segment.symbol: segment.filled(best)})
 
     lower_bound = summed_up(ge(function, least), excess, no_less)
-    names = (cell.declaration.name,)
+    names = (segment.declaration.name,)
     return Block("square", names, function, least, value, gap, excess, lower_bound, greatest, solution=solution)

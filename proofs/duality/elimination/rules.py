@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 
-from proofs.duality.calculus import entries, holding, summands
-from proofs.duality.comparison.forms import Form, Move, Point, carried_by
-from proofs.duality.comparison.opening import opened
-from proofs.duality.comparison.rows import Line, Row, Variable, line_in
-from proofs.duality.comparison.viewpoint import Viewpoint
-from proofs.duality.reasoning import nought, summed_up, supposed
+from proofs.duality.elimination.consequences import Consequences
+from proofs.duality.elimination.constraints import IndexedRelation, Line, Variable, line_in
+from proofs.duality.elimination.epigraphs import opened
+from proofs.duality.elimination.standard_form import Move, Point, StandardForm, carried_by
+from proofs.duality.proof_steps import nought, summed_up, supposed
+from proofs.duality.terms import entries, holding, summands
 from proofs.kernel import (
     ONE,
     ZERO,
@@ -38,7 +38,7 @@ from proofs.tactics.binders import inside
 MAX_FORMS = 12
 
 
-def reduced_forms(form: Form) -> Iterator[Form]:
+def reduced_forms(form: StandardForm) -> Iterator[StandardForm]:
     """The form, and then those with ever fewer variables."""
     waiting, seen = [opened(form)], {form.symbols}
     for count, current in enumerate(waiting):
@@ -49,7 +49,7 @@ def reduced_forms(form: Form) -> Iterator[Form]:
                 waiting.append(opened(after))
 
 
-def _reductions(form: Form) -> Iterator[Form]:
+def _reductions(form: StandardForm) -> Iterator[StandardForm]:
     for variable in reversed(form.variables):
         found = _substituted(form, variable) or _rested(form, variable, 1) or _rested(form, variable, -1)
         typed = variable in form.lineage[0].variables
@@ -59,26 +59,26 @@ def _reductions(form: Form) -> Iterator[Form]:
             yield from filter(None, [_merged(form, plus, minus)])
 
 
-def without(form: Form, variable: Variable) -> Form:
+def without(form: StandardForm, variable: Variable) -> StandardForm:
     """With the variable at 0. That changes the problem, so it serves only to say what else differs."""
     point = {variable.symbol: nought(variable.symbol)}
     after = form.at(point, _others(form, variable))
     return replace(after, move=Move(form, {}, point, _generic(form, {}), _returning(form, point)))
 
 
-def _others(form: Form, *gone: Variable) -> list[Variable]:
+def _others(form: StandardForm, *gone: Variable) -> list[Variable]:
     return [each for each in form.variables if each not in gone]
 
 
-def _generic(form: Form, point: Point) -> Callable[[Form], Theorem]:
-    return lambda after: Viewpoint(form).no_better_than(after, point)
+def _generic(form: StandardForm, point: Point) -> Callable[[StandardForm], Theorem]:
+    return lambda after: Consequences(form).no_better_than(after, point)
 
 
-def _returning(form: Form, point: Point) -> Callable[[Form], Theorem]:
-    return lambda after: Viewpoint(after).no_better_than(form, point)
+def _returning(form: StandardForm, point: Point) -> Callable[[StandardForm], Theorem]:
+    return lambda after: Consequences(after).no_better_than(form, point)
 
 
-def _lines(form: Form, variable: Variable) -> Iterator[tuple[Row, Line, Context]]:
+def _lines(form: StandardForm, variable: Variable) -> Iterator[tuple[IndexedRelation, Line, Context]]:
     """The rows that reach each entry of the variable with a slope made of data."""
     for row in form.rows:
         line = line_in(row.term, row.intervals, variable)
@@ -89,21 +89,26 @@ def _lines(form: Form, variable: Variable) -> Iterator[tuple[Row, Line, Context]
 # A variable that an equation gives
 
 
-def _substituted(form: Form, variable: Variable) -> Form | None:
+def _substituted(form: StandardForm, variable: Variable) -> StandardForm | None:
     for row, line, local in _lines(form, variable):
         if row.sign == "=" and not line.extra and evident(ne(line.slope), local):
             return _without_equation(form, variable, row, line, local)
     return None
 
 
-def _without_equation(form: Form, variable: Variable, row: Row, line: Line, local: Context) -> Form:
+def _without_equation(
+    form: StandardForm, variable: Variable, row: IndexedRelation, line: Line, local: Context
+) -> StandardForm:
     value = simplify(line.root, local).after
-    point, equation = {variable.symbol: variable.filled(value)}, Row(variable.box, variable.entry - value, "=")
+    point, equation = (
+        {variable.symbol: variable.filled(value)},
+        IndexedRelation(variable.box, variable.entry - value, "="),
+    )
 
-    def forth(after: Form) -> Theorem:
+    def forth(after: StandardForm) -> Theorem:
         known = row.instance(form.stated(row.formula), line.at, local)
         solved = equation.closed(certify(equation.relation, [(1 / line.slope, known)], local))
-        return Viewpoint(form, [Equation(solved, variable.entry)]).no_better_than(after, {})
+        return Consequences(form, [Equation(solved, variable.entry)]).no_better_than(after, {})
 
     after = form.at(point, _others(form, variable))
     rows = tuple(new for old, new in zip(form.rows, after.rows, strict=True) if old is not row)
@@ -113,7 +118,7 @@ def _without_equation(form: Form, variable: Variable, row: Row, line: Line, loca
 # A vector that a constraint has only behind a definite matrix
 
 
-def _behind_matrix(form: Form, variable: Variable) -> Form | None:
+def _behind_matrix(form: StandardForm, variable: Variable) -> StandardForm | None:
     """The form in the variable `Q*x`, so that `inv(Q)` shows as it does in the derived dual."""
     inverses = {each for fact in form.setting.facts for each in fact.conclusion.free if each.name.startswith(INVERSE)}
     used = frozenset().union(*(holding(row.term, [variable.symbol]).free for row in form.rows))
@@ -128,7 +133,9 @@ def _behind_matrix(form: Form, variable: Variable) -> Form | None:
     return None
 
 
-def _changed(form: Form, old: Sequence[Variable], new: Sequence[Variable], forth: Point, back: Point) -> Form:
+def _changed(
+    form: StandardForm, old: Sequence[Variable], new: Sequence[Variable], forth: Point, back: Point
+) -> StandardForm:
     """The form after a change of variables that can be undone."""
     after = form.at(back, [*_others(form, *old), *new])
     rows = tuple(replace(row, term=simplify(row.term, inside(row.intervals, form.setting)).after) for row in after.rows)
@@ -138,7 +145,7 @@ def _changed(form: Form, old: Sequence[Variable], new: Sequence[Variable], forth
 # A variable that rests on its bound
 
 
-def _rested(form: Form, variable: Variable, direction: int) -> Form | None:
+def _rested(form: StandardForm, variable: Variable, direction: int) -> StandardForm | None:
     """Where all but its bounds gain from making `direction*variable` smaller, it can be the greatest of them."""
     lines = [each for each in _lines(form, variable) if each[0].sign == ">="]
     bounds = {row: line for row, line, local in lines if evident(gt(direction * line.slope), local)}
@@ -160,7 +167,7 @@ def _rested(form: Form, variable: Variable, direction: int) -> Form | None:
             return None
         back = {variable.symbol: variable.filled(direction * (least + padding))}
 
-    def forth(after: Form) -> Theorem:
+    def forth(after: StandardForm) -> Theorem:
         facts = [form.stated(each) for each in form.others]
         for row, new in rows:
             local = inside(row.intervals, form.setting)
@@ -188,7 +195,7 @@ def _larger(a: Term, b: Term) -> Term:
     return call("abs", a) if a == -b else call("max", a, b)
 
 
-def _padding(row: Row, variable: Variable, direction: int, point: Point, setting: Context) -> Term | None:
+def _padding(row: IndexedRelation, variable: Variable, direction: int, point: Point, setting: Context) -> Term | None:
     """What each entry has to gain over its bound, for the one equation that it is in to hold again."""
     ones = substitute(row.term, {variable.symbol: variable.filled(ONE * direction)})
     rate = substitute(row.term, {variable.symbol: nought(variable.symbol)}) - ones
@@ -198,7 +205,7 @@ def _padding(row: Row, variable: Variable, direction: int, point: Point, setting
 class _Gains:
     """Proofs that a term is no smaller with the variable at its bound, made for any bound and any excess over it."""
 
-    def __init__(self, form: Form, variable: Variable, direction: int, least: Term) -> None:
+    def __init__(self, form: StandardForm, variable: Variable, direction: int, least: Term) -> None:
         self.form, self.variable, self.direction = form, variable, direction
         bound, excess = (Variable(fresh(variable.symbol), variable.box) for _ in range(2))
         self.low, self.high = (variable.filled(direction * each) for each in (bound.entry, bound.entry + excess.entry))
@@ -207,7 +214,7 @@ class _Gains:
             excess.symbol: variable.filled(direction * variable.entry - least),
         }
         signed = [excess, bound] if evident(ge(least), inside(variable.box, form.setting)) else [excess]
-        self.signs = [Row(variable.box, each.entry, ">=") for each in signed]
+        self.signs = [IndexedRelation(variable.box, each.entry, ">=") for each in signed]
         self.context = form.setting.assuming(*(row.formula for row in self.signs))
 
     def of(self, term: Term, intervals: Sequence[Interval]) -> Theorem | None:
@@ -227,7 +234,7 @@ class _Gains:
         found = list(entries(monomial, self.variable.symbol))
         return len(found) == 1 and degree(monomial, frozenset([self.variable.symbol])) <= 2
 
-    def eased(self, row: Row) -> Row | None:
+    def eased(self, row: IndexedRelation) -> IndexedRelation | None:
         """The row, if it gains; for an equation, the half of it that does."""
         if self.variable.symbol not in row.term.free:
             return row
@@ -238,19 +245,19 @@ class _Gains:
         if self.variable.symbol not in term.free or (general := self.of(term, intervals)) is None:
             return summed_up(eq(ZERO))
         own = supposed(general, [row.formula for row in self.signs], self.values)
-        context = Viewpoint(self.form).context
+        context = Consequences(self.form).context
         return cut(own, *(prove(row.at(self.values).formula, context) for row in self.signs))
 
 
 # Two variables that are not negative, and matter only through their difference
 
 
-def _is_signed(form: Form, variable: Variable) -> bool:
+def _is_signed(form: StandardForm, variable: Variable) -> bool:
     lines = _lines(form, variable)
     return any(row.sign == ">=" and line.rest == ZERO and evident(gt(line.slope), local) for row, line, local in lines)
 
 
-def _merged(form: Form, plus: Variable, minus: Variable) -> Form | None:
+def _merged(form: StandardForm, plus: Variable, minus: Variable) -> StandardForm | None:
     difference, both = (Variable(fresh(plus.symbol), plus.box) for _ in range(2))
     other = substitute(substitute(minus.entry, minus.views[0].into), plus.views[0].back)
     half = substitute(substitute((both.entry - difference.entry) / 2, plus.views[0].into), minus.views[0].back)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 
-from proofs.duality.interchange import is_triangular, rectangular
+from proofs.duality.triangular_sums import is_triangular, rectangular
 from proofs.kernel import (
     ONE,
     ZERO,

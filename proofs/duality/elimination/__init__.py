@@ -1,0 +1,1 @@
+"""Taking variables out of a problem without changing its optimal value."""

@@ -1,0 +1,226 @@
+"""Quadratic blocks `a*x'Q*x + s'x`, where the matrix is definite or the slope is a product with it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from proofs.duality.double_sums import factors
+from proofs.duality.indexing import Indexing
+from proofs.duality.minimisation.results import Block, Solution
+from proofs.duality.minimisation.squares import Quadratic, attained, difference, unit_of, without_content
+from proofs.duality.proof_steps import (
+    any_entry,
+    each_at_most,
+    for_each_of,
+)
+from proofs.duality.proposals import tree, vertex
+from proofs.duality.stationarity import orientation
+from proofs.duality.terms import opened
+from proofs.kernel import (
+    ONE,
+    ZERO,
+    Entry,
+    Fold,
+    Symbol,
+    Term,
+    Theorem,
+    call,
+    combine,
+    eq,
+    family,
+    fresh,
+    from_monomial,
+    ge,
+    gt,
+    le,
+    product,
+    specialise,
+    substitute,
+    sum_termwise,
+    summation,
+)
+from proofs.language import build
+from proofs.language.lowering import INVERSE, declaration_facts, lower, lower_tensor
+from proofs.language.syntax import Call, Constraint, Declaration, Expr, Name, Range
+from proofs.language.trees import all_names, fresh_index
+from proofs.language.trees import substitute as substitute_names
+from proofs.tactics import Context, certify, simplify, use
+from proofs.tactics.binders import inside, sum_over
+from proofs.tactics.logic import apply, is_strict, term_of
+from proofs.tactics.monomials import divide
+from proofs.tactics.signs import show, sign
+
+
+@dataclass(frozen=True)
+class _Matrix:
+    """A semidefinite matrix of the setting, or the inverse of a definite one; or one member of a family of either."""
+
+    declaration: Declaration
+    own: tuple[Term, ...]
+    member: Expr
+    symbol: Symbol
+
+    @property
+    def inverted(self) -> bool:
+        return self.symbol.name != self.declaration.name
+
+    @property
+    def tree(self) -> Expr:
+        return Call("inv", (self.member,)) if self.inverted else self.member
+
+    @property
+    def inverse(self) -> Expr:
+        return self.member if self.inverted else Call("inv", (self.member,))
+
+    def fact(
+        self, says: Literal["semidefinite", "definite", "inverse"], indexing: Indexing, context: Context
+    ) -> Theorem:
+        position = {"semidefinite": (0, 4), "definite": (1, 5), "inverse": (2, 3)}[says][self.inverted]
+        formula = declaration_facts(self.declaration, indexing.environment)[position]
+        return use(show(formula, context), *self.own, context=context)
+
+
+def _matrix_in(quadratic: Quadratic) -> tuple[_Matrix, Term] | None:
+    """The matrix `Q` and the number `a` such that the derivative has `2*a*Q*x` as its part in `x`."""
+    segment, indexing = quadratic.segment, quadratic.segment.indexing
+    folds = [atom for atom in quadratic.bend.atoms if segment.symbol in atom.free]
+    if not indexing.intervals or len(folds) != 1 or not isinstance(folds[0], Fold):
+        return None
+    for atom in opened(folds[0])[1].atoms:
+        if isinstance(atom, Entry) and atom.symbol.symmetric:
+            declaration, own = (
+                indexing.environment.scope.declarations[atom.symbol.name.removeprefix(INVERSE)],
+                atom.indices[:-2],
+            )
+            usable = declaration.matrix == "positive definite" or (
+                declaration.matrix == "positive semidefinite" and atom.symbol.name == declaration.name
+            )
+            if not usable or not all(at.free <= quadratic.bend.free - {indexing.intervals[-1][0]} for at in own):
+                continue
+            matrix = _Matrix(
+                declaration, own, build.subscript(declaration.name, *map(indexing.scalar, own)), atom.symbol
+            )
+            if indexing.intervals[-1][1:] != (ONE, lower(declaration.shape[0], indexing.environment)):
+                continue
+            weight = divide(quadratic.bend, ((folds[0], 1),)) / 2
+            fits = 2 * weight * _times(matrix.tree, segment.entry, indexing) == quadratic.bend
+            if fits and indexing.intervals[-1][0] not in weight.free and weight.free.isdisjoint(quadratic.multipliers):
+                return matrix, weight
+    return None
+
+
+def _times(matrix: Expr, vector: Term, indexing: Indexing) -> Term:
+    """The general entry of a matrix times a vector, which is given by its general entry."""
+    (index, low, high), inner = indexing.intervals[-1], fresh()
+    entry = lower_tensor(matrix, indexing.environment).at(index(), inner())
+    return summation(inner, low, high, entry * substitute(vector, {index: inner}))
+
+
+def _preimage(matrix: _Matrix, slope: Term, indexing: Indexing, context: Context) -> Term | None:
+    """A vector that the matrix takes to the slope, if the slope is written as such a product."""
+    symbol = matrix.symbol
+    if not all(symbol in from_monomial(m).free for m, _ in slope.monomials):
+        return None
+    indices, _ = any_entry(symbol)
+    identity = family(indices, call("delta", indices[-1]() - indices[-2]()))
+    found = simplify(substitute(slope, {symbol: identity}), context).after
+    return found if _times(matrix.tree, found, indexing) == slope else None
+
+
+def complete_form(quadratic: Quadratic) -> Block | None:
+    """The block, if it has this form along the last index of its variable."""
+    segment, s, x = quadratic.segment, quadratic.slope, quadratic.segment.entry
+    if (found := _matrix_in(quadratic)) is None or not s.free.isdisjoint(quadratic.later):
+        return None
+    (matrix, a), context = found, segment.inside(quadratic.context)
+    definite, preimage = (
+        matrix.declaration.matrix == "positive definite",
+        _preimage(matrix, s, segment.indexing, context),
+    )
+    if not is_strict(sign(a, context)) or not (definite or preimage is not None):
+        return None
+    scale, shown = without_content(s if preimage is None else preimage)
+    indexing, flip = segment.indexing.fitting(shown), orientation(scale)
+    position, depth = (tree(ratio, indexing.scalar) for ratio in vertex(a, scale * flip))
+    middle = matrix.inverse if preimage is None else matrix.tree
+    direction = indexing.read(shown) if preimage is not None else _image(middle, indexing.read(shown), indexing)
+    minimiser = (
+        build.scale(build.multiply(build.number(-flip), position), direction) if s != ZERO else indexing.read(ZERO)
+    )
+    value = build.negate(_form(depth, a, indexing.read(shown), middle, indexing)) if s != ZERO else build.ZERO
+    best = (
+        lower_tensor(minimiser, indexing.environment).at(*segment.point[-1:] if indexing.axis else ())
+        if s != ZERO
+        else ZERO
+    )
+    member, least = indexing.read(quadratic.joined(x)), lower(value, segment.environment)
+
+    *outer, (index, _, _) = segment.intervals
+    around = inside(outer, quadratic.context)
+    each = use(matrix.fact("semidefinite", indexing, around), family([index], x - best), context=around)
+    no_less = sum_over(outer, product(show(gt(a), around), each))
+    factor = -2 * a * lower(position, indexing.environment) / (scale * flip)
+    undone = [(factor, _undone(matrix, s, indexing, context))] if preimage is None else []
+    stationary = certify(eq(2 * a * _times(matrix.tree, best, indexing) + s), undone, context)
+    cross = sum_over(segment.intervals, combine(eq(term_of(stationary) * (x - best / 2)), [(x - best / 2, stationary)]))
+    excess = certify(eq(quadratic.function - least, term_of(no_less)), [(1, cross)], quadratic.context)
+
+    def forced(at_most: Theorem) -> Theorem:
+        whole = combine(le(term_of(no_less)), [(1, at_most), (1, excess)])
+        return _only_zero(matrix, a, x - best, indexing, whole, quadratic.context)
+
+    gap = _form(indexing.scalar(a), a, difference(member, minimiser), matrix.tree, indexing)
+    solution = Solution(
+        Constraint(build.compare(member, "=", minimiser), indexing.ranges), forced if definite else None
+    )
+    return attained(quadratic, best, least, excess, no_less, value, gap, solution)
+
+
+def _at_another_index(entry: Expr, indexing: Indexing) -> tuple[Range, Expr]:
+    last = indexing.ranges[-1]
+    other = replace(last, index=fresh_index({*indexing.environment.values, *all_names(entry)}))
+    return other, substitute_names(entry, {last.index: Name(other.index)})
+
+
+def _image(matrix: Expr, vector: Expr, indexing: Indexing) -> Expr:
+    """The matrix times a vector, which is written whole or by its entries as the indexing has it."""
+    if indexing.axis:
+        return build.multiply(matrix, vector)
+    other, entry = _at_another_index(vector, indexing)
+    return build.total(build.multiply(build.subscript(matrix, indexing.ranges[-1].index, other.index), entry), [other])
+
+
+def _form(factor: Expr, weight: Term, vector: Expr, matrix: Expr, indexing: Indexing) -> Expr:
+    """The sum of `factor * vector'matrix*vector` over the indexing. The factor varies if the weight does."""
+    if indexing.axis:
+        return indexing.weighted_total(
+            factor, indexing.varies(weight), build.multiply(build.transpose(vector), matrix, vector)
+        )
+    other, entry = _at_another_index(vector, indexing)
+    pairs = [each for pair in zip(factors(vector), factors(entry), strict=True) for each in pair]
+    body = build.multiply(*pairs, build.subscript(matrix, indexing.ranges[-1].index, other.index))
+    return replace(indexing, ranges=(*indexing.ranges, other)).weighted_total(factor, indexing.varies(weight), body)
+
+
+def _undone(matrix: _Matrix, vector: Term, indexing: Indexing, context: Context) -> Theorem:
+    """`Q*inv(Q)*vector = eye(n)*vector`, at the general entry."""
+    (index, low, high), inner = indexing.intervals[-1], fresh()
+    unit = use(matrix.fact("inverse", indexing, context), index(), inner(), context=context.within(inner, low, high))
+    entry = substitute(vector, {index: inner})
+    return sum_termwise(inner, low, high, combine(eq(term_of(unit) * entry), [(entry, unit)]))
+
+
+def _only_zero(
+    matrix: _Matrix, weight: Term, vector: Term, indexing: Indexing, whole: Theorem, context: Context
+) -> Theorem:
+    """`vector = 0`, where the sum of `weight * vector'Q*vector` is at most 0 and `Q` is definite."""
+    *outer, axis = indexing.intervals
+    local = inside(outer, context)
+    semidefinite, definite = matrix.fact("semidefinite", indexing, local), matrix.fact("definite", indexing, local)
+    value = family([axis[0]], vector)
+    form, positive = use(semidefinite, value, context=local), show(gt(weight), local)
+    each = each_at_most(outer, product(positive, form), whole, context)
+    unscaled = product(each, show(ge(1 / weight), local))
+    at_most = combine(le(term_of(form)), [(1, unscaled), (term_of(form), unit_of(weight, 1 / weight, local))])
+    return for_each_of(outer, apply(specialise(definite, value), at_most))
