@@ -4,8 +4,9 @@ Python cannot seal a module: code that reaches for underscored names or `object.
 outside this package does, and a test checks that.
 """
 
+from proofs.kernel.calculus import Derivative, derivative, intermediate_value, mean_value
 from proofs.kernel.cited import CITATIONS, Citation, Row, cite, degree, quadratic_minimum, strong_duality
-from proofs.kernel.definitions import definition
+from proofs.kernel.definitions import definition, description
 from proofs.kernel.formulas import (
     FALSE,
     TRUE,
@@ -39,11 +40,13 @@ from proofs.kernel.rules import (
     assume,
     choice,
     combine,
+    completeness,
     congruence,
     conjoin,
     conjunct,
     discharge,
     discrete,
+    entries,
     fold_termwise,
     generalise,
     induction,
@@ -99,6 +102,7 @@ __all__ = [
     "Atom",
     "Call",
     "Citation",
+    "Derivative",
     "Entry",
     "Family",
     "Fold",
@@ -127,15 +131,19 @@ __all__ = [
     "choice",
     "cite",
     "combine",
+    "completeness",
     "congruence",
     "conjoin",
     "conjunct",
     "conjuncts",
     "definition",
     "degree",
+    "derivative",
+    "description",
     "discharge",
     "discrete",
     "disjuncts",
+    "entries",
     "eq",
     "exists",
     "family",
@@ -152,9 +160,11 @@ __all__ = [
     "implies",
     "induction",
     "instantiate",
+    "intermediate_value",
     "le",
     "lt",
     "maximum",
+    "mean_value",
     "multiply",
     "ne",
     "product",

@@ -1,7 +1,8 @@
 """Every theorem that is taken on trust. Whatever uses one carries its name.
 
-Most are closed formulas. Two are schemes, because they speak of a function of any number of families: they write
-out their premises for the terms that they are given, and those have to be proved like any others.
+Most are closed formulas. The others are schemes, because they speak of any function that a term can spell: they write
+out their premises for the terms that they are given, and those have to be proved like any others. The scheme from
+calculus is in `calculus.py`.
 """
 
 from __future__ import annotations
@@ -100,6 +101,21 @@ def _solvability() -> Formula:
     return forall([N, A], implies(_independent_columns(A(J(), K())), both))
 
 
+def _spectral() -> Formula:
+    def everywhere(formula: Formula) -> Formula:
+        return for_each(J, 1, N(), for_each(K, 1, N(), formula))
+
+    entry, unit = A(J(), K()), call("delta", J() - K())
+    eigenvalue = call("eigenvalue", fold("vector", J, 1, N(), fold("vector", K, 1, N(), entry)), N(), L())
+    products = [
+        (Z(L(), J()) * Z(L(), K()), unit),
+        (Z(J(), L()) * Z(K(), L()), unit),
+        (Z(J(), L()) * eigenvalue * Z(K(), L()), entry),
+    ]
+    diagonalised = all_of(*(everywhere(eq(summation(L, 1, N(), term), value)) for term, value in products))
+    return forall([N, A], implies(everywhere(eq(entry, A(K(), J()))), exists(Z, diagonalised)))
+
+
 @dataclass(frozen=True)
 class Citation:
     says: str
@@ -144,6 +160,16 @@ CITATIONS = {
         _AXLER,
         _solvability,
     ),
+    "spectral_theorem": Citation(
+        "A symmetric matrix has an orthonormal basis of eigenvectors.",
+        "Axler, Linear Algebra Done Right, chapter 7",
+        _spectral,
+    ),
+    "mean_value": Citation(
+        "A function that is continuous on an interval takes each value between those at its ends; "
+        "and if it is differentiable inside, its chord has the slope of some tangent.",
+        "Rudin, Principles of Mathematical Analysis, theorems 4.23 and 5.10",
+    ),
     "quadratic_minimum": Citation(
         "A quadratic function either attains its minimum or is unbounded below.",
         "Frank and Wolfe, An algorithm for quadratic programming, 1956",
@@ -184,7 +210,7 @@ def _degree(atom: Atom, variables: frozenset[Symbol]) -> float:
 
 
 def _real_variables(variables: Sequence[Symbol]) -> frozenset[Symbol]:
-    require(all(type(x) is Symbol and x.sort == "real" for x in variables), "the variables must be real")
+    require(all(type(x) is Symbol and x.sort == "real" and not x.function for x in variables), "a variable is not real")
     require(len(set(variables)) == len(variables), "the variables must be distinct")
     return frozenset(variables)
 

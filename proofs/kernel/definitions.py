@@ -1,12 +1,25 @@
-"""What each of the kernel's functions means. `exp` and `log` are known only through cited theorems."""
+"""What each of the kernel's functions means, and how to define another. `exp` and `log` are known by citation."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from proofs.kernel.formulas import Formula, all_of, eq, ge, gt, implies, le, lt, ne
+from proofs.kernel.formulas import Formula, all_of, eq, exists, forall, ge, gt, implies, instantiate, le, lt, ne
 from proofs.kernel.rules import Theorem, _theorem
-from proofs.kernel.terms import FUNCTIONS, Operand, Term, as_term, call, require
+from proofs.kernel.terms import (
+    FUNCTIONS,
+    Operand,
+    Symbol,
+    Term,
+    _symbol,
+    as_term,
+    call,
+    family,
+    fresh,
+    is_number,
+    require,
+    symbol,
+)
 
 
 def _by_cases(value: Term, *cases: tuple[Formula, Operand]) -> Formula:
@@ -51,3 +64,24 @@ def definition(function: str, *arguments: Operand) -> Theorem:
     known = function in DEFINITIONS and FUNCTIONS[function] == len(arguments)
     require(known, f"there is no definition of {function} with {len(arguments)} arguments")
     return _theorem(DEFINITIONS[function](*map(as_term, arguments)))
+
+
+_DESCRIBED: dict[Formula, int] = {}
+
+
+def description(name: str, parameters: Sequence[Symbol], value: Symbol, formula: Formula) -> tuple[Symbol, Theorem]:
+    """A function `f`, and `forall parameters: (exists value: P(value)) implies P(f(parameters))`.
+
+    `P` may mention nothing else, and the same `P` always gives the same `f`. Indices of `value` come last in `f`.
+    """
+    parameters = tuple(parameters)
+    distinct = len({*parameters, value}) == len(parameters) + 1
+    require(parameters and all(map(is_number, parameters)) and distinct, "a definition needs distinct parameters")
+    require(value.sort != "size" and not value.function, "a definition gives a number or a family")
+    satisfiable = exists(value, formula)
+    require(not (closed := forall(parameters, satisfiable)).free, "a definition can mention only its parameters")
+    unique = f"{symbol(name).name}@{_DESCRIBED.setdefault(closed, len(_DESCRIBED))}"
+    function = _symbol(unique, value.sort, len(parameters) + value.arity, value.symmetric, True)
+    indices = [fresh() for _ in range(value.arity)]
+    chosen = family(indices, function(*(each() for each in (*parameters, *indices))))
+    return function, _theorem(forall(parameters, implies(satisfiable, instantiate(formula, {value: chosen}))))

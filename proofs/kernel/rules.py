@@ -44,6 +44,7 @@ from proofs.kernel.terms import (
     _new,
     add,
     as_term,
+    call,
     family,
     fold,
     fresh,
@@ -153,7 +154,7 @@ def choice(indices: Sequence[Symbol], variable: Symbol, formula: Formula) -> The
     require(
         all(map(is_index, indices)) and len({*indices, variable}) == len(indices) + 1, "choice needs distinct indices"
     )
-    require(variable.sort != "size" and not variable.symmetric, "choice makes a plain family")
+    require(variable.sort != "size" and not variable.symmetric and not variable.function, "choice makes a plain family")
     chosen, own = (
         fresh("choice", variable.sort, len(indices) + variable.arity),
         [fresh() for _ in range(variable.arity)],
@@ -226,6 +227,14 @@ def discrete(term: Term) -> Theorem:
     return _theorem(implies(gt(term), ge(term, 1)))
 
 
+def completeness(point: Sequence[Symbol], domain: Formula, term: Term) -> Theorem:
+    """If the domain has a point and `term` has an upper bound on it, then it has a least upper bound."""
+    point, c, least = tuple(point), fresh("c", "real"), fresh("least", "real")
+    bounds = forall(point, implies(domain, le(term, c())))
+    best = all_of(instantiate(bounds, {c: least}), forall(c, implies(bounds, le(least(), c()))))
+    return _theorem(implies(all_of(exists(point, domain), exists(c, bounds)), exists(least, best)))
+
+
 def size_bound(size: Symbol) -> Theorem:
     """A size is at least 1."""
     require(type(size) is Symbol and size.sort == "size", "the symbol is not a size")
@@ -261,6 +270,12 @@ def split(kind: FoldKind, index: Symbol, low: Operand, middle: Operand, high: Op
     parts = first + second if kind == "sum" else first * second
     ordered = all_of(le(as_term(low) - 1, middle), le(middle, high))
     return _theorem(implies(ordered, eq(fold(kind, index, low, high, body), parts)))
+
+
+def entries(index: Symbol, count: Term, body: Term) -> Theorem:
+    """Each entry of `vector(f(i) for i in 1..count)` is `f(i)`."""
+    entry = call("entry", fold("vector", index, 1, count, body), count, index())
+    return _theorem(for_each(index, 1, count, eq(entry, body)))
 
 
 def maximum(index: Symbol, low: Operand, high: Operand, body: Term) -> Theorem:

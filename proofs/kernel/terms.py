@@ -1,8 +1,11 @@
 """Real-valued terms, which exist only in normal form.
 
-A term is a polynomial with rational coefficients. Its atoms are entries of families, calls of fixed functions, and
-folds (sum, max, prod) over `1..count`. Two terms that are equal as Python values are equal for all values of their
-symbols; the converse can fail.
+A term is a polynomial with rational coefficients. Its atoms are entries of families and of function symbols, calls of
+fixed functions, and folds (sum, max, prod, vector) over `1..count`. Two terms that are equal as Python values are equal
+for all values of their symbols; the converse can fail.
+
+A function symbol takes reals. To take a vector it takes the fold `vector`, which is a real that codes the entries in
+range: for each length fix a one-to-one map from lists to reals, the identity at length 1. A matrix is a vector of rows.
 
 Bound indices are nameless: a binder numbers its own from just above the highest number bound inside it. So a closed
 term looks the same wherever it stands, and renaming an index changes nothing.
@@ -19,7 +22,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, Generic, Literal, NoReturn, TypeVar
+from typing import Any, Generic, Literal, NoReturn, TypeVar, get_args
 from weakref import WeakValueDictionary
 
 MAX_PRODUCT = 100_000
@@ -29,7 +32,7 @@ MAX_KEY = 200_000
 MAX_ORDERINGS = 720
 
 Sort = Literal["real", "integer", "size"]
-FoldKind = Literal["sum", "max", "prod"]
+FoldKind = Literal["sum", "max", "prod", "vector"]
 
 FUNCTIONS = {
     "inv": 1,  # 1/x, and 0 at 0
@@ -43,6 +46,8 @@ FUNCTIONS = {
     "step": 1,  # 1 where x >= 0, else 0
     "delta": 1,  # 1 where x = 0, else 0
     "binomial": 2,  # of whole numbers; 0 where either is negative
+    "entry": 3,  # of a vector's code, its length and an index; some real where there is no such entry
+    "eigenvalue": 3,  # likewise, of a symmetric matrix's code, its order and an index; in no particular order
 }
 
 
@@ -111,6 +116,10 @@ class Symbol(Sealed):
     arity: int
     symmetric: bool
     """The last two indices can be swapped."""
+    function: bool
+    """Its indices are any reals."""
+    defined: bool
+    """It has one meaning, which `description` gave it. So it is never free, and nothing can be put in its place."""
 
     def __call__(self, *indices: Term | int) -> Term:
         """The entry at these indices; a scalar's value is `symbol()`."""
@@ -122,35 +131,39 @@ class Symbol(Sealed):
 
     def _entry(self, at: list[Term]) -> Term:
         require(len(at) == self.arity, f"{self.name} takes {self.arity} indices, not {len(at)}")
-        require(all(index.whole for index in at), f"an index of {self.name} is not a whole number")
+        require(self.function or all(index.whole for index in at), f"an index of {self.name} is not a whole number")
         if self.symmetric:
             at[-2:] = sorted(at[-2:], key=_key)
         key = f"{self.key}[{','.join(map(_key, at))}]"
-        return _atom(Entry, key, at, self.sort != "real", {self}, symbol=self, indices=tuple(at))
+        return _atom(
+            Entry, key, at, self.sort != "real", () if self.defined else {self}, symbol=self, indices=tuple(at)
+        )
 
     def __repr__(self) -> str:
         return self.name
 
 
-def _symbol(name: str, sort: Sort, arity: int, symmetric: bool) -> Symbol:
+def _symbol(name: str, sort: Sort, arity: int, symmetric: bool, function: bool) -> Symbol:
     require(sort in ("real", "integer", "size") and type(arity) is int and arity >= 0, f"{name} has no valid type")
     require(arity >= 2 or not symmetric, "a symmetric family needs two indices")
     require(arity == 0 or sort != "size", "a size has no indices")
-    key = f"{name}:{sort[0]}{arity}{'s' if symmetric else ''}"
-    return _intern(Symbol, key, name=name, sort=sort, arity=arity, symmetric=symmetric)
+    function = bool(function and arity)
+    key = f"{name}:{sort[0]}{arity}{'s' if symmetric else ''}{'f' if function else ''}"
+    kind = {"sort": sort, "arity": arity, "symmetric": bool(symmetric), "function": function}
+    return _intern(Symbol, key, name=name, defined="@" in name, **kind)
 
 
-def symbol(name: str, sort: Sort = "real", arity: int = 0, symmetric: bool = False) -> Symbol:
+def symbol(name: str, sort: Sort = "real", arity: int = 0, symmetric: bool = False, function: bool = False) -> Symbol:
     """The symbol of this name and type."""
     require(re.fullmatch(r"\w+", name), f"{name!r} is not a name")
-    return _symbol(name, sort, arity, symmetric)
+    return _symbol(name, sort, arity, symmetric, function)
 
 
 def fresh(like: Symbol | str = "i", sort: Sort = "integer", arity: int = 0) -> Symbol:
     """A symbol that differs from every other, with the type of `like` where that is a symbol."""
     model = like if isinstance(like, Symbol) else symbol(like, sort, arity)
-    stem = model.name.partition("~")[0] if model.name[0] != "#" else "i"
-    return _symbol(f"{stem}~{next(_SERIAL):07}", model.sort, model.arity, model.symmetric)
+    stem = re.split("[~@]", model.name)[0] if model.name[0] != "#" else "i"
+    return _symbol(f"{stem}~{next(_SERIAL):07}", model.sort, model.arity, model.symmetric, model.function)
 
 
 class Atom(Sealed):
@@ -179,7 +192,7 @@ class Call(Atom):
 
 
 class Fold(Atom):
-    """A fold over `1..count` for each count. A sum's body is one connected monomial. An empty maximum is 0."""
+    """A fold over `1..count` for each count. A sum's body is one connected monomial. An empty max or vector is 0."""
 
     kind: FoldKind
     counts: tuple[Term, ...]
@@ -244,7 +257,7 @@ class Term(Sealed):
         return hash(self.key)
 
     def __repr__(self) -> str:
-        return re.sub(r":[ris]\d+s?|\^1\b|(?<![\w/#])1\*|\[\]|(?<=~)0+", "", self.key).replace("+", " + ")
+        return re.sub(r":[ris]\d+s?f?|\^1\b|(?<![\w/#])1\*|\[\]|(?<=~)0+", "", self.key).replace("+", " + ")
 
     def __add__(self, other: Operand) -> Term:
         return add((self, as_term(other)))
@@ -427,13 +440,18 @@ def _rational_value(function: str, x: Fraction) -> Fraction | int | None:
 
 
 def is_index(index: Symbol) -> bool:
-    return type(index) is Symbol and index.sort == "integer" and index.arity == 0
+    return is_number(index) and index.sort == "integer"
+
+
+def is_number(variable: Symbol) -> bool:
+    """Whether it ranges over all reals, or over all whole numbers."""
+    return type(variable) is Symbol and variable.sort != "size" and variable.arity == 0 and not variable.defined
 
 
 def fold(kind: FoldKind, index: Symbol, low: Operand, high: Operand, body: Operand) -> Term:
-    """The sum, maximum or product of `body` for `index` in `low..high`; the range is empty where `high < low`."""
+    """The fold of `body` for `index` in `low..high`; the range is empty where `high < low`."""
     low, high, body = as_term(low), as_term(high), as_term(body)
-    require(kind in ("sum", "max", "prod") and is_index(index), "a fold needs a known kind and an integer index")
+    require(kind in get_args(FoldKind) and is_index(index), "a fold needs a known kind and an integer index")
     require(low.whole and high.whole, "a range needs whole ends")
     require(index not in low.free | high.free, "a range cannot depend on its own index")
     return _fold(kind, {index: high - low + 1}, body if low == ONE else substitute(body, {index: index() + low - 1}))
@@ -535,7 +553,7 @@ def _place(index: Symbol, atom: Atom, indices: Iterable[Symbol]) -> str:
 
 def bound_symbol(like: Symbol, height: int, avoid: frozenset[Symbol]) -> Symbol:
     """The nameless symbol with this number. For the kernel's binders only."""
-    bound = _symbol(f"#{height}", like.sort, like.arity, like.symmetric)
+    bound = _symbol(f"#{height}", like.sort, like.arity, like.symmetric, like.function)
     require(bound not in avoid, "a bound symbol would be captured")
     return bound
 
@@ -552,14 +570,15 @@ def _close(kind: FoldKind, counts: Mapping[Symbol, Term], orders: Iterable[tuple
 
     def bind(part: Term) -> Term:
         fields = {"kind": kind, "counts": ends, "_bound": bound, "_body": part, "height": height}
-        return _atom(Fold, f"{kind}{{{head}|{part.key}}}", ends, part.whole, part.free.difference(bound), **fields)
+        whole = part.whole and kind != "vector"
+        return _atom(Fold, f"{kind}{{{head}|{part.key}}}", ends, whole, part.free.difference(bound), **fields)
 
     # Renaming can move a sign or a factor out of a call, and a sum's body carries none.
     return add(bind(_term({m: _UNIT})) * c for m, c in closed.monomials) if kind == "sum" else bind(closed)
 
 
 class Family(Sealed):
-    """A value for a symbol with indices: a term in some index symbols."""
+    """A value for a symbol with indices: a term in some parameters, which are real for a function symbol."""
 
     parameters: tuple[Symbol, ...]
     body: Term
@@ -572,18 +591,20 @@ Value = Term | Symbol | Family
 
 
 def family(parameters: Sequence[Symbol], body: Operand) -> Family:
-    require(
-        all(map(is_index, parameters)) and len(set(parameters)) == len(parameters), "a family needs distinct indices"
-    )
+    distinct = all(map(is_number, parameters)) and len(set(parameters)) == len(parameters)
+    require(distinct, "a family needs distinct indices")
     return _new(Family, parameters=tuple(parameters), body=as_term(body))
 
 
 def check_value(target: Symbol, value: Value) -> None:
-    """Refuse a value that lacks the symbol's arity, wholeness or symmetry."""
+    """Refuse a value that lacks the symbol's arity, wholeness or symmetry, or takes only some of its arguments."""
+    require(type(target) is Symbol and not target.defined, "only a variable can be given a value")
     if type(value) is Symbol:
         arity, whole, symmetric = value.arity, value.sort != "real", value.symmetric
+        require(value.function or not target.function, f"{value.name} is not a function")
     elif type(value) is Family:
         arity, whole, symmetric = len(value.parameters), value.body.whole, False
+        require(not target.function or not any(map(is_index, value.parameters)), "a function takes reals")
         if target.symmetric and arity >= 2:
             i, j = value.parameters[-2:]
             symmetric = substitute(value.body, {i: j, j: i}) == value.body

@@ -334,7 +334,9 @@ def _atom_sign(atom: Atom, unit: int, context: Context) -> Theorem | None:
     if isinstance(atom, Fold):
         if atom.kind == "prod":
             return _product_sign(atom, context) if unit > 0 else None
-        return _termwise(term, context) if atom.kind == "sum" else _maximum_sign(atom, unit, context)
+        if atom.kind == "max":
+            return _maximum_sign(atom, unit, context)
+        return _termwise(term, context) if atom.kind == "sum" else None
     if not isinstance(atom, Call):
         return None
     first, last = atom.arguments[0], atom.arguments[-1]
