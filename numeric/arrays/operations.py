@@ -1,7 +1,8 @@
 """The built-in functions of the language, on arrays.
 
 A solver's point may lie just outside a function's domain. A function of a variable is therefore evaluated at the
-nearest point of its domain, and the distance is kept in `Values.outside`.
+nearest point of its domain, and the distance is kept in `Values.outside`. In exact arithmetic, a function of the
+data that has no value raises `ZeroDivisionError`.
 """
 
 from __future__ import annotations
@@ -28,6 +29,8 @@ from numeric.arrays.scalars import (
     reduction,
     without,
 )
+from proofs.language import arithmetic
+from proofs.language.arithmetic import Ball, Real
 
 TINY = 1e-150
 """Stands for 0 under a logarithm or a fraction bar, so that `t*log(t)` and `z^2/t` are 0 there."""
@@ -52,6 +55,28 @@ def _within_domain(values: Values, argument: Any, least: float) -> Any:
     return np.maximum(argument, least)
 
 
+def _elementary(name: str, of_floats: Callable[[Array], Any], exactly: Callable[[Real], Any], part: Scalar) -> Scalar:
+    each = np.frompyfunc(exactly, 1, 1)
+    return entrywise(name, lambda values, array: each(array) if values.exact else of_floats(_floats(array)), part)
+
+
+def _real_power(base: Real, exponent: Real) -> Real:
+    if not isinstance(exponent, Ball) and exponent == int(exponent):
+        return arithmetic.whole_power(base, int(exponent))
+    if base < 0 or (base == 0 and exponent < 0):
+        raise ZeroDivisionError("the power has no value")
+    return 0 if base == 0 else arithmetic.real_power(base, exponent)
+
+
+_exact_power = np.frompyfunc(_real_power, 2, 1)
+
+
+def _exact_logarithm(number: Real) -> Real:
+    if number < 0:
+        raise ZeroDivisionError("the logarithm has no value")
+    return int(LOG_OF_ZERO) if number == 0 else arithmetic.log(number)
+
+
 def power(base: Scalar, exponent: Scalar) -> Scalar:
     whole = exponent.operation == "constant" and exponent.detail.denominator == 1
     if whole and exponent.detail == 1:
@@ -63,7 +88,7 @@ def power(base: Scalar, exponent: Scalar) -> Scalar:
 
     def raised(values: Values, array: Any, by: Any) -> Any:
         if values.exact:
-            return (Fraction(1) * array) ** by
+            return _exact_power(array, by)
         if base.variable:
             if not whole and np.any(by != np.rint(by)):
                 array = _within_domain(values, array, 0.0)
@@ -76,11 +101,11 @@ def power(base: Scalar, exponent: Scalar) -> Scalar:
 def square_root(argument: Scalar) -> Scalar:
     if argument.variable:
         return entrywise("sqrt", lambda values, array: np.sqrt(_within_domain(values, array, 0.0)), argument)
-    return entrywise("sqrt", lambda _, array: np.sqrt(_floats(array)), argument)
+    return _elementary("sqrt", np.sqrt, lambda x: _exact_power(x, Fraction(1, 2)), argument)
 
 
 def exponential(argument: Scalar) -> Scalar:
-    return entrywise("exp", lambda _, array: np.exp(_floats(array)), argument)
+    return _elementary("exp", np.exp, arithmetic.exp, argument)
 
 
 def absolute(argument: Scalar) -> Scalar:
@@ -91,14 +116,14 @@ def logarithm(argument: Scalar) -> Scalar:
     if argument.variable:
         plain = entrywise("log", lambda values, array: np.log(_within_domain(values, array, TINY)), argument)
     else:
-        plain = entrywise("log", lambda _, array: np.maximum(np.log(_floats(array)), LOG_OF_ZERO), argument)
+        plain = _elementary("log", lambda array: np.maximum(np.log(array), LOG_OF_ZERO), _exact_logarithm, argument)
     if not _has_exponential(argument):
         return plain
     stable = _termwise_logarithm(argument)
 
     def value(values: Values) -> Any:
         result = plain.value(values)
-        if np.abs(result).max(initial=0) < 300:
+        if values.exact or np.abs(result).max(initial=0) < 300:
             return result
         mended = stable.value(values)
         return np.where(np.isnan(mended), result, mended)
@@ -173,12 +198,13 @@ def _inverses(matrices: Array, values: Values) -> Array:
 
 
 def _exact_inverses(matrices: Array) -> Array:
-    from flint import fmpq, fmpq_mat
+    from proofs.language.linear import inverse as inverted
 
     inverses = np.empty(matrices.shape, object)
     for place in np.ndindex(matrices.shape[:-2]):
-        rows = [[fmpq(*Fraction(entry).as_integer_ratio()) for entry in row] for row in matrices[place]]
-        inverses[place] = [[Fraction(int(e.p), int(e.q)) for e in row] for row in fmpq_mat(rows).inv().tolist()]
+        if (found := inverted(matrices[place].tolist())) is None:
+            raise ZeroDivisionError("the matrix is singular")
+        inverses[place] = found
     return inverses
 
 

@@ -15,11 +15,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from numeric.arrays.operations import defined
-from numeric.arrays.scalars import MAX_ENTRIES, Array, Axes, Scalar, Values, aligner, constant
-from numeric.conic.factor import square_root_rows
-from numeric.conic.forms import Form, Linear, NotConvexError, Quadratic
+from numeric.arrays.operations import absolute, defined
+from numeric.arrays.scalars import MAX_ENTRIES, Array, Axes, Scalar, Values, aligner, constant, product
+from numeric.conic.factor import square_root_rows, unweighted
+from numeric.conic.forms import Form, Linear, NotConvexError, Quadratic, form_of
 from numeric.conic.triplets import Triplets, joined, sandwich, spread
+from proofs.language.arithmetic import reciprocal
 from proofs.language.errors import InputError
 from proofs.language.syntax import Expr
 
@@ -136,7 +137,7 @@ class Builder:
 
     def minimise(self, form: Form) -> None:
         self.pieces.extend([self._linear(term, np.array(0), 1) for term in form.linear])
-        squares, matrix, _ = self._separate(form, 1)
+        squares, matrix, _ = self._separate(form, 1, rooted=False)
         for term in squares:
             rows, columns = term.factors[0], term.left.value
             shape = self.values.shape(term.grid)
@@ -173,12 +174,12 @@ class Builder:
     def sum_of_squares(self, form: Form, origin: Expr | None) -> list[Squares]:
         """A whole form as a sum of squares, its linear and constant terms included."""
         if not form.linear:
-            squares, matrix, _ = self._separate(form, 1)
+            squares, matrix, _ = self._separate(form, 1, rooted=False)
             if matrix is None:
                 return [self._squares(term) for term in squares]
         affine = self.capture(Form(form.axes, form.linear, ()), 0)
         ones, others = affine.rows * MAX_UNKNOWNS, affine.rows * MAX_UNKNOWNS + affine.columns
-        halves = Triplets(ones, others, affine.entries / 2)
+        halves = Triplets(ones, others, affine.entries * HALF.value(self.values))
         root = square_root_rows(joined([halves, halves.transposed(), *map(self._matrix, form.quadratic)]), MAX_UNKNOWNS)
         if root is None:
             raise NotConvexError(origin, "holds a quadratic that is not a sum of squares on this data")
@@ -227,8 +228,13 @@ class Builder:
             pieces.append(self._spread(rows.shape, rows, bounds, direction))
         return pieces
 
-    def _separate(self, form: Form, direction: int) -> tuple[list[Quadratic], Triplets | None, Triplets | None]:
-        """The squares that are convex as they stand, and the matrix and square root of the other quadratic terms."""
+    def _separate(
+        self, form: Form, direction: int, *, rooted: bool = True
+    ) -> tuple[list[Quadratic], Triplets | None, Triplets | None]:
+        """The squares that are convex as they stand, and the matrix and square root of the other quadratic terms.
+
+        Unless `rooted`, the root only serves to test convexity, and floats will do for it.
+        """
         squares = [term for term in form.quadratic if direction and term.is_square and self._has_sign(term, direction)]
         others = [term for term in form.quadratic if term not in squares]
         if not others:
@@ -238,8 +244,9 @@ class Builder:
             pure = self._pure_part(matrix)
             if not self.values.exact and not defined(pure.entries):
                 raise UndefinedError(others[0].origin)
+            entries = pure.entries if rooted else pure.entries.astype(float)
             roots = [
-                square_root_rows(pure._replace(entries=sign * pure.entries), MAX_UNKNOWNS)
+                square_root_rows(pure._replace(entries=sign * entries), MAX_UNKNOWNS)
                 for sign in ((direction,) if direction else (1, -1))
             ]
             if all(root is not None for root in roots):
@@ -255,7 +262,14 @@ class Builder:
 
     def _squares(self, term: Quadratic) -> Squares:
         count, each = (math.prod(self.values.shape(axes)) for axes in (term.axes, term.grid[len(term.axes) :]))
-        return Squares(self.capture(term.root, self._base_direction(term)), np.arange(count).repeat(each))
+        groups, direction = np.arange(count).repeat(each), self._base_direction(term)
+        if not self.values.exact:
+            return Squares(self.capture(term.root, direction), groups)
+        weight = absolute(term.weight)
+        weighted = self.capture(form_of(product([weight, term.left]), term.grid), direction)
+        reciprocals = [reciprocal(number) if number != 0 else 0 for number in self.over(weight, term.grid).flat]
+        rows, sources = unweighted(weighted, reciprocals)
+        return Squares(rows, groups[sources])
 
     def _matrix(self, term: Quadratic) -> Triplets:
         """The symmetric matrix of a product, in which index `row*MAX_UNKNOWNS + column` is that column in that row."""

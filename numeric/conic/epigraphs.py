@@ -12,7 +12,7 @@ import numpy as np
 
 from numeric.arrays.scalars import MINUS_ONE, ONE, Axes, Scalar, Values, ordered, plus, product, without
 from numeric.arrays.translate import Scope, Tensor, combined, fixed, scalar_tensor, truth
-from numeric.conic.builder import Builder, Epigraph, Squares, sign_of
+from numeric.conic.builder import Builder, Epigraph, Kind, Squares, sign_of
 from numeric.conic.forms import Form, NotConvexError, form_of
 from proofs.functions import powers
 from proofs.functions.norms import radicand
@@ -164,9 +164,18 @@ def _name_argument(
     builder.put(equation, rows, 0)
 
 
+def _rotated(cone: Cone) -> tuple[Kind, tuple[str, ...]] | None:
+    """`norm(a - b, c) <= a + b` says `c^2 <= (2*a)*(2*b)`, which stays accurate where a is far larger than b."""
+    first, _, second = cone.rows[0].partition(" + ")
+    if cone.kind == "second-order" and len(cone.rows) == 3 and cone.rows[1] == f"{first} - {second}":
+        return "rotated", (f"2*{first}", f"2*{second}", cone.rows[2])
+    return None
+
+
 def _cone(cone: Cone, site: _Site, scope: Scope) -> Impose:
     axes, live = site.outer + (site.inner if cone.each else ()), site.live(cone.each)
-    rows = [scope.scalar(expression(row)) for row in cone.rows]
+    kind, texts = _rotated(cone) or (cone.kind, cone.rows)
+    rows = [scope.scalar(expression(row)) for row in texts]
     exponent = None if cone.exponent is None else scope.scalar(expression(cone.exponent))
     # A row that has indices beyond those of the cone is a vector, and gives all its entries.
     forms = [
@@ -177,10 +186,10 @@ def _cone(cone: Cone, site: _Site, scope: Scope) -> Impose:
     ]
 
     def impose(builder: Builder) -> None:
-        if cone.kind == "nonnegative":
+        if kind == "nonnegative":
             for form in forms:
                 builder.put(form, builder.new_cones("nonnegative", axes, live), 0)
-        elif cone.kind == "second-order":
+        elif kind == "second-order":
             shape = builder.values.shape(axes)
             groups = np.arange(math.prod(shape))
             body = [
@@ -191,7 +200,7 @@ def _cone(cone: Cone, site: _Site, scope: Scope) -> Impose:
             ]
             builder.put(forms[0], builder.bound_squares("second-order", body, axes, live), 0)
         else:
-            firsts = builder.new_cones(cone.kind, axes, live, len(forms), exponent)
+            firsts = builder.new_cones(kind, axes, live, len(forms), exponent)
             for place, form in enumerate(forms):
                 builder.put(form, firsts + place, 0)
 

@@ -27,7 +27,12 @@ class Triplets(NamedTuple):
         return Triplets(self.columns, self.rows, self.entries)
 
     def times(self, vector: Array, length: int) -> Array:
-        return np.bincount(self.rows, self.entries * vector[self.columns], length)
+        terms = self.entries * vector[self.columns]
+        if terms.dtype != object:
+            return np.bincount(self.rows, terms, length).astype(float, copy=False)
+        totals = np.zeros(length, object)
+        np.add.at(totals, self.rows, terms)
+        return totals
 
     def dense(self, shape: tuple[int, int]) -> Array:
         matrix = np.zeros(shape, self.entries.dtype)

@@ -9,8 +9,8 @@ from fractions import Fraction
 
 from flint import fmpq
 
-from numeric.exact.linear import Equation, Sparse, dot, rational, solve_near
 from numeric.exact.ticks import Tick
+from proofs.language.linear import Equation, Sparse, dot, rational, solve_near
 
 MAX_PIVOTS = 300
 CHANCES = 10

@@ -13,10 +13,10 @@ from numeric.conic.builder import Cones
 from numeric.conic.interior import Attempt, Tuning, attempt
 from numeric.conic.program import ConeProgram
 from numeric.conic.triplets import Triplets, merged
-from numeric.exact.linear import Sparse, too_large
 from numeric.exact.optimum import Point, Program, mended, on_face, shortened
 from numeric.exact.ticks import Tick
 from proofs.language.errors import UndecidedError
+from proofs.language.linear import Sparse, too_large
 
 DIGITS = 9
 CUTS = 4

@@ -14,14 +14,14 @@ from numeric.arrays.data import flat
 from numeric.conic.exact import QuadraticProgram, quadratic_program
 from numeric.conic.optimum import SolverError
 from numeric.conic.triplets import Triplets, merged
-from numeric.exact.display import shown
-from numeric.exact.linear import Sparse, fraction, ratio_text, rational
+from numeric.exact.display import ratio_text, shown
 from numeric.exact.optimum import Point, Program
 from numeric.exact.outcome import decide
 from numeric.exact.ticks import Progress, ticker
 from numeric.solve import SHOWN_ENTRIES, Solution, solution_blocks
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.evaluation import entrywise
+from proofs.language.linear import Sparse, fraction, rational
 from proofs.language.syntax import Name, Problem
 from proofs.writeup.document import Block, Code, Paragraph, Rounded, Table, Text
 

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from scipy.optimize import nnls
 
 from proofs.language.errors import UndecidedError
+from proofs.language.linear import fraction
 
 MAX_PIVOTS = 5_000
 
@@ -80,7 +81,7 @@ def _weights(rows: SignedRows, active: Sequence[int]) -> dict[int, Fraction]:
         return {}
     matrix = flint.fmpz_mat([[*rows.numerators[i], rows.largest] for i in active])
     solution = (matrix * matrix.transpose()).solve(flint.fmpz_mat([[rows.largest**2] for _ in active]))
-    return {i: Fraction(int(u.p), int(u.q)) for i, u in zip(active, solution.entries(), strict=True)}
+    return {i: fraction(u) for i, u in zip(active, solution.entries(), strict=True)}
 
 
 def _proposal(rows: SignedRows) -> dict[int, Fraction]:

@@ -58,7 +58,7 @@ class Svm:
         if self.enclosure:
             result |= {"exact_value": None, "value_bounds": [self.enclosure.low, self.enclosure.high]}
         if exact := self.certificate:
-            from numeric.exact.linear import ratio_text
+            from numeric.exact.display import ratio_text
 
             result |= {
                 "exact_value": ratio_text(exact.value),

@@ -8,9 +8,9 @@ from fractions import Fraction
 
 from flint import arb, arb_mat, ctx
 
-from numeric.exact.linear import rational
 from numeric.exact.ticks import Progress
 from numeric.svm.fit import Fit
+from proofs.language.linear import rational
 
 PRECISION = 192
 BLOCK = 50

@@ -11,6 +11,7 @@ import numpy as np
 
 from numeric.vc.rules import KernelRule, Labels, Point, PolynomialKernel, labellings
 from proofs.language.errors import InputError, UndecidedError
+from proofs.language.linear import solve
 from proofs.library.monomials import MAX_LISTED_DEGREE, FeatureMap, feature_map, monomial_count
 
 MAX_WITNESS_POINTS = 2_000
@@ -96,19 +97,13 @@ def rank_modulo_prime(kernel: PolynomialKernel, points: Sequence[tuple[int, ...]
     return int(flint.nmod_mat([[1, *row] for row in rows], PRIME).rank())
 
 
-def _echelon(rows: Sequence[Sequence[int | Fraction]]) -> dict[int, list[Fraction]]:
-    """The rows of the reduced echelon form, each under the column of its pivot."""
-    reduced, rank = flint.fmpq_mat([[flint.fmpq(x.numerator, x.denominator) for x in row] for row in rows]).rref()
-    exact = [[Fraction(int(x.p), int(x.q)) for x in row] for row in reduced.tolist()[:rank]]
-    return {row.index(Fraction(1)): row for row in exact}
-
-
 def interpolate(kernel: PolynomialKernel, points: Sequence[Point], labels: Labels) -> KernelRule:
     """A rule with its centres on the points, whose value at each point is exactly that point's label."""
-    pivots = _echelon([[1, *(kernel.exact(a, x) for a in points), y] for x, y in zip(points, labels, strict=True)])
-    if len(points) + 1 in pivots:
+    rows = [dict(enumerate([1, *(kernel.exact(a, x) for a in points)])) for x in points]
+    solution = solve(list(zip(rows, labels, strict=True)), [0] * (len(points) + 1))
+    if solution is None:
         raise UndecidedError(f"no rule takes the values {labels} on these points")
-    beta0, *beta = (pivots[column][-1] if column in pivots else Fraction(0) for column in range(len(points) + 1))
+    beta0, *beta = solution
     return KernelRule(kernel, tuple(points), tuple(beta), beta0, labels)
 
 
@@ -136,9 +131,11 @@ class Obstruction:
 
 def obstruction(features: FeatureMap, points: Sequence[Point]) -> Obstruction | None:
     """A linear dependence between the vectors `(1, features of x)`, where there is one."""
-    pivots = _echelon(list(zip(*([1, *features.at(x)] for x in points), strict=True)))
-    free = next((j for j in range(len(points)) if j not in pivots), None)
-    if free is None:
-        return None
-    dependence = (-pivots[j][free] if j in pivots else Fraction(j == free) for j in range(len(points)))
-    return Obstruction(tuple(points), tuple(dependence))
+    columns = zip(*([1, *features.at(x)] for x in points), strict=True)
+    equations = [(dict(enumerate(column)), 0) for column in columns]
+    for count in range(len(points), 0, -1):
+        # A dependence has a last weight that is not 0, and can be scaled to make that 1.
+        last = [({j: 1}, int(j == count - 1)) for j in range(count - 1, len(points))]
+        if dependence := solve([*equations, *last], [0] * len(points)):
+            return Obstruction(tuple(points), tuple(dependence))
+    return None

@@ -22,7 +22,7 @@ class UnknownError(ArithmeticError):
 
 @dataclass(frozen=True)
 class Ball:
-    """A real number, known to lie in an interval of python-flint's."""
+    """A real number, known to lie in an interval of python-flint's. An order in doubt raises `UnknownError`."""
 
     interval: Any
     square: Fraction | int | None = None
@@ -47,6 +47,18 @@ class Ball:
 
     def __abs__(self) -> Real:
         return self if self.square is not None else _enclose(abs, self)
+
+    def __lt__(self, other: Real) -> bool:
+        return sign(self - other) < 0
+
+    def __gt__(self, other: Real) -> bool:
+        return sign(self - other) > 0
+
+    def __le__(self, other: Real) -> bool:
+        return not self > other
+
+    def __ge__(self, other: Real) -> bool:
+        return not self < other
 
     def __float__(self) -> float:
         return float(self.interval)

@@ -399,19 +399,12 @@ def _lacking_property(matrix: list[list[Any]], declared: str, exact: bool) -> st
         return None
     strict = declared == "positive definite"
     if exact:
-        return None if _is_definite(matrix, strict) else declared
+        from proofs.language.linear import completed_squares
+
+        squares = completed_squares(matrix)
+        return declared if squares is None or (strict and len(squares) < len(matrix)) else None
     from numpy.linalg import eigvalsh
 
     least, *_, greatest = [*(spectrum := eigvalsh(matrix)), spectrum[-1]]
     met = least > math.ulp(greatest) * len(matrix) if strict else least >= -slack
     return None if met else f"{declared}: its least eigenvalue is {least:.3g}"
-
-
-def _is_definite(matrix: list[list[Fraction]], strict: bool) -> bool:
-    """By Schur complements. Under a pivot of 0, a semidefinite matrix has only zeros."""
-    while matrix:
-        (pivot, *head), *rows = matrix
-        if pivot < 0 or (pivot == 0 and (strict or any(head))):
-            return False
-        matrix = [[a - row[0] * b / (pivot or 1) for a, b in zip(row[1:], head, strict=True)] for row in rows]
-    return True

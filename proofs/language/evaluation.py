@@ -133,20 +133,11 @@ _PRODUCTS: dict[tuple[int, int], Callable[[Any, Any], Any]] = {
 
 
 def _inverse(matrix: list[list[Any]], subject: Expr) -> list[list[Any]]:
-    """By Gauss-Jordan elimination."""
-    n = len(matrix)
-    rows = [[*row, *(int(i == j) for j in range(n))] for i, row in enumerate(matrix)]
-    for k in range(n):
-        best = max(range(k, n), key=lambda i: (0 not in signs(rows[i][k]), abs(float(rows[i][k]))))
-        rows[k], rows[best] = rows[best], rows[k]
-        if not any(sign(row[k]) for row in rows[k:]):
-            raise UndefinedError(subject, "the matrix is singular")
-        scale = arithmetic.reciprocal(rows[k][k])
-        pivot = [scale * entry for entry in rows[k]]
-        rows = [
-            pivot if i == k else [a - row[k] * b for a, b in zip(row, pivot, strict=True)] for i, row in enumerate(rows)
-        ]
-    return [row[n:] for row in rows]
+    from proofs.language.linear import inverse
+
+    if (found := inverse(matrix)) is None:
+        raise UndefinedError(subject, "the matrix is singular")
+    return found
 
 
 def _whole(value: Any) -> int:

@@ -9,11 +9,12 @@ import pytest
 from flint import fmpq
 
 from numeric.binding import load_data
-from numeric.exact.linear import dot, ratio_text, solve_near
+from numeric.exact.display import ratio_text
 from numeric.exact.optimum import Point, Program, exact_optimum
 from numeric.exact.solve import exact_solution_blocks, solve_exactly
 from numeric.exact.unreduced import Unreduced, unreduced
 from proofs.language.errors import InputError, UndecidedError
+from proofs.language.linear import dot, solve_near
 from proofs.language.reader import parse_problem, read_problem
 from proofs.library import load_problem
 from proofs.writeup.document import Document
