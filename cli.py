@@ -231,7 +231,7 @@ def confirm(
     with _undecided_as(format, trials=0, finite_trials=0, worst_gap=None), _progress("Confirming") as progress:
         if holds_claims(target):
             from numeric.claims.trial_summary import claim_confirmations_blocks
-            from proofs.language.data import apply_settings, read_data
+            from proofs.reading.data import apply_settings, read_data
 
             if data and data.suffix.lower() != ".json":
                 mend = "For a table, use `zerogap perceptron DATA` or `zerogap svm DATA --lambda L --loo`."

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from proofs.language.build import ONE, constant_of
-from proofs.language.data import apply_settings, read_data
 from proofs.language.errors import InputError
 from proofs.language.syntax import Declaration, Expr, Problem, Range
+from proofs.reading.data import apply_settings, read_data
 
 if TYPE_CHECKING:
     from numeric.tables import DataTable, TableOptions

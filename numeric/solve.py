@@ -14,8 +14,8 @@ from numeric.conic.interior import Status
 from numeric.conic.model import Model
 from numeric.conic.optimum import precise_optimum
 from proofs.duality.multipliers import name_multipliers
-from proofs.language.data import check_data
 from proofs.language.syntax import Name, Problem
+from proofs.reading.data import check_data
 from proofs.writeup.document import Block, Code, Inline, Paragraph, Rounded, Table, Text
 
 SHOWN_ENTRIES = 12

@@ -9,13 +9,13 @@ if TYPE_CHECKING:
     from proofs.duality.kernels import kernelise
     from proofs.duality.kkt import derive_kkt
     from proofs.language.errors import InputError, UndecidedError, ZerogapError
-    from proofs.language.reader import parse_problem
     from proofs.language.source import to_source
     from proofs.language.sympy_form import to_sympy
     from proofs.language.syntax import Problem
     from proofs.library import load_problem
     from proofs.library.monomials import feature_map, monomial_count
     from proofs.library.targets import prove, prove_text
+    from proofs.reading.reader import parse_problem
     from proofs.writeup.conversions import to_latex
 
 _PLACES = {
@@ -29,7 +29,7 @@ _PLACES = {
     "kernelise": "proofs.duality.kernels",
     "load_problem": "proofs.library",
     "monomial_count": "proofs.library.monomials",
-    "parse_problem": "proofs.language.reader",
+    "parse_problem": "proofs.reading.reader",
     "prove": "proofs.library.targets",
     "prove_text": "proofs.library.targets",
     "to_latex": "proofs.writeup.conversions",

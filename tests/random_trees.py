@@ -3,9 +3,9 @@
 import random
 from fractions import Fraction
 
-from proofs.language.lowering import Environment
 from proofs.language.parser import parse_expression, parse_statement
-from proofs.language.reader import parse_problem
+from proofs.meaning.lowering import Environment
+from proofs.reading.reader import parse_problem
 
 PROBLEM = parse_problem("""
 given

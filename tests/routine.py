@@ -1,9 +1,9 @@
 """Claims written one to a line, as kernel goals."""
 
 from proofs.kernel import all_of
-from proofs.language.definedness import defined
-from proofs.language.lowering import Environment, hypotheses, lower_statement
-from proofs.language.reader import parse_claim
+from proofs.meaning.definedness import defined
+from proofs.meaning.lowering import Environment, hypotheses, lower_statement
+from proofs.reading.reader import parse_claim
 
 
 def lowered(line):

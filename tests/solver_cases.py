@@ -3,8 +3,8 @@
 from functools import cache
 from pathlib import Path
 
-from proofs.language.reader import read_problem
 from proofs.library import load_problem
+from proofs.reading.reader import read_problem
 
 CASES = {folder.name: folder for folder in sorted((Path(__file__).parent / "cases").glob("*/*"))}
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from numeric.arrays.scalars import Array, Values, aligner, product
 from numeric.arrays.translate import Layout, Scope
-from proofs.language.data import Instance, data_to_json
 from proofs.language.syntax import Setting
+from proofs.reading.data import Instance, data_to_json
 
 
 def values_of(instance: Instance, scope: Scope, *, exact: bool = False) -> Values:

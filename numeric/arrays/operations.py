@@ -29,8 +29,8 @@ from numeric.arrays.scalars import (
     reduction,
     without,
 )
-from proofs.language import arithmetic
-from proofs.language.arithmetic import Ball, Real
+from proofs.reading import arithmetic
+from proofs.reading.arithmetic import Ball, Real
 
 TINY = 1e-150
 """Stands for 0 under a logarithm or a fraction bar, so that `t*log(t)` and `z^2/t` are 0 there."""

@@ -12,11 +12,8 @@ from typing import Any, Literal
 import numpy as np
 
 from numeric.claims.instances import ClaimInstance, Experiment, sampled_truth
-from proofs.language.arithmetic import UnknownError
 from proofs.language.build import statement_of
-from proofs.language.data import check_data, data_to_json
 from proofs.language.errors import InputError, UndecidedError
-from proofs.language.evaluation import UndefinedError
 from proofs.language.scope import Scope
 from proofs.language.source import to_source
 from proofs.language.syntax import Setting, Statement
@@ -30,6 +27,9 @@ from proofs.prover.counterexample.search import Search
 from proofs.prover.definitions import plain_form
 from proofs.prover.reader import parse_proofs
 from proofs.prover.results import Claim
+from proofs.reading.arithmetic import UnknownError
+from proofs.reading.data import check_data, data_to_json
+from proofs.reading.evaluation import UndefinedError
 
 MAX_TRIALS = 100_000
 

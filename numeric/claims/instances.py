@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from proofs.language.errors import UndecidedError
-from proofs.language.evaluation import Values, evaluator, judge
 from proofs.language.scope import Scope
 from proofs.language.source import to_source
 from proofs.language.syntax import Connective, Declaration, Quantified, Range, Statement
 from proofs.prover.counterexample.question import declared_limits, has_few_values, is_finite
+from proofs.reading.evaluation import Values, evaluator, judge
 
 Witnesses = Callable[[Values], Iterable[Sequence[Any]]]
 """From the values so far, the tuples to try for the names of one quantifier."""

@@ -21,9 +21,9 @@ from numeric.conic.optimum import ACCEPTABLE, Optimum, SolverError, differ, eval
 from numeric.instances.drawing import Sampler, Spread, generator
 from proofs.duality.results import Dual, Kkt
 from proofs.language.build import links
-from proofs.language.data import check_data
 from proofs.language.errors import InputError
 from proofs.language.syntax import Constraint, Problem
+from proofs.reading.data import check_data
 
 MAX_TRIALS = 100_000
 

@@ -20,9 +20,9 @@ from numeric.arrays.scalars import MAX_ENTRIES, Array, Axes, Scalar, Values, ali
 from numeric.conic.factor import square_root_rows, unweighted
 from numeric.conic.forms import Form, Linear, NotConvexError, Quadratic, form_of
 from numeric.conic.triplets import Triplets, joined, sandwich, spread
-from proofs.language.arithmetic import reciprocal
 from proofs.language.errors import InputError
 from proofs.language.syntax import Expr
+from proofs.reading.arithmetic import reciprocal
 
 MAX_UNKNOWNS = 5_000_000
 """The most rows, and the most columns, of a cone program."""

@@ -16,10 +16,10 @@ from numeric.conic.model import Compiled, Model
 from numeric.conic.optimum import precise_optimum
 from numeric.conic.triplets import Triplets
 from numeric.solve import named
-from proofs.language.data import Instance, check_data
 from proofs.language.errors import UndecidedError
 from proofs.language.source import to_source
 from proofs.language.syntax import Problem
+from proofs.reading.data import Instance, check_data
 
 
 @dataclass(frozen=True)

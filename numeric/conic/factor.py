@@ -10,8 +10,8 @@ import numpy as np
 
 from numeric.arrays.scalars import Array
 from numeric.conic.triplets import Triplets, joined, merged
-from proofs.language.arithmetic import Ball, Real, UnknownError, sqrt
 from proofs.language.errors import InputError
+from proofs.reading.arithmetic import Ball, Real, UnknownError, sqrt
 
 MAX_BLOCK = 4000
 """The most variables that a quadratic may tie together, unless it is written as a sum of squares."""

@@ -20,9 +20,9 @@ from numeric.exact.outcome import decide
 from numeric.exact.ticks import Progress, ticker
 from numeric.solve import SHOWN_ENTRIES, Solution, solution_blocks
 from proofs.language.errors import InputError, UndecidedError
-from proofs.language.evaluation import entrywise
 from proofs.language.linear import Sparse, fraction, rational
 from proofs.language.syntax import Name, Problem
+from proofs.reading.evaluation import entrywise
 from proofs.writeup.document import Block, Code, Paragraph, Rounded, Table, Text
 
 MAX_NUMBERS = 500_000

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from numeric.claims.confirm import ClaimConfirmation, confirm_claim, library_experiment
 from numeric.claims.trial_summary import claim_confirmation_blocks
 from numeric.report.parts import Part, Request, Standing
-from proofs.language.data import apply_settings, read_data
 from proofs.prover.results import CheckedFile, Result
+from proofs.reading.data import apply_settings, read_data
 from proofs.writeup.document import Block, Code, Reference, Table, Text
 from proofs.writeup.theorems import cited_by, file_blocks, is_shown
 

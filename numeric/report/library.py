@@ -10,9 +10,9 @@ from numeric.figures.plots import leave_one_out_figure, margin_figure, perceptro
 from numeric.report.claims import claims_part
 from numeric.report.parts import Part, Request, Standing
 from numeric.report.problems import problem_part
-from proofs.language.data import apply_settings
 from proofs.language.syntax import Name
 from proofs.prover.results import CheckedFile
+from proofs.reading.data import apply_settings
 from proofs.writeup.document import Block, Heading, Paragraph, Reference, Result, Rounded, Table, Text
 
 TITLE = "Perceptrons, support vectors and kernels"

@@ -16,12 +16,12 @@ from numeric.svm.fit import Fit
 from proofs.duality.kkt import derive_conditions, derive_kkt
 from proofs.duality.results import Condition, Dual
 from proofs.language.errors import UndecidedError
-from proofs.language.evaluation import entrywise, evaluate, holds
-from proofs.language.reader import parse_problem
 from proofs.language.scope import Scope
 from proofs.language.source import to_source
 from proofs.language.syntax import Declaration, Statement
 from proofs.library import source_of
+from proofs.reading.evaluation import entrywise, evaluate, holds
+from proofs.reading.reader import parse_problem
 
 if TYPE_CHECKING:
     from numeric.svm.certificate import Certificate, RationalData

@@ -21,7 +21,7 @@ from numeric.svm.folds import leave_one_out
 from numeric.svm.refitting import certified, refit_every_fold
 from numeric.svm.samples import gaussian_classes
 from numeric.tables import DataTable, table_from_arrays
-from proofs.language.evaluation import Values
+from proofs.reading.evaluation import Values
 
 Random = np.random.Generator
 Vector = list[Fraction]

@@ -14,8 +14,8 @@ from numeric.vc.polynomial import interpolate, obstruction, vc_polynomial
 from numeric.vc.radial import vc_rbf
 from numeric.vc.rules import KernelRule, Labels, Point, PolynomialKernel, labellings
 from proofs.language.errors import UndecidedError
-from proofs.language.evaluation import Values
 from proofs.library.monomials import feature_map
+from proofs.reading.evaluation import Values
 
 ALL_LABELLINGS = 4
 """Up to this many points every labelling is tried, and beyond it a few at random."""

@@ -24,11 +24,11 @@ from proofs.kernel import (
 )
 from proofs.language import build
 from proofs.language.errors import UndecidedError
-from proofs.language.lowering import INVERSE, Environment, Interval, declaration_facts, lower_tensor
-from proofs.language.readback import read_term
 from proofs.language.source import to_source
 from proofs.language.syntax import Add, Divide, Expr, Fold, Multiply, Negate, Problem
 from proofs.language.trees import free_names
+from proofs.meaning.lowering import INVERSE, Environment, Interval, declaration_facts, lower_tensor
+from proofs.readback import read_term
 from proofs.tactics import Context, attempt, use
 from proofs.tactics.binders import inside, openings, sum_over
 from proofs.tactics.logic import term_of

@@ -16,8 +16,6 @@ from proofs.duality.segments import Segment, whole
 from proofs.duality.terms import holding, of_degree
 from proofs.kernel import Entry, Symbol, Term, degree
 from proofs.language import build
-from proofs.language.lowering import Environment, lower, lower_tensor, symbol_of
-from proofs.language.readback import read_term
 from proofs.language.syntax import (
     Call,
     Constraint,
@@ -32,6 +30,8 @@ from proofs.language.syntax import (
     Subscript,
 )
 from proofs.language.trees import all_names, free_names, fresh_index, fresh_name, map_children
+from proofs.meaning.lowering import Environment, lower, lower_tensor, symbol_of
+from proofs.readback import read_term
 
 N = TypeVar("N", bound=Node)
 

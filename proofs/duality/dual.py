@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from proofs.duality import goals, narration
+from proofs.duality import narration
 from proofs.duality.composite.equivalence import same_value, split_steps
 from proofs.duality.composite.normalising import Normalisation, normalised
 from proofs.duality.composite.splitting import Split, split_problem
@@ -26,9 +26,10 @@ from proofs.duality.simplification import Simplification, simplify_dual
 from proofs.duality.stationarity import Gradient, gradient
 from proofs.kernel import Theorem, all_of, assume, degree, discharge, weaken
 from proofs.language import build
-from proofs.language.checking import check_problem
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.syntax import Constraint, Name, Problem, Prose
+from proofs.meaning import goals
+from proofs.reading.checking import check_problem
 
 
 @dataclass(frozen=True)

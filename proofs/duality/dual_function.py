@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from proofs.duality import goals
 from proofs.duality.lagrangian import Lagrangian
 from proofs.duality.minimisation.by_variable import Minimisation
 from proofs.duality.multipliers import pairing
@@ -30,9 +29,10 @@ from proofs.kernel import (
     weaken,
 )
 from proofs.language import build
-from proofs.language.lowering import Environment, lower
-from proofs.language.readback import read_term
 from proofs.language.syntax import Expr, Negate, Problem
+from proofs.meaning import goals
+from proofs.meaning.lowering import Environment, lower
+from proofs.readback import read_term
 from proofs.tactics import Context, apply, cut, obtain, simplify, term_of, witness
 from proofs.tactics.binders import sum_over
 from proofs.tactics.logic import clash, generalise_all, specialise_all

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 
 from proofs.duality.terms import opened
 from proofs.kernel import Atom, Call, Entry, Fold, Symbol, Term, add, call, from_monomial, multiply
-from proofs.language.lowering import fold_over
+from proofs.meaning.lowering import fold_over
 
 Product = Callable[[Entry, Entry], Term]
 """What stands for the inner product of two vectors, each given by its general entry."""

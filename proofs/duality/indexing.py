@@ -9,10 +9,10 @@ from typing import TypeVar
 from proofs.duality.proof_steps import total
 from proofs.kernel import ZERO, Term
 from proofs.language import build
-from proofs.language.lowering import Environment, Interval, lower
-from proofs.language.readback import read_tensor, read_term
 from proofs.language.syntax import Comparison, Conditional, Constraint, Expr, Fold, Node, Norm, Range, Relation
 from proofs.language.trees import fresh_index, map_children, walk
+from proofs.meaning.lowering import Environment, Interval, lower
+from proofs.readback import read_tensor, read_term
 from proofs.tactics.ranges import solve_for
 
 N = TypeVar("N", bound=Node)

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar, cast
 
 from proofs import kernel
-from proofs.duality import goals
 from proofs.duality.decision_function import decisions
 from proofs.duality.gram import ExposedError, paired
 from proofs.duality.narration import listed
@@ -17,8 +16,6 @@ from proofs.duality.results import Dual, Step
 from proofs.kernel import Entry, Symbol, Term, call, fresh
 from proofs.language import build
 from proofs.language.errors import UndecidedError
-from proofs.language.lowering import Environment, lower, lower_statement, symbol_of
-from proofs.language.readback import read_term
 from proofs.language.shapes import shape_of
 from proofs.language.source import to_source
 from proofs.language.syntax import (
@@ -42,6 +39,9 @@ from proofs.language.syntax import (
     Transpose,
 )
 from proofs.language.trees import all_names, children, free_names, fresh_name, map_children, walk
+from proofs.meaning import goals
+from proofs.meaning.lowering import Environment, lower, lower_statement, symbol_of
+from proofs.readback import read_term
 from proofs.tactics import Context
 
 N = TypeVar("N", bound=Node)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from proofs.duality import goals
 from proofs.duality.composite.domains import implied_domain
 from proofs.duality.dual import Derivation, citations, derivation
 from proofs.duality.minimisation.results import Optimality
@@ -35,6 +34,7 @@ from proofs.language import build
 from proofs.language.build import statement_of
 from proofs.language.syntax import Constraint, Negate, Problem, Statement
 from proofs.language.trees import free_names
+from proofs.meaning import goals
 from proofs.tactics import cut, term_of
 
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from proofs.duality import goals
 from proofs.duality.dual import Derivation
 from proofs.duality.minimisation.results import Block, Optimality
 from proofs.duality.proof_steps import (
@@ -48,6 +47,7 @@ from proofs.kernel import (
     substitute,
     weaken,
 )
+from proofs.meaning import goals
 from proofs.tactics import Context, apply, cut, term_of, witness
 from proofs.tactics.binders import inside, sum_over
 from proofs.tactics.logic import generalise_all

@@ -45,7 +45,7 @@ from proofs.kernel import (
     within,
 )
 from proofs.kernel.terms import is_index
-from proofs.language.lowering import Interval, fold_over
+from proofs.meaning.lowering import Interval, fold_over
 from proofs.tactics import (
     Context,
     Equation,

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from proofs.duality import goals
 from proofs.duality.proof_steps import gathered, summed_up
 from proofs.kernel import (
     Formula,
@@ -27,6 +26,7 @@ from proofs.kernel import (
     weaken,
 )
 from proofs.language.syntax import Problem
+from proofs.meaning import goals
 from proofs.tactics import Context, apply, prove
 from proofs.tactics.logic import generalise_all, specialise_all
 

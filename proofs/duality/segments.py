@@ -39,8 +39,8 @@ from proofs.kernel import (
     summation,
     within,
 )
-from proofs.language.lowering import Environment, Interval, lower, symbol_of
 from proofs.language.syntax import Declaration
+from proofs.meaning.lowering import Environment, Interval, lower, symbol_of
 from proofs.tactics import Context, Unproved, simplify
 from proofs.tactics.binders import inside
 from proofs.tactics.signs import evident, split_sum

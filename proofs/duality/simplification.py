@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from proofs.duality import goals
 from proofs.duality.proof_steps import equal, gathered, replaced, summed_up
 from proofs.duality.refusals import NO_PROOF
 from proofs.duality.same_value import no_better_by
@@ -28,10 +27,11 @@ from proofs.kernel import (
     instantiate,
     lt,
 )
-from proofs.language.lowering import Interval, for_all, symbol_of
 from proofs.language.syntax import Comparison, Constraint, Declaration, Expr, Problem, Range
 from proofs.language.trees import Family, free_names
 from proofs.language.trees import substitute as substitute_names
+from proofs.meaning import goals
+from proofs.meaning.lowering import Interval, for_all, symbol_of
 from proofs.tactics import Context, Equation, evident, rewrite, term_of
 from proofs.tactics.binders import inside
 

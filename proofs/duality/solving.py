@@ -27,8 +27,8 @@ from proofs.kernel import (
     product,
     substitute,
 )
-from proofs.language.lowering import Interval, for_all
 from proofs.language.syntax import Constraint
+from proofs.meaning.lowering import Interval, for_all
 from proofs.tactics import Context, by_cases, evident, simplify, term_of
 from proofs.tactics.binders import inside
 from proofs.tactics.monomials import by_power

@@ -42,8 +42,8 @@ from proofs.kernel import (
     ge,
     substitute,
 )
-from proofs.language.lowering import for_all
 from proofs.language.syntax import Constraint
+from proofs.meaning.lowering import for_all
 from proofs.tactics import Context
 from proofs.tactics.binders import sum_over
 from proofs.tactics.logic import specialise_all, term_of

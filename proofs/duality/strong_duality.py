@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from proofs.duality import goals
 from proofs.duality.dual import Derivation, weak_duality
 from proofs.duality.proof_steps import (
     combination,
@@ -42,6 +41,7 @@ from proofs.kernel import (
     weaken,
     within,
 )
+from proofs.meaning import goals
 from proofs.tactics import apply, term_of, witness
 from proofs.tactics.logic import generalise_all
 

@@ -26,7 +26,7 @@ from proofs.kernel import (
     substitute,
     summation,
 )
-from proofs.language.lowering import Interval, fold_over
+from proofs.meaning.lowering import Interval, fold_over
 from proofs.tactics import Context, simplify
 from proofs.tactics.signs import evident
 

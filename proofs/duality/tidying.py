@@ -10,8 +10,6 @@ from proofs.duality.stationarity import content, orientation
 from proofs.duality.terms import holding, part
 from proofs.kernel import ZERO, Symbol, Term, Value, degree, eq, ge, substitute, symbol
 from proofs.language import build
-from proofs.language.lowering import Environment, lower_tensor
-from proofs.language.readback import read_tensor
 from proofs.language.syntax import (
     Add,
     Call,
@@ -27,6 +25,8 @@ from proofs.language.syntax import (
     Transpose,
 )
 from proofs.language.trees import free_names, map_children, walk
+from proofs.meaning.lowering import Environment, lower_tensor
+from proofs.readback import read_tensor
 from proofs.tactics import Context, evident, simplify
 from proofs.tactics.binders import inside
 

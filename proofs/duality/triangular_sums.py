@@ -22,7 +22,7 @@ from proofs.kernel import (
     sum_termwise,
     summation,
 )
-from proofs.language.lowering import Interval, fold_over
+from proofs.meaning.lowering import Interval, fold_over
 from proofs.tactics import Context, evident, identity, term_of
 from proofs.tactics.clauses import occurrences
 from proofs.tactics.monomials import sums

@@ -11,8 +11,8 @@ import sympy
 
 from proofs.language.errors import UndecidedError
 from proofs.language.parser import parse_expression
-from proofs.language.reader import parse_problem
 from proofs.language.sympy_form import to_sympy
+from proofs.reading.reader import parse_problem
 
 SLOPE, WEIGHT = sympy.Symbol("s", real=True), sympy.Symbol("w", positive=True)
 

@@ -14,8 +14,8 @@ from typing import Any
 
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat, nmod_mat
 
-from proofs.language.arithmetic import PRECISION, Ball, Real, UnknownError, reciprocal, sign
 from proofs.language.errors import InputError
+from proofs.reading.arithmetic import PRECISION, Ball, Real, UnknownError, reciprocal, sign
 
 Sparse = dict[int, fmpq]
 Equation = tuple[Sparse, fmpq]

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain, count
 from typing import Any, TypeVar, cast
 
+from proofs.language.errors import Span
 from proofs.language.syntax import (
     Call,
     Comparison,
@@ -21,6 +23,7 @@ from proofs.language.syntax import (
     Quantified,
     Range,
     Setting,
+    Statement,
     Subscript,
 )
 
@@ -34,6 +37,26 @@ class Family:
 
     indices: tuple[str, ...]
     body: Expr
+
+
+@dataclass(frozen=True)
+class Definition:
+    """`name(parameters) := body`, or `name[i] := body for ranges`. A statement as the body defines a property."""
+
+    name: str
+    body: Expr | Statement
+    parameters: tuple[Range | Declaration, ...] = ()
+    ranges: tuple[Range, ...] = ()
+    span: Span | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def tree(self) -> Quantified:
+        """The body under its parameters and indices, as one node."""
+        return Quantified("forall", (*self.parameters, *self.ranges), cast(Statement, self.body), span=self.span)
+
+    @cached_property
+    def free_names(self) -> tuple[str, ...]:
+        return free_names(self.tree)
 
 
 def children(node: Node) -> Iterator[Node]:

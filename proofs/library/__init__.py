@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from proofs.language.errors import InputError, Source
-from proofs.language.reader import parse_problem, read_source
 from proofs.language.syntax import Problem
+from proofs.reading.reader import parse_problem, read_source
 
 _FOLDER = Path(__file__).parent
 

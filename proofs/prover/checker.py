@@ -9,10 +9,10 @@ from proofs import kernel
 from proofs.kernel import Formula, KernelError, Quantifier, Symbol, Theorem, assume, conjuncts, disjuncts
 from proofs.language.build import ONE, add, compare, subtract
 from proofs.language.errors import InputError, Span
-from proofs.language.lowering import lower
 from proofs.language.source import to_source
 from proofs.language.syntax import Connective, Expr, Name, Quantified, Range, Statement
 from proofs.language.trees import Binder, all_names, bound_name, fresh_name, rename_binder, substitute
+from proofs.meaning.lowering import lower
 from proofs.prover.blocks import chain_relation
 from proofs.prover.deduction import derive, reword
 from proofs.prover.definitions import unfold, unfold_head

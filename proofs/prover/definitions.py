@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import cast
 
 from proofs.language.build import ZERO
-from proofs.language.definedness import Condition, conditions
 from proofs.language.errors import InputError
 from proofs.language.scope import Scope
 from proofs.language.shapes import FUNCTIONS, check_binders, check_shapes, shape_of
@@ -27,10 +26,11 @@ from proofs.language.syntax import (
     Statement,
     Subscript,
 )
-from proofs.language.trees import bound_name, free_names, substitute
+from proofs.language.trees import Definition, bound_name, free_names, substitute
+from proofs.meaning.definedness import Condition, conditions
+from proofs.meaning.unfolding import unfold
 from proofs.prover.results import Claim
-from proofs.prover.steps import Definition, Labelled
-from proofs.prover.unfolding import unfold
+from proofs.prover.steps import Labelled
 
 __all__ = [
     "as_property",

@@ -11,7 +11,6 @@ from pathlib import Path
 from proofs import kernel
 from proofs.kernel import Theorem
 from proofs.language.errors import InputError, Source, UndecidedError
-from proofs.language.reader import parse_problem, read_source
 from proofs.language.syntax import Declaration, Problem
 from proofs.prover.reader import parse_proofs
 from proofs.prover.results import Claim, Failure, Import, ProofFile, Result
@@ -19,6 +18,7 @@ from proofs.prover.state import State, StepError
 from proofs.prover.steps import Use
 from proofs.prover.transfer import transfer
 from proofs.prover.verdicts import Premises, check_example, decide
+from proofs.reading.reader import parse_problem, read_source
 
 MAX_IMPORT_DEPTH = 20
 

@@ -8,8 +8,8 @@ from proofs.kernel import Call, Theorem, conjoin, conjunct, conjuncts, definitio
 from proofs.kernel.definitions import DEFINITIONS
 from proofs.language.build import ZERO, compare, forall
 from proofs.language.errors import InputError
-from proofs.language.lowering import lower
 from proofs.language.syntax import Expr, Fold
+from proofs.meaning.lowering import lower
 from proofs.prover.state import State, StepError
 from proofs.prover.steps import Use
 from proofs.tactics import Unproved, each, lemmas, prove, term_at_most_sum, use

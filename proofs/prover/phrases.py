@@ -10,7 +10,7 @@ from proofs.language.limits import MAX_NESTING
 from proofs.language.parser import exact_number, parse_binders, parse_expression, parse_labelled
 from proofs.language.syntax import Declaration, Expr, Range
 from proofs.language.tokens import Token
-from proofs.language.trees import Binder, bound_name
+from proofs.language.trees import Binder, Definition, bound_name
 from proofs.prover.lines import (
     Words,
     bracketed,
@@ -22,7 +22,7 @@ from proofs.prover.lines import (
     span_of,
     split_at,
 )
-from proofs.prover.steps import Combination, Definition, Labelled, Reason, Use
+from proofs.prover.steps import Combination, Labelled, Reason, Use
 
 _DEFINITION_FORMS = "Write `c := ...`, `f(u in R^d, t) := ...` or `z[i] := ... for i in 1..n`."
 

@@ -7,21 +7,21 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any, cast
 
-from proofs.language.checking import check_indices, check_limits, check_setting
 from proofs.language.errors import InputError, Source
 from proofs.language.parser import parse_declaration, parse_statement
-from proofs.language.reader import parse_notation
 from proofs.language.scope import Scope
 from proofs.language.shapes import check_shapes
 from proofs.language.syntax import Declaration, Node, Prose, Range, Setting, Statement
 from proofs.language.tokens import Token
-from proofs.language.trees import find_sizes
+from proofs.language.trees import Definition, find_sizes
 from proofs.prover.blocks import ENDS, read_proof
 from proofs.prover.definitions import as_property, check_definition, check_new_name, unfold
 from proofs.prover.lines import RELATIONS, Lines, Words, is_text, opens, required, span_of
 from proofs.prover.phrases import is_assignment, read_definition, read_labelled, read_value
 from proofs.prover.results import Claim, Example, Import, ProofFile
-from proofs.prover.steps import Definition, Labelled
+from proofs.prover.steps import Labelled
+from proofs.reading.checking import check_indices, check_limits, check_setting
+from proofs.reading.reader import parse_notation
 
 _KINDS = ("claim", "theorem", "lemma", "corollary")
 _OTHER_KINDS = ("proposition", "conjecture", "prove", "show", "Claim", "Theorem", "Lemma", "Corollary", "Proposition")

@@ -26,10 +26,10 @@ from proofs.kernel import (
 from proofs.kernel.cited import CITATIONS, cite
 from proofs.language.build import ONE, ZERO, compare
 from proofs.language.errors import InputError, Span
-from proofs.language.lowering import lower
 from proofs.language.shapes import shape_of
 from proofs.language.syntax import Call, Divide, Expr, Fold, Multiply, Name, Negate, Range, Subscript, Transpose
 from proofs.language.trees import all_names, fresh_index
+from proofs.meaning.lowering import lower
 from proofs.prover.hints import HINTS
 from proofs.prover.state import State, StepError
 from proofs.prover.steps import Reason, Use

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, Literal
 from proofs.kernel import Theorem
 from proofs.language.errors import Span
 from proofs.language.syntax import Prose, Setting, Statement
-from proofs.prover.steps import Block, Definition, Labelled
+from proofs.language.trees import Definition
+from proofs.prover.steps import Block, Labelled
 
 if TYPE_CHECKING:
     from proofs.prover.counterexample import Counterexample

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 
 from proofs.kernel import FALSE, Formula, Symbol, Term, Theorem, Value, all_of, assume, family, implies, truth_value
 from proofs.language.build import ONE, ZERO, compare
-from proofs.language.checking import check_limits
 from proofs.language.errors import InputError, Span
-from proofs.language.lowering import Environment, Interval, lower_statement, lower_tensor, open_binder
 from proofs.language.shapes import check_binders, check_shapes, shape_of
 from proofs.language.syntax import Connective, Expr, Fold, Name, Range, Setting, Statement, Subscript
-from proofs.language.trees import Binder, bound_name, free_names
+from proofs.language.trees import Binder, Definition, bound_name, free_names
+from proofs.meaning.lowering import Environment, Interval, lower_statement, lower_tensor, open_binder
 from proofs.prover.definitions import as_property, check_definition, check_new_name, unfold
 from proofs.prover.results import Failure
-from proofs.prover.steps import Definition, Labelled, Use
+from proofs.prover.steps import Labelled, Use
+from proofs.reading.checking import check_limits
 from proofs.tactics import Context
 
 if TYPE_CHECKING:

@@ -6,12 +6,10 @@ Trees keep the user's defined names. `Fix`, `Suppose`, `Let`, `Obtain` and `Take
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import cast
 
 from proofs.language.errors import Span
-from proofs.language.syntax import Declaration, Expr, Prose, Quantified, Range, Relation, Statement
-from proofs.language.trees import free_names
+from proofs.language.syntax import Declaration, Expr, Prose, Range, Relation, Statement
+from proofs.language.trees import Definition
 
 
 @dataclass(frozen=True)
@@ -20,26 +18,6 @@ class Labelled:
 
     label: str | None
     statement: Statement
-
-
-@dataclass(frozen=True)
-class Definition:
-    """`name(parameters) := body`, or `name[i] := body for ranges`. A statement as the body defines a property."""
-
-    name: str
-    body: Expr | Statement
-    parameters: tuple[Range | Declaration, ...] = ()
-    ranges: tuple[Range, ...] = ()
-    span: Span | None = field(default=None, compare=False, repr=False)
-
-    @property
-    def tree(self) -> Quantified:
-        """The body under its parameters and indices, as one node."""
-        return Quantified("forall", (*self.parameters, *self.ranges), cast(Statement, self.body), span=self.span)
-
-    @cached_property
-    def free_names(self) -> tuple[str, ...]:
-        return free_names(self.tree)
 
 
 @dataclass(frozen=True)

@@ -12,20 +12,22 @@ from typing import TYPE_CHECKING
 
 from proofs import kernel
 from proofs.kernel import FALSE, Formula, KernelError, LimitError, Theorem, assume
-from proofs.language.checking import refusing_past_limits
-from proofs.language.definedness import conditions, meaning_of_inverses
 from proofs.language.errors import InputError, UndecidedError
-from proofs.language.lowering import Environment, declaration_facts, lower_statement
 from proofs.language.source import to_source
 from proofs.language.syntax import Connective, Node, Setting, Statement
+from proofs.language.trees import Definition
+from proofs.meaning.definedness import conditions, meaning_of_inverses
+from proofs.meaning.gate import conclude
+from proofs.meaning.granted import granted_by, inner_ranges
+from proofs.meaning.lowering import Environment, declaration_facts, lower_statement
 from proofs.prover.checker import check_block, check_opening
 from proofs.prover.deduction import derive
 from proofs.prover.definitions import family_conditions, plain_setting, unfold
-from proofs.prover.domains import granted_by, inner_ranges
 from proofs.prover.results import Claim, Example, Failure, Result
 from proofs.prover.state import State, StepError
-from proofs.prover.steps import Block, Definition, Labelled, Use
-from proofs.tactics import Context, Unproved, attempt, conclude
+from proofs.prover.steps import Block, Labelled, Use
+from proofs.reading.checking import refusing_past_limits
+from proofs.tactics import Context, Unproved, attempt
 
 if TYPE_CHECKING:
     from proofs.prover.counterexample import Counterexample
@@ -164,8 +166,8 @@ def _refutation(claim: Claim, effort: float) -> Counterexample | None:
 
 def check_example(example: Example, earlier: EarlierResult) -> Failure | None:
     """Refuse data that miss a hypothesis. The failure, if any, is in the proof of those that cannot be evaluated."""
-    from proofs.language.data import check_data
-    from proofs.language.evaluation import UndefinedError, holds
+    from proofs.reading.data import check_data
+    from proofs.reading.evaluation import UndefinedError, holds
 
     state = premises_of(example.setting, (), example.definitions, earlier).state
     scope = state.environment.scope

@@ -157,12 +157,3 @@ def unless(alternatives: Sequence[Formula], theorem: Theorem) -> Theorem:
     for alternative in alternatives:
         theorem = discharge(alternative.negation, theorem)
     return weaken(theorem, goal)
-
-
-def conclude(theorem: Theorem, goal: Formula, allowed: Iterable[Formula]) -> Theorem:
-    """The gate before any verdict of "proved": this is a theorem, of this goal, under these hypotheses at most."""
-    if type(theorem) is not Theorem or theorem.conclusion != goal:
-        raise KernelError(f"the theorem does not conclude {goal!r}")
-    if stray := theorem.hypotheses.difference(allowed):
-        raise KernelError(f"the theorem rests on {min(map(repr, stray))}, which was not assumed")
-    return theorem

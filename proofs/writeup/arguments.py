@@ -8,9 +8,9 @@ from itertools import groupby
 
 from proofs.language.build import add, compare, forall, number, subscript
 from proofs.language.syntax import Call, Comparison, Connective, Expr, Name, Node, Predicate, Statement
-from proofs.language.trees import bound_name, walk
+from proofs.language.trees import Definition, bound_name, walk
 from proofs.prover import steps
-from proofs.prover.steps import Definition, Labelled, Reason, Use
+from proofs.prover.steps import Labelled, Reason, Use
 from proofs.writeup.citations import citation_phrase
 from proofs.writeup.document import Chain, Code, Emphasis, Inline, Link, Reference, Text
 from proofs.writeup.sentences import Passage, binding, existence, inline_width, is_plain, series

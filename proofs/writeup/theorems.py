@@ -10,8 +10,8 @@ from string import ascii_lowercase
 from typing import TYPE_CHECKING, Literal, cast
 
 from proofs.language.syntax import Connective, Declaration, Name, Predicate, Prose, Setting, Statement
-from proofs.language.trees import bound_name
-from proofs.prover.steps import Definition, Labelled, Use
+from proofs.language.trees import Definition, bound_name
+from proofs.prover.steps import Labelled, Use
 from proofs.writeup.arguments import Facts, Narrator, defining, mentioned
 from proofs.writeup.citations import citation_mark, citation_phrase, citation_table, cited_blocks
 from proofs.writeup.document import (

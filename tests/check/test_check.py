@@ -9,10 +9,10 @@ from solver_cases import CASES, dual_of, primal_of, variants
 from numeric import check_dual
 from numeric.confirm.trials import Pair, run_trials
 from proofs import InputError, derive_dual, parse_problem, to_source
-from proofs.duality.comparison import gate
 from proofs.duality.comparison.driver import compare
 from proofs.kernel import KernelError
 from proofs.language import build
+from proofs.meaning import claimed_dual
 
 REWRITINGS = dict(
     entry.split("\n", 1) for entry in Path(__file__).with_name("rewritings.txt").read_text().split("== ")[1:]
@@ -147,7 +147,7 @@ def test_two_sizes_of_the_claim_are_not_merged():
 def test_the_gate_takes_no_theorem_about_another_dual():
     dual = derive_dual(primal_of("svm_soft"))
     theorem = compare(dual, dual_of("svm_soft")).theorem
-    assert gate.accept(theorem, dual.problem, dual_of("svm_soft")) is theorem
+    assert claimed_dual.accept(theorem, dual.problem, dual_of("svm_soft")) is theorem
     for stem in ("wrong_lost_n", "wrong_no_equality"):
         with pytest.raises(KernelError):
-            gate.accept(theorem, dual.problem, dual_of("svm_soft", stem))
+            claimed_dual.accept(theorem, dual.problem, dual_of("svm_soft", stem))

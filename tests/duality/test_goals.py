@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import pytest
 
-from proofs.duality import goals
 from proofs.duality.dual import derivation, weak_duality
 from proofs.duality.refusals import NO_PROOF
 from proofs.duality.same_value import no_better_by
 from proofs.kernel import KernelError, assume
 from proofs.language import build
-from proofs.language.reader import parse_problem
 from proofs.library import load_problem
+from proofs.meaning import goals
+from proofs.reading.reader import parse_problem
 from proofs.tactics import Context
 
 

@@ -12,9 +12,9 @@ from proofs.duality.dual import derive_dual
 from proofs.duality.kernels import kernelise
 from proofs.duality.kkt import derive_conditions, derive_kkt
 from proofs.language.errors import UndecidedError
-from proofs.language.reader import parse_problem, read_problem
 from proofs.language.source import to_source
 from proofs.library import load_problem
+from proofs.reading.reader import parse_problem, read_problem
 
 TESTS = Path(__file__).parents[1]
 

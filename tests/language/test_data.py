@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from proofs.language.data import apply_settings, check_data, data_to_json, read_data
 from proofs.language.errors import InputError
-from proofs.language.reader import parse_claim, parse_problem
 from proofs.library import load_problem
+from proofs.reading.data import apply_settings, check_data, data_to_json, read_data
+from proofs.reading.reader import parse_claim, parse_problem
 
 SVM = {"x": [[1, 2], [3, 4], [5, 6]], "y": [1, -1, 1], "lambda": 0.1}
 

@@ -7,11 +7,11 @@ import pytest
 from manual_pages import PAGES, blocks
 
 from proofs.language import limits
-from proofs.language.data import check_data
 from proofs.language.errors import Source
 from proofs.language.parser import parse_declaration, parse_expression, parse_statement
-from proofs.language.reader import parse_claim, parse_problem
 from proofs.language.tokens import tokens, whole
+from proofs.reading.data import check_data
+from proofs.reading.reader import parse_claim, parse_problem
 
 PAGE = "docs/language.md"
 

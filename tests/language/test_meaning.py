@@ -7,17 +7,17 @@ import pytest
 import sympy
 
 from proofs import kernel
-from proofs.language.arithmetic import Ball, UnknownError
-from proofs.language.definedness import conditions, defined, meaning_of_inverses
 from proofs.language.errors import InputError, UndecidedError
-from proofs.language.evaluation import UndefinedError, evaluate, holds, judge
-from proofs.language.lowering import Environment, hypotheses, lower, lower_statement, lower_tensor
 from proofs.language.parser import parse_expression, parse_statement
-from proofs.language.readback import read_constraint, read_formula, read_tensor, read_term
-from proofs.language.reader import parse_problem
 from proofs.language.source import to_source
 from proofs.language.sympy_form import to_sympy
 from proofs.language.trees import Family, substitute
+from proofs.meaning.definedness import conditions, defined, meaning_of_inverses
+from proofs.meaning.lowering import Environment, hypotheses, lower, lower_statement, lower_tensor
+from proofs.readback import read_constraint, read_formula, read_tensor, read_term
+from proofs.reading.arithmetic import Ball, UnknownError
+from proofs.reading.evaluation import UndefinedError, evaluate, holds, judge
+from proofs.reading.reader import parse_problem
 
 PROBLEM = parse_problem("""
 given

@@ -15,16 +15,16 @@ from random_trees import (
 
 from proofs import kernel
 from proofs.language.build import ONE
-from proofs.language.definedness import defined
-from proofs.language.evaluation import UndefinedError, entries, evaluate, holds
-from proofs.language.lowering import lower, lower_statement, lower_tensor
 from proofs.language.parser import parse_expression, parse_statement
-from proofs.language.readback import read_formula, read_tensor, read_term
 from proofs.language.shapes import check_shapes, same_shape, shape_of
 from proofs.language.source import to_source
 from proofs.language.sympy_form import to_sympy
 from proofs.language.syntax import Name, Range
 from proofs.language.trees import Family, substitute
+from proofs.meaning.definedness import defined
+from proofs.meaning.lowering import lower, lower_statement, lower_tensor
+from proofs.readback import read_formula, read_tensor, read_term
+from proofs.reading.evaluation import UndefinedError, entries, evaluate, holds
 from proofs.tactics import evaluation as of_kernel
 
 

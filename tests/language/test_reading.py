@@ -6,13 +6,13 @@ from pathlib import Path
 import pytest
 
 from proofs.language.errors import InputError
-from proofs.language.evaluation import evaluate
 from proofs.language.parser import parse_declaration, parse_expression, parse_statement
-from proofs.language.reader import parse_claim, parse_problem, read_problem
 from proofs.language.scope import Scope
 from proofs.language.source import to_source
 from proofs.language.syntax import Problem, Setting
 from proofs.library import load_problem, problem_names, source_of
+from proofs.reading.evaluation import evaluate
+from proofs.reading.reader import parse_claim, parse_problem, read_problem
 
 TESTS = Path(__file__).parent.parent
 HEAD = """given

@@ -2,12 +2,12 @@
 
 import random
 
-from proofs.language.evaluation import evaluate
 from proofs.language.parser import parse_expression
 from proofs.language.scope import Scope
 from proofs.language.syntax import Add, Call, Declaration, Fold, Multiply, Name, Number, Range, Subscript
-from proofs.prover.steps import Definition
-from proofs.prover.unfolding import unfold
+from proofs.language.trees import Definition
+from proofs.meaning.unfolding import unfold
+from proofs.reading.evaluation import evaluate
 
 GIVENS = {"i": 2, "j": 3, "k": 5}
 NAMES = [*GIVENS, "c"]

@@ -6,7 +6,7 @@ import pytest
 
 from numeric.solve import solve
 from proofs.language.errors import UndecidedError
-from proofs.language.reader import parse_problem
+from proofs.reading.reader import parse_problem
 
 HEAD = """
 given

@@ -17,8 +17,8 @@ from proofs.duality.kkt import derive_kkt
 from proofs.language import build
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.parser import parse_constraint, parse_statement
-from proofs.language.reader import parse_problem
 from proofs.language.source import to_source
+from proofs.reading.reader import parse_problem
 from proofs.writeup.document import Document
 from proofs.writeup.printing import render
 

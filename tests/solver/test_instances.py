@@ -5,9 +5,9 @@ import pytest
 
 from numeric.arrays.data import data_of
 from numeric.instances.drawing import Sampler, Spread, generator
-from proofs.language.data import check_data
 from proofs.language.errors import UndecidedError
-from proofs.language.reader import parse_problem
+from proofs.reading.data import check_data
+from proofs.reading.reader import parse_problem
 
 
 def draws(text, count=12, spread=Spread(5, 1.0)):  # noqa: B008

@@ -8,9 +8,9 @@ from numeric.arrays.data import flat
 from numeric.check import check
 from numeric.check.refutation import seek_refutation
 from numeric.solve import solve
-from proofs.language.data import check_data
 from proofs.language.errors import InputError
-from proofs.language.reader import parse_problem
+from proofs.reading.data import check_data
+from proofs.reading.reader import parse_problem
 
 
 def edited(name, *changes):

@@ -13,7 +13,7 @@ from numeric.binding import load_data
 from numeric.solve import solution_blocks, solve
 from numeric.tables import TableOptions
 from proofs.language.errors import InputError, UndecidedError
-from proofs.language.reader import parse_problem
+from proofs.reading.reader import parse_problem
 from proofs.writeup.document import Document
 from proofs.writeup.printing import render
 

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 from routine import lowered
 
-from proofs.tactics import Context, attempt, conclude
+from proofs.meaning.gate import conclude
+from proofs.tactics import Context, attempt
 
 LINES = Path(__file__).with_name("routine_claims.txt").read_text().splitlines()
 CLAIMS = [line for line in LINES if line and not line.startswith("#")]

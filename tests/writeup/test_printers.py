@@ -11,8 +11,8 @@ from typesetting import complaints, pdf_text, tex_log
 
 from proofs.language.parser import parse_expression as expression
 from proofs.language.parser import parse_statement as statement
-from proofs.language.reader import parse_problem
 from proofs.language.syntax import Name
+from proofs.reading.reader import parse_problem
 from proofs.writeup.derivations import problem_document
 from proofs.writeup.document import (
     Chain,

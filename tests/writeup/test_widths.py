@@ -6,7 +6,7 @@ import pytest
 from typesetting import tex_log
 
 from proofs.language.parser import parse_expression
-from proofs.language.reader import read_problem
+from proofs.reading.reader import read_problem
 from proofs.writeup.mathematics import tex
 from proofs.writeup.mathematics.expressions import Style
 from proofs.writeup.mathematics.names import GREEK

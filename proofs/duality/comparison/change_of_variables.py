@@ -32,7 +32,7 @@ from proofs.kernel import (
     ne,
     substitute,
 )
-from proofs.language.lowering import Interval
+from proofs.meaning.lowering import Interval
 from proofs.tactics import Context, evident
 from proofs.tactics.binders import inside
 from proofs.tactics.monomials import root

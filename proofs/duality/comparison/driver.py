@@ -7,8 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from proofs.duality import goals
-from proofs.duality.comparison import gate
 from proofs.duality.comparison.differences import differences, suspects
 from proofs.duality.comparison.matching import Match, best_match
 from proofs.duality.comparison.wording import Translation, correspondence
@@ -20,6 +18,7 @@ from proofs.duality.refusals import NO_PROOF
 from proofs.duality.results import Dual
 from proofs.kernel import Theorem, conjoin, conjunct
 from proofs.language.syntax import Problem, Prose
+from proofs.meaning import claimed_dual, goals
 from proofs.tactics import Context
 from proofs.tactics.budget import BudgetSpentError
 
@@ -34,7 +33,7 @@ class Comparison:
     @property
     def own(self) -> Problem:
         """The claimed dual, about the primal's sizes and givens."""
-        return gate.in_setting(self.claimed, self.derived.problem.setting)
+        return claimed_dual.in_setting(self.claimed, self.derived.problem.setting)
 
     @property
     def agrees(self) -> bool:
@@ -60,9 +59,9 @@ class Comparison:
         if self.match is None or self.match.lacking or self.match.surplus:
             return None
         with suppress(*NO_PROOF, BudgetSpentError):
-            defined = index_by_index(gate.defined(self.own), self.match.claimed.setting)
+            defined = index_by_index(claimed_dual.defined(self.own), self.match.claimed.setting)
             both = conjoin(defined, *self._both_ways(self.match))
-            return gate.accept(both, self.derived.final[0], self.claimed)
+            return claimed_dual.accept(both, self.derived.final[0], self.claimed)
         return None
 
     def _both_ways(self, match: Match) -> Iterator[Theorem]:
@@ -106,7 +105,7 @@ def compare(dual: Dual, claimed: Problem) -> Comparison:
     """Raises `UndecidedError` where the claimed dual has a term with no known domain."""
     derived = derivation(dual.primal)
     setting = Context().assuming(*goals.premises(derived.problem.setting))
-    ours = form_of(gate.in_setting(claimed, derived.problem.setting), setting, {})
+    ours = form_of(claimed_dual.in_setting(claimed, derived.problem.setting), setting, {})
     theirs = [twinned(each, setting) for each in dict.fromkeys([derived.final[0], derived.problem])]
     match = None
     with suppress(*NO_PROOF):

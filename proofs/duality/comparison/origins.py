@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from proofs.duality import goals
 from proofs.duality.composite.splitting import Side
 from proofs.duality.dual import Derivation
 from proofs.duality.elimination.consequences import Consequences
@@ -14,6 +13,7 @@ from proofs.duality.elimination.standard_form import StandardForm, rows_of
 from proofs.duality.results import Multiplier
 from proofs.language.syntax import Constraint, Expr, Name, Prose
 from proofs.language.trees import free_names
+from proofs.meaning import goals
 
 
 def origin(row: IndexedRelation, derived: Derivation, root: StandardForm) -> Prose:

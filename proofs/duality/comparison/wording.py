@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from proofs.duality import goals
 from proofs.duality.comparison.matching import Match
 from proofs.duality.elimination.constraints import IndexedRelation
 from proofs.duality.elimination.scaling import Scaler, pivot, positive_part
@@ -14,9 +13,10 @@ from proofs.duality.elimination.standard_form import Point
 from proofs.duality.segments import whole
 from proofs.kernel import ONE, Term, substitute
 from proofs.language import build
-from proofs.language.lowering import Interval
-from proofs.language.readback import read_constraint, read_term
 from proofs.language.syntax import Constraint, Expr, Problem, Prose, Range
+from proofs.meaning import goals
+from proofs.meaning.lowering import Interval
+from proofs.readback import read_constraint, read_term
 from proofs.tactics.binders import inside
 
 

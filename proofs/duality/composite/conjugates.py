@@ -32,10 +32,10 @@ from proofs.kernel import (
 )
 from proofs.language import build
 from proofs.language.errors import UndecidedError
-from proofs.language.lowering import lower_tensor
 from proofs.language.source import to_source
 from proofs.language.syntax import Comparison, Constraint, Declaration, Expr, Quantified, Statement, Subscript
 from proofs.language.trees import substitute as substitute_names
+from proofs.meaning.lowering import lower_tensor
 from proofs.tactics import Context, Unproved, evident
 
 

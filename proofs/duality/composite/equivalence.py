@@ -38,8 +38,8 @@ from proofs.kernel import (
     product,
 )
 from proofs.language import build
-from proofs.language.lowering import lower_tensor, symbol_of
 from proofs.language.syntax import Expr, Statement
+from proofs.meaning.lowering import lower_tensor, symbol_of
 from proofs.tactics import Context, Equation, Unproved, apply, certify, prove, rewrite
 from proofs.tactics.binders import sum_over
 

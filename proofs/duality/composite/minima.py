@@ -47,9 +47,9 @@ from proofs.kernel import (
     weaken,
 )
 from proofs.language import build
-from proofs.language.lowering import Environment, lower_tensor, symbol_of
-from proofs.language.readback import read_term
 from proofs.language.syntax import Constraint, Expr, Negate, Prose
+from proofs.meaning.lowering import Environment, lower_tensor, symbol_of
+from proofs.readback import read_term
 from proofs.tactics import Context, apply, cases, contradiction, evident, prove
 from proofs.tactics.binders import sum_over
 from proofs.tactics.logic import clash, generalise_all, specialise_all

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from proofs.duality import goals
 from proofs.duality.composite.places import Place
 from proofs.duality.composite.respelling import by_expansion
 from proofs.duality.composite.uses import Use, degree, unshadowed, uses_in
@@ -19,10 +18,11 @@ from proofs.functions.spelling import Context as Reader
 from proofs.functions.spelling import product_of
 from proofs.kernel import ONE, ZERO, Formula, Symbol, Term, Theorem, add, conjoin, from_monomial, ge, gt, substitute
 from proofs.language import build
-from proofs.language.lowering import symbol_of
-from proofs.language.readback import read_term
 from proofs.language.syntax import Constraint, Declaration, Expr, Name, Problem
 from proofs.language.trees import free_names
+from proofs.meaning import goals
+from proofs.meaning.lowering import symbol_of
+from proofs.readback import read_term
 from proofs.tactics import Context, certify, evident, simplify
 from proofs.tactics.lemmas import cited, exp, log
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from proofs.duality.composite.places import Place
 from proofs.kernel import Entry, Term
 from proofs.language.build import ONE, subscript
-from proofs.language.lowering import Interval, lower, lower_tensor
 from proofs.language.syntax import Expr, Name, Range
+from proofs.meaning.lowering import Interval, lower, lower_tensor
 
 
 def _opened(argument: Expr, place: Place) -> tuple[list[Interval], Term]:

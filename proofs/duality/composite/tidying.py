@@ -9,7 +9,6 @@ from proofs.functions.spelling import Context, product_of, summands
 from proofs.kernel import degree
 from proofs.language import build
 from proofs.language.build import ONE, ZERO
-from proofs.language.readback import read_term
 from proofs.language.syntax import (
     Add,
     Call,
@@ -30,6 +29,7 @@ from proofs.language.syntax import (
     Subscript,
 )
 from proofs.language.trees import free_names, map_children, substitute
+from proofs.readback import read_term
 from proofs.tactics import simplify
 
 _CONSTANTS = Context(lambda _: False, lambda _: False)

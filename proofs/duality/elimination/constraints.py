@@ -25,8 +25,8 @@ from proofs.kernel import (
     substitute,
     weaken,
 )
-from proofs.language.lowering import Interval, for_all
 from proofs.language.syntax import Constraint
+from proofs.meaning.lowering import Interval, for_all
 from proofs.tactics import Context
 from proofs.tactics.monomials import by_power
 

@@ -31,7 +31,7 @@ from proofs.kernel import (
     summation,
     symbol,
 )
-from proofs.language.lowering import INVERSE, Interval, fold_over
+from proofs.meaning.lowering import INVERSE, Interval, fold_over
 from proofs.tactics import Context, Equation, certify, cut, evident, prove, simplify, term_of
 from proofs.tactics.binders import inside
 

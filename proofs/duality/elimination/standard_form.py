@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from proofs.duality import goals
 from proofs.duality.composite.domains import implied_domain
 from proofs.duality.elimination.constraints import IndexedRelation, Source, Variable
 from proofs.duality.proof_steps import gathered
@@ -33,8 +32,9 @@ from proofs.kernel import (
     weaken,
 )
 from proofs.language import build
-from proofs.language.lowering import Environment, Interval, for_all, lower, lower_statement, lower_tensor
 from proofs.language.syntax import Add, Comparison, Constraint, Expr, Negate, Problem, Quantified, Range, Statement
+from proofs.meaning import goals
+from proofs.meaning.lowering import Environment, Interval, for_all, lower, lower_statement, lower_tensor
 from proofs.tactics import Context, apply, prove
 
 Point = Mapping[Symbol, Value]

@@ -23,10 +23,10 @@ from proofs.kernel import (
     specialise,
     weaken,
 )
-from proofs.language.lowering import lower
-from proofs.language.readback import read_tensor
 from proofs.language.syntax import Conditional, Declaration, Expr
 from proofs.language.trees import walk
+from proofs.meaning.lowering import lower
+from proofs.readback import read_tensor
 from proofs.tactics import apply, contradiction, term_of
 from proofs.tactics.logic import clash, generalise_all
 

@@ -32,7 +32,7 @@ from proofs.kernel import (
     ge,
     substitute,
 )
-from proofs.language.lowering import lower
+from proofs.meaning.lowering import lower
 from proofs.tactics import Context, cut, term_of
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from proofs.duality.goals import twin
 from proofs.duality.minimisation.results import Block
 from proofs.duality.proof_steps import combination, equal, instantiated, nought, summed_up
 from proofs.duality.segments import Segment
@@ -33,11 +32,12 @@ from proofs.kernel import (
 )
 from proofs.language import build
 from proofs.language.errors import UndecidedError
-from proofs.language.lowering import Environment
-from proofs.language.readback import read_term
 from proofs.language.syntax import Declaration, Expr
 from proofs.language.trees import Family, fresh_name, rename_binder
 from proofs.language.trees import substitute as substitute_names
+from proofs.meaning.goals import twin
+from proofs.meaning.lowering import Environment
+from proofs.readback import read_term
 from proofs.tactics import Context, apply, contradiction, cut, term_of
 from proofs.tactics.logic import clash, generalise_all
 

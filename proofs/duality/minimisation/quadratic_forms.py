@@ -41,10 +41,10 @@ from proofs.kernel import (
     summation,
 )
 from proofs.language import build
-from proofs.language.lowering import INVERSE, declaration_facts, lower, lower_tensor
 from proofs.language.syntax import Call, Constraint, Declaration, Expr, Name, Range
 from proofs.language.trees import all_names, fresh_index
 from proofs.language.trees import substitute as substitute_names
+from proofs.meaning.lowering import INVERSE, declaration_facts, lower, lower_tensor
 from proofs.tactics import Context, certify, simplify, use
 from proofs.tactics.binders import inside, sum_over
 from proofs.tactics.logic import apply, is_strict, term_of

@@ -45,8 +45,8 @@ from proofs.kernel import (
     weaken,
 )
 from proofs.language import build
-from proofs.language.lowering import for_all, lower
 from proofs.language.syntax import Constraint, Expr
+from proofs.meaning.lowering import for_all, lower
 from proofs.tactics import Context, attempt, by_cases, cases, cut, simplify
 from proofs.tactics.binders import sum_over
 from proofs.tactics.logic import is_strict, term_of

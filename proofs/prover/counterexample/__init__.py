@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from proofs.language.arithmetic import Ball
 from proofs.language.build import links
-from proofs.language.data import data_to_json
-from proofs.language.evaluation import UndefinedError, Values, entrywise, evaluate, holds
 from proofs.language.scope import Scope
 from proofs.language.source import to_source
 from proofs.language.syntax import Comparison, Connective, Quantified, Range, Setting, Statement
 from proofs.language.trees import Binder
 from proofs.prover.counterexample.question import questions
 from proofs.prover.counterexample.search import Search
+from proofs.reading.arithmetic import Ball
+from proofs.reading.data import data_to_json
+from proofs.reading.evaluation import UndefinedError, Values, entrywise, evaluate, holds
 
 __all__ = ["Counterexample", "find_counterexample"]
 

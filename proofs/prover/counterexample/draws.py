@@ -10,13 +10,13 @@ from fractions import Fraction
 from random import Random
 from typing import Any, Literal
 
-from proofs.language.arithmetic import UnknownError
 from proofs.language.build import constant_of, links, member
-from proofs.language.evaluation import Evaluator, Values, evaluator, judge
 from proofs.language.syntax import Declaration, Expr
 from proofs.language.trees import free_names, walk
 from proofs.prover.counterexample.layout import Layout, Numbers, Path, is_whole_scalar
 from proofs.prover.counterexample.question import Question
+from proofs.reading.arithmetic import UnknownError
+from proofs.reading.evaluation import Evaluator, Values, evaluator, judge
 
 Tier = Literal["small", "medium", "large", "huge"]
 SIZES: dict[Tier, Sequence[int]] = {

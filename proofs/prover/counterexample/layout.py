@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from proofs.language.arithmetic import UnknownError
-from proofs.language.evaluation import Values, entries, evaluator
 from proofs.language.syntax import Declaration
 from proofs.prover.counterexample.question import Question
+from proofs.reading.arithmetic import UnknownError
+from proofs.reading.evaluation import Values, entries, evaluator
 
 MAX_CELLS = 5_000
 

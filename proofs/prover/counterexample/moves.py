@@ -9,15 +9,15 @@ from fractions import Fraction
 from random import Random
 from typing import Any
 
-from proofs.language.arithmetic import UnknownError, sqrt
 from proofs.language.build import constant_of
-from proofs.language.evaluation import Values
 from proofs.language.scope import Scope
 from proofs.language.syntax import Connective, Statement
 from proofs.language.trees import free_names
 from proofs.prover.counterexample.draws import rounded
 from proofs.prover.counterexample.layout import Layout, Numbers
 from proofs.prover.counterexample.residuals import Key, Residual, Residuals, cost, gauge, shortfall
+from proofs.reading.arithmetic import UnknownError, sqrt
+from proofs.reading.evaluation import Values
 
 MAX_PROBES = 80
 MAX_BITS = 400

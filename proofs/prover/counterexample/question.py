@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from proofs.language.arithmetic import UnknownError
 from proofs.language.build import compare, forall, member, statement_of
-from proofs.language.definedness import conditions
-from proofs.language.evaluation import Judge, UndefinedError, Values, judge
 from proofs.language.scope import Scope
 from proofs.language.syntax import Connective, Declaration, Name, Quantified, Range, Setting, Statement
 from proofs.language.trees import Binder, all_names, bound_name, fresh_name, rename_binder, substitute, walk
+from proofs.meaning.definedness import conditions
+from proofs.reading.arithmetic import UnknownError
+from proofs.reading.evaluation import Judge, UndefinedError, Values, judge
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
-from proofs.language.arithmetic import Ball
 from proofs.language.build import call, links, multiply, power
-from proofs.language.evaluation import Values, entries, entrywise, evaluator
 from proofs.language.scope import Scope
 from proofs.language.shapes import shape_of
 from proofs.language.syntax import (
@@ -30,6 +28,8 @@ from proofs.language.syntax import (
     Subscript,
 )
 from proofs.language.trees import bound_name, children, free_names
+from proofs.reading.arithmetic import Ball
+from proofs.reading.evaluation import Values, entries, entrywise, evaluator
 
 TOLERANCE = 1e-11
 _DENIED = {"<=": ">", ">=": "<", "<": ">=", ">": "<=", "=": "!=", "!=": "="}

@@ -39,7 +39,7 @@ from proofs.kernel import (
     relation,
     weaken,
 )
-from proofs.language.lowering import Interval, for_all
+from proofs.meaning.lowering import Interval, for_all
 from proofs.tactics import (
     Context,
     Equation,

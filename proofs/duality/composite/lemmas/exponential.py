@@ -30,7 +30,7 @@ from proofs.duality.composite.lemmas.symbols import (
 )
 from proofs.functions import exponential
 from proofs.kernel import ONE, ZERO, Symbol, Term, add, all_of, call, eq, for_each, ge, gt, le, lt, product, substitute
-from proofs.language.lowering import fold_over, for_all
+from proofs.meaning.lowering import fold_over, for_all
 from proofs.tactics import term_of
 from proofs.tactics.lemmas import equal_images, exp_monotone, log_monotone, log_of_exp, log_of_product, log_tangent
 

@@ -38,7 +38,7 @@ from proofs.kernel import (
     substitute,
     within,
 )
-from proofs.language.lowering import fold_over, for_all
+from proofs.meaning.lowering import fold_over, for_all
 from proofs.tactics import Equation, rewrite
 from proofs.tactics.lemmas import cauchy_schwarz
 

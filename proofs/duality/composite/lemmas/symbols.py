@@ -28,10 +28,10 @@ from proofs.kernel import (
 )
 from proofs.language.build import ONE
 from proofs.language.build import forall as for_each
-from proofs.language.lowering import Environment, for_all, lower, lower_statement
 from proofs.language.scope import Scope
 from proofs.language.syntax import Declaration, Name, Range
 from proofs.language.trees import free_names
+from proofs.meaning.lowering import Environment, for_all, lower, lower_statement
 from proofs.tactics import Context, prove
 from proofs.tactics.logic import apply
 

@@ -13,10 +13,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
-from proofs.language import arithmetic
-from proofs.language.arithmetic import Ball, Real, UnknownError, sign, signs
 from proofs.language.build import constant_of, statement_of
-from proofs.language.definedness import entropy_weight, factors, multipliers
 from proofs.language.errors import InputError
 from proofs.language.scope import Scope
 from proofs.language.shapes import entry_sizes, is_row, shape_of
@@ -45,6 +42,9 @@ from proofs.language.syntax import (
     Transpose,
 )
 from proofs.language.trees import Binder, bound_name, free_names
+from proofs.meaning.definedness import entropy_weight, factors, multipliers
+from proofs.reading import arithmetic
+from proofs.reading.arithmetic import Ball, Real, UnknownError, sign, signs
 
 MAX_RANGE = 10_000_000
 

@@ -9,16 +9,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from proofs.duality import goals
 from proofs.duality.composite.uses import unshadowed
 from proofs.kernel import Formula, Theorem, all_of
 from proofs.language import build
-from proofs.language.checking import check_problem
-from proofs.language.definedness import problem_conditions
 from proofs.language.errors import InputError, UndecidedError
-from proofs.language.lowering import Environment, lower
 from proofs.language.syntax import Declaration, Expr, Fold, Name, Problem, Range, Setting
 from proofs.language.trees import Family, all_names, fresh_index, fresh_name, rename_binder, substitute
+from proofs.meaning import goals
+from proofs.meaning.definedness import problem_conditions
+from proofs.meaning.lowering import Environment, lower
+from proofs.reading.checking import check_problem
 
 
 def accept(theorem: Theorem, derived: Problem, claimed: Problem) -> Theorem:

@@ -16,12 +16,12 @@ from functools import cache
 from proofs import kernel
 from proofs.kernel import Atom, Call, Entry, Fold, Monomial, Symbol, Term, fresh, from_monomial, substitute
 from proofs.language import build, syntax
-from proofs.language.lowering import Environment, Interval
-from proofs.language.readback.layout import Factor, Layout, Rank, denominator, looks_negative
-from proofs.language.readback.names import Names, entries_in
-from proofs.language.readback.squares import Square, find_squares, is_sum, opened_at, without
 from proofs.language.syntax import Expr, Range
 from proofs.language.trees import walk
+from proofs.meaning.lowering import Environment, Interval
+from proofs.readback.layout import Factor, Layout, Rank, denominator, looks_negative
+from proofs.readback.names import Names, entries_in
+from proofs.readback.squares import Square, find_squares, is_sum, opened_at, without
 
 Axis = tuple[Symbol, Term]
 """An index, which runs from 1 to the size beside it."""

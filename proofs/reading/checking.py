@@ -8,10 +8,8 @@ from fractions import Fraction
 
 from proofs.kernel import Formula, LimitError
 from proofs.language.build import constant_of, links, statement_of
-from proofs.language.definedness import Condition, conditions
 from proofs.language.errors import InputError
 from proofs.language.limits import MAX_DEGREE, MAX_DIGITS, MAX_ENTRIES, MAX_INDICES
-from proofs.language.lowering import Environment, declaration_facts, lower_statement, open_binder
 from proofs.language.scope import Scope
 from proofs.language.shapes import check_binders, check_shapes, shape_of
 from proofs.language.source import to_source
@@ -30,6 +28,8 @@ from proofs.language.syntax import (
     Statement,
 )
 from proofs.language.trees import binders_of, children, free_names, walk
+from proofs.meaning.definedness import Condition, conditions
+from proofs.meaning.lowering import Environment, declaration_facts, lower_statement, open_binder
 
 
 def check_expression(expr: Expr, scope: Scope) -> None:

@@ -10,9 +10,9 @@ from fractions import Fraction
 
 from proofs.kernel import Atom, Call, Entry, Monomial, Term, add, from_monomial
 from proofs.language import build, syntax
-from proofs.language.readback.squares import content, without
 from proofs.language.source import to_source
 from proofs.language.syntax import Expr, Statement
+from proofs.readback.squares import content, without
 
 
 class Rank(IntEnum):

@@ -11,7 +11,6 @@ from typing import Literal
 
 from proofs.kernel import Formula, all_of, implies
 from proofs.language.build import ONE, ZERO, compare, constant_of, forall, member, statement_of
-from proofs.language.lowering import Environment, for_all, inverse_facts, lower_statement
 from proofs.language.scope import Scope
 from proofs.language.shapes import entry_sizes, is_whole, shape_of
 from proofs.language.syntax import (
@@ -48,6 +47,7 @@ from proofs.language.trees import (
     substitute,
     walk,
 )
+from proofs.meaning.lowering import Environment, for_all, inverse_facts, lower_statement
 
 Kind = Literal["index", "domain", "given"]
 """`index` keeps a subscript in its range. `domain` restricts a problem's variables. `given` is any other condition."""

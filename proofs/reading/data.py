@@ -16,19 +16,19 @@ from itertools import chain
 from os import PathLike
 from typing import Any
 
-from proofs.language.arithmetic import UnknownError
 from proofs.language.build import ONE, add, constant_of, links, member, subtract
-from proofs.language.definedness import problem_conditions
 from proofs.language.errors import InputError, Source, Span
-from proofs.language.evaluation import UndefinedError, Values, entries, entrywise, evaluate, evaluator, holds, judge
 from proofs.language.limits import MAX_DIGITS, MAX_ENTRIES
 from proofs.language.parser import exact_number
-from proofs.language.reader import read_source
 from proofs.language.scope import Scope
 from proofs.language.source import to_source
 from proofs.language.syntax import Comparison, Connective, Declaration, Expr, Node, Problem, Range, Setting
 from proofs.language.tokens import plain_name
 from proofs.language.trees import free_names
+from proofs.meaning.definedness import problem_conditions
+from proofs.reading.arithmetic import UnknownError
+from proofs.reading.evaluation import UndefinedError, Values, entries, entrywise, evaluate, evaluator, holds, judge
+from proofs.reading.reader import read_source
 
 TOLERANCE = 1e-9
 """By how much, relative to their size, rounded data may miss an assumption, symmetry or semidefiniteness."""

@@ -8,12 +8,12 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from proofs.language.checking import check_problem, check_setting, check_statement
 from proofs.language.errors import InputError, Source, Span
 from proofs.language.parser import parse_constraint, parse_declaration, parse_expression, parse_statement
 from proofs.language.syntax import Node, Problem, Sense, Setting, Statement
 from proofs.language.tokens import Token, between, split_lines, tokens, whole
 from proofs.language.trees import find_sizes, free_names, problem_sizes
+from proofs.reading.checking import check_problem, check_setting, check_statement
 
 _PROBLEM_SECTIONS = ("title", "given", "assume", "variables", "minimize", "maximize", "subject to", "notation")
 _CLAIM_SECTIONS = ("title", "given", "assume", "claim")

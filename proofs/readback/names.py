@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 
 from proofs.kernel import Atom, Call, Entry, Fold, Symbol, Term
 from proofs.language import build
-from proofs.language.lowering import INVERSE, Environment, lower, lower_inverse
-from proofs.language.readback.layout import Rank
 from proofs.language.syntax import Expr, Name
 from proofs.language.trees import fresh_index, fresh_name
+from proofs.meaning.lowering import INVERSE, Environment, lower, lower_inverse
+from proofs.readback.layout import Rank
 
 
 @dataclass(frozen=True)

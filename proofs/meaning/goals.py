@@ -12,8 +12,6 @@ from functools import lru_cache
 from proofs import kernel
 from proofs.duality.composite.domains import implied_domain
 from proofs.kernel import Formula, Symbol, Term, Theorem, all_of, eq, exists, forall, fresh, ge, implies, lt
-from proofs.language.definedness import problem_conditions
-from proofs.language.lowering import Environment, hypotheses, lower, lower_statement, symbol_of
 from proofs.language.syntax import (
     Comparison,
     Connective,
@@ -25,7 +23,9 @@ from proofs.language.syntax import (
     Setting,
     Statement,
 )
-from proofs.tactics import conclude
+from proofs.meaning.definedness import problem_conditions
+from proofs.meaning.gate import conclude
+from proofs.meaning.lowering import Environment, hypotheses, lower, lower_statement, symbol_of
 
 _STRICT: dict[Relation, Relation] = {"<=": "<", ">=": ">"}
 

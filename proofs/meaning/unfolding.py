@@ -13,6 +13,7 @@ from proofs.language.errors import InputError, Span
 from proofs.language.syntax import Call, Declaration, Expr, Name, Node, Number, Predicate, Range, Statement, Subscript
 from proofs.language.trees import (
     Binder,
+    Definition,
     all_names,
     binders_of,
     bound_name,
@@ -22,7 +23,6 @@ from proofs.language.trees import (
     map_children,
     rename_binder,
 )
-from proofs.prover.steps import Definition
 
 MAX_UNFOLDED_NODES = 20_000
 

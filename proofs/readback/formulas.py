@@ -9,11 +9,11 @@ from dataclasses import replace
 from proofs import kernel
 from proofs.kernel import Entry, Formula, Junction, Quantifier, Relation, Sign, Symbol, Term, from_monomial
 from proofs.language import build, syntax
-from proofs.language.lowering import Environment, Interval
-from proofs.language.readback.layout import looks_negative
-from proofs.language.readback.terms import Axis, NotTensorError, Reader
 from proofs.language.syntax import Comparison, Connective, Constraint, Declaration, Name, Quantified, Range, Statement
 from proofs.language.trees import walk
+from proofs.meaning.lowering import Environment, Interval
+from proofs.readback.layout import looks_negative
+from proofs.readback.terms import Axis, NotTensorError, Reader
 
 _FLIPPED: dict[Sign, syntax.Relation] = {">=": "<=", ">": "<", "=": "=", "!=": "!="}
 

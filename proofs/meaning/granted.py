@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from proofs.language.build import constant_of, forall
-from proofs.language.definedness import Condition, conditions
 from proofs.language.scope import Scope
 from proofs.language.syntax import Call, Comparison, Connective, Divide, Fold, Power, Quantified, Range, Statement
+from proofs.meaning.definedness import Condition, conditions
 
 
 def granted_by(hypothesis: Statement, scope: Scope) -> list[Statement]:
