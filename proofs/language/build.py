@@ -157,3 +157,8 @@ def restrictions(declaration: Declaration) -> list[Statement]:
 
 def statement_of(constraint: Constraint) -> Statement:
     return forall(constraint.ranges, constraint.comparison)
+
+
+def declared_bounds(declarations: Iterable[Declaration]) -> tuple[Constraint, ...]:
+    """The bounds in some declarations, such as `x[i] >= 0 for i in 1..n`. Those of variables are their domain."""
+    return tuple(Constraint(each.bounds, each.ranges, span=each.span) for each in declarations if each.bounds)

@@ -41,7 +41,7 @@ _MENDS = (
     (r"\\|\$", "This is not LaTeX: write lambda or λ, `<=` or ≤, and sum(a[i] for i in 1..n)."),
     (r"_\s*\{", "Write an index in square brackets, as in x[i]."),
     (r"[Rℝ]\s*\^\s*(\{|\([^,()]*\sx\s)", "Write a vector as `v in R^d` and a matrix as `A in R^(m,n)`."),
-    (r"(in|∈)\s*[Rℝ]\s*\^?_?\++\s*", "Declare a sign as `t >= 0`. For a variable, make that a constraint."),
+    (r"(in|∈)\s*[Rℝ]\s*\^?_?\++\s*", "Declare a sign as `t >= 0`. For a vector, write `v in R^d, v >= 0`."),
     (r"\^\s*\{", "Put an exponent in round brackets, as in x^(p - 1)."),
     (r"\bin\s*[\[(][^\])]*,", "Write an interval as bounds, such as `0 <= t <= 1`, and a range as `i in 1..n`."),
     (r"(\bfor\b|∀).*", "Write a range as `for i in 1..n`, and two as `for i in 1..m, j in 1..n`."),
@@ -58,7 +58,7 @@ def _parser() -> lark.Lark:
         tables.parent.mkdir(exist_ok=True)
     return lark.Lark(
         (here / "grammar.lark").read_text(encoding="utf-8"),
-        start=["line", "declaration", "binders"],
+        start=["line", "declaration", "binders", "definition"],
         parser="lalr",
         lexer="basic",
         propagate_positions=True,

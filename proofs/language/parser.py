@@ -11,6 +11,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Literal, cast, get_args
 
+from proofs.language.build import member
 from proofs.language.errors import InputError, Source, Span
 from proofs.language.grammar import Tree, parse_tree
 from proofs.language.limits import MAX_DIGITS
@@ -22,6 +23,7 @@ from proofs.language.syntax import (
     Connective,
     Constraint,
     Declaration,
+    Definition,
     Divide,
     Expr,
     Fold,
@@ -39,7 +41,7 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
-from proofs.language.tokens import whole
+from proofs.language.tokens import tokens, whole
 from proofs.language.trees import free_names
 
 _FOLDS = ("sum", "max", "min", "prod", "vector")
@@ -51,6 +53,8 @@ _CONNECTIVES: dict[str, Literal["and", "or", "implies", "iff", "not"]] = {
     "denial": "not",
 }
 _DECLARATIONS = "A declaration looks like `c in R`, `v in R^d`, `A in R^(m,n)`, `y in {-1, 1}` or `lambda > 0`."
+_DEFINITIONS = "Write `c := ...`, `f(u in R^d, t) := ...` or `z[i] := ... for i in 1..n`."
+_STATEMENTS = ("comparison", "family", "forall", "exists", "in_space", "in_range", "in_set", *_CONNECTIVES)
 
 
 def parse_expression(text: Span | str) -> Expr:
@@ -80,6 +84,15 @@ def parse_declaration(text: Span | str) -> Declaration:
     for qualifier in qualifiers:
         declaration = builder.qualified(declaration, qualifier)
     return declaration
+
+
+def parse_definition(text: Span | str) -> Definition:
+    """What follows `define` or `let`."""
+    span = whole(Source("input", text)) if isinstance(text, str) else text
+    if ":=" not in "".join(token.text for token in tokens(span)[1:-1]):
+        raise InputError("expected a name, `:=` and what the name stands for", span, _DEFINITIONS)
+    builder, (name, head, body) = _parse(span, "definition")
+    return replace(builder.definition(str(name), head, body), span=span)
 
 
 def parse_binders(text: Span | str) -> tuple[Range | Declaration, ...]:
@@ -154,6 +167,8 @@ class _Builder:
                 return Subscript(self.expression(parts[0]), self.expressions(parts[1:]), span=span)
             case "call":
                 return self.call(str(parts[0]), parts[1:], span)
+            case "derived":
+                return self.derived(str(parts[0]), parts[1:-1], parts[-1], span)
             case "fold" if parts[0] in _FOLDS:
                 operator: Any = str(parts[0])
                 return Fold(operator, self.expression(parts[1]), self.ranges(parts[2]), span=span)
@@ -182,6 +197,38 @@ class _Builder:
             case [operand, Name("inf" | "Inf")]:
                 return Norm(operand, "inf", span=span)
         raise InputError("there is no such norm", span, "The norms are norm(v), norm(v, 1) and norm(v, inf).")
+
+    def derived(self, operator: str, operands: list[Tree], arguments: Tree, span: Span) -> Expr:
+        """`conjugate(f)(s)`."""
+        if operator != "conjugate":
+            raise InputError("an operator is missing before `(`", self.span(arguments), "Write a product with `*`.")
+        if [operand.data for operand in operands] != ["name"]:
+            mend = "Write `define f(t) := ...`, and then conjugate(f)(s)."
+            raise InputError("`conjugate` takes the name of a function", span, mend)
+        return Call(str(_parts(operands[0])[0]), self.expressions(_parts(arguments)), conjugate=True, span=span)
+
+    def definition(self, name: str, head: Tree | None, body: Tree) -> Definition:
+        if head is not None and head.data == "indices":
+            ranges = self.ranges(_parts(body)[1]) if body.data == "family" else ()
+            if _parts(head) != [range_.index for range_ in ranges]:
+                raise InputError("each index needs one range, in the same order", self.span(head), _DEFINITIONS)
+            return Definition(name, self.expression(_parts(body)[0]), ranges=ranges)
+        declared = [self.parameter(part) for part in _parts(head)] if head else []
+        if head and len({each.name for each in declared}) < len(declared):
+            raise InputError("two parameters have the same name", self.span(head))
+        return Definition(
+            name,
+            self.statement(body) if _ungrouped(body).data in _STATEMENTS else self.expression(body),
+            tuple(replace(each, bounds=None) for each in declared),
+            domain=tuple(each.bounds for each in declared if each.bounds),
+        )
+
+    def parameter(self, tree: Tree) -> Declaration:
+        binder = Declaration(str(_parts(tree)[0]), span=self.span(tree)) if tree.data == "name" else self.binder(tree)
+        if isinstance(binder, Range) or binder.values or (binder.bounds and binder.ranges):
+            mend = "Give its shape, as in `k in Z` or `u in R^d`, or the bounds of a scalar, as in `t >= 0`."
+            raise InputError("a parameter cannot be restricted in this way", binder.span, mend)
+        return binder
 
     def ranges(self, tree: Tree) -> tuple[Range, ...]:
         ranges: list[Range] = []
@@ -328,12 +375,13 @@ class _Builder:
         return (self.expression(size),), is_whole
 
     def qualified(self, declaration: Declaration, tree: Tree) -> Declaration:
-        """A declaration with what follows its comma: a property of a matrix, or the bounds of a scalar."""
+        """A declaration with what follows its comma: a property of a matrix, or bounds on each entry."""
         span = self.span(tree)
-        if tree.data == "comparison" and not declaration.shape and declaration.bounds is None:
-            bounded = self.declaration(tree, declaration.ranges)
-            if bounded.name == declaration.name:
-                return replace(declaration, bounds=bounded.bounds)
+        if tree.data == "comparison" and declaration.bounds is None:
+            self.bounded_operand(tree)
+            bounds = self.comparison(tree)
+            if member(declaration) in (bounds.operands if len(bounds.operands) == 2 else bounds.operands[1:2]):
+                return replace(declaration, bounds=bounds)
         if tree.data not in ("name", "words"):
             mend = "Put each declaration on a line of its own, and other conditions under `assume`."
             raise InputError("this cannot follow a declaration", span, mend)

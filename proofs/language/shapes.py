@@ -9,13 +9,16 @@ from fractions import Fraction
 from proofs.kernel import Term, add, as_term, symbol
 from proofs.language.build import constant_of, member, transpose
 from proofs.language.errors import InputError
+from proofs.language.predefined import predefined
 from proofs.language.scope import Scope
 from proofs.language.source import to_source
 from proofs.language.syntax import (
     Add,
+    Application,
     Call,
     Comparison,
     Conditional,
+    Conjugate,
     Connective,
     Declaration,
     Divide,
@@ -35,7 +38,7 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
-from proofs.language.trees import Binder, children, circular, free_names
+from proofs.language.trees import Binder, children, circular, free_names, opened
 
 Shape = tuple[Expr, ...]
 """No sizes for a scalar, one for a column, two for a matrix; `(ROW, d)` for a transposed column."""
@@ -65,8 +68,7 @@ _INSTEAD = {
     "mean": "sum(v)/n",
     "logsumexp": "log(sum(exp(v[k]) for k in 1..d))",
     "log_sum_exp": "log(sum(exp(v[k]) for k in 1..d))",
-    "logistic": "log(1 + exp(t))",
-    "softplus": "log(1 + exp(t))",
+    "logistic": "softplus(t)",
     "entr": "-t*log(t)",
     "log2": "log(t)/log(2)",
     "log10": "log(t)/log(10)",
@@ -151,6 +153,8 @@ def shape_of(expr: Expr, scope: Scope) -> Shape:
             return ()
         case Call():
             return _call(expr, scope)
+        case Application():
+            return _application(expr, scope)
         case Fold():
             return _fold(expr, scope)
         case Conditional(condition, then, otherwise):
@@ -270,8 +274,11 @@ def _unknown_function(name: str, node: Node, scope: Scope) -> InputError:
     if name in scope.names:
         mend = f"A product is {name}*(...), and an index goes in square brackets."
         return InputError(f"`{name}` is not a function", node.span, mend)
-    near = difflib.get_close_matches(name.lower(), FUNCTIONS, 1)
-    mend = f"Did you mean `{near[0]}`?" if near else f"The functions are {', '.join(FUNCTIONS)}."
+    if name == "conjugate":
+        return InputError("a conjugate needs its argument", node.span, "Write conjugate(f)(s).")
+    known = (*FUNCTIONS, *(each.name for each in predefined()))
+    near = difflib.get_close_matches(name.lower(), known, 1)
+    mend = f"Did you mean `{near[0]}`?" if near else f"The functions are {', '.join(known)}."
     return InputError(
         f"there is no function `{name}`", node.span, f"Write {_INSTEAD[name]}." if name in _INSTEAD else mend
     )
@@ -307,6 +314,19 @@ def _call(expr: Call, scope: Scope) -> Shape:
             for argument in arguments:
                 _scalar(argument, scope, f"`{function}` takes scalars, not {{}}", mend)
     return ()
+
+
+def _application(use: Application, scope: Scope) -> Shape:
+    function = use.function
+    for parameter, argument in zip(function.parameters, use.arguments, strict=True):
+        if not parameter.shape:
+            _scalar(argument, scope, f"`{function.name}` takes a scalar here, not {{}}")
+    body, domain = opened(use)
+    for bounds in domain:
+        check_shapes(bounds, scope)
+    if isinstance(use, Conjugate):
+        _scalar(body, scope, "there is no conjugate of {}")
+    return shape_of(body, scope)
 
 
 def _fold(expr: Fold, scope: Scope) -> Shape:
@@ -352,8 +372,10 @@ def _check_declaration(declaration: Declaration, scope: Scope) -> None:
     for value_ in declaration.values:
         _scalar(value_, inner, "a set cannot hold {}")
     if declaration.bounds is not None:
-        for operand in declaration.bounds.operands:
-            _scalar(operand, scope.declare(declaration, *declaration.ranges), "a bound cannot be {}")
+        inner = scope.declare(declaration, *declaration.ranges)
+        for operand in () if declaration.shape else declaration.bounds.operands:
+            _scalar(operand, inner, "a bound cannot be {}")
+        comparison_shape(declaration.bounds, inner)
 
 
 def comparison_shape(comparison: Comparison, scope: Scope) -> Shape:

@@ -8,15 +8,20 @@ from decimal import Context, Decimal, Inexact
 from fractions import Fraction
 
 from proofs.language.build import ONE, compare, member, number
+from proofs.language.folding import Folding
 from proofs.language.limits import MAX_DIGITS
+from proofs.language.predefined import predefined
 from proofs.language.syntax import (
     Add,
+    Application,
     Call,
     Comparison,
     Conditional,
+    Conjugate,
     Connective,
     Constraint,
     Declaration,
+    Definition,
     Divide,
     Expr,
     Fold,
@@ -36,7 +41,7 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
-from proofs.language.trees import problem_sizes
+from proofs.language.trees import free_names, problem_sizes
 
 _SUM, _SIGNED, _PRODUCT, _POWER, _ATOM = range(5)
 _BINDING = {"iff": 1, "implies": 2, "or": 3, "and": 4, "not": 5}
@@ -55,6 +60,8 @@ def to_source(node: Node, width: int = 100) -> str:
             return f"{index} in {to_source(low)}..{to_source(high)}"
         case Declaration() | Constraint():
             return " ".join(filter(None, _columns(node)))
+        case Definition():
+            return _definition(node)
         case Setting():
             return "\n\n".join(_setting(node, width)) + "\n"
         case Problem():
@@ -107,7 +114,9 @@ def _expression(expr: Expr) -> tuple[str, int]:
         case Norm(operand, order):
             return f"norm({to_source(operand)}{'' if order == '2' else ', ' + order})", _ATOM
         case Call(function, arguments):
-            return f"{function}({_listed(arguments)})", _ATOM
+            return f"{f'conjugate({function})' if expr.conjugate else function}({_listed(arguments)})", _ATOM
+        case Application(definition, arguments):
+            return _expression(Call(definition.name, arguments, conjugate=isinstance(expr, Conjugate)))
         case Fold(operator, body, ranges):
             return f"{operator}({to_source(body)} for {', '.join(map(_range, ranges))})", _ATOM
         case Conditional(condition, then, otherwise):
@@ -168,15 +177,31 @@ def _declared(declaration: Declaration) -> str:
     name, bounds, shape = to_source(member(declaration)), declaration.bounds, declaration.shape
     if declaration.values:
         return f"{name} in {{{_listed(declaration.values)}}}"
-    if bounds is not None and not declaration.whole:
+    if bounds is not None and not declaration.whole and not shape and _declares(bounds) == declaration.name:
         return to_source(bounds)
-    if bounds is not None and bounds.relations == ("<=", "<="):
+    if bounds is not None and declaration.whole and not shape and bounds.relations == ("<=", "<="):
         return f"{name} in {_index(bounds.operands[0])}..{_index(bounds.operands[2])}"
     sizes = ",".join(map(_index, shape))
     space = "Z" if declaration.whole else "R"
     if shape:
         space += f"^{sizes}" if len(shape) == 1 and isinstance(shape[0], Name | Number) else f"^({sizes})"
     return ", ".join(filter(None, [f"{name} in {space}", declaration.matrix, to_source(bounds) if bounds else None]))
+
+
+def _declares(bounds: Comparison) -> str | None:
+    """The name that bounds declare when they stand alone."""
+    sides = bounds.operands if len(bounds.operands) == 2 else bounds.operands[1:2]
+    bases = (side.base if isinstance(side, Subscript) else side for side in sides)
+    return next((base.text for base in bases if isinstance(base, Name)), None)
+
+
+def _definition(definition: Definition) -> str:
+    head, bounds = to_source(member(Declaration(definition.name, definition.ranges))), definition.domain
+    bounded = {_declares(each): to_source(each) for each in bounds}
+    if parameters := [bounded.get(each.name) or _binder(each) for each in definition.parameters]:
+        head += f"({', '.join(text.removesuffix(' in R') for text in parameters)})"
+    ranges = f"  for {', '.join(map(_range, definition.ranges))}" if definition.ranges else ""
+    return f"define {head} := {to_source(definition.body)}{ranges}"
 
 
 def _columns(line: Declaration | Constraint) -> tuple[str, str, str]:
@@ -213,9 +238,15 @@ def _problem(problem: Problem, width: int) -> Iterator[str]:
     if problem.notation:
         yield "\n".join(["notation", *(f"  {name} = {_quoted(text)}" for name, text in problem.notation)])
     hidden = [size for size in problem.setting.sizes if size not in problem_sizes(problem)]
+    folding = Folding([problem])
+    problem = folding.folded(problem)
+    own = [each for each in folding.used.values() if each not in predefined()]
+    defined = ["\n".join(_wrapped(to_source(each), width, "  ") for each in own)] if own else []
+    late = any(variable.name in free_names(each) for each in own for variable in problem.variables)
     shown = tuple(Constraint(compare(Name(size), ">=", ONE)) for size in hidden)
     yield from _setting(replace(problem.setting, assumptions=problem.setting.assumptions + shown), width)
-    yield next(_section("variables", problem.variables, width), "variables")
+    variables = next(_section("variables", problem.variables, width), "variables")
+    yield from (variables, *defined) if late else (*defined, variables)
     yield _wrapped(f"{problem.sense} {to_source(problem.objective)}", width, "  ")
     yield from _section("subject to", problem.constraints, width)
 

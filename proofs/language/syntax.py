@@ -101,10 +101,30 @@ class Norm(Expr):
 
 @dataclass(frozen=True)
 class Call(Expr):
-    """A function by name: `abs(t)`, `max(a, b)`, `sum(v)`, `inv(Q)`, or one that a proof file defines."""
+    """A function by name: `abs(t)`, `max(a, b)`, `sum(v)`, `inv(Q)`, or one that the file defines."""
 
     function: str
     arguments: tuple[Expr, ...]
+    conjugate: bool = field(default=False, kw_only=True)
+    """Written `conjugate(f)(s)`. It unfolds to a `Conjugate`."""
+
+
+@dataclass(frozen=True)
+class Application(Expr):
+    """The use of a defined function that its body cannot replace. It holds the definition, with the body unfolded."""
+
+    function: Definition
+    arguments: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Restricted(Application):
+    """`f(x)` after `define f(t >= 0) := ...`: the body's value, which exists only in the stated domain."""
+
+
+@dataclass(frozen=True)
+class Conjugate(Application):
+    """`conjugate(f)(s, a)`: the supremum of `s*t - f(t, a)` over the `t` in the domain, where that is finite."""
 
 
 @dataclass(frozen=True)
@@ -137,7 +157,7 @@ class Declaration(Node):
     values: tuple[Expr, ...] = ()
     """The members of a finite set such as `{-1, 1}`."""
     bounds: Comparison | None = None
-    """The comparison that declared the name, such as `0 < tau < 1`."""
+    """The comparison that declared the name, such as `0 < tau < 1`. It holds entry by entry."""
     matrix: MatrixProperty | None = None
 
 
@@ -189,6 +209,18 @@ class Constraint(Node):
 
 
 @dataclass(frozen=True)
+class Definition(Node):
+    """`name(parameters) := body`, or `name[i] := body for ranges`. A statement as the body defines a property."""
+
+    name: str
+    body: Expr | Statement
+    parameters: tuple[Declaration, ...] = ()
+    ranges: tuple[Range, ...] = ()
+    domain: tuple[Comparison, ...] = ()
+    """The bounds among the parameters, as in `f(0 <= t < a, a)`. Each can use all the parameters."""
+
+
+@dataclass(frozen=True)
 class Setting(Node):
     """What a problem or a claim takes as known."""
 
@@ -196,6 +228,8 @@ class Setting(Node):
     """The undeclared names that are whole numbers of at least 1, in order of first use."""
     givens: tuple[Declaration, ...] = ()
     assumptions: tuple[Constraint, ...] = ()
+    definitions: tuple[Definition, ...] = ()
+    """Those that a problem used. Its trees are unfolded, so only the printers need them."""
 
 
 @dataclass(frozen=True)

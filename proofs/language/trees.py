@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
 from itertools import chain, count
 from typing import Any, TypeVar, cast
 
-from proofs.language.errors import Span
 from proofs.language.syntax import (
+    Application,
     Call,
     Comparison,
     Constraint,
     Declaration,
+    Definition,
     Expr,
     Fold,
     Name,
@@ -37,26 +37,6 @@ class Family:
 
     indices: tuple[str, ...]
     body: Expr
-
-
-@dataclass(frozen=True)
-class Definition:
-    """`name(parameters) := body`, or `name[i] := body for ranges`. A statement as the body defines a property."""
-
-    name: str
-    body: Expr | Statement
-    parameters: tuple[Range | Declaration, ...] = ()
-    ranges: tuple[Range, ...] = ()
-    span: Span | None = field(default=None, compare=False, repr=False)
-
-    @property
-    def tree(self) -> Quantified:
-        """The body under its parameters and indices, as one node."""
-        return Quantified("forall", (*self.parameters, *self.ranges), cast(Statement, self.body), span=self.span)
-
-    @cached_property
-    def free_names(self) -> tuple[str, ...]:
-        return free_names(self.tree)
 
 
 def children(node: Node) -> Iterator[Node]:
@@ -97,6 +77,8 @@ def binders_of(node: Node) -> tuple[Binder, ...]:
             return node.ranges
         case Quantified():
             return node.binders
+        case Definition():
+            return (*node.parameters, *node.ranges)
     return ()
 
 
@@ -172,7 +154,7 @@ def all_names(*nodes: Node) -> set[str]:
     names: set[str] = set()
     for node in chain.from_iterable(map(walk, nodes)):
         match node:
-            case Name(name) | Range(name) | Declaration(name) | Constraint(label=str(name)):
+            case Name(name) | Range(name) | Declaration(name) | Definition(name) | Constraint(label=str(name)):
                 names.add(name)
             case Setting(sizes):
                 names.update(sizes)
@@ -196,6 +178,13 @@ def substitute(node: N, replacements: Mapping[str, Expr | Family]) -> N:
     return cast(N, _substitute(node, replacements))
 
 
+def opened(use: Application) -> tuple[Expr, tuple[Statement, ...]]:
+    """The body and the stated domain of a definition at a use's arguments: `x^3` and `x >= 0` for `cube(x)`."""
+    function = use.function
+    arguments = dict(zip(map(bound_name, function.parameters), use.arguments, strict=True))
+    return substitute(cast(Expr, function.body), arguments), tuple(substitute(b, arguments) for b in function.domain)
+
+
 def _substitute(node: Node, replacements: Mapping[str, Expr | Family]) -> Node:
     if not replacements:
         return node
@@ -204,7 +193,7 @@ def _substitute(node: Node, replacements: Mapping[str, Expr | Family]) -> Node:
             return _applied(replacements[name], (), node)
         case Subscript(Name(name), indices) if isinstance(replacements.get(name), Family):
             return _applied(replacements[name], tuple(substitute(index, replacements) for index in indices), node)
-        case Fold() | Constraint() | Quantified() | Declaration():
+        case Fold() | Constraint() | Quantified() | Declaration() | Definition():
             return _substitute_under_binders(node, replacements)
     return map_children(node, lambda child: _substitute(child, replacements))
 

@@ -17,6 +17,7 @@ from proofs.language.syntax import (
     Add,
     Call,
     Conditional,
+    Conjugate,
     Connective,
     Constraint,
     Declaration,
@@ -32,6 +33,7 @@ from proofs.language.syntax import (
     Problem,
     Quantified,
     Range,
+    Restricted,
     Statement,
     Subscript,
     Transpose,
@@ -44,6 +46,7 @@ from proofs.language.trees import (
     free_names,
     fresh_name,
     governed,
+    opened,
     substitute,
     walk,
 )
@@ -156,6 +159,13 @@ def _invertible(matrix: Expr, scope: Scope) -> Statement:
     return forall([Declaration(v.text, shape=shape_of(matrix, scope)[:1])], only_zero)
 
 
+def _under_parameter(conjugate: Conjugate) -> Statement:
+    """A statement that holds the function's body, at every value of its first parameter."""
+    t = Name(fresh_name("t", all_names(conjugate)))
+    body, domain = opened(replace(conjugate, arguments=(t, *conjugate.arguments[1:])))
+    return forall([Declaration(t.text)], Connective("and", (*domain, compare(body, "=", body))))
+
+
 def _either(*parts: Statement) -> Statement:
     return Connective("or", parts)
 
@@ -200,6 +210,16 @@ class _Place:
                 yield from self.under(Connective("not", (condition,))).conditions(otherwise)
             case Fold() | Quantified() | Declaration():
                 yield from self.bound(node)
+            case Restricted(_, arguments):
+                body, domain = opened(node)
+                for part in (*arguments, *domain):
+                    yield from plain.conditions(part)
+                yield from (self.need(node, bounds) for bounds in domain)
+                yield from plain.under(Connective("and", domain)).conditions(body)
+            case Conjugate(_, arguments):
+                for argument in arguments:
+                    yield from plain.conditions(argument)
+                yield from (need for need in plain.conditions(_under_parameter(node)) if need.kind == "index")
             case Add() | Negate():
                 for term in children(node):
                     yield from self.conditions(term)

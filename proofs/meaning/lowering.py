@@ -21,6 +21,7 @@ from proofs.language.syntax import (
     Call,
     Comparison,
     Conditional,
+    Conjugate,
     Connective,
     Constraint,
     Declaration,
@@ -36,12 +37,13 @@ from proofs.language.syntax import (
     Problem,
     Quantified,
     Range,
+    Restricted,
     Setting,
     Statement,
     Subscript,
     Transpose,
 )
-from proofs.language.trees import Binder, bound_name, circular, free_names, walk
+from proofs.language.trees import Binder, bound_name, circular, free_names, opened, walk
 
 Interval = tuple[Symbol, Term, Term]
 """An index, with its least and its greatest value."""
@@ -195,6 +197,10 @@ def lower_tensor(expr: Expr, environment: Environment) -> Tensor:
             return _scalar(fold_over("sum" if order == "1" else "max", intervals, call("abs", entry)))
         case Call():
             return _call(expr, environment)
+        case Restricted():
+            return tensor(opened(expr)[0])
+        case Conjugate():
+            raise UndecidedError("nothing is known of this conjugate", expr.span)
         case Fold():
             return _fold(expr, environment)
         case Conditional(condition, then, otherwise):

@@ -6,14 +6,29 @@ This file is trusted, as the translation to the kernel is.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar, cast
 
 from proofs.language.errors import InputError, Span
-from proofs.language.syntax import Call, Declaration, Expr, Name, Node, Number, Predicate, Range, Statement, Subscript
+from proofs.language.predefined import predefined
+from proofs.language.shapes import FUNCTIONS
+from proofs.language.syntax import (
+    Call,
+    Conjugate,
+    Declaration,
+    Definition,
+    Expr,
+    Name,
+    Node,
+    Number,
+    Predicate,
+    Range,
+    Restricted,
+    Statement,
+    Subscript,
+)
 from proofs.language.trees import (
     Binder,
-    Definition,
     all_names,
     binders_of,
     bound_name,
@@ -22,6 +37,7 @@ from proofs.language.trees import (
     fresh_name,
     map_children,
     rename_binder,
+    walk,
 )
 
 MAX_UNFOLDED_NODES = 20_000
@@ -43,15 +59,21 @@ _Meanings = Mapping[str, _Argument | Definition]
 
 
 def unfold(node: N, definitions: Sequence[Definition]) -> N:
-    """The tree with no defined name left in it. A bound name that would capture another is renamed."""
-    return cast(N, _Unfolding(definitions, node.span).tree(node, {})) if definitions else node
+    """The tree with each defined name replaced by its body, or by an `Application` that holds the definition.
+
+    A bound name that would capture another is renamed.
+    """
+    calls = (part for part in walk(node) if isinstance(part, Call))
+    if not definitions and all(call.function in FUNCTIONS and not call.conjugate for call in calls):
+        return node
+    return cast(N, _Unfolding(definitions, node.span).tree(node, {}))
 
 
 class _Unfolding:
     def __init__(self, definitions: Sequence[Definition], span: Span | None) -> None:
         self.functions = {each.name: each for each in definitions if each.parameters}
         self.values = {each.name: each for each in definitions if not each.parameters}
-        self.protected = frozenset(self.values).union(*(each.free_names for each in definitions))
+        self.protected = frozenset(self.values).union(*(free_names(each) for each in definitions))
         self.span, self.size = span, 0
 
     def count(self, nodes: int) -> None:
@@ -70,13 +92,31 @@ class _Unfolding:
                 raise _not_a_member(family, node)
             return self.body(family, node.indices, meanings)
         if isinstance(node, Call | Predicate):
-            function = self.functions.get(node.function if isinstance(node, Call) else node.name)
-            if function is not None:
+            if function := self.function(node):
                 _check_call(node, function)
-                return self.body(function, node.arguments, meanings)
+                return self.call(node, function, meanings)
         elif binders_of(node) or isinstance(node, Declaration):
             return self.binding(node, dict(meanings))
         return map_children(node, lambda child: self.tree(child, meanings))
+
+    def function(self, use: Call | Predicate) -> Definition | None:
+        name = use.function if isinstance(use, Call) else use.name
+        if name in self.functions:
+            return self.functions[name]
+        found = next((each for each in predefined() if each.name == name), None) if name not in FUNCTIONS else None
+        if found is None and isinstance(use, Call) and use.conjugate:
+            mend = f"Write `define f(t) := {f'{name}(t)' if name in FUNCTIONS else '...'}`, and then conjugate(f)(s)."
+            raise InputError(f"`{name}` is not a defined function", use.span, mend)
+        return found and _placed(found, use.span)
+
+    def call(self, use: Call | Predicate, function: Definition, meanings: _Meanings) -> Any:
+        conjugate, first = isinstance(use, Call) and use.conjugate, function.parameters[0]
+        if conjugate and (first.shape or first.ranges or first.whole):
+            raise InputError(f"the first parameter of `{function.name}` is not a real scalar", use.span)
+        if not conjugate and not function.domain:
+            return self.body(function, use.arguments, meanings)
+        arguments = tuple(self.tree(argument, meanings) for argument in use.arguments)
+        return (Conjugate if conjugate else Restricted)(self.tree(function, {}), arguments, span=use.span)
 
     def name(self, name: Name, meanings: _Meanings) -> Any:
         meaning = meanings.get(name.text) or self.values.get(name.text)
@@ -119,7 +159,7 @@ class _Unfolding:
                 meanings.pop(name, None)
         remaining = iter(binders)
         # A declaration's own name stands for itself in its bounds, and for what it stood for before elsewhere.
-        own = {key: each for key, each in meanings.items() if key != getattr(node, "name", None)}
+        own = {key: each for key, each in meanings.items() if not isinstance(node, Declaration) or key != node.name}
 
         def child(part: Node) -> Any:
             if isinstance(part, Range | Declaration):
@@ -127,6 +167,12 @@ class _Unfolding:
             return self.tree(part, own if isinstance(part, Statement) else meanings)
 
         return map_children(node, child)
+
+
+def _placed(node: N, span: Span | None) -> N:
+    """A predefined function's tree, with the place of its use for any error in it."""
+    inner: N = map_children(node, lambda child: _placed(child, span))
+    return replace(inner, span=span)
 
 
 def _not_a_member(family: Definition, place: Node) -> InputError:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import cast
 
 from proofs.language.errors import InputError
-from proofs.language.parser import parse_binders, parse_expression
+from proofs.language.parser import parse_binders, parse_definition, parse_expression
 from proofs.language.syntax import Comparison, Range, Relation
 from proofs.language.tokens import Token
 from proofs.prover.lines import (
@@ -23,7 +23,7 @@ from proofs.prover.lines import (
     span_of,
     split_at,
 )
-from proofs.prover.phrases import cut_reasons, read_definition, read_facts, read_labelled
+from proofs.prover.phrases import cut_reasons, read_facts, read_labelled
 from proofs.prover.steps import (
     Block,
     Case,
@@ -145,7 +145,7 @@ def chain_relation(links: Sequence[Link]) -> Relation:
 
 
 def _let(line: Words, _: Lines) -> Step:
-    return Let(read_definition(required(line[1:], line[0], "let name := expression")), span=span_of(line))
+    return Let(parse_definition(span_of(required(line[1:], line[0], "let name := expression"))), span=span_of(line))
 
 
 def _fix(line: Words, _: Lines) -> Step:

@@ -13,9 +13,10 @@ from proofs.language.source import to_source
 from proofs.language.syntax import Connective, Expr, Name, Quantified, Range, Statement
 from proofs.language.trees import Binder, all_names, bound_name, fresh_name, rename_binder, substitute
 from proofs.meaning.lowering import lower
+from proofs.meaning.unfolding import unfold
 from proofs.prover.blocks import chain_relation
 from proofs.prover.deduction import derive, reword
-from proofs.prover.definitions import unfold, unfold_head
+from proofs.prover.definitions import unfold_head
 from proofs.prover.justification import checking, justify
 from proofs.prover.state import ABSURD, Goal, State, StepError
 from proofs.prover.steps import (

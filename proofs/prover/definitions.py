@@ -1,4 +1,4 @@
-"""What may be defined, and claims with their definitions unfolded. A definition can use only earlier ones."""
+"""Claims with their definitions unfolded."""
 
 from __future__ import annotations
 
@@ -7,14 +7,13 @@ from dataclasses import replace
 from typing import cast
 
 from proofs.language.build import ZERO
-from proofs.language.errors import InputError
 from proofs.language.scope import Scope
-from proofs.language.shapes import FUNCTIONS, check_binders, check_shapes, shape_of
+from proofs.language.shapes import shape_of
 from proofs.language.syntax import (
-    Call,
     Comparison,
     Constraint,
     Declaration,
+    Definition,
     Expr,
     Fold,
     Name,
@@ -26,24 +25,11 @@ from proofs.language.syntax import (
     Statement,
     Subscript,
 )
-from proofs.language.trees import Definition, bound_name, free_names, substitute
+from proofs.language.trees import bound_name, free_names, substitute
 from proofs.meaning.definedness import Condition, conditions
 from proofs.meaning.unfolding import unfold
 from proofs.prover.results import Claim
 from proofs.prover.steps import Labelled
-
-__all__ = [
-    "as_property",
-    "check_definition",
-    "check_new_name",
-    "family_conditions",
-    "plain_form",
-    "plain_setting",
-    "unfold",
-    "unfold_head",
-]
-
-_BUILT_IN = (*FUNCTIONS, "if", "prod", "vector")
 
 
 def unfold_head(statement: Statement, definitions: Sequence[Definition]) -> Statement:
@@ -54,34 +40,6 @@ def unfold_head(statement: Statement, definitions: Sequence[Definition]) -> Stat
         arguments = dict(zip(map(bound_name, definition.parameters), statement.arguments, strict=True))
         statement = substitute(cast(Statement, definition.body), arguments)
     return statement
-
-
-def as_property(definition: Definition, earlier: Sequence[Definition]) -> Definition:
-    """A body such as `good(u, 1)` is a statement if `good` is a property."""
-    body = definition.body
-    if isinstance(body, Call) and any(d.name == body.function and isinstance(d.body, Statement) for d in earlier):
-        return replace(definition, body=Predicate(body.function, body.arguments, span=body.span))
-    return definition
-
-
-def check_new_name(name: str, place: Node | Definition, scope: Scope, definitions: Sequence[Definition]) -> None:
-    if name in scope.names or any(name == definition.name for definition in definitions):
-        raise InputError(f"`{name}` is already in use", place.span, "Choose another name.")
-
-
-def check_definition(definition: Definition, scope: Scope, earlier: Sequence[Definition]) -> None:
-    """Refuse a definition that takes a name in use, or that mentions anything but what is already there."""
-    check_new_name(definition.name, definition, scope, earlier)
-    if definition.parameters and definition.name in _BUILT_IN:
-        raise InputError(f"`{definition.name}` is a built-in function", definition.span, "Choose another name.")
-    if isinstance(definition.body, Statement) and not definition.parameters:
-        raise InputError("a property needs a parameter", definition.span, "Write it as `define small(t) := t < 1`.")
-    tree = unfold(definition.tree, earlier)
-    inner = check_binders(tree.binders, scope)
-    if isinstance(definition.body, Statement):
-        check_shapes(tree.body, inner)
-    else:
-        shape_of(cast(Expr, tree.body), inner)
 
 
 def plain_setting(

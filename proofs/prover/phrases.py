@@ -1,4 +1,4 @@
-"""Read the parts of a line: definitions, labelled statements, reasons and the values of an example."""
+"""Read the parts of a line: labelled statements, reasons and the values of an example."""
 
 from __future__ import annotations
 
@@ -7,14 +7,12 @@ from typing import Any
 
 from proofs.language.errors import InputError
 from proofs.language.limits import MAX_NESTING
-from proofs.language.parser import exact_number, parse_binders, parse_expression, parse_labelled
-from proofs.language.syntax import Declaration, Expr, Range
+from proofs.language.parser import exact_number, parse_expression, parse_labelled
+from proofs.language.syntax import Expr
 from proofs.language.tokens import Token
-from proofs.language.trees import Binder, Definition, bound_name
 from proofs.prover.lines import (
     Words,
     bracketed,
-    expression_or_statement,
     find,
     opens,
     outside_brackets,
@@ -24,41 +22,9 @@ from proofs.prover.lines import (
 )
 from proofs.prover.steps import Combination, Labelled, Reason, Use
 
-_DEFINITION_FORMS = "Write `c := ...`, `f(u in R^d, t) := ...` or `z[i] := ... for i in 1..n`."
-
 
 def is_assignment(words: Words) -> bool:
     return len(words) > 3 and words[0].kind == "name" and words[1].is_mark(":") and words[2].is_mark("=")
-
-
-def read_definition(words: Words) -> Definition:
-    sign, span = find(words, ":", "="), span_of(words)
-    if sign is None or words[0].kind != "name" or not words[sign + 2 :]:
-        raise InputError("expected a name, `:=` and what the name stands for", span, _DEFINITION_FORMS)
-    name, head, body = words[0].text, words[1:sign], words[sign + 2 :]
-    if not head:
-        return Definition(name, expression_or_statement(span_of(body)), span=span)
-    if not (inside := bracketed(head)):
-        raise InputError("this cannot be defined", span_of(words[:sign]), _DEFINITION_FORMS)
-    if head[0].is_mark("("):
-        parameters = tuple(map(_parameter, split_at(inside, ",")))
-        if len(set(map(bound_name, parameters))) < len(parameters):
-            raise InputError("two parameters have the same name", span_of(inside))
-        return Definition(name, expression_or_statement(span_of(body)), parameters, span=span)
-    cut = find(body, "for") or len(body)
-    binders = parse_binders(span_of(body[cut + 1 :])) if body[cut + 1 :] else ()
-    ranges = tuple(binder for binder in binders if isinstance(binder, Range))
-    indices = [span_of(index).text if len(index) > 1 else index[0].text for index in split_at(inside, ",")]
-    if ranges != binders or indices != [range_.index for range_ in ranges] or len(set(indices)) < len(indices):
-        raise InputError("each index needs one range, in the same order", span_of(head), _DEFINITION_FORMS)
-    return Definition(name, parse_expression(span_of(body[:cut])), ranges=ranges, span=span)
-
-
-def _parameter(words: Words) -> Binder:
-    if len(words) == 1 and words[0].kind == "name":
-        return Declaration(words[0].text, span=words[0].span)
-    (binder,) = parse_binders(span_of(words))
-    return binder
 
 
 def read_labelled(words: Words) -> Labelled:

@@ -8,19 +8,20 @@ from pathlib import PurePath
 from typing import Any, cast
 
 from proofs.language.errors import InputError, Source
-from proofs.language.parser import parse_declaration, parse_statement
+from proofs.language.parser import parse_declaration, parse_definition, parse_statement
 from proofs.language.scope import Scope
 from proofs.language.shapes import check_shapes
-from proofs.language.syntax import Declaration, Node, Prose, Range, Setting, Statement
+from proofs.language.syntax import Declaration, Definition, Node, Prose, Setting, Statement
 from proofs.language.tokens import Token
-from proofs.language.trees import Definition, find_sizes
+from proofs.language.trees import find_sizes
+from proofs.meaning.unfolding import unfold
 from proofs.prover.blocks import ENDS, read_proof
-from proofs.prover.definitions import as_property, check_definition, check_new_name, unfold
 from proofs.prover.lines import RELATIONS, Lines, Words, is_text, opens, required, span_of
-from proofs.prover.phrases import is_assignment, read_definition, read_labelled, read_value
+from proofs.prover.phrases import is_assignment, read_labelled, read_value
 from proofs.prover.results import Claim, Example, Import, ProofFile
 from proofs.prover.steps import Labelled
 from proofs.reading.checking import check_indices, check_limits, check_setting
+from proofs.reading.definitions import as_property, check_definition, check_new_name
 from proofs.reading.reader import parse_notation
 
 _KINDS = ("claim", "theorem", "lemma", "corollary")
@@ -76,12 +77,8 @@ class _InForce:
         return wider
 
     def defining(self, definition: Definition) -> _InForce:
-        for parameter in definition.parameters:
-            if isinstance(parameter, Range) or parameter.bounds or parameter.values:
-                mend = "Give only its shape, as in `t`, `k in Z` or `u in R^d`."
-                raise InputError("a parameter cannot be restricted", parameter.span, mend)
         definition = as_property(definition, self.definitions)
-        wider = self.with_sizes_of(unfold(definition.tree, self.definitions))
+        wider = self.with_sizes_of(unfold(definition, self.definitions))
         check_definition(definition, wider.scope, self.definitions)
         return replace(wider, definitions=(*self.definitions, definition))
 
@@ -126,7 +123,7 @@ class _Reader:
                 self.unused = head
                 self.in_force = self.in_force.assuming(list(map(read_labelled, self.under(line))))
             case "define":
-                self.in_force = self.in_force.defining(read_definition(line[1:]))
+                self.in_force = self.in_force.defining(parse_definition(span_of(line[1:])))
             case "section":
                 self.sections.append((head, self.in_force))
             case "end" | "qed" if self.sections:

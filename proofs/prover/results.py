@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from proofs.kernel import Theorem
 from proofs.language.errors import Span
-from proofs.language.syntax import Prose, Setting, Statement
-from proofs.language.trees import Definition
+from proofs.language.syntax import Definition, Prose, Setting, Statement
 from proofs.prover.steps import Block, Labelled
 
 if TYPE_CHECKING:

@@ -10,13 +10,14 @@ from proofs.kernel import FALSE, Formula, Symbol, Term, Theorem, Value, all_of, 
 from proofs.language.build import ONE, ZERO, compare
 from proofs.language.errors import InputError, Span
 from proofs.language.shapes import check_binders, check_shapes, shape_of
-from proofs.language.syntax import Connective, Expr, Fold, Name, Range, Setting, Statement, Subscript
-from proofs.language.trees import Binder, Definition, bound_name, free_names
+from proofs.language.syntax import Connective, Definition, Expr, Fold, Name, Range, Setting, Statement, Subscript
+from proofs.language.trees import Binder, bound_name, free_names
 from proofs.meaning.lowering import Environment, Interval, lower_statement, lower_tensor, open_binder
-from proofs.prover.definitions import as_property, check_definition, check_new_name, unfold
+from proofs.meaning.unfolding import unfold
 from proofs.prover.results import Failure
 from proofs.prover.steps import Labelled, Use
 from proofs.reading.checking import check_limits
+from proofs.reading.definitions import as_property, check_definition, check_new_name
 from proofs.tactics import Context
 
 if TYPE_CHECKING:

@@ -8,8 +8,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from proofs.language.errors import Span
-from proofs.language.syntax import Declaration, Expr, Prose, Range, Relation, Statement
-from proofs.language.trees import Definition
+from proofs.language.syntax import Declaration, Definition, Expr, Prose, Range, Relation, Statement
 
 
 @dataclass(frozen=True)

@@ -14,15 +14,15 @@ from proofs import kernel
 from proofs.kernel import FALSE, Formula, KernelError, LimitError, Theorem, assume
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.source import to_source
-from proofs.language.syntax import Connective, Node, Setting, Statement
-from proofs.language.trees import Definition
+from proofs.language.syntax import Connective, Definition, Node, Setting, Statement
 from proofs.meaning.definedness import conditions, meaning_of_inverses
 from proofs.meaning.gate import conclude
 from proofs.meaning.granted import granted_by, inner_ranges
 from proofs.meaning.lowering import Environment, declaration_facts, lower_statement
+from proofs.meaning.unfolding import unfold
 from proofs.prover.checker import check_block, check_opening
 from proofs.prover.deduction import derive
-from proofs.prover.definitions import family_conditions, plain_setting, unfold
+from proofs.prover.definitions import family_conditions, plain_setting
 from proofs.prover.results import Claim, Example, Failure, Result
 from proofs.prover.state import State, StepError
 from proofs.prover.steps import Block, Labelled, Use

@@ -64,10 +64,14 @@ def check_problem(problem: Problem) -> None:
             raise InputError(f"`{min(used)}` is a variable", part.span, "Constraints go under `subject to`.")
     for variable in problem.variables:
         check_limits(variable)
-        if variable.bounds or variable.values or variable.whole or variable.matrix not in (None, "symmetric"):
-            mend = "Declare it in R, R^d or R^(m,n), and put any bounds under `subject to`."
-            raise InputError("a variable is real, and its declaration cannot restrict it", variable.span, mend)
+        if variable.values or variable.whole or variable.matrix not in (None, "symmetric"):
+            mend = "Declare it in R, R^d or R^(m,n), or by its bounds."
+            raise InputError("a variable is real, and its declaration cannot restrict it so", variable.span, mend)
+        if bounds := variable.bounds:
+            _check_bounds(bounds, names - {variable.name})
     scope = _declared(problem.variables, check_setting(problem.setting))
+    for variable in problem.variables:
+        check_indices(variable, scope)
     check_expression(problem.objective, scope)
     if shape_of(problem.objective, scope):
         mend = "Did you mean an inner product such as c'x, a sum or a norm?"
@@ -84,6 +88,13 @@ def check_problem(problem: Problem) -> None:
             mend = "A label names the constraint's multiplier, so it needs a name of its own."
             raise InputError(f"`{constraint.label}` is already in use", constraint.span, mend)
         taken.update(filter(None, [constraint.label]))
+
+
+def _check_bounds(bounds: Comparison, other_variables: set[str]) -> None:
+    if used := other_variables.intersection(free_names(bounds)):
+        raise InputError(f"a bound cannot use the variable `{min(used)}`", bounds.span, "Move it under `subject to`.")
+    if strict := set(bounds.relations) - {"<=", ">="}:
+        raise InputError(f"the bound of a variable cannot use `{min(strict)}`", bounds.span, "Use `<=` or `>=`.")
 
 
 def _declared(declarations: tuple[Declaration, ...], scope: Scope) -> Scope:

@@ -23,6 +23,7 @@ from proofs.language.syntax import (
     Call,
     Comparison,
     Conditional,
+    Conjugate,
     Connective,
     Constraint,
     Declaration,
@@ -37,11 +38,12 @@ from proofs.language.syntax import (
     Power,
     Quantified,
     Range,
+    Restricted,
     Statement,
     Subscript,
     Transpose,
 )
-from proofs.language.trees import Binder, bound_name, free_names
+from proofs.language.trees import Binder, bound_name, free_names, opened
 from proofs.meaning.definedness import entropy_weight, factors, multipliers
 from proofs.reading import arithmetic
 from proofs.reading.arithmetic import Ball, Real, UnknownError, sign, signs
@@ -195,6 +197,10 @@ def _scalar_function(expr: Call) -> Callable[..., Any]:
     return functions[expr.function]
 
 
+def _supremum(_: Values) -> Any:
+    raise UnknownError("a conjugate has no exact value")
+
+
 def _settle(verdicts: Iterable[tuple[Judge, Values]], decisive: bool) -> bool | None:
     """`or` where True is decisive, and `and` where False is. After an unknown part, the next may not be reached."""
     result: bool | None = not decisive
@@ -271,6 +277,10 @@ class _Compiler:
                 return self.fold(expr)
             case Conditional():
                 return self.conditional(expr)
+            case Restricted():
+                return self.restricted(expr)
+            case Conjugate():
+                return _supremum
         raise TypeError(f"{expr!r} is not an expression")
 
     def subscript(self, expr: Subscript) -> Evaluator:
@@ -342,6 +352,19 @@ class _Compiler:
             if (truth := condition(values)) is None:
                 raise UnknownError("a condition is too close to call")
             return then(values) if truth else otherwise(values)
+
+        return value
+
+    def restricted(self, expr: Restricted) -> Evaluator:
+        body, domain = opened(expr)
+        inside, part = replace(self, beside=()).statement(Connective("and", domain)), self.alone(body)
+
+        def value(values: Values) -> Any:
+            if (truth := inside(values)) is None:
+                raise UnknownError("an argument is too close to the edge of its domain")
+            if not truth:
+                raise UndefinedError(expr, "an argument is outside the stated domain")
+            return part(values)
 
         return value
 

@@ -9,13 +9,32 @@ from os import PathLike
 from pathlib import Path
 
 from proofs.language.errors import InputError, Source, Span
-from proofs.language.parser import parse_constraint, parse_declaration, parse_expression, parse_statement
-from proofs.language.syntax import Node, Problem, Sense, Setting, Statement
+from proofs.language.parser import (
+    parse_constraint,
+    parse_declaration,
+    parse_definition,
+    parse_expression,
+    parse_statement,
+)
+from proofs.language.scope import Scope
+from proofs.language.syntax import Definition, Node, Problem, Sense, Setting, Statement
 from proofs.language.tokens import Token, between, split_lines, tokens, whole
-from proofs.language.trees import find_sizes, free_names, problem_sizes
+from proofs.language.trees import find_sizes, free_names, map_children, problem_sizes
+from proofs.meaning.unfolding import unfold
 from proofs.reading.checking import check_problem, check_setting, check_statement
+from proofs.reading.definitions import as_property, check_definition, check_order, used_definitions
 
-_PROBLEM_SECTIONS = ("title", "given", "assume", "variables", "minimize", "maximize", "subject to", "notation")
+_PROBLEM_SECTIONS = (
+    "title",
+    "given",
+    "assume",
+    "define",
+    "variables",
+    "minimize",
+    "maximize",
+    "subject to",
+    "notation",
+)
 _CLAIM_SECTIONS = ("title", "given", "assume", "claim")
 _OTHER_SPELLINGS = {"minimise": "minimize", "maximise": "maximize"}
 _MISTAKEN_HEADINGS = (
@@ -25,6 +44,7 @@ _MISTAKEN_HEADINGS = (
     (r"var\w*|over|unknowns?", "variables"),
     (r"givens?|data|param\w*", "given"),
     (r"assum\w*", "assume"),
+    (r"let|def|definitions?|function", "define"),
 )
 
 Sections = dict[str, tuple[Span, list[Span]]]
@@ -67,11 +87,40 @@ def parse_problem(text: str, name: str = "problem", sizes: Sequence[str] = ()) -
     title = _title(_only_line(sections, "title")) if "title" in sections else None
     notation = tuple(map(parse_notation, _lines(sections, "notation")))
     problem = Problem(setting, variables, sense, objective, constraints, title, notation, span=whole(source))
+    definitions = _definitions(_lines(sections, "define"))
+    problem = _unfolded(problem, definitions)
     undeclared = set(free_names(problem)) - {each.name for each in (*setting.givens, *variables)}
     found = dict.fromkeys([*problem_sizes(problem), *(size for size in sizes if size in undeclared)])
-    problem = replace(problem, setting=replace(setting, sizes=tuple(found)))
+    problem = replace(problem, setting=replace(problem.setting, sizes=tuple(found)))
+    _check_definitions(definitions, problem)
     check_problem(problem)
     return problem
+
+
+def _definitions(lines: Iterable[Span]) -> list[Definition]:
+    definitions: list[Definition] = []
+    for definition in map(parse_definition, lines):
+        check_order(definition, definitions)
+        definitions.append(as_property(definition, definitions))
+    return definitions
+
+
+def _unfolded(problem: Problem, definitions: Sequence[Definition]) -> Problem:
+    """The problem with no defined name left in it, and with the definitions that it used in its setting."""
+
+    def line(node: Node) -> Node:
+        return map_children(node, line) if isinstance(node, Setting) else unfold(node, definitions)
+
+    plain = map_children(problem, line)
+    return replace(plain, setting=replace(plain.setting, definitions=used_definitions([problem], definitions)))
+
+
+def _check_definitions(definitions: Sequence[Definition], problem: Problem) -> None:
+    labels = {constraint.label for constraint in problem.constraints}
+    for position, definition in enumerate(definitions):
+        if definition.name in labels:
+            raise InputError(f"`{definition.name}` is already in use", definition.span, "Choose another name.")
+        check_definition(definition, Scope.of(problem), definitions[:position])
 
 
 def parse_claim(text: str, name: str = "claim") -> tuple[Setting, Statement]:
@@ -79,8 +128,8 @@ def parse_claim(text: str, name: str = "claim") -> tuple[Setting, Statement]:
     sections = _sections(Source(name, text), _CLAIM_SECTIONS)
     if "claim" not in sections:
         raise InputError(f"{name}: the file has no claim", mend="Add a line such as `claim x^2 >= 0`.")
-    claim = parse_statement(_only_line(sections, "claim"))
-    setting = parse_setting(_lines(sections, "given"), _lines(sections, "assume"), [claim])
+    claim = unfold(parse_statement(_only_line(sections, "claim")), ())
+    setting = unfold(parse_setting(_lines(sections, "given"), _lines(sections, "assume"), [claim]), ())
     check_statement(claim, check_setting(setting))
     return setting, claim
 
@@ -127,9 +176,9 @@ def _sections(source: Source, headings: Sequence[str]) -> Sections:
         words = tokens(line)
         heading, rest = _heading(words, headings, current)
         if heading is not None:
-            if heading in sections:
+            if heading in sections and heading != "define":
                 raise InputError(f"this is a second `{heading}`", words[0].span, "Join it with the first.")
-            sections[current := heading] = words[0].span, []
+            sections.setdefault(current := heading, (words[0].span, []))
         else:
             _refuse_mistaken_heading(line, words, headings, current)
         if current is None or (heading is None and current == "title"):

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, is_dataclass
 from itertools import groupby
 
-from proofs.language.build import add, compare, forall, number, subscript
-from proofs.language.syntax import Call, Comparison, Connective, Expr, Name, Node, Predicate, Statement
-from proofs.language.trees import Definition, bound_name, walk
+from proofs.language.build import add, compare, number
+from proofs.language.syntax import Call, Comparison, Connective, Name, Node, Predicate, Statement
+from proofs.language.trees import bound_name, walk
 from proofs.prover import steps
 from proofs.prover.steps import Labelled, Reason, Use
 from proofs.writeup.citations import citation_phrase
+from proofs.writeup.definitions import defining
 from proofs.writeup.document import Chain, Code, Emphasis, Inline, Link, Reference, Text
 from proofs.writeup.sentences import Passage, binding, existence, inline_width, is_plain, series
 
@@ -268,16 +269,6 @@ def because(grounds: Sequence[Text], capital: bool = False) -> tuple[Inline, ...
     }
     first, *rest = series(((word, *series(group)) for word, group in groups.items() if group), None)
     return (str(first).capitalize() if capital else first, *rest)
-
-
-def defining(definition: Definition) -> Statement:
-    """The equation or equivalence that a definition stands for."""
-    parameters: tuple[Expr, ...] = tuple(Name(bound_name(parameter)) for parameter in definition.parameters)
-    if isinstance(definition.body, Statement):
-        return Connective("iff", (Predicate(definition.name, parameters), definition.body))
-    head = Call(definition.name, parameters) if parameters else Name(definition.name)
-    member = subscript(head, *(span.index for span in definition.ranges)) if definition.ranges else head
-    return forall(definition.ranges, compare(member, "=", definition.body))
 
 
 def mentioned(thing: object, full: bool = True) -> set[str]:

@@ -10,6 +10,7 @@ from typing import Any, Literal, cast
 
 from proofs.language.syntax import Declaration, Name, Node, Problem, Subscript
 from proofs.language.trees import walk
+from proofs.writeup.definitions import with_definitions
 from proofs.writeup.document import (
     Block,
     Chain,
@@ -56,7 +57,7 @@ class Prepared:
 
 def prepare(document: Document, detail: Detail = "normal") -> Prepared:
     numbering = _Numbering()
-    body = numbering.scope(Scope(_shown(document.blocks, detail)), {})
+    body = numbering.scope(_named(Scope(_shown(document.blocks, detail))), {})
     return Prepared(document.title, body, numbering.targets)
 
 
@@ -91,6 +92,12 @@ def _confusable(nodes: list[Node], style: Style) -> Iterator[str]:
             users[expression(node, style)].add(base.text)
     for names in users.values():
         yield from sorted(names, key=lambda name: (len(name), name))[1:]
+
+
+def _named(scope: Scope) -> Scope:
+    body = tuple(_named(block) if isinstance(block, Scope) else block for block in scope.body)
+    nodes = [thing for thing in contents(body, scopes=False) if isinstance(thing, Node)]
+    return replace(scope, body=with_definitions(body, nodes))
 
 
 def _shown(blocks: tuple[Block, ...], detail: Detail) -> tuple[Block, ...]:

@@ -9,11 +9,12 @@ from itertools import groupby
 from string import ascii_lowercase
 from typing import TYPE_CHECKING, Literal, cast
 
-from proofs.language.syntax import Connective, Declaration, Name, Predicate, Prose, Setting, Statement
-from proofs.language.trees import Definition, bound_name
+from proofs.language.syntax import Connective, Declaration, Definition, Name, Predicate, Prose, Setting, Statement
+from proofs.language.trees import bound_name
 from proofs.prover.steps import Labelled, Use
-from proofs.writeup.arguments import Facts, Narrator, defining, mentioned
+from proofs.writeup.arguments import Facts, Narrator, mentioned
 from proofs.writeup.citations import citation_mark, citation_phrase, citation_table, cited_blocks
+from proofs.writeup.definitions import defining
 from proofs.writeup.document import (
     Block,
     Code,

@@ -139,7 +139,7 @@ MISTAKES = {
     "lemma a: 1 = 1\nlemma a: 2 = 2  # here": "already a result",
     "define f(t) = t  # here\nclaim 1 = 1": "`:=`",
     "define z[i] := i  # here\nclaim 1 = 1": "one range",
-    "define f(t > 0) := t  # here\nclaim 1 = 1": "cannot be restricted",
+    "define f(t in {0, 1}) := t  # here\nclaim 1 = 1": "cannot be restricted",
     "define f(t) := t\nclaim f(1, 2) = 1  # here": "number of arguments",
     "define f(t) := t > 0\nclaim f(1) = 1  # here": "a property",
     "define z[i] := i for i in 1..n\nclaim z = 1  # here": "is a family",

@@ -4,8 +4,7 @@ import random
 
 from proofs.language.parser import parse_expression
 from proofs.language.scope import Scope
-from proofs.language.syntax import Add, Call, Declaration, Fold, Multiply, Name, Number, Range, Subscript
-from proofs.language.trees import Definition
+from proofs.language.syntax import Add, Call, Declaration, Definition, Fold, Multiply, Name, Number, Range, Subscript
 from proofs.meaning.unfolding import unfold
 from proofs.reading.evaluation import evaluate
 

@@ -7,7 +7,7 @@ import math
 from proofs.duality.composite.places import Place
 from proofs.duality.composite.templates import fill
 from proofs.duality.composite.uses import Use, check_requirements, degree, unshadowed, uses_in
-from proofs.language.build import forall
+from proofs.language.build import declared_bounds, forall, links
 from proofs.language.syntax import Constraint, Expr, Problem, Statement
 
 
@@ -31,4 +31,7 @@ def implied_domain(problem: Problem) -> tuple[Statement, ...]:
     """The domain of a problem. It is empty for a polynomial one, whatever its degree in the multipliers."""
     place = Place.of(problem)
     parts: list[Expr | Constraint] = [problem.objective, *problem.constraints]
-    return tuple(dict.fromkeys(each for part in parts for each in domain_in(part, place)))
+    declared = [
+        forall(each.ranges, link) for each in declared_bounds(problem.variables) for link in links(each.comparison)
+    ]
+    return tuple(dict.fromkeys([*declared, *(each for part in parts for each in domain_in(part, place))]))

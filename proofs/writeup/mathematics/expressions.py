@@ -11,8 +11,10 @@ from typing import Literal
 
 from proofs.language.syntax import (
     Add,
+    Application,
     Call,
     Conditional,
+    Conjugate,
     Declaration,
     Divide,
     Expr,
@@ -99,11 +101,12 @@ def name(text: str, style: Style, indices: tuple[Expr, ...] = ()) -> Line:
     return with_below(line, _indices(rest, style)) if rest else line
 
 
-def application(function: str, arguments: tuple[Expr, ...], style: Style) -> Line:
+def application(function: str, arguments: tuple[Expr, ...], style: Style, conjugate: bool = False) -> Line:
     """A function or a property by name: upright where the name is a word."""
     head, rest = _placed(function, arguments, style)
     if function not in style.notation and head == spelled(function, "italic") and len(function) > 1:
         head = spelled(function, "upright")
+    head = with_above(head, (Glyph("∗"),)) if conjugate else head
     return (*head, *bracketed(listed(expression(argument, style) for argument in rest))) if rest else head
 
 
@@ -359,7 +362,9 @@ def _factor(expr: Expr, style: Style) -> Line:
         case Conditional():
             return _conditional(expr, style)
         case Call():
-            return _call(expr, style)
+            return application(expr.function, expr.arguments, style, True) if expr.conjugate else _call(expr, style)
+        case Application(function, arguments):
+            return application(function.name, arguments, style, isinstance(expr, Conjugate))
     raise TypeError(f"not an expression: {expr!r}")
 
 

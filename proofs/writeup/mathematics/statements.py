@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from proofs.language.build import member
 from proofs.language.errors import InputError
@@ -178,7 +179,7 @@ def _declaration(declared: Declaration, style: Style) -> Line:
     subject, ranges = expression(own, style), declared.ranges
     match ranges:
         case (Range(_, low, high),) if alike and low in (ZERO, ONE) and high != low:
-            if bounds is None or bounds.operands[0] == own:
+            if bounds is None or (bounds.operands[0] == own and not declared.shape):
                 subject = _listed_ends(name(declared.name, style, (low,)), name(declared.name, style, (high,)))
                 ranges = ()
     if bounds is None:
@@ -187,13 +188,16 @@ def _declaration(declared: Declaration, style: Style) -> Line:
     else:
         line = statement(bounds, style)
         line = (*subject, *line[line.index(Break(AT_RELATION)) :]) if ranges != declared.ranges else line
+        if declared.shape:
+            space = _declaration(replace(declared, ranges=(), bounds=None), style)
+            line = (*subject, *space[space.index(relation("∈")) :], *words("with"), *line)
         line = (Glyph("whole", "text"), WORD, *line) if declared.whole else line
     return (*line, WORD, Break(AT_RELATION), *bracketed(_binders(ranges, style))) if ranges else line
 
 
 def _whole_range(declared: Declaration, style: Style) -> Line:
     """The set of a whole number with bounds, such as {1, …, n} or {0, 1, …}."""
-    match declared.bounds if declared.whole else None:
+    match declared.bounds if declared.whole and not declared.shape else None:
         case Comparison((low, _, high), ("<=", "<=")):
             return bracketed(_listed_ends(expression(low, style.small), expression(high, style.small)), "{}")
         case Comparison((_, Number(least)), (">=",)) if least.denominator == 1:

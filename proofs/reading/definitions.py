@@ -1,0 +1,76 @@
+"""What may be defined, in a problem or a proof. A definition can use only earlier ones."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from proofs.language.errors import InputError
+from proofs.language.predefined import predefined
+from proofs.language.scope import Scope
+from proofs.language.shapes import FUNCTIONS, check_binders, check_shapes, shape_of
+from proofs.language.syntax import Call, Definition, Node, Predicate, Statement
+from proofs.language.trees import binders_of, free_names, walk
+from proofs.meaning.unfolding import unfold
+
+_BUILT_IN = (*FUNCTIONS, "if", "prod", "vector")
+
+
+def as_property(definition: Definition, earlier: Sequence[Definition]) -> Definition:
+    """A body such as `good(u, 1)` is a statement if `good` is a property."""
+    body = definition.body
+    if isinstance(body, Call) and any(d.name == body.function and isinstance(d.body, Statement) for d in earlier):
+        return replace(definition, body=Predicate(body.function, body.arguments, span=body.span))
+    return definition
+
+
+def check_new_name(name: str, place: Node, scope: Scope, definitions: Sequence[Definition]) -> None:
+    if name in scope.names or any(name == definition.name for definition in definitions):
+        raise InputError(f"`{name}` is already in use", place.span, "Choose another name.")
+
+
+def check_definition(definition: Definition, scope: Scope, earlier: Sequence[Definition]) -> None:
+    """Refuse a definition that takes a name in use, or that mentions anything but what is already there."""
+    check_new_name(definition.name, definition, scope, earlier)
+    if definition.parameters and definition.name in _BUILT_IN:
+        raise InputError(f"`{definition.name}` is a built-in function", definition.span, "Choose another name.")
+    if isinstance(definition.body, Statement) and not definition.parameters:
+        raise InputError("a property needs a parameter", definition.span, "Write it as `define small(t) := t < 1`.")
+    if definition.domain and (isinstance(definition.body, Statement) or any(p.ranges for p in definition.parameters)):
+        raise InputError("a parameter cannot be restricted here", definition.span, "Only a function has a domain.")
+    tree = unfold(definition, earlier)
+    inner = check_binders(binders_of(tree), scope)
+    for bounds in tree.domain:
+        check_shapes(bounds, inner)
+    if isinstance(tree.body, Statement):
+        check_shapes(tree.body, inner)
+    else:
+        shape_of(tree.body, inner)
+    check_order(definition, earlier)
+
+
+def _calls(node: Node) -> set[str]:
+    """The functions and properties in a tree."""
+    uses = (part for part in walk(node) if isinstance(part, Call | Predicate))
+    return {use.function if isinstance(use, Call) else use.name for use in uses}
+
+
+def check_order(definition: Definition, earlier: Sequence[Definition]) -> None:
+    """Refuse a name that its own definition or an earlier one uses, since unfolding it might never end."""
+    kind = _calls if definition.parameters else free_names
+    if any(definition.name in kind(each) for each in (*earlier, definition)):
+        mend = "A definition can use only those above it."
+        raise InputError(f"`{definition.name}` is used before it is defined", definition.span, mend)
+
+
+def used_definitions(nodes: Sequence[Node], definitions: Sequence[Definition]) -> tuple[Definition, ...]:
+    """The definitions of quantities that the trees rest on, predefined ones included, each with its body unfolded."""
+    calls, names = {name for node in nodes for name in _calls(node)}, {n for node in nodes for n in free_names(node)}
+    found = []
+    for definition in reversed(definitions):
+        if definition.name in (calls if definition.parameters else names):
+            calls = (calls | _calls(definition)) - {definition.name}
+            names.update(free_names(definition))
+            found.append(unfold(definition, definitions))
+    found += [each for each in predefined() if each.name in calls] if calls.difference(FUNCTIONS) else []
+    return tuple(each for each in reversed(found) if not isinstance(each.body, Statement))

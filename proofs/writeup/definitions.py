@@ -1,0 +1,69 @@
+"""Defined names in a document: each formula uses them, and each is stated where it first appears."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import is_dataclass, replace
+from typing import Any, cast
+
+from proofs.language.build import compare, forall, multiply, subscript, subtract
+from proofs.language.folding import Folding
+from proofs.language.syntax import Call, Connective, Definition, Expr, Name, Node, Predicate, Statement
+from proofs.language.trees import all_names, fresh_name
+from proofs.writeup.document import Block, Display, Paragraph, Program, Result, Scope, Table
+
+
+def defining(definition: Definition) -> Statement:
+    """The equation or equivalence that a definition stands for."""
+    parameters: tuple[Expr, ...] = tuple(Name(parameter.name) for parameter in definition.parameters)
+    if isinstance(definition.body, Statement):
+        return Connective("iff", (Predicate(definition.name, parameters), definition.body))
+    head = Call(definition.name, parameters) if parameters else Name(definition.name)
+    member = subscript(head, *(span.index for span in definition.ranges)) if definition.ranges else head
+    restricted = {name for bounds in definition.domain for name in all_names(bounds)}
+    bounded = [each for each in definition.parameters if each.name in restricted]
+    domain = [replace(bounded[0], bounds=bounds, shape=()) for bounds in definition.domain]
+    return forall([*definition.ranges, *domain], compare(member, "=", definition.body))
+
+
+def _defining_conjugate(definition: Definition) -> Statement:
+    t, *others = (Name(parameter.name) for parameter in definition.parameters)
+    s = Name(fresh_name("s", all_names(definition)))
+    supremum = Call("sup over", (subtract(multiply(s, t), Call(definition.name, (t, *others))), t))
+    return compare(Call(definition.name, (s, *others), conjugate=True), "=", supremum)
+
+
+def with_definitions(blocks: Sequence[Block], nodes: Sequence[Node]) -> tuple[Block, ...]:
+    """The blocks of one scope, which hold `nodes`, with the definitions of its problems folded and stated."""
+    folding = Folding(nodes)
+    return tuple(_stated(blocks, folding) if folding.names else blocks)
+
+
+def _stated(blocks: Sequence[Block], folding: Folding) -> Iterator[Block]:
+    stated: set[Statement] = set()
+    for block in blocks:
+        yield _folded(block, folding)
+        if _ends_a_sentence(block) or block is blocks[-1]:
+            conjugates = [
+                _defining_conjugate(each) for each in folding.used.values() if each.name in folding.conjugated
+            ]
+            if new := [each for each in (*map(defining, folding.used.values()), *conjugates) if each not in stated]:
+                yield Paragraph("Here")
+                yield Display(tuple(new), end=".")
+                if not set(new).isdisjoint(conjugates):
+                    yield Paragraph("The supremum is over the function's domain, and has to be finite.")
+                stated.update(new)
+
+
+def _ends_a_sentence(block: Block) -> bool:
+    return block.end == "." if isinstance(block, Display | Program) else isinstance(block, Result | Table)
+
+
+def _folded(thing: Any, folding: Folding) -> Any:
+    if isinstance(thing, Node):
+        return folding.folded(thing)
+    if isinstance(thing, tuple):
+        return tuple(_folded(part, folding) for part in thing)
+    if not is_dataclass(thing) or isinstance(thing, Scope):
+        return thing
+    return replace(cast(Any, thing), **{name: _folded(value, folding) for name, value in vars(thing).items()})
