@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 import sympy
 
 from proofs.algebra import AlgebraError
-from proofs.kernel import Atom, Call, Term, add, as_term, call, multiply
+from proofs.kernel import Atom, Call, Symbol, Term, add, as_term, call, multiply
 
 Expression: TypeAlias = Any
 """A SymPy expression. SymPy has no type annotations."""
@@ -42,7 +42,8 @@ EVERY_FUNCTION = frozenset(_FUNCTIONS)
 class Bridge:
     """One conversation with SymPy, which remembers what each symbol stands for.
 
-    SymPy sees the calls of `functions`, and any other call is opaque. It is given no term of a `size` above `limit`.
+    SymPy sees the calls of `functions`, and any other call is opaque. With `about`, so is each call that has none of
+    those symbols. It is given no term of a `size` above `limit`.
 
     >>> from proofs.kernel import symbol
     >>> x, bridge = symbol("x")(), Bridge()
@@ -50,9 +51,11 @@ class Bridge:
     1 + log(x)
     """
 
-    def __init__(self, functions: Collection[str] = SMOOTH, limit: int = MAX_SIZE) -> None:
-        self.functions, self.limit = functions, limit
-        self._symbols: dict[Atom, Expression] = {}
+    def __init__(
+        self, functions: Collection[str] = SMOOTH, limit: int = MAX_SIZE, about: Collection[Symbol] = ()
+    ) -> None:
+        self.functions, self.limit, self.about = functions, limit, about
+        self.symbols: dict[Atom, Expression] = {}
         self._terms: dict[Expression, Term] = {}
 
     def unknown(self, term: Term, **assumptions: bool) -> Expression:
@@ -64,7 +67,7 @@ class Bridge:
         name = sympy.Symbol(f"a{len(self._terms):05}", real=True, **assumptions)
         self._terms[name] = term
         if len(term.atoms) == 1 and term == term.atoms[0].term:
-            self._symbols[term.atoms[0]] = name
+            self.symbols[term.atoms[0]] = name
         return name
 
     def size(self, term: Term) -> int:
@@ -102,7 +105,8 @@ class Bridge:
         return call(_NAMES[expression.func], *parts)
 
     def _seen_into(self, atom: Atom) -> bool:
-        return isinstance(atom, Call) and atom.function in self.functions and atom not in self._symbols
+        wanted = not self.about or not atom.free.isdisjoint(self.about)
+        return wanted and isinstance(atom, Call) and atom.function in self.functions and atom not in self.symbols
 
     def _atom_size(self, atom: Atom) -> int:
         return 1 + sum(map(self.size, atom.arguments)) if isinstance(atom, Call) and self._seen_into(atom) else 1
@@ -117,9 +121,9 @@ class Bridge:
     def _atom(self, atom: Atom) -> Expression:
         if isinstance(atom, Call) and self._seen_into(atom):
             return _FUNCTIONS[atom.function](*map(self._expression, atom.arguments))
-        if atom not in self._symbols:
+        if atom not in self.symbols:
             self.unknown(atom.term, **{"integer": True} if atom.whole else {})
-        return self._symbols[atom]
+        return self.symbols[atom]
 
 
 def _greatest(terms: list[Term]) -> Term:

@@ -7,19 +7,23 @@ from fractions import Fraction
 
 import sympy
 
+from proofs.algebra import AlgebraError
 from proofs.algebra.bridge import POLYNOMIAL, RATIONAL, Bridge, Expression
+from proofs.algebra.effort import bounded
 from proofs.kernel import Term, multiply
-
-MAX_FACTORED = 1_000
-"""Factoring in many variables takes time that grows steeply, so a larger term is left whole."""
 
 
 def factor(term: Term) -> tuple[Fraction, list[tuple[Term, int]]]:
-    """A constant, and irreducible factors with their powers: `2*x^2 + 4*x + 2` gives 2 and `[(x + 1, 2)]`."""
-    bridge = Bridge(POLYNOMIAL, MAX_FACTORED)
-    if bridge.size(term) > MAX_FACTORED:
+    """A constant, and irreducible factors with their powers: `2*x^2 + 4*x + 2` gives 2 and `[(x + 1, 2)]`.
+
+    A term that is too much for SymPy is left whole.
+    """
+    bridge = Bridge(POLYNOMIAL)
+    try:
+        with bounded():
+            number, powers = sympy.factor_list(bridge.to_sympy(term))
+    except AlgebraError:
         return Fraction(1), [(term, 1)]
-    number, powers = sympy.factor_list(bridge.to_sympy(term))
     return Fraction(int(number.p), int(number.q)), [(bridge.to_term(base), int(power)) for base, power in powers]
 
 
@@ -37,8 +41,9 @@ class Ratio:
 
 def lowest_terms(term: Term) -> Ratio:
     """`1/a + 1/b` gives `(a + b)/(a*b)`. The two are equal only where no denominator is 0."""
-    bridge = Bridge(RATIONAL, MAX_FACTORED)
-    return as_ratio(bridge.to_sympy(term), bridge)
+    bridge = Bridge(RATIONAL)
+    with bounded():
+        return as_ratio(bridge.to_sympy(term), bridge)
 
 
 def as_ratio(expression: Expression, bridge: Bridge) -> Ratio:

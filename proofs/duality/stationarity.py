@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
+from proofs.duality.derivatives import derivative
 from proofs.duality.proof_steps import (
     at_indices,
     combination,
@@ -21,7 +22,7 @@ from proofs.duality.proof_steps import (
     total,
 )
 from proofs.duality.segments import Segment, Segmentation, segmented
-from proofs.duality.terms import derivative, holding, of_degree
+from proofs.duality.terms import holding, of_degree
 from proofs.kernel import (
     ONE,
     ZERO,

@@ -6,15 +6,38 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 
 import sympy
 from sympy.ntheory.multinomial import multinomial_coefficients
 
-from proofs.language.errors import InputError
+from proofs.algebra import AlgebraError
+from proofs.algebra.bridge import EVERY_FUNCTION, Bridge
+from proofs.algebra.sums import solve_monomial_recurrence
+from proofs.kernel import (
+    ONE,
+    ZERO,
+    Formula,
+    Term,
+    Theorem,
+    all_of,
+    conjoin,
+    definition,
+    eq,
+    ge,
+    implies,
+    substitute,
+    symbol,
+)
+from proofs.language.errors import InputError, UndecidedError
+from proofs.tactics import Context, Unproved, prove
+from proofs.tactics.monomials import calls
 
 MAX_COUNT_DIGITS = 4_000
 MAX_LISTED_EXPONENTS = 10_000_000
 MAX_LISTED_DEGREE = 10_000
+
+_D, _P = symbol("d", "integer"), symbol("p", "integer")
 
 
 def monomial_count(d: int | sympy.Expr, p: int | sympy.Expr, *, affine: bool = False) -> sympy.Expr:
@@ -28,7 +51,7 @@ def monomial_count(d: int | sympy.Expr, p: int | sympy.Expr, *, affine: bool = F
     # The constant 1 of the affine kernel acts as one more variable.
     variables = d + 1 if affine else d
     if not (isinstance(d, int) and isinstance(p, int)):
-        return sympy.binomial(variables + p - 1, p)
+        return _count_at(variables, p)
     if d < 1:
         raise InputError(f"the dimension d must be at least 1, not {d}")
     if p < 0:
@@ -38,7 +61,44 @@ def monomial_count(d: int | sympy.Expr, p: int | sympy.Expr, *, affine: bool = F
     leading = range(min(factors, 4 * MAX_COUNT_DIGITS))
     if sum(math.log10(variables + p - 1 - k) - math.log10(k + 1) for k in leading) >= MAX_COUNT_DIGITS:
         raise InputError(f"the number of monomials has more than {MAX_COUNT_DIGITS:,} digits, which is the limit")
-    return sympy.Integer(math.comb(variables + p - 1, factors))
+    return _count_at(variables, p)
+
+
+def _count_at(d: int | sympy.Expr, p: int | sympy.Expr) -> sympy.Expr:
+    bridge = Bridge(EVERY_FUNCTION)
+    sizes = {bridge.unknown(_D()): d, bridge.unknown(_P()): p}
+    return bridge.to_sympy(derive_count()[0]).xreplace(sizes)
+
+
+@cache
+def derive_count() -> tuple[Term, Theorem]:
+    """SymPy's formula for the number `M(d, p)` of monomials, and the theorem that it obeys their recurrence.
+
+    A monomial either lacks the last variable or is that variable times one of the degree before, so
+    `M(d, p) = M(d - 1, p) + M(d, p - 1)`. There is one of degree 0, and one of each degree in a single variable.
+    These three laws fix `M` for all `d >= 1` and `p >= 0`.
+    """
+    d, p = _D(), _P()
+    try:
+        count = solve_monomial_recurrence(_D, _P)
+
+        def at(variables: Term, degree: Term) -> Term:
+            return substitute(count, {_D: variables, _P: degree})
+
+        recurrence = eq(count, at(d - 1, p) + at(d, p - 1))
+        laws = [implies(all_of(ge(d, 2), ge(p, 1)), recurrence), implies(ge(d, 1), eq(at(d, ZERO), 1))]
+        theorems = [_by_pascal(law, count, at(d, ZERO)) for law in laws]
+        # In one variable the count stays as it is from each degree to the next.
+        level = implies(ge(p, 1), eq(at(ONE, p), at(ONE, p - 1)))
+        return count, conjoin(*theorems, _by_pascal(level, at(ONE, p), at(ZERO, p)))
+    except (AlgebraError, Unproved) as error:
+        raise UndecidedError("the formula for the number of monomials could not be proved") from error
+
+
+def _by_pascal(law: Formula, *terms: Term) -> Theorem:
+    """The law, from the definition of each binomial coefficient in the terms."""
+    known = (definition("binomial", *atom.arguments) for term in terms for atom in calls(term, "binomial"))
+    return prove(law, Context().knowing(*known))
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,20 @@ from proofs.kernel import (
     ZERO,
     Formula,
     Relation,
+    Symbol,
+    Term,
     Theorem,
+    add,
     all_of,
+    assume,
     combine,
+    discharge,
     eq,
     forall,
     fresh,
+    from_monomial,
     ge,
+    generalise,
     gt,
     implies,
     induction,
@@ -27,6 +34,7 @@ from proofs.kernel import (
     square,
     substitute,
     sum_termwise,
+    summation,
 )
 from proofs.tactics.binders import Opening, openings, sum_over
 from proofs.tactics.clauses import occurrences
@@ -35,7 +43,7 @@ from proofs.tactics.identities import certify
 from proofs.tactics.logic import apply, contradiction, is_strict, term_of
 from proofs.tactics.monomials import by_power, calls, sums
 from proofs.tactics.reductions import without_denominator
-from proofs.tactics.signs import evident, show, sign, use
+from proofs.tactics.signs import evident, show, sign, split_sum, use
 from proofs.tactics.simplification import simplify
 
 Subgoal = Callable[[Formula, Context], Theorem | None]
@@ -131,6 +139,36 @@ def factorised(goal: Relation, context: Context, subgoal: Subgoal) -> Theorem | 
         else:
             parts += [square(base)] * (power // 2)
     return combine(goal, [(scale, reduce(product, parts))]) if scale > 0 else None
+
+
+def by_closed_form(goal: Relation, context: Context, subgoal: Subgoal) -> Theorem | None:
+    """Have SymPy find the closed form of a sum, as of `1/(i*(i + 1))`, prove it by induction, and put it in."""
+    for opening in openings(goal.term):
+        k, count = opening.index, opening.count
+        explicit = (from_monomial(m, c) for m, c in opening.body.monomials if _is_explicit(from_monomial(m), k))
+        if (body := add(explicit)) == ZERO or not evident(ge(count), context):
+            continue
+        from proofs.algebra.sums import partial_sum
+
+        if (closed := partial_sum(body, k)) is None:
+            continue
+        i = fresh()
+        each = substitute(body, {k: i})
+        claim, later = eq(summation(i, 1, k(), each), closed), context.assuming(ge(k()))
+        first = subgoal(instantiate(claim, {k: ZERO}), context)
+        if not first or not (added := subgoal(eq(substitute(body - closed, {k: k() + 1}) + closed), later)):
+            continue
+        parts = [(1, assume(claim)), (1, split_sum(i, 1, k(), k() + 1, each, later)), (1, added)]
+        step = discharge(all_of(ge(k()), claim), combine(eq(substitute(claim.term, {k: k() + 1})), parts))
+        summed = use(apply(induction(k, 0, claim), first, generalise(k, step)), count, context=context)
+        if rest := subgoal(relation(goal.sign, goal.term - term_of(summed)), context):
+            return combine(goal, [(1, rest), (1, summed)])
+    return None
+
+
+def _is_explicit(term: Term, index: Symbol) -> bool:
+    """Whether it is a formula in the index, and has no entry of a family there."""
+    return index in term.free and not any(x.arity for atom in term.atoms if index in atom.free for x in atom.free)
 
 
 def by_induction(goal: Relation, context: Context, subgoal: Subgoal) -> Theorem | None:

@@ -12,11 +12,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from proofs.duality.derivatives import derivative
 from proofs.duality.elimination.constraints import Variable, View, line_in
 from proofs.duality.elimination.scaling import Scaler, by_shape, is_factor
 from proofs.duality.elimination.standard_form import Point, StandardForm
 from proofs.duality.proof_steps import indices_of
-from proofs.duality.terms import derivative, entries, linear_in, opened, part
+from proofs.duality.terms import entries, linear_in, opened, part
 from proofs.kernel import (
     ONE,
     ZERO,

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from proofs.duality.composite.splitting import Piece
+from proofs.duality.derivatives import derivative
 from proofs.duality.lagrangian import Lagrangian
 from proofs.duality.minimisation.results import Block, Minimum
 from proofs.duality.refusals import checked
 from proofs.duality.segments import segmented, whole
-from proofs.duality.terms import derivative, holding, of_degree
+from proofs.duality.terms import holding, of_degree
 from proofs.kernel import (
     TRUE,
     ZERO,

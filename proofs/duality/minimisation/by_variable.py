@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from proofs.duality.derivatives import derivative
 from proofs.duality.lagrangian import Lagrangian
 from proofs.duality.minimisation.by_conjugate import conjugate_block, inhabited
 from proofs.duality.minimisation.linear import Kept, kept_block, linear_block
@@ -15,7 +16,7 @@ from proofs.duality.minimisation.squares import Quadratic, centre, complete_squa
 from proofs.duality.proof_steps import equal, gathered, instantiated, nought, summed_up
 from proofs.duality.refusals import NO_PROOF, checked
 from proofs.duality.segments import Segment, Segmentation, segmented
-from proofs.duality.terms import derivative, holding, of_degree, summands
+from proofs.duality.terms import holding, of_degree, summands
 from proofs.kernel import (
     ZERO,
     Formula,

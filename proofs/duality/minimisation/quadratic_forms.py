@@ -5,16 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from proofs.algebra.calculus import vertex
 from proofs.duality.double_sums import factors
 from proofs.duality.indexing import Indexing
 from proofs.duality.minimisation.results import Block, Solution
-from proofs.duality.minimisation.squares import Quadratic, attained, difference, unit_of, without_content
+from proofs.duality.minimisation.squares import Quadratic, attained, difference, unit_of, without_content, written
 from proofs.duality.proof_steps import (
     any_entry,
     each_at_most,
     for_each_of,
 )
-from proofs.duality.proposals import tree, vertex
 from proofs.duality.stationarity import orientation
 from proofs.duality.terms import opened
 from proofs.kernel import (
@@ -142,7 +142,8 @@ def complete_form(quadratic: Quadratic) -> Block | None:
         return None
     scale, shown = without_content(s if preimage is None else preimage)
     indexing, flip = segment.indexing.fitting(shown), orientation(scale)
-    position, depth = (tree(ratio, indexing.scalar) for ratio in vertex(a, scale * flip))
+    lowest = vertex(a, scale * flip)
+    position, depth = written(lowest.position, indexing), written(lowest.depth, indexing)
     middle = matrix.inverse if preimage is None else matrix.tree
     direction = indexing.read(shown) if preimage is not None else _image(middle, indexing.read(shown), indexing)
     minimiser = (

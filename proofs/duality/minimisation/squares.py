@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from proofs.algebra.calculus import vertex
+from proofs.algebra.polynomials import Ratio
+from proofs.duality.derivatives import derivative
 from proofs.duality.indexing import Indexing
 from proofs.duality.minimisation.results import Block, Solution
 from proofs.duality.proof_steps import (
@@ -19,10 +22,9 @@ from proofs.duality.proof_steps import (
     summed_up,
     total,
 )
-from proofs.duality.proposals import tree, vertex
 from proofs.duality.segments import Segment
 from proofs.duality.stationarity import content, orientation
-from proofs.duality.terms import derivative, holding, of_degree, part
+from proofs.duality.terms import holding, of_degree, part
 from proofs.kernel import (
     ONE,
     TRUE,
@@ -98,10 +100,12 @@ def _entry_by_entry(quadratic: Quadratic, typed: Term) -> Block | None:
     indexing = indexing.fitting(quadratic.joined(s))
     if moving:
         u, conditions = 1 / a, TRUE if is_strict(signed) else for_all(segment.intervals, any_of(gt(a), eq(s)))
-        each = build.divide(indexing.squared(indexing.read(shown)), indexing.scalar(4 * a / scale**2))
+        each = build.divide(
+            indexing.squared(indexing.read(shown)), indexing.scalar(_reciprocal(vertex(a, scale, cancel=False).depth))
+        )
         value = build.total(each, indexing.ranges)
     else:
-        depth = tree(vertex(a, scale)[1], indexing.scalar)
+        depth = written(vertex(a, scale).depth, indexing)
         u, conditions = 4 * lower(depth, indexing.environment) / scale**2, TRUE
         value = indexing.weighted_total(depth, indexing.varies(a * scale), indexing.squared(indexing.read(shown)))
     x, best = segment.entry, -s * u / 2
@@ -186,7 +190,7 @@ def centre(
     weight = substitute(slope, {segment.symbol: segment.filled(ONE)}) - constant
     if weight * segment.entry + constant != slope or not is_strict(sign(weight, segment.inside(context))):
         return None
-    point = simplify(-constant / weight, segment.inside(context)).after
+    point = simplify(-vertex(weight / 2, ONE, cancel=False).position.term * constant, segment.inside(context)).after
     lost = simplify(total(segment.intervals, weight * point**2 / 2), context).after
     rest = simplify(function - holding(function, variables | multipliers), context).after
     return point if all(rest.coefficient(monomial) == c for monomial, c in lost.monomials) else None
@@ -203,13 +207,22 @@ def _minimiser(quadratic: Quadratic, indexing: Indexing, weight: Term, moving: b
         return indexing.read(ZERO)
     scale, shown = without_content(slope)
     flip = orientation(scale)
-    if 2 * weight == scale * flip:
+    position = vertex(weight, scale * flip, cancel=not moving).position
+    if position.term == ONE:
         return indexing.read(-flip * shown)
     if moving:
-        point = build.divide(indexing.read(shown), indexing.scalar(2 * weight / (scale * flip)))
+        point = build.divide(indexing.read(shown), indexing.scalar(_reciprocal(position)))
     else:
-        point = build.scale(tree(vertex(weight, scale * flip)[0], indexing.scalar), indexing.read(shown))
+        point = build.scale(written(position, indexing), indexing.read(shown))
     return build.negate(point) if flip > 0 else point
+
+
+def written(ratio: Ratio, indexing: Indexing) -> Expr:
+    return build.divide(*(build.multiply(*map(indexing.scalar, factors)) for factors in (ratio.above, ratio.below)))
+
+
+def _reciprocal(ratio: Ratio) -> Term:
+    return Ratio(ratio.below, ratio.above).term
 
 
 def difference(member: Expr, minimiser: Expr) -> Expr:
