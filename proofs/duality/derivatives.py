@@ -8,7 +8,7 @@ from proofs.algebra import AlgebraError
 from proofs.algebra.calculus import partial_derivatives
 from proofs.duality.terms import holding, linear_in, opened, summands
 from proofs.kernel import ONE, ZERO, Atom, Entry, Fold, Symbol, Term, add, call, eq, ge, lt, multiply, ne, substitute
-from proofs.language.lowering import Interval, fold_over
+from proofs.meaning.lowering import Interval, fold_over
 from proofs.tactics import Context, evident, simplify
 from proofs.tactics.monomials import calls
 

@@ -15,7 +15,7 @@ from proofs.kernel import (
     degree,
     from_monomial,
 )
-from proofs.language.lowering import Interval
+from proofs.meaning.lowering import Interval
 
 
 def summands(term: Term) -> list[Term]:

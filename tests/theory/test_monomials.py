@@ -4,9 +4,9 @@ import itertools
 import pytest
 import sympy
 
-from proofs.language.errors import InputError
+from proofs.language.errors import InputError, UndecidedError
 from proofs.library import monomials
-from proofs.library.monomials import feature_map, monomial_count
+from proofs.library.monomials import derive_count, feature_map, monomial_count
 
 SIZES = list(itertools.product([1, 2, 3, 4], [0, 1, 2, 3], [False, True]))
 
@@ -39,3 +39,12 @@ def test_the_count_in_symbols_is_the_length_of_the_enumeration(d, p, affine):
 def test_sizes_out_of_range_are_refused(d, p, cause):
     with pytest.raises(InputError, match=cause):
         feature_map(d, p)
+
+
+@pytest.mark.parametrize("spoil", [lambda count: 2 * count, lambda count: count + 1, lambda count: sympy.S.One])
+def test_a_wrong_solution_of_the_recurrence_gives_no_count(monkeypatch, spoil):
+    honest = sympy.combsimp
+    monkeypatch.setattr(sympy, "combsimp", lambda count: spoil(honest(count)))
+    derive_count.cache_clear()
+    with pytest.raises(UndecidedError, match="could not be proved"):
+        monomial_count(3, 2)
