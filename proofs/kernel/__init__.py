@@ -4,7 +4,7 @@ Python cannot seal a module: code that reaches for underscored names or `object.
 outside this package does, and a test checks that.
 """
 
-from proofs.kernel.calculus import Derivative, derivative, intermediate_value, mean_value
+from proofs.kernel.calculus import Derivative, continuity, derivative, intermediate_value, mean_value
 from proofs.kernel.cited import CITATIONS, Citation, Row, cite, degree, quadratic_minimum, strong_duality
 from proofs.kernel.definitions import definition, description
 from proofs.kernel.formulas import (
@@ -138,6 +138,7 @@ __all__ = [
     "conjuncts",
     "definition",
     "degree",
+    "continuity",
     "derivative",
     "description",
     "discharge",

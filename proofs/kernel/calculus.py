@@ -109,11 +109,16 @@ Entropies = Sequence[tuple[Term, Term]]
 """Pairs `(q, u)` for the parts `q*u*log(u)` of a term, which are continuous also where `u` is 0."""
 
 
+def continuity(f: Term, t: Symbol, entropies: Entropies = ()) -> Formula:
+    """On any interval throughout which this holds, `f` is continuous."""
+    entropies = [(as_term(q), as_term(u)) for q, u in entropies]
+    rest = f - add(q * u * call("log", u) for q, u in entropies)
+    return all_of(*(derivative(part, t).continuous for part in (rest, *(x for pair in entropies for x in pair))))
+
+
 def _continuous(t: Symbol, f: Term, a: Term, b: Term, entropies: Entropies) -> Formula:
     require(t not in as_term(a).free | as_term(b).free, "an interval's ends must be fixed")
-    rest = f - add(q * u * call("log", u) for q, u in entropies)
-    parts = [rest, *(part for pair in entropies for part in pair)]
-    each = all_of(*(derivative(part, t).continuous for part in parts))
+    each = continuity(f, t, entropies)
     return TRUE if each == TRUE else forall(t, implies(within(t(), a, b), each))
 
 

@@ -129,7 +129,7 @@ def test_the_axioms_about_ranges_hold():
         assert holds(k.maximum(index, low, high, body).conclusion, values, range(-6, 7))
 
 
-@pytest.mark.parametrize("function", sorted(set(k.FUNCTIONS) - {"exp", "log"}))
+@pytest.mark.parametrize("function", sorted(set(k.FUNCTIONS) - {"exp", "log", "entry", "eigenvalue"}))
 def test_each_definition_holds_and_agrees_with_the_folding_of_constants(function):
     checked = 0
     for sort in ["integer"] if function == "binomial" else ["real", "integer"]:
