@@ -3,33 +3,60 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from proofs.duality import narration
 from proofs.duality.composite.equivalence import same_value, split_steps
 from proofs.duality.composite.normalising import Normalisation, normalised
-from proofs.duality.composite.splitting import Split, split_problem
+from proofs.duality.composite.splitting import Split
 from proofs.duality.double_sums import with_double_sums
 from proofs.duality.dual_function import DualFunction, assemble
 from proofs.duality.lagrangian import Lagrangian, form_lagrangian
-from proofs.duality.minimisation.by_conjugate import piece_minimum, slope_of
-from proofs.duality.minimisation.by_variable import minimise_lagrangian
-from proofs.duality.minimisation.results import Minimum
-from proofs.duality.multipliers import name_multipliers
+from proofs.duality.minimisation.by_variable import Minimisation, minimise_lagrangian
+from proofs.duality.preparation import assume_long_ranges, split_composite_terms
 from proofs.duality.proof_steps import index_by_index, instantiated
 from proofs.duality.refusals import checked
 from proofs.duality.results import Dual, Step
 from proofs.duality.same_value import at_point, carried, chained, everywhere
-from proofs.duality.segments import TooShortError
 from proofs.duality.simplification import Simplification, simplify_dual
 from proofs.duality.stationarity import Gradient, gradient
-from proofs.kernel import Theorem, all_of, assume, degree, discharge, weaken
-from proofs.language import build
+from proofs.kernel import Theorem, all_of, assume, discharge, weaken
 from proofs.language.errors import InputError, UndecidedError
-from proofs.language.syntax import Constraint, Name, Problem, Prose
+from proofs.language.syntax import Constraint, Problem
 from proofs.meaning import goals
 from proofs.reading.checking import check_problem
+
+
+def derive_dual(problem: Problem) -> Dual:
+    """The Lagrangian dual of a convex problem. Raises `UndecidedError` unless the kernel has checked all of it."""
+    with checked("the dual function", problem.objective.span):
+        return derivation(problem).dual
+
+
+@lru_cache(maxsize=8)
+def derivation(primal: Problem) -> Derivation:
+    """Form the Lagrangian, minimise it over each variable, and simplify what is left."""
+    problem = assume_long_ranges(primal)
+    lagrangian = form_lagrangian(split_composite_terms(problem))
+    minimisation = _made_convex(_minimised(lagrangian))
+    function = assemble(minimisation)
+    return Derivation(primal, function, simplify_dual(function))
+
+
+def _minimised(lagrangian: Lagrangian) -> Minimisation:
+    """With no multiplier, the dual keeps the primal's variables, since a problem has to have some."""
+    kept = frozenset(segment.symbol for segment in lagrangian.polynomial if not lagrangian.multipliers)
+    return minimise_lagrangian(lagrangian, kept)
+
+
+def _made_convex(minimisation: Minimisation) -> Minimisation:
+    """Dorn's form is not convex if its curvature holds multipliers. A copy of the variable in a constraint may help."""
+    if not minimisation.bilinear:
+        return minimisation
+    split = split_composite_terms(minimisation.lagrangian.split.primal, copied=frozenset(minimisation.bilinear))
+    with_copies = _minimised(form_lagrangian(split))
+    return minimisation if with_copies.bilinear else with_copies
 
 
 @dataclass(frozen=True)
@@ -38,14 +65,21 @@ class Derivation:
 
     primal: Problem
     """As it was given. The split problem may assume more of the sizes."""
-    split: Split
     function: DualFunction
-    slopes: Gradient
     simplifications: tuple[Simplification, ...]
 
     @property
     def lagrangian(self) -> Lagrangian:
         return self.function.lagrangian
+
+    @property
+    def split(self) -> Split:
+        return self.lagrangian.split
+
+    @cached_property
+    def slopes(self) -> Gradient:
+        """The derivatives of the whole Lagrangian, which are printed, and so are checked first."""
+        return gradient(self.lagrangian.term, self.lagrangian.polynomial, self.lagrangian.context).checked()
 
     @property
     def problem(self) -> Problem:
@@ -71,7 +105,7 @@ class Derivation:
         """The optimal value in closed form, where there are no constraints and every square can be completed."""
         if (
             self.lagrangian.multipliers
-            or not (minimisation := minimise_lagrangian(self.lagrangian, ())).segments
+            or not (minimisation := minimise_lagrangian(self.lagrangian)).segments
             or minimisation.kept
         ):
             return None
@@ -104,7 +138,7 @@ class Derivation:
             tuple(_steps(self)),
             theorems,
             citations(theorems),
-            strong_duality_in_words(self),
+            narration.strong_duality_in_words(lagrangian),
         )
 
     @property
@@ -113,85 +147,6 @@ class Derivation:
         eliminated = (each for step in reversed(self.simplifications) for each in step.eliminated)
         found = [solution.equation for solution in solutions if solution and solution.forced]
         return (*found, *(equation for each in eliminated for equation in each.equations))
-
-
-def derive_dual(problem: Problem) -> Dual:
-    """The Lagrangian dual of a convex problem. Raises `UndecidedError` unless the kernel has checked all of it."""
-    with checked("the dual function", problem.objective.span):
-        return derivation(problem).dual
-
-
-@lru_cache(maxsize=8)
-def derivation(primal: Problem) -> Derivation:
-    """Form the Lagrangian, minimise it over each variable, and simplify what is left."""
-    problem = primal
-    while True:
-        try:
-            split, function = _convex_if_possible(problem)
-            slopes = gradient(function.lagrangian.term, function.lagrangian.polynomial, function.lagrangian.context)
-            break
-        except TooShortError as error:
-            problem = _lengthened(primal, problem, error)
-    return Derivation(primal, split, function, slopes, tuple(_simplified(split, function)))
-
-
-def _convex_if_possible(problem: Problem) -> tuple[Split, DualFunction]:
-    """Dorn's form is not convex if its curvature holds multipliers. A copy of the variable in a constraint may help."""
-    first = _dual_function(*_split(problem, frozenset()))
-    if not (names := first[1].minimisation.bilinear):
-        return first
-    second = _dual_function(*_split(problem, frozenset(names)))
-    return first if second[1].minimisation.bilinear else second
-
-
-def _lengthened(primal: Problem, problem: Problem, error: TooShortError) -> Problem:
-    size, own = Name(error.size.name), len(primal.setting.assumptions)
-    known = problem.setting.assumptions
-    others = (each for each in known[own:] if each.comparison.operands[0] != size)
-    longer = Constraint(build.compare(size, ">=", build.number(error.least)))
-    if longer in known:
-        raise UndecidedError(f"the ranges that depend on `{size.text}` cannot be put in order", problem.objective.span)
-    return replace(problem, setting=replace(problem.setting, assumptions=(*known[:own], *others, longer)))
-
-
-def _split(problem: Problem, copied: frozenset[str]) -> tuple[Split, Lagrangian, list[Minimum]]:
-    """A function gets a copy of its variable where that has no one slope, or where the dual would have no variable."""
-    while True:
-        split = split_problem(problem, copied)
-        owned = [variable for piece in split.pieces for variable in piece.variables]
-        try:
-            lagrangian = form_lagrangian(split.problem, {variable.name for variable in owned})
-        except UndecidedError:
-            # A quadratic such as (x + y)^2 - x*y is convex only as a whole.
-            if split.pieces or any(link.tie != "=" for link in split.links):
-                raise
-            split = replace(split, problem=problem)
-            lagrangian = form_lagrangian(problem, ())
-        slopes = {variable.name: slope_of(variable, lagrangian) for variable in owned}
-        known = {name: slope for name, slope in slopes.items() if slope and lagrangian.multipliers}
-        if len(known) == len(slopes):
-            return split, lagrangian, [piece_minimum(piece, known, lagrangian) for piece in split.pieces]
-        if (awkward := slopes.keys() - known.keys()) <= copied:
-            raise UndecidedError(
-                f"the coefficient of `{min(awkward)}` in the Lagrangian has no one formula", problem.objective.span
-            )
-        copied |= awkward
-
-
-def _dual_function(split: Split, lagrangian: Lagrangian, minima: list[Minimum]) -> tuple[Split, DualFunction]:
-    """With no multiplier, the dual keeps the primal's variables, since a problem has to have some."""
-    kept = frozenset(segment.symbol for segment in lagrangian.polynomial if not lagrangian.multipliers)
-    return split, assemble(minimise_lagrangian(lagrangian, minima, kept))
-
-
-def _simplified(split: Split, function: DualFunction) -> list[Simplification]:
-    lagrangian = function.lagrangian
-    typed = {each.declaration.name for each in name_multipliers(split.primal)}
-    introduced = {each.declaration.name for each in lagrangian.multipliers if each.equality} - typed
-    variables = frozenset(lagrangian.primal.variables)
-    signed = [row for row in reversed(lagrangian.rows) if not row.equality]
-    signed.sort(key=lambda row: len(row.function.free & variables) + row.function.height)
-    return simplify_dual(function.problem, introduced, [row.multiplier.name for row in signed], lagrangian.setting)
 
 
 def weak_duality(derived: Derivation, primal: Problem, final: Problem, same: Theorem | None) -> Theorem:
@@ -269,18 +224,3 @@ def _steps(derived: Derivation) -> Iterator[Step]:
         yield from narration.simplification_steps(step, final=step.after == derived.final[0])
     if derived.normalisation:
         yield derived.normalisation.step
-
-
-def strong_duality_in_words(derived: Derivation) -> Prose:
-    lagrangian = derived.lagrangian
-    variables = frozenset(lagrangian.primal.variables)
-    curved = any(degree(row.function, variables) > 1 for row in lagrangian.rows)
-    interior = lagrangian.primal.domain != all_of()
-    if not lagrangian.rows:
-        return ("There are no constraints, so the two optimal values are equal.",)
-    if not curved and not interior:
-        return ("The constraints are affine, so the two optimal values are equal whenever the primal is feasible.",)
-    demands = ["satisfies each constraint that is not affine strictly"] * curved
-    demands += ["lies in the interior of the functions' domain"] * interior
-    slater = f"some feasible point {' and '.join(demands)}"
-    return (f"The two optimal values are equal under Slater's condition, which is assumed: {slater}.",)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
+from proofs.duality.composite.splitting import Split
 from proofs.duality.curvature import Curvature, check_curvature
 from proofs.duality.multipliers import lagrangian_of, name_multipliers
 from proofs.duality.proof_steps import at_indices, indices_of
@@ -20,9 +20,9 @@ from proofs.tactics import Context
 from proofs.tactics.binders import inside
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Lagrangian:
-    problem: Problem
+    split: Split
     multipliers: tuple[Multiplier, ...]
     rows: tuple[Row, ...]
     """One for each multiplier."""
@@ -35,6 +35,10 @@ class Lagrangian:
     polynomial: tuple[Segment, ...]
     """The variables in which it is a polynomial."""
     curvature: Curvature
+
+    @property
+    def problem(self) -> Problem:
+        return self.split.problem
 
     @property
     def primal(self) -> Program:
@@ -67,8 +71,10 @@ class Lagrangian:
         return product(at_indices(sign, indices_of(row.ranges), ge(row.weight), local), satisfied)
 
 
-def form_lagrangian(problem: Problem, elsewhere: Collection[str]) -> Lagrangian:
-    """Checks that the problem is convex in all variables but those that are handled `elsewhere`."""
+@lru_cache(maxsize=4)
+def form_lagrangian(split: Split) -> Lagrangian:
+    """Raises `UndecidedError` unless the problem is convex in the variables that no function has to itself."""
+    problem, elsewhere = split.problem, {variable.name for piece in split.pieces for variable in piece.variables}
     multipliers = name_multipliers(problem)
     environment = Environment.of(problem).declare(*(multiplier.declaration for multiplier in multipliers))
     rows = tuple(_row(multiplier, environment) for multiplier in multipliers)
@@ -84,7 +90,7 @@ def form_lagrangian(problem: Problem, elsewhere: Collection[str]) -> Lagrangian:
     variables = frozenset(segment.symbol for segment in segments)
     curvature = check_curvature(problem, multipliers, rows, environment, variables, others, setting)
     tree = lagrangian_of(problem, multipliers)
-    return Lagrangian(problem, multipliers, rows, tree, environment, signs, setting, context, segments, curvature)
+    return Lagrangian(split, multipliers, rows, tree, environment, signs, setting, context, segments, curvature)
 
 
 def _row(multiplier: Multiplier, environment: Environment) -> Row:

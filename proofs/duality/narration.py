@@ -11,7 +11,7 @@ from proofs.duality.minimisation.results import Block, Minimum
 from proofs.duality.results import Condition, Step
 from proofs.duality.simplification import Simplification
 from proofs.duality.stationarity import Gradient, Partial
-from proofs.kernel import ZERO
+from proofs.kernel import ZERO, all_of, degree
 from proofs.language import build
 from proofs.language.syntax import Add, Call, Comparison, Constraint, Expr, Name, Problem, Prose
 from proofs.language.trees import fresh_name
@@ -220,3 +220,17 @@ def kkt_steps(lagrangian: Lagrangian, conditions: Sequence[Condition]) -> Iterat
     for kind, reason in reasons.items():
         if shown := tuple(each.statement for each in conditions if each.kind == kind):
             yield Step((reason,), shown)
+
+
+def strong_duality_in_words(lagrangian: Lagrangian) -> Prose:
+    variables = frozenset(lagrangian.primal.variables)
+    curved = any(degree(row.function, variables) > 1 for row in lagrangian.rows)
+    interior = lagrangian.primal.domain != all_of()
+    if not lagrangian.rows:
+        return ("There are no constraints, so the two optimal values are equal.",)
+    if not curved and not interior:
+        return ("The constraints are affine, so the two optimal values are equal whenever the primal is feasible.",)
+    demands = ["satisfies each constraint that is not affine strictly"] * curved
+    demands += ["lies in the interior of the functions' domain"] * interior
+    slater = f"some feasible point {' and '.join(demands)}"
+    return (f"The two optimal values are equal under Slater's condition, which is assumed: {slater}.",)

@@ -117,14 +117,6 @@ def whole(declaration: Declaration, environment: Environment) -> Segment:
     return Segment(declaration, symbol_of(declaration), (*ranges, *axes), environment)
 
 
-class TooShortError(Exception):
-    """Cutting a range needs a size to be at least `least`."""
-
-    def __init__(self, size: Symbol, least: int) -> None:
-        super().__init__(size, least)
-        self.size, self.least = size, least
-
-
 @dataclass(frozen=True)
 class Segmentation:
     """A term, rewritten in the symbols of segments."""
@@ -194,8 +186,26 @@ def _segmented(term: Term, wholes: Sequence[Segment], context: Context) -> Segme
     return Segmentation(segments, labelled, theorem)
 
 
+def least_sizes(term: Term, wholes: Sequence[Segment], context: Context) -> dict[Symbol, int]:
+    """How large each size has to be, beyond what is known, for the places of the cuts to be in order."""
+    term = simplify(term, context).after if "delta(" in term.key else term
+    needed: dict[Symbol, int] = {}
+    for chain in (_ends(term, segment, axis, context) for segment in wholes for axis in range(len(segment.box))):
+        for room in (b - a for a, b in itertools.pairwise(chain) if not evident(le(a, b), context)):
+            for size in (x for x in room.free if x.sort == "size"):
+                if (short := (size() - room).constant) is not None:
+                    needed[size] = max(int(short), needed.get(size, 1))
+    return needed
+
+
 def _cuts(term: Term, segment: Segment, axis: int, context: Context) -> list[Term]:
-    """The indices after which the axis is cut, in order; none where its entries are not used over plain ranges."""
+    """The indices after which the axis is cut, if they are known to be in order."""
+    chain = _ends(term, segment, axis, context)
+    return chain[1:-1] if all(evident(le(a, b), context) for a, b in itertools.pairwise(chain)) else []
+
+
+def _ends(term: Term, segment: Segment, axis: int, context: Context) -> list[Term]:
+    """Where the ranges of entries that the term uses end, as `0, 1, n - 1, n`; nothing if no cut is called for."""
     index, low, high = segment.box[axis]
     own = {each for each, _, _ in segment.box}
     if own & (low.free | high.free) or any(index in a.free | b.free for _, a, b in segment.box):
@@ -206,13 +216,7 @@ def _cuts(term: Term, segment: Segment, axis: int, context: Context) -> list[Ter
             return []
         ends += [covered[0] - 1, covered[1]]
     inner = [end for end in dict.fromkeys(ends) if end not in (low - 1, high)]
-    chain = [low - 1, *_in_order(inner, context), high]
-    doubtful = [b - a for a, b in itertools.pairwise(chain) if not evident(le(a, b), context)]
-    for room in doubtful if inner else ():
-        for size in (x for x in room.free if x.sort == "size"):
-            if (short := (size() - room).constant) is not None:
-                raise TooShortError(size, int(short))
-    return [] if doubtful else chain[1:-1]
+    return [low - 1, *_in_order(inner, context), high] if inner else []
 
 
 def _covered(at: Term, around: Sequence[Interval]) -> tuple[Term, Term] | None:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from proofs.duality.dual_function import DualFunction
+from proofs.duality.multipliers import name_multipliers
 from proofs.duality.proof_steps import equal, gathered, replaced, summed_up
 from proofs.duality.refusals import NO_PROOF
 from proofs.duality.same_value import no_better_by
@@ -73,13 +75,18 @@ class _Sorted:
         return _Sorted(problem, rows, tuple(each for each, found in links.items() if found is None))
 
 
-def simplify_dual(
-    problem: Problem, introduced: Collection[str], slack: Sequence[str], context: Context
-) -> list[Simplification]:
-    """Substitute for each of the `introduced` variables that an equation gives; then drop the `slack` ones that can go.
+def simplify_dual(function: DualFunction) -> tuple[Simplification, ...]:
+    """Substitute for each multiplier of a residual that an equation gives; then drop those that only take up slack.
 
     A step that cannot be proved is left out, which leaves a dual that is right but longer.
     """
+    lagrangian, problem, context = function.lagrangian, function.problem, function.lagrangian.setting
+    typed = {each.declaration.name for each in name_multipliers(lagrangian.split.primal)}
+    introduced = {each.declaration.name for each in lagrangian.multipliers if each.equality} - typed
+    variables = frozenset(lagrangian.primal.variables)
+    signed = [row for row in reversed(lagrangian.rows) if not row.equality]
+    signed.sort(key=lambda row: len(row.function.free & variables) + row.function.height)
+    slack = [row.multiplier.name for row in signed]
     done: list[Simplification] = []
     for declaration in [each for each in reversed(problem.variables) if each.name in introduced]:
         with suppress(*NO_PROOF):
@@ -89,8 +96,8 @@ def simplify_dual(
     for candidates in (slack, ()):
         with suppress(*NO_PROOF):
             last = _without_slack(_Sorted.of(problem), candidates, context)
-            return done if last is None else [*done, last]
-    return done
+            return tuple(done if last is None else [*done, last])
+    return tuple(done)
 
 
 def _covers(part: Solved, segment: Segment) -> bool:

@@ -114,6 +114,11 @@ class Gradient:
         sorted_out = equal(self.segmentation.joined(self.segmentation.term), products, self.context)
         return summed_up(eq(self.change, products), self.segmentation.theorem, sorted_out)
 
+    def checked(self) -> Gradient:
+        """Itself, once the kernel has confirmed each of SymPy's derivatives."""
+        _ = self.expansion
+        return self
+
     def no_change(self) -> Theorem:
         """`change = 0`, under the hypothesis that each partial derivative `vanishes`."""
         parts = []

@@ -96,7 +96,7 @@ class Piece:
     """The multiplier of the constraint that it stands in, whose ranges are the first of its own."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Split:
     primal: Problem
     problem: Problem

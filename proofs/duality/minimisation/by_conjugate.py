@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from proofs.duality.composite.splitting import Piece
 from proofs.duality.derivatives import derivative
 from proofs.duality.lagrangian import Lagrangian
@@ -24,6 +26,7 @@ from proofs.kernel import (
     specialise,
     weaken,
 )
+from proofs.language.errors import UndecidedError
 from proofs.language.syntax import Conditional, Declaration, Expr
 from proofs.language.trees import walk
 from proofs.meaning.lowering import lower
@@ -32,6 +35,7 @@ from proofs.tactics import apply, contradiction, term_of
 from proofs.tactics.logic import clash, generalise_all
 
 
+@lru_cache(maxsize=32)
 def slope_of(variable: Declaration, lagrangian: Lagrangian) -> Expr | None:
     """The coefficient of the variable's general member, or `None` where no one formula gives it."""
     segment = whole(variable, lagrangian.environment)
@@ -48,10 +52,15 @@ def slope_of(variable: Declaration, lagrangian: Lagrangian) -> Expr | None:
     return None if any(isinstance(node, Conditional) for node in walk(tree)) else tree
 
 
-def piece_minimum(piece: Piece, slopes: dict[str, Expr], lagrangian: Lagrangian) -> Minimum:
+def piece_minimum(piece: Piece, lagrangian: Lagrangian) -> Minimum:
     from proofs.duality.composite.minima import minimise
 
-    first = piece.variables[0]
+    first, slopes = piece.variables[0], {}
+    for variable in piece.variables:
+        if (slope := slope_of(variable, lagrangian)) is None:
+            cause = f"the coefficient of `{variable.name}` in the Lagrangian has no one formula"
+            raise UndecidedError(cause, lagrangian.problem.objective.span)
+        slopes[variable.name] = slope
     with checked(f"the minimum over `{first.name}` of the {piece.function.name}", first.span):
         return minimise(piece, slopes, lagrangian.environment, lagrangian.context)
 

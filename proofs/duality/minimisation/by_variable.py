@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 
 from proofs.duality.derivatives import derivative
 from proofs.duality.lagrangian import Lagrangian
-from proofs.duality.minimisation.by_conjugate import conjugate_block, inhabited
+from proofs.duality.minimisation.by_conjugate import conjugate_block, inhabited, piece_minimum
 from proofs.duality.minimisation.linear import Kept, kept_block, linear_block
 from proofs.duality.minimisation.quadratic_forms import complete_form
 from proofs.duality.minimisation.results import Block, Minimum
 from proofs.duality.minimisation.squares import Quadratic, centre, complete_square
 from proofs.duality.proof_steps import equal, gathered, instantiated, nought, summed_up
 from proofs.duality.refusals import NO_PROOF, checked
-from proofs.duality.segments import Segment, Segmentation, segmented
+from proofs.duality.segments import Segmentation, segmented
 from proofs.duality.terms import holding, of_degree, summands
 from proofs.kernel import (
     ZERO,
@@ -119,16 +119,12 @@ class Minimisation:
         return combine(ge(term_of(glued) - term_of(same)), [(1, glued), (-1, same)])
 
 
-class _NoClosedFormError(Exception):
-    def __init__(self, variable: Symbol) -> None:
-        super().__init__(variable)
-        self.variable = variable
+def minimise_lagrangian(lagrangian: Lagrangian, kept: frozenset[Symbol] = frozenset()) -> Minimisation:
+    """Minimise over each function's variables by its conjugate, and over the others as a polynomial.
 
-
-def minimise_lagrangian(
-    lagrangian: Lagrangian, minima: Sequence[Minimum], kept: frozenset[Symbol] = frozenset()
-) -> Minimisation:
-    """Complete each square that can be completed, and keep the other quadratic variables in the dual."""
+    A quadratic variable whose square cannot be completed stays in the dual, as do those that are to be `kept`.
+    """
+    minima = [piece_minimum(piece, lagrangian) for piece in lagrangian.split.pieces]
     conjugates = tuple(conjugate_block(minimum, lagrangian) for minimum in minima)
     function = lagrangian.term - add(block.function for block in conjugates)
     variables = frozenset(segment.symbol for segment in lagrangian.polynomial)
@@ -137,16 +133,7 @@ def minimise_lagrangian(
         for segment in lagrangian.polynomial
     }
     centres = {segment.symbol: segment.filled(point) for segment, point in found.items() if point is not None}
-    while True:
-        kept = _with_partners(kept, of_degree(function, variables, 2), variables)
-        segmentation = segmented(
-            function, [segment for segment in lagrangian.polynomial if segment.symbol not in kept], lagrangian.context
-        )
-        try:
-            segments, remainder = _minimise_segments(segmentation, lagrangian, kept, centres.keys())
-            break
-        except _NoClosedFormError as error:
-            kept |= {error.variable}
+    segmentation, segments, remainder, kept = _minimise_polynomial(function, lagrangian, kept, centres.keys())
     last = _keep(holding(remainder, kept), kept, lagrangian) if kept else None
     remainder -= holding(remainder, kept)
     if any(
@@ -167,11 +154,17 @@ def _with_partners(kept: frozenset[Symbol], form: Term, variables: frozenset[Sym
     return kept if grown == kept else _with_partners(grown, form, variables)
 
 
-def _minimise_segments(
-    segmentation: Segmentation, lagrangian: Lagrangian, kept: frozenset[Symbol], centred: Collection[Symbol]
-) -> tuple[tuple[Block, ...], Term]:
-    """Linear blocks go first, because their conditions can fix the curvature of others."""
-    function, pending, context = segmentation.term, segmentation.parts, lagrangian.context
+def _minimise_polynomial(
+    polynomial: Term, lagrangian: Lagrangian, kept: frozenset[Symbol], centred: Collection[Symbol]
+) -> tuple[Segmentation, tuple[Block, ...], Term, frozenset[Symbol]]:
+    """The segments, a block for each, what is left of the polynomial, and the variables that stay in it.
+
+    Linear blocks go first, because their conditions can fix the curvature of others.
+    """
+    variables, context = frozenset(each.symbol for each in lagrangian.polynomial), lagrangian.context
+    kept = _with_partners(kept, of_degree(polynomial, variables, 2), variables)
+    segmentation = segmented(polynomial, [each for each in lagrangian.polynomial if each.symbol not in kept], context)
+    function, pending = segmentation.term, segmentation.parts
     blocks: list[Block] = []
     equations: list[Theorem] = []
     while pending:
@@ -184,49 +177,33 @@ def _minimise_segments(
                 block = linear_block(segment, own, lagrangian.context)
             equations += [assume(block.conditions)] * isinstance(block.conditions, Relation)
         else:
-            block = _square(
+            local, later = context.knowing(*equations), unknown - {segment.symbol}
+            slope = derivative(own, segment.symbol, segment.point, segment.inside(local))
+            bend, is_centred = holding(slope, [segment.symbol]), segment.variable in centred
+            quadratic = Quadratic(
                 segment,
                 own,
-                segment.variable in centred,
-                unknown,
-                equations,
-                segmentation,
-                lagrangian,
-                context.knowing(*equations),
+                bend,
+                slope - bend,
+                is_centred,
+                later,
+                lagrangian.weights,
+                tuple(equations),
+                segmentation.joined,
+                local,
             )
+            if (square := _completed(quadratic)) is None:
+                return _minimise_polynomial(polynomial, lagrangian, kept | {segment.variable}, centred)
+            block = square
         blocks.append(block)
         function += block.least - lower(block.value, lagrangian.environment) - own
-    return tuple(blocks), function
+    return segmentation, tuple(blocks), function, kept
 
 
-def _square(
-    segment: Segment,
-    own: Term,
-    centred: bool,
-    unknown: frozenset[Symbol],
-    equations: Sequence[Theorem],
-    segmentation: Segmentation,
-    lagrangian: Lagrangian,
-    context: Context,
-) -> Block:
-    whole = derivative(own, segment.symbol, segment.point, segment.inside(context))
-    bend, later = holding(whole, [segment.symbol]), unknown - {segment.symbol}
-    quadratic = Quadratic(
-        segment,
-        own,
-        bend,
-        whole - bend,
-        centred,
-        later,
-        lagrangian.weights,
-        tuple(equations),
-        segmentation.joined,
-        context,
-    )
+def _completed(quadratic: Quadratic) -> Block | None:
     with suppress(*NO_PROOF):
-        if bend != ZERO and (block := complete_square(quadratic) or complete_form(quadratic)):
-            return block
-    raise _NoClosedFormError(segment.variable)
+        return (complete_square(quadratic) or complete_form(quadratic)) if quadratic.bend != ZERO else None
+    return None
 
 
 def _keep(function: Term, kept: frozenset[Symbol], lagrangian: Lagrangian) -> Kept:
