@@ -1,80 +1,94 @@
-"""The `zerogap` command. Each command imports what it needs, calls the Python API and prints the result."""
-
-from __future__ import annotations
+"""The `zerogap` command: its options and its exit codes. A command imports what it needs when it runs."""
 
 import atexit
+import functools
 import gc
+import inspect
 import io
 import json
 import os
 import sys
-import time
+import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NoReturn
+from typing import Annotated, Any, Literal, NoReturn
 
 import typer
 from typer import Argument, Option
 
+import numeric
+import proofs
+from numeric.display import printed
+from numeric.progress import progress_bar
+from numeric.tables.options import TableOptions
 from proofs.language.errors import InputError, UndecidedError
 
-if TYPE_CHECKING:
-    from numeric.tables import TableOptions
-    from proofs.language.syntax import Problem
-    from proofs.writeup.document import Block, Document
-
 EXIT = {"proved": 0, "confirmed": 0, "refuted": 1, "undecided": 3}
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT, FAULT, INTERRUPTED, OUTPUT_CLOSED = 2, 70, 130, 141
 MAX_TRIALS = 100_000
 
 Printed = Literal["text", "json", "latex", "markdown"]
 Format = Annotated[Printed, Option(help="How to print the result.")]
 Detail = Annotated[Literal["normal", "full"], Option(help="'full' also shows the routine steps.")]
 Target = Annotated[str, Argument(help="A file, or the name of something built in.", show_default=False)]
-Targets = Annotated[list[str] | None, Argument(help="Files or built-in names. With none, the core library.")]
+Targets = Annotated[
+    list[str] | None, Argument(metavar="[TARGET]...", help="Files or built-in names. With none, the core library.")
+]
 TableFile = Annotated[Path, Argument(help="A CSV, TSV, xlsx or LIBSVM file.", show_default=False)]
 Data = Annotated[Path | None, Option(help="JSON, or a table for a problem with features and labels.")]
 Settings = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="Give one value; may be repeated.")]
-Trials = Annotated[int, Option(min=0, max=MAX_TRIALS, help="How many random instances to try.")]
-Seed = Annotated[int, Option(min=0, help="The same seed gives the same instances.")]
+Trials = Annotated[int, Option(metavar="N", min=0, max=MAX_TRIALS, help="Try N random instances, besides your data.")]
+Seed = Annotated[int, Option(metavar="S", min=0, help="The same seed gives the same instances.")]
 
-
-def _table_option(text: str, *names: str, metavar: str | None = None) -> Any:
-    return Option(*names, help=text, metavar=metavar, rich_help_panel="Tables")
-
-
-Label = Annotated[str | None, _table_option("The label's column, by name or number. The last by default.")]
-Positive = Annotated[str | None, _table_option("The label that counts as +1. The one that sorts last by default.")]
-Classes = Annotated[tuple[str, str] | None, _table_option("Keep the rows of these two labels.", metavar="A B")]
-Drop = Annotated[list[str] | None, _table_option("Leave out this column; may be repeated.")]
-Header = Annotated[bool, _table_option("The first row is a header, though it holds numbers.", "--header")]
-Encoding = Annotated[str, _table_option("The file's text encoding, such as cp1252 or utf-16.")]
+TABLE_OPTIONS = {
+    "label": Annotated[str | None, Option(metavar="COLUMN", help="The label's column, by name or number.")],
+    "positive": Annotated[str | None, Option(metavar="LABEL", help="The label that is +1, if not the last sorted.")],
+    "classes": Annotated[tuple[str, str] | None, Option(metavar="A B", help="Keep the rows of these two labels.")],
+    "drop": Annotated[list[str] | None, Option(metavar="COLUMN", help="Leave out this column; may be repeated.")],
+    "header": Annotated[bool, Option("--header", help="The first row is a header, though it holds numbers.")],
+    "encoding": Annotated[str, Option(metavar="NAME", help="The file's text encoding, such as cp1252 or utf-16.")],
+}
 
 app = typer.Typer(
     help="Derive duals and KKT conditions, check proofs, confirm them with numbers, and write them up.",
-    epilog="Exit codes: 0 done, 1 refuted, 2 bad input, 3 undecided.",
-    add_completion=False,
+    epilog=f"Exit codes: 0 done, 1 refuted, 2 bad input, 3 undecided, {FAULT} a fault in zerogap.",
+    context_settings={"help_option_names": ["-h", "--help"]},
     no_args_is_help=True,
     pretty_exceptions_enable=False,
+    # Rich's help prints a type beside each flag, as if it took a value.
+    rich_markup_mode=None,
 )
-vc = typer.Typer(help="VC dimensions of kernel rules, with shattered sets.", no_args_is_help=True)
+vc = typer.Typer(
+    help="VC dimensions of kernel rules, with shattered sets.", no_args_is_help=True, rich_markup_mode=None
+)
 app.add_typer(vc, name="vc")
 
 
-def _print(format: Printed, result: Any, document: Callable[[], Document], detail: Detail = "normal") -> None:
-    if format == "json":
-        print(json.dumps(result.to_json(), allow_nan=False, ensure_ascii=False))
-    else:
-        from proofs.writeup.printing import render
+def _with_table_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Offer each of `TABLE_OPTIONS` on the command line, and hand them to the command as its argument `table`."""
 
-        print(render(document(), format, detail=detail, fragment=True), end="")
+    @functools.wraps(command)
+    def gathered(**given: Any) -> None:
+        chosen = {name: given.pop(name) for name in TABLE_OPTIONS}
+        command(**given, table=TableOptions(**{name: value for name, value in chosen.items() if value is not None}))
+
+    own = [each for each in inspect.signature(command).parameters.values() if each.name != "table"]
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=getattr(TableOptions, name), annotation=kind)
+        for name, kind in TABLE_OPTIONS.items()
+    ]
+    gathered.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+    return gathered
 
 
-def _page(blocks: Sequence[Block], problem: Problem | None = None) -> Document:
-    from proofs.writeup.document import Document, Scope
-
-    return Document(problem.title if problem else None, (Scope(tuple(blocks), problem.notation if problem else ()),))
+def _say(text: str) -> None:
+    """Typer would turn a closed pipe into exit code 1, which means "refuted"."""
+    try:
+        print(text.rstrip("\n"), flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise typer.Exit(OUTPUT_CLOSED) from None
 
 
 def _tell(notes: Sequence[object]) -> None:
@@ -93,46 +107,25 @@ def _undecided_as(format: str, **keys: object) -> Iterator[None]:
         yield
     except UndecidedError as error:
         if format == "json":
-            print(json.dumps({"verdict": "undecided", **keys, "reason": error.cause}, ensure_ascii=False))
+            _say(json.dumps({"verdict": "undecided", **keys, "reason": error.cause}, ensure_ascii=False))
         raise
 
 
-@contextmanager
-def _progress(description: str) -> Iterator[Callable[[int, int], None]]:
-    """A bar on standard error that appears once a run has lasted a second; in a log, a line every five seconds."""
-    bar, due = None, time.monotonic() + (1 if sys.stderr.isatty() else 5)
-
-    def advance(done: int, total: int) -> None:
-        nonlocal bar, due
-        if time.monotonic() < due:
-            return
-        if not sys.stderr.isatty():
-            due = time.monotonic() + 5
-            _tell([f"{description}: {done} of {total}"])
-            return
-        if bar is None:
-            from rich.console import Console
-            from rich.progress import Progress
-
-            bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
-            bar.add_task(description)
-        bar.update(bar.task_ids[0], completed=done, total=total)
-
-    with ExitStack() as stack:
-        yield advance
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        _say(f"zerogap {proofs.__version__}")
+        raise typer.Exit
 
 
-def _table_options(
-    label: Label, positive: Positive, classes: Classes, drop: Drop, header: Header, encoding: Encoding
-) -> TableOptions:
-    from numeric.tables import TableOptions
-
-    return TableOptions(
-        label=label, positive=positive, classes=classes, drop=tuple(drop or ()), header=header, encoding=encoding
-    )
+@app.callback()
+def _before_any_command(
+    version: Annotated[bool, Option("--version", callback=_show_version, help="Show the version and exit.")] = False,
+) -> None:
+    pass
 
 
 @app.command()
+@_with_table_options
 def report(
     targets: Targets = None,
     output: Annotated[Path | None, Option("--output", "-o", help="A .tex, .pdf, .html or .md file.")] = None,
@@ -143,24 +136,18 @@ def report(
     seed: Seed = 0,
     detail: Detail = "normal",
     fragment: Annotated[bool, Option("--fragment", help="Write a body to \\input into your own paper.")] = False,
-    label: Label = None,
-    positive: Positive = None,
-    classes: Classes = None,
-    drop: Drop = None,
-    header: Header = False,
-    encoding: Encoding = "utf-8-sig",
+    *,
+    table: TableOptions,
 ) -> None:
     """Derive, check, confirm and write up. With no target, the core library."""
-    from numeric import write_report
-
-    with _progress("Writing up") as progress:
-        written = write_report(
+    with progress_bar("Writing up") as progress:
+        written = numeric.write_report(
             *targets or (),
             output=output,
             claimed=claimed,
             data=data,
             settings=settings or (),
-            table=_table_options(label, positive, classes, drop, header, encoding),
+            table=table,
             trials=trials,
             seed=seed,
             detail=detail,
@@ -168,7 +155,7 @@ def report(
             progress=progress,
         )
     _tell(written.notes)
-    print(*written.paths, sep="\n")
+    _say("\n".join(map(str, written.paths)))
     _finish(written.verdict)
 
 
@@ -183,32 +170,22 @@ def dual(
     detail: Detail = "normal",
 ) -> None:
     """Derive the Lagrangian dual, step by step."""
-    import proofs
-    from proofs.writeup import derivations
-
     with _undecided_as(format, cited=[]):
         derived = proofs.derive_dual(proofs.load_problem(target))
-        in_kernel = proofs.kernelise(derived) if kernel else None
-    if format == "opt":
-        print(proofs.to_source((in_kernel or derived).problem).rstrip())
-    elif in_kernel:
-        _print(format, in_kernel, lambda: derivations.kernel_document(in_kernel), detail)
-    else:
-        _print(format, derived, lambda: derivations.dual_document(derived), detail)
+        result = proofs.kernelise(derived) if kernel else derived
+    _say(proofs.to_source(result.problem) if format == "opt" else printed(result, format, detail))
 
 
 @app.command()
 def kkt(target: Target, format: Format = "text", detail: Detail = "normal") -> None:
     """Derive the KKT conditions."""
-    from proofs import derive_kkt, load_problem
-    from proofs.writeup.derivations import kkt_document
-
     with _undecided_as(format, cited=[]):
-        derived = derive_kkt(load_problem(target))
-    _print(format, derived, lambda: kkt_document(derived), detail)
+        derived = proofs.derive_kkt(proofs.load_problem(target))
+    _say(printed(derived, format, detail))
 
 
 @app.command()
+@_with_table_options
 def confirm(
     target: Target,
     trials: Trials = 20,
@@ -216,133 +193,103 @@ def confirm(
     data: Data = None,
     settings: Settings = None,
     format: Format = "text",
-    label: Label = None,
-    positive: Positive = None,
-    classes: Classes = None,
-    drop: Drop = None,
-    header: Header = False,
-    encoding: Encoding = "utf-8-sig",
+    *,
+    table: TableOptions,
 ) -> None:
     """Test a derived dual or a proved result on random instances, and on your data."""
-    import numeric
-    import proofs
+    from numeric.binding import load_claim_data
     from proofs.library.catalogue import holds_claims
 
-    with _undecided_as(format, trials=0, finite_trials=0, worst_gap=None), _progress("Confirming") as progress:
+    if not (trials or data or settings):
+        raise InputError("--trials 0 leaves nothing to test", mend="Give your own data with --data or --set.")
+    problem, values = None, None
+    result: Any
+    with _undecided_as(format, trials=0, finite_trials=0, worst_gap=None), progress_bar("Confirming") as progress:
         if holds_claims(target):
-            from numeric.claims.trial_summary import claim_confirmations_blocks
-            from proofs.reading.data import apply_settings, read_data
-
-            if data and data.suffix.lower() != ".json":
-                mend = "For a table, use `zerogap perceptron DATA` or `zerogap svm DATA --lambda L --loo`."
-                raise InputError(f"{data}: a claim takes its data as JSON", mend=mend)
-            values = apply_settings(read_data(data) if data else {}, settings or ()) if data or settings else None
-            claims = numeric.confirm_claims(target, trials=trials, seed=seed, data=values, progress=progress)
+            values = load_claim_data(data, settings or ())
+            result = numeric.confirm_claims(target, trials=trials, seed=seed, data=values, progress=progress)
         else:
-            claims, problem, values = None, proofs.load_problem(target), None
+            problem = proofs.load_problem(target)
             if data or settings:
-                options = _table_options(label, positive, classes, drop, header, encoding)
-                binding = numeric.load_data(problem, data, settings or (), options)
-                _tell(binding.notes)
-                values = dict(binding.data)
+                loaded = numeric.load_data(problem, data, settings or (), table)
+                _tell(loaded.notes)
+                values = loaded.data
             result = numeric.confirm_dual(proofs.derive_kkt(problem), trials, seed, values, progress)
-    if claims:
-        _print(format, claims, lambda: _page(claim_confirmations_blocks(claims)))
-        _finish(claims.verdict)
-    from numeric.confirm.blocks import confirmation_blocks
-
-    _print(format, result, lambda: _page(confirmation_blocks(result), problem))
+    _say(printed(result, format, about=problem))
     _finish(result.verdict)
 
 
 @app.command()
+@_with_table_options
 def solve(
     target: Target,
     data: Data = None,
     settings: Settings = None,
     exact: Annotated[bool, Option("--exact", help="Certify a linear or quadratic problem in fractions.")] = False,
     format: Format = "text",
-    label: Label = None,
-    positive: Positive = None,
-    classes: Classes = None,
-    drop: Drop = None,
-    header: Header = False,
-    encoding: Encoding = "utf-8-sig",
+    *,
+    table: TableOptions,
 ) -> None:
     """Solve one problem, as it is written, on your data."""
-    from numeric import load_data
-    from proofs import load_problem
-
-    problem = load_problem(target)
-    options = _table_options(label, positive, classes, drop, header, encoding)
-    binding = load_data(problem, data, settings or (), options, exact=exact)
-    _tell(binding.notes)
+    problem = proofs.load_problem(target)
+    loaded = numeric.load_data(problem, data, settings or (), table, exact=exact)
+    _tell(loaded.notes)
+    solution: object
     if exact:
-        from numeric.exact.solve import exact_solution_blocks, solve_exactly
-
-        with _progress("Certifying") as progress:
-            certified = solve_exactly(problem, binding.data, progress=progress)
-        _print(format, certified, lambda: _page(exact_solution_blocks(certified), problem))
+        with progress_bar("Certifying") as progress:
+            solution = numeric.solve_exactly(problem, loaded.data, progress=progress)
     else:
-        from numeric.solve import solution_blocks, solve
-
-        solution = solve(problem, binding.data)
-        _print(format, solution, lambda: _page(solution_blocks(solution), problem))
+        solution = numeric.solve_problem(problem, loaded.data)
+    _say(printed(solution, format, about=problem))
 
 
 @app.command()
 def check(primal: Target, claimed: Target, seed: Seed = 0, format: Format = "text") -> None:
     """Decide whether CLAIMED is a right dual of PRIMAL, for all data."""
-    from numeric.check import check, check_blocks
-    from proofs import load_problem
-
-    problem = load_problem(primal)
-    with _undecided_as(format), _progress("Looking for a counterexample") as progress:
-        result = check(problem, load_problem(claimed, problem.setting.sizes), seed=seed, progress=progress)
-    _print(format, result, lambda: _page(check_blocks(result), problem))
+    problem = proofs.load_problem(primal)
+    with _undecided_as(format), progress_bar("Looking for a counterexample") as progress:
+        rival = proofs.load_problem(claimed, problem.setting.sizes)
+        result = numeric.check_dual(problem, rival, seed=seed, progress=progress)
+    _say(printed(result, format, about=problem))
     _finish(result.verdict)
 
 
 @app.command()
 def prove(targets: Targets = None, format: Format = "text", detail: Detail = "normal") -> None:
     """Check proofs and claims. With no target, the core library."""
-    import proofs
     from proofs.writeup.theorems import proofs_document, verdicts_document
 
-    with _progress("Proving") as progress:
+    with progress_bar("Proving") as progress:
         checked = proofs.prove(*targets or (), progress=progress)
-    brief = format == "text" and detail == "normal"
-    _print(format, checked, lambda: verdicts_document(checked) if brief else proofs_document(checked, detail), detail)
+    if format == "json":
+        _say(printed(checked, format))
+    else:
+        brief = format == "text" and detail == "normal"
+        _say(printed(verdicts_document(checked) if brief else proofs_document(checked, detail), format, detail))
     _finish(checked.verdict)
 
 
 @app.command()
+@_with_table_options
 def svm(
     data: TableFile,
     penalty: Annotated[str | None, Option("--lambda", metavar="L", help="The penalty is n*L/2 * |beta|^2.")] = None,
     cost: Annotated[str | None, Option("--C", metavar="C", help="scikit-learn's C, which is 1/(n*L).")] = None,
     loo: Annotated[bool, Option("--loo", help="Count leave-one-out errors, beside the proved bound.")] = False,
     exact: Annotated[bool, Option("--exact", help="Certify the solution in fractions.")] = False,
-    kernel: Literal["linear", "poly", "rbf"] = "linear",
+    kernel: Annotated[Literal["linear", "poly", "rbf"], Option(help="The kernel.")] = "linear",
     degree: Annotated[int | None, Option(help="The polynomial kernel's degree.")] = None,
     gamma: Annotated[str | None, Option(metavar="G", help="The kernel's scale.")] = None,
     coef0: Annotated[str | None, Option(metavar="C0", help="The polynomial kernel's constant.")] = None,
     format: Format = "text",
-    label: Label = None,
-    positive: Positive = None,
-    classes: Classes = None,
-    drop: Drop = None,
-    header: Header = False,
-    encoding: Encoding = "utf-8-sig",
+    *,
+    table: TableOptions,
 ) -> None:
     """Fit the soft-margin SVM to a table, and test its theorems there."""
-    from numeric import fit_svm, read_table
-    from numeric.svm.fit_summary import svm_blocks
-
-    table = read_table(data, _table_options(label, positive, classes, drop, header, encoding))
-    with _progress("Fitting") as progress:
-        result = fit_svm(
-            table,
+    points = numeric.read_table(data, table)
+    with progress_bar("Fitting") as progress:
+        result = numeric.fit_svm(
+            points,
             penalty,
             C=cost,
             loo=loo,
@@ -353,29 +300,23 @@ def svm(
             coef0=coef0,
             progress=progress,
         )
-    _print(format, result, lambda: _page(svm_blocks(result)))
+    _say(printed(result, format))
 
 
 @app.command()
+@_with_table_options
 def perceptron(
     data: TableFile,
-    max_updates: Annotated[int, Option(min=1, help="Stop after this many updates.")] = 200_000,
+    max_updates: Annotated[int, Option(metavar="N", min=1, help="Stop after this many updates.")] = 200_000,
     format: Format = "text",
-    label: Label = None,
-    positive: Positive = None,
-    classes: Classes = None,
-    drop: Drop = None,
-    header: Header = False,
-    encoding: Encoding = "utf-8-sig",
+    *,
+    table: TableOptions,
 ) -> None:
     """Run the perceptron on a table, beside its least mistake bound."""
-    from numeric import read_table, run_perceptron
-    from numeric.perceptron.run_summary import perceptron_blocks
-
-    table = read_table(data, _table_options(label, positive, classes, drop, header, encoding))
-    with _progress("Updating") as progress:
-        run = run_perceptron(table, max_updates=max_updates, progress=progress)
-    _print(format, run, lambda: _page(perceptron_blocks(run)))
+    points = numeric.read_table(data, table)
+    with progress_bar("Updating") as progress:
+        run = numeric.run_perceptron(points, max_updates=max_updates, progress=progress)
+    _say(printed(run, format))
     _finish("undecided" if run.status == "stopped" else "confirmed")
 
 
@@ -387,11 +328,7 @@ def poly(
     format: Format = "text",
 ) -> None:
     """Count the monomials of the polynomial kernel, and certify a shattered set."""
-    from numeric import vc_polynomial
-    from numeric.vc.shattering_summary import polynomial_blocks
-
-    result = vc_polynomial(d, p, affine=affine)
-    _print(format, result, lambda: _page(polynomial_blocks(result)))
+    _say(printed(numeric.vc_polynomial(d, p, affine=affine), format))
 
 
 @vc.command()
@@ -401,11 +338,7 @@ def rbf(
     format: Format = "text",
 ) -> None:
     """Certify that the RBF kernel shatters that many points."""
-    from numeric import vc_rbf
-    from numeric.vc.shattering_summary import radial_blocks
-
-    result = vc_rbf(points, gamma=gamma)
-    _print(format, result, lambda: _page(radial_blocks(result)))
+    _say(printed(numeric.vc_rbf(points, gamma=gamma), format))
 
 
 @app.command("list")
@@ -415,18 +348,13 @@ def list_built_in(
 ) -> None:
     """Show the built-in problems and results."""
     from proofs.library import source_of
-    from proofs.library.catalogue import catalogue
+    from proofs.library.catalogue import catalogue, catalogue_text
 
-    if name is not None:
-        text = source_of(name).text
-        print(json.dumps({"name": name, "source": text}, ensure_ascii=False) if format == "json" else text.rstrip())
-    elif format == "json":
-        print(json.dumps(catalogue(), ensure_ascii=False))
+    if format == "json":
+        found = catalogue() if name is None else {"name": name, "source": source_of(name).text}
+        _say(json.dumps(found, ensure_ascii=False))
     else:
-        for kind, entries in catalogue().items():
-            print(
-                kind.capitalize(), *(f"  {entry['name']:<26}{entry['title']}".rstrip() for entry in entries), sep="\n"
-            )
+        _say(catalogue_text() if name is None else source_of(name).text)
 
 
 def _fail(message: object, code: int) -> NoReturn:
@@ -455,9 +383,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _fail("The input is too large, or nested too deeply, for this machine.", BAD_INPUT)
     except Exception as error:
         if os.environ.get("ZEROGAP_TRACEBACK"):
-            raise
+            _fail(traceback.format_exc(), FAULT)
         cause = f"{type(error).__name__}: {str(error)[:300]}"
-        _fail(f"Undecided, through a fault in zerogap ({cause}).\nZEROGAP_TRACEBACK=1 shows where.", EXIT["undecided"])
+        _fail(f"zerogap stopped through a fault of its own ({cause}).\nZEROGAP_TRACEBACK=1 shows where.", FAULT)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,8 @@ from proofs.language.syntax import Declaration, Expr, Problem, Range
 from proofs.reading.data import apply_settings, read_data
 
 if TYPE_CHECKING:
-    from numeric.tables import DataTable, TableOptions
+    from numeric.tables.options import TableOptions
+    from numeric.tables.table import DataTable
 
 _USE_JSON = "Give the data as a JSON object, with one key for each given."
 
@@ -44,6 +45,14 @@ def load_data(
     return LoadedData({**bound.data, **fixed}, bound.notes)
 
 
+def load_claim_data(path: str | PathLike[str] | None, settings: Sequence[str]) -> dict[str, Any] | None:
+    """The values on which to evaluate a claim, or None if the user gave none."""
+    if path is not None and Path(path).suffix.lower() != ".json":
+        mend = "For a table, use `zerogap perceptron DATA` or `zerogap svm DATA --lambda L --loo`."
+        raise InputError(f"{path}: a claim takes its data as JSON", mend=mend)
+    return apply_settings(read_data(path) if path else {}, settings) if path or settings else None
+
+
 def _dimensions(given: Declaration) -> tuple[tuple[Expr, Expr], ...]:
     ranges = (*given.ranges, *(Range("", ONE, size) for size in given.shape))
     return tuple((each.low, each.high) for each in ranges)
@@ -51,7 +60,7 @@ def _dimensions(given: Declaration) -> tuple[tuple[Expr, Expr], ...]:
 
 def _bind_table(problem: Problem, path: Path, fixed: set[str], options: TableOptions | None, exact: bool) -> LoadedData:
     """The one given with two dimensions gets the features. Those with one get the label, or a column of their name."""
-    from numeric.tables import read_table
+    from numeric.tables.reader import read_table
 
     wanted = [given for given in problem.setting.givens if _dimensions(given) and given.name not in fixed]
     matrices = [given for given in wanted if len(_dimensions(given)) > 1]

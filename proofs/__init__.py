@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from proofs.reading.reader import parse_problem
     from proofs.writeup.conversions import to_latex
 
+__version__ = "0.2.0"
+
 _PLACES = {
     "InputError": "proofs.language.errors",
     "Problem": "proofs.language.syntax",
@@ -59,3 +61,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     return exports.load(__name__, _PLACES, name, "proofs.writeup.notebook")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -7,7 +7,8 @@ import numpy as np
 
 from numeric.svm.certificate import certify, rational_data
 from numeric.svm.fit import fit_svm
-from numeric.tables import read_table, table_from_arrays
+from numeric.tables.reader import read_table
+from numeric.tables.table import table_from_arrays
 
 SPOILINGS = ["none", "whole numbers", "unscaled", "duplicates", "offset and constant", "binary", "tiny or huge"]
 

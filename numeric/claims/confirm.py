@@ -160,7 +160,7 @@ def confirm_claim(
     progress: Progress | None = None,
 ) -> ClaimConfirmation:
     """Evaluate a claim on an experiment's instances. With none, draw instances and also search for a counterexample."""
-    if not 1 <= trials <= MAX_TRIALS:
+    if not (0 if data is not None else 1) <= trials <= MAX_TRIALS:
         raise InputError(f"the number of trials must be between 1 and {MAX_TRIALS:,}, not {trials}")
     if seed < 0:
         raise InputError(f"the seed must not be negative, but it is {seed}")
@@ -178,7 +178,7 @@ def confirm_claim(
         done.append(trial)
         if progress:
             progress(count, trials)
-    found = None if experiment else find_counterexample(setting, statement, facts=hypotheses, seed=seed)
+    found = None if experiment or not trials else find_counterexample(setting, statement, facts=hypotheses, seed=seed)
     return ClaimConfirmation(claim, seed, tuple(done), found)
 
 
@@ -235,9 +235,8 @@ def _drawn(parts: list[Question], seed: int) -> Iterator[ClaimTrial]:
 def _draw(search: Search | None, tier: Tier) -> ClaimTrial:
     regime = f"{tier} sizes"
     if search is None:
-        return ClaimTrial(
-            regime, "skipped", "it assumes something of all real numbers, or says that a real number exists"
-        )
+        cause = "it assumes something of all real numbers, or says that a real number exists"
+        return ClaimTrial(regime, "skipped", cause)
     if (values := search.instance(tier)) is None:
         return (
             _draw(search, "small") if tier != "small" else ClaimTrial(regime, "skipped", "no draw met the hypotheses")

@@ -13,7 +13,7 @@ from scipy.linalg import hadamard
 
 from numeric.claims.instances import ClaimInstance, Experiment
 from numeric.perceptron.run import PerceptronRun, cyclic_updates, perceptron, signed_rows
-from numeric.tables import table_from_arrays
+from numeric.tables.table import table_from_arrays
 
 Array = NDArray[Any]
 Order = Callable[[Array, Array, np.random.Generator], list[int]]

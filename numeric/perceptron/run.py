@@ -15,7 +15,7 @@ import flint
 import numpy as np
 
 from numeric.perceptron.separator import Overlap, Separator, SignedRows, UnitSeparator, best_separator
-from numeric.tables import DataTable
+from numeric.tables.table import DataTable
 from proofs.language.errors import InputError
 
 MAX_UPDATES = 200_000

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from numeric.binding import load_claim_data
 from numeric.claims.confirm import ClaimConfirmation, confirm_claim, library_experiment
 from numeric.claims.trial_summary import claim_confirmation_blocks
 from numeric.report.parts import Part, Request, Standing
 from proofs.prover.results import CheckedFile, Result
-from proofs.reading.data import apply_settings, read_data
 from proofs.writeup.document import Block, Code, Reference, Table, Text
 from proofs.writeup.theorems import cited_by, file_blocks, is_shown
 
@@ -46,11 +46,9 @@ def claims_part(
 def _confirmed(result: Result, request: Request, built_in: bool) -> ClaimConfirmation | None:
     """A refuted claim has its counterexample already, and the library's lemmas are tested by way of its theorems."""
     experiment = library_experiment(result.name) if built_in else None
-    if result.verdict == "refuted" or (built_in and not experiment):
+    if result.verdict == "refuted" or (built_in and not experiment) or not request.has_numbers:
         return None
-    data = None
-    if request.has_data:
-        data = apply_settings({} if request.data is None else read_data(request.data), request.settings)
+    data = load_claim_data(request.data, request.settings)
     return confirm_claim(
         result.claim, experiment, trials=request.trials, seed=request.seed, data=data, progress=request.progress
     )

@@ -16,14 +16,6 @@ from proofs.reading.data import apply_settings
 from proofs.writeup.document import Block, Heading, Paragraph, Reference, Result, Rounded, Table, Text
 
 TITLE = "Perceptrons, support vectors and kernels"
-OPENING = (
-    Paragraph(
-        "These notes prove the perceptron's mistake bound, derive the dual of the soft-margin support vector machine "
-        "with what follows from it, and find the VC dimension of two classes of kernel rules. Each theorem is "
-        "printed from the statement that zerogap's kernel checked, for all sizes, and was tested on numbers. The "
-        "last section lists what is taken on trust."
-    ),
-)
 DEGREE, RADIAL_POINTS, DRAWN_PENALTY = 2, 3, 4
 
 
@@ -33,6 +25,17 @@ class Illustrations:
     """By the name of the result that they follow."""
     entries: tuple[Standing, ...] = ()
     closing: tuple[Block, ...] = ()
+
+
+def opening(request: Request) -> tuple[Block, ...]:
+    tested = ", and was tested on numbers" if request.trials else ""
+    text = (
+        "These notes prove the perceptron's mistake bound, derive the dual of the soft-margin support vector machine "
+        "with what follows from it, and find the VC dimension of two classes of kernel rules. Each theorem is "
+        f"printed from the statement that zerogap's kernel checked, for all sizes{tested}. The "
+        "last section lists what is taken on trust."
+    )
+    return (Paragraph(text),)
 
 
 def library_part(checked: CheckedFile, request: Request, cited: Sequence[str], known: Mapping[str, Text]) -> Part:
@@ -101,7 +104,7 @@ def _fitted(request: Request) -> tuple[Block, ...]:
         return ()
     from numeric.svm.analysis import svm
     from numeric.svm.fit_summary import svm_blocks
-    from numeric.tables import read_table
+    from numeric.tables.reader import read_table
 
     penalty = apply_settings({}, request.settings)["lambda"]
     fitted = svm(read_table(request.data, request.table), penalty, loo=True, progress=request.progress)

@@ -12,7 +12,7 @@ from proofs.writeup.document import Block, Document, Heading, Paragraph, Scope, 
 from proofs.writeup.preparation import Detail
 
 if TYPE_CHECKING:
-    from numeric.tables import TableOptions
+    from numeric.tables.options import TableOptions
 
 Verdict = Literal["proved", "refuted", "undecided"]
 Target = str | os.PathLike[str]
@@ -33,6 +33,11 @@ class Request:
     @property
     def has_data(self) -> bool:
         return self.data is not None or bool(self.settings)
+
+    @property
+    def has_numbers(self) -> bool:
+        """Whether there is anything to confirm a result on."""
+        return self.has_data or self.trials != 0
 
 
 @dataclass(frozen=True)

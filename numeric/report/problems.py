@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from pathlib import Path
 
-from numeric.binding import load_data
-from numeric.confirm import confirm, confirmation_blocks
+from numeric.binding import LoadedData, load_data
+from numeric.confirm import Confirmation, confirm, confirmation_blocks
 from numeric.figures.plots import gap_figure
 from numeric.report.parts import Part, Request, Standing, Target
 from proofs.duality.kkt import derive_kkt
@@ -19,36 +20,41 @@ from proofs.writeup.sentences import series
 def problem_part(target: Target, request: Request, key: str, claimed: Target | None = None) -> Part:
     """`key` starts the labels of the two theorems."""
     problem = load_problem(target)
-    rival = None if claimed is None else load_problem(claimed)
-    binding = load_data(problem, request.data, request.settings, request.table) if request.has_data else None
+    rival = None if claimed is None else load_problem(claimed, problem.setting.sizes)
+    loaded = load_data(problem, request.data, request.settings, request.table) if request.has_data else None
     kkt = derive_kkt(problem)
-    found = confirm(kkt, request.trials, request.seed, binding.data if binding else None, request.progress)
     blocks: list[Block] = [
         Heading("The dual problem", 2),
         *dual_blocks(kkt.dual, f"{key} dual"),
         Heading("Optimality conditions", 2),
         *kkt_blocks(kkt, f"{key} kkt"),
-        Heading("Numeric confirmation", 2),
     ]
+    found = None
+    if request.has_numbers:
+        found = confirm(kkt, request.trials, request.seed, loaded.data if loaded else None, request.progress)
+        blocks += _confirmation(found, request, loaded)
+    numbers = found.verdict if found else "not tested"
     entries = [
-        Standing((Reference(f"{key} dual"), ", the dual problem"), "proved", kkt.dual.cited, found.verdict),
-        Standing((Reference(f"{key} kkt"), ", the KKT conditions"), "proved", kkt.cited, found.verdict),
+        Standing((Reference(f"{key} dual"), ", the dual problem"), "proved", kkt.dual.cited, numbers),
+        Standing((Reference(f"{key} kkt"), ", the KKT conditions"), "proved", kkt.cited, numbers),
     ]
-    if binding and found.given:
-        blocks.append(_provenance(request, binding.notes))
-        if found.given.outcome == "finite":
-            entries.append(Standing("The optimal value on the given data", "none", (), "confirmed"))
-    blocks += confirmation_blocks(found)
-    if any(trial.gap is not None for trial in found.trials):
-        blocks += (
-            Paragraph((Reference("gaps"), " shows the gap between the two values in each trial.")),
-            gap_figure(found),
-        )
+    if found and found.given and found.given.outcome == "finite":
+        entries.append(Standing("The optimal value on the given data", "none", (), "confirmed"))
     if rival:
         verdict, entry = _claimed(problem, rival, request)
         blocks += verdict
         entries.append(entry)
     return Part(problem.title or Path(target).stem, (Scope(tuple(blocks), problem.notation),), tuple(entries))
+
+
+def _confirmation(found: Confirmation, request: Request, loaded: LoadedData | None) -> Iterator[Block]:
+    yield Heading("Numeric confirmation", 2)
+    if loaded:
+        yield _provenance(request, loaded.notes)
+    yield from confirmation_blocks(found)
+    if any(trial.gap is not None for trial in found.trials):
+        yield Paragraph((Reference("gaps"), " shows the gap between the two values in each trial."))
+        yield gap_figure(found)
 
 
 def _provenance(request: Request, notes: tuple[str, ...]) -> Paragraph:

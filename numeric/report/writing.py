@@ -11,12 +11,13 @@ from numeric.report import files
 from numeric.report.parts import Part, Request, Target, Verdict, assemble, verdict_of
 from proofs.language.errors import InputError, Source
 from proofs.library import proof_names, resolve, source_of
-from proofs.writeup.document import Document
+from proofs.writeup.document import Block, Code, Document, Paragraph
 from proofs.writeup.latex import unset_characters
 from proofs.writeup.preparation import Detail
+from proofs.writeup.sentences import series
 
 if TYPE_CHECKING:
-    from numeric.tables import TableOptions
+    from numeric.tables.options import TableOptions
 
 DEFAULT_NAME = "zerogap-report"
 
@@ -28,6 +29,11 @@ class Report:
     paths: tuple[Path, ...]
     """The documents, and the folder of figures where one needs it."""
     notes: tuple[str, ...] = ()
+
+
+def report_blocks(written: Report) -> tuple[Block, ...]:
+    files = series([Code(str(path)) for path in written.paths])
+    return (Paragraph(("Wrote ", *files, ". ", " ".join(written.notes)), f"{written.verdict.capitalize()}."),)
 
 
 def report(
@@ -110,7 +116,7 @@ def compose(targets: Sequence[Target], request: Request, claimed: Target | None 
             parts.append(library.library_part(checked[target], request, cited, known))
         else:
             parts.append(claims_part(checked[target], for_claims, built_in[target], cited, known))
-    title, opening = ("Checked results", ()) if targets else (library.TITLE, library.OPENING)
+    title, opening = ("Checked results", ()) if targets else (library.TITLE, library.opening(request))
     return assemble(parts, cited, title, opening), verdict_of(parts)
 
 

@@ -15,7 +15,7 @@ from numeric.svm.conditions import KktResidual, residuals, verify
 from numeric.svm.fit import Fit, fit_svm
 from numeric.svm.folds import LeaveOneOut, leave_one_out
 from numeric.svm.kernels import Amount, Kernel, choose_kernel, exact_amount
-from numeric.tables import DataTable
+from numeric.tables.table import DataTable
 from proofs.language.errors import InputError
 
 if TYPE_CHECKING:

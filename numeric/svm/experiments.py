@@ -20,7 +20,7 @@ from numeric.svm.fit import Fit, fit_svm
 from numeric.svm.folds import leave_one_out
 from numeric.svm.refitting import certified, refit_every_fold
 from numeric.svm.samples import gaussian_classes
-from numeric.tables import DataTable, table_from_arrays
+from numeric.tables.table import DataTable, table_from_arrays
 from proofs.reading.evaluation import Values
 
 Random = np.random.Generator

@@ -13,7 +13,7 @@ from numeric.svm.fit import Fit, fit_svm
 from numeric.svm.folds import LeaveOneOut, leave_one_out
 from numeric.svm.refitting import Refitted, refit_every_fold
 from numeric.svm.samples import gaussian_classes
-from numeric.tables import DataTable, table_from_arrays
+from numeric.tables.table import DataTable, table_from_arrays
 
 PENALTIES = tuple(Fraction(digit) * Fraction(10) ** power for power in range(-4, 1) for digit in (1, 3))
 

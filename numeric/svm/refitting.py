@@ -9,7 +9,7 @@ from numeric.svm.certificate import Certificate, RationalData, certify, rational
 from numeric.svm.fit import Fit, fit_svm
 from numeric.svm.folds import HeldOutMargins, exact_fold, refit
 from numeric.svm.hinge import Floats
-from numeric.tables import DataTable
+from numeric.tables.table import DataTable
 from proofs.language.errors import UndecidedError
 
 

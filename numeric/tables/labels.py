@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numeric.tables.cells import is_missing, label_value, listed, quoted
-from numeric.tables.table import TableOptions
+from numeric.tables.options import TableOptions
 from proofs.language.errors import InputError
 
 

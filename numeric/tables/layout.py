@@ -6,8 +6,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from numeric.tables.cells import is_missing, is_number, listed, quoted
+from numeric.tables.options import TableOptions
 from numeric.tables.sheets import Row, Sheet
-from numeric.tables.table import TableOptions
 from proofs.language.errors import InputError
 
 

@@ -18,8 +18,9 @@ from numpy.typing import NDArray
 from numeric.tables.cells import GROUPED, THOUSANDS, is_missing, is_number, plain, quoted
 from numeric.tables.labels import two_classes
 from numeric.tables.layout import Layout, find_layout
+from numeric.tables.options import TableOptions
 from numeric.tables.sheets import WORKBOOKS, Row, Sheet, read_sheet
-from numeric.tables.table import DataTable, TableOptions
+from numeric.tables.table import DataTable
 from proofs.language.errors import InputError
 
 Target = Literal["classes", "real", "none"]

@@ -1,4 +1,4 @@
-"""A table of points and labels, and the options that say how to read one."""
+"""A table of points and labels."""
 
 from __future__ import annotations
 
@@ -11,23 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from proofs.language.errors import InputError
-
-
-@dataclass(frozen=True)
-class TableOptions:
-    """A column is named as in the header, or by its number, counted from 1."""
-
-    label: str | None = None
-    """The column of labels, if it is not the last."""
-    positive: str | None = None
-    """The label that counts as +1, if it is not the one that sorts last."""
-    classes: tuple[str, str] | None = None
-    """The two labels whose rows are wanted, where there are more."""
-    drop: tuple[str, ...] = ()
-    """Columns that are not features."""
-    header: bool = False
-    """Take the first full row as the header even though it holds numbers."""
-    encoding: str = "utf-8-sig"
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from functools import reduce
-
 from numeric.vc.polynomial import PRIME, Obstruction, PolynomialShattering
 from numeric.vc.radial import RadialShattering
 from numeric.vc.rules import Point, PolynomialKernel
 from proofs.language.build import number
 from proofs.language.parser import parse_expression, parse_statement
-from proofs.language.syntax import Add, Expr, Multiply, Name, Power, Subscript
+from proofs.language.syntax import Add, Expr, Name, Power
 from proofs.language.trees import substitute
-from proofs.library.monomials import FeatureMap
 from proofs.writeup.document import Block, Code, Paragraph, Rounded, Table, Text
+from proofs.writeup.monomials import feature_map_blocks
 
 LISTED = 40
 
@@ -20,12 +18,6 @@ LISTED = 40
 def _kernel(kernel: PolynomialKernel) -> Expr:
     product = parse_expression("u'v")
     return Power(Add((number(1), product)) if kernel.affine else product, number(kernel.p))
-
-
-def _monomial(exponents: tuple[int, ...]) -> Expr:
-    entries = [(Subscript(Name("x"), (number(c),)), power) for c, power in enumerate(exponents, start=1) if power]
-    factors: list[Expr] = [entry if power == 1 else Power(entry, number(power)) for entry, power in entries]
-    return reduce(Multiply, factors) if factors else number(1)
 
 
 def _bracketed(point: Point) -> str:
@@ -39,16 +31,6 @@ def _one_more(blocked: Obstruction) -> Table:
         tuple((_bracketed(point), number(label), number(weight)) for point, label, weight in rows),
         "The shattered set and, last, one more point, with labels that no rule gives. Any rule's values, times these "
         "coefficients, add up to 0, but under these labels that sum would be negative.",
-    )
-
-
-def _features(features: FeatureMap) -> Table:
-    rows = zip(features.exponents, features.weights, strict=True)
-    return Table(
-        ("Monomial", "Weight", "Exponents"),
-        tuple((_monomial(row), str(weight), _bracketed(row)) for row, weight in rows),
-        "The kernel is the weighted sum of each monomial at one point times the same monomial at the other. "
-        "The feature map multiplies each monomial by the square root of its weight.",
     )
 
 
@@ -80,7 +62,7 @@ def polynomial_blocks(found: PolynomialShattering) -> tuple[Block, ...]:
     if found.monomials > LISTED or found.d > LISTED:
         return (*blocks, Paragraph((Code("--format json"), " lists the points, the monomials and their weights.")))
     blocked = found.one_more
-    return (*blocks, _features(found.features), *([_one_more(blocked)] if blocked else []))
+    return (*blocks, *feature_map_blocks(found.features), *([_one_more(blocked)] if blocked else []))
 
 
 def radial_blocks(found: RadialShattering) -> tuple[Block, ...]:

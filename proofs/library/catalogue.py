@@ -14,5 +14,12 @@ def catalogue() -> dict[str, list[dict[str, str]]]:
     }
 
 
+def catalogue_text() -> str:
+    lines = []
+    for kind, entries in catalogue().items():
+        lines += [kind.capitalize(), *(f"  {entry['name']:<26}{entry['title']}".rstrip() for entry in entries)]
+    return "\n".join(lines)
+
+
 def holds_claims(target: str) -> bool:
     return resolve(target).name.endswith(".proof")

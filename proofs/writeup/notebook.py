@@ -8,39 +8,52 @@ from __future__ import annotations
 import importlib
 import sys
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-_DOCUMENTS = {
+if TYPE_CHECKING:
+    from proofs.language.syntax import Problem
+    from proofs.writeup.document import Document
+
+DOCUMENTS = {
     "proofs.language.syntax:Problem": "proofs.writeup.derivations:problem_document",
     "proofs.duality.results:Dual": "proofs.writeup.derivations:dual_document",
     "proofs.duality.results:Kkt": "proofs.writeup.derivations:kkt_document",
     "proofs.duality.kernels:KernelDual": "proofs.writeup.derivations:kernel_document",
     "proofs.prover.results:Proofs": "proofs.writeup.theorems:proofs_document",
     "proofs.prover.results:Result": "proofs.writeup.theorems:result_document",
+    "proofs.library.monomials:FeatureMap": "proofs.writeup.monomials:feature_map_blocks",
 }
+"""For each `module:Class`, the `module:function` that makes a document, or its blocks, from an instance."""
 
 
-def enable(documents: Mapping[str, str] = _DOCUMENTS) -> None:
-    """Give display methods to those of the classes that have been imported. This imports nothing itself.
+def document_of(result: object, documents: Mapping[str, str], about: Problem | None = None) -> Document:
+    from proofs.writeup.document import Document, Scope
 
-    `documents` maps `module:Class` to the `module:function` that makes a document, or its blocks, from an instance.
-    """
-    for place, maker in documents.items():
-        module, _, name = place.partition(":")
-        kind = getattr(sys.modules.get(module), name, None)
-        if kind is not None and "_repr_html_" not in vars(kind):
-            _display(kind, maker)
+    if isinstance(result, Document):
+        return result
+    maker = next(maker for place, maker in documents.items() if type(result) is _imported(place))
+    module, _, name = maker.partition(":")
+    made = getattr(importlib.import_module(module), name)(result)
+    if isinstance(made, Document):
+        return made
+    return Document(about.title if about else None, (Scope(tuple(made), about.notation if about else ()),))
 
 
-def _display(kind: Any, maker: str) -> None:
+def enable(documents: Mapping[str, str] = DOCUMENTS) -> None:
+    """Give display methods to those of the classes that have been imported. This imports nothing itself."""
+
     def printed(result: object, format: Literal["text", "latex", "html"]) -> str:
-        from proofs.writeup.document import Document
         from proofs.writeup.printing import render
 
-        module, _, name = maker.partition(":")
-        made = getattr(importlib.import_module(module), name)(result)
-        return render(made if isinstance(made, Document) else Document(None, made), format, fragment=True)
+        return render(document_of(result, documents), format, fragment=True)
 
-    kind._repr_html_ = lambda result: printed(result, "html")
-    kind._repr_latex_ = lambda result: printed(result, "latex")
-    kind._repr_pretty_ = lambda result, page, _cycle: page.text(printed(result, "text").rstrip())
+    for kind in map(_imported, documents):
+        if kind is not None and "_repr_html_" not in vars(kind):
+            kind._repr_html_ = lambda result: printed(result, "html")
+            kind._repr_latex_ = lambda result: printed(result, "latex")
+            kind._repr_pretty_ = lambda result, page, _cycle: page.text(printed(result, "text").rstrip())
+
+
+def _imported(place: str) -> Any:
+    module, _, name = place.partition(":")
+    return getattr(sys.modules.get(module), name, None)

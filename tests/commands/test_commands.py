@@ -1,6 +1,8 @@
 """The exit codes and JSON keys that scripts depend on."""
 
 import json
+import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +10,8 @@ from pathlib import Path
 import pytest
 
 import cli
+import numeric
+import proofs
 
 TESTS = Path(__file__).parents[1]
 SVM = TESTS / "cases" / "quadratic" / "svm_soft"
@@ -123,12 +127,54 @@ def test_a_script_that_asked_for_json_is_told_undecided(run):
     assert (code, json.loads(printed)["verdict"]) == (3, "undecided")
 
 
-def test_a_fault_in_zerogap_is_not_reported_as_a_refutation(run, monkeypatch):
-    monkeypatch.delenv("ZEROGAP_TRACEBACK")
+@pytest.mark.parametrize("traceback", ["", "1"])
+def test_a_fault_in_zerogap_has_an_exit_code_of_its_own(run, monkeypatch, traceback):
+    monkeypatch.setenv("ZEROGAP_TRACEBACK", traceback)
     monkeypatch.setattr("proofs.library.catalogue.catalogue", lambda: 1 / 0)
     code, _, message = run("list")
-    assert code == 3
-    assert "Traceback" not in message
+    assert (code, "Traceback" in message) == (70, bool(traceback))
+
+
+def test_a_closed_pipe_is_not_reported_as_a_refutation():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([sys.executable, TESTS.parent / "cli.py", "--version"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_the_version_is_the_latest_in_the_changelog(run):
+    latest = re.search(r"^## (\S+)", (TESTS.parent / "CHANGELOG.md").read_text("utf-8"), re.MULTILINE)[1]
+    assert run("--version")[:2] == (0, f"zerogap {latest}\n")
+    assert proofs.__version__ == numeric.__version__ == latest
+
+
+@pytest.mark.parametrize("package", [proofs, numeric])
+def test_dir_lists_the_public_names_before_they_are_loaded(package):
+    assert set(dir(package)) == {*package.__all__, "__version__"}
+
+
+@pytest.mark.parametrize("command", ["", "vc", "vc poly", "report", "dual", "solve", "confirm", "svm", "perceptron"])
+def test_help_has_a_short_form_and_shows_no_type_for_a_flag(run, command):
+    code, printed, _ = run(*command.split(), "-h")
+    assert (code, "Usage" in printed, "bool" in printed.lower()) == (0, True, False)
+
+
+def test_the_shell_can_complete_a_command(run, monkeypatch):
+    for name, value in {"_ZEROGAP_COMPLETE": "complete_bash", "COMP_WORDS": "zerogap per", "COMP_CWORD": "1"}.items():
+        monkeypatch.setenv(name, value)
+    assert run()[1].split() == ["perceptron"]
+
+
+def test_zero_trials_test_the_given_data_alone(run):
+    claim = "given\nx in R\nclaim x^2 >= 0\n"
+    for target in (["ridge", "--set", "X=[[1]]", "--set", "y=[1]", "--set", "lambda=1"], ["a.proof", "--set", "x=2"]):
+        code, printed, _ = run("confirm", *target, "--trials", 0, "--format", "json", a_proof=claim)
+        assert (code, json.loads(printed)["trials"]) == (0, 1)
+    assert run("report", "ridge", "a.proof", "--trials", 0, "-o", "a.md")[0] == 0
+    assert Path("a.md").read_text("utf-8").count("| not tested |") == 3
+    code, _, message = run("confirm", "ridge", "--trials", 0)
+    assert (code, "nothing to test" in message) == (2, True)
 
 
 def test_help_imports_neither_sympy_nor_scipy():

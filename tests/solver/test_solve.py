@@ -11,7 +11,7 @@ from solver_cases import CASES, dual_of, primal_of, variants
 
 from numeric.binding import load_data
 from numeric.solve import solution_blocks, solve
-from numeric.tables import TableOptions
+from numeric.tables.options import TableOptions
 from proofs.language.errors import InputError, UndecidedError
 from proofs.reading.reader import parse_problem
 from proofs.writeup.document import Document

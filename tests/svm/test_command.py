@@ -12,7 +12,7 @@ from numeric.svm.conditions import residuals, verify
 from numeric.svm.enclosure import enclose
 from numeric.svm.fit_summary import counterexample_blocks, svm_blocks
 from numeric.svm.illustrations import counterexample, example_table, sweep
-from numeric.tables import table_from_arrays
+from numeric.tables.table import table_from_arrays
 from proofs.duality.kkt import derive_kkt
 from proofs.language.errors import InputError, UndecidedError
 from proofs.library import load_problem

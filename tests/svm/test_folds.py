@@ -11,7 +11,7 @@ from numeric.svm.fit import fit_svm
 from numeric.svm.folds import exact_fold, leave_one_out, refit
 from numeric.svm.kernels import Kernel
 from numeric.svm.samples import gaussian_classes
-from numeric.tables import table_from_arrays
+from numeric.tables.table import table_from_arrays
 
 
 def fold_from_scratch(table, i, penalty):

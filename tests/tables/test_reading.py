@@ -5,7 +5,10 @@ import numpy as np
 import openpyxl
 import pytest
 
-from numeric.tables import TableOptions, read_table, reader, table_from_arrays
+from numeric.tables import reader
+from numeric.tables.options import TableOptions
+from numeric.tables.reader import read_table
+from numeric.tables.table import table_from_arrays
 from proofs.language.errors import InputError
 
 CLEAN = "a,b,label\n5.1,-3.5,-1\n4.9,3,1\n0.25,1e-2,1\n"

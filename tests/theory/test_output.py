@@ -4,7 +4,8 @@ import pytest
 
 from numeric.perceptron.run import perceptron
 from numeric.perceptron.run_summary import perceptron_blocks
-from numeric.tables import read_table, table_from_arrays
+from numeric.tables.reader import read_table
+from numeric.tables.table import table_from_arrays
 from numeric.vc.polynomial import vc_polynomial
 from numeric.vc.radial import vc_rbf
 from numeric.vc.shattering_summary import polynomial_blocks, radial_blocks

@@ -8,7 +8,8 @@ import pytest
 
 from numeric.perceptron import separator
 from numeric.perceptron.run import perceptron
-from numeric.tables import read_table, table_from_arrays
+from numeric.tables.reader import read_table
+from numeric.tables.table import table_from_arrays
 from proofs.language.errors import InputError
 
 DATA = Path(__file__).parents[1] / "data"

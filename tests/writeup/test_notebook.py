@@ -1,4 +1,5 @@
 import importlib
+import inspect
 import os
 from pathlib import Path
 
@@ -6,11 +7,11 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-import numeric.notebook
-import proofs.writeup.notebook
+import numeric
+import proofs
+from numeric.display import DOCUMENTS
 
 ROOT = Path(__file__).parents[2]
-DISPLAYED = proofs.writeup.notebook._DOCUMENTS | numeric.notebook._BLOCKS
 
 
 def test_the_example_notebook_shows_each_result_as_mathematics():
@@ -26,7 +27,24 @@ def test_the_example_notebook_shows_each_result_as_mathematics():
     assert "Refuted" in claims["text/html"]
 
 
-@pytest.mark.parametrize("place", [*DISPLAYED, *DISPLAYED.values()])
+@pytest.mark.parametrize("place", [*DOCUMENTS, *DOCUMENTS.values()])
 def test_each_displayed_class_and_its_document_exist(place):
     module, _, name = place.partition(":")
     assert callable(getattr(importlib.import_module(module), name))
+
+
+@pytest.mark.parametrize("package", [proofs, numeric])
+def test_every_public_function_gives_something_that_displays(package):
+    displayed = {place.partition(":")[2] for place in DOCUMENTS} | {"str", "sympy.Expr", "sympy.Basic", "Any"}
+    functions = [each for name in package.__all__ if inspect.isfunction(each := getattr(package, name))]
+    assert {function.__annotations__["return"] for function in functions} - displayed == set()
+
+
+def test_data_exact_solutions_feature_maps_and_reports_display(tmp_path):
+    problem, iris = proofs.load_problem("svm_soft"), ROOT / "tests" / "data" / "iris_setosa_versicolor.csv"
+    least_norm = numeric.solve_exactly(proofs.load_problem("least_norm"), {"A": [[3, 4]], "b": [10]})
+    assert "100 by 4" in numeric.read_table(iris)._repr_html_()
+    assert "100 by 4" in numeric.load_data(problem, iris, ["lambda=1"])._repr_html_()
+    assert "exactly 0" in least_norm._repr_html_()
+    assert "first 40 of 56" in proofs.feature_map(4, 5)._repr_html_()
+    assert "a.md" in numeric.write_report("least_norm", output=tmp_path / "a.md", trials=0)._repr_html_()

@@ -1,0 +1,45 @@
+"""Any result, exact or numeric, as a command prints it and as Jupyter shows it."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING, Any, Literal
+
+from proofs.writeup import notebook
+
+if TYPE_CHECKING:
+    from proofs.language.syntax import Problem
+    from proofs.writeup.preparation import Detail
+    from proofs.writeup.printing import Format
+
+DOCUMENTS = notebook.DOCUMENTS | {
+    "numeric.confirm.results:Confirmation": "numeric.confirm.blocks:confirmation_blocks",
+    "numeric.claims.confirm:ClaimConfirmation": "numeric.claims.trial_summary:claim_confirmation_blocks",
+    "numeric.claims.confirm:ClaimConfirmations": "numeric.claims.trial_summary:claim_confirmations_blocks",
+    "numeric.check:Check": "numeric.check:check_blocks",
+    "numeric.solve:Solution": "numeric.solve:solution_blocks",
+    "numeric.svm.analysis:Svm": "numeric.svm.fit_summary:svm_blocks",
+    "numeric.perceptron.run:PerceptronRun": "numeric.perceptron.run_summary:perceptron_blocks",
+    "numeric.vc.polynomial:PolynomialShattering": "numeric.vc.shattering_summary:polynomial_blocks",
+    "numeric.vc.radial:RadialShattering": "numeric.vc.shattering_summary:radial_blocks",
+    "numeric.exact.solve:ExactSolution": "numeric.exact.solve:exact_solution_blocks",
+    "numeric.binding:LoadedData": "numeric.data_summary:loaded_data_blocks",
+    "numeric.tables.table:DataTable": "numeric.data_summary:data_table_blocks",
+    "numeric.report.writing:Report": "numeric.report.writing:report_blocks",
+}
+
+
+def enable() -> None:
+    """Give display methods to each class of results that has been imported."""
+    notebook.enable(DOCUMENTS)
+
+
+def printed(
+    result: Any, format: Format | Literal["json"], detail: Detail = "normal", about: Problem | None = None
+) -> str:
+    """A result that is `about` a problem takes its title and its notation."""
+    if format == "json":
+        return json.dumps(result.to_json(), allow_nan=False, ensure_ascii=False)
+    from proofs.writeup.printing import render
+
+    return render(notebook.document_of(result, DOCUMENTS, about), format, detail=detail, fragment=True)

@@ -1,0 +1,33 @@
+"""Progress on standard error."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar that appears once a run has lasted a second; in a log, a line every five seconds."""
+    bar, due = None, time.monotonic() + (1 if sys.stderr.isatty() else 5)
+
+    def advance(done: int, total: int) -> None:
+        nonlocal bar, due
+        if time.monotonic() < due:
+            return
+        if not sys.stderr.isatty():
+            due = time.monotonic() + 5
+            print(f"{description}: {done} of {total}", file=sys.stderr)
+            return
+        if bar is None:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
+            bar.add_task(description)
+        bar.update(bar.task_ids[0], completed=done, total=total)
+
+    with ExitStack() as stack:
+        yield advance

@@ -1,0 +1,21 @@
+"""The options that say how to read a table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    """A column is named as in the header, or by its number, counted from 1."""
+
+    label: str | None = None
+    """The column of labels, if it is not the last."""
+    positive: str | None = None
+    """The label that counts as +1, if it is not the one that sorts last."""
+    classes: tuple[str, str] | None = None
+    """The two labels whose rows are wanted, where there are more."""
+    drop: Sequence[str] = ()
+    """Columns that are not features."""
+    header: bool = False
+    """Take the first full row as the header even though it holds numbers."""
+    encoding: str = "utf-8-sig"
