@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 from proofs import exports
 
 if TYPE_CHECKING:
+    from proofs.algebra.sympy_form import to_sympy
     from proofs.duality.dual import derive_dual
     from proofs.duality.kernels import kernelise
     from proofs.duality.kkt import derive_kkt
     from proofs.language.errors import InputError, UndecidedError, ZerogapError
     from proofs.language.source import to_source
-    from proofs.language.sympy_form import to_sympy
     from proofs.language.syntax import Problem
     from proofs.library import load_problem
     from proofs.library.monomials import feature_map, monomial_count
@@ -36,7 +36,7 @@ _PLACES = {
     "prove_text": "proofs.library.targets",
     "to_latex": "proofs.writeup.conversions",
     "to_source": "proofs.language.source",
-    "to_sympy": "proofs.language.sympy_form",
+    "to_sympy": "proofs.algebra.sympy_form",
 }
 
 __all__ = [

@@ -186,6 +186,29 @@ def inverse(entry: Scalar, square: Axes, row: Scalar, column: Scalar) -> Scalar:
     return Scalar("inverse", found.value, found.axes, (entry, row, column), square, entry.variable)
 
 
+def eigenvalue(entry: Scalar, square: Axes, place: Scalar) -> Scalar:
+    """The eigenvalue at a place, counted from the least, of the symmetric matrix that has `entry` on two axes."""
+    outer = without(entry.axes, square)
+    align = aligner(entry.axes, outer + square)
+
+    def read(values: Values) -> Array:
+        matrices = _floats(np.broadcast_to(align(entry.value(values)), values.shape(outer + square)))
+        return np.linalg.eigvalsh(matrices) if defined(matrices) else np.full(matrices.shape[:-1], np.nan)
+
+    found = lookup("eigenvalues", read, outer + square[:1], [*map(position, outer), place])
+    return Scalar("eigenvalue", found.value, found.axes, (entry, place), square, entry.variable)
+
+
+def of_singular_values(combine: Callable[..., Any], entry: Scalar, axes: Axes) -> Scalar:
+    """The greatest or the sum of the singular values of the matrix that has `entry` on two axes."""
+
+    def value(matrices: Array, axis: tuple[int, ...]) -> Any:
+        known = defined(matrices := _floats(matrices))
+        return combine(np.linalg.svd(matrices, compute_uv=False), -1) if known else matrices.sum(axis) * np.nan
+
+    return reduction(f"singular {combine.__name__}", value, entry, axes)
+
+
 def _inverses(matrices: Array, values: Values) -> Array:
     try:
         inverses = np.linalg.inv(matrices)

@@ -9,8 +9,10 @@ import numpy as np
 from numeric.arrays.operations import absolute, greatest, greatest_over, least_over
 from numeric.arrays.scalars import ZERO, Scalar, Values, choice, constant, entrywise, magnitude, minus, product
 from numeric.arrays.translate import Scope, combined
+from proofs.language.build import links
 from proofs.language.errors import UndecidedError
 from proofs.language.syntax import Comparison, Connective, Quantified, Range, Statement
+from proofs.meaning.notation import by_eigenvalues
 
 _NEGATED = {"<=": ">", "<": ">=", ">=": "<", ">": "<=", "=": "!=", "!=": "="}
 
@@ -47,6 +49,9 @@ class Violation:
 
 def _distance(statement: Statement, scope: Scope, wanted: bool, relative: bool) -> Scalar:
     match statement:
+        case Comparison() if statement.is_semidefinite:
+            spectra = Connective("and", tuple(map(by_eigenvalues, links(statement))))
+            return _distance(spectra, scope, wanted, relative)
         case Comparison(operands, relations):
             sides = [scope.tensor(operand) for operand in operands]
             parts = []

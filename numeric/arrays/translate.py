@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,8 +32,10 @@ from numeric.arrays.scalars import (
 )
 from proofs.language import syntax
 from proofs.language.errors import UndecidedError
+from proofs.language.scope import Scope as Names
 from proofs.language.syntax import Declaration, Expr, Range, Setting
 from proofs.language.trees import free_names
+from proofs.meaning.notation import meaning
 
 RELATIONS = {
     "<=": operator.le,
@@ -42,6 +45,7 @@ RELATIONS = {
     ">": operator.gt,
     "!=": operator.ne,
 }
+_OF_SINGULAR_VALUES: dict[str, Callable[..., Any]] = {syntax.SPECTRAL_NORM: np.max, syntax.NUCLEAR_NORM: np.sum}
 
 
 @dataclass(frozen=True)
@@ -101,6 +105,7 @@ class Scope:
     """Factors that are 0 where the indices are outside their dependent ranges."""
     special: Callable[[Expr, Scope], Tensor | None] | None = None
     """Asked first for the meaning of each expression."""
+    sizes: tuple[str, ...] = ()
 
     def declaring(self, declarations: Iterable[Declaration], *, variable: bool) -> Scope:
         scope = self
@@ -143,13 +148,19 @@ class Scope:
             return scalar
         return choice(product(self.guards), scalar, filler)
 
+    @cached_property
+    def names(self) -> Names:
+        """The language's own scope, as far as shapes go."""
+        declared = {name: layout.declaration for name, layout in self.layouts.items() if name not in self.indices}
+        return Names((*self.sizes, *self.indices), declared)
+
     def is_variable(self, expr: Expr) -> bool:
         layouts = (self.layouts.get(name) for name in free_names(expr) if name not in self.indices)
         return any(layout and layout.variable for layout in layouts)
 
 
 def scope_of(setting: Setting, variables: Iterable[Declaration] = ()) -> Scope:
-    return Scope().declaring(setting.givens, variable=False).declaring(variables, variable=True)
+    return Scope(sizes=setting.sizes).declaring(setting.givens, variable=False).declaring(variables, variable=True)
 
 
 def fixed(scalar: Scalar) -> Tensor:
@@ -157,6 +168,12 @@ def fixed(scalar: Scalar) -> Tensor:
 
 
 def _translate(expr: Expr, scope: Scope) -> Tensor:
+    if isinstance(expr, syntax.Call) and expr.function in _OF_SINGULAR_VALUES:
+        # The roots of the eigenvalues of M'M would have only half the digits.
+        matrix, combine = scope.tensor(expr.arguments[0]), _OF_SINGULAR_VALUES[expr.function]
+        return scalar_tensor(lambda: operations.of_singular_values(combine, *matrix.spread()))
+    if not isinstance(expr, syntax.Name) and (simpler := meaning(expr, scope.names)):
+        return scope.tensor(simpler)
     match expr:
         case syntax.Number(value):
             return fixed(constant(value))
@@ -245,6 +262,8 @@ def _call(expr: Expr, function: str, arguments: list[Tensor], scope: Scope) -> T
             return scalar_tensor(lambda: over(*first.spread()))
         case "max" | "min":
             return combined(operations.greatest if function == "max" else operations.least, arguments)
+        case "eigenvalues":
+            return Tensor(lambda row, _column: operations.eigenvalue(*first.spread(), row), first.rows)
         case "ones":
             return Tensor(lambda _row, _column: ONE, first.scalar())
         case "eye":

@@ -25,6 +25,7 @@ from proofs.kernel import Theorem, all_of, assume, discharge, weaken
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.syntax import Constraint, Problem
 from proofs.meaning import goals
+from proofs.meaning.expansion import expanded_problem
 from proofs.reading.checking import check_problem
 
 
@@ -37,7 +38,7 @@ def derive_dual(problem: Problem) -> Dual:
 @lru_cache(maxsize=8)
 def derivation(primal: Problem) -> Derivation:
     """Form the Lagrangian, minimise it over each variable, and simplify what is left."""
-    problem = assume_long_ranges(primal)
+    problem = assume_long_ranges(expanded_problem(primal))
     lagrangian = form_lagrangian(split_composite_terms(problem))
     minimisation = _made_convex(_minimised(lagrangian))
     function = assemble(minimisation)
@@ -129,7 +130,7 @@ class Derivation:
         _check_indices(self.final[0], self.primal)
         return Dual(
             self.primal,
-            self.split.problem if self.split.problem != self.primal else self.primal,
+            self.split.problem if self.split.problem != expanded_problem(self.primal) else self.primal,
             lagrangian.multipliers,
             lagrangian.tree,
             self.final[0],
@@ -211,7 +212,7 @@ def citations(theorems: dict[str, Theorem]) -> tuple[str, ...]:
 
 
 def _steps(derived: Derivation) -> Iterator[Step]:
-    if derived.split.primal != derived.primal:
+    if derived.split.primal.setting != derived.primal.setting:
         yield narration.assumption_step(derived.primal, derived.split.primal)
     if derived.splitting:
         yield from split_steps(derived.split)

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from proofs.duality.results import Multiplier
 from proofs.language import build
+from proofs.language.errors import UndecidedError
 from proofs.language.scope import Scope
 from proofs.language.shapes import shape_of
 from proofs.language.syntax import Call, Comparison, Constraint, Declaration, Expr, Negate, Problem, Range, Transpose
@@ -52,6 +53,8 @@ def _names_of_links(stem: str, comparison: Comparison) -> Iterator[str]:
 
 def _multiplier(link: Constraint, scope: Scope) -> Multiplier:
     inner, (relation,) = scope.declare(*link.ranges), link.comparison.relations
+    if link.comparison.is_semidefinite:
+        raise UndecidedError("a semidefinite constraint has no multiplier yet", link.span)
     sides = link.comparison.operands[::-1] if relation == ">=" else link.comparison.operands
     shapes = [shape_of(side, inner) for side in sides]
     shape = max(shapes, key=len)

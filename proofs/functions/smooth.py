@@ -9,9 +9,9 @@ from typing import Any
 
 import sympy
 
+from proofs.algebra.sympy_form import to_sympy
 from proofs.language.errors import UndecidedError
 from proofs.language.parser import parse_expression
-from proofs.language.sympy_form import to_sympy
 from proofs.reading.reader import parse_problem
 
 SLOPE, WEIGHT = sympy.Symbol("s", real=True), sympy.Symbol("w", positive=True)

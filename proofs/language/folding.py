@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 
 from proofs.language.build import subscript
 from proofs.language.syntax import (
+    MATRIX_FUNCTIONS,
     Application,
     Call,
     Conditional,
@@ -87,10 +88,11 @@ class Folding:
         own = dict.fromkeys(each for part in parts if isinstance(part, Setting) for each in part.definitions)
         applied = dict.fromkeys(part.function for part in parts if isinstance(part, Application))
         taken = all_names(*map(_without_definitions, nodes))
+        built_in = {part.function for part in parts if isinstance(part, Call)}.intersection(MATRIX_FUNCTIONS)
         self.names: dict[Definition, str] = {}
         for definition in own | applied:
             if definition.parameters or definition.name not in taken:
-                self.names[definition] = fresh_name(definition.name, self.names.values())
+                self.names[definition] = fresh_name(definition.name, {*self.names.values(), *built_in})
         self.used: dict[str, Definition] = {}
         """By name, each after those that it rests on."""
         self.conjugated: set[str] = set()

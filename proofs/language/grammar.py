@@ -21,7 +21,6 @@ _MENDS = (
     (r"\|\||‖|∥", "Write a norm as norm(w), norm(w, 1) or norm(w, inf)."),
     (r"\|", "Write an absolute value as abs(t), and a norm as norm(w)."),
     (r"@", "The matrix product is `*`, and an inner product is a'b."),
-    (r"\.[*/^]|[⊙∘]", "There are no entrywise operators. Use entries, as in sum(a[k]*b[k] for k in 1..d)."),
     (r"=\s*<|<\s+=", "Write `<=`."),
     (r"=\s*>|>\s+=", "Write `>=`, or `implies` between two statements."),
     (r"<>|~=", "Write `!=`."),
@@ -30,9 +29,10 @@ _MENDS = (
     (r"√", "Write a root as sqrt(t)."),
     (r"[¼½¾]", "Write a fraction with `/`, as in 1/2."),
     (
-        r"[⪰≽≻]|(symmetric|positive)\b.*",
+        r"[≻≺]|(symmetric|positive)\b.*",
         "Declare a matrix as `Q in R^(n,n), positive definite`; or `positive semidefinite`, or `symmetric`.",
     ),
+    (r"[^\[,\s]\s*:[^\[\]]*\]|:\s*\w[^\[\]]*\]", "A row is A[i,:] and a column A[:,j]. For a part, write vector(v[k] for k in 1..d)."),
     (r"subject\s+to|s\.t\.", "Start a new line with `subject to`."),
     (r"\)_", "The norms are norm(v), norm(v, 1) and norm(v, inf), and an index goes in square brackets."),
     (r",\s*(for\b|\w+\s*(in\b|∈|=\s*1\s*[.,]))", "A range follows with no comma before it: `for i in 1..n`."),
@@ -79,8 +79,11 @@ def parse_tree(span: Span, start: str) -> Tree:
     if len(line) > MAX_TOKENS:
         raise InputError(f"this statement is longer than the limit of {MAX_TOKENS:,} names, numbers and signs", span)
     parser = _parser().parse_interactive("", start=start)
+    _refuse_dot_that_could_join(line)
     for before, token in zip([None, *line], line, strict=False):
         try:
+            if token.text == "if" and before is not None and before.ends_operand and not before.is_mark("'"):
+                token = Token("keyword", "if", token.span)
             if before is not None and before.is_mark("'") and token.starts_operand:
                 parser.feed_token(_for_lark(Token("sign", "*", before.span)))
             parser.feed_token(_for_lark(token))
@@ -94,6 +97,15 @@ def parse_tree(span: Span, start: str) -> Tree:
         raise InputError(f"the statement ends too early, after `{last.text}`", last, mend) from None
     _check_nesting(tree, span)
     return tree
+
+
+def _refuse_dot_that_could_join(line: list[Token]) -> None:
+    """The second dot of `A.^2.*B` belongs to the number, which is hardly what was meant."""
+    for first, number, last in zip(line, line[1:], line[2:], strict=False):
+        dotted = number.kind == "number" and number.text.endswith(".") and number.span.end == last.span.start
+        if dotted and first.is_mark(".*", "./", ".^") and last.is_mark("*", "/", "^"):
+            mend = f"For an entrywise operation, write `{number.text[:-1]} .{last.text}`, with a space."
+            raise InputError("this dot is part of the number", number.span, mend)
 
 
 def _for_lark(token: Token) -> lark.Token:

@@ -13,10 +13,14 @@ from typing import Any, Literal, cast, get_args
 
 from proofs.language.build import member
 from proofs.language.errors import InputError, Source, Span
+from proofs.language.filters import NEUTRAL, filtered
 from proofs.language.grammar import Tree, parse_tree
 from proofs.language.limits import MAX_DIGITS
 from proofs.language.syntax import (
+    FROBENIUS_NORM,
+    NUCLEAR_NORM,
     Add,
+    Block,
     Call,
     Comparison,
     Conditional,
@@ -25,6 +29,7 @@ from proofs.language.syntax import (
     Declaration,
     Definition,
     Divide,
+    Entrywise,
     Expr,
     Fold,
     MatrixProperty,
@@ -37,6 +42,7 @@ from proofs.language.syntax import (
     Predicate,
     Quantified,
     Range,
+    Slice,
     Statement,
     Subscript,
     Transpose,
@@ -45,6 +51,7 @@ from proofs.language.tokens import tokens, whole
 from proofs.language.trees import free_names
 
 _FOLDS = ("sum", "max", "min", "prod", "vector")
+_ENTRYWISE: dict[str, Literal["*", "/", "^"]] = {"each_times": "*", "each_over": "/", "each_power": "^"}
 _CONNECTIVES: dict[str, Literal["and", "or", "implies", "iff", "not"]] = {
     "conjunction": "and",
     "disjunction": "or",
@@ -165,13 +172,19 @@ class _Builder:
                 return Transpose(self.expression(parts[0]), span=span)
             case "subscript":
                 return Subscript(self.expression(parts[0]), self.expressions(parts[1:]), span=span)
+            case "row" | "column":
+                matrix, index = self.expressions(parts)
+                return Slice(matrix, index, "row" if tree.data == "row" else "column", span=span)
+            case "block":
+                return self.block(parts, span)
+            case rule if rule in _ENTRYWISE:
+                return Entrywise(_ENTRYWISE[rule], *self.expressions(parts), span=span)
             case "call":
                 return self.call(str(parts[0]), parts[1:], span)
             case "derived":
                 return self.derived(str(parts[0]), parts[1:-1], parts[-1], span)
             case "fold" if parts[0] in _FOLDS:
-                operator: Any = str(parts[0])
-                return Fold(operator, self.expression(parts[1]), self.ranges(parts[2]), span=span)
+                return self.fold(str(parts[0]), self.expression(parts[1]), parts[2], span)
             case "fold":
                 raise InputError(f"`{parts[0]}` takes no range", span, f"Those that do are {', '.join(_FOLDS)}.")
             case "family":
@@ -182,6 +195,21 @@ class _Builder:
                 raise InputError("a range follows `for`", span, "Write sum(a[i] for i in 1..n), with no comma.")
         raise InputError("expected an expression, but this is a statement", span)
 
+    def block(self, rows: list[Tree], span: Span) -> Block:
+        width = len(_parts(rows[0]))
+        for row in rows:
+            if len(_parts(row)) != width:
+                cause = f"this row has {len(_parts(row))} blocks, and the first has {width}"
+                raise InputError(cause, self.span(row), "Write a block matrix as [A, b; b', t].")
+        return Block(self.expressions([part for row in rows for part in _parts(row)]), width, span=span)
+
+    def fold(self, operator: Any, body: Expr, tree: Tree, span: Span) -> Fold:
+        if operator not in NEUTRAL:
+            return Fold(operator, body, self.ranges(tree), span=span)
+        ranges, condition = self.filtered_ranges(tree)
+        kept = body if condition is None else Conditional(condition, body, NEUTRAL[operator], span=body.span)
+        return Fold(operator, kept, ranges, span=span)
+
     def call(self, function: str, arguments: list[Tree], span: Span) -> Expr:
         if function == "if":
             if len(arguments) != 3:
@@ -190,13 +218,19 @@ class _Builder:
         if function != "norm":
             return Call(function, self.expressions(arguments), span=span)
         match self.expressions(arguments):
-            case [operand] | [operand, Number(2)]:
+            case [operand]:
                 return Norm(operand, span=span)
+            case [operand, Number(2)]:
+                return Norm(operand, explicit=True, span=span)
             case [operand, Number(1)]:
                 return Norm(operand, "1", span=span)
             case [operand, Name("inf" | "Inf")]:
                 return Norm(operand, "inf", span=span)
-        raise InputError("there is no such norm", span, "The norms are norm(v), norm(v, 1) and norm(v, inf).")
+            case [operand, Name("fro" | "nuc" as kind)]:
+                return Call(FROBENIUS_NORM if kind == "fro" else NUCLEAR_NORM, (operand,), span=span)
+            case [operand, order]:
+                return Call("norm", (operand, order), span=span)
+        raise InputError("there is no such norm", span, "Write norm(v), norm(v, p), norm(M, fro) or norm(M, nuc).")
 
     def derived(self, operator: str, operands: list[Tree], arguments: Tree, span: Span) -> Expr:
         """`conjugate(f)(s)`."""
@@ -231,13 +265,22 @@ class _Builder:
         return binder
 
     def ranges(self, tree: Tree) -> tuple[Range, ...]:
+        ranges, condition = self.filtered_ranges(tree)
+        if condition is not None:
+            mend = "A filter follows the ranges of a sum, a product, a constraint or a statement."
+            raise InputError("these ranges take no filter", condition.span, mend)
+        return ranges
+
+    def filtered_ranges(self, tree: Tree) -> tuple[tuple[Range, ...], Statement | None]:
         ranges: list[Range] = []
         for part in _parts(tree):
+            if part.data == "filter":
+                return tuple(ranges), self.statement(_parts(part)[0])
             index, *ends = _parts(part)
             if any(index == earlier.index for earlier in ranges):
                 raise InputError(f"the index `{index}` has two ranges", self.span(part), "Give this one another name.")
             ranges.append(Range(str(index), *self.expressions(ends), span=self.span(part)))
-        return tuple(ranges)
+        return tuple(ranges), None
 
     def statement(self, tree: Tree) -> Statement:
         span, parts = self.span(tree), _parts(tree)
@@ -247,7 +290,9 @@ class _Builder:
             case "comparison":
                 return self.comparison(tree)
             case "family":
-                return Quantified("forall", self.ranges(parts[1]), self.statement(parts[0]), span=span)
+                (ranges, condition), body = self.filtered_ranges(parts[1]), self.statement(parts[0])
+                body = body if condition is None else Connective("implies", (condition, body), span=span)
+                return Quantified("forall", ranges, body, span=span)
             case "forall" | "exists":
                 binders = tuple(map(self.binder, _parts(parts[0])))
                 quantifier: Any = str(tree.data)
@@ -280,20 +325,21 @@ class _Builder:
         return is_whole
 
     def constraint(self, label: Tree | None, tree: Tree) -> Constraint:
-        span, ranges = self.span(tree), cast(tuple[Range, ...], ())
+        span, ranges, condition = self.span(tree), cast(tuple[Range, ...], ()), None
         if tree.data == "family":
-            tree, ranges = _parts(tree)[0], self.ranges(_parts(tree)[1])
+            tree, (ranges, condition) = _parts(tree)[0], self.filtered_ranges(_parts(tree)[1])
         tree = _ungrouped(tree)
         if tree.data != "comparison":
             mend = "Write one comparison on each line, such as `A*x <= b` or `0 <= t <= 1`."
             if tree.data in ("in_space", "in_set"):
                 mend = f"Declarations belong under `given` or `variables`. {mend}"
             raise InputError("expected a comparison", self.span(tree), mend)
+        comparison = self.comparison(tree) if condition is None else filtered(self.comparison(tree), condition)
         if label is None:
-            return Constraint(self.comparison(tree), ranges, span=span)
+            return Constraint(comparison, ranges, span=span)
         name, indices = self.member(label)
         ranges = self.in_order(ranges, name, indices, label) if indices else ranges
-        return Constraint(self.comparison(tree), ranges, name, span=replace(span, start=label.meta.start_pos))
+        return Constraint(comparison, ranges, name, span=replace(span, start=label.meta.start_pos))
 
     def member(self, tree: Tree) -> tuple[str, tuple[str, ...]]:
         """The name and indices of `x` or `x[i,j]`."""
@@ -324,6 +370,8 @@ class _Builder:
         parts = _parts(tree)
         if tree.data == "family":
             return self.declaration(parts[0], self.ranges(parts[1]))
+        if tree.data == "qualified":
+            return self.qualified(self.declaration(parts[0], ()), parts[1])
         if tree.data == "in_range" and parts[0].data == "name":
             return Range(self.member(parts[0])[0], *self.expressions(parts[1:]), span=self.span(tree))
         return self.declaration(tree, ())

@@ -4,17 +4,30 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Sequence
-from fractions import Fraction
+from functools import partial
 
-from proofs.kernel import Term, add, as_term, symbol
-from proofs.language.build import constant_of, member, transpose
+from proofs.language.build import ONE, constant_of, member, transpose
+from proofs.language.dimensions import ROW, Shape, described, entry_sizes, is_row, quoted, same_shape, same_size
 from proofs.language.errors import InputError
+from proofs.language.matrix_shapes import (
+    SCALAR_FUNCTIONS,
+    applies_to_entries,
+    block_shape,
+    check_semidefinite_order,
+    entrywise_shape,
+    matrix_call_shape,
+    norm_shape,
+    slice_shape,
+)
 from proofs.language.predefined import predefined
 from proofs.language.scope import Scope
 from proofs.language.source import to_source
 from proofs.language.syntax import (
+    MATRIX_FUNCTIONS,
+    MATRIX_NORMS,
     Add,
     Application,
+    Block,
     Call,
     Comparison,
     Conditional,
@@ -22,6 +35,7 @@ from proofs.language.syntax import (
     Connective,
     Declaration,
     Divide,
+    Entrywise,
     Expr,
     Fold,
     Multiply,
@@ -34,20 +48,14 @@ from proofs.language.syntax import (
     Predicate,
     Quantified,
     Range,
+    Slice,
     Statement,
     Subscript,
     Transpose,
 )
 from proofs.language.trees import Binder, children, circular, free_names, opened
 
-Shape = tuple[Expr, ...]
-"""No sizes for a scalar, one for a column, two for a matrix; `(ROW, d)` for a transposed column."""
-
-ROW = Number(Fraction(1))
-"""Told apart by identity from the 1 of a matrix in R^(1,d), which takes two indices."""
-
-SCALAR_FUNCTIONS = ("abs", "sqrt", "exp", "log", "floor")
-FUNCTIONS = (*SCALAR_FUNCTIONS, "binomial", "max", "min", "sum", "norm", "inv", "eye", "ones")
+FUNCTIONS = (*SCALAR_FUNCTIONS, "binomial", "max", "min", "sum", "norm", "inv", "eye", "ones", *MATRIX_FUNCTIONS)
 _INSTEAD = {
     "ln": "log(t)",
     "dot": "a'b",
@@ -63,8 +71,13 @@ _INSTEAD = {
     "norm1": "norm(v, 1)",
     "norm2": "norm(v)",
     "norm_inf": "norm(v, inf)",
-    "trace": "sum(A[i,i] for i in 1..n)",
-    "tr": "sum(A[i,i] for i in 1..n)",
+    "tr": "trace(M)",
+    "log_det": "logdet(M)",
+    "norm_nuc": "norm(M, nuc)",
+    "normNuc": "norm(M, nuc)",
+    "sigma_max": "norm(M, 2)",
+    "multiply": "A .* B",
+    "matrix_frac": "x'inv(M)*x",
     "mean": "sum(v)/n",
     "logsumexp": "log(sum(exp(v[k]) for k in 1..d))",
     "log_sum_exp": "log(sum(exp(v[k]) for k in 1..d))",
@@ -75,50 +88,6 @@ _INSTEAD = {
 }
 
 
-def is_row(shape: Shape) -> bool:
-    return len(shape) == 2 and shape[0] is ROW
-
-
-def entry_sizes(shape: Shape) -> Shape:
-    """The size for each index that picks an entry."""
-    return shape[1:] if is_row(shape) else shape
-
-
-def _size_term(size: Expr) -> Term:
-    match size:
-        case Number(value):
-            return as_term(value)
-        case Add(terms):
-            return add(map(_size_term, terms))
-        case Negate(operand):
-            return -_size_term(operand)
-        case Multiply(left, right):
-            return _size_term(left) * _size_term(right)
-    return symbol("x" + to_source(size).encode().hex())()
-
-
-def same_size(left: Expr, right: Expr) -> bool:
-    return left == right or _size_term(left) == _size_term(right)
-
-
-def same_shape(left: Shape, right: Shape) -> bool:
-    return len(left) == len(right) and is_row(left) == is_row(right) and all(map(same_size, left, right))
-
-
-def _quoted(node: Node) -> str:
-    text = to_source(node)
-    return f"`{text if len(text) <= 50 else text[:46] + ' ...'}`"
-
-
-def _described(expr: Expr, shape: Shape) -> str:
-    if not shape:
-        return f"the scalar {_quoted(expr)}"
-    if is_row(shape):
-        return f"the row {_quoted(expr)} (1 by {to_source(shape[1])})"
-    space = to_source(Declaration("x", shape=shape)).removeprefix("x in ")
-    return f"the {'vector' if len(shape) == 1 else 'matrix'} {_quoted(expr)} ({space})"
-
-
 def shape_of(expr: Expr, scope: Scope) -> Shape:
     """The shape of an expression. Raises `InputError` if it has none."""
     match expr:
@@ -126,10 +95,7 @@ def shape_of(expr: Expr, scope: Scope) -> Shape:
             return ()
         case Name():
             declaration = scope.declaration(expr)
-            if declaration.ranges:
-                mend = f"Write a member, such as {to_source(member(declaration))}, under a sum or a `for`."
-                raise InputError(f"`{expr.text}` is a family, and needs an index", expr.span, mend)
-            return declaration.shape
+            return _family_as_array(expr, declaration) if declaration.ranges else declaration.shape
         case Subscript():
             return _subscript(expr, scope)
         case Add(terms):
@@ -139,18 +105,25 @@ def shape_of(expr: Expr, scope: Scope) -> Shape:
         case Multiply():
             return _product(expr, scope)
         case Divide(numerator, denominator):
-            _scalar(
-                denominator, scope, "cannot divide by {}", "Bracket an inner product, as in 1/(a'b), or use inv(Q)."
-            )
+            mend = "Bracket an inner product, as in 1/(a'b), or use inv(Q). For each entry, write 1 ./ v."
+            _scalar(denominator, scope, "cannot divide by {}", mend)
             return shape_of(numerator, scope)
         case Power():
             return _power(expr, scope)
         case Transpose(operand):
             shape = shape_of(operand, scope)
             return (ROW, *shape) if len(shape) == 1 else shape[1:] if is_row(shape) else shape[::-1]
-        case Norm(operand):
-            _column(operand, scope, "norm")
-            return ()
+        case Entrywise(_, left, right):
+            return entrywise_shape(expr, (left, right), partial(shape_of, scope=scope))
+        case Slice():
+            _whole(expr.index, scope, "an index")
+            return slice_shape(expr, partial(shape_of, scope=scope))
+        case Block():
+            return block_shape(expr, partial(shape_of, scope=scope))
+        case Norm():
+            return norm_shape(expr, partial(shape_of, scope=scope))
+        case Call(function) if function == "norm" or function in MATRIX_NORMS:
+            return norm_shape(expr, partial(shape_of, scope=scope))
         case Call():
             return _call(expr, scope)
         case Application():
@@ -187,7 +160,7 @@ def is_whole(expr: Expr, scope: Scope) -> bool:
 
 def _scalar(expr: Expr, scope: Scope, cause: str, mend: str | None = None) -> None:
     if shape := shape_of(expr, scope):
-        raise InputError(cause.format(_described(expr, shape)), expr.span, mend)
+        raise InputError(cause.format(described(expr, shape)), expr.span, mend)
 
 
 def _whole(expr: Expr, scope: Scope, role: str) -> None:
@@ -195,17 +168,23 @@ def _whole(expr: Expr, scope: Scope, role: str) -> None:
     if not is_whole(expr, scope):
         declared = isinstance(expr, Name)
         mend = "A size needs no declaration; a bound such as n >= 2 goes under `assume`." if declared else None
-        raise InputError(f"{role} must be a whole number, and {_quoted(expr)} need not be one", expr.span, mend)
+        raise InputError(f"{role} must be a whole number, and {quoted(expr)} need not be one", expr.span, mend)
 
 
-def _column(expr: Expr, scope: Scope, function: str) -> None:
-    shape = shape_of(expr, scope)
-    if len(shape) != 1:
-        if shape:
-            mend = "Transpose it." if is_row(shape) else "Write a sum over its entries, as A[i,j]."
-        else:
-            mend = "For a scalar, write abs(t)." if function == "norm" else "Add a range: sum(a[i] for i in 1..n)."
-        raise InputError(f"`{function}` takes a vector, not {_described(expr, shape)}", expr.span, mend)
+def _array(expr: Expr, scope: Scope, function: str) -> None:
+    if not (shape := shape_of(expr, scope)):
+        mend = f"Add a range: {function}(a[i] for i in 1..n)."
+        raise InputError(f"`{function}` takes a vector or a matrix, not {described(expr, shape)}", expr.span, mend)
+
+
+def _family_as_array(name: Name, declaration: Declaration) -> Shape:
+    """A family of scalars over `1..n` is a column, and one over two such ranges is a matrix."""
+    ranges = declaration.ranges
+    plain = all(each.low == ONE and ranges[0].index not in free_names(each.high) for each in ranges)
+    if declaration.shape or len(ranges) > 2 or not plain:
+        mend = f"Write a member, such as {to_source(member(declaration))}, under a sum or a `for`."
+        raise InputError(f"`{name.text}` is a family, and needs an index", name.span, mend)
+    return tuple(each.high for each in ranges)
 
 
 def _subscript(expr: Subscript, scope: Scope) -> Shape:
@@ -221,12 +200,14 @@ def _subscript(expr: Subscript, scope: Scope) -> Shape:
     shape = shape_of(base, scope)
     if count != (needed := len(entry_sizes(shape))):
         takes = ("no index", "one index", "two indices")[needed]
-        mend = "For a row, declare a family of vectors: a[i] in R^n for i in 1..m." if needed == 2 else None
-        raise InputError(f"{_described(base, shape)} takes {takes}", expr.span, mend)
+        mend = "A row is A[i,:], and a column A[:,j]." if needed == 2 else None
+        raise InputError(f"{described(base, shape)} takes {takes}", expr.span, mend)
     return ()
 
 
 def _common(expr: Expr, parts: Sequence[Expr], scope: Scope, cause: str) -> Shape:
+    """A written number fits any shape. A named scalar does not, since it is often a forgotten inner product."""
+    parts = [part for part in parts if constant_of(part) is None] or parts
     first = shape_of(parts[0], scope)
     for part in parts[1:]:
         if not same_shape(first, shape := shape_of(part, scope)):
@@ -238,7 +219,7 @@ def _common(expr: Expr, parts: Sequence[Expr], scope: Scope, cause: str) -> Shap
                 vector = to_source(Multiply(scalar, Call(filler, sizes[-1:]))).removeprefix("1*")
                 mend = f"Did you mean {vector}, or an inner product such as a'b?"
             part = part.operand if isinstance(part, Negate) else part
-            raise InputError(cause.format(_described(parts[0], first), _described(part, shape)), expr.span, mend)
+            raise InputError(cause.format(described(parts[0], first), described(part, shape)), expr.span, mend)
     return first
 
 
@@ -252,8 +233,9 @@ def _product(expr: Multiply, scope: Scope) -> Shape:
         return () if is_row(left) and len(right) == 1 else (left[0], *right[1:])
     mend = None
     if same_size(left[0], right[0]) and not is_row(left):
-        mend = f"Did you mean {to_source(Multiply(transpose(expr.left), expr.right))}?"
-    cause = f"cannot multiply {_described(expr.left, left)} by {_described(expr.right, right)}"
+        entrywise = f", or {to_source(Entrywise('*', expr.left, expr.right))}" * same_shape(left, right)
+        mend = f"Did you mean {to_source(Multiply(transpose(expr.left), expr.right))}{entrywise}?"
+    cause = f"cannot multiply {described(expr.left, left)} by {described(expr.right, right)}"
     raise InputError(cause, expr.span, mend)
 
 
@@ -262,10 +244,12 @@ def _power(expr: Power, scope: Scope) -> Shape:
         if expr.exponent in (Name("T"), Name("t")):
             mend = "Write a transpose with `'`, as in x'y."
         elif len(shape) == 2 and not is_row(shape):
-            mend = "An inverse is inv(Q)." if constant_of(expr.exponent) == -1 else "Write it as a product, A*A."
+            mend = (
+                "An inverse is inv(Q)." if constant_of(expr.exponent) == -1 else "Write A*A, or A .^ 2 for each entry."
+            )
         else:
-            mend = "A squared length is norm(v)^2, and a squared inner product is (a'b)^2."
-        raise InputError(f"cannot raise {_described(expr.base, shape)} to a power", expr.span, mend)
+            mend = "A squared length is norm(v)^2, a squared inner product (a'b)^2, and each square v .^ 2."
+        raise InputError(f"cannot raise {described(expr.base, shape)} to a power", expr.span, mend)
     _scalar(expr.exponent, scope, "an exponent cannot be {}")
     return ()
 
@@ -288,32 +272,20 @@ def _call(expr: Call, scope: Scope) -> Shape:
     function, arguments = expr.function, expr.arguments
     if function not in FUNCTIONS:
         raise _unknown_function(function, expr, scope)
-    if function in ("max", "min"):
-        if len(arguments) < 2:
-            mend = f"Over a vector's entries, write {function}(v[k] for k in 1..d)."
-            raise InputError(f"`{function}` takes two scalars or more, or a range", expr.span, mend)
-    elif len(arguments) != (2 if function == "binomial" else 1):
+    if function not in ("max", "min") and len(arguments) != (2 if function == "binomial" else 1):
         raise InputError(
             f"`{function}` takes {'two arguments' if function == 'binomial' else 'one argument'}", expr.span
         )
-    match function:
-        case "sum":
-            _column(arguments[0], scope, "sum")
-        case "inv":
-            shape = shape_of(arguments[0], scope)
-            if len(shape) != 2 or is_row(shape) or not same_size(*shape):
-                cause = f"`inv` takes a square matrix, not {_described(arguments[0], shape)}"
-                raise InputError(cause, expr.span, None if shape else "For a scalar, write 1/t.")
-            return shape
-        case "ones" | "eye" | "binomial":
-            for argument in arguments:
-                _whole(argument, scope, f"an argument of `{function}`")
-            return {"ones": arguments, "eye": arguments * 2, "binomial": ()}[function]
-        case _:
-            mend = f"Apply it to entries, as in sum({function}({'0, ' * (len(arguments) > 1)}v[k]) for k in 1..d)."
-            for argument in arguments:
-                _scalar(argument, scope, f"`{function}` takes scalars, not {{}}", mend)
-    return ()
+    if applies_to_entries(expr):
+        return entrywise_shape(expr, arguments, partial(shape_of, scope=scope))
+    if function in ("inv", *MATRIX_FUNCTIONS):
+        return matrix_call_shape(expr, partial(shape_of, scope=scope))
+    if function in ("sum", "max", "min"):
+        _array(arguments[0], scope, function)
+        return ()
+    for argument in arguments:
+        _whole(argument, scope, f"an argument of `{function}`")
+    return {"ones": arguments, "eye": arguments * 2, "binomial": ()}[function]
 
 
 def _application(use: Application, scope: Scope) -> Shape:
@@ -380,11 +352,13 @@ def _check_declaration(declaration: Declaration, scope: Scope) -> None:
 
 def comparison_shape(comparison: Comparison, scope: Scope) -> Shape:
     """The shape that the operands share, scalars apart."""
+    if comparison.is_semidefinite:
+        check_semidefinite_order(comparison, partial(shape_of, scope=scope))
     shapes = [(operand, shape_of(operand, scope)) for operand in comparison.operands]
     first, *others = [item for item in shapes if item[1]] or shapes
     for other in others:
         if not same_shape(first[1], other[1]):
-            raise InputError(f"cannot compare {_described(*first)} with {_described(*other)}", comparison.span)
+            raise InputError(f"cannot compare {described(*first)} with {described(*other)}", comparison.span)
     return first[1]
 
 

@@ -8,12 +8,15 @@ from decimal import Context, Decimal, Inexact
 from fractions import Fraction
 
 from proofs.language.build import ONE, compare, member, number
+from proofs.language.filters import body_and_filter, unfiltered
 from proofs.language.folding import Folding
 from proofs.language.limits import MAX_DIGITS
 from proofs.language.predefined import predefined
 from proofs.language.syntax import (
+    MATRIX_NORMS,
     Add,
     Application,
+    Block,
     Call,
     Comparison,
     Conditional,
@@ -23,6 +26,7 @@ from proofs.language.syntax import (
     Declaration,
     Definition,
     Divide,
+    Entrywise,
     Expr,
     Fold,
     Multiply,
@@ -37,6 +41,7 @@ from proofs.language.syntax import (
     Quantified,
     Range,
     Setting,
+    Slice,
     Statement,
     Subscript,
     Transpose,
@@ -111,14 +116,26 @@ def _expression(expr: Expr) -> tuple[str, int]:
             return f"{_operand(base, _ATOM)}^{_operand(exponent, _ATOM)}", _POWER
         case Transpose(operand):
             return f"{_operand(operand, _ATOM)}'", _ATOM
-        case Norm(operand, order):
-            return f"norm({to_source(operand)}{'' if order == '2' else ', ' + order})", _ATOM
+        case Entrywise("^", base, exponent):
+            return f"{_operand(base, _ATOM)} .^ {_operand(exponent, _ATOM)}", _POWER
+        case Entrywise(operator, left, right):
+            return f"{_operand(left, _PRODUCT)} .{operator} {_operand(right, _POWER)}", _PRODUCT
+        case Slice(matrix, index, axis):
+            place = f"{_index(index)},:" if axis == "row" else f":,{_index(index)}"
+            return f"{_operand(matrix, _ATOM)}[{place}]", _ATOM
+        case Block():
+            return f"[{'; '.join(map(_listed, expr.rows))}]", _ATOM
+        case Norm(operand, order, explicit):
+            return f"norm({to_source(operand)}{', ' + order if order != '2' or explicit else ''})", _ATOM
+        case Call(function, [matrix]) if function in MATRIX_NORMS:
+            return f"norm({to_source(matrix)}, {MATRIX_NORMS[function]})", _ATOM
         case Call(function, arguments):
             return f"{f'conjugate({function})' if expr.conjugate else function}({_listed(arguments)})", _ATOM
         case Application(definition, arguments):
             return _expression(Call(definition.name, arguments, conjugate=isinstance(expr, Conjugate)))
-        case Fold(operator, body, ranges):
-            return f"{operator}({to_source(body)} for {', '.join(map(_range, ranges))})", _ATOM
+        case Fold(operator, _, ranges):
+            body, kept = body_and_filter(expr)
+            return f"{operator}({to_source(body)} {_ranges(ranges, kept)})", _ATOM
         case Conditional(condition, then, otherwise):
             return f"if({_statement(condition, 1)}, {_listed((then, otherwise))})", _ATOM
     raise TypeError(f"cannot print {expr!r}")
@@ -132,6 +149,11 @@ def _range(range_: Range) -> str:
     return f"{range_.index} in {_index(range_.low)}..{_index(range_.high)}"
 
 
+def _ranges(ranges: Sequence[Range], condition: Statement | None) -> str:
+    text = f"for {', '.join(map(_range, ranges))}" if ranges else ""
+    return text if condition is None else f"{text} if {_statement(condition, _BINDING['or'])}"
+
+
 def _later_term(term: Expr) -> str:
     text = _operand(term, _SIGNED)
     return f" - {text[1:]}" if text.startswith("-") else f" + {text}"
@@ -139,7 +161,9 @@ def _later_term(term: Expr) -> str:
 
 def _product(left: Expr, right: Expr) -> str:
     first, second = _operand(left, _PRODUCT), _operand(right, _POWER)
-    if first.endswith("'") and not second[0].isdigit():
+    if isinstance(left, Entrywise) and left.operator != "^":
+        first = f"({first})"
+    if first.endswith("'") and not second[0].isdigit() and second[0] != "[":
         return first + second
     large = isinstance(right.base if isinstance(right, Power) else right, Fold | Norm)
     return f"{first} * {second}" if large or isinstance(left, Divide) else f"{first}*{second}"
@@ -170,7 +194,7 @@ def _statement(statement: Statement, level: int) -> str:
 def _binder(binder: Range | Declaration) -> str:
     if isinstance(binder, Range):
         return _range(binder)
-    return f"({to_source(binder)})" if binder.ranges else to_source(binder)
+    return f"({to_source(binder)})" if binder.ranges or binder.matrix else to_source(binder)
 
 
 def _declared(declaration: Declaration) -> str:
@@ -206,11 +230,11 @@ def _definition(definition: Definition) -> str:
 
 def _columns(line: Declaration | Constraint) -> tuple[str, str, str]:
     """A line's label, its body and its ranges."""
-    ranges = f"for {', '.join(map(_range, line.ranges))}" if line.ranges else ""
     if isinstance(line, Declaration):
-        return "", _declared(line), ranges
+        return "", _declared(line), _ranges(line.ranges, None)
     label = f"{to_source(member(Declaration(line.label, line.ranges)))}:" if line.label else ""
-    return label, to_source(line.comparison), ranges
+    comparison, condition = unfiltered(line.comparison) if line.ranges else (line.comparison, None)
+    return label, to_source(comparison), _ranges(line.ranges, condition)
 
 
 def _section(heading: str, lines: Sequence[Declaration | Constraint], width: int) -> Iterator[str]:

@@ -12,9 +12,17 @@ from typing import Literal
 
 from proofs.language.errors import Span
 
-Relation = Literal["<=", ">=", "=", "<", ">", "!="]
+Relation = Literal["<=", ">=", "=", "<", ">", "!=", ">>", "<<"]
 Sense = Literal["minimize", "maximize"]
 MatrixProperty = Literal["symmetric", "positive semidefinite", "positive definite"]
+
+OF_SYMMETRIC = ("logdet", "det", "lambda_max", "lambda_min", "eigenvalues")
+MATRIX_FUNCTIONS = ("trace", "diag", *OF_SYMMETRIC)
+"""A file's own definition of one of these names hides it."""
+
+FROBENIUS_NORM, SPECTRAL_NORM, NUCLEAR_NORM = "Frobenius norm", "spectral norm", "nuclear norm"
+MATRIX_NORMS = {FROBENIUS_NORM: "fro", SPECTRAL_NORM: "2", NUCLEAR_NORM: "nuc"}
+"""The functions of a `Call` that is written `norm(M, fro)`, `norm(M, 2)` or `norm(M, nuc)`."""
 
 
 @dataclass(frozen=True)
@@ -94,9 +102,43 @@ class Transpose(Expr):
 
 
 @dataclass(frozen=True)
+class Entrywise(Expr):
+    """`A .* B`, `A ./ B` or `A .^ p`."""
+
+    operator: Literal["*", "/", "^"]
+    left: Expr
+    right: Expr
+
+
+@dataclass(frozen=True)
+class Slice(Expr):
+    """The row `A[i,:]` or the column `A[:,j]`."""
+
+    matrix: Expr
+    index: Expr
+    axis: Literal["row", "column"]
+
+
+@dataclass(frozen=True)
+class Block(Expr):
+    """`[A, b; b', t]` has four entries, row by row, and the width 2."""
+
+    entries: tuple[Expr, ...]
+    width: int
+
+    @property
+    def rows(self) -> list[tuple[Expr, ...]]:
+        return [self.entries[start : start + self.width] for start in range(0, len(self.entries), self.width)]
+
+
+@dataclass(frozen=True)
 class Norm(Expr):
+    """For any other order, `norm(v, p)` is a `Call`."""
+
     operand: Expr
     order: Literal["1", "2", "inf"] = "2"
+    explicit: bool = field(default=False, compare=False)
+    """The order 2 is written out, as it has to be for the spectral norm of a matrix."""
 
 
 @dataclass(frozen=True)
@@ -172,6 +214,11 @@ class Comparison(Statement):
 
     operands: tuple[Expr, ...]
     relations: tuple[Relation, ...]
+
+    @property
+    def is_semidefinite(self) -> bool:
+        """Whether it orders whole matrices, and not their entries."""
+        return ">>" in self.relations or "<<" in self.relations
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,9 @@ class Token:
 _SPELLINGS = {
     "<=": ("≤", "⩽", "≦"),
     ">=": ("≥", "⩾", "≧"),
+    ">>": ("⪰", "≽"),
+    "<<": ("⪯", "≼"),
+    ".*": ("⊙", "∘"),
     "=": ("==",),
     "!=": ("≠",),
     "-": ("−", "–", "‐", "‑", "—"),
@@ -56,7 +59,8 @@ _SPELLINGS = {
     "exists": ("∃",),
 }
 _PLAIN = {spelling: plain for plain, spellings in _SPELLINGS.items() for spelling in spellings}
-_SIGNS = sorted({*_PLAIN, "<=", ">=", "!=", "..", *"+-*/^'=<>()[]{},:"}, key=len, reverse=True)
+_PAIRS = ("<=", ">=", "!=", "<<", ">>", "..", ".*", "./", ".^")
+_SIGNS = sorted({*_PLAIN, *_PAIRS, *"+-*/^'=<>()[]{},:;"}, key=len, reverse=True)
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _NOT_IN_NAMES = _RAISED + "ᵀʼˆ¼½¾"
 _TOKEN = re.compile(
@@ -153,7 +157,7 @@ def _goes_on(line: list[Token]) -> bool:
     last = line[-1]
     if last.is_mark(":"):
         return len(line) > 2 and any(token.is_mark("forall", "exists") for token in line)
-    return last.kind in ("sign", "keyword") and not last.ends_operand
+    return last.kind in ("sign", "keyword") and not last.ends_operand and last.text != ";"
 
 
 def split_lines(source: Source) -> tuple[Span, ...]:

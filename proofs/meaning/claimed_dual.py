@@ -17,6 +17,7 @@ from proofs.language.syntax import Declaration, Expr, Fold, Name, Problem, Range
 from proofs.language.trees import Family, all_names, fresh_index, fresh_name, rename_binder, substitute
 from proofs.meaning import goals
 from proofs.meaning.definedness import problem_conditions
+from proofs.meaning.expansion import expanded_problem
 from proofs.meaning.lowering import Environment, lower
 from proofs.reading.checking import check_problem
 
@@ -36,7 +37,7 @@ def defined(problem: Problem) -> Formula:
 @lru_cache(maxsize=16)
 def in_setting(claimed: Problem, setting: Setting) -> Problem:
     """The claimed problem about the setting's sizes and givens, with its variables renamed where they clash."""
-    ours = {given.name: given for given in setting.givens}
+    claimed, ours = expanded_problem(claimed), {given.name: given for given in setting.givens}
     reserved = {*setting.sizes, *ours}
     taken = reserved | all_names(claimed, setting)
     names: dict[str, Expr | Family] = dict(_sizes(claimed.setting, ours, taken))

@@ -11,11 +11,14 @@ from typing import Literal
 
 from proofs.kernel import Formula, all_of, implies
 from proofs.language.build import ONE, ZERO, compare, constant_of, forall, member, statement_of
+from proofs.language.dimensions import entry_sizes
 from proofs.language.scope import Scope
-from proofs.language.shapes import entry_sizes, is_whole, shape_of
+from proofs.language.shapes import is_whole, shape_of
 from proofs.language.syntax import (
+    OF_SYMMETRIC,
     Add,
     Call,
+    Comparison,
     Conditional,
     Conjugate,
     Connective,
@@ -51,8 +54,9 @@ from proofs.language.trees import (
     walk,
 )
 from proofs.meaning.lowering import Environment, for_all, inverse_facts, lower_statement
+from proofs.meaning.notation import abbreviated
 
-Kind = Literal["index", "domain", "given"]
+Kind = Literal["index", "symmetry", "domain", "given"]
 """`index` keeps a subscript in its range. `domain` restricts a problem's variables. `given` is any other condition."""
 
 
@@ -197,6 +201,8 @@ class _Place:
         match node:
             case Name() | Number():
                 return
+            case Expr() if simpler := abbreviated(node, self.scope):
+                yield from self.conditions(simpler)
             case Constraint():
                 yield from self.conditions(statement_of(node))
             case Connective("and" | "or" | "implies" as word, parts):
@@ -284,12 +290,23 @@ class _Place:
                 yield from self.indices(node)
             case Call("log", [argument]):
                 yield self.need(node, compare(argument, ">", ZERO))
+            case Comparison(operands) if node.is_semidefinite:
+                yield from (self.symmetry(side) for side in operands if side != ZERO)
+            case Call(function, [matrix]) if function in OF_SYMMETRIC:
+                yield self.symmetry(matrix)
+                if function == "logdet":
+                    yield self.need(node, compare(Call("eigenvalues", (matrix,)), ">", ZERO))
+            case Call("norm", [_, order]) if constant_of(order) is None:
+                yield self.need(node, compare(order, ">=", ONE))
             case Call("sqrt", [argument]):
                 yield self.need(node, compare(argument, ">=", ZERO))
             case Call("inv", [matrix]) if not _is_definite(matrix, self.scope):
                 yield self.need(node, _invertible(matrix, self.scope))
             case Power(base, exponent) if (requirement := self.power(base, exponent)) is not None:
                 yield self.need(node, requirement)
+
+    def symmetry(self, matrix: Expr) -> Condition:
+        return Condition("symmetry", matrix, compare(matrix, "=", Transpose(matrix)), self.guards)
 
     def power(self, base: Expr, exponent: Expr) -> Statement | None:
         value = constant_of(exponent)

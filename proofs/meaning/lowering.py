@@ -44,6 +44,7 @@ from proofs.language.syntax import (
     Transpose,
 )
 from proofs.language.trees import Binder, bound_name, circular, free_names, opened, walk
+from proofs.meaning.notation import meaning
 
 Interval = tuple[Symbol, Term, Term]
 """An index, with its least and its greatest value."""
@@ -167,6 +168,8 @@ def lower_tensor(expr: Expr, environment: Environment) -> Tensor:
     def tensor(part: Expr) -> Tensor:
         return lower_tensor(part, environment)
 
+    if simpler := meaning(expr, environment.scope):
+        return tensor(simpler)
     match expr:
         case Number(value):
             return _scalar(kernel.as_term(value))
@@ -256,6 +259,10 @@ def _power(base: Expr, exponent: Term, environment: Environment) -> Term:
 def _call(expr: Call, environment: Environment) -> Tensor:
     if expr.function == "inv":
         return lower_inverse(expr.arguments[0], environment)
+    if expr.function == "eigenvalues":
+        matrix = lower_tensor(expr.arguments[0], environment)
+        code, order = fold_over("vector", *matrix.open()), matrix.sizes[0]
+        return Tensor((order,), lambda k: call("eigenvalue", code, order, k))
     if expr.function == "sum":
         intervals, entry = lower_tensor(expr.arguments[0], environment).open()
         return _scalar(fold_over("sum", intervals, entry))
@@ -340,6 +347,9 @@ def lower_statement(statement: Statement | Constraint, environment: Environment)
 
 def _link(link: Comparison, environment: Environment) -> Formula:
     sides = [lower_tensor(operand, environment) for operand in link.operands]
+    if link.is_semidefinite:
+        greater_first = sides if link.relations == (">>",) else sides[::-1]
+        return _definiteness(_entrywise(Term.__sub__, greater_first, link), strict=False)[0]
     intervals, difference = _entrywise(Term.__sub__, sides, link).open()
     if link.relations == ("!=",):
         return for_all(intervals, eq(difference)).negation

@@ -137,7 +137,7 @@ def chain_relation(links: Sequence[Link]) -> Relation:
     """How the two ends of a chain compare."""
     overall: Relation = "="
     for link in links:
-        if link.relation == "!=" or {overall[0], link.relation[0]} == {"<", ">"}:
+        if link.relation in ("!=", ">>", "<<") or {overall[0], link.relation[0]} == {"<", ">"}:
             raise InputError(f"`{link.relation}` cannot continue this chain", link.span, "A chain runs one way.")
         if link.relation != "=" and overall not in ("<", ">"):
             overall = link.relation

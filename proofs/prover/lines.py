@@ -12,7 +12,7 @@ from proofs.language.tokens import Token, between, split_lines, tokens
 
 Words = Sequence[Token]
 
-RELATIONS = ("<=", ">=", "=", "<", ">", "!=")
+RELATIONS = ("<=", ">=", "=", "<", ">", "!=", ">>", "<<")
 _LOGIC = ("and", "or", "not", "implies", "iff", "forall", "exists", "in")
 _HEADINGS = ("given", "assume", "notation", "claim", "proof", "example", "section", "cases", "base", "otherwise")
 

@@ -82,7 +82,7 @@ def check_problem(problem: Problem) -> None:
     taken = scope.names
     for constraint in problem.constraints:
         check_statement(statement_of(constraint), scope)
-        if strict := set(constraint.comparison.relations) - {"<=", ">=", "="}:
+        if strict := set(constraint.comparison.relations) - {"<=", ">=", "=", ">>", "<<"}:
             raise InputError(f"a constraint cannot use `{min(strict)}`", constraint.span, "Use `<=`, `>=` or `=`.")
         if constraint.label in taken:
             mend = "A label names the constraint's multiplier, so it needs a name of its own."
@@ -119,6 +119,20 @@ def check_indices(node: Node, scope: Scope) -> None:
         if condition.kind == "index":
             with refusing_past_limits(node):
                 _check_index(condition, scope)
+        elif condition.kind == "symmetry":
+            with refusing_past_limits(node):
+                _check_symmetry(condition, scope)
+
+
+def _check_symmetry(condition: Condition, scope: Scope) -> None:
+    from proofs.tactics import Context, attempt
+
+    environment, facts = _known(scope, condition)
+    stated = (lower_statement(step, environment) for step in scope.history if isinstance(step, Statement))
+    if attempt(lower_statement(condition.requirement, environment), Context().assuming(*facts, *stated)) is None:
+        matrix = to_source(condition.subject)
+        mend = "Declare each matrix in it as `X in R^(n,n), symmetric`, or write the symmetric part, (M + M')/2."
+        raise InputError(f"`{matrix}` has to be symmetric here, and is not shown to be", condition.subject.span, mend)
 
 
 def _check_index(condition: Condition, scope: Scope) -> None:

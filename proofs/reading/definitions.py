@@ -9,11 +9,11 @@ from proofs.language.errors import InputError
 from proofs.language.predefined import predefined
 from proofs.language.scope import Scope
 from proofs.language.shapes import FUNCTIONS, check_binders, check_shapes, shape_of
-from proofs.language.syntax import Call, Definition, Node, Predicate, Statement
+from proofs.language.syntax import MATRIX_FUNCTIONS, Call, Definition, Node, Predicate, Statement
 from proofs.language.trees import binders_of, free_names, walk
 from proofs.meaning.unfolding import unfold
 
-_BUILT_IN = (*FUNCTIONS, "if", "prod", "vector")
+_BUILT_IN = {*FUNCTIONS, "if", "prod", "vector"}.difference(MATRIX_FUNCTIONS)
 
 
 def as_property(definition: Definition, earlier: Sequence[Definition]) -> Definition:

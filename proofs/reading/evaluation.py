@@ -13,10 +13,11 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
-from proofs.language.build import constant_of, statement_of
+from proofs.language.build import constant_of, links, statement_of
+from proofs.language.dimensions import entry_sizes, is_row
 from proofs.language.errors import InputError
 from proofs.language.scope import Scope
-from proofs.language.shapes import entry_sizes, is_row, shape_of
+from proofs.language.shapes import shape_of
 from proofs.language.source import to_source
 from proofs.language.syntax import (
     Add,
@@ -45,8 +46,10 @@ from proofs.language.syntax import (
 )
 from proofs.language.trees import Binder, bound_name, free_names, opened
 from proofs.meaning.definedness import entropy_weight, factors, multipliers
+from proofs.meaning.notation import by_eigenvalues, meaning
 from proofs.reading import arithmetic
 from proofs.reading.arithmetic import Ball, Real, UnknownError, sign, signs
+from proofs.reading.spectrum import eigenvalues
 
 MAX_RANGE = 10_000_000
 
@@ -173,6 +176,11 @@ def _scalar_function(expr: Call) -> Callable[..., Any]:
             raise UndefinedError(expr, "its argument is not positive")
         return arithmetic.log(x)
 
+    def spectrum(matrix: list[list[Real]]) -> list[Real]:
+        if (values := eigenvalues(matrix)) is None:
+            raise UndefinedError(expr, "the matrix is not symmetric")
+        return values
+
     def binomial(n: int, k: int) -> int:
         if 0 <= k <= n and min(k, n - k) * n.bit_length() > arithmetic.MAX_EXACT_BITS:
             raise UnknownError("a binomial coefficient is too large")
@@ -190,6 +198,7 @@ def _scalar_function(expr: Call) -> Callable[..., Any]:
         "sum": sum,
         "ones": lambda n: [1] * _whole(n),
         "eye": lambda n: [[int(i == j) for j in range(_whole(n))] for i in range(_whole(n))],
+        "eigenvalues": spectrum,
         "inv": lambda matrix: _inverse(matrix, expr),
     }
     if expr.function not in functions:
@@ -235,6 +244,8 @@ class _Compiler:
         return replace(self, beside=()).expression(expr)
 
     def expression(self, expr: Expr) -> Evaluator:
+        if not isinstance(expr, Name) and (simpler := meaning(expr, self.scope)):
+            return self.expression(simpler)
         match expr:
             case Number(value):
                 constant = int(value) if value.denominator == 1 else value
@@ -428,6 +439,8 @@ class _Compiler:
         raise InputError("this property is not defined", statement.span)
 
     def comparison(self, comparison: Comparison) -> Judge:
+        if comparison.is_semidefinite:
+            return self.statement(Connective("and", tuple(map(by_eigenvalues, links(comparison)))))
         operands = [self.alone(operand) for operand in comparison.operands]
 
         def link(left: Any, relation: str, right: Any) -> bool | None:

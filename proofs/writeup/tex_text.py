@@ -10,7 +10,8 @@ from proofs.writeup.mathematics.names import GREEK, SIGNS
 _NAMED_SIGNS = (
     "≤le ≥ge ≠ne ≈approx ≡equiv ∈in ∉notin ⊂subset ⊆subseteq ∪cup ∩cap ∅emptyset ∑sum ∏prod ∫int ∂partial ∇nabla "
     "√surd ×times ·cdot ⋅cdot …dots →to ←leftarrow ↔leftrightarrow ⇒Rightarrow ⇔Leftrightarrow ∀forall ∃exists "
-    "⟨langle ⟩rangle ‖Vert ⊥perp ∝propto ∼sim ⪰succeq ⪯preceq ≻succ ≺prec ⊗otimes ⊕oplus ςvarsigma µmu"
+    "⟨langle ⟩rangle ‖Vert ⊥perp ∝propto ∼sim ⪰succeq ⪯preceq ≻succ ≺prec ⊗otimes ⊕oplus ςvarsigma µmu "
+    "⊙odot ⊘oslash"
 )
 MATH_COMMANDS = (
     {character: "\\" + command for command, character in (GREEK | SIGNS).items()}

@@ -7,10 +7,10 @@ import pytest
 import sympy
 
 from proofs import kernel
+from proofs.algebra.sympy_form import to_sympy
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.parser import parse_expression, parse_statement
 from proofs.language.source import to_source
-from proofs.language.sympy_form import to_sympy
 from proofs.language.trees import Family, substitute
 from proofs.meaning.definedness import conditions, defined, meaning_of_inverses
 from proofs.meaning.lowering import Environment, hypotheses, lower, lower_statement, lower_tensor

@@ -14,11 +14,12 @@ from random_trees import (
 )
 
 from proofs import kernel
+from proofs.algebra.sympy_form import to_sympy
 from proofs.language.build import ONE
+from proofs.language.dimensions import same_shape
 from proofs.language.parser import parse_expression, parse_statement
-from proofs.language.shapes import check_shapes, same_shape, shape_of
+from proofs.language.shapes import check_shapes, shape_of
 from proofs.language.source import to_source
-from proofs.language.sympy_form import to_sympy
 from proofs.language.syntax import Name, Range
 from proofs.language.trees import Family, substitute
 from proofs.meaning.definedness import defined

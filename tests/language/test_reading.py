@@ -171,7 +171,6 @@ def test_a_claim_finds_the_sizes_in_its_ranges():
         ("lamda*t", "lamda", "Did you mean `lambda`"),
         ("sum(y_i for i in 1..n)", "y_i", "y[i]"),
         ("sum(y[i], i in 1..n)", "i in 1..n", "no comma"),
-        ("sum(y)", "y", "needs an index"),
         ("lambda(t + 1)", "lambda(t + 1)", "not a function"),
         ("ln(t)", "ln(t)", "log(t)"),
         ("norm(x + t)", "x + t", "t*ones(n)"),

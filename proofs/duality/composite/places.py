@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 
 from proofs.duality.proof_steps import for_each_of
 from proofs.kernel import Formula, Term, Theorem, assume, conjuncts, specialise, weaken, within
-from proofs.language.shapes import Shape, shape_of
+from proofs.language.dimensions import Shape
+from proofs.language.shapes import shape_of
 from proofs.language.syntax import Expr, Node, Problem, Range, Statement
 from proofs.language.trees import free_occurrences
 from proofs.meaning.lowering import Environment, Interval, for_all, hypotheses, lower, lower_statement

@@ -28,6 +28,7 @@ from proofs.language.syntax import (
     Subscript,
 )
 from proofs.language.trees import bound_name, children, free_names
+from proofs.meaning.notation import by_eigenvalues
 from proofs.reading.arithmetic import Ball
 from proofs.reading.evaluation import Values, entries, entrywise, evaluator
 
@@ -88,6 +89,8 @@ def gauge(statement: Statement, scope: Scope, wanted: bool = True) -> Gauge:
         case Connective(word, parts):
             gauges, every = [gauge(part, scope, wanted) for part in parts], (word == "and") == wanted
             return lambda values: _combine(enumerate(each(values) for each in gauges), every)
+        case Comparison(_, [_]) if statement.is_semidefinite:
+            return gauge(by_eigenvalues(statement), scope, wanted)
         case Comparison(_, [_]):
             return _comparison(statement, scope, wanted)
         case Comparison():

@@ -9,14 +9,20 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Literal
 
+from proofs.language.filters import body_and_filter
 from proofs.language.syntax import (
+    FROBENIUS_NORM,
+    NUCLEAR_NORM,
+    SPECTRAL_NORM,
     Add,
     Application,
+    Block,
     Call,
     Conditional,
     Conjugate,
     Declaration,
     Divide,
+    Entrywise,
     Expr,
     Fold,
     Multiply,
@@ -26,6 +32,8 @@ from proofs.language.syntax import (
     Number,
     Power,
     Range,
+    Slice,
+    Statement,
     Subscript,
     Transpose,
 )
@@ -41,6 +49,7 @@ from proofs.writeup.mathematics.marks import (
     Break,
     Cases,
     Glyph,
+    Grid,
     Line,
     Mark,
     Root,
@@ -60,6 +69,8 @@ from proofs.writeup.mathematics.names import filled, notation_symbol, symbol
 ONE, ZERO = Number(Fraction(1)), Number(Fraction(0))
 FENCES = {"()": "()", "abs": "||", "floor": "⌊⌋", "ceil": "⌈⌉"}
 LIMITS = {"inf over": "inf", "sup over": "sup"}
+NORM_MARKS = {FROBENIUS_NORM: Glyph("F", "upright"), SPECTRAL_NORM: Glyph("2"), NUCLEAR_NORM: Glyph("∗")}
+ENTRYWISE_SIGNS = {"*": "⊙", "/": "⊘"}
 WIDEST_STACK = 20.0
 """A fraction or a root that is wider than this many ems is written on the line, where it can be broken."""
 
@@ -142,8 +153,6 @@ def _spelled_out(expr: Expr) -> Expr:
     match expr:
         case Number(value) if value > 0 and _as_decimal(expr) is None:
             return Divide(Number(Fraction(value.numerator)), Number(Fraction(value.denominator)))
-        case Call("sum", (vector,)):
-            return Multiply(Transpose(Call("ones", ())), vector)
     return expr
 
 
@@ -204,12 +213,22 @@ def _extent(expr: Expr, style: Style) -> tuple[bool, bool]:
             return left > 0, left > 1
         case Call("ones") | Fold("vector"):
             return True, False
-        case Call("eye" | "inv" | "diag"):
+        case Call("diag", (operand,)):
+            return True, not all(_extent(operand, style))
+        case Call("eye" | "inv") | Block():
             return True, True
+        case Slice(_, _, axis):
+            return axis == "column", axis == "row"
+        case Call("abs" | "sqrt" | "exp" | "log", (part,)):
+            return _extent(part, style)
+        case Entrywise(_, first, second):
+            return max(_extent(first, style), _extent(second, style))
         case Transpose(operand):
             rows, columns = _extent(operand, style)
             return columns, rows
-        case Add((part, *_)) | Negate(part) | Divide(part) | Fold(_, part):
+        case Add(terms):
+            return max(_extent(term, style) for term in terms)
+        case Negate(part) | Divide(part) | Fold(_, part):
             return _extent(part, style)
         case Multiply(first, second):
             extents = [extent for side in (first, second) if any(extent := _extent(side, style))]
@@ -231,9 +250,20 @@ def _inner_products(factors: list[Expr], style: Style) -> dict[int, int]:
     return {start: end for start, end in runs.items() if any(map(any, extents[:start] + extents[end:]))}
 
 
+def _with_ones(factor: Expr, style: Style) -> list[Expr]:
+    """The sum of a vector's entries is printed as 𝟏ᵀv, and that of a matrix's as 𝟏ᵀM𝟏."""
+    if not isinstance(factor, Call) or factor.function != "sum":
+        return [factor]
+    (rows, columns), ones = _extent(factor.arguments[0], style), Call("ones", ())
+    return [*[Transpose(ones)] * (rows or not columns), *_factors(factor.arguments[0]), *[ones] * columns]
+
+
 def _product(expr: Expr, style: Style) -> Line:
-    factors = _factors(expr)
+    factors = [part for factor in _factors(expr) for part in _with_ones(factor, style)]
     match factors:
+        case [Entrywise("*" | "/" as operator, left, right)]:
+            sign = Glyph(ENTRYWISE_SIGNS[operator], "binary")
+            return (*_closed(left, style), Break(AT_FACTOR), sign, *_closed(right, style))
         case [Number(Fraction(numerator=0)), Call("ones")]:
             return (Glyph("0", "bold"),)
     if len(factors) == 1 and isinstance(factors[0], Divide):
@@ -282,8 +312,9 @@ def _joint(left: Line, right: Line) -> Line:
 
 def _closed(expr: Expr, style: Style) -> Line:
     """An expression that keeps its meaning whatever stands on either side of it."""
-    factors = _factors(expr)
-    if len(factors) > 1 or _is_sum(expr) or _is_open(factors[0]) or isinstance(factors[0], Divide):
+    factors = [part for factor in _factors(expr) for part in _with_ones(factor, style)]
+    spaced = isinstance(factors[0], Entrywise) and factors[0].operator != "^"
+    if len(factors) > 1 or _is_sum(expr) or _is_open(factors[0]) or isinstance(factors[0], Divide) or spaced:
         return bracketed(expression(expr, style))
     return _factor(factors[0], style)
 
@@ -347,17 +378,32 @@ def _factor(expr: Expr, style: Style) -> Line:
             return _raised(base, expression(exponent, style.script), style)
         case Transpose(operand):
             return _raised(operand, (Glyph("⊤"),), style)
-        case Norm(operand, order):
+        case Entrywise(_, base, exponent):
+            return _raised(base, (Glyph("∘"), *_closed(exponent, style.script)), style)
+        case Slice(matrix, index, axis):
+            place = [expression(index, style.script), (Glyph("·"),)]
+            return with_below(_closed(matrix, style), joined(place if axis == "row" else place[::-1], (COMMA,)))
+        case Block():
+            blocks = tuple(tuple(expression(part, style.small) for part in row) for row in expr.rows)
+            if style.flat or tex.width((Grid(blocks),)) > WIDEST_STACK:
+                return bracketed(joined(map(listed, blocks), (Glyph(";", "punctuation"), Break(AT_TERM))), "[]")
+            return (Grid(blocks),)
+        case Norm(operand, order, explicit):
             line = bracketed(expression(operand, style), "‖‖")
-            return line if order == "2" else with_below(line, (Glyph("∞" if order == "inf" else order),))
+            bare = order == "2" and not explicit
+            return line if bare else with_below(line, (Glyph("∞" if order == "inf" else order),))
         case Fold("vector", body, ranges):
             line = expression(body, style)
             for span in reversed(ranges):
                 *line_start, close = bracketed(line)
                 line = (*line_start, _over(close, span, style))
             return line
-        case Fold(operator, body, ranges):
-            signs = joined(((_fold_sign(operator, span, style),) for span in ranges), (GAP, Break(6 * AT_FACTOR)))
+        case Fold(operator, _, ranges):
+            body, condition = body_and_filter(expr)
+            lines: list[Line] = [(_fold_sign(operator, span, style),) for span in ranges]
+            if condition is not None:
+                lines[-1] = with_below(lines[-1], _condition(condition, style.script))
+            signs = joined(lines, (GAP, Break(6 * AT_FACTOR)))
             return (*signs, GAP, Break(6 * AT_FACTOR), *_operand(body, style))
         case Conditional():
             return _conditional(expr, style)
@@ -381,11 +427,15 @@ def _fold_sign(operator: str, span: Range, style: Style) -> Scripted:
     return Scripted(Glyph(operator, "operator", size), joined(ends, (Glyph("≤", "relation"),)))
 
 
-def _conditional(expr: Conditional, style: Style) -> Line:
+def _condition(condition: Statement, style: Style) -> Line:
     # Statements and expressions hold each other.
     from proofs.writeup.mathematics.statements import statement
 
-    condition = statement(expr.condition, style.small)
+    return statement(condition, style)
+
+
+def _conditional(expr: Conditional, style: Style) -> Line:
+    condition = _condition(expr.condition, style.small)
     if (expr.then, expr.otherwise) == (ONE, ZERO):
         return (Glyph("1", "bold"), *bracketed(condition, "[]"))
     then, otherwise = expression(expr.then, style.small), expression(expr.otherwise, style.small)
@@ -408,6 +458,18 @@ def _call(call: Call, style: Style) -> Line:
             return _raised(argument, (Glyph("1/2"),), style)
         case "inv", (argument,):
             return _raised(argument, (MINUS, Glyph("1")), style)
+        case function, (matrix,) if function in NORM_MARKS:
+            return with_below(bracketed(expression(matrix, style), "‖‖"), (NORM_MARKS[function],))
+        case "norm", (vector, order):
+            return with_below(bracketed(expression(vector, style), "‖‖"), expression(order, style.script))
+        case "trace", arguments:
+            return application("tr", arguments, style)
+        case "logdet", (matrix,):
+            head = (Glyph("log", "operator"), GAP, Glyph("det", "operator"))
+            return (*head, *bracketed(expression(matrix, style)))
+        case "lambda_max" | "lambda_min" as function, (matrix,):
+            extreme = Scripted(Glyph("λ", "italic"), (Glyph(function.removeprefix("lambda_"), "upright"),))
+            return (extreme, *bracketed(expression(matrix, style)))
         case "ones" | "eye" as function, sizes:
             line: Line = (Glyph("1" if function == "ones" else "I", "bold"),)
             return with_below(line, _indices(sizes, style)) if sizes else line

@@ -69,6 +69,13 @@ class Cases:
 
 
 @dataclass(frozen=True)
+class Grid:
+    """A matrix, in square brackets."""
+
+    rows: tuple[tuple[Line, ...], ...]
+
+
+@dataclass(frozen=True)
 class Space:
     """`gap` is a space in the terminal alone, where no italics tell one factor from the next."""
 
@@ -83,7 +90,7 @@ class Break:
     lead: Line = ()
 
 
-Mark = Glyph | Scripted | Stacked | Root | Accented | Cases | Space | Break
+Mark = Glyph | Scripted | Stacked | Root | Accented | Cases | Grid | Space | Break
 Line = tuple[Mark, ...]
 
 GAP, THIN, WORD, QUAD = Space("gap"), Space("thin"), Space("word"), Space("quad")
@@ -145,7 +152,7 @@ def height(mark: Mark) -> int:
             return 1 if not large else 3 if any(isinstance(each, Scripted) for each in top + bottom) else 2
         case Root(body):
             return max(map(height, body))
-        case Cases():
+        case Cases() | Grid():
             return 3
     return 0
 

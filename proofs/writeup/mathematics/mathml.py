@@ -5,7 +5,19 @@ from __future__ import annotations
 import unicodedata
 from html import escape
 
-from proofs.writeup.mathematics.marks import Accented, Break, Cases, Glyph, Line, Mark, Root, Scripted, Space, Stacked
+from proofs.writeup.mathematics.marks import (
+    Accented,
+    Break,
+    Cases,
+    Glyph,
+    Grid,
+    Line,
+    Mark,
+    Root,
+    Scripted,
+    Space,
+    Stacked,
+)
 
 _SPACES = {"thin": "0.17em", "word": "0.33em", "quad": "1em"}
 _SIZES = ("", "", "1.9em", "2.4em")
@@ -63,6 +75,10 @@ def _element(mark: Mark, script: bool) -> str:
         case Cases(rows):
             cells = "".join(f"<mtr><mtd>{_row(value)}</mtd><mtd>{_row(when)}</mtd></mtr>" for value, when in rows)
             return f"<mrow><mo>{{</mo><mtable>{cells}</mtable></mrow>"
+        case Grid(blocks):
+            lines = ("".join(f"<mtd>{_row(block)}</mtd>" for block in row) for row in blocks)
+            table = "".join(f"<mtr>{line}</mtr>" for line in lines)
+            return f"<mrow><mo>[</mo><mtable>{table}</mtable><mo>]</mo></mrow>"
         case Space(kind) if kind in _SPACES:
             return f'<mspace width="{_SPACES[kind]}"></mspace>'
     return ""

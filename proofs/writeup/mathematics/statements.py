@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from proofs.language.build import member
 from proofs.language.errors import InputError
+from proofs.language.filters import unfiltered
 from proofs.language.syntax import (
     Comparison,
     Connective,
@@ -41,7 +42,7 @@ from proofs.writeup.mathematics.marks import (
     words,
 )
 
-RELATIONS = {"<=": "≤", ">=": "≥", "!=": "≠", "==": "="}
+RELATIONS = {"<=": "≤", ">=": "≥", "!=": "≠", "==": "=", ">>": "⪰", "<<": "⪯"}
 _BINDING = {"iff": 0, "implies": 1, "or": 2, "and": 3, "not": 4}
 
 
@@ -64,7 +65,9 @@ def body_and_ranges(node: Formula, style: Style) -> tuple[Line, Line]:
         case Declaration():
             return _declaration(node, style), ()
         case Constraint(comparison, ranges):
-            return statement(comparison, style), _binders(ranges, style)
+            comparison, condition = unfiltered(comparison) if ranges else (comparison, None)
+            kept = () if condition is None else (*words("with"), *statement(condition, style.small))
+            return statement(comparison, style), (*_binders(ranges, style), *kept)
         case Quantified("forall", binders, body) if _are_ranges(binders):
             simple = not any(isinstance(part, Quantified) for part in walk(body))
             if isinstance(body, Comparison | Predicate) or (simple and style.place != "inline"):

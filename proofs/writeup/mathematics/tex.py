@@ -11,6 +11,7 @@ from proofs.writeup.mathematics.marks import (
     Break,
     Cases,
     Glyph,
+    Grid,
     Line,
     Mark,
     Root,
@@ -101,6 +102,9 @@ def _source(mark: Mark, dialect: Dialect) -> str:
         case Cases(rows):
             lines = r" \\ ".join(f"{source(value, dialect)} & {source(when, dialect)}" for value, when in rows)
             return rf"\begin{{cases}} {lines} \end{{cases}}"
+        case Grid(blocks):
+            lines = r" \\ ".join(" & ".join(f"{{{source(block, dialect)}}}" for block in row) for row in blocks)
+            return rf"\begin{{bmatrix}} {lines} \end{{bmatrix}}"
         case Space(kind):
             return _SPACES[kind][0]
         case Break():
@@ -174,6 +178,8 @@ def _width(mark: Mark, script: bool) -> float:
             return width(body, script)
         case Cases(rows):
             return max(width(value) for value, _ in rows) + max(width(when) for _, when in rows) + 2.2
+        case Grid(blocks):
+            return sum(max(map(width, column)) + 1.0 for column in zip(*blocks, strict=True)) + 0.5
         case Space(kind):
             return _SPACES[kind][1]
         case Break():

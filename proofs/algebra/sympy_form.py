@@ -13,9 +13,10 @@ from typing import Any
 import sympy
 
 from proofs.language.build import constant_of, links, restrictions, statement_of
+from proofs.language.dimensions import Shape, entry_sizes, is_row
 from proofs.language.errors import UndecidedError
 from proofs.language.scope import Scope
-from proofs.language.shapes import Shape, comparison_shape, entry_sizes, is_row, shape_of
+from proofs.language.shapes import comparison_shape, shape_of
 from proofs.language.syntax import (
     Add,
     Call,
@@ -42,6 +43,7 @@ from proofs.language.syntax import (
     Transpose,
 )
 from proofs.language.trees import Binder, bound_name
+from proofs.meaning.notation import meaning
 
 _FUNCTIONS = {
     "abs": sympy.Abs,
@@ -156,6 +158,8 @@ class _Converter:
 
     def entry(self, expr: Expr, *at: Any) -> Any:
         """A scalar, or the entry of a vector or a matrix at indices that count from 1."""
+        if simpler := meaning(expr, self.scope):
+            return self.entry(simpler, *at)
         match expr:
             case Number(value):
                 return sympy.Rational(value.numerator, value.denominator)
@@ -222,6 +226,8 @@ class _Converter:
             case "sum":
                 indices, limits = self.coordinates(shape_of(expr.arguments[0], self.scope))
                 return _sum(self.entry(expr.arguments[0], *indices), limits)
+        if expr.function not in _FUNCTIONS:
+            raise UndecidedError(f"`{expr.function}` has no SymPy form", expr.span)
         return _FUNCTIONS[expr.function](*map(self.entry, expr.arguments))
 
     def fold(self, expr: Fold, at: Sequence[Any]) -> Any:
@@ -255,6 +261,8 @@ class _Converter:
         raise TypeError(f"{statement!r} is not a statement")
 
     def link(self, link: Comparison) -> Any:
+        if link.is_semidefinite:
+            raise UndecidedError("the semidefinite order has no SymPy form", link.span)
         at, limits = self.coordinates(comparison_shape(link, self.scope))
         sides = (self.entry(side, *at) if shape_of(side, self.scope) else self.entry(side) for side in link.operands)
         relation = _RELATIONS[link.relations[0]](*sides, evaluate=False)

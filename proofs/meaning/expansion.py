@@ -1,0 +1,74 @@
+"""A whole problem without matrix notation, as the derivations and the solver's compiler take it. Trusted."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from proofs.language.build import constant_of, transpose
+from proofs.language.dimensions import entry_sizes, is_row
+from proofs.language.scope import Scope
+from proofs.language.shapes import comparison_shape, shape_of
+from proofs.language.syntax import (
+    Add,
+    Call,
+    Constraint,
+    Declaration,
+    Definition,
+    Expr,
+    Name,
+    Node,
+    Norm,
+    Problem,
+    Subscript,
+    Transpose,
+)
+from proofs.language.trees import binders_of, map_children
+from proofs.meaning.notation import abbreviated, axes_for, entry, filled, has_function
+
+N = TypeVar("N", bound=Node)
+
+
+def expanded_problem(problem: Problem) -> Problem:
+    """`abs(x) <= u` becomes `abs(x[i]) <= u[i] for i in 1..n`, and `sum(A .* X)` a sum over `i` and `j`."""
+    scope = Scope.of(problem)
+    constraints = tuple(expanded(_entry_by_entry(each, scope), scope) for each in problem.constraints)
+    return replace(problem, objective=expanded(problem.objective, scope), constraints=constraints)
+
+
+def _entry_by_entry(constraint: Constraint, scope: Scope) -> Constraint:
+    inner, comparison = scope.declare(*constraint.ranges), constraint.comparison
+    if comparison.is_semidefinite or not any(has_function(side, inner) for side in comparison.operands):
+        return constraint
+    axes = axes_for(entry_sizes(comparison_shape(comparison, inner)), inner, *comparison.operands)
+    at = [Name(axis.index) for axis in axes]
+    sides = tuple(entry(side, at, inner.declare(*axes)) for side in comparison.operands)
+    return replace(constraint, comparison=replace(comparison, operands=sides), ranges=(*constraint.ranges, *axes))
+
+
+def expanded(node: N, scope: Scope) -> N:
+    """The tree with each abbreviation written out."""
+    tree: Any = node
+    if isinstance(node, Expr) and (simpler := abbreviated(node, scope) or _in_columns(node, scope)):
+        tree = expanded(simpler, scope)
+    elif isinstance(node, Subscript) and isinstance(node.base, Name):
+        tree = replace(node, indices=tuple(expanded(index, scope) for index in node.indices))
+    elif not isinstance(node, Declaration | Definition):
+        inner = scope.declare(*binders_of(node))
+        tree = map_children(node, lambda child: expanded(child, inner))
+    if isinstance(tree, Transpose) and isinstance(tree.operand, Transpose):
+        tree = tree.operand.operand
+    result: N = tree
+    return result
+
+
+def _in_columns(expr: Expr, scope: Scope) -> Expr | None:
+    """Without a number that stands for each entry, and without a row under `norm` or `sum`."""
+    match expr:
+        case Add(terms) if any(constant_of(term) is not None for term in terms) and (shape := shape_of(expr, scope)):
+            return Add(tuple(term if shape_of(term, scope) else filled(term, shape) for term in terms), span=expr.span)
+        case Norm(operand) if is_row(shape_of(operand, scope)):
+            return replace(expr, operand=transpose(operand))
+        case Call("sum" | "norm", [operand, *others]) if is_row(shape_of(operand, scope)):
+            return replace(expr, arguments=(transpose(operand), *others))
+    return None

@@ -1,0 +1,49 @@
+"""The eigenvalues of a symmetric matrix: exact where they are rational, and otherwise as rigorous balls."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Any
+
+from proofs.reading.arithmetic import PRECISION, Ball, Real, UnknownError
+
+ROUNDING = 1e-9
+"""By how much, relative to its largest entry, a matrix of floats may miss symmetry or a zero eigenvalue."""
+
+MAX_EXACT_ORDER = 60
+
+
+def eigenvalues(matrix: list[list[Any]]) -> list[Real] | None:
+    """From the least to the greatest, or `None` if the matrix is not symmetric."""
+    flat = [entry for row in matrix for entry in row]
+    if any(isinstance(entry, float) for entry in flat):
+        return _rounded(matrix)
+    if any(isinstance(entry, Ball) for entry in flat) or len(matrix) > MAX_EXACT_ORDER:
+        raise UnknownError("the matrix is too large, or its entries are not rational")
+    return _exact(matrix) if [list(column) for column in zip(*matrix, strict=True)] == matrix else None
+
+
+def _rounded(matrix: list[list[Any]]) -> list[Real] | None:
+    import numpy as np
+
+    array = np.array(matrix, float)
+    if not np.isfinite(slack := ROUNDING * np.abs(array).max()):
+        raise UnknownError("a number is too large")
+    if np.abs(array - array.T).max() > slack:
+        return None
+    return [0.0 if -slack <= value < 0 else value for value in np.linalg.eigvalsh(array).tolist()]
+
+
+def _exact(matrix: list[list[Any]]) -> list[Real]:
+    from flint import ctx, fmpq, fmpq_mat
+
+    exact = fmpq_mat([[fmpq(*entry.as_integer_ratio()) for entry in row] for row in matrix])
+    roots: list[Any] = []
+    for factor, times in exact.charpoly().factor()[1]:
+        if factor.degree() == 1:
+            root = -factor[0] / factor[1]
+            roots += [Fraction(int(root.p), int(root.q))] * times
+        else:
+            with ctx.workprec(PRECISION):
+                roots += [Ball(root.real) for root, _ in factor.complex_roots()] * times
+    return sorted(roots, key=float)
