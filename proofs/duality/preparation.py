@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from proofs.duality.composite.bounds import with_bounds_placed
 from proofs.duality.composite.splitting import Split, split_problem
 from proofs.duality.lagrangian import form_lagrangian
 from proofs.duality.minimisation.by_conjugate import slope_of
@@ -38,7 +39,7 @@ def split_composite_terms(problem: Problem, copied: frozenset[str] = frozenset()
     split = split_problem(problem, copied)
     if not split.pieces and all(link.tie == "=" for link in split.links):
         # A quadratic such as (x + y)^2 - x*y is convex only as a whole.
-        return split if _is_convex(split) else replace(split, problem=problem)
+        return split if _is_convex(split) else replace(split, problem=with_bounds_placed(problem, problem))
     lagrangian = form_lagrangian(split)
     owned = (variable for piece in split.pieces for variable in piece.variables)
     awkward = {each.name for each in owned if not lagrangian.multipliers or slope_of(each, lagrangian) is None}

@@ -14,6 +14,7 @@ from functools import partial
 from typing import Literal
 
 from proofs.duality.composite.advice import composition_mend, quoted, refusal
+from proofs.duality.composite.bounds import with_bounds_placed
 from proofs.duality.composite.domains import domain_in
 from proofs.duality.composite.ownership import is_shifted_variable, own_entry
 from proofs.duality.composite.places import Place
@@ -178,7 +179,7 @@ class _Splitter:
             objective=objective.split,
             constraints=(*(constraint for constraint, _ in rows), *self.added),
         )
-        split = split if self.links or self.pieces else problem
+        split = with_bounds_placed(split if self.links or self.pieces else problem, problem)
         return Split(problem, split, self.labelled(split), objective, tuple(rows), tuple(self.links))
 
     def labelled(self, split: Problem) -> tuple[Piece, ...]:

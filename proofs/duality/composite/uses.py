@@ -23,6 +23,7 @@ from proofs.language.build import ONE, ZERO, add, compare, constant_of, divide, 
 from proofs.language.syntax import (
     Add,
     Call,
+    Conditional,
     Constraint,
     Divide,
     Expr,
@@ -87,6 +88,8 @@ def degree(expr: Expr, place: Place) -> float:
         case Power(base, exponent) if (p := constant_of(exponent)) is not None and p in (0, 1, 2):
             # Even a power of 0 has the domain of its base.
             return math.inf if (own := degree(base, place)) == math.inf else int(p) * own
+        case Conditional(condition, then, otherwise) if not place.varies(condition):
+            return max(degree(then, place), degree(otherwise, place))
         case Add() | Negate() | Transpose() | Subscript() | Call("sum") | Fold("sum" | "vector"):
             return max(degree(child, place) for child in children(expr) if isinstance(child, Expr))
     return math.inf
@@ -120,6 +123,10 @@ def replace_uses(expr: Expr, visit: Callable[[Use], Expr | None], place: Place, 
             return replace(expr, left=part(left, multiply(coefficient, right)))
         case Divide(numerator, denominator) if not place.varies(denominator):
             return replace(expr, numerator=part(numerator, divide(coefficient, denominator)))
+        case Conditional(condition, then, otherwise) if not place.varies(condition):
+            then = part(then, multiply(coefficient, Conditional(condition, ONE, ZERO)))
+            otherwise = part(otherwise, multiply(coefficient, Conditional(condition, ZERO, ONE)))
+            return replace(expr, then=then, otherwise=otherwise)
     if own < math.inf:
         return expr
     if not place.shape(expr) and (moved := under_sum(expr, place.varies)):

@@ -8,6 +8,7 @@ from proofs.duality.composite.splitting import Piece
 from proofs.duality.derivatives import derivative
 from proofs.duality.lagrangian import Lagrangian
 from proofs.duality.minimisation.results import Block, Minimum
+from proofs.duality.proof_steps import total
 from proofs.duality.refusals import checked
 from proofs.duality.segments import segmented, whole
 from proofs.duality.terms import holding, of_degree
@@ -48,6 +49,8 @@ def slope_of(variable: Declaration, lagrangian: Lagrangian) -> Expr | None:
     for index, low, high in segment.box:
         context = context.within(index, low, high)
     slope = derivative(linear, segment.symbol, [index() for index, _, _ in segment.box], context)
+    if total(segment.box, slope * segment.symbol(*segment.point)) != linear:
+        return None
     tree = read_tensor(slope, segment.box[len(variable.ranges) :], environment)
     return None if any(isinstance(node, Conditional) for node in walk(tree)) else tree
 

@@ -1,0 +1,26 @@
+"""The bounds that variables are declared with, in the problem that is dualised."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from proofs.duality.composite.domains import implied_domain
+from proofs.duality.composite.places import Place
+from proofs.language.build import declared_bounds, links, statement_of
+from proofs.language.syntax import Problem
+
+
+def with_bounds_placed(split: Problem, primal: Problem) -> Problem:
+    """Each declared bound becomes a constraint of the split problem, unless the primal's functions imply it."""
+    if not any(variable.bounds for variable in primal.variables):
+        return split
+    place = Place.of(free := _without_bounds(primal))
+    place = place.assuming(*map(place.formula, implied_domain(free)))
+    rows = declared_bounds(primal.variables)
+    bounds = (replace(row, comparison=link) for row in rows for link in links(row.comparison))
+    added = [bound for bound in bounds if not place.shows(statement_of(bound))]
+    return replace(_without_bounds(split), constraints=(*split.constraints, *added))
+
+
+def _without_bounds(problem: Problem) -> Problem:
+    return replace(problem, variables=tuple(replace(variable, bounds=None) for variable in problem.variables))

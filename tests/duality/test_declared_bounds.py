@@ -1,0 +1,65 @@
+import pytest
+
+from proofs import UndecidedError, derive_dual, derive_kkt, parse_problem, to_source
+
+SVM = """
+given
+  x[i] in R^d for i in 1..n
+  y[i] in {-1, 1} for i in 1..n
+  C > 0
+variables
+  w in R^d
+  b in R
+  xi[i] >= 0 for i in 1..n
+minimize norm(w)^2/2 + C*sum(xi[i] for i in 1..n)
+subject to
+  alpha[i]: y[i]*(w'x[i] + b) >= 1 - xi[i] for i in 1..n
+"""
+LEAST_SQUARES = "given\n A in R^(m,n)\n b in R^m\nvariables\n w in R^n, w >= 0\nminimize norm(A*w - b)^2/2"
+ENTROPY = """
+variables
+  x[i] >= 0 for i in 1..n
+minimize sum(x[i]*log(x[i]) for i in 1..n)
+subject to
+  nu: sum(x[i] for i in 1..n) = 1
+"""
+FLOW = """
+given
+  s[e] in 1..n for e in 1..m
+  t[e] in 1..n for e in 1..m
+  c[e] > 0 for e in 1..m
+  b[v] in R for v in 1..n
+variables
+  x[e] >= 0 for e in 1..m
+minimize sum(c[e]*COST for e in 1..m)
+subject to
+  p[v]: sum(if(s[e] = v, x[e], 0) - if(t[e] = v, x[e], 0) for e in 1..m) = b[v] for v in 1..n
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "variables", "constraint"),
+    [
+        (SVM, ["alpha"], "0 <= alpha[i] <= C"),
+        (LEAST_SQUARES, ["u"], "A'u >= 0"),
+        (ENTROPY, ["nu"], ""),
+        (FLOW.replace("COST", "x[e]"), ["p"], "p[s[e]] - p[t[e]] + c[e] >= 0"),
+        (FLOW.replace("COST", "x[e]*log(x[e])"), ["p"], ""),
+    ],
+    ids=["svm", "least squares", "entropy", "linear flow", "entropic flow"],
+)
+def test_a_declared_bound_leaves_no_variable_in_the_dual(text, variables, constraint):
+    dual = derive_kkt(parse_problem(text)).dual.problem
+    assert [each.name for each in dual.variables] == variables
+    assert constraint in to_source(dual)
+
+
+def test_a_condition_on_data_keeps_the_convexity_of_its_branches():
+    text = (
+        "given\n a[i] in R for i in 1..n\nvariables\n x in R\nminimize x^2 + sum(if(a[i] > 0, BRANCH, 0) for i in 1..n)"
+    )
+    assert "<= if(" in to_source(derive_dual(parse_problem(text.replace("BRANCH", "abs(x - a[i])"))).problem).replace(
+        "1 - if", "if"
+    )
+    with pytest.raises(UndecidedError, match="non-convex"):
+        derive_dual(parse_problem(text.replace("BRANCH", "-abs(x - a[i])")))
