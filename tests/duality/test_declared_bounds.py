@@ -43,10 +43,11 @@ subject to
         (SVM, ["alpha"], "0 <= alpha[i] <= C"),
         (LEAST_SQUARES, ["u"], "A'u >= 0"),
         (ENTROPY, ["nu"], ""),
+        (ENTROPY.replace("x[i]*log", "-log"), ["nu"], ""),
         (FLOW.replace("COST", "x[e]"), ["p"], "p[s[e]] - p[t[e]] + c[e] >= 0"),
         (FLOW.replace("COST", "x[e]*log(x[e])"), ["p"], ""),
     ],
-    ids=["svm", "least squares", "entropy", "linear flow", "entropic flow"],
+    ids=["svm", "least squares", "entropy", "barrier", "linear flow", "entropic flow"],
 )
 def test_a_declared_bound_leaves_no_variable_in_the_dual(text, variables, constraint):
     dual = derive_kkt(parse_problem(text)).dual.problem
@@ -55,11 +56,9 @@ def test_a_declared_bound_leaves_no_variable_in_the_dual(text, variables, constr
 
 
 def test_a_condition_on_data_keeps_the_convexity_of_its_branches():
-    text = (
-        "given\n a[i] in R for i in 1..n\nvariables\n x in R\nminimize x^2 + sum(if(a[i] > 0, BRANCH, 0) for i in 1..n)"
-    )
-    assert "<= if(" in to_source(derive_dual(parse_problem(text.replace("BRANCH", "abs(x - a[i])"))).problem).replace(
-        "1 - if", "if"
-    )
+    text = "given\n a[i] in R for i in 1..n\nvariables\n x in R\n"
+    text += "minimize x^2 + sum(if(a[i] > 0, BRANCH, 0) for i in 1..n)"
+    dual = derive_dual(parse_problem(text.replace("BRANCH", "abs(x - a[i])"))).problem
+    assert "if(" in to_source(dual.constraints[0])
     with pytest.raises(UndecidedError, match="non-convex"):
         derive_dual(parse_problem(text.replace("BRANCH", "-abs(x - a[i])")))
