@@ -10,9 +10,9 @@ from typing import Any
 from numeric.arrays.data import flat, lists_of, values_of
 from numeric.arrays.scalars import Array, Values
 from numeric.conic.dorn import model_of
-from numeric.conic.interior import Status
 from numeric.conic.model import Model
-from numeric.conic.optimum import precise_optimum
+from numeric.status.optimum import optimum
+from numeric.status.results import Status
 from proofs.duality.multipliers import name_multipliers
 from proofs.language.syntax import Name, Problem
 from proofs.reading.data import check_data
@@ -28,13 +28,15 @@ class Solution:
     problem: Problem = field(repr=False)
     status: Status
     value: float
-    """Infinite unless the status is optimal."""
+    """For `unattained`, the infimum or supremum. Infinite for `infeasible` and `unbounded`."""
     variables: Mapping[str, Any]
     multipliers: Mapping[str, Any]
     residual: float
     """The largest violation of a constraint at the point, relative to the size of its terms where they exceed 1."""
     error: float
     """An estimate of the distance from `value` to the optimal value, from the multipliers."""
+    multipliers_exist: bool = True
+    """False for an optimal point at which no multipliers meet the KKT conditions."""
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -43,6 +45,8 @@ class Solution:
             "variables": dict(self.variables),
             "multipliers": dict(self.multipliers),
             "residual": self.residual,
+            "error": self.error,
+            **({} if self.multipliers_exist else {"multipliers_exist": False}),
         }
 
 
@@ -50,11 +54,10 @@ def solve(problem: Problem, data: Mapping[str, Any]) -> Solution:
     """Solve a convex problem. The data map each given to a number, nested lists or an array."""
     model = model_of(problem)
     values = values_of(check_data(problem, data), model.scope)
-    found = precise_optimum(model, values)
-    variables, multipliers = (
-        named(model, values, found.point, found.multipliers) if found.status == "optimal" else ({}, {})
-    )
-    return Solution(problem, found.status, found.value, variables, multipliers, found.residual, found.error)
+    found = optimum(model, values, thorough=True)
+    variables, multipliers = named(model, values, found.point, found.multipliers or ())
+    exist = found.multipliers is not None
+    return Solution(problem, found.status, found.value, variables, multipliers, found.residual, found.error, exist)
 
 
 def named(
@@ -65,7 +68,7 @@ def named(
     layouts = model.scope.declaring(declarations, variable=True).layouts
     prices = {
         declaration.name: array.reshape(values.shape(layouts[declaration.name].axes))
-        for declaration, array in zip(declarations, multipliers, strict=True)
+        for declaration, array in zip(declarations, multipliers, strict=bool(multipliers))
     }
     variables, prices = (
         {name: lists_of(array, layouts[name], values) for name, array in arrays.items()} for arrays in (point, prices)
@@ -79,6 +82,15 @@ def solution_blocks(solution: Solution) -> tuple[Block, ...]:
     if solution.status == "unbounded":
         way = "fall" if solution.problem.sense == "minimize" else "rise"
         return (Paragraph(f"The objective can {way} without limit while the constraints hold.", "Unbounded"),)
+    if solution.status == "unattained":
+        limit = "infimum" if solution.problem.sense == "minimize" else "supremum"
+        text = (
+            f"The {limit} is ",
+            Rounded(solution.value),
+            ", with an estimated error of ",
+            Rounded(solution.error, 1),
+        )
+        return (Paragraph((*text, ". Points come ever closer to it as they grow, and none reaches it."), "Unattained"),)
     summary = (
         *("The value is ", Rounded(solution.value), ", with an estimated error of ", Rounded(solution.error, 1)),
         *(". The largest residual of a constraint is ", Rounded(solution.residual, 1), "."),
@@ -91,6 +103,10 @@ def solution_blocks(solution: Solution) -> tuple[Block, ...]:
                 Table((header, "Value"), tuple((Name(name), listed(lists)) for name, lists in arrays.items()))
             )
             long |= any(len(list(flat(lists))) > SHOWN_ENTRIES for lists in arrays.values())
+    if not solution.multipliers_exist:
+        blocks.append(
+            Paragraph("No multiplier exists: Slater's condition fails, and the KKT conditions have no solution.")
+        )
     if long:
         blocks.append(Paragraph(("Long lists are cut short here; ", Code("--format json"), " gives every entry.")))
     return tuple(blocks)

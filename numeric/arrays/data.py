@@ -10,13 +10,14 @@ import numpy as np
 
 from numeric.arrays.scalars import Array, Values, aligner, product
 from numeric.arrays.translate import Layout, Scope
+from proofs.language.errors import InputError
 from proofs.language.syntax import Setting
-from proofs.reading.data import Instance, data_to_json
+from proofs.reading.data import TOLERANCE, Instance, check_data, data_to_json
 
 
 def values_of(instance: Instance, scope: Scope, *, exact: bool = False) -> Values:
     number, dtype = (Fraction, object) if exact else (np.float64, float)
-    values = Values({name: number(size) for name, size in instance.sizes.items()}, exact)
+    values = Values({name: number(size) for name, size in instance.sizes.items()}, exact, source=instance)
     for name, given in instance.givens.items():
         layout, lists = scope.layouts[name], instance.exact(name) if exact else given
         if layout.guards:
@@ -26,6 +27,29 @@ def values_of(instance: Instance, scope: Scope, *, exact: bool = False) -> Value
             array = np.array(lists, dtype).reshape(values.shape(layout.axes))
         values.arrays[name] = array[()]
     return values
+
+
+decimals = np.frompyfunc(lambda number: Fraction(repr(float(number))), 1, 1)
+"""Each float as the decimal that it prints as."""
+
+
+def exact_values(values: Values, scope: Scope) -> Values:
+    """The numbers that floats stand for: those that were read, or else those that a data file would hold."""
+    if values.source:
+        return values_of(values.source, scope, exact=True)
+    return Values({name: decimals(array) for name, array in values.arrays.items()}, exact=True)
+
+
+def rounding_of(values: Values, setting: Setting) -> float:
+    """The share by which data seem to have been rounded. It is 0 if they are short and meet their setting exactly."""
+    if values.source is None:
+        return 1e-12
+    try:
+        check_data(setting, {**values.source.sizes, **values.source.givens}, exact=True)
+    except InputError:
+        return 10 * TOLERANCE
+    entries = (entry for array in values.arrays.values() for entry in np.ravel(array).tolist())
+    return 0.0 if all(entry == float(f"{entry:.14g}") or entry.is_integer() for entry in entries) else 1e-14
 
 
 def lists_of(array: Any, layout: Layout, values: Values) -> Any:

@@ -12,13 +12,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache, reduce
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from proofs.language.errors import InputError
 from proofs.language.syntax import Expr
+
+if TYPE_CHECKING:
+    from proofs.reading.data import Instance
 
 Array = NDArray[Any]
 
@@ -53,6 +56,8 @@ class Values:
     condition: float = 1.0
     """The largest condition number of a matrix that has been inverted."""
     extents: dict[str, tuple[int, int]] = field(default_factory=dict)
+    source: Instance | None = None
+    """The data as they were read, if these floats stand for them."""
 
     def extent(self, axis: Axis) -> tuple[int, int]:
         """The first index on an axis, and its length."""

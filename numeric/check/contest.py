@@ -3,33 +3,33 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
+from numeric.arrays.data import data_of, exact_values, values_of
 from numeric.arrays.scalars import Scalar, Values
+from numeric.check.bounds import value_bounds
 from numeric.conic.builder import UndefinedError
 from numeric.conic.dorn import model_of
 from numeric.conic.forms import NotConvexError
 from numeric.conic.model import Model
-from numeric.conic.optimum import ACCEPTABLE, Optimum, differ, evaluated_at, second_opinion, solved
 from numeric.instances.drawing import Sampler, Spread, generator
 from numeric.instances.planting import Planter
+from numeric.status.optimum import ACCEPTABLE, guessed, solved
+from numeric.status.points import Bounds
+from numeric.status.residuals import evaluated_at
+from numeric.status.results import Optimum, differ
 from proofs.language.build import compare
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.source import to_source
 from proofs.language.syntax import Constraint, Name, Problem
-
-CLEAR_MARGIN = 1e-3
-"""A certificate with less margin than this may be an effect of rounding, on data at the very edge of feasibility."""
+from proofs.reading.data import check_data
 
 _LEVEL = "#level"
-
-Solver = Callable[[Model, Values], Optimum | None]
 
 
 @dataclass(frozen=True)
@@ -44,17 +44,19 @@ class Bout:
     """The claimed dual is not convex, and `claim` is a feasible point of it and not its optimum."""
     slacks: tuple[float, ...] = ()
     """The least room, relative to the size of the terms, in each inequality of the two problems."""
+    bounds: tuple[Bounds, Bounds] | None = None
+    """On the true value and on the claimed one, once the bout has been verified."""
 
     @property
     def finite(self) -> bool:
-        return self.claim is not None and self.truth.status == self.claim.status == "optimal"
+        return self.claim is not None and self.truth.is_finite and self.claim.is_finite
 
     @property
     def gap(self) -> float:
         """From 0 to 1: how much of the two values is a difference that their errors cannot explain."""
         truth, claim = self.truth, self.claim
         if claim is None:
-            return float(truth.status == "optimal")
+            return float(truth.is_finite)
         if self.finite:
             return (
                 abs(truth.value - claim.value) / (abs(truth.value) + abs(claim.value))
@@ -64,8 +66,7 @@ class Bout:
         # The dual of an infeasible primal is unbounded or infeasible, and which it is can depend on its form.
         if truth.value == claim.value or truth.status == claim.status == "infeasible":
             return 0.0
-        clear = all(side.margin >= CLEAR_MARGIN and side.is_tame for side in (truth, claim))
-        return float(clear)
+        return float(truth.is_tame and claim.is_tame)
 
     @property
     def refutes(self) -> bool:
@@ -73,7 +74,7 @@ class Bout:
 
 
 class Contest:
-    """The truth is the derived dual's optimal value. The primal's stands in for it, and has to agree in the end."""
+    """The truth is the derived dual's optimal value. It lies between the bounds on the primal's, by weak duality."""
 
     def __init__(self, primal: Problem, derived: Problem | None, claimed: Problem) -> None:
         self.primal, self.claimed = Model(primal), model_of(claimed)
@@ -81,18 +82,18 @@ class Contest:
         self.obstacle: NotConvexError | None = None
         """Why the claimed dual could not be solved, if that has happened."""
 
-    def bout(self, data: Values, solver: Solver = solved, *, with_slacks: bool = False) -> Bout | None:
-        """None if nothing can be learned from these data."""
+    def bout(self, data: Values, *, with_slacks: bool = False) -> Bout | None:
+        """By the solver's word alone. None if nothing can be learned from these data."""
         with np.errstate(all="ignore"):
             try:
-                truth = solver(self.primal, data)
+                truth = guessed(self.primal, data)
             except UndefinedError:
                 return None
             if truth is None:
                 return None
             own = self.as_claimed(data)
             try:
-                claim = solver(self.claimed, own)
+                claim = guessed(self.claimed, own)
             except UndefinedError:
                 return Bout(data, truth, None) if self._is_undefined(own) else None
             except NotConvexError as error:
@@ -104,25 +105,35 @@ class Contest:
             return Bout(data, truth, claim, slacks=slacks)
 
     def verified(self, bout: Bout) -> Bout | None:
-        """The bout with more digits, if independent runs on the primal and on the derived dual both bear it out."""
-        again = self.bout(bout.data, second_opinion)
-        if again is None or not again.refutes or again.finite != bout.finite:
+        """The bout with checked statuses and bounds, if these prove that the two values differ on its data."""
+        setting = self.primal.problem.setting
+        try:
+            instance = check_data(setting, data_of(bout.data, setting, self.primal.scope), exact=True)
+        except InputError:
             return None
-        derived = self._derived_optimum(bout.data)
-        if (
-            derived
-            and derived.status == "optimal"
-            and again.truth.status == "optimal"
-            and differ(derived, again.truth, 1e-5)
-        ):
+        data = values_of(instance, self.primal.scope)
+        own = self.as_claimed(data)
+        with np.errstate(all="ignore"):
+            truth = solved(self.primal, data, thorough=True)
+            claim = bout.claim if bout.claim is None or bout.attained_only else solved(self.claimed, own, thorough=True)
+            if truth is None or (claim is None and bout.claim is not None):
+                return None
+            checked = replace(bout, truth=truth, claim=claim)
+            if not checked.refutes:
+                return None
+            true = value_bounds(self.primal, data, truth, of_its_dual=True)
+            if claim is None:
+                return checked if math.isfinite(true.low) or math.isfinite(true.high) else None
+            claimed = value_bounds(self.claimed, own, claim)
+        # The dual of an infeasible primal may be infeasible too, so the claimed one has to be shown feasible.
+        feasible = float(claimed.high) < math.inf if self.claimed.sign > 0 else float(claimed.low) > -math.inf
+        if (truth.status == "infeasible" and not feasible) or not (true.is_below(claimed) or claimed.is_below(true)):
             return None
-        if derived and again.claim and not again.finite and derived.status == again.claim.status != "optimal":
-            return None
-        return again
+        return replace(checked, bounds=(true, claimed))
 
     def _derived_optimum(self, data: Values) -> Optimum | None:
         try:
-            return solved(self.derived, data) if self.derived else None
+            return guessed(self.derived, data) if self.derived else None
         except (NotConvexError, UndefinedError):
             return None
 
@@ -151,17 +162,15 @@ class Contest:
 
     def _is_undefined(self, own: Values) -> bool:
         """Whether exact arithmetic too finds the claimed dual undefined, as where it inverts a singular matrix."""
-        decimal = np.frompyfunc(lambda number: Fraction(repr(float(number))), 1, 1)
-        exact = Values({name: decimal(array) for name, array in own.arrays.items()}, exact=True)
+        exact = exact_values(own, self.claimed.scope)
         scalars = (self.claimed.objective, *(link.function for link in self.claimed.links))
         try:
-            return any(
-                np.isnan(np.asarray(part.value(exact), float)).any() for each in scalars for part in _constants(each)
-            )
-        except ZeroDivisionError:
-            return True
-        except (OverflowError, TypeError):
-            return False
+            for each in scalars:
+                for part in _constants(each):
+                    part.value(exact)
+        except ArithmeticError as error:
+            return isinstance(error, ZeroDivisionError)
+        return False
 
     @cached_property
     def _beyond(self) -> Planter:
@@ -177,7 +186,7 @@ class Contest:
             level = np.float64(truth.value + self.primal.sign * excess)
             if moved := self._beyond.plant(own.including({_LEVEL: level}), {}, np.random.default_rng(0)):
                 point = {variable.name: moved.arrays[variable.name] for variable in self.claimed.problem.variables}
-                claim = evaluated_at(self.claimed, own, point, truth.run)
+                claim = evaluated_at(self.claimed, own, point)
                 if claim.residual < 1e-12 and claim.is_tame:
                     return Bout(data, truth, claim, attained_only=True)
         return None

@@ -12,11 +12,15 @@ from numeric.check.contest import Bout, Contest
 from numeric.check.search import search
 from numeric.check.shrink import Shrinker
 from numeric.confirm.results import Side
-from numeric.conic.optimum import Optimum
 from numeric.instances.drawing import Sampler, Spread, generator
+from numeric.status.optimum import solved
+from numeric.status.points import Bounds
+from numeric.status.results import Optimum
 from proofs.language.errors import UndecidedError
 from proofs.language.syntax import Problem, Setting
 from proofs.language.trees import free_names
+
+Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -27,9 +31,13 @@ class Counterexample:
     claimed: Side
     point: Mapping[str, Any] | None = None
     """Where the claimed dual is not convex: a feasible point of it, at which it has the value in `claimed`."""
+    bounds: tuple[Interval, Interval] | None = None
+    """Verified in exact or ball arithmetic: one holds the right dual's value, and the other the claimed one's."""
 
     def to_json(self) -> dict[str, Any]:
         sides = {"primal": self.primal.to_json(), "claimed": self.claimed.to_json()}
+        for side, ends in zip(sides.values(), self.bounds or (), strict=False):
+            side["bounds"] = [end if math.isfinite(end) else None for end in ends]
         return {"data": dict(self.data), **sides, **({"point": dict(self.point)} if self.point else {})}
 
 
@@ -54,14 +62,19 @@ def seek_refutation(
     contest, random = Contest(primal, derived, claimed), generator(seed)
     sampler = Sampler(_common_setting(primal, derived, claimed), [primal, derived] if derived else [primal])
     findings = search(contest, sampler, random, suspects, progress)
-    bout = Shrinker(contest, sampler, findings.refutation).shrunk() if findings.refutation else None
+    bout = findings.refutation and (Shrinker(contest, sampler, findings.refutation).shrunk() or findings.refutation)
     if bout:
         return Evidence(_counterexample(contest, bout), findings.agreed, contest.obstacle)
     example = None
     if claimed.sense == primal.sense:
         data = findings.sample.data if findings.sample else sampler.draw(random, Spread(3, 0.0, coarse=True))
-        sides = (_side(findings.sample.truth), _side(findings.sample.claim)) if findings.sample else (_UNSOLVED,) * 2
-        example = Counterexample(data_of(data, primal.setting, contest.primal.scope), *sides)
+        pairs = ((contest.primal, data), (contest.claimed, contest.as_claimed(data)))
+        found = [
+            solved(model, own) if findings.sample and not findings.sample.attained_only else None
+            for model, own in pairs
+        ]
+        sides = [_side(each) if each else _UNSOLVED for each in found]
+        example = Counterexample(data_of(data, primal.setting, contest.primal.scope), sides[0], sides[1])
     return Evidence(example, findings.agreed, contest.obstacle)
 
 
@@ -88,4 +101,14 @@ def _counterexample(contest: Contest, bout: Bout) -> Counterexample:
     if bout.attained_only and bout.claim:
         layouts, own = contest.claimed.scope.layouts, contest.as_claimed(bout.data)
         point = {name: lists_of(array, layouts[name], own) for name, array in bout.claim.point.items()}
-    return Counterexample(data, _side(bout.truth), _side(bout.claim), point)
+    bounds = (_outward(bout.bounds[0]), _outward(bout.bounds[1])) if bout.bounds else None
+    return Counterexample(data, _side(bout.truth), _side(bout.claim), point, bounds)
+
+
+def _outward(bounds: Bounds) -> Interval:
+    """In floats that hold the exact ends between them."""
+    low, high = float(bounds.low), float(bounds.high)
+    return (
+        low if low == bounds.low else math.nextafter(low, -math.inf),
+        high if high == bounds.high else math.nextafter(high, math.inf),
+    )

@@ -13,6 +13,7 @@ import numpy as np
 
 from numeric.arrays.scalars import Values
 from numeric.check.contest import Bout, Contest
+from numeric.check.shrink import Shrinker
 from numeric.instances.drawing import Random, Sampler, Spread
 from numeric.instances.requirements import is_continuous
 
@@ -85,12 +86,17 @@ def search(
         finite += bool(bout and bout.truth.status == "optimal")
         if bout and not bout.refutes:
             findings.note(bout)
-        elif bout and _merit(bout) > _merit(findings.refutation) and contest.verified(bout):
-            findings.refutation = bout
+        elif bout and _merit(bout) > _merit(findings.refutation) and (proven := _proven(contest, sampler, bout)):
+            findings.refutation = proven
             last = done if bout.finite and bout.gap >= PLAIN_GAP else min(last, done + PATIENCE)
         if progress:
             progress(min(done, ROUNDS), ROUNDS)
     return findings
+
+
+def _proven(contest: Contest, sampler: Sampler, bout: Bout) -> Bout | None:
+    """Random floats meet an assumed equality only up to rounding, so the bout is first moved to short decimals."""
+    return contest.verified(bout) or (Shrinker(contest, sampler, bout).shrunk() if sampler.is_delicate else None)
 
 
 def _merit(bout: Bout | None) -> tuple[bool, bool, float]:

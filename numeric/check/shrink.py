@@ -14,6 +14,7 @@ from proofs.language.syntax import Declaration
 from proofs.language.trees import free_names
 
 SOLVES = 150
+MAX_VERIFIED = 8
 KEPT_GAP = 0.02
 """A step may reduce the gap between the two values, but not below this, or below a third of what it was at first."""
 
@@ -29,7 +30,7 @@ class Shrinker:
     def data(self) -> Values:
         return self.history[-1].data
 
-    def shrunk(self) -> Bout:
+    def shrunk(self) -> Bout | None:
         """The simplest instance found that stands up to being verified."""
         with np.errstate(all="ignore"):
             for _ in range(2):
@@ -38,7 +39,7 @@ class Shrinker:
                         pass
                 self._round()
             self._simplify_entries()
-        return next(filter(None, map(self.contest.verified, reversed(self.history))), self.history[0])
+        return next(filter(None, map(self.contest.verified, self.history[: -MAX_VERIFIED - 1 : -1])), None)
 
     def _round(self) -> None:
         for digits in (0.5, 1, 2, 3, 6):

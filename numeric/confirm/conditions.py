@@ -12,7 +12,8 @@ from numeric.arrays.scalars import Array, Axes, Scalar, Values, aligner
 from numeric.arrays.statements import Violation
 from numeric.arrays.translate import Scope, scope_of
 from numeric.conic.model import Model
-from numeric.conic.optimum import Optimum, optimum
+from numeric.status.optimum import optimum
+from numeric.status.results import Optimum, SolverError
 from proofs.duality.multipliers import name_multipliers
 from proofs.duality.results import Dual
 from proofs.language.build import member, statement_of
@@ -73,6 +74,8 @@ class Conditions:
     def lagrangian_point(self, data: Values) -> dict[str, Array]:
         """The variables and multipliers at a solution of the primal with its residual variables."""
         found = optimum(self._split, data)
+        if found.status != "optimal" or found.multipliers is None:
+            raise SolverError("the primal has no optimal point with multipliers")
         names = [multiplier.declaration.name for multiplier in name_multipliers(self.dual.split)]
         return {**found.point, **dict(zip(names, found.multipliers, strict=False))}
 

@@ -11,14 +11,14 @@ from proofs.language.source import to_source
 from proofs.language.syntax import Constraint, Prose
 
 Outcome = Literal["finite", "paired", "failed", "refuted"]
-"""A trial is `paired` if one side is infeasible and the other is infeasible or unbounded, as duality allows."""
+"""A trial is `paired` if the values are not both finite and equal, in a way that duality allows."""
 
 
 @dataclass(frozen=True)
 class Side:
     """How one of the two problems came out. The value is NaN where it is not known."""
 
-    status: Literal["optimal", "infeasible", "unbounded", "failed", "not solved", "undefined"]
+    status: Literal["optimal", "unattained", "infeasible", "unbounded", "failed", "not solved", "undefined"]
     value: float
 
     def to_json(self) -> dict[str, Any]:
@@ -40,7 +40,7 @@ class Trial:
     active: tuple[bool, ...] = field(default=(), repr=False)
     """For each constraint of the primal and then of the dual, whether some entry of it holds with equality."""
     remark: Prose = ()
-    """Why it failed or refutes."""
+    """Why it failed or refutes, or why the KKT conditions were not tested in it."""
 
     def to_json(self) -> dict[str, Any]:
         sides = {"primal": self.primal.to_json(), "dual": self.dual.to_json()}
@@ -77,6 +77,11 @@ class Confirmation:
     @property
     def finite_trials(self) -> int:
         return sum(trial.gap is not None and trial.outcome != "failed" for trial in self.all_trials)
+
+    @property
+    def tested_conditions(self) -> bool:
+        """Whether the KKT conditions were evaluated in some trial. That takes an optimal point with multipliers."""
+        return any(trial.kkt_residual is not None for trial in self.all_trials)
 
     @property
     def worst_gap(self) -> float | None:

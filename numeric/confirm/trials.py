@@ -17,8 +17,10 @@ from numeric.conic.builder import UndefinedError
 from numeric.conic.dorn import model_of
 from numeric.conic.forms import NotConvexError
 from numeric.conic.model import Model
-from numeric.conic.optimum import ACCEPTABLE, Optimum, SolverError, differ, evaluated_at, second_opinion, solved
 from numeric.instances.drawing import Sampler, Spread, generator
+from numeric.status.optimum import ACCEPTABLE, solved
+from numeric.status.residuals import evaluated_at
+from numeric.status.results import Optimum, SolverError, differ
 from proofs.duality.results import Dual, Kkt
 from proofs.language.build import links
 from proofs.language.errors import InputError
@@ -65,7 +67,7 @@ def run_trials(
     given = None
     if data is not None:
         check_data(pair.primal.problem, data)
-        given = pair.trial(values_of(check_data(setting, data), pair.dual.scope))
+        given = pair.trial(values_of(check_data(setting, data), pair.dual.scope), thorough=True)
     done: list[Trial] = []
     counterexample = None
     for values, trial in random_trials(pair, trials, seed):
@@ -90,7 +92,7 @@ def random_trials(pair: Pair, count: int, seed: int) -> Iterator[tuple[Values, T
             if undefined > 20 * (done + 10):
                 raise
             continue
-        finite, done = finite + (trial.outcome == "finite"), done + 1
+        finite, done = finite + (trial.outcome == "finite" and not trial.remark), done + 1
         yield values, trial
 
 
@@ -101,27 +103,20 @@ class Pair:
         self.primal, self.dual, self.conditions = Model(primal), model_of(dual), conditions
         self.dual_solved = True
 
-    def trial(self, data: Values) -> Trial:
+    def trial(self, data: Values, *, thorough: bool = False) -> Trial:
         with np.errstate(all="ignore"):
-            primal = solved(self.primal, data)
-            trial = self._compared(data, primal, self._dual_side(data, primal, solved))
-            if trial.outcome != "refuted":
-                return trial
-            # Only what a second, more exacting run also finds counts against the derivation.
-            primal = second_opinion(self.primal, data) or primal
-            trial = self._compared(data, primal, self._dual_side(data, primal, second_opinion))
-            if KKT_TOLERANCE < (trial.kkt_residual or 0) < 20 * KKT_TOLERANCE:
-                return replace(
-                    trial, outcome="failed", remark=("the solutions are too rough to test ", trial.remark[0])
-                )
-            return trial
+            primal = solved(self.primal, data, thorough=thorough)
+            trial = self._compared(data, primal, self._dual_side(data, primal, thorough))
+        if trial.outcome == "refuted" and not thorough:
+            return self.trial(data, thorough=True)
+        if KKT_TOLERANCE < (trial.kkt_residual or 0) < 20 * KKT_TOLERANCE:
+            return replace(trial, outcome="failed", remark=("the solutions are too rough to test ", trial.remark[0]))
+        return trial
 
-    def _dual_side(
-        self, data: Values, primal: Optimum | None, solver: Callable[[Model, Values], Optimum | None]
-    ) -> Optimum | None:
+    def _dual_side(self, data: Values, primal: Optimum | None, thorough: bool) -> Optimum | None:
         """A dual that is not convex has, by weak duality, the optimum that it attains at the primal's solution."""
         try:
-            return solver(self.dual, data)
+            return solved(self.dual, data, thorough=thorough)
         except NotConvexError:
             if self.conditions is None:
                 raise
@@ -132,7 +127,7 @@ class Pair:
             point = self.conditions.lagrangian_point(data)
         except SolverError:
             return None
-        found = evaluated_at(self.dual, data, point, primal.run)
+        found = evaluated_at(self.dual, data, point)
         # The value is off in first order wherever the point is not quite stationary.
         return replace(found, error=found.residual * max(1, abs(found.value)))
 
@@ -143,9 +138,9 @@ class Pair:
             return replace(trial, outcome="paired", dual=Side("not solved", math.nan))
         if primal is None or dual is None:
             return replace(trial, remark=(f"the solver failed on the {'dual' if primal else 'primal'}",))
-        statuses = {primal.status, dual.status}
-        if statuses != {"optimal"}:
-            if "infeasible" in statuses and "optimal" not in statuses:
+        if not (primal.is_finite and dual.is_finite):
+            statuses = {primal.status, dual.status}
+            if statuses in ({"infeasible"}, {"infeasible", "unbounded"}) or self._is_duality_gap(primal, dual):
                 return replace(trial, outcome="paired")
             return replace(
                 trial, outcome="refuted", remark=(f"the primal is {primal.status} and the dual is {dual.status}",)
@@ -159,10 +154,20 @@ class Pair:
         if dual.residual > KKT_TOLERANCE:
             return replace(trial, outcome="refuted", remark=("the primal's multipliers are not feasible for the dual",))
         if differ(primal, dual, ACCEPTABLE):
+            if self._is_duality_gap(primal, dual):
+                return replace(trial, outcome="paired", gap=None, active=())
             return replace(trial, outcome="refuted", remark=("the two optimal values differ",))
         return self._with_conditions(replace(trial, outcome="finite"), data, primal, dual)
 
+    def _is_duality_gap(self, primal: Optimum, dual: Optimum) -> bool:
+        """Without Slater's condition, a right dual may fall short of the primal."""
+        return primal.may_have_gap and self.primal.sign * dual.value < self.primal.sign * primal.value
+
     def _with_conditions(self, trial: Trial, data: Values, primal: Optimum, dual: Optimum) -> Trial:
+        if primal.status == "unattained":
+            return replace(trial, remark=("no point attains the primal's value",))
+        if primal.multipliers is None or dual.status == "unattained":
+            return replace(trial, remark=("no multiplier exists",))
         if self.conditions is None or not self.conditions.violations:
             return trial
         try:
@@ -183,6 +188,9 @@ def _side(found: Optimum | None) -> Side:
 
 
 def _active(model: Model, found: Optimum) -> Iterator[bool]:
+    if found.status != "optimal":
+        yield from (False for _ in model.links)
+        return
     for link, excess in zip(model.links, found.excesses, strict=True):
         # An entry outside a dependent range is exactly 0, which a solver's point never gives.
         yield bool((excess if link.live is None else np.where(excess == 0, -1, excess)).max(initial=-1) > -1e-6)
@@ -200,9 +208,6 @@ def _verdict(trials: list[Trial], given: Trial | None) -> Literal["confirmed", "
     outcomes = [trial.outcome for trial in ([given, *trials] if given else trials)]
     if "refuted" in outcomes:
         return "refuted"
-    # Opposite an unbounded side, a problem is often infeasible by an amount too small for any solver to tell.
-    failed = sum(
-        trial.outcome == "failed" and "unbounded" not in (trial.primal.status, trial.dual.status) for trial in trials
-    )
+    failed = sum(trial.outcome == "failed" for trial in trials)
     too_many_failed = failed > FAILED_SHARE * len(trials) or (given and given.outcome == "failed")
     return "undecided" if too_many_failed or "finite" not in outcomes else "confirmed"

@@ -189,16 +189,19 @@ def _cone(cone: Cone, site: _Site, scope: Scope) -> Impose:
         if kind == "nonnegative":
             for form in forms:
                 builder.put(form, builder.new_cones("nonnegative", axes, live), 0)
-        elif kind == "second-order":
+        elif kind in ("second-order", "rotated"):
+            heads = 1 + (kind == "rotated")
             shape = builder.values.shape(axes)
             groups = np.arange(math.prod(shape))
             body = [
                 Squares(
                     builder.capture(form, 0), groups.repeat(math.prod(builder.values.shape(form.axes[len(axes) :])))
                 )
-                for form in forms[1:]
+                for form in forms[heads:]
             ]
-            builder.put(forms[0], builder.bound_squares("second-order", body, axes, live), 0)
+            firsts = builder.bound_squares(kind, body, axes, live)
+            for place, form in enumerate(forms[:heads]):
+                builder.put(form, firsts + place, 0)
         else:
             firsts = builder.new_cones(kind, axes, live, len(forms), exponent)
             for place, form in enumerate(forms):

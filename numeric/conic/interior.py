@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -11,9 +12,10 @@ import numpy as np
 from numeric.arrays.scalars import Array
 from numeric.conic.builder import Cones
 from numeric.conic.program import ConeProgram
-from numeric.conic.triplets import Triplets, joined, merged
+from numeric.conic.scaling import in_units, straightened
+from numeric.conic.triplets import Triplets
 
-Status = Literal["optimal", "infeasible", "unbounded"]
+Claim = Literal["optimal", "infeasible", "unbounded"]
 
 
 @dataclass(frozen=True)
@@ -27,16 +29,26 @@ class Tuning:
 
 @dataclass(frozen=True)
 class Attempt:
-    """One run of the solver. For `infeasible`, z is a certificate; for `unbounded`, x is a ray and may lead nowhere."""
+    """One run of the solver. For `infeasible`, z is meant as a certificate; for `unbounded`, x is meant as a ray."""
 
-    status: Status
-    converged: bool
+    status: Claim
     x: Array
     z: Array
-    bound: float
+    units: Array
+    """Those in which the solver saw the variables."""
+    value: float = math.nan
+    error: float = math.inf
+    """An estimate of the distance from the value to the optimal one."""
+    size: float = 0.0
+    """Of the terms of the objective and of the dual's."""
+    bound: float = math.nan
     """The objective of the conic dual at z."""
-    slack: float
+    slack: float = math.inf
     """How far the bound may be off at points of the size of x, because z is not exactly stationary."""
+
+    @property
+    def relative_error(self) -> float:
+        return self.error / (self.size + 1e-300) if math.isfinite(self.error + self.size) else math.inf
 
 
 class _Compressed(NamedTuple):
@@ -49,64 +61,36 @@ class _Compressed(NamedTuple):
     has_canonical_format: bool = True
 
 
-def attempt(program: ConeProgram, tuning: Tuning, near: Array | None = None) -> Attempt:
-    """Solve once. With a point `near` the solution, first rescale the program so that its parts have size 1 there."""
+def attempt(program: ConeProgram, tuning: Tuning, units: Array | None = None) -> Attempt:
+    """Solve once, in these units of the variables or else as it stands."""
     height, width = len(program.offset), len(program.cost)
-    units = np.ones(width) if near is None else _units(near)
-    rows, offset, restore = _straightened(program, near)
-    hessian, cost, weight, shrink = program.hessian, program.cost, 1.0, np.ones(height)
-    if near is not None:
-        entries, largest = rows.entries * units[rows.columns], np.zeros(height)
-        np.maximum.at(largest, program.leaders[rows.rows], np.abs(entries))
-        np.maximum.at(largest, program.leaders, np.abs(offset))
-        shrink = 1 / np.where(largest > 0, largest, 1)[program.leaders]
-        rows, offset = rows._replace(entries=entries * shrink[rows.rows]), offset * shrink
-        hessian = hessian._replace(entries=hessian.entries * units[hessian.rows] * units[hessian.columns])
-        cost = cost * units
-        weight = 1 / (max(np.abs(cost).max(initial=0), np.abs(hessian.entries).max(initial=0)) or 1)
-    upper = hessian.where(hessian.rows <= hessian.columns)
+    scaled, shrink, scale = (program, np.ones(height), 1.0) if units is None else in_units(program, units)
+    units = np.ones(width) if units is None else units
+    if mixing := straightened(scaled):
+        scaled = mixing.applied(scaled)
+    upper = scaled.hessian.where(scaled.hessian.rows <= scaled.hessian.columns)
+    if not all(np.isfinite(part).all() for part in (upper.entries, scaled.cost, scaled.rows.entries, scaled.offset)):
+        return Attempt("optimal", np.full(width, np.nan), np.full(height, np.nan), units)
     solution = clarabel.DefaultSolver(
-        _compressed(upper, 2 * weight, width, width),
-        (weight * cost).tolist(),
-        _compressed(rows, -1.0, height, width),
-        offset.tolist(),
+        _compressed(upper, 2.0, width, width),
+        scaled.cost.tolist(),
+        _compressed(scaled.rows, -1.0, height, width),
+        scaled.offset.tolist(),
         [cone for cones in program.cones for cone in _clarabel_cones(cones)],
         _settings(tuning),
     ).solve()
-    x, z, said = np.array(solution.x) * units, restore(shrink * np.array(solution.z)) / weight, str(solution.status)
+    x, z, said = np.array(solution.x) * units, np.array(solution.z), str(solution.status)
+    misses = scaled.slacks(np.array(solution.x)) - np.array(solution.s)
+    gain = abs(z) @ abs(misses)
+    z = scale * shrink * (mixing.multipliers(z) if mixing else z)
     if said.endswith("Infeasible"):
-        return Attempt("infeasible" if "Primal" in said else "unbounded", "Almost" not in said, x, z, np.nan, np.inf)
+        return Attempt("infeasible" if "Primal" in said else "unbounded", x, z, units)
     curvature = program.hessian.times(x, width)
     gradient = 2 * curvature + program.cost - program.rows.transposed().times(z, width)
-    bound = program.constant - x @ curvature - program.offset @ z
-    return Attempt("optimal", said == "Solved", x, z, float(bound), float(np.abs(gradient) @ np.abs(x)))
-
-
-def _units(near: Array) -> Array:
-    """The size of each variable, where one that is all but 0 borrows from the others."""
-    sizes = np.abs(near)
-    return np.maximum(sizes, 1e-3 * np.median(sizes[sizes > 1e-7 * sizes.max()])) if sizes.any() else sizes + 1
-
-
-def _straightened(program: ConeProgram, near: Array | None) -> tuple[Triplets, Array, Any]:
-    """Turn rotated cones into second-order ones. Also returns the map that takes the new multipliers to the old."""
-    rotated = [cones.first + np.cumsum([0, *cones.sizes[:-1]]) for cones in program.cones if cones.kind == "rotated"]
-    if not rotated:
-        return program.rows, program.offset, lambda z: z
-    firsts, height = np.concatenate(rotated), len(program.offset)
-    balance: Any = 1.0
-    if near is not None:
-        there = np.abs(program.rows.times(near, height) + program.offset)
-        balance = np.sqrt(np.clip((there[firsts] + 1e-12) / (there[firsts + 1] + 1e-12), 1e-8, 1e16))
-    # x*y = ((x/b + b*y)/2)^2 - ((x/b - b*y)/2)^2 for any b, and the two squares cancel least where x/b = b*y.
-    own, other, partner = np.ones(height), np.zeros(height), np.arange(height)
-    own[firsts], other[firsts], partner[firsts] = 0.5 / balance, 0.5 / balance, firsts + 1
-    own[firsts + 1], other[firsts + 1], partner[firsts + 1] = -0.5 * balance, 0.5 * balance, firsts
-    rows = program.rows
-    heads = rows.where(other[rows.rows] != 0)
-    crossed = Triplets(partner[heads.rows], heads.columns, other[heads.rows] * heads.entries)
-    straight = merged(joined([rows._replace(entries=own[rows.rows] * rows.entries), crossed]))
-    return straight, own * program.offset + (other * program.offset)[partner], lambda z: own * z + other * z[partner]
+    value, bound = program.value(x), float(program.constant - x @ curvature - program.offset @ z)
+    slack = float(abs(gradient) @ abs(x))
+    size = float(abs(x @ curvature) + abs(program.cost) @ abs(x) + abs(program.offset) @ abs(z))
+    return Attempt("optimal", x, z, units, value, abs(value - bound) + slack + gain * scale, size, bound, slack)
 
 
 def _compressed(matrix: Triplets, factor: float, height: int, width: int) -> _Compressed:

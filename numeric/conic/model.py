@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,10 +12,12 @@ import numpy as np
 from numeric.arrays.operations import defined
 from numeric.arrays.scalars import MINUS_ONE, ONE, Array, Axes, Scalar, Values, aligner, magnitude, minus, product
 from numeric.arrays.translate import Scope, combined, scope_of
+from numeric.conic.attempts import attempts
 from numeric.conic.builder import MAX_UNKNOWNS, Builder, UndefinedError
 from numeric.conic.epigraphs import Recogniser
 from numeric.conic.forms import Form, form_of
-from numeric.conic.program import ConeProgram
+from numeric.conic.interior import Attempt, Claim
+from numeric.conic.program import ConeProgram, is_stationary, may_run_off
 from numeric.conic.triplets import Triplets, joined, merged
 from proofs.language.syntax import Constraint, Expr, Problem
 
@@ -84,8 +87,31 @@ class Compiled:
 
     def multipliers(self, z: Array) -> tuple[Array, ...]:
         """Those of the links, from those of the program's rows."""
-        padded = np.append(z, 0)
+        padded = np.append(z, np.zeros(len(self.program.offset) + 1 - len(z), z.dtype))
         return tuple(np.asarray(padded[np.maximum(rows, -1)]) for rows in self.rows)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """What a solver says, in the user's variables. `numeric.status` decides whether to believe it."""
+
+    claim: Claim
+    point: Mapping[str, Array] = field(default_factory=dict)
+    multipliers: tuple[Array, ...] = ()
+    """One array for each link."""
+    bound: float = math.nan
+    """The lower bound that the multipliers give, on the objective times the model's sign."""
+    slack: float = math.inf
+    """The Lagrangian's gradient times the point, in absolute values: how far the bound may be off."""
+    size: float = 0.0
+    """Of the terms of the objective and of the bound. A value far below this counts as 0."""
+    is_stationary: bool = False
+    """The terms of each entry of the Lagrangian's gradient cancel."""
+    may_run_off: bool = False
+    """There are signs that the point or the multipliers would grow without end if the solver went on."""
+    coefficients: float = math.inf
+    """How many the cone program has."""
+    run: Attempt | None = None
 
 
 @dataclass(frozen=True)
@@ -123,6 +149,27 @@ class Model:
     def point_at(self, compiled: Compiled, x: Array, data: Values) -> dict[str, Array]:
         """The user's variables at a point of the cone program."""
         return {name: x[columns] for name, columns in compiled.columns.items()}
+
+    def proposals(self, data: Values) -> Iterator[Proposal]:
+        """One for each attempt of the solver, for as long as more are asked for."""
+        compiled = self.compile(data)
+        program = compiled.program
+        for run in attempts(program):
+            if run.status != "optimal":
+                yield Proposal(run.status)
+            elif np.isfinite(run.error):
+                yield Proposal(
+                    "optimal",
+                    self.point_at(compiled, run.x, data),
+                    compiled.multipliers(run.z),
+                    run.bound,
+                    run.slack,
+                    run.size,
+                    is_stationary(program, run.x, run.z),
+                    may_run_off(program, run.x, run.z),
+                    len(program.rows.entries) + len(program.hessian.entries),
+                    run,
+                )
 
     def compile(self, data: Values) -> Compiled:
         builder = Builder(data.including({}))

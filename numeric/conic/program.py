@@ -1,4 +1,4 @@
-"""A cone program, and what can be read from its numbers alone: natural units, and whether a certificate is sound."""
+"""A cone program, and what can be read from its numbers alone: whether a solution is to be believed."""
 
 from __future__ import annotations
 
@@ -10,10 +10,13 @@ import numpy as np
 
 from numeric.arrays.scalars import Array
 from numeric.conic.builder import Cones
-from numeric.conic.triplets import Triplets, joined
+from numeric.conic.triplets import Triplets
 
 CERTAINTY = 1e-6
-"""A certificate has to be exact for coefficients that each differ from the true ones by at most this share."""
+"""The KKT conditions have to be exact for coefficients that each differ from the true ones by at most this share."""
+
+NOISES = (1e-10, 1e-7)
+"""Entries below these shares of the largest may be a solver's way to write 0."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,20 @@ class ConeProgram:
 
     def value(self, x: Array) -> float:
         return float(x @ self.hessian.times(x, len(x)) + self.cost @ x + self.constant)
+
+    def slacks(self, x: Array) -> Array:
+        return self.rows.times(x, len(self.offset)) + self.offset
+
+    def firsts(self, kind: str) -> Array:
+        """The first row of each curved cone of this kind."""
+        return self._firsts.get(kind, np.zeros(0, int))
+
+    @cached_property
+    def _firsts(self) -> dict[str, Array]:
+        found: dict[str, list[Array]] = {}
+        for cones in self.cones:
+            found.setdefault(cones.kind, []).append(cones.first + np.cumsum([0, *cones.sizes[:-1]]))
+        return {kind: np.concatenate(parts) for kind, parts in found.items()}
 
     def of_kind(self, kind: str) -> Array:
         """For each row, whether its cone is of this kind."""
@@ -46,63 +63,40 @@ class ConeProgram:
         return leaders
 
 
-def natural_sizes(program: ConeProgram) -> Array:
-    """Sizes of the variables at which the terms of each row, and of the objective, are most alike (Curtis and Reid)."""
-    height, width = len(program.offset), len(program.cost)
-    diagonal = program.hessian.where(program.hessian.rows == program.hessian.columns)
-    linear = [
-        program.rows._replace(rows=program.leaders[program.rows.rows]),
-        Triplets(program.leaders, np.full(height, width), program.offset),
-        Triplets(np.full(width, height), np.arange(width), program.cost),
-    ]
-    terms = joined([*linear, diagonal._replace(rows=np.full(len(diagonal.rows), height))])
-    degrees = np.where(np.arange(len(terms.rows)) < sum(len(part.rows) for part in linear), 1, 2)[terms.entries != 0]
-    rows, columns, entries = terms.where(terms.entries != 0)
-    logs, sizes = np.log(np.abs(entries)), np.zeros(width + 1)
-    row_counts, column_counts = np.bincount(rows).clip(1), np.bincount(columns, degrees**2, width + 1).clip(1)
-    for _ in range(30):
-        misfit = logs + degrees * sizes[columns]
-        misfit -= (np.bincount(rows, misfit) / row_counts)[rows]
-        sizes -= np.bincount(columns, degrees * misfit, width + 1) / column_counts
-        sizes -= sizes[width]
-    return np.exp(sizes[:width])
+def is_stationary(program: ConeProgram, x: Array, z: Array) -> bool:
+    """Whether the terms of each entry of the Lagrangian's gradient cancel, once multipliers that are noise are cleared.
 
-
-def infeasibility_margin(program: ConeProgram, z: Array) -> float:
-    """The rows, weighted by z, should add up to a negative constant. This is its size, as a share of its terms."""
-    width = len(program.cost)
-    z = _without_noise(program.rows.transposed(), z, np.ones(width, bool), np.ones(width, bool))
-    return _share_below_zero(program.offset * z)
-
-
-def descent_margin(program: ConeProgram, ray: Array) -> float:
-    """The objective should fall linearly along a ray that no linear row blocks. This is the slope, as such a share."""
-    height, width = len(program.offset), len(program.cost)
-    checks = joined([program.rows, program.hessian._replace(rows=program.hessian.rows + height)])
-    zero = np.concatenate([program.of_kind("zero"), np.ones(width, bool)])
-    ray = _without_noise(
-        checks, ray, zero | np.concatenate([program.of_kind("nonnegative"), np.zeros(width, bool)]), zero
-    )
-    return _share_below_zero(program.cost * ray)
-
-
-def _share_below_zero(terms: Array) -> float:
-    return float(-terms.sum() / np.abs(terms).sum()) if terms.any() else 0.0
-
-
-def _without_noise(checks: Triplets, vector: Array, not_negative: Array, not_positive: Array) -> Array:
-    """Clear the entries of the vector that take part in a failing check, until none fails.
-
-    A check passes if its terms cancel, however small they are, so the outcome does not depend on any units.
+    So the answer does not depend on any units, and a slope of 1e-9 that nothing balances is seen. A variable in which
+    the objective curves needs no balance.
     """
-    vector, count = vector.copy(), len(not_negative)
+    width, (rows, columns, entries) = len(x), program.rows
+    flat = np.ones(width, bool)
+    flat[program.hessian.rows] = False
+    largest = np.zeros(len(z))
+    np.maximum.at(largest, program.leaders, abs(z))
+    noise = largest[program.leaders] < max(NOISES[-1] * largest.max(initial=0), 1e-9 * (not program.cost.any()))
     while True:
-        terms = checks.entries * vector[checks.columns]
-        totals, allowed = (
-            np.bincount(checks.rows, terms, count),
-            CERTAINTY * np.bincount(checks.rows, abs(terms), count),
-        )
-        failing = (not_negative & (totals < -allowed)) | (not_positive & (totals > allowed))
+        terms = entries * z[rows]
+        misses = abs(program.cost - np.bincount(columns, terms, width))
+        failing = flat & ~(misses <= CERTAINTY * (abs(program.cost) + np.bincount(columns, abs(terms), width)))
         if not failing.any():
-            return vector
-        vector[checks.columns[failing[checks.rows] & (terms * totals[checks.rows] > 0)]] = 0
+            return True
+        blamed = rows[failing[columns] & (terms != 0) & (noise[rows] | (abs(z[rows]) < 1e-9))]
+        if not len(blamed):
+            return False
+        z = np.where(np.isin(program.leaders, program.leaders[blamed]), 0, z)
+
+
+def may_run_off(program: ConeProgram, x: Array, z: Array) -> bool:
+    """Whether a solution bears a mark of a point or multipliers that go to infinity, which takes a curved cone.
+
+    The marks are a row that is all but 0 beside the others of its cone, and terms far larger than the objective's.
+    """
+    curved = ~(program.of_kind("zero") | program.of_kind("nonnegative"))
+    if not curved.any():
+        return False
+    s, at = abs(program.slacks(x)), program.firsts("exponential")
+    heads = np.concatenate([program.firsts("rotated"), program.firsts("power"), at + 1])
+    greater, lesser = np.maximum(s[heads], s[heads + 1]), np.minimum(s[heads], s[heads + 1])
+    objective = abs(program.cost) @ abs(x) + abs(x @ program.hessian.times(x, len(x)))
+    return bool((lesser < 1e-6 * greater).any() or s[curved] @ abs(z[curved]) > 1e3 * objective + 1e-7)

@@ -2,41 +2,59 @@
 
 from __future__ import annotations
 
-from itertools import chain
+from fractions import Fraction
+from itertools import chain, islice
 from typing import Literal
 
 import numpy as np
 from flint import fmpq, fmpq_mat
 
 from numeric.arrays.scalars import Array
+from numeric.conic.attempts import attempts
 from numeric.conic.builder import Cones
-from numeric.conic.interior import Attempt, Tuning, attempt
+from numeric.conic.interior import Attempt
 from numeric.conic.program import ConeProgram
 from numeric.conic.triplets import Triplets, merged
 from numeric.exact.optimum import Point, Program, mended, on_face, shortened
 from numeric.exact.ticks import Tick
+from numeric.status.programs import CONSTANT, Affine, ExactProgram, linear_part
 from proofs.language.errors import UndecidedError
-from proofs.language.linear import Sparse, too_large
+from proofs.language.linear import Sparse, completed_squares, fraction, rational, too_large
 
 DIGITS = 9
 CUTS = 4
 MAX_DENSE_HESSIAN = 400
 
 
-def decide(program: Program, run: Attempt | None, tick: Tick) -> Point | Literal["infeasible", "unbounded"]:
-    """`run` is a solver's answer, which is only a hint."""
-    if not _is_semidefinite(program.hessian):
+Solution = tuple[list[Fraction], list[Fraction]]
+"""The variables, and the multipliers of the rows."""
+
+
+def decide(given: ExactProgram, run: Attempt | None, tick: Tick) -> Solution | Literal["infeasible", "unbounded"]:
+    """For a polyhedral program in rationals. `run` is a solver's answer, which is only a hint."""
+    if not is_semidefinite(given):
         raise UndecidedError(
             "with its numbers read exactly, the objective is not convex: a matrix is semidefinite only up to rounding",
             mend="Solve it without --exact.",
         )
-    if run and run.status == "optimal" and (point := _from_run(program, run, tick)):
-        return point
-    if _has_descent(_farkas(program), tick):
+    program = Program(
+        [_sparse(given.hessian.get(k, {}), 2) for k in range(given.width)],
+        [rational(given.cost.get(k, 0)) for k in range(given.width)],
+        [_sparse(linear_part(row), -1) for row in given.rows],
+        [rational(row.get(CONSTANT, 0)) for row in given.rows],
+        frozenset(k for k, each in enumerate(given.memberships) if each.kind == "zero"),
+    )
+    point = _from_run(program, run, tick) if run and run.status == "optimal" else None
+    if point is None and _has_descent(_farkas(program), tick):
         return "infeasible"
-    if _has_descent(_recession(program), tick):
+    if point is None and _has_descent(_recession(program), tick):
         return "unbounded"
-    return _optimum(program, tick)
+    point = point or _optimum(program, tick)
+    return list(map(fraction, point.x)), list(map(fraction, point.z))
+
+
+def _sparse(row: Affine, factor: int) -> Sparse:
+    return {k: factor * rational(entry) for k, entry in row.items()}
 
 
 def _farkas(program: Program) -> Program:
@@ -74,11 +92,10 @@ def _optimum(program: Program, tick: Tick) -> Point:
         np.array([float(entry) for entry in program.limits]),
         tuple(Cones("zero" if k in program.equalities else "nonnegative", k, [1]) for k in range(len(program.rows))),
     )
-    with np.errstate(all="ignore"):
-        run = attempt(rounded, Tuning())
-    if (point := _from_run(program, run, tick)) is None:
-        raise UndecidedError("no exact solution was found near the solver's", mend="Solve it without --exact.")
-    return point
+    for run in islice(attempts(rounded), 1, 4):
+        if point := _from_run(program, run, tick):
+            return point
+    raise UndecidedError("no exact solution was found near the solver's", mend="Solve it without --exact.")
 
 
 def _triplets(rows: list[Sparse], factor: float) -> Triplets:
@@ -108,14 +125,18 @@ def _without_noise(values: Array) -> list[float]:
     return list(np.where(np.abs(values) > 1e-13 * np.abs(values).max(initial=0), values, 0.0).tolist())
 
 
-def _is_semidefinite(matrix: list[Sparse]) -> bool:
-    """By diagonal dominance, or else by the signs of the characteristic polynomial, whose roots are real."""
-    if all(2 * row.get(k, 0) >= sum(map(abs, row.values())) for k, row in enumerate(matrix)):
+def is_semidefinite(program: ExactProgram) -> bool:
+    """Of its Hessian: by diagonal dominance, or by the signs of the characteristic polynomial, whose roots are real."""
+    matrix = program.hessian
+    if all(2 * row.get(k, 0) >= sum(map(abs, row.values())) for k, row in matrix.items()):
         return True
-    if any(row.get(k, 0) < 0 for k, row in enumerate(matrix)):
+    if any(row.get(k, 0) < 0 for k, row in matrix.items()):
         return False
-    coupled = [k for k, row in enumerate(matrix) if row.keys() - {k}]
+    coupled = [k for k, row in matrix.items() if row.keys() - {k}]
     if len(coupled) > MAX_DENSE_HESSIAN:
         raise too_large(f"{len(coupled):,} coupled variables", f"{MAX_DENSE_HESSIAN}")
-    negated = fmpq_mat([[-matrix[j].get(k, 0) for k in coupled] for j in coupled])
+    block = [[matrix[j].get(k, 0) for k in coupled] for j in coupled]
+    if not program.is_rational:
+        return completed_squares(block) is not None
+    negated = fmpq_mat([[-rational(entry) for entry in row] for row in block])
     return all(coefficient >= 0 for coefficient in negated.charpoly().coeffs())

@@ -8,20 +8,20 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from flint import fmpq
+import numpy as np
 
-from numeric.arrays.data import flat
-from numeric.conic.exact import QuadraticProgram, quadratic_program
-from numeric.conic.optimum import SolverError
-from numeric.conic.triplets import Triplets, merged
+from numeric.arrays.data import flat, values_of
+from numeric.conic.attempts import best_attempt
+from numeric.conic.model import Compiled, Model
 from numeric.exact.display import ratio_text, shown
-from numeric.exact.optimum import Point, Program
 from numeric.exact.outcome import decide
 from numeric.exact.ticks import Progress, ticker
-from numeric.solve import SHOWN_ENTRIES, Solution, solution_blocks
+from numeric.solve import SHOWN_ENTRIES, Solution, named, solution_blocks
+from numeric.status.programs import exact_program
 from proofs.language.errors import InputError, UndecidedError
-from proofs.language.linear import Sparse, fraction, rational
+from proofs.language.source import to_source
 from proofs.language.syntax import Name, Problem
+from proofs.reading.data import check_data
 from proofs.reading.evaluation import entrywise
 from proofs.writeup.document import Block, Code, Paragraph, Rounded, Table, Text
 
@@ -50,20 +50,24 @@ def solve_exactly(problem: Problem, data: Mapping[str, Any], progress: Progress 
         raise InputError(
             f"--exact takes at most {MAX_NUMBERS:,} numbers, and the data have {size:,}", mend="Leave out --exact."
         )
-    compiled = quadratic_program(problem, data)
-    program = _program(compiled)
-    try:
-        run = compiled.approximate()
-    except SolverError:
-        run = None
-    found = decide(program, run, ticker(progress))
-    sign = 1 if problem.sense == "minimize" else -1
-    if not isinstance(found, Point):
-        limit = sign * (math.inf if found == "infeasible" else -math.inf)
+    model, instance = Model(problem), check_data(problem, data)
+    with np.errstate(all="ignore"):
+        approximate = model.compile(values_of(instance, model.scope))
+    _require_polyhedral(approximate)
+    values = values_of(instance, model.scope, exact=True)
+    compiled = model.compile(values)
+    program = exact_program(compiled.program)
+    if not program.is_rational:
+        raise UndecidedError("an exact solution needs rational coefficients", mend="Solve it without --exact.")
+    found = decide(program, best_attempt(program.rounded), ticker(progress))
+    if isinstance(found, str):
+        limit = model.sign * (math.inf if found == "infeasible" else -math.inf)
         return ExactSolution(Solution(problem, found, limit, {}, {}, 0.0, 0.0), None, {}, {})
-    value, variables, multipliers = compiled.read(list(map(fraction, found.x)), list(map(fraction, found.z)))
-    if sign * value != fraction(program.value(found.x)) + compiled.constant:
+    point = model.point_at(compiled, np.array(found[0], object), values)
+    value = Fraction(model.objective.value(values.including(point)))
+    if model.sign * value != program.value(found[0]):
         raise UndecidedError("the objective as it is written does not have the value of the rational solution")
+    variables, multipliers = named(model, values, point, compiled.multipliers(np.array(found[1], object)))
     rounded = Solution(problem, "optimal", float(value), _each(float, variables), _each(float, multipliers), 0.0, 0.0)
     return ExactSolution(rounded, value, _each(Fraction, variables), _each(Fraction, multipliers))
 
@@ -76,23 +80,16 @@ def _each(convert: Callable[[Any], Any], arrays: Mapping[str, Any]) -> dict[str,
     return {name: entrywise(convert, lists) for name, lists in arrays.items()}
 
 
-def _program(compiled: QuadraticProgram) -> Program:
-    def exact(entry: Any) -> fmpq:
-        return rational(entry if isinstance(entry, Fraction) else int(entry))
-
-    def rows(matrix: Triplets, height: int) -> list[Sparse]:
-        result: list[Sparse] = [{} for _ in range(height)]
-        for row, column, entry in zip(*merged(matrix), strict=True):
-            result[row][int(column)] = exact(entry)
-        return result
-
-    return Program(
-        rows(compiled.P, len(compiled.q)),
-        list(map(exact, compiled.q)),
-        rows(compiled.A, len(compiled.b)),
-        list(map(exact, compiled.b)),
-        frozenset(compiled.equality.nonzero()[0].tolist()),
-    )
+def _require_polyhedral(compiled: Compiled) -> None:
+    """Absolute values, maxima, and the 1- and maximum norms count as linear, since they need no other cone."""
+    for term in compiled.curved:
+        what = f"`{to_source(term)}`" if term else "a term"
+        raise UndecidedError(
+            f"an exact solution needs linear constraints and a linear or quadratic objective, "
+            f"and {what} rules that out",
+            term.span if term else None,
+            "Solve it without --exact.",
+        )
 
 
 def exact_solution_blocks(solution: ExactSolution) -> tuple[Block, ...]:

@@ -85,6 +85,11 @@ class Sampler:
     def _planter(self) -> Planter:
         return Planter(self.setting, self.problems)
 
+    @property
+    def is_delicate(self) -> bool:
+        """Whether rounding can take data out of the setting, as it can with an equality or a singular matrix."""
+        return any(link.relation == "=" for link in self.links) or any(given.matrix for given in self.setting.givens)
+
     def admits(self, data: Values) -> bool:
         """Whether the bounds and assumptions hold, up to rounding in the equalities."""
         return _all_met(self.links, data)

@@ -129,7 +129,9 @@ def test_an_eliminated_multiplier_over_a_triangle_is_recovered_from_the_dual():
 
 def test_conditions_that_no_multiplier_meets_are_not_refuted_where_slaters_condition_fails():
     problem = parse_problem("variables\nx in R\nminimize x\nsubject to\nx^2 <= 0")
-    assert confirm(derive_kkt(problem), 1).verdict == "undecided"
+    confirmation = confirm(derive_kkt(problem), 1)
+    assert (confirmation.verdict, confirmation.tested_conditions) == ("confirmed", False)
+    assert "no multiplier exists" in text_of(confirmation)
 
 
 def test_infeasible_and_unbounded_sides_are_paired_but_confirm_nothing():
@@ -142,7 +144,7 @@ def test_infeasible_and_unbounded_sides_are_paired_but_confirm_nothing():
 def test_a_solver_failure_is_not_a_pass(monkeypatch):
     calls = iter(range(100))
     solved = trials.solved
-    monkeypatch.setattr(trials, "solved", lambda model, data: solved(model, data) if next(calls) % 3 else None)
+    monkeypatch.setattr(trials, "solved", lambda model, data, **_: solved(model, data) if next(calls) % 3 else None)
     confirmation = confirm(kkt_of("ridge"), 6)
     assert (confirmation.verdict, confirmation.finite_trials) == ("undecided", 2)
 

@@ -89,7 +89,6 @@ def test_families_come_back_with_the_first_index_outermost_and_ragged_where_rang
         ("minimize x", ["x >= 10^12"], "optimal"),
         ("minimize x^2/10^12 - x", [], "optimal"),
         ("minimize (x - 10^9)^2 + abs(x)", [], "optimal"),
-        ("minimize exp(x)", [], "optimal"),
     ],
 )
 def test_infeasible_unbounded_and_merely_large_are_told_apart(objective, constraints, status):

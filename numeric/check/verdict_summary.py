@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from numeric.check.refutation import Counterexample
 from numeric.check.verdict import Check
-from numeric.confirm.blocks import side_text
+from numeric.confirm.trial_summary import side_text
 from numeric.solve import listed
 from proofs.language.syntax import Name
 from proofs.writeup.citations import cited_blocks
@@ -62,6 +62,8 @@ def _refutation(check: Check, example: Counterexample) -> Iterator[Block]:
         (claimed, side_text(example.claimed, digits)),
     )
     yield Table((), (*rows, *values), "A counterexample.")
+    if example.bounds:
+        yield Paragraph("Bounds in exact or ball arithmetic show that the two values differ.")
     if example.data:
         yield Paragraph("As a data file, it is")
         yield Verbatim(json.dumps(example.data))

@@ -30,8 +30,10 @@ def confirmation_blocks(confirmation: Confirmation) -> tuple[Block, ...]:
     return tuple(blocks)
 
 
-def side_text(side: Side, digits: int = 10) -> Inline:
-    return Rounded(side.value, digits) if side.status == "optimal" else side.status
+def side_text(side: Side, digits: int = 10) -> tuple[Inline, ...]:
+    if side.status == "unattained":
+        return Rounded(side.value, digits), ", unattained"
+    return (Rounded(side.value, digits) if side.status == "optimal" else side.status,)
 
 
 def _summary(confirmation: Confirmation) -> Iterator[Inline]:
@@ -41,9 +43,9 @@ def _summary(confirmation: Confirmation) -> Iterator[Inline]:
         yield from (
             *refuting.remark,
             " (primal: ",
-            side_text(refuting.primal),
+            *side_text(refuting.primal),
             ", dual: ",
-            side_text(refuting.dual),
+            *side_text(refuting.dual),
             ").",
         )
         yield " The first random data that refute are below." if confirmation.counterexample is not None else ""
@@ -58,6 +60,9 @@ def _summary(confirmation: Confirmation) -> Iterator[Inline]:
         yield f", and their values agree in {which} with a finite optimum."
     else:
         yield ", but no trial had a finite optimum."
+    if untested := [trial for trial in trials if trial.outcome == "finite" and trial.remark]:
+        yield f" The KKT conditions were not tested in {len(untested)} of them; in the first, "
+        yield from (*untested[0].remark, ".")
     if failed := [trial for trial in trials if trial.outcome == "failed"]:
         yield f" {len(failed)} of {len(trials)} trials showed nothing and count for nothing; in the first, "
         yield from (*failed[0].remark, ".")

@@ -1,0 +1,128 @@
+"""Facial reduction, which removes the two ways in which a cone program can defeat a solver.
+
+If every feasible point lies on a face of a cone, as with `(t - 1)^2 <= 0`, the cone is replaced by that face. If points
+can run off along a cone at no cost, as with `minimize 1/x`, it is replaced by the limit that they approach. Each step
+rests on a direction that is checked exactly, and keeps the optimal value.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from numeric.status.points import FeasiblePoint, feasible_point
+from numeric.status.programs import CONSTANT, ExactProgram, Membership, combination, equation, inequality, value_at
+from proofs.reading.arithmetic import Ball, reciprocal
+
+
+@dataclass(frozen=True)
+class Edge:
+    """Linear constraints that stand for a cone. Unless the `witnesses` are 0, they can bind where it cannot.
+
+    For `1/x <= t` in the limit of large x, the constraint is `t >= 0` and the witness is the numerator 1.
+    """
+
+    constraints: tuple[Membership, ...]
+    witnesses: tuple[dict[int, Any], ...]
+
+
+Replacement = tuple[Sequence[Membership], Edge | None]
+
+
+@dataclass(frozen=True)
+class Reduced:
+    program: ExactProgram
+    edges: tuple[Edge, ...] = ()
+
+    def without(self, edges: Sequence[Edge]) -> ExactProgram:
+        dropped = {each for edge in edges for each in edge.constraints}
+        return self.program.subject_to(each for each in self.program.memberships if each not in dropped)
+
+    def _replacing(self, replacement: Callable[[int, Membership], Replacement | None]) -> Reduced | None:
+        memberships: list[Membership] = []
+        edges, changed = list(self.edges), False
+        for first, each in self.program.numbered():
+            found = None if each.is_linear else replacement(first, each)
+            plain, edge = found or ((each,), None)
+            memberships += (*plain, *(edge.constraints if edge else ()))
+            edges += [edge] if edge else []
+            changed |= found is not None
+        return Reduced(self.program.subject_to(memberships), tuple(edges)) if changed else None
+
+    def on_faces(self) -> Reduced | None:
+        """The same feasible points in smaller cones, if some weighted sum of the rows is at most 0 on all of them."""
+        z = _free_direction(self.program.weightings)
+        return z and self._replacing(lambda first, each: _face(each, z.x[first : first + len(each.rows)]))
+
+    def in_the_limit(self, start: FeasiblePoint) -> Reduced | None:
+        """The closure of the points from which a direction that costs nothing leads into the cones."""
+        direction = _free_direction(self.program.recession)
+        if direction is None:
+            return None
+        steps = [value_at(row, direction.x) for row in self.program.recession.rows]
+        return self._replacing(lambda first, each: _limit(each, steps[first : first + len(each.rows)], start))
+
+
+def _free_direction(cone: ExactProgram) -> FeasiblePoint | None:
+    """A point of a cone that has no positive cost, and is not at the apex of every curved part."""
+    curved = [each for each in cone.memberships if not each.is_linear]
+    size = combination(*((1, each.size()) for each in curved))
+    if not size:
+        return None
+    extra = (inequality(combination((-1, cone.cost))), equation(size | {CONSTANT: -len(curved)}))
+    return feasible_point(cone.subject_to((*cone.memberships, *extra)), 2)
+
+
+def _face(cone: Membership, z: Sequence[Any]) -> Replacement | None:
+    """The part of a cone that is orthogonal to z, which lies in its dual."""
+    dual = cone.dual(0)
+    if dual is None or not any(z) or any(isinstance(entry, Ball) for entry in z):
+        return None
+    if dual.holds_strictly([value_at(row, z) for row in dual.rows]):
+        return tuple(map(equation, cone.rows)), None
+    if cone.kind == "exponential":
+        if z[0]:
+            return None
+        x, y, top = cone.rows
+        below = inequality(combination((-1, x)))
+        return (inequality(y), inequality(top)), Edge((equation(y), below) if z[2] else (below,), (top,))
+    if any(z[2:]):
+        if cone.kind == "power":
+            return None
+        cone, z = _sheared(cone, [-entry * reciprocal(2 * z[0]) for entry in z[2:]]), (1, 0)
+    heads, body = tuple(map(inequality, cone.rows[:2])), tuple(map(equation, cone.rows[2:]))
+    return heads, Edge(body, (cone.rows[1 if z[0] else 0],))
+
+
+def _limit(cone: Membership, step: Sequence[Any], start: FeasiblePoint) -> Replacement | None:
+    """What a cone asks of a point that then moves without end by `step`, which lies in the cone.
+
+    The rows that remain have to be positive at some feasible point, or their limits could not be approached.
+    """
+    if not any(step) or any(isinstance(entry, Ball) for entry in step):
+        return None
+    if cone.holds_strictly(step):
+        return (), None
+    if cone.kind == "exponential":
+        _, y, top = cone.rows
+        if step[1]:
+            return None
+        found: Replacement = ((inequality(y),), None if step[2] else Edge((inequality(top),), (y,)))
+        kept = y
+    else:
+        if any(step[2:]):
+            if cone.kind == "power":
+                return None
+            cone, step = _sheared(cone, [entry * reciprocal(step[1]) for entry in step[2:]]), (0, 1)
+        kept = cone.rows[1 if step[0] else 0]
+        found = (), Edge((inequality(kept),), cone.rows[2:])
+    return found if inequality(kept).holds_strictly([value_at(kept, start.x)]) else None
+
+
+def _sheared(cone: Membership, centre: Sequence[Any]) -> Membership:
+    """The same rotated cone `a*b >= |r|^2`, written with `r - centre*b`, so that its first head is a tangent plane."""
+    a, b, *body = cone.rows
+    pairs = list(zip(centre, body, strict=True))
+    tangent = combination((1, a), (sum(c * c for c in centre), b), *((-2 * c, row) for c, row in pairs))
+    return replace(cone, rows=(tangent, b, *(combination((1, row), (-c, b)) for c, row in pairs)))

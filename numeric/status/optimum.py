@@ -1,0 +1,226 @@
+"""Solve a model on some data, and give a status only once it has been checked.
+
+A point with multipliers is enough for `optimal` if the KKT conditions hold term by term, and nothing suggests that the
+point or the multipliers are running off. Every other case is decided by exact certificates, or not at all.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from numeric.arrays.data import exact_values, rounding_of
+from numeric.arrays.scalars import Values
+from numeric.conic.forms import NotConvexError
+from numeric.conic.model import Model, Proposal
+from numeric.status.residuals import evaluated_at, is_feasible, measured
+from numeric.status.results import Optimum, SolverError, Status
+
+if TYPE_CHECKING:
+    from numeric.status.certificates import Certifier, Finding
+
+ACCURATE = 1e-8
+"""The residual and relative error at which no further attempt is made."""
+
+ACCEPTABLE = 1e-6
+"""The largest residual and relative error of an answer."""
+
+ALWAYS_CERTIFIED = 1500
+"""A thorough search seeks exact certificates for a program with at most this many coefficients, doubt or none."""
+
+PATIENCE = 3
+"""How many more points are asked for, when an accurate one leaves a doubt."""
+
+
+def optimum(model: Model, data: Values, *, thorough: bool = False) -> Optimum:
+    """Raises `SolverError` where no status is shown. `thorough` is for data that may be in any units, or degenerate."""
+    with np.errstate(all="ignore"):
+        return _Search(model, data, thorough).checked()
+
+
+def solved(model: Model, data: Values, *, thorough: bool = False) -> Optimum | None:
+    """The optimum, or None if no status is shown."""
+    try:
+        return optimum(model, data, thorough=thorough)
+    except SolverError:
+        return None
+
+
+def guessed(model: Model, data: Values) -> Optimum | None:
+    """The solver's word, unchecked. It is quick, and good only for choosing where to look."""
+    with np.errstate(all="ignore"):
+        for proposal, _ in zip(model.proposals(data), range(4), strict=False):
+            if proposal.claim != "optimal":
+                return _infinite(model, proposal.claim)
+            if (found := measured(model, data, proposal)).flaw(1) <= ACCEPTABLE:
+                return found
+    return None
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    proposal: Proposal
+    found: Optimum
+    unit: float
+    """The size below which the value counts as 0."""
+    is_clean: bool
+    """The KKT conditions hold term by term."""
+
+    @property
+    def flaw(self) -> float:
+        return self.found.flaw(self.unit)
+
+    @property
+    def is_acceptable(self) -> bool:
+        return self.flaw <= ACCEPTABLE
+
+    @property
+    def rank(self) -> tuple[bool, float, float]:
+        return not (self.is_clean and self.is_acceptable), min(self.flaw, 1), self.found.flaw(1)
+
+
+@dataclass
+class _Search:
+    model: Model
+    data: Values
+    thorough: bool
+
+    def checked(self) -> Optimum:
+        best, patience, tested = None, PATIENCE, set()
+        for proposal in self.model.proposals(self.data):
+            if proposal.claim == "optimal":
+                candidate = self._candidate(proposal)
+                best = candidate if best is None or candidate.rank < best.rank else best
+                patience -= best.flaw <= ACCURATE
+                if best.flaw <= ACCURATE and (best.is_clean or patience < 0):
+                    break
+            elif proposal.claim not in tested and not (best and best.is_acceptable):
+                tested.add(proposal.claim)
+                if self.certifier and (finding := self.certifier.bearing_out(proposal.claim)):
+                    return self._without_optimum(finding)
+        if best and best.is_clean and best.is_acceptable and not self._needs_certificates(best):
+            return best.found
+        return self._certified(best)
+
+    def _candidate(self, proposal: Proposal) -> _Candidate:
+        found = measured(self.model, self.data, proposal)
+        unit = max(
+            0.01 * proposal.size, 0.1 if not self.thorough else 1e-8 if abs(found.value) <= found.error else 1e-13
+        )
+        clean = found.flaw(1) <= ACCEPTABLE and proposal.is_stationary and is_feasible(self.model, self.data, found)
+        return _Candidate(proposal, found, unit, clean)
+
+    def _needs_certificates(self, best: _Candidate) -> bool:
+        return best.proposal.may_run_off or (self.thorough and best.proposal.coefficients <= ALWAYS_CERTIFIED)
+
+    @cached_property
+    def certifier(self) -> Certifier | None:
+        """None if the problem has no cone program in exact numbers, as where a matrix is semidefinite only roughly."""
+        from numeric.status.certificates import Certifier
+        from numeric.status.programs import exact_program
+
+        try:
+            return Certifier(exact_program(self.model.compile(exact_values(self.data, self.model.scope)).program))
+        except (ArithmeticError, NotConvexError):
+            return None
+
+    def _certified(self, best: _Candidate | None) -> Optimum:
+        believable = best if best and best.is_acceptable else None
+        finding = self.certifier.finding(best and best.proposal.run) if self.certifier else None
+        if finding and finding.status in ("infeasible", "unbounded"):
+            if believable and self._is_rounding(finding):
+                return believable.found
+            return self._without_optimum(finding)
+        if finding and not self.model.relaxed and (found := self._finite(finding, believable)):
+            return replace(found, may_have_gap=not finding.has_interior)
+        if believable and believable.is_clean:
+            if self.certifier is None or self.model.relaxed:
+                if believable.found.is_tame or not believable.proposal.may_run_off:
+                    return believable.found
+            elif not (believable.proposal.may_run_off or self._is_strict(believable)):
+                return believable.found
+        raise _failure(best)
+
+    def _is_rounding(self, finding: Finding) -> bool:
+        """Data that were rounded can lose their optimum, as supplies do that exceed the demands by 1e-17."""
+        margin = self.certifier.margin(finding.status) if self.certifier else 0.0
+        return 0 < margin < rounding_of(self.data, self.model.problem.setting)
+
+    def _finite(self, finding: Finding, believable: _Candidate | None) -> Optimum | None:
+        if finding.status == "optimal" and finding.x is None:
+            return self._attained(finding, believable) if believable else None
+        if finding.bounds is None or finding.bounds.run is None:
+            return None
+        run, sign = finding.bounds.run, self.model.sign
+        value = 0.0 if abs(run.value) <= run.error else sign * run.value
+        if run.error > ACCEPTABLE * max(abs(run.value), run.size, 1e-8):
+            return None
+        if finding.x is None:
+            return Optimum("unattained", value, error=run.error)
+        if believable and believable.is_clean and finding.has_interior and self._has_rounded_data:
+            return believable.found
+        compiled = self.model.compile(self.data)
+        found = evaluated_at(self.model, self.data, self.model.point_at(compiled, finding.x, self.data))
+        size = float(self.model.objective_size.value(self.data.including(found.point)))
+        if found.residual > ACCEPTABLE or not abs(found.value - value) <= ACCEPTABLE * max(size, run.size, 1e-8):
+            return None
+        multipliers = None if finding.z is None else compiled.multipliers(finding.z)
+        return replace(found, value=value, multipliers=multipliers, error=run.error)
+
+    def _is_strict(self, candidate: _Candidate) -> bool:
+        """Whether floats alone will not do, since the program is small and its numbers are meant exactly."""
+        return self.thorough and candidate.proposal.coefficients <= ALWAYS_CERTIFIED and not self._has_rounded_data
+
+    @cached_property
+    def _has_rounded_data(self) -> bool:
+        return rounding_of(self.data, self.model.problem.setting) > 0
+
+    def _attained(self, finding: Finding, believable: _Candidate) -> Optimum | None:
+        """No direction was found in which the point could run off. Exact bounds settle any doubt that is left."""
+        from numeric.status.points import bounds
+
+        if not finding.has_interior and believable.proposal.may_run_off:
+            return None
+        if self.certifier is None or (believable.is_clean and not self._is_strict(believable)):
+            return believable.found
+        shown, found = finding.bounds or bounds(self.certifier.program, self.certifier.start), believable.found
+        low, cost, high = float(shown.low), self.model.sign * found.value, float(shown.high)
+        allowed = ACCEPTABLE * max(abs(cost), believable.unit)
+        is_narrow = high - low <= 100 * allowed or (believable.is_clean and math.isfinite(low))
+        return found if is_narrow and low - allowed <= cost <= high + allowed else None
+
+    def _without_optimum(self, finding: Finding) -> Optimum:
+        if finding.status == "unbounded" and self.model.relaxed and not self._follows_ray():
+            raise SolverError("the problem is not convex, and its convex relaxation is unbounded")
+        return replace(_infinite(self.model, finding.status), may_have_gap=not finding.has_interior)
+
+    def _follows_ray(self) -> bool:
+        """Whether the problem as it is written keeps up with its relaxation, far along that one's ray."""
+        if not (self.certifier and self.certifier.start and self.certifier.ray):
+            return False
+        start, ray, compiled = self.certifier.start.floats, self.certifier.ray.floats, self.model.compile(self.data)
+        far = start + ray * 1e4 * (1 + np.abs(start).max()) / np.abs(ray).max()
+        found = evaluated_at(self.model, self.data, self.model.point_at(compiled, far, self.data))
+        cost = self.model.sign * found.value
+        return found.residual <= ACCEPTABLE and cost <= compiled.program.value(far) + 1e-3 * abs(cost)
+
+
+def _infinite(model: Model, status: Status) -> Optimum:
+    return Optimum(status, model.sign * (math.inf if status == "infeasible" else -math.inf))
+
+
+def _failure(best: _Candidate | None) -> SolverError:
+    if best is None or math.isinf(best.flaw):
+        return SolverError("the solver failed to find a point, or a proof that there is none")
+    found = best.found
+    cause = (
+        f"the solver's answer could not be verified: its best point has the value {found.value:.6g}, "
+        f"to within about {found.error:.1g}, and a residual of {found.residual:.1g}"
+    )
+    if found.is_tame:
+        return SolverError(cause, mend="The problem may be on the very edge of being infeasible or unbounded.")
+    return SolverError(cause, mend="Its variables or multipliers grew very large, so there may be no optimal ones.")

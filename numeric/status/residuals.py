@@ -1,0 +1,50 @@
+"""Measure a proposed point on the problem as it is written, whichever solver it came from."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from numeric.arrays.scalars import Array, Values
+from numeric.conic.model import Model, Proposal
+from numeric.conic.program import CERTAINTY, NOISES
+from numeric.status.results import Optimum
+
+
+def evaluated_at(model: Model, data: Values, point: Mapping[str, Array]) -> Optimum:
+    """The value and residuals at a point."""
+    values = data.including(point)
+    value = float(model.objective.value(values))
+    excesses = tuple(link.excess(values) for link in model.links)
+    residuals = [link.residual(excess, values) for link, excess in zip(model.links, excesses, strict=True)]
+    residual = max([values.outside, *residuals]) if math.isfinite(sum(residuals)) else math.inf
+    return Optimum("optimal", value, point, (), excesses, residual)
+
+
+def measured(model: Model, data: Values, proposal: Proposal) -> Optimum:
+    found = evaluated_at(model, data, proposal.point)
+    # A point that breaks a constraint can beat the optimum, by about the multiplier times the excess.
+    pairs = zip(proposal.multipliers, found.excesses, strict=True)
+    gain = float(sum((abs(price) * np.maximum(excess, 0)).sum() for price, excess in pairs))
+    error = abs(model.sign * found.value - proposal.bound) + proposal.slack + gain
+    return replace(found, multipliers=proposal.multipliers, error=error)
+
+
+def is_feasible(model: Model, data: Values, found: Optimum) -> bool:
+    """Whether the terms of each constraint cancel, however small they are, once the point's noise is cleared.
+
+    So the answer does not depend on any units, and no point meets both `x >= 1e-12` and `x <= 0`.
+    """
+    if found.residual == 0:
+        return True
+    largest = max((np.abs(array).max(initial=0) for array in found.point.values()), default=0)
+    for noise in (0, *(share * largest for share in NOISES), 1e-9):
+        values = data.including({name: np.where(abs(array) < noise, 0, array) for name, array in found.point.items()})
+        model.objective.value(values)
+        met = all((link.excess(values) <= CERTAINTY * link.scale(values)).all() for link in model.links)
+        if met and values.outside <= 1e-9 * largest:
+            return True
+    return False
