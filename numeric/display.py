@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from proofs.writeup.printing import Format
 
 DOCUMENTS = notebook.DOCUMENTS | {
-    "numeric.confirm.results:Confirmation": "numeric.confirm.blocks:confirmation_blocks",
+    "numeric.confirm.results:Confirmation": "numeric.confirm.trial_summary:confirmation_blocks",
     "numeric.claims.confirm:ClaimConfirmation": "numeric.claims.trial_summary:claim_confirmation_blocks",
     "numeric.claims.confirm:ClaimConfirmations": "numeric.claims.trial_summary:claim_confirmations_blocks",
     "numeric.check:Check": "numeric.check:check_blocks",

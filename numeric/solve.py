@@ -68,7 +68,7 @@ def named(
     layouts = model.scope.declaring(declarations, variable=True).layouts
     prices = {
         declaration.name: array.reshape(values.shape(layouts[declaration.name].axes))
-        for declaration, array in zip(declarations, multipliers, strict=bool(multipliers))
+        for declaration, array in zip(declarations, multipliers, strict=False)
     }
     variables, prices = (
         {name: lists_of(array, layouts[name], values) for name, array in arrays.items()} for arrays in (point, prices)

@@ -66,7 +66,7 @@ def _attained(model: Model, exact: Values, guess: Mapping[str, Array]) -> Any:
         try:
             if (point := _feasible_near(model, exact, guess, fixed)) is not None:
                 values, scope = _as_lists(model, exact, point)
-                if all(holds(each, values, scope) is not False for each in model.problem.constraints):
+                if all(holds(each, values, scope) is not False for each in model.constraints):
                     return model.sign * evaluate(model.problem.objective, values, scope)
         except (ArithmeticError, NotConvexError):
             continue
@@ -82,7 +82,8 @@ def _feasible_near(
         replace(
             problem,
             setting=replace(problem.setting, givens=problem.setting.givens + known),
-            variables=tuple(variable for variable in problem.variables if variable.name not in fixed),
+            variables=tuple(replace(each, bounds=None) for each in problem.variables if each.name not in fixed),
+            constraints=model.constraints,
             objective=ZERO,
         )
     )
@@ -112,7 +113,7 @@ def _is_denied(model: Model, exact: Values, point: Mapping[str, Array], cost: An
     """Whether the text itself, read by the evaluator of claims, finds that the point is infeasible or costs more."""
     values, scope = _as_lists(model, exact, point)
     try:
-        if any(holds(each, values, scope) is False for each in model.problem.constraints):
+        if any(holds(each, values, scope) is False for each in model.constraints):
             return True
         return bool(model.sign * evaluate(model.problem.objective, values, scope) > cost)
     except ArithmeticError:

@@ -69,9 +69,7 @@ def best_attempt(program: ConeProgram) -> Attempt | None:
     return min(runs, key=lambda run: run.error / (run.size + 1e-9), default=None)
 
 
-def _levelled_attempt(
-    program: ConeProgram, tuning: Tuning, tilt: Array, x: Array | None, *, borrowing: bool = False
-) -> Attempt:
+def _levelled_attempt(program: ConeProgram, tuning: Tuning, tilt: Array, x: Array | None, borrowing: bool) -> Attempt:
     mixing = levelled(program, tilt)
     level = mixing.applied(program)
     run = attempt(level, tuning, natural_sizes(level) if x is None else sizes_at(level, x, borrowing=borrowing))

@@ -20,13 +20,11 @@ from numeric.conic.epigraphs import quotient
 from numeric.conic.forms import Monomial, NotConvexError, monomials
 from numeric.conic.model import Compiled, Link, Model
 from proofs.language.build import ZERO
-from proofs.language.syntax import Name, Problem
+from proofs.language.syntax import Problem
 from proofs.language.trees import free_names
 
 
 def model_of(problem: Problem) -> Model:
-    if bounded := next((each for each in problem.variables if each.bounds), None):
-        raise NotConvexError(Name(bounded.name), "has declared bounds, which the solver does not take")
     model = Model(problem)
     weights = {name for link in model.links if (name := _declared_nonnegative(link, model.scope))}
     pairs = {pair for link in model.links for pair in _weighted(link.function, weights)}
@@ -124,10 +122,10 @@ class DornModel(Model):
         return Model(
             Problem(
                 replace(problem.setting, givens=problem.setting.givens + known),
-                tuple(variable for variable in problem.variables if variable.name in self.kept),
+                tuple(replace(variable, bounds=None) for variable in problem.variables if variable.name in self.kept),
                 "minimize",
                 ZERO,
-                tuple(each for each in problem.constraints if not self.kept.isdisjoint(free_names(each))),
+                tuple(each for each in self.constraints if not self.kept.isdisjoint(free_names(each))),
             )
         )
 

@@ -19,6 +19,7 @@ from numeric.conic.forms import Form, form_of
 from numeric.conic.interior import Attempt, Claim
 from numeric.conic.program import ConeProgram, is_stationary, may_run_off
 from numeric.conic.triplets import Triplets, joined, merged
+from proofs.language.build import declared_bounds
 from proofs.language.syntax import Constraint, Expr, Problem
 
 NEGLIGIBLE = 1e-9
@@ -132,7 +133,9 @@ class Model:
         self.sign = 1 if problem.sense == "minimize" else -1
         self.scope = scope_of(problem.setting, problem.variables)
         self.objective = self.scope.scalar(problem.objective)
-        self.links = links_of(problem.constraints, self.scope)
+        self.constraints = (*problem.constraints, *declared_bounds(problem.variables))
+        """Declared bounds come last. The solver gives them multipliers, which have no names."""
+        self.links = links_of(self.constraints, self.scope)
         self._plan: _Plan | None = None
 
     @cached_property
@@ -193,7 +196,7 @@ class Model:
             recogniser = Recogniser(data)
             scope = replace(self.scope, special=recogniser)
             objective = product([ONE if self.sign > 0 else MINUS_ONE, scope.scalar(self.problem.objective)])
-            links = links_of(self.problem.constraints, scope)
+            links = links_of(self.constraints, scope)
             forms = tuple(
                 (link, form_of(self.rewritten(product([MINUS_ONE, link.function])), link.axes)) for link in links
             )

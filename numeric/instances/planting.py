@@ -16,6 +16,7 @@ from numeric.arrays.scalars import MINUS_ONE, ONE, Array, Scalar, Values, aligne
 from numeric.arrays.translate import Scope, scope_of
 from numeric.conic.model import links_of
 from numeric.instances.requirements import is_continuous, requirements
+from proofs.language.build import declared_bounds
 from proofs.language.syntax import Declaration, Problem, Setting
 
 STEPS = 20
@@ -48,7 +49,7 @@ class Planter:
         links = links_of(() if keep_data else requirements(setting), own)
         self.rows = [_Row(link.function, link.relation == "=", 0) for link in links if link.relation != "!="]
         for number, (problem, scope) in enumerate(zip(problems, self.scopes[1:], strict=True), 1):
-            links = links_of(problem.constraints, scope)
+            links = links_of((*problem.constraints, *declared_bounds(problem.variables)), scope)
             self.rows += [_Row(link.function, link.relation == "=", number) for link in links]
             for scalar in (scope.scalar(problem.objective), *(link.function for link in links)):
                 self.rows += [_Row(product([MINUS_ONE, part]), False, number) for part in _must_be_positive(scalar)]

@@ -34,9 +34,10 @@ def problem_part(target: Target, request: Request, key: str, claimed: Target | N
         found = confirm(kkt, request.trials, request.seed, loaded.data if loaded else None, request.progress)
         blocks += _confirmation(found, request, loaded)
     numbers = found.verdict if found else "not tested"
+    conditions = "not tested" if found and numbers == "confirmed" and not found.tested_conditions else numbers
     entries = [
         Standing((Reference(f"{key} dual"), ", the dual problem"), "proved", kkt.dual.cited, numbers),
-        Standing((Reference(f"{key} kkt"), ", the KKT conditions"), "proved", kkt.cited, numbers),
+        Standing((Reference(f"{key} kkt"), ", the KKT conditions"), "proved", kkt.cited, conditions),
     ]
     if found and found.given and found.given.outcome == "finite":
         entries.append(Standing("The optimal value on the given data", "none", (), "confirmed"))

@@ -66,9 +66,8 @@ class Certifier:
 
     def margin(self, status: str) -> float:
         """By what share the constants would have to change to overturn the certificate of a status."""
-        point, cone = (self.ray, self.program.recession)
-        if status == "infeasible":
-            point, cone = self.contradiction, self.program.weightings
+        point = self.contradiction if status == "infeasible" else self.ray
+        cone = self.program.weightings if status == "infeasible" else self.program.recession
         return 1 / float(abs(cone.rounded.cost) @ abs(point.floats)) if point else 0.0
 
     def finding(self, hint: Attempt | None) -> Finding | None:

@@ -108,9 +108,8 @@ class _Search:
 
     def _candidate(self, proposal: Proposal) -> _Candidate:
         found = measured(self.model, self.data, proposal)
-        unit = max(
-            0.01 * proposal.size, 0.1 if not self.thorough else 1e-8 if abs(found.value) <= found.error else 1e-13
-        )
+        least = 1e-8 if abs(found.value) <= found.error else 1e-13
+        unit = max(0.01 * proposal.size, least if self.thorough else 0.1)
         clean = found.flaw(1) <= ACCEPTABLE and proposal.is_stationary and is_feasible(self.model, self.data, found)
         return _Candidate(proposal, found, unit, clean)
 
@@ -121,12 +120,14 @@ class _Search:
     def certifier(self) -> Certifier | None:
         """None if the problem has no cone program in exact numbers, as where a matrix is semidefinite only roughly."""
         from numeric.status.certificates import Certifier
+        from numeric.status.points import reconciled
         from numeric.status.programs import exact_program
 
         try:
-            return Certifier(exact_program(self.model.compile(exact_values(self.data, self.model.scope)).program))
+            program = exact_program(self.model.compile(exact_values(self.data, self.model.scope)).program)
         except (ArithmeticError, NotConvexError):
             return None
+        return Certifier(reconciled(program, self._rounding) if self._rounding else program)
 
     def _certified(self, best: _Candidate | None) -> Optimum:
         believable = best if best and best.is_acceptable else None
@@ -148,7 +149,7 @@ class _Search:
     def _is_rounding(self, finding: Finding) -> bool:
         """Data that were rounded can lose their optimum, as supplies do that exceed the demands by 1e-17."""
         margin = self.certifier.margin(finding.status) if self.certifier else 0.0
-        return 0 < margin < rounding_of(self.data, self.model.problem.setting)
+        return 0 < margin < self._rounding
 
     def _finite(self, finding: Finding, believable: _Candidate | None) -> Optimum | None:
         if finding.status == "optimal" and finding.x is None:
@@ -161,7 +162,7 @@ class _Search:
             return None
         if finding.x is None:
             return Optimum("unattained", value, error=run.error)
-        if believable and believable.is_clean and finding.has_interior and self._has_rounded_data:
+        if believable and believable.is_clean and finding.has_interior and self._rounding:
             return believable.found
         compiled = self.model.compile(self.data)
         found = evaluated_at(self.model, self.data, self.model.point_at(compiled, finding.x, self.data))
@@ -173,11 +174,11 @@ class _Search:
 
     def _is_strict(self, candidate: _Candidate) -> bool:
         """Whether floats alone will not do, since the program is small and its numbers are meant exactly."""
-        return self.thorough and candidate.proposal.coefficients <= ALWAYS_CERTIFIED and not self._has_rounded_data
+        return self.thorough and candidate.proposal.coefficients <= ALWAYS_CERTIFIED and not self._rounding
 
     @cached_property
-    def _has_rounded_data(self) -> bool:
-        return rounding_of(self.data, self.model.problem.setting) > 0
+    def _rounding(self) -> float:
+        return rounding_of(self.data, self.model.problem.setting)
 
     def _attained(self, finding: Finding, believable: _Candidate) -> Optimum | None:
         """No direction was found in which the point could run off. Exact bounds settle any doubt that is left."""

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import islice
 from typing import Any
@@ -18,12 +18,21 @@ from numeric.arrays.scalars import Array
 from numeric.conic.attempts import attempts, best_attempt
 from numeric.conic.interior import Attempt
 from numeric.exact.outcome import decide, is_semidefinite
-from numeric.status.programs import CONSTANT, ExactProgram, Membership, equation, inequality, linear_part, value_at
+from numeric.status.programs import (
+    CONSTANT,
+    ExactProgram,
+    Membership,
+    combination,
+    equation,
+    inequality,
+    linear_part,
+    value_at,
+)
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.linear import solve
 from proofs.reading.arithmetic import Real
 
-MAX_PIVOTED = 3000
+MAX_PIVOTED = 1500
 """The most coefficients of a polyhedral program that is given to the exact solver, whose pivots are slow."""
 
 REPAIRS = 8
@@ -46,9 +55,9 @@ class FeasiblePoint:
         return np.array([float(entry) for entry in self.x])
 
 
-def can_pivot(program: ExactProgram) -> bool:
+def can_pivot(program: ExactProgram, most: int = MAX_PIVOTED) -> bool:
     size = sum(map(len, (*program.rows, *program.hessian.values())))
-    return size <= MAX_PIVOTED and program.is_polyhedral and program.is_rational
+    return size <= most and program.is_polyhedral and program.is_rational
 
 
 def feasible_point(program: ExactProgram, tries: int = 10, guide: Attempt | None = None) -> FeasiblePoint | None:
@@ -62,7 +71,7 @@ def feasible_point(program: ExactProgram, tries: int = 10, guide: Attempt | None
         if run.status == "optimal" and np.isfinite(run.x).all() and (point := _near(plain, run)):
             return point
     try:
-        found = decide(plain, None, lambda: None) if can_pivot(plain) else "infeasible"
+        found = decide(plain, None, lambda: None) if can_pivot(plain, MAX_PIVOTED // 4) else "infeasible"
     except (UndecidedError, InputError):
         return None
     return None if isinstance(found, str) else FeasiblePoint(found[0])
@@ -73,6 +82,36 @@ def descent(cone: ExactProgram, tries: int = 2) -> FeasiblePoint | None:
     if not (slope := linear_part(cone.cost)):
         return None
     return feasible_point(cone.subject_to((*cone.memberships, equation(slope | {CONSTANT: 1}))), tries)
+
+
+def reconciled(program: ExactProgram, rounding: float) -> ExactProgram:
+    """The program that rounded data stand for: redundant equations, its own or its dual's, are made to agree.
+
+    Otherwise marginals that add up to 1 and to 1 + 1e-17 would leave a transport problem infeasible.
+    """
+    equations = [each for each in program.memberships if each.kind == "zero"]
+    misses = dict(zip(equations, _slight_misses(equations, program.width, rounding), strict=True))
+    program = program.subject_to(
+        replace(each, rows=(combination((1, each.rows[0]), (-misses[each], {CONSTANT: 1})),))
+        if misses.get(each)
+        else each
+        for each in program.memberships
+    )
+    stationarity = program.dual.memberships[len(program.dual.memberships) - program.width :]
+    slopes = {k: miss for k, miss in enumerate(_slight_misses(stationarity, program.dual.width, rounding)) if miss}
+    return replace(program, cost=combination((1, program.cost), (1, slopes))) if slopes else program
+
+
+def _slight_misses(equations: Sequence[Membership], width: int, rounding: float) -> list[Any]:
+    """By how much each equation fails where the others hold, if that is only rounding, and otherwise 0."""
+    rows = [each.rows[0] for each in equations]
+    try:
+        x = solve([(linear_part(row), -row.get(CONSTANT, 0)) for row in rows], [0] * width, leniently=True) or []
+    except InputError:
+        return [0] * len(rows)
+    size = sum(abs(float(row.get(CONSTANT, 0))) for row in rows)
+    misses = (value_at(row, x) for row in rows)
+    return [miss if isinstance(miss, Fraction) and abs(miss) <= rounding * size else 0 for miss in misses]
 
 
 def good_point(program: ExactProgram, guess: Array, start: FeasiblePoint | None = None) -> FeasiblePoint | None:

@@ -43,15 +43,18 @@ def _from_flint(value: Any) -> Real:
     return Ball(value) if isinstance(value, arb) else fraction(value)
 
 
-def solve(equations: Sequence[tuple[Mapping[int, Real], Real]], guess: Sequence[Real]) -> list[Any] | None:
+def solve(
+    equations: Sequence[tuple[Mapping[int, Real], Real]], guess: Sequence[Real], *, leniently: bool = False
+) -> list[Any] | None:
     """A solution of sparse equations that keeps the guess in each unknown that they leave open.
 
     `solve([({0: 1, 1: 1}, 3)], [0, 1])` is `[2, 1]`. Where there are balls, the result encloses a solution. It is None
-    if there is no solution, or if the balls are too wide to show one.
+    if there is no solution, or if the balls are too wide to show one. Solved `leniently`, only a largest
+    independent set of the equations is met.
     """
     converted = [({k: _to_flint(a) for k, a in row.items() if a != 0}, _to_flint(b)) for row, b in equations]
     with ctx.workprec(PRECISION):
-        values = solve_near(converted, dict(enumerate(map(_to_flint, guess))))
+        values = solve_near(converted, dict(enumerate(map(_to_flint, guess))), leniently=leniently)
     return None if values is None else [_from_flint(values[k]) for k in range(len(guess))]
 
 
@@ -90,7 +93,7 @@ def dot(row: Sparse, values: Sequence[fmpq] | Mapping[int, fmpq]) -> fmpq:
     return sum((entry * values[k] for k, entry in row.items()), fmpq(0))
 
 
-def solve_near(equations: list[Equation], guess: Mapping[int, fmpq]) -> Sparse | None:
+def solve_near(equations: list[Equation], guess: Mapping[int, fmpq], *, leniently: bool = False) -> Sparse | None:
     """A solution that keeps the guess in each unknown that the equations leave open, or None if there is none."""
     rows = {position: (dict(row), target) for position, (row, target) in enumerate(equations)}
     has_balls = any(isinstance(entry, arb) for row, target in equations for entry in (target, *row.values()))
@@ -99,7 +102,7 @@ def solve_near(equations: list[Equation], guess: Mapping[int, fmpq]) -> Sparse |
     if not has_balls:
         _solve_core([equation for equation in rows.values() if equation[0]], values)
     # Between balls, `==` and `!=` each hold only where that is certain.
-    if not all(dot(row, values) == target for row, target in rows.values()):
+    if not leniently and not all(dot(row, values) == target for row, target in rows.values()):
         return None
     for unknown, row, target in reversed(eliminated):
         values[unknown] = target - dot(row, values)
