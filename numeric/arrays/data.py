@@ -40,6 +40,21 @@ def exact_values(values: Values, scope: Scope) -> Values:
     return Values({name: decimals(array) for name, array in values.arrays.items()}, exact=True)
 
 
+def with_declared_properties(exact: Values, scope: Scope, rounding: float) -> Values:
+    """Rounded matrices, made exactly symmetric, and exactly singular where an eigenvalue is only rounding."""
+    arrays = {}
+    for name, layout in scope.layouts.items():
+        if layout.declaration.matrix and not layout.variable:
+            arrays[name] = (exact.arrays[name] + exact.arrays[name].swapaxes(-1, -2)) / 2
+            for place in np.ndindex(arrays[name].shape[:-2]):
+                eigenvalues, vectors = np.linalg.eigh(arrays[name][place].astype(float))
+                kept = eigenvalues > rounding * eigenvalues.max(initial=0)
+                if layout.declaration.matrix == "positive semidefinite" and kept.any() and not kept.all():
+                    root = decimals(vectors[:, kept] * np.sqrt(eigenvalues[kept]))
+                    arrays[name][place] = root @ root.T
+    return exact.including(arrays)
+
+
 def rounding_of(values: Values, setting: Setting) -> float:
     """The share by which data seem to have been rounded. It is 0 if they are short and meet their setting exactly."""
     if values.source is None:

@@ -19,8 +19,11 @@ from numeric.conic.forms import Form, form_of
 from numeric.conic.interior import Attempt, Claim
 from numeric.conic.program import ConeProgram, is_stationary, may_run_off
 from numeric.conic.triplets import Triplets, joined, merged
+from proofs.language import build
 from proofs.language.build import declared_bounds
 from proofs.language.syntax import Constraint, Expr, Problem
+from proofs.meaning.expansion import expanded_problem
+from proofs.meaning.notation import by_eigenvalues
 
 NEGLIGIBLE = 1e-9
 """A residual this small is reported as it is, and a larger one relative to the size of its terms."""
@@ -64,10 +67,10 @@ def links_of(constraints: Iterable[Constraint], scope: Scope) -> tuple[Link, ...
     links = []
     for constraint in constraints:
         inner, axes = scope.over(constraint.ranges)
-        sides = [inner.tensor(operand) for operand in constraint.comparison.operands]
         live = product(inner.guards) if inner.guards else None
-        for place, relation in enumerate(constraint.comparison.relations):
-            pair = sides[place : place + 2]
+        for place, link in enumerate(build.links(constraint.comparison)):
+            link = by_eigenvalues(link) if link.is_semidefinite else link
+            pair, (relation,) = [inner.tensor(operand) for operand in link.operands], link.relations
             difference = combined(lambda two: minus(*two), pair[::-1] if relation in (">=", ">") else pair)
             function, coordinates = difference.spread()
             links.append(
@@ -129,7 +132,7 @@ class Model:
     """Whether the cone program may have better points than the problem."""
 
     def __init__(self, problem: Problem) -> None:
-        self.problem = problem
+        self.problem = problem = expanded_problem(problem)
         self.sign = 1 if problem.sense == "minimize" else -1
         self.scope = scope_of(problem.setting, problem.variables)
         self.objective = self.scope.scalar(problem.objective)

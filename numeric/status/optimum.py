@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from numeric.arrays.data import exact_values, rounding_of
+from numeric.arrays.data import exact_values, rounding_of, with_declared_properties
 from numeric.arrays.scalars import Values
 from numeric.conic.forms import NotConvexError
 from numeric.conic.model import Model, Proposal
@@ -123,8 +123,11 @@ class _Search:
         from numeric.status.points import reconciled
         from numeric.status.programs import exact_program
 
+        exact = exact_values(self.data, self.model.scope)
+        if self._rounding:
+            exact = with_declared_properties(exact, self.model.scope, self._rounding)
         try:
-            program = exact_program(self.model.compile(exact_values(self.data, self.model.scope)).program)
+            program = exact_program(self.model.compile(exact).program)
         except (ArithmeticError, NotConvexError):
             return None
         return Certifier(reconciled(program, self._rounding) if self._rounding else program)
