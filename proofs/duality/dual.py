@@ -8,7 +8,6 @@ from functools import cached_property, lru_cache
 
 from proofs.duality import narration
 from proofs.duality.composite.equivalence import same_value, split_steps
-from proofs.duality.composite.normalising import Normalisation, normalised
 from proofs.duality.composite.splitting import Split
 from proofs.duality.double_sums import with_double_sums
 from proofs.duality.dual_function import DualFunction, assemble
@@ -18,7 +17,8 @@ from proofs.duality.preparation import assume_long_ranges, split_composite_terms
 from proofs.duality.proof_steps import index_by_index, instantiated
 from proofs.duality.refusals import checked
 from proofs.duality.results import Dual, Step
-from proofs.duality.same_value import at_point, carried, chained, everywhere
+from proofs.duality.same_value import Shortening, at_point, carried, chained, everywhere
+from proofs.duality.shortening import shorten_dual
 from proofs.duality.simplification import Simplification, simplify_dual
 from proofs.duality.stationarity import Gradient, gradient
 from proofs.kernel import Theorem, all_of, assume, discharge, weaken
@@ -42,7 +42,9 @@ def derivation(primal: Problem) -> Derivation:
     lagrangian = form_lagrangian(split_composite_terms(problem))
     minimisation = _made_convex(_minimised(lagrangian))
     function = assemble(minimisation)
-    return Derivation(primal, function, simplify_dual(function))
+    simplifications = simplify_dual(function)
+    simplest = simplifications[-1].after if simplifications else function.problem
+    return Derivation(primal, function, simplifications, shorten_dual(simplest, function.lagrangian))
 
 
 def _minimised(lagrangian: Lagrangian) -> Minimisation:
@@ -68,6 +70,7 @@ class Derivation:
     """As it was given. The split problem may assume more of the sizes."""
     function: DualFunction
     simplifications: tuple[Simplification, ...]
+    shortenings: tuple[Shortening, ...]
 
     @property
     def lagrangian(self) -> Lagrangian:
@@ -98,8 +101,7 @@ class Derivation:
     @cached_property
     def simplification(self) -> Theorem | None:
         """Simplifying keeps the optimal value."""
-        links = [(step.before, step.after, step.theorem) for step in self.simplifications]
-        return chained(links) if links else None
+        return chained(self.simplifications)
 
     @cached_property
     def outright(self) -> DualFunction | None:
@@ -113,16 +115,11 @@ class Derivation:
         return assemble(minimisation)
 
     @cached_property
-    def normalisation(self) -> Normalisation | None:
-        return normalised(self.problem, self.lagrangian.setting) if self.split.pieces else None
-
-    @cached_property
     def final(self) -> tuple[Problem, Theorem | None]:
         """The dual that is printed, and that it has the optimal value of the first."""
-        if (last := self.normalisation) is None:
+        if not self.shortenings:
             return self.problem, self.simplification
-        earlier = [(self.function.problem, self.problem, self.simplification)] if self.simplification else []
-        return last.after, chained([*earlier, (last.before, last.after, last.theorem)])
+        return self.shortenings[-1].after, chained([*self.simplifications, *self.shortenings])
 
     @cached_property
     def dual(self) -> Dual:
@@ -135,7 +132,7 @@ class Derivation:
             lagrangian.tree,
             self.final[0],
             with_double_sums(self.final[0]),
-            (*([self.normalisation.equation] if self.normalisation else []), *self.recovery),
+            (*(each for step in reversed(self.shortenings) for each in step.equations), *self.recovery),
             tuple(_steps(self)),
             theorems,
             citations(theorems),
@@ -157,10 +154,10 @@ def weak_duality(derived: Derivation, primal: Problem, final: Problem, same: The
     second = goals.apart(goals.program(final), first)
     if same:
         bounded = everywhere(theorem, function.saddle.dual)
-        bounded = carried(same, final, function.problem, bounded, first.objective)
+        bounded = carried(same, goals.program(final), goals.program(function.problem), bounded, first.objective)
         theorem = at_point(bounded, second, {}, assume(second.feasible), first.objective)
     if primal != split and derived.splitting:
-        bounded = carried(derived.splitting, primal, split, everywhere(theorem, first), second.objective)
+        bounded = carried(derived.splitting, goals.program(primal), first, everywhere(theorem, first), second.objective)
         first = goals.program(primal)
         theorem = at_point(bounded, first, {}, assume(first.feasible), second.objective)
         # A residual that the dual keeps is no variable of the typed primal, so it needs no twin there.
@@ -219,9 +216,8 @@ def _steps(derived: Derivation) -> Iterator[Step]:
     yield narration.lagrangian_step(derived.lagrangian)
     yield from narration.minimisation_steps(derived.function, derived.slopes, derived.outright)
     yield from narration.function_steps(
-        derived.function, final=not (derived.normalisation or any(step.eliminated for step in derived.simplifications))
+        derived.function, final=not (derived.shortenings or any(step.eliminated for step in derived.simplifications))
     )
     for step in derived.simplifications:
         yield from narration.simplification_steps(step, final=step.after == derived.final[0])
-    if derived.normalisation:
-        yield derived.normalisation.step
+    yield from (Step(each.reason, each.equations) for each in derived.shortenings)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import itertools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 
 from proofs.duality.proof_steps import gathered, summed_up
 from proofs.kernel import (
@@ -16,6 +18,7 @@ from proofs.kernel import (
     conjoin,
     conjunct,
     discharge,
+    forall,
     fresh,
     ge,
     generalise,
@@ -25,12 +28,30 @@ from proofs.kernel import (
     substitute,
     weaken,
 )
-from proofs.language.syntax import Problem
+from proofs.language.syntax import Constraint, Problem, Prose
 from proofs.meaning import goals
 from proofs.tactics import Context, apply, prove
 from proofs.tactics.logic import generalise_all, specialise_all
 
 Prover = Callable[[Formula, Context], Theorem]
+
+
+@dataclass(frozen=True)
+class SameValue:
+    """Two problems, and the theorem that they have the same optimal value."""
+
+    before: Problem
+    after: Problem
+    theorem: Theorem
+
+
+@dataclass(frozen=True)
+class Shortening(SameValue):
+    """A step to a dual with fewer variables."""
+
+    reason: Prose
+    equations: tuple[Constraint, ...]
+    """Best values for the variables that are gone."""
 
 
 def at_point(
@@ -80,21 +101,28 @@ def no_better_at(
     return generalise(c, discharge(bounded.conclusion, here))
 
 
-def carried(same: Theorem, problem: Problem, other: Problem, bounded: Theorem, bound: Term) -> Theorem:
-    """A bound on `problem` from one on `other`, given the theorem that they have the same value."""
-    implication = specialise(conjunct(same, goals.no_better(problem, other)), bound)
-    return weaken(apply(implication, bounded), goals.program(problem).bounded(bound))
+def carried(same: Theorem, first: goals.Program, second: goals.Program, bounded: Theorem, bound: Term) -> Theorem:
+    """A bound on `first` from one on `second`, given the theorem that they have the same value."""
+    c = fresh("c", "real")
+    no_better = conjunct(same, forall(c, implies(second.bounded(c()), first.bounded(c()))))
+    return weaken(apply(specialise(no_better, bound), bounded), first.bounded(bound))
 
 
-def chained(links: list[tuple[Problem, Problem, Theorem]]) -> Theorem:
-    """That the first problem and the last have the same value, where each has that of the next."""
+def in_a_row(programs: Sequence[goals.Program], links: Sequence[Theorem]) -> Theorem:
+    """That the first program and the last have the same value, where the links say so of each and the next."""
     if len(links) == 1:
-        return links[0][2]
+        return links[0]
     directions = []
-    for path in ([(b, a, same) for a, b, same in links], list(reversed(links))):
+    for path, theorems in ((programs[::-1], links[::-1]), (programs, links)):
         c = fresh("c", "real")
-        bounded = start = assume(goals.program(path[0][1]).bounded(c()))
-        for problem, other, same in path:
-            bounded = carried(same, problem, other, bounded, c())
+        bounded = start = assume(path[0].bounded(c()))
+        for (earlier, later), same in zip(itertools.pairwise(path), theorems, strict=True):
+            bounded = carried(same, later, earlier, bounded, c())
         directions.append(generalise(c, discharge(start.conclusion, bounded)))
     return conjoin(*directions)
+
+
+def chained(steps: Sequence[SameValue]) -> Theorem | None:
+    """That the first problem and the last have the same value, if there is any step."""
+    problems = [*(step.before for step in steps[:1]), *(step.after for step in steps)]
+    return in_a_row([goals.program(each) for each in problems], [step.theorem for step in steps]) if steps else None

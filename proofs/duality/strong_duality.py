@@ -102,7 +102,13 @@ def _dual_reaches(derived: Derivation, certified: Theorem, bounded: Theorem, dua
     kept = [fresh(x) for x in saddle.kept]
     renamed: dict[Symbol, Value] = dict(zip(first.variables, [*weights, *kept], strict=True))
     if derived.simplification:
-        bounded = carried(derived.simplification, function.problem, derived.problem, bounded, dual.objective)
+        bounded = carried(
+            derived.simplification,
+            goals.program(function.problem),
+            goals.program(derived.problem),
+            bounded,
+            dual.objective,
+        )
     feasible = instantiate(first.feasible, renamed)
     reaches = ge(primal.sign * (substitute(first.objective, renamed) - primal.objective))
     both = assume(all_of(feasible, reaches))

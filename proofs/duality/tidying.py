@@ -11,7 +11,6 @@ from proofs.duality.terms import holding, part
 from proofs.kernel import ZERO, Symbol, Term, Value, degree, eq, ge, substitute, symbol
 from proofs.language import build
 from proofs.language.syntax import (
-    Add,
     Call,
     Comparison,
     Constraint,
@@ -51,23 +50,7 @@ class Affine:
         return substitute(term, {theirs[0]: own[0] for theirs, own in pairs})
 
 
-def affine_links(constraint: Constraint, environment: Environment, variables: frozenset[Symbol]) -> list[Affine] | None:
-    """The links of the constraint, if all are affine."""
-    inner, named = environment.open(constraint.ranges)
-    rows = []
-    for link in build.links(constraint.comparison):
-        (relation,), (left, right) = link.relations, link.operands
-        axes, term = lower_tensor(Add((left, Negate(right))), inner).open()
-        if degree(term, variables) > 1 or relation not in ("=", "<=", ">=") or _has_function(link, variables):
-            return None
-        indexing = Indexing(inner, constraint.ranges, tuple(named))
-        for axis in axes:
-            indexing = indexing.along(axis) if len(axes) == 1 else indexing.naming(axis)
-        rows.append(Affine(indexing, -term if relation == "<=" else term, relation == "="))
-    return rows
-
-
-def _has_function(node: Expr | Comparison, variables: frozenset[Symbol]) -> bool:
+def has_function(node: Expr | Comparison, variables: frozenset[Symbol]) -> bool:
     """Whether a variable stands in anything but sums and products, which cancelling must not hide."""
     names = {x.name for x in variables}
     calls = (
@@ -211,4 +194,4 @@ def _positive_first(terms: list[Expr]) -> Iterator[Expr]:
 
 
 def _is_affine(expr: Expr, environment: Environment, variables: frozenset[Symbol]) -> bool:
-    return not _has_function(expr, variables) and degree(lower_tensor(expr, environment).open()[1], variables) <= 1
+    return not has_function(expr, variables) and degree(lower_tensor(expr, environment).open()[1], variables) <= 1

@@ -151,7 +151,8 @@ class Clues:
         found = []
         for kind, around, term in [*self.slots, *self._diagonal()]:
             line = line_in(term, around, self.variable) if kind != "objective" else None
-            if line and line.slope.free.isdisjoint(self.form.symbols) and evident(ne(line.slope), self.local):
+            general = line and len(line.at) == len(line.box) and line.slope.free.isdisjoint(self.form.symbols)
+            if line and general and evident(ne(line.slope), self.local):
                 extra = {index for index, _, _ in line.extra}
                 own = part(line.root, lambda each, extra=extra: each.free.isdisjoint(extra))  # type: ignore[misc]
                 found += [(kind, own), (kind, part(own, lambda each: each.free.isdisjoint(self.form.symbols)))]

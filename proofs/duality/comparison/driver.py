@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,11 +11,12 @@ from proofs.duality.comparison.matching import Match, best_match
 from proofs.duality.comparison.wording import Translation, correspondence
 from proofs.duality.dual import Derivation, derivation
 from proofs.duality.elimination.consequences import Consequences
-from proofs.duality.elimination.standard_form import StandardForm, form_of, in_a_row, renamed
+from proofs.duality.elimination.standard_form import StandardForm, form_of, same_value_by
 from proofs.duality.proof_steps import index_by_index
 from proofs.duality.refusals import NO_PROOF
 from proofs.duality.results import Dual
-from proofs.kernel import Theorem, conjoin, conjunct
+from proofs.duality.same_value import chained, in_a_row
+from proofs.kernel import Theorem, conjoin
 from proofs.language.syntax import Problem, Prose
 from proofs.meaning import claimed_dual, goals
 from proofs.tactics import Context
@@ -60,45 +60,17 @@ class Comparison:
             return None
         with suppress(*NO_PROOF, BudgetSpentError):
             defined = index_by_index(claimed_dual.defined(self.own), self.match.claimed.setting)
-            both = conjoin(defined, *self._both_ways(self.match))
+            both = conjoin(defined, self._same_value(self.match))
             return claimed_dual.accept(both, self.derived.final[0], self.claimed)
         return None
 
-    def _both_ways(self, match: Match) -> Iterator[Theorem]:
-        ours, theirs = _Path.to(match.claimed), _Path.to(match.derived)
-        final, last = goals.program(self.derived.final[0]), self.derived.normalisation
-        if last and match.derived.typed is not final:
-            forth, back = goals.no_better(last.after, last.before), goals.no_better(last.before, last.after)
-            theirs.prepend(final, conjunct(last.theorem, forth), conjunct(last.theorem, back))
-        yield ours.joined(match.consequences.no_better_than(match.derived, match.forth), theirs)
-        yield theirs.joined(Consequences(match.derived).no_better_than(match.claimed, match.back), ours)
-
-
-@dataclass
-class _Path:
-    """Programs of one optimal value: each is no better than the next, by `forth`, and than the one before."""
-
-    programs: list[goals.Program]
-    forth: list[Theorem]
-    back: list[Theorem]
-
-    @staticmethod
-    def to(form: StandardForm) -> _Path:
-        root, moved = form.lineage[0], [(each, each.move) for each in form.lineage if each.move]
-        path = _Path(
-            [each.program for each in form.lineage],
-            [move.prove_forth(each) for each, move in moved],
-            [move.prove_back(each) for each, move in moved],
-        )
-        path.prepend(root.typed, renamed(root, root.typed, root.program), renamed(root, root.program, root.typed))
-        return path
-
-    def prepend(self, program: goals.Program, forth: Theorem, back: Theorem) -> None:
-        self.programs, self.forth, self.back = [program, *self.programs], [forth, *self.forth], [back, *self.back]
-
-    def joined(self, link: Theorem, other: _Path) -> Theorem:
-        """That its first program is no better than the other's, where the link says so of their last."""
-        return in_a_row([*self.programs, *reversed(other.programs)], [*self.forth, link, *reversed(other.back)])
+    def _same_value(self, match: Match) -> Theorem:
+        forth = match.consequences.no_better_than(match.derived, match.forth)
+        back = Consequences(match.derived).no_better_than(match.claimed, match.back)
+        same, final = same_value_by(match.claimed, match.derived, forth, back), goals.program(self.derived.final[0])
+        if match.derived.typed.variables == final.variables or not (shortened := chained(self.derived.shortenings)):
+            return same
+        return in_a_row([match.claimed.typed, match.derived.typed, final], [same, shortened])
 
 
 def compare(dual: Dual, claimed: Problem) -> Comparison:

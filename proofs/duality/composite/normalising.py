@@ -5,14 +5,13 @@ For positive `k/m` and `S`, the least value of `k*nu + S*exp(-m*nu)` is `k/m*(lo
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from proofs.duality.composite.places import Place
 from proofs.duality.composite.respelling import by_expansion
 from proofs.duality.composite.uses import Use, degree, unshadowed, uses_in
 from proofs.duality.proof_steps import instantiated
-from proofs.duality.results import Step
-from proofs.duality.same_value import no_better_by
+from proofs.duality.same_value import Shortening, no_better_by
 from proofs.functions.exponential import EXP
 from proofs.functions.spelling import Context as Reader
 from proofs.functions.spelling import product_of
@@ -27,23 +26,7 @@ from proofs.tactics import Context, certify, evident, simplify
 from proofs.tactics.lemmas import cited, exp, log
 
 
-@dataclass(frozen=True)
-class Normalisation:
-    before: Problem
-    after: Problem
-    equation: Constraint
-    """The best value of the multiplier that is gone."""
-    theorem: Theorem
-    """The two problems have the same value."""
-
-    @property
-    def step(self) -> Step:
-        name = self.equation.comparison.operands[0]
-        reason = ("No constraint has ", name, ", and the objective is best in it where its derivative is 0, at")
-        return Step(reason, (self.equation,))
-
-
-def normalised(problem: Problem, context: Context) -> Normalisation | None:
+def normalised(problem: Problem, context: Context) -> Shortening | None:
     """The dual without a scalar multiplier that only shifts all the exponents in one sum, if it has one."""
     constrained = {name for constraint in problem.constraints for name in free_names(constraint)}
     for variable in reversed(problem.variables) if len(problem.variables) > 1 else ():
@@ -53,7 +36,7 @@ def normalised(problem: Problem, context: Context) -> Normalisation | None:
     return None
 
 
-def _without(variable: Declaration, problem: Problem, place: Place) -> Normalisation | None:
+def _without(variable: Declaration, problem: Problem, place: Place) -> Shortening | None:
     terms = build.terms_of(unshadowed(problem.objective, place.environment.scope.names))
     curved = [term for term in terms if variable.name in free_names(term) and degree(term, place) > 1]
     uses = list(uses_in(curved[0], place)) if len(curved) == 1 else []
@@ -92,7 +75,9 @@ def _without(variable: Declaration, problem: Problem, place: Place) -> Normalisa
     )
     best = tree(1 / m, offset / m)
     theorem = _same_value(problem, after, nu, place.term(best), k / m, m, place.context)
-    return Normalisation(problem, after, Constraint(build.compare(Name(variable.name), "=", best)), theorem)
+    name = Name(variable.name)
+    reason = ("No constraint has ", name, ", and the objective is best in it where its derivative is 0, at")
+    return Shortening(problem, after, theorem, reason, (Constraint(build.compare(name, "=", best)),))
 
 
 def _rate(term: Term, variable: Symbol) -> Term:

@@ -76,6 +76,11 @@ class Variable:
     def filled(self, entry: Term) -> Value:
         return family([index for index, _, _ in self.box], entry)
 
+    @cached_property
+    def sign(self) -> IndexedRelation:
+        """That no entry is negative."""
+        return IndexedRelation(self.box, self.entry, ">=")
+
 
 @dataclass(frozen=True, eq=False)
 class Source:
@@ -129,8 +134,12 @@ class Line:
     extra: tuple[Interval, ...]
     at: Mapping[Symbol, Term]
     """The term's own indices in terms of the variable's."""
+    entry: Entry
+    """As the term has it."""
+    box: tuple[Interval, ...]
+    """The entries that it reaches."""
     covers: bool
-    """The entries that it reaches are exactly the variable's."""
+    """They are exactly the variable's."""
 
     @property
     def root(self) -> Term:
@@ -142,12 +151,18 @@ def line_in(term: Term, intervals: Sequence[Interval], variable: Variable) -> Li
     found = [atom for atom in own.atoms if variable.symbol in atom.free]
     if len(found) != 1 or not isinstance(entry := found[0], Entry) or by_power(own, entry).keys() != {1}:
         return None
-    unused, at, covers = {interval[0]: interval for interval in intervals}, dict[Symbol, Term](), True
-    for place, (index, first, last) in zip(entry.indices, variable.box, strict=True):
+    unused, at, box = {interval[0]: interval for interval in intervals}, dict[Symbol, Term](), []
+    for place, (index, _, _) in zip(entry.indices, variable.box, strict=True):
         runs = [unused.pop(each) for each in list(unused) if each in place.free]
-        if len(runs) != 1 or (line := linear_in(place, runs[0][0])) is None or line[0] < 0:
+        if len(runs) == 1 and (line := linear_in(place, runs[0][0])) and line[0] > 0:
+            at[runs[0][0]] = index() - line[1]
+            box.append((index, runs[0][1] + line[1], runs[0][2] + line[1]))
+        elif not runs and place.free.isdisjoint(at):
+            box.append((index, place, place))
+        else:
             return None
-        at[runs[0][0]] = index() - line[1]
-        covers &= [substitute(end + line[1], at) for end in runs[0][1:]] == [first, last]
-    extra = tuple((index, substitute(low, at), substitute(high, at)) for index, low, high in unused.values())
-    return Line(substitute(by_power(own, entry)[1], at), substitute(term - own, at), extra, at, covers)
+    extra, reached = (
+        tuple((i, substitute(a, at), substitute(b, at)) for i, a, b in each) for each in (unused.values(), box)
+    )
+    slope, rest = substitute(by_power(own, entry)[1], at), substitute(term - own, at)
+    return Line(slope, rest, extra, at, entry, reached, reached == variable.box)

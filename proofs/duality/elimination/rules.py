@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 
+from proofs.duality.elimination.by_equation import substitutions, without_slack
 from proofs.duality.elimination.consequences import Consequences
 from proofs.duality.elimination.constraints import IndexedRelation, Line, Variable, line_in
 from proofs.duality.elimination.epigraphs import opened
@@ -26,13 +27,12 @@ from proofs.kernel import (
     fresh,
     ge,
     gt,
-    ne,
     substitute,
     summation,
     symbol,
 )
 from proofs.meaning.lowering import INVERSE, Interval, fold_over
-from proofs.tactics import Context, Equation, certify, cut, evident, prove, simplify, term_of
+from proofs.tactics import Context, cut, evident, prove, simplify, term_of
 from proofs.tactics.binders import inside
 
 MAX_FORMS = 12
@@ -51,12 +51,16 @@ def reduced_forms(form: StandardForm) -> Iterator[StandardForm]:
 
 def _reductions(form: StandardForm) -> Iterator[StandardForm]:
     for variable in reversed(form.variables):
-        found = _substituted(form, variable) or _rested(form, variable, 1) or _rested(form, variable, -1)
+        given = next(substitutions(form, variable), None)
+        found = given.after if given else rest_on_bound(form, variable, 1) or rest_on_bound(form, variable, -1)
+        found = found or (slack.after if (slack := without_slack(form, [variable])).gone else None)
         typed = variable in form.lineage[0].variables
         yield from filter(None, [found or (_behind_matrix(form, variable) if typed else None)])
     for plus, minus in itertools.combinations(form.variables, 2):
-        if plus.views[0].counts == minus.views[0].counts and _is_signed(form, plus) and _is_signed(form, minus):
-            yield from filter(None, [_merged(form, plus, minus)])
+        if are_signed_pair(form, plus, minus):
+            difference, total = (Variable(fresh(plus.symbol), plus.box) for _ in range(2))
+            changed = as_difference_and_sum(form, plus, minus, difference, total)
+            yield from filter(None, [rest_on_bound(changed, total, 1)])
 
 
 def without(form: StandardForm, variable: Variable) -> StandardForm:
@@ -84,35 +88,6 @@ def _lines(form: StandardForm, variable: Variable) -> Iterator[tuple[IndexedRela
         line = line_in(row.term, row.intervals, variable)
         if line and line.covers and line.slope.free.isdisjoint(form.symbols):
             yield row, line, inside((*variable.box, *line.extra), form.setting)
-
-
-# A variable that an equation gives
-
-
-def _substituted(form: StandardForm, variable: Variable) -> StandardForm | None:
-    for row, line, local in _lines(form, variable):
-        if row.sign == "=" and not line.extra and evident(ne(line.slope), local):
-            return _without_equation(form, variable, row, line, local)
-    return None
-
-
-def _without_equation(
-    form: StandardForm, variable: Variable, row: IndexedRelation, line: Line, local: Context
-) -> StandardForm:
-    value = simplify(line.root, local).after
-    point, equation = (
-        {variable.symbol: variable.filled(value)},
-        IndexedRelation(variable.box, variable.entry - value, "="),
-    )
-
-    def forth(after: StandardForm) -> Theorem:
-        known = row.instance(form.stated(row.formula), line.at, local)
-        solved = equation.closed(certify(equation.relation, [(1 / line.slope, known)], local))
-        return Consequences(form, [Equation(solved, variable.entry)]).no_better_than(after, {})
-
-    after = form.at(point, _others(form, variable))
-    rows = tuple(new for old, new in zip(form.rows, after.rows, strict=True) if old is not row)
-    return replace(after, rows=rows, move=Move(form, {}, point, forth, _returning(form, point)))
 
 
 # A vector that a constraint has only behind a definite matrix
@@ -145,13 +120,25 @@ def _changed(
 # A variable that rests on its bound
 
 
-def _rested(form: StandardForm, variable: Variable, direction: int) -> StandardForm | None:
-    """Where all but its bounds gain from making `direction*variable` smaller, it can be the greatest of them."""
-    lines = [each for each in _lines(form, variable) if each[0].sign == ">="]
-    bounds = {row: line for row, line, local in lines if evident(gt(direction * line.slope), local)}
-    if not bounds or any(variable.symbol in each.free for each in form.others):
+def _bounds(form: StandardForm, variable: Variable, direction: int) -> dict[IndexedRelation, Line]:
+    """The rows that bound `direction*variable` from below."""
+    lines = (each for each in _lines(form, variable) if each[0].sign == ">=")
+    return {row: line for row, line, local in lines if evident(gt(direction * line.slope), local)}
+
+
+def least_value(form: StandardForm, variable: Variable, direction: int, entrywise: bool = False) -> Term | None:
+    """The greatest lower bound on an entry of `direction*variable`; if `entrywise`, unless one has further indices."""
+    lines = _bounds(form, variable, direction).values()
+    if not lines or (entrywise and any(line.extra for line in lines)):
         return None
-    least = _greatest([(line.extra, direction * line.root) for line in bounds.values()], variable, form.setting)
+    return _greatest([(line.extra, direction * line.root) for line in lines], variable, form.setting)
+
+
+def rest_on_bound(form: StandardForm, variable: Variable, direction: int) -> StandardForm | None:
+    """Where all but its bounds gain from making `direction*variable` smaller, it can be the greatest of them."""
+    bounds, least = _bounds(form, variable, direction), least_value(form, variable, direction)
+    if least is None or any(variable.symbol in each.free for each in form.others):
+        return None
     gains = _Gains(form, variable, direction, least)
     kept = [row for row in form.rows if row not in bounds]
     eased = [gains.eased(row) for row in kept]
@@ -188,11 +175,16 @@ def _greatest(bounds: Sequence[tuple[Sequence[Interval], Term]], variable: Varia
         ranges, terms = groups.setdefault(tuple(end for _, *ends in extra for end in ends), (extra, []))
         bound = substitute(bound, {own[0]: shared[0] for own, shared in zip(extra, ranges, strict=True)})
         terms.append(simplify(bound, inside((*variable.box, *ranges), setting)).after)
-    return reduce(_larger, (fold_over("max", ranges, reduce(_larger, terms)) for ranges, terms in groups.values()))
+    local = inside(variable.box, setting)
+    return _largest([fold_over("max", ranges, _largest(terms, local)) for ranges, terms in groups.values()], local)
 
 
-def _larger(a: Term, b: Term) -> Term:
-    return call("abs", a) if a == -b else call("max", a, b)
+def _largest(terms: Sequence[Term], context: Context) -> Term:
+    """`0, u, -u` give `abs(u)`: opposite terms meet first, and a number that another term exceeds is left out."""
+    met = list(dict.fromkeys(call("abs", each) if -each in terms else each for each in terms))
+    moving = [each for each in met if each.constant is None]
+    needed = [a for a in met if a in moving or not any(evident(ge(b, a), context) for b in moving)]
+    return reduce(lambda a, b: call("max", a, b), needed)
 
 
 def _padding(row: IndexedRelation, variable: Variable, direction: int, point: Point, setting: Context) -> Term | None:
@@ -257,10 +249,16 @@ def _is_signed(form: StandardForm, variable: Variable) -> bool:
     return any(row.sign == ">=" and line.rest == ZERO and evident(gt(line.slope), local) for row, line, local in lines)
 
 
-def _merged(form: StandardForm, plus: Variable, minus: Variable) -> StandardForm | None:
-    difference, both = (Variable(fresh(plus.symbol), plus.box) for _ in range(2))
+def are_signed_pair(form: StandardForm, plus: Variable, minus: Variable) -> bool:
+    return plus.views[0].counts == minus.views[0].counts and _is_signed(form, plus) and _is_signed(form, minus)
+
+
+def as_difference_and_sum(
+    form: StandardForm, plus: Variable, minus: Variable, difference: Variable, both: Variable
+) -> StandardForm:
+    """The form in `plus - minus` and `plus + minus`. The two signs then bound the sum by the difference's size."""
     other = substitute(substitute(minus.entry, minus.views[0].into), plus.views[0].back)
     half = substitute(substitute((both.entry - difference.entry) / 2, plus.views[0].into), minus.views[0].back)
     forth = {difference.symbol: plus.filled(plus.entry - other), both.symbol: plus.filled(plus.entry + other)}
     back = {plus.symbol: plus.filled((both.entry + difference.entry) / 2), minus.symbol: minus.filled(half)}
-    return _rested(_changed(form, [plus, minus], [difference, both], forth, back), both, 1)
+    return _changed(form, [plus, minus], [difference, both], forth, back)

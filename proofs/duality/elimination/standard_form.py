@@ -9,8 +9,8 @@ from functools import cached_property
 from proofs.duality.composite.domains import implied_domain
 from proofs.duality.elimination.constraints import IndexedRelation, Source, Variable
 from proofs.duality.proof_steps import gathered
-from proofs.duality.same_value import no_better_at
-from proofs.duality.segments import whole
+from proofs.duality.same_value import in_a_row, no_better_at
+from proofs.duality.segments import Segment, whole
 from proofs.kernel import (
     Formula,
     Symbol,
@@ -23,11 +23,7 @@ from proofs.kernel import (
     conjoin,
     conjunct,
     conjuncts,
-    discharge,
-    fresh,
-    generalise,
     instantiate,
-    specialise,
     substitute,
     weaken,
 )
@@ -35,7 +31,7 @@ from proofs.language import build
 from proofs.language.syntax import Add, Comparison, Constraint, Expr, Negate, Problem, Quantified, Range, Statement
 from proofs.meaning import goals
 from proofs.meaning.lowering import Environment, Interval, for_all, lower, lower_statement, lower_tensor
-from proofs.tactics import Context, apply, prove
+from proofs.tactics import Context, prove
 
 Point = Mapping[Symbol, Value]
 
@@ -63,7 +59,7 @@ class StandardForm:
     """Each term of the objective as it was typed, and what has become of it."""
     rows: tuple[IndexedRelation, ...]
     others: tuple[Formula, ...]
-    """The conditions of a domain that are not comparisons."""
+    """Semidefinite constraints, and the conditions of a domain that are not comparisons."""
     move: Move | None = field(default=None, repr=False)
 
     @cached_property
@@ -79,6 +75,14 @@ class StandardForm:
         feasible = all_of(*(row.formula for row in self.rows), *self.others)
         variables = tuple(each.symbol for each in self.variables)
         return replace(self.typed, variables=variables, objective=self.objective, feasible=feasible)
+
+    def named(self, name: str) -> Variable:
+        return next(each for each in self.variables if each.symbol.name == name)
+
+    def segment(self, variable: Variable) -> Segment:
+        """One of the typed variables, with its declaration."""
+        environment = self.typed.environment
+        return Segment(environment.scope.declarations[variable.symbol.name], variable.symbol, variable.box, environment)
 
     @property
     def lineage(self) -> list[StandardForm]:
@@ -119,8 +123,12 @@ def form_of(problem: Problem, setting: Context, names: Mapping[Symbol, Symbol]) 
     """The problem with a row for each link of a constraint, and its variables under other `names`."""
     program = goals.program(problem)
     environment = program.environment
-    rows = [row for constraint in problem.constraints for row in rows_of(constraint, environment)]
+    cones = [each for each in problem.constraints if each.comparison.is_semidefinite]
+    rows = [
+        row for constraint in problem.constraints if constraint not in cones for row in rows_of(constraint, environment)
+    ]
     domain = [each for statement in implied_domain(problem) for each in _conditions(statement, environment, ())]
+    domain += [lower_statement(each, environment) for each in cones]
     segments = [whole(declaration, environment) for declaration in problem.variables]
     plain = StandardForm(
         program,
@@ -166,7 +174,7 @@ def _conditions(
     return [for_all(around, lower_statement(statement, environment))]
 
 
-def renamed(form: StandardForm, first: goals.Program, second: goals.Program) -> Theorem:
+def _renamed(form: StandardForm, first: goals.Program, second: goals.Program) -> Theorem:
     """That `first` is no better than `second`, where one is the problem as typed and the other its form."""
     point = dict(zip(second.variables, first.variables, strict=True))
     return no_better_at(first, second, point, form.setting, gathered, prove)
@@ -187,10 +195,15 @@ def carried_by(
     return no_better_at(form.program, other.program, point, form.setting, feasible, improves)
 
 
-def in_a_row(programs: Sequence[goals.Program], links: Sequence[Theorem]) -> Theorem:
-    """That the first is no better than the last, where each is no better than the next."""
-    c = fresh("c", "real")
-    bounded = start = assume(programs[-1].bounded(c()))
-    for program, link in reversed(list(zip(programs, links, strict=False))):
-        bounded = weaken(apply(specialise(link, c()), bounded), program.bounded(c()))
-    return generalise(c, discharge(start.conclusion, bounded))
+def same_value_by(one: StandardForm, other: StandardForm, forth: Theorem, back: Theorem) -> Theorem:
+    """The two problems as typed have the same value, where each of these forms of them is no better than the other."""
+    (programs, ours), (others, theirs) = _moves(one), _moves(other)
+    return in_a_row([*programs, *reversed(others)], [*ours, conjoin(forth, back), *reversed(theirs)])
+
+
+def _moves(form: StandardForm) -> tuple[list[goals.Program], list[Theorem]]:
+    """The programs from the typed one to the form's, and that each has the value of the next."""
+    root, moved = form.lineage[0], [(each, each.move) for each in form.lineage if each.move]
+    first = conjoin(_renamed(root, root.typed, root.program), _renamed(root, root.program, root.typed))
+    later = (conjoin(move.prove_forth(each), move.prove_back(each)) for each, move in moved)
+    return [root.typed, *(each.program for each in form.lineage)], [first, *later]
