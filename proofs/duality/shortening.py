@@ -93,7 +93,7 @@ def _merged(
     one, other = (
         formula_for(replace(form.segment(x), environment=environment), changed.from_typed(x.entry)) for x in pair
     )
-    size = formula_for(Segment(new[1], total.symbol, total.box, environment), least)
+    size = formula_for(Segment(new[1], total.symbol, total.box, environment), least, listed=True)
     if one and other and size and (after := rest_on_bound(changed, total, 1)):
         written = build.compare(Name(name), "=", build.subtract(Name(first.name), Name(second.name)))
         reason = ("Write ", written, ". Nothing is lost by making the sum of the two as small as it can be, and then")

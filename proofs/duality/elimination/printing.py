@@ -11,9 +11,11 @@ from proofs.duality.indexing import Indexing
 from proofs.duality.segments import Segment
 from proofs.duality.tidying import Affine, arranged, has_function, tidied
 from proofs.kernel import Term, degree
-from proofs.language.syntax import Comparison, Constraint, Declaration, Expr, Problem, Range
-from proofs.language.trees import Family, free_names, substitute
-from proofs.meaning.lowering import Environment, symbol_of
+from proofs.language import build
+from proofs.language.syntax import Comparison, Constraint, Declaration, Expr, Fold, Problem, Range
+from proofs.language.trees import Family, free_names, substitute, walk
+from proofs.meaning.lowering import Environment, lower, lower_tensor, symbol_of
+from proofs.readback import read_term
 from proofs.tactics.binders import inside
 from proofs.tactics.monomials import calls
 
@@ -21,12 +23,12 @@ Formulas = Mapping[str, Expr | Family]
 """A tree for each of some names."""
 
 
-def formula_for(segment: Segment, value: Term) -> Formulas | None:
-    """The whole variable as a tree, from the value of its general entry, if that reads well."""
+def formula_for(segment: Segment, value: Term, listed: bool = False) -> Formulas | None:
+    """The whole variable as a tree, from the value of its general entry, if that reads well or may be `listed`."""
     indexing = segment.indexing
     if len(segment.declaration.shape) > 1 or len(indexing.intervals) < len(segment.box):
         return None
-    if indexing.fitting(value) != indexing:
+    if not listed and indexing.fitting(value) != indexing:
         return None
     body, indices = indexing.read(value), tuple(each.index for each in indexing.ranges)
     return {segment.declaration.name: Family(indices, body) if indices else body}
@@ -46,7 +48,10 @@ def as_problem(
         inner, intervals = environment.open(ranges)
         for change in changes or [{}]:
             expr = tidied(substitute(expr, change), inner, declared, inside(intervals, form.setting))
-        return expr
+        listed = [term for term in build.terms_of(expr) if changes and not ranges and _lists_entries(term)]
+        if not listed or lower_tensor(expr, inner).sizes:
+            return expr
+        return build.add(*(read_term(lower(t, inner), inner) if t in listed else t for t in build.terms_of(expr)))
 
     def as_typed(constraint: Constraint) -> Constraint:
         if not changes:
@@ -65,6 +70,11 @@ def as_problem(
     return replace(
         before, variables=variables, objective=rewritten(before.objective), constraints=(*others, *general, *bounds)
     )
+
+
+def _lists_entries(expr: Expr) -> bool:
+    """As `sum(vector(abs(u[k]) for k in 1..n))` does, which reads better as `norm(u, 1)`."""
+    return any(isinstance(node, Fold) and node.operator == "vector" for node in walk(expr))
 
 
 def _keeps_its_tree(row: IndexedRelation, source: Source, form: StandardForm) -> bool:
