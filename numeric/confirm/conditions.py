@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
@@ -15,12 +16,23 @@ from numeric.conic.model import Model
 from numeric.status.optimum import optimum
 from numeric.status.results import Optimum, SolverError
 from proofs.duality.multipliers import name_multipliers
-from proofs.duality.results import Dual
+from proofs.duality.results import Condition, Dual
+from proofs.language import build
 from proofs.language.build import member, statement_of
-from proofs.language.syntax import Constraint, Declaration, Name, Statement
+from proofs.language.syntax import (
+    Comparison,
+    Conditional,
+    Connective,
+    Constraint,
+    Declaration,
+    Name,
+    Quantified,
+    Statement,
+)
 from proofs.language.trees import free_names, substitute
 
 NEGLIGIBLE = 1e-7
+AT_BOUND = Fraction(1, 10**8)
 
 
 @dataclass(frozen=True)
@@ -33,7 +45,7 @@ class _Definition:
 class Conditions:
     """The conditions also speak of residual variables and eliminated multipliers, which are worked out first."""
 
-    def __init__(self, dual: Dual, statements: Sequence[Statement]) -> None:
+    def __init__(self, dual: Dual, conditions: Sequence[Condition]) -> None:
         self.dual = dual
         multipliers = [multiplier.declaration for multiplier in dual.multipliers]
         declared = {
@@ -41,8 +53,9 @@ class Conditions:
             for each in (*dual.problem.variables, *multipliers, *dual.split.variables, *dual.primal.variables)
         }
         self.scope = scope_of(dual.problem.setting, declared.values())
-        statements = list(dict.fromkeys([*statements, *map(statement_of, dual.recovery)]))
-        self.violations = [Violation(statement, self.scope) for statement in statements]
+        tested = {each.statement: _at_a_bound(each.statement) if each.kind == "cases" else None for each in conditions}
+        self.statements = list(dict.fromkeys([*tested, *map(statement_of, dual.recovery)]))
+        self.violations = [Violation(tested.get(each) or each, self.scope) for each in self.statements]
         solved = {variable.name for variable in (*dual.primal.variables, *dual.problem.variables)}
         self.unknown = {name: each for name, each in declared.items() if name not in solved}
         self.definitions = list(self._defined((*dual.split.constraints, *dual.recovery)))
@@ -69,7 +82,7 @@ class Conditions:
             array = aligner(definition.entry.axes, definition.axes)(definition.entry.value(values))
             values.arrays[definition.name] = np.broadcast_to(array, values.shape(definition.axes))
         distances = [violation.at(values, NEGLIGIBLE) for violation in self.violations]
-        return (max(distances), self.violations[int(np.argmax(distances))].statement) if distances else (0.0, None)
+        return (max(distances), self.statements[int(np.argmax(distances))]) if distances else (0.0, None)
 
     def lagrangian_point(self, data: Values) -> dict[str, Array]:
         """The variables and multipliers at a solution of the primal with its residual variables."""
@@ -78,6 +91,18 @@ class Conditions:
             raise SolverError("the primal has no optimal point with multipliers")
         names = [multiplier.declaration.name for multiplier in name_multipliers(self.dual.split)]
         return {**found.point, **dict(zip(names, found.multipliers, strict=False))}
+
+
+def _at_a_bound(case: Statement) -> Statement:
+    """A solver's point is never exactly at a bound, so a case `alpha = C` is taken to arise where it is very near."""
+    match case:
+        case Quantified():
+            return replace(case, body=_at_a_bound(case.body))
+        case Connective("implies", (Comparison((left, right), ("=",)), consequence)):
+            near = build.compare(build.call("abs", build.subtract(left, right)), "<=", build.number(AT_BOUND))
+            arises = build.compare(Conditional(near, build.ONE, build.ZERO), ">", build.ZERO)
+            return Connective("implies", (arises, consequence))
+    return case
 
 
 def _definition(

@@ -50,8 +50,8 @@ def confirm(
 ) -> Confirmation:
     """Test a derived dual, and its KKT conditions if they are given, on random instances and on any `data`."""
     dual = derived.dual if isinstance(derived, Kkt) else derived
-    statements = [condition.statement for condition in derived.conditions] if isinstance(derived, Kkt) else []
-    return run_trials(Pair(dual.primal, dual.problem, Conditions(dual, statements)), trials, seed, data, progress)
+    conditions = (*derived.conditions, *derived.conclusions) if isinstance(derived, Kkt) else ()
+    return run_trials(Pair(dual.primal, dual.problem, Conditions(dual, conditions)), trials, seed, data, progress)
 
 
 def run_trials(

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from proofs.duality.composite.domains import implied_domain
+from proofs.duality.conclusions.driver import draw_conclusions
 from proofs.duality.dual import Derivation, citations, derivation
 from proofs.duality.minimisation.results import Optimality
 from proofs.duality.narration import kkt_steps
@@ -70,8 +71,17 @@ class _Conditions:
 def kkt_of(derived: Derivation) -> Kkt:
     conditions, dual = _conditions(derived), derived.dual
     theorems = _theorems(derived, conditions)
+    conclusions, theorems["conclusions"] = _conclusions(derived, conditions)
     steps = tuple(kkt_steps(derived.lagrangian, conditions.shown))
-    return Kkt(dual, conditions.shown, steps, theorems, citations({**dual.theorems, **theorems}))
+    return Kkt(dual, conditions.shown, conclusions, steps, theorems, citations({**dual.theorems, **theorems}))
+
+
+def _conclusions(derived: Derivation, conditions: _Conditions) -> tuple[tuple[Condition, ...], Theorem]:
+    statements, environment = [each.statement for each in conditions.defining], derived.lagrangian.environment
+    found = draw_conclusions(derived, statements, conditions.products)
+    theorem = discharge(goals.stated(statements, environment), conjoin(*(each.theorem for each in found)))
+    goal = goals.conclusions(statements, [each.condition.statement for each in found], environment)
+    return tuple(each.condition for each in found), goals.accept(weaken(theorem, goal), goal, derived.problem.setting)
 
 
 def _conditions(derived: Derivation) -> _Conditions:

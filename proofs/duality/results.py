@@ -63,12 +63,27 @@ class Dual:
         }
 
 
+Kind = Literal[
+    "stationarity",
+    "primal feasibility",
+    "dual feasibility",
+    "complementarity",
+    "reduced",
+    "recovery",
+    "solution",
+    "constraint",
+    "cases",
+    "tight",
+]
+"""`reduced` is complementarity after the slack multipliers are eliminated. The last four are of conclusions: a
+variable's closed form, that form put into a constraint, the cases of a box, and what a tight constraint gives."""
+
+
 @dataclass(frozen=True)
 class Condition:
     """One KKT condition, over the variables of the split primal and its multipliers."""
 
-    kind: Literal["stationarity", "primal feasibility", "dual feasibility", "complementarity", "reduced", "recovery"]
-    """`reduced` is complementarity after the slack multipliers are eliminated."""
+    kind: Kind
     statement: Statement
     about: str
     """The variable or multiplier that it belongs to."""
@@ -80,10 +95,13 @@ class Kkt:
 
     dual: Dual
     conditions: tuple[Condition, ...]
+    conclusions: tuple[Condition, ...]
+    """What the conditions imply about the variables as they were typed, such as `x[i] = max(0, 1/nu - a[i])`."""
     steps: tuple[Step, ...]
     theorems: dict[str, Theorem] = field(compare=False, repr=False)
     cited: tuple[str, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         conditions = [{"kind": c.kind, "about": c.about, "statement": to_source(c.statement)} for c in self.conditions]
-        return {**self.dual.to_json(), "cited": list(self.cited), "conditions": conditions}
+        recovery = [*map(to_source, self.dual.recovery), *(to_source(each.statement) for each in self.conclusions)]
+        return {**self.dual.to_json(), "cited": list(self.cited), "recovery": recovery, "conditions": conditions}

@@ -23,7 +23,7 @@ from proofs.language.syntax import (
     Setting,
     Statement,
 )
-from proofs.meaning.definedness import problem_conditions
+from proofs.meaning.definedness import defined, problem_conditions
 from proofs.meaning.gate import conclude
 from proofs.meaning.lowering import Environment, hypotheses, lower, lower_statement, symbol_of
 
@@ -211,6 +211,16 @@ def at_no_gap(primal: Problem, dual: Problem, statements: Sequence[Statement], e
     first, second = program(primal), program(dual)
     level = all_of(first.feasible, second.feasible, eq(first.objective, second.objective))
     return implies(level, stated(statements, environment))
+
+
+def meant(statements: Sequence[Statement], environment: Environment) -> Formula:
+    """The statements hold, and every term in them has a value."""
+    return all_of(stated(statements, environment), *(defined(each, environment) for each in statements))
+
+
+def conclusions(conditions: Sequence[Statement], statements: Sequence[Statement], environment: Environment) -> Formula:
+    """The statements follow from the KKT conditions."""
+    return implies(stated(conditions, environment), meant(statements, environment))
 
 
 def zero_gap(primal: Problem, dual: Problem, assumed: Formula) -> Formula:

@@ -11,8 +11,8 @@ from proofs.kernel import Entry, Formula, Junction, Quantifier, Relation, Sign, 
 from proofs.language import build, syntax
 from proofs.language.syntax import Comparison, Connective, Constraint, Declaration, Name, Quantified, Range, Statement
 from proofs.language.trees import walk
-from proofs.meaning.lowering import Environment, Interval
-from proofs.readback.layout import looks_negative
+from proofs.meaning.lowering import Environment, Interval, lower
+from proofs.readback.layout import is_negated, looks_negative
 from proofs.readback.terms import Axis, NotTensorError, Reader
 
 _FLIPPED: dict[Sign, syntax.Relation] = {">=": "<=", ">": "<", "=": "=", "!=": "!="}
@@ -33,6 +33,29 @@ def read_constraint(sign: Sign, term: Term, intervals: Sequence[Interval], envir
         term = -term
     ranges, comparison = _entrywise(sign, term, intervals, reader)
     return Constraint(comparison, ranges)
+
+
+def read_comparison(sign: Sign, term: Term, environment: Environment) -> Comparison:
+    """`term >= 0`, or another sign, with its squares kept whole and its longest part in the variables on the left.
+
+    >>> from proofs.reading.reader import parse_problem
+    >>> from proofs.language.source import to_source
+    >>> from proofs.meaning.lowering import lower
+    >>> problem = parse_problem("given\\n a in R\\nvariables\\n x in R\\n t in R\\nminimize t - (x - a)^2")
+    >>> environment = Environment.of(problem)
+    >>> to_source(read_comparison(">", lower(problem.objective, environment), environment))
+    '(x - a)^2 < t'
+    """
+    reader = Reader.of(environment, term.free)
+    summands = {each: lower(each, environment) for each in build.terms_of(reader.read(term))}
+    varying = {each: value for each, value in summands.items() if reader.degree(value)} or summands
+    main = max(varying, key=lambda each: (reader.degree(varying[each]), len(list(walk(each)))))
+    subject = kernel.add(value for each, value in varying.items() if is_negated(each) == is_negated(main))
+    return min(
+        build.compare(reader.read(subject), sign, reader.read(subject - term)),
+        build.compare(reader.read(-subject), _FLIPPED[sign], reader.read(term - subject)),
+        key=lambda each: [is_negated(side) for side in each.operands],
+    )
 
 
 def _part(term: Term, keep: Sequence[bool]) -> Term:

@@ -182,14 +182,14 @@ def denominator(term: Term) -> tuple[Fraction, Term]:
 def _as_minimum(expr: Expr) -> Expr | None:
     """`min(a, b)` for `max(-a, -b)`."""
     match expr:
-        case syntax.Call("max", arguments) if any(map(_is_negated, arguments)):
+        case syntax.Call("max", arguments) if any(map(is_negated, arguments)):
             return build.call("min", *map(_negated, arguments))
-        case syntax.Fold("max", body, ranges) if _is_negated(body):
+        case syntax.Fold("max", body, ranges) if is_negated(body):
             return syntax.Fold("min", _negated(body), ranges)
     return None
 
 
-def _is_negated(expr: Expr) -> bool:
+def is_negated(expr: Expr) -> bool:
     return all(isinstance(term, syntax.Negate) for term in build.terms_of(expr))
 
 

@@ -30,6 +30,12 @@ if TYPE_CHECKING:
     from proofs.duality.results import Dual, Kkt, Step
 
 _CONDITIONS = ("stationarity", "primal feasibility", "dual feasibility", "complementarity")
+_CONCLUSIONS = {
+    "solution": "Wherever the KKT conditions hold,",
+    "constraint": "With that in the constraints,",
+    "cases": "A multiplier is at one of its bounds or strictly between them, and",
+    "tight": "The constraints that are tight give",
+}
 
 
 def problem_document(problem: Problem) -> Document:
@@ -108,7 +114,16 @@ def kkt_blocks(kkt: Kkt, label: str = "kkt") -> tuple[Block, ...]:
         after.say("A solution of the dual gives back")
         after.add(Display(tuple(by_kind["recovery"]), "recovery", "."))
     theorem = Result("Theorem", (Paragraph(opening), conditions), "KKT conditions", label)
-    return (*argument, theorem, *after.finished())
+    return (*argument, theorem, *after.finished(), *_conclusions(kkt))
+
+
+def _conclusions(kkt: Kkt) -> tuple[Block, ...]:
+    passage = Passage()
+    for kind, sentence in _CONCLUSIONS.items():
+        if shown := tuple(each.statement for each in kkt.conclusions if each.kind == kind):
+            passage.say(sentence)
+            passage.add(Display(shown, "conclusion", "."))
+    return (Result("Corollary", passage.finished(), "Form of the solution"),) if kkt.conclusions else ()
 
 
 def dual_trust(dual: Dual) -> tuple[Block, ...]:
@@ -121,7 +136,7 @@ def dual_trust(dual: Dual) -> tuple[Block, ...]:
 
 
 def kkt_trust(kkt: Kkt) -> tuple[Block, ...]:
-    checked = "The kernel has checked the dual and these conditions for all sizes and data."
+    checked = "The kernel has checked the dual, these conditions and what follows from them, for all sizes and data."
     return cited_blocks("Proved", checked, kkt.cited)
 
 

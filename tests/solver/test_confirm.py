@@ -62,7 +62,7 @@ def is_refuted(primal, dual, conditions):
 @pytest.mark.parametrize("name", CASES)
 def test_a_derived_dual_with_a_flipped_sign_a_wrong_factor_or_a_lost_constraint_is_refuted(name):
     kkt = kkt_of(name)
-    conditions = Conditions(kkt.dual, [condition.statement for condition in kkt.conditions])
+    conditions = Conditions(kkt.dual, kkt.conditions)
     survivors = [each for each in mutants(kkt.dual.problem) if not is_refuted(kkt.dual.primal, each, conditions)]
     # The logarithms in this dual keep its variables within their bounds, so it loses nothing with that line.
     assert len(survivors) == (name == "logistic_ridge"), list(map(to_source, survivors))

@@ -1,0 +1,278 @@
+"""A variable whose conditions concern one entry at a time, as a formula in the multipliers.
+
+The bounds and kinks of an entry cut the line into intervals. On each, stationarity is one equation, and its root is
+clipped to the interval: `1/(a[i] + x[i]) = nu` for `x[i] > 0` gives `x[i] = max(0, 1/nu - a[i])`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from proofs.algebra.polynomials import lowest_terms
+from proofs.duality.conclusions.at_index import AtIndex, Conclusion, comparison, search, value_in
+from proofs.duality.conclusions.inversion import Inverse, inverted, put
+from proofs.duality.proof_steps import for_each_of
+from proofs.duality.refusals import NO_PROOF
+from proofs.duality.terms import entries, holding
+from proofs.kernel import (
+    FALSE,
+    ZERO,
+    Entry,
+    Formula,
+    Relation,
+    Symbol,
+    Term,
+    Theorem,
+    add,
+    conjunct,
+    disjuncts,
+    eq,
+    ge,
+    gt,
+    le,
+    lt,
+    substitute,
+    trichotomy,
+    weaken,
+)
+from proofs.language import build
+from proofs.language.syntax import Expr, Statement
+from proofs.meaning.lowering import lower
+from proofs.tactics import Context, Rewrite, Unproved, cases, contradiction, evident, simplify, term_of
+from proofs.tactics.monomials import calls, common_factor, divide
+
+MAX_KINKS = 3
+
+Signs = tuple[int, ...]
+"""For each kink, whether the entry is above it (1), at it (0) or below it (-1)."""
+
+
+@dataclass(frozen=True)
+class Piece:
+    """An open interval between kinks, on which `function = level`."""
+
+    signs: Signs
+    ends: dict[int, Term]
+    """The lower end under 1, and the upper under -1, where it has them."""
+    function: Term
+    level: Term
+    inverse: Inverse | None
+
+
+@dataclass(frozen=True)
+class ClosedForm:
+    """`entry = tree`, assuming the provisos."""
+
+    known: AtIndex
+    tree: Expr
+    provisos: tuple[Relation, ...]
+    theorem: Theorem
+
+    @property
+    def premise(self) -> list[Statement]:
+        return [comparison(each, self.known.indexing) for each in self.provisos]
+
+
+@dataclass(frozen=True)
+class Unknown:
+    """One entry of a variable, and the conditions at its index with no introduced variable left in them."""
+
+    entry: Entry
+    known: AtIndex
+    variables: frozenset[Symbol]
+    multipliers: frozenset[Symbol]
+    kinks: tuple[Term, ...] = ()
+    """The values with which the conditions compare the entry: its bounds, and the corners of its function."""
+
+    @staticmethod
+    def of(entry: Entry, known: AtIndex, variables: frozenset[Symbol], multipliers: frozenset[Symbol]) -> Unknown:
+        unknown = Unknown(entry, known, variables, multipliers)
+        options = (each for choice in known.choices for each in disjuncts(choice.conclusion))
+        terms = (each.term for each in options if isinstance(each, Relation) and each.free.isdisjoint(multipliers))
+        values = (value_in(term, entry, known.setting) for term in terms if unknown.is_own(term))
+        return replace(unknown, kinks=tuple(dict.fromkeys(each for each in values if each is not None))[:MAX_KINKS])
+
+    def is_own(self, term: Term) -> bool:
+        """Whether the entry is in the term, and no other entry of any variable is."""
+        symbol = self.entry.symbol
+        return term.free & self.variables == {symbol} and all(each is self.entry for each, _ in entries(term, symbol))
+
+    def _sides(self, kink: Term) -> dict[int, Formula]:
+        gap = self.entry.term - kink
+        return {1: gt(gap), 0: eq(gap), -1: lt(gap)}
+
+    def region(self, signs: Signs) -> AtIndex:
+        return self.known.assuming(*(self._sides(kink)[sign] for kink, sign in zip(self.kinks, signs, strict=False)))
+
+    @cached_property
+    def regions(self) -> list[Signs]:
+        """Those that are not evidently empty."""
+        found: list[Signs] = [()]
+        for _ in self.kinks:
+            found = [(*each, sign) for each in found for sign in (1, 0, -1) if not self.region((*each, sign)).absurd]
+        return found
+
+    def by_regions(self, goal: Formula, branch: Callable[[Signs, AtIndex], Theorem], signs: Signs = ()) -> Theorem:
+        if (here := self.region(signs)).absurd:
+            return weaken(here.absurd, goal)
+        if len(signs) == len(self.kinks):
+            return branch(signs, here)
+        kink = self.kinks[len(signs)]
+        sign_of = {formula: sign for sign, formula in self._sides(kink).items()}
+        options = trichotomy(self.entry.term - kink)
+        return cases(options, goal, lambda case: self.by_regions(goal, branch, (*signs, sign_of[case.conclusion])))
+
+    def everywhere(self, goal: Formula) -> Theorem:
+        return self.by_regions(goal, lambda _, here: here.prove(goal))
+
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        """One for each open interval on which an equation holds the entry."""
+        return [piece for signs in self.regions if 0 not in signs for piece in self._piece(signs)]
+
+    def _piece(self, signs: Signs) -> Iterator[Piece]:
+        here = self.region(signs).without(lambda entry, value: value == ZERO and entry.symbol in self.multipliers)
+        equation = next((term_of(each) for each in here.equations if self.is_own(term_of(each))), None)
+        if equation is None:
+            return
+        function = holding(equation, [self.entry.symbol])
+        if evident(ge(-function), here.context) or all(c < 0 for _, c in function.monomials):
+            equation, function = -equation, -function
+        ends: dict[int, Term] = {}
+        for kink, sign in zip(self.kinks, signs, strict=True):
+            if sign not in ends or evident(ge(sign * (kink - ends[sign])), here.context):
+                ends[sign] = kink
+        facts = (each.conclusion for each in self.known.facts)
+        limits = [each for each in facts if isinstance(each, Relation) and each.sign != "="]
+        domain = [each for each in limits if self.is_own(each.term) and each.free.isdisjoint(self.multipliers)]
+        domain += [each for each in limits if each.free <= function.free - self.variables]
+        inverse = None
+        for order in (ge, gt) if ends else (ge,):
+            interval = [order(sign * (self.entry.term - end)) for sign, end in ends.items()]
+            inverse = inverse or inverted(function, self.entry, [*domain, *interval], self.known.setting)
+        yield Piece(signs, ends, function, function - equation, inverse)
+
+    def closed_form(self) -> ClosedForm:
+        """The sum of the pieces' roots, each clipped to its interval, less the kinks at which two of them meet."""
+        inverses = [(piece, piece.inverse) for piece in self.pieces if piece.inverse]
+        if not inverses or len(inverses) < sum(0 not in signs for signs in self.regions):
+            raise Unproved(FALSE)
+        known, provisos = self.known, []
+        for piece, inverse in inverses:
+            for proviso in (self._reduced(each) for each in inverse.provisos_at(piece.level)):
+                if theorem := replace(self, known=known)._settled(proviso):
+                    known = known.knowing(theorem)
+                elif piece.ends and len(inverses) > 1:
+                    raise Unproved(proviso)
+                else:
+                    provisos.append(proviso)
+        under = replace(self, known=known.assuming(*provisos))
+        roots = [_simplest(inverse.at(piece.level), under.known.context) for piece, inverse in inverses]
+        clipped = [under._clipped(piece, root.after) for (piece, _), root in zip(inverses, roots, strict=True)]
+        joints = add(a.ends[1] for a in self.pieces for b in self.pieces if 1 in a.ends and a.ends[1] == b.ends.get(-1))
+        tree = build.add(*clipped, known.indexing.scalar(-joints))
+        goal = eq(self.entry.term, lower(tree, known.indexing.environment))
+
+        def branch(signs: Signs, here: AtIndex) -> Theorem:
+            placed = [each for piece, inverse in inverses for each in under._placed(piece, inverse, signs, here)]
+            bounds = [each for each in here.facts if each.conclusion.free.isdisjoint(self.multipliers)]
+            return search(goal, here.setting.knowing(*bounds, *placed, *(root.theorem for root in roots)))
+
+        return ClosedForm(known, tree, tuple(provisos), under.by_regions(goal, branch))
+
+    def _reduced(self, proviso: Relation) -> Relation:
+        """`nu > 0` for `nu/g[i] > 0`, where `g[i]` is positive."""
+        term, setting = proviso.term, self.known.setting
+        return gt(divide(term, tuple(each for each in common_factor(term) if evident(gt(each[0].term), setting))))
+
+    def _settled(self, proviso: Relation) -> Theorem | None:
+        """The proviso, if it follows at this index, or if without it all entries are at a bound that is infeasible."""
+        if found := evident(proviso, self.known.context):
+            return found
+        with suppress(*NO_PROOF):
+            return self.everywhere(proviso)
+        intervals = self.known.indexing.intervals
+        denied = replace(self, known=self.known.assuming(proviso.negation))
+        constraints = [each for each in self.known.facts if each.conclusion.free.isdisjoint(self.multipliers)]
+        for kink in self.kinks if proviso.free.isdisjoint(index for index, _, _ in intervals) else ():
+            with suppress(*NO_PROOF):
+                stuck = for_each_of(intervals, denied.everywhere(eq(self.entry.term, kink)))
+                absurd = search(FALSE, self.known.setting.knowing(*constraints, stuck))
+                return contradiction(proviso, lambda _: absurd)  # noqa: B023
+        return None
+
+    def _clipped(self, piece: Piece, root: Term) -> Expr:
+        tree = (read := self.known.indexing.scalar)(root)
+        for side, name in ((-1, "min"), (1, "max")):
+            if side in piece.ends and not self.known.assuming(eq(self.entry.term - piece.ends[side])).absurd:
+                tree = build.call(name, read(piece.ends[side]), tree)
+        return tree
+
+    def _placed(self, piece: Piece, inverse: Inverse, signs: Signs, here: AtIndex) -> Iterator[Theorem]:
+        """Where the piece's root lies, when the entry is in a region: at the entry, or beyond the nearer end."""
+        if signs == piece.signs:
+            yield conjunct(
+                inverse.solves(self.entry.term, piece.level, here), eq(self.entry.term, inverse.at(piece.level))
+            )
+            return
+        beyond = [s for s, end in piece.ends.items() if signs[self.kinks.index(end)] != s]
+        for side in beyond if len(beyond) == 1 else ():
+            end = piece.ends[side]
+            point = self.entry.term if signs[self.kinks.index(end)] == 0 else end
+            yield inverse.compared(point, side, piece.level, here)
+
+    def thresholds(self) -> Iterator[Conclusion]:
+        """Where there is no one formula: which multipliers put the entry in each interval, and which at each kink."""
+        weights = list(dict.fromkeys(each for piece in self.pieces if piece.inverse for each in piece.inverse.weights))
+        for piece in self.pieces:
+            with suppress(*NO_PROOF):
+                if piece.inverse:
+                    inside = [gt(self._past(piece, side)) for side in piece.ends]
+                    yield self._under(weights, inside, piece.inverse.at(piece.level), piece)
+        for kink in (each for each in self.kinks if not self.known.assuming(eq(self.entry.term - each)).absurd):
+            short = [
+                le(self._past(piece, side)) for piece in self.pieces for side in piece.ends if piece.ends[side] == kink
+            ]
+            with suppress(*NO_PROOF):
+                yield self._under(weights, short, kink, None)
+
+    def _past(self, piece: Piece, side: int) -> Term:
+        """How far the level is past the function's value at an end, towards the inside of the interval."""
+        here = self.region(piece.signs)
+        there = simplify(substitute(piece.function, put(self.entry, piece.ends[side])), here.setting).after
+        falls = evident(ge(side * (there - piece.function)), here.context)
+        return (-side if falls else side) * (piece.level - there)
+
+    def _under(
+        self, weights: Sequence[Relation], premises: Sequence[Relation], value: Term, piece: Piece | None
+    ) -> Conclusion:
+        if len(premises) == 2 and premises[0].term == -premises[1].term:
+            premises = [eq(premises[0].term)]
+        premises = [*weights, *premises]
+        under = replace(self, known=self.known.assuming(*premises))
+        goal = eq(self.entry.term, value)
+
+        def branch(signs: Signs, here: AtIndex) -> Theorem:
+            if piece and piece.inverse and signs == piece.signs:
+                return next(self._placed(piece, piece.inverse, signs, here))
+            return evident(goal, here.context) or weaken(here.prove(FALSE), goal)
+
+        theorem, indexing = under.by_regions(goal, branch), self.known.indexing
+        claim = build.compare(
+            indexing.scalar(self.entry.term), "=", indexing.scalar(simplify(value, under.known.context).after)
+        )
+        shown = [comparison(each, indexing) for each in premises]
+        return self.known.conclude("solution", self.entry.symbol.name, shown, claim, theorem)
+
+
+def _simplest(term: Term, context: Context) -> Rewrite:
+    """With what cancels gone, and no fraction below a line."""
+    step = simplify(term, context)
+    if any("inv(" in atom.arguments[0].key for atom in calls(step.after, "inv")):
+        with suppress(*NO_PROOF):
+            plain = lowest_terms(step.after).term
+            return Rewrite(term, plain, search(eq(term, plain), context))
+    return step

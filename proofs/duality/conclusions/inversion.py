@@ -1,0 +1,151 @@
+"""Undoing the function in an equation `f(x) = s`. SymPy proposes the inverse, and the kernel checks it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from proofs.algebra.roots import roots
+from proofs.duality.conclusions.at_index import AtIndex, search
+from proofs.duality.proof_steps import any_entry, combination, supposed
+from proofs.kernel import (
+    Atom,
+    Call,
+    Entry,
+    Formula,
+    Relation,
+    Symbol,
+    Term,
+    Theorem,
+    Value,
+    assume,
+    combine,
+    conjoin,
+    conjunct,
+    eq,
+    family,
+    fresh,
+    from_monomial,
+    ge,
+    gt,
+    instantiate,
+    le,
+    lt,
+    substitute,
+)
+from proofs.tactics import Context, Unproved, cut, evident, term_of
+from proofs.tactics.monomials import calls, common_factor, divide
+from proofs.tactics.monotone import monotone
+
+
+@dataclass(frozen=True)
+class Inverse:
+    """`entry = formula` and the `provisos`, wherever the `premises` hold; the last of those is `function = level`."""
+
+    entry: Entry
+    function: Term
+    level: Symbol
+    formula: Term
+    weights: tuple[Relation, ...]
+    """That the factors of the function which could be 0 are positive."""
+    provisos: tuple[Relation, ...]
+    """The signs that give the formula a value."""
+    premises: tuple[Formula, ...]
+    theorem: Theorem
+
+    def at(self, level: Term) -> Term:
+        return substitute(self.formula, {self.level: level})
+
+    def provisos_at(self, level: Term) -> list[Relation]:
+        return [gt(substitute(each.term, {self.level: level})) for each in self.provisos]
+
+    def solves(self, point: Term, level: Term, known: AtIndex) -> Theorem:
+        """`point = formula` and the provisos at this level, where it is known to be the function at the point."""
+        values = {**put(self.entry, point), self.level: level}
+        theorem = supposed(self.theorem, self.premises, values)
+        return cut(theorem, *(known.prove(instantiate(each, values)) for each in self.premises))
+
+    def compared(self, point: Term, side: int, level: Term, known: AtIndex) -> Theorem:
+        """`side*(point - formula) >= 0` at the level, from how the function at the point compares with that."""
+        own, low, high = substitute(self.function, put(self.entry, point)), fresh("s", "real"), fresh("s", "real")
+        ordered = [le(low(), high()), *self.provisos_at(low()), *self.provisos_at(high())]
+        direction, rises = monotone(self.formula, self.level, low(), high(), known.setting.assuming(*ordered))
+        values: dict[Symbol, Value] = dict(zip((low, high), (level, own)[:: side * direction], strict=True))
+        there = self.solves(point, own, known)
+        premises = (known.knowing(*_parts(there, self, own)).prove(instantiate(each, values)) for each in ordered)
+        rises = cut(supposed(rises, ordered, values), *premises)
+        return combine(
+            ge(side * (point - self.at(level))), [(side, conjunct(there, eq(point, self.at(own)))), (1, rises)]
+        )
+
+
+def _parts(theorem: Theorem, inverse: Inverse, level: Term) -> list[Theorem]:
+    return [conjunct(theorem, each) for each in inverse.provisos_at(level)]
+
+
+def put(entry: Entry, point: Term) -> dict[Symbol, Value]:
+    """The substitution of a value for the entry, in terms that hold no other entry of its family."""
+    return {} if point == entry.term else {entry.symbol: family(any_entry(entry.symbol)[0], point)}
+
+
+def inverted(function: Term, entry: Entry, domain: Sequence[Formula], setting: Context) -> Inverse | None:
+    """The inverse of a function of the entry on a domain. A weight that could be 0 becomes a proviso."""
+    level, within = fresh("s", "real"), setting.assuming(*domain)
+    weight = from_monomial(each for each in common_factor(function) if entry.symbol not in each[0].free)
+    weights = [gt(atom.term) for atom in weight.atoms if _may_vanish(atom.term, within)]
+    premises = (*weights, *domain, eq(function, level()))
+    context = setting.assuming(*premises)
+    for root in _candidates(function, weight, entry, level, context):
+        with suppress(Unproved):
+            signs = [assume(each) for each in weights]
+            for argument in _restricted(root):
+                if not any(evident(gt(side * argument), setting.knowing(*signs)) for side in (1, -1)):
+                    signs.append(_strict_sign(argument, level, function, context.knowing(*signs)))
+            theorem = conjoin(search(eq(entry.term, root), context.knowing(*signs)), *signs)
+            provisos = tuple(gt(term_of(each)) for each in signs)
+            return Inverse(entry, function, level, root, tuple(weights), provisos, premises, theorem)
+    return None
+
+
+def _candidates(function: Term, weight: Term, entry: Entry, level: Symbol, context: Context) -> list[Term]:
+    """SymPy is told which quantities are positive, so a negative entry is handed over as minus itself."""
+    side = -1 if evident(lt(entry.term), context) else 1
+    positive = [
+        each.term
+        for each in _leaves(function)
+        if evident(gt(side * each.term if each is entry else each.term), context)
+    ]
+    positive += [level()] if evident(gt(function), context) else []
+    mirrored = substitute(function, {entry.symbol: combination((side, entry.symbol))})
+    found = roots(mirrored - level(), entry.term, positive)
+    radicals = (atom for each in found for atom in calls(each, "sqrt") if not atom.free)
+    if len(function.monomials) == 1 and (any(radicals) or any("pow(" in each.key for each in found)):
+        # One power of a quotient reads better than a power of each factor.
+        number = abs(function.monomials[0][1])
+        bare, size = divide(mirrored, weight.monomials[0][0]) / number, weight * number
+        found = [substitute(each, {level: level() / size}) for each in roots(bare - level(), entry.term, positive)]
+    return [side * each for each in found]
+
+
+def _may_vanish(term: Term, context: Context) -> bool:
+    return evident(ge(term), context) is not None and evident(gt(term), context) is None
+
+
+def _leaves(term: Term) -> Iterator[Atom]:
+    for atom in term.atoms:
+        yield from (leaf for each in atom.arguments for leaf in _leaves(each)) if isinstance(atom, Call) else (atom,)
+
+
+def _restricted(term: Term) -> Iterator[Term]:
+    """The divisors, and what stands under a root, a power or a logarithm; inner ones first."""
+    for atom in (atom for atom in term.atoms if isinstance(atom, Call)):
+        yield from (inner for each in atom.arguments for inner in _restricted(each))
+        if atom.function in ("inv", "sqrt", "pow", "log"):
+            yield atom.arguments[0]
+
+
+def _strict_sign(term: Term, level: Symbol, function: Term, context: Context) -> Theorem:
+    there = substitute(term, {level: function})
+    side = -1 if evident(ge(-there), context) else 1
+    return search(gt(side * term), context.knowing(search(gt(side * there), context)))
