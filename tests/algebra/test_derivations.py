@@ -1,0 +1,63 @@
+"""Each derivation needs SymPy's answers, and none trusts them."""
+
+from pathlib import Path
+
+import pytest
+import sympy
+
+import proofs.library
+from proofs import UndecidedError, derive_dual, parse_problem
+from proofs.algebra import calculus
+from proofs.algebra.bridge import MAX_SIZE, Bridge
+from proofs.duality.dual import derivation
+
+PROBLEMS = {path.stem: path for path in sorted((Path(proofs.library.__file__).parent / "problems").glob("*.opt"))}
+
+
+@pytest.fixture(autouse=True)
+def nothing_remembered():
+    caches = (derivation, calculus.partial_derivatives, calculus.vertex)
+    for each in caches:
+        each.cache_clear()
+    yield
+    for each in caches:
+        each.cache_clear()
+
+
+def derive(name):
+    return derive_dual(parse_problem(PROBLEMS[name].read_text("utf-8")))
+
+
+@pytest.mark.parametrize("name", PROBLEMS)
+def test_no_built_in_dual_is_found_when_sympy_finds_no_derivative(monkeypatch, name):
+    monkeypatch.setattr(sympy.Expr, "diff", lambda *_: sympy.S.Zero)
+    with pytest.raises(UndecidedError):
+        derive(name)
+
+
+@pytest.mark.parametrize("name", ["svm_soft", "lp_standard", "lasso", "water_filling", "qp_inequality", "svdd"])
+@pytest.mark.parametrize("spoil", [lambda slope: 2 * slope, lambda slope: slope + 1], ids=["doubled", "shifted"])
+def test_a_wrong_derivative_ends_in_undecided(monkeypatch, name, spoil):
+    honest = sympy.Expr.diff
+    monkeypatch.setattr(sympy.Expr, "diff", lambda *arguments: spoil(honest(*arguments)))
+    with pytest.raises(UndecidedError):
+        derive(name)
+
+
+@pytest.mark.parametrize("name", ["svm_soft", "ridge", "qp_inequality", "least_norm"])
+def test_a_wrong_stationary_point_is_never_printed(monkeypatch, name):
+    honest = sympy.solve_linear
+
+    def doubled(*arguments, **options):
+        unknown, point = honest(*arguments, **options)
+        return unknown, 3 * point
+
+    monkeypatch.setattr(sympy, "solve_linear", doubled)
+    with pytest.raises(UndecidedError):
+        derive(name)
+
+
+def test_a_lagrangian_past_the_limit_for_sympy_is_undecided(monkeypatch):
+    monkeypatch.setattr(Bridge, "size", lambda *_: MAX_SIZE + 1)
+    with pytest.raises(UndecidedError, match="limit for SymPy"):
+        derive("svm_soft")
