@@ -2,29 +2,24 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import re
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Literal
 
+from numeric.report.checksums import with_checksum
+from numeric.report.typesetting import require_tex, typeset
 from proofs.language.errors import InputError
 from proofs.writeup.document import Document
 from proofs.writeup.preparation import Detail
 from proofs.writeup.printing import figure_files, render
 
 SUFFIXES = (".tex", ".pdf", ".html", ".md")
-ENGINE = "pdflatex"
-MOST_PASSES = 4
-SECONDS_FOR_A_PASS = 120
-
-
-class TexError(InputError):
-    """TeX is missing, or could not make the PDF."""
 
 
 def check_output(path: Path, fragment: bool) -> None:
@@ -32,24 +27,40 @@ def check_output(path: Path, fragment: bool) -> None:
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise InputError(f"cannot tell a format from the name `{path}`", mend="End it in .tex, .pdf, .html or .md.")
-    if path.is_dir():
-        raise InputError(f"`{path}` is a folder")
+    _check_regular(path)
     if not path.parent.is_dir():
         raise InputError(f"there is no folder `{path.parent}` to write `{path.name}` in")
     if suffix == ".pdf" and fragment:
         raise InputError("a fragment is no whole document, so it has no PDF", mend="Write it to a .tex file.")
-    if suffix == ".pdf" and not shutil.which(ENGINE):
-        raise TexError(f"a PDF needs `{ENGINE}`, which is not on PATH", mend="Install TeX, or write .html or .tex.")
+    if suffix == ".pdf":
+        require_tex()
+
+
+def _check_regular(path: Path) -> None:
+    if os.path.exists(path) and not path.is_file():
+        raise InputError(f"`{path}` is {'a folder' if path.is_dir() else 'not an ordinary file'}")
+
+
+def figure_folder(path: Path) -> str:
+    """A name that LaTeX and Markdown take as it is, and that two documents never share a figure in.
+
+    `hw_1.md` has `hw_1-figures`, and `my notes.md` has `my-notes-`, a hash of its name, and `-figures`.
+    """
+    words = re.findall(r"[A-Za-z0-9_-]+", path.stem)
+    if words != [path.stem] or not path.suffix.islower():
+        words.append(hashlib.sha256(os.fsencode(path.name)).hexdigest()[:8])
+    return "-".join([*words, "figures"])
 
 
 def contents_of(document: Document, path: Path, detail: Detail, fragment: bool) -> dict[Path, bytes]:
     """The file at `path`, and the figures that it needs in a folder beside it."""
     suffix = path.suffix.lower()
     if suffix == ".pdf":
-        return {path: typeset(contents_of(document, Path("report.tex"), detail, False), Path("report.tex"))}
+        sources = contents_of(document, Path("report.tex"), detail, False)
+        return {path: typeset(sources.pop(Path("report.tex")), sources)}
     if suffix == ".html":
         return {path: render(document, "html", detail=detail, fragment=fragment).encode()}
-    folder = re.sub(r"[^A-Za-z0-9-]+", "-", path.stem).strip("-") + "-figures"
+    folder = figure_folder(path)
     drawn: Literal["pdf", "svg"] = "pdf" if suffix == ".tex" else "svg"
     text = render(
         document, "latex" if suffix == ".tex" else "markdown", detail=detail, fragment=fragment, figures=f"{folder}/"
@@ -58,36 +69,8 @@ def contents_of(document: Document, path: Path, detail: Detail, fragment: bool) 
     return {**figures, path: text.encode()}
 
 
-def typeset(sources: Mapping[Path, bytes], main: Path) -> bytes:
-    """Run TeX, with no shell escape and in a folder of its own, until the references settle."""
-    command = [ENGINE, "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", "report.tex"]
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        write(
-            {
-                folder / ("report.tex" if path == main else path.relative_to(main.parent)): data
-                for path, data in sources.items()
-            }
-        )
-        for _ in range(MOST_PASSES):
-            try:
-                run = subprocess.run(
-                    command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=SECONDS_FOR_A_PASS
-                )
-            except (OSError, subprocess.TimeoutExpired) as error:
-                raise TexError(f"`{ENGINE}` did not finish: {error}") from error
-            said = run.stdout.decode(errors="replace")
-            if run.returncode or not (folder / "report.pdf").is_file():
-                cause = next((line[2:] for line in said.splitlines() if line.startswith("! ")), "it gave no reason")
-                mend = "A report needs Debian's texlive-latex-recommended and texlive-fonts-recommended, or the like."
-                raise TexError(f"`{ENGINE}` failed: {cause}", mend=mend)
-            if "Rerun" not in said.replace("\n", ""):
-                break
-        return (folder / "report.pdf").read_bytes()
-
-
 def write(files: Mapping[Path, bytes]) -> None:
-    """Write every file beside its place, and only then move them all in."""
+    """Write every file with its checksum beside its place, and only then move them all in."""
     path = Path()
     try:
         with ExitStack() as stack:
@@ -95,11 +78,10 @@ def write(files: Mapping[Path, bytes]) -> None:
             for path, data in files.items():
                 path.parent.mkdir(exist_ok=True)
                 place = path.resolve()
-                if place.is_dir():
-                    raise InputError(f"`{path}` is a folder")
+                _check_regular(path)
                 scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix=".zerogap-", dir=place.parent))
                 staged[place] = Path(scratch, "new")
-                staged[place].write_bytes(data)
+                staged[place].write_bytes(with_checksum(path, data))
                 if place.exists():
                     shutil.copymode(place, staged[place])
             for path, temporary in staged.items():

@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from numeric.report import files
+from numeric.report.checksums import check_replaceable, check_unshared
 from numeric.report.parts import Part, Request, Target, Verdict, assemble, verdict_of
+from numeric.report.typesetting import TexError, has_tex, typeset
 from proofs.language.errors import InputError, Source
 from proofs.library import proof_names, resolve, source_of
 from proofs.writeup.document import Block, Code, Document, Paragraph
@@ -47,40 +49,47 @@ def report(
     seed: int = 0,
     detail: Detail = "normal",
     fragment: bool = False,
+    force: bool = False,
     progress: Callable[[int, int], None] | None = None,
 ) -> Report:
     """Write up problems, proof files and built-in results; with no target, the core library.
 
     `output` ends in `.tex`, `.pdf`, `.html` or `.md`. Without it, `zerogap-report.tex` and `.html` are written, and the
-    `.pdf` too where TeX is present. `claimed` is a dual to check against the one problem among the targets.
+    `.pdf` too where TeX is present. `claimed` is a dual to check against the one problem among the targets. Unless
+    `force` is set, a file is replaced only if it is empty or is as an earlier report left it.
     """
     if detail not in ("normal", "full"):
         raise InputError(f"the detail is `normal` or `full`, not `{detail}`")
-    paths = (
-        [Path(output)]
-        if output is not None
-        else [Path(DEFAULT_NAME + suffix) for suffix in (".tex", ".html")[: 2 - fragment]]
-    )
+    suffixes = [".tex"] if fragment else [".tex", ".html", ".pdf"] if has_tex() else [".tex", ".html"]
+    paths = [Path(output)] if output is not None else [Path(DEFAULT_NAME + suffix) for suffix in suffixes]
     for path in paths:
         files.check_output(path, fragment)
+        if not force:
+            check_replaceable(path)
     document, verdict = compose(targets, Request(data, settings, table, trials, seed, detail, progress), claimed)
+    notes = [] if verdict == "proved" else [f"Something in the report is {verdict}; its last table says what."]
+    paths = [path for path in paths if output is not None or path.suffix != ".pdf"]
     made = {
         name: content for path in paths for name, content in files.contents_of(document, path, detail, fragment).items()
     }
-    folders = dict.fromkeys(name.parent for name in made if name not in paths)
-    notes = [] if verdict == "proved" else [f"Something in the report is {verdict}; its last table says what."]
+    figures = {name: content for name, content in made.items() if name not in paths}
     if output is None and not fragment:
         pdf = paths[0].with_suffix(".pdf")
         try:
-            files.check_output(pdf, False)
-            made[pdf] = files.typeset({name: made[name] for name in made if name != paths[1]}, paths[0])
+            made[pdf] = typeset(made[paths[0]], figures)
             paths.append(pdf)
-        except files.TexError as error:
-            notes.append(f"No PDF was written: {error.cause}." + (f" {pdf} is from an earlier run." * pdf.exists()))
+        except TexError as error:
+            notes.append(f"No PDF was written{f', so {pdf} is an older one' * pdf.exists()}: {error}")
     if any(path.suffix.lower() in (".tex", ".pdf") for path in paths) and (missing := unset_characters(document)):
         notes.append(f"pdfLaTeX has no font for {missing[:20]}, so it shows code points; HTML and Markdown show them.")
+    if not force:
+        # The documents are looked at again, since one may have been edited while the work went on.
+        for path in made:
+            check_replaceable(path)
+        for path, content in figures.items():
+            check_unshared(path, content, paths[0])
     files.write(made)
-    return Report(verdict, (*paths, *folders), tuple(notes))
+    return Report(verdict, (*paths, *dict.fromkeys(path.parent for path in figures)), tuple(notes))
 
 
 def compose(targets: Sequence[Target], request: Request, claimed: Target | None = None) -> tuple[Document, Verdict]:

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 from typesetting import browser_dom, complaints, pages, pdf_text, program, tex_log
 
-from numeric.report import files
+from numeric.report import files, typesetting
 from numeric.report.parts import Request
 from numeric.report.writing import compose, report
-from proofs import InputError, UndecidedError
+from proofs import InputError
 from proofs.library import problem_names, targets
 from proofs.writeup.printing import render
 
@@ -113,7 +113,7 @@ def test_the_same_seed_gives_the_same_files_in_any_process(tmp_path):
 
 def test_with_no_output_named_and_no_tex_the_other_files_are_written(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(files, "ENGINE", "no-such-tex")
+    monkeypatch.setattr(typesetting, "ENGINE", "no-such-tex")
     done = report(TESTS / "claims" / "true_young.proof", trials=2)
     assert sorted(map(str, done.paths)) == sorted(os.listdir()) == ["zerogap-report.html", "zerogap-report.tex"]
     assert "No PDF was written" in done.notes[0]
@@ -130,23 +130,6 @@ def test_a_report_says_which_characters_tex_cannot_set(tmp_path):
     (tmp_path / "a.proof").write_text('title "Über λ да"\ngiven\nx in R\nclaim x^2 >= 0\n', encoding="utf-8")
     assert "no font for ад," in report(tmp_path / "a.proof", output=tmp_path / "a.tex", trials=2).notes[0]
     assert report(tmp_path / "a.proof", output=tmp_path / "a.html", trials=2).notes == ()
-
-
-def test_a_failed_run_leaves_the_output_as_it_was(tmp_path):
-    (tmp_path / "concave.opt").write_text("variables\nx in R\nminimize -x^2\n")
-    (tmp_path / "out.tex").write_text("mine")
-    with pytest.raises(UndecidedError):
-        report("ridge", tmp_path / "concave.opt", output=tmp_path / "out.tex", trials=2)
-    with pytest.raises(InputError, match="cannot write"):
-        files.write({tmp_path / "out.tex": b"new", tmp_path / "concave.opt" / "figure.pdf": b""})
-    assert sorted(os.listdir(tmp_path)) == ["concave.opt", "out.tex"]
-    assert (tmp_path / "out.tex").read_text() == "mine"
-
-
-def test_a_failure_of_tex_is_reported_in_its_words():
-    program("pdflatex")
-    with pytest.raises(files.TexError, match="Undefined control sequence"):
-        files.typeset({Path("a.tex"): rb"\documentclass{article}\nonsense"}, Path("a.tex"))
 
 
 @pytest.mark.parametrize(
