@@ -46,7 +46,15 @@ TABLE_OPTIONS = {
     "positive": Annotated[str | None, Option(metavar="LABEL", help="The label that is +1, if not the last sorted.")],
     "classes": Annotated[tuple[str, str] | None, Option(metavar="A B", help="Keep the rows of these two labels.")],
     "drop": Annotated[list[str] | None, Option(metavar="COLUMN", help="Leave out this column; may be repeated.")],
+    "keep": Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Use this column as a feature; may be repeated.")
+    ],
     "header": Annotated[bool, Option("--header", help="The first row is a header, though it holds numbers.")],
+    "no_header": Annotated[bool, Option("--no-header", help="The first row is data, though it looks like a header.")],
+    "decimal": Annotated[
+        Literal["point", "comma"] | None, Option(help="The decimal mark, if the file leaves it open.")
+    ],
+    "sheet": Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")],
     "encoding": Annotated[str, Option(metavar="NAME", help="The file's text encoding, such as cp1252 or utf-16.")],
 }
 
@@ -136,6 +144,7 @@ def report(
     seed: Seed = 0,
     detail: Detail = "normal",
     fragment: Annotated[bool, Option("--fragment", help="Write a body to \\input into your own paper.")] = False,
+    force: Annotated[bool, Option("--force", help="Replace files that zerogap did not write, or you edited.")] = False,
     *,
     table: TableOptions,
 ) -> None:
@@ -152,6 +161,7 @@ def report(
             seed=seed,
             detail=detail,
             fragment=fragment,
+            force=force,
             progress=progress,
         )
     _tell(written.notes)

@@ -185,11 +185,10 @@ def linear(n, d, target=None, whole_target=None):
 
 
 def write_csv(path, n, d):
-    import pyarrow
-    from pyarrow import csv
-
     x, y = data(n, d)
-    csv.write_csv(pyarrow.table({f"x{k}": x[:, k] for k in range(d)} | {"label": y}), path)
+    with path.open("w") as file:
+        print(*(f"x{k}" for k in range(d)), "label", sep=",", file=file)
+        file.writelines(f"{','.join(map(repr, row.tolist()))},{label:.0f}\n" for row, label in zip(x, y, strict=True))
 
 
 def whole_process(n, d, runs):

@@ -83,8 +83,15 @@ def _bind_table(problem: Problem, path: Path, fixed: set[str], options: TableOpt
                 f"{path}: `{given.name}` does not have one entry for each row of a table", given.span, _USE_JSON
             )
     classes = _two_values(label)
-    table = read_table(path, options, target="none" if label is None else "classes" if classes else "real")
-    data, notes = _columns(table, path, features, [given for given in lists if given is not label], exact)
+    others = [given for given in lists if given is not label]
+    table = read_table(
+        path,
+        options,
+        target="none" if label is None else "classes" if classes else "real",
+        label_name=label.name if label else None,
+        extra_columns=tuple(given.name for given in others),
+    )
+    data, notes = _columns(table, path, features, others, exact)
     if transposed:
         data[features.name] = data[features.name].T
     if label:

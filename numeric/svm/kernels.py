@@ -9,7 +9,7 @@ from fractions import Fraction
 import numpy as np
 
 from numeric.svm.hinge import EPSILON, Floats
-from numeric.tables.cells import is_number, plain
+from numeric.tables.cells import unambiguous
 from proofs.language.errors import InputError
 
 Amount = Fraction | float | str
@@ -33,10 +33,11 @@ class Kernel:
 
 def exact_amount(value: Amount, flag: str, *, may_be_zero: bool = False) -> Fraction:
     """A positive parameter, given as a decimal or as a ratio of two."""
-    parts = [part.strip() for part in str(value).split("/")]
-    if len(parts) > 2 or not all(map(is_number, parts)) or (len(parts) == 2 and not Fraction(plain(parts[1]))):
+    parts = [unambiguous(part.strip()) for part in str(value).split("/")]
+    numbers = [Fraction(part) for part in parts if part]
+    if len(numbers) != len(parts) or len(numbers) > 2 or 0 in numbers[1:]:
         raise InputError(f"{flag} must be a number such as 0.01, 1e-4 or 1/4, not {str(value)[:40]!r}")
-    amount = Fraction(plain(parts[0])) / (Fraction(plain(parts[1])) if len(parts) == 2 else 1)
+    amount = numbers[0] / numbers[1] if len(numbers) == 2 else numbers[0]
     if amount < 0 or (amount == 0 and not may_be_zero):
         raise InputError(f"{flag} must be {'at least 0' if may_be_zero else 'positive'}, not {value}")
     if amount and not Fraction(1, 10**30) <= amount <= 10**30:

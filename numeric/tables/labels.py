@@ -10,7 +10,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from numeric.tables.cells import is_missing, label_value, listed, quoted
+from numeric.tables.cells import is_missing, label_value, listed, quoted, why_missing
 from numeric.tables.options import TableOptions
 from proofs.language.errors import InputError
 
@@ -31,7 +31,7 @@ def two_classes(texts: Sequence[str], options: TableOptions, column: str, place:
     spelling: dict[Fraction | str, str] = {}
     for text, value in values.items():
         if is_missing(text) and text not in named:
-            raise InputError(f"{place(texts.index(text))}: the label is missing" + (f" ({text!r})" if text else ""))
+            raise InputError(f"{place(texts.index(text))}: the label is missing{why_missing(text)}")
         spelling.setdefault(value, text)
 
     def present(wanted: str, flag: str, among: list[Fraction | str]) -> Fraction | str:
@@ -52,8 +52,8 @@ def two_classes(texts: Sequence[str], options: TableOptions, column: str, place:
         raise InputError(
             f"{place(texts.index(rarest))}: {quoted(rarest)} is one of {len(chosen):,} labels, where two are needed: "
             f"{listed(list(spelling.values()))}",
-            mend="Pick two with --classes A B, or name the column of labels with --label. "
-            "If the first row is a header of numbers, pass --header.",
+            mend="Pick two with --classes A B, or name the column of labels with --label."
+            + " If this line is the header, pass --header." * (texts.index(rarest) == 0),
         )
     numbers = [value for value in chosen if isinstance(value, Fraction)]
     positive: Fraction | str | None
@@ -75,7 +75,7 @@ def two_classes(texts: Sequence[str], options: TableOptions, column: str, place:
     meanings = [f"{quoted(text)} is {number}" for text, number in ((plus, "+1"), (minus, "-1")) if text is not None]
     notes = [f"The label {' and '.join(meanings)}."]
     if len(chosen) == 1:
-        notes.append("Every row has this one label. If the labels are in another column, name it with --label.")
+        notes.append("Every row has this one label.")
     if left_out := int(np.count_nonzero(signs == 0)):
         notes.append(f"--classes leaves out {left_out:,} of the {len(texts):,} rows.")
     return Classes(signs, plus, minus, tuple(notes))

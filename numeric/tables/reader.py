@@ -2,174 +2,151 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
-from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from numeric.tables.cells import GROUPED, THOUSANDS, is_missing, is_number, plain, quoted
+from numeric.tables import libsvm
+from numeric.tables.body import Body
+from numeric.tables.columns import column_called, find_columns
+from numeric.tables.decimals import MARKS, DecimalMark, find_mark
+from numeric.tables.delimited import read_delimited
+from numeric.tables.header import find_head
 from numeric.tables.labels import two_classes
-from numeric.tables.layout import Layout, find_layout
 from numeric.tables.options import TableOptions
-from numeric.tables.sheets import WORKBOOKS, Row, Sheet, read_sheet
-from numeric.tables.table import DataTable
+from numeric.tables.sheets import Sheet
+from numeric.tables.source import TableFile
+from numeric.tables.table import DataTable, Target
 from proofs.language.errors import InputError
 
-Target = Literal["classes", "real", "none"]
-BULK_BYTES = 1_000_000
-HEAD_LINES = 200
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
 def read_table(
-    path: str | PathLike[str], options: TableOptions | None = None, *, target: Target = "classes"
+    path: str | PathLike[str],
+    options: TableOptions | None = None,
+    *,
+    target: Target = "classes",
+    label_name: str | None = None,
+    extra_columns: tuple[str, ...] = (),
 ) -> DataTable:
-    """Read points and their labels. The label is one of two `classes`, a `real` number, or there is `none`."""
-    file, options = Path(path), options or TableOptions()
+    """Read points and their labels. The label is one of two `classes`, a `real` number, or there is `none`.
+
+    A problem also passes its own name for the labels, and the names of further columns that it needs, such as weights.
+    """
+    options = options or TableOptions()
     if target != "classes" and (options.positive is not None or options.classes):
         raise InputError("--positive and --classes apply only where the labels are two classes")
-    if file.suffix.lower() not in WORKBOOKS and file.is_file() and file.stat().st_size > BULK_BYTES:
-        head = read_sheet(file, options.encoding, HEAD_LINES)
-        if head.separator and (table := _read_in_bulk(file, head, options, target)):
-            return table
-    return _read_by_cell(read_sheet(file, options.encoding), options, target)
+    if options.decimal not in (None, *MARKS):
+        raise InputError(f"the decimal mark is `point` or `comma`, not `{options.decimal}`")
+    file = TableFile(Path(path), options.encoding)
+    if file.suffix in WORKBOOKS:
+        from numeric.tables.workbooks import read_workbook
+
+        return _dense(read_workbook(file, options), options, target, label_name, extra_columns)
+    if options.sheet is not None:
+        raise InputError(f"{path}: --sheet applies only to a workbook")
+    if libsvm.is_libsvm(file):
+        return _sparse(file, options, target)
+    return _dense(read_delimited(file), options, target, label_name, extra_columns)
 
 
-@dataclass(frozen=True)
-class _Labels:
-    """The labels of the rows that are kept."""
-
-    kept: NDArray[np.bool_]
-    values: NDArray[np.float64]
-    positive: str | None = None
-    negative: str | None = None
-    notes: tuple[str, ...] = ()
-
-
-def _read_by_cell(sheet: Sheet, options: TableOptions, target: Target) -> DataTable:
-    layout = find_layout(sheet, options, target != "none")
-    rows = sheet.rows[layout.start :]
-    lines = np.array([row.line for row in rows])
-    texts = [] if layout.label is None else [row.cells[layout.label] for row in rows]
-    labels = _labels(sheet, layout, texts, lines, options, target)
-    rows = [row for row, kept in zip(rows, labels.kept, strict=True) if kept]
-    cells = [[row.cells[k] for k in layout.features] for row in rows]
-    values = _numbers(sheet, layout, rows, layout.features, set(chain.from_iterable(cells)))
-    points = np.array([[values[text] for text in row] for row in cells])
-
-    @cache
-    def exact_points() -> list[list[Fraction]]:
-        exact = {text: Fraction(plain(text)) for text in values}
-        return [[exact[text] for text in row] for row in cells]
-
-    return _table(sheet, layout, points, lines, labels, exact_points, texts if target == "real" else None)
-
-
-def _read_in_bulk(path: Path, head: Sheet, options: TableOptions, target: Target) -> DataTable | None:
-    from numeric.tables.bulk import read_body
-
-    layout = find_layout(head, options, target != "none")
-    rows = head.rows[layout.start :]
-    commas = [row.cells[k] for row in rows for k in layout.features if "," in row.cells[k]]
-    if commas and all(map(THOUSANDS.fullmatch, commas)):
-        return None
-    if (body := read_body(path, head, layout, options.encoding, bool(commas))) is None:
-        return None
-    points, texts = body
-    lines = np.arange(len(points)) + rows[0].line
-    labels = _labels(head, layout, texts, lines, options, target)
-
-    @cache
-    def exact_points() -> list[list[Fraction]]:
-        return _read_by_cell(read_sheet(path, options.encoding), options, target).exact_points()
-
-    points = points if labels.kept.all() else points[labels.kept]
-    return _table(head, layout, points, lines, labels, exact_points, texts if target == "real" else None)
-
-
-def _table(
-    sheet: Sheet,
-    layout: Layout,
-    points: NDArray[np.float64],
-    lines: NDArray[np.int64],
-    labels: _Labels,
-    exact_points: Callable[[], list[list[Fraction]]],
-    targets: list[str] | None,
+def _dense(
+    sheet: Sheet, options: TableOptions, target: Target, label_name: str | None, extra_columns: tuple[str, ...]
 ) -> DataTable:
-    def exact_labels() -> list[Fraction]:
-        return [Fraction(plain(text)) for text in targets] if targets else [Fraction(y) for y in labels.values.tolist()]
-
-    return DataTable(
+    head = find_head(sheet, options)
+    options = replace(options, keep=(*options.keep, *(name for name in extra_columns if name in head.names)))
+    columns = find_columns(sheet.name, head, options, target, label_name)
+    label = columns.label
+    if options.decimal:
+        mark = DecimalMark(MARKS[options.decimal])
+    else:
+        numeric = (*columns.features, label) if target == "real" and label is not None else columns.features
+        mark = find_mark(sheet.name, sheet.batches(head.body[0].line), numeric, sheet.separator)
+    body = Body(sheet, head, columns, mark, options.classes)
+    points, texts, lines = body.read()
+    notes = (*sheet.notes, *head.notes, *columns.notes)
+    table = DataTable(
         points,
-        labels.values,
-        tuple(map(layout.name, layout.features)),
-        lines[labels.kept],
-        exact_points,
-        exact_labels,
-        None if layout.label is None else layout.name(layout.label),
-        labels.positive,
-        labels.negative,
-        (*sheet.notes, *layout.notes, *labels.notes),
+        np.empty(0),
+        tuple(map(columns.name, columns.features)),
+        lines,
+        cache(body.exact_points),
+        list,
+        notes=notes,
+    )
+    if label is None:
+        return table
+    table = replace(table, label=columns.name(label))
+    if target == "real":
+        return _with_targets(table, [body.decimal(text, line, label) for text, line in zip(texts, lines, strict=True)])
+    table = _with_classes(table, texts, options, sheet.name, columns.place(label))
+    if columns.label_is_guessed and None in (table.positive, table.negative) and len(points) > 2:
+        _refuse_a_likelier_label(table, sheet.name)
+    return table
+
+
+def _sparse(file: TableFile, options: TableOptions, target: Target) -> DataTable:
+    name, rows = str(file.path), libsvm.read_libsvm(file)
+    if options.label not in (None, "label"):
+        raise InputError(f"{name}: --label does not apply to LIBSVM's format, whose lines start with the label")
+    names = [f"feature {rows.first_index + k}" for k in range(rows.points.shape[1])]
+    dropped = [
+        column_called(name, names, range(len(names)), each, "--drop") for each in options.drop if each != "label"
+    ]
+    kept = np.delete(np.arange(len(names)), dropped).tolist()
+    if not kept:
+        raise InputError(f"{name}: no column is left for the features")
+
+    @cache
+    def exact_points() -> list[list[Fraction]]:
+        wanted = np.isin(rows.lines, table.lines)
+        exact = [row for row, is_wanted in zip(rows.exact_points(), wanted, strict=True) if is_wanted]
+        return [[row[k] for k in kept] for row in exact] if dropped else exact
+
+    points = rows.points[:, kept] if dropped else rows.points
+    table = DataTable(points, np.empty(0), tuple(names[k] for k in kept), rows.lines, exact_points, list, "label")
+    if target == "classes":
+        table = _with_classes(table, rows.labels, options, name, "the first column")
+    elif target == "real":
+        labelled = zip(rows.labels, rows.lines, strict=True)
+        table = _with_targets(table, [libsvm.decimal(text, f"{name}:{line}: the label") for text, line in labelled])
+    else:
+        table = replace(table, label=None, notes=("The labels, which the problem does not use, were skipped.",))
+    return table
+
+
+def _with_targets(table: DataTable, decimals: list[str]) -> DataTable:
+    return replace(table, labels=np.array(decimals, np.float64), exact_labels=lambda: list(map(Fraction, decimals)))
+
+
+def _with_classes(table: DataTable, texts: list[str], options: TableOptions, file: str, column: str) -> DataTable:
+    classes = two_classes(texts, options, f"{file}: {column}", lambda row: f"{file}:{table.lines[row]}: {column}")
+    kept = classes.signs != 0
+    signs = classes.signs[kept]
+    return replace(
+        table,
+        points=table.points if kept.all() else table.points[kept],
+        labels=signs,
+        lines=table.lines[kept],
+        exact_labels=lambda: list(map(Fraction, signs.tolist())),
+        positive=classes.positive,
+        negative=classes.negative,
+        notes=(*table.notes, *classes.notes),
     )
 
 
-def _labels(
-    sheet: Sheet, layout: Layout, texts: list[str], lines: NDArray[np.int64], options: TableOptions, target: Target
-) -> _Labels:
-    everything = np.ones(len(lines), dtype=bool)
-    if layout.label is None:
-        return _Labels(everything, np.empty(0))
-    column = layout.place(layout.label)
-    if target == "real":
-        rows = [Row(line, [""] * layout.label + [text]) for line, text in zip(lines.tolist(), texts, strict=True)]
-        values = _numbers(sheet, layout, rows, (layout.label,), set(texts))
-        return _Labels(everything, np.array([values[text] for text in texts]))
-    classes = two_classes(texts, options, f"{sheet.name}: {column}", lambda row: f"{sheet.name}:{lines[row]}: {column}")
-    kept = classes.signs != 0
-    return _Labels(kept, classes.signs[kept], classes.positive, classes.negative, classes.notes)
-
-
-def _numbers(
-    sheet: Sheet, layout: Layout, rows: list[Row], columns: tuple[int, ...], texts: set[str]
-) -> dict[str, float]:
-    """The value of each of the distinct `texts` in these rows and columns."""
-
-    def first(wanted: set[str]) -> tuple[str, int, str]:
-        row, k = next((row, k) for row in rows for k in columns if row.cells[k] in wanted)
-        return f"{sheet.name}:{row.line}: {layout.place(k)}", k, row.cells[k]
-
-    values = {text: float(plain(text)) for text in texts if is_number(text)}
-    if bad := texts - values.keys():
-        place, k, text = first(bad)
-        if is_missing(text):
-            cause, mend = "the value is missing" + (f" ({text!r})" if text else ""), "Fill it in, or delete the row."
-        else:
-            cause = f"{quoted(text)} is not a number"
-            mend = "Write it without thousands separators." if GROUPED.fullmatch(text) else "Write it as a decimal."
-        if not any(row.cells[k] in values for row in rows) and k != layout.label:
-            mend = f"Leave the column out with --drop {k + 1}, or make it the label with --label {k + 1}."
-        raise InputError(f"{place}: {cause}", mend=mend)
-    if huge := {text for text, value in values.items() if math.isinf(value)}:
-        place, _, text = first(huge)
-        raise InputError(f"{place}: {quoted(text)} is too large for floating point")
-    if commas := {text for text in values if "," in text}:
-        if points := {text for text in values if "." in text}:
-            (place, _, text), other = first(commas), first(points)[2]
-            raise InputError(
-                f"{place}: {text!r} has a comma, but other numbers, such as {other!r}, have a point",
-                mend="Use one decimal mark, and no thousands separators.",
-            )
-        if sheet.separator != ";" and all(map(THOUSANDS.fullmatch, commas)):
-            place, _, text = first(commas)
-            raise InputError(
-                f"{place}: the comma in {text!r} could be a decimal mark or a thousands separator",
-                mend="Save the numbers with decimal points and no thousands separators.",
-            )
-    return values
+def _refuse_a_likelier_label(table: DataTable, file: str) -> None:
+    """The last column is the same in every row, so a column with two values may be the label."""
+    points = table.points
+    low, high = points.min(axis=0), points.max(axis=0)
+    two_valued = np.flatnonzero((low < high) & ((points == low) | (points == high)).all(axis=0))
+    if two_valued.size:
+        raise InputError(
+            f"{file}: the last column is the same in every row, while {table.features[two_valued[0]]} has two values",
+            mend="Name the column of labels with --label.",
+        )

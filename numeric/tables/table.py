@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from proofs.language.errors import InputError
+
+Target = Literal["classes", "real", "none"]
 
 
 @dataclass(frozen=True, eq=False)

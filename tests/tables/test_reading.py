@@ -1,12 +1,16 @@
+import bz2
+import gzip
+import lzma
+import os
 from fractions import Fraction
 from pathlib import Path
+from random import Random
 
 import numpy as np
-import openpyxl
 import pytest
 
-from numeric.tables import reader
-from numeric.tables.options import TableOptions
+from numeric.tables import delimited, source
+from numeric.tables.body import Body
 from numeric.tables.reader import read_table
 from numeric.tables.table import table_from_arrays
 from proofs.language.errors import InputError
@@ -51,6 +55,28 @@ SAVED = {
     "labels as words": CLEAN.replace(",-1", ",class a").replace(",1\n", ",class b\n"),
     "words and no header": BODY.replace(",-1", ",no").replace(",1\n", ",yes\n"),
     "LIBSVM": "-1 1:5.1 2:-3.5\n+1 2:3 1:4.9 # a remark\n\n+1 1:.25 2:1e-2\n",
+    "NumPy's header": "# " + CLEAN.replace(",", " "),
+    "NumPy's header and footer, over commas": "# made in 2020\n# a b label\n" + BODY + "# the end\n",
+    "a comment with numbers": "# 3 rows of 2 features\n" + BODY.replace(",", " "),
+    "R's write.table": '"a" "b" "label"\n"7" 5.1 -3.5 -1\n"2" 4.9 3 1\n"5" 0.25 1e-2 1\n',
+    "R's write.table without quotes": "a\tb\tlabel\n1\t5.1\t-3.5\t-1\n2\t4.9\t3\t1\n3\t0.25\t1e-2\t1\n",
+    "R's write.table with named rows": "a b label\nAnn 5.1 -3.5 -1\nBo 4.9 3 1\nCy 0.25 1e-2 1\n",
+    "spaces and decimal commas": GERMAN.replace(";", " "),
+    "spaces, decimal commas and no header": GERMAN.replace(";", " ").partition("\n")[2],
+    "pandas' index, saved twice": ",Unnamed: 0,a,b,label\n0,4,5.1,-3.5,-1\n1,9,4.9,3,1\n2,2,0.25,1e-2,1\n",
+    "Unnamed: 0": "Unnamed: 0,a,b,label\n0,5.1,-3.5,-1\n1,4.9,3,1\n2,0.25,1e-2,1\n",
+    "an id that counts": "patient_id,a,b,label\n1,5.1,-3.5,-1\n2,4.9,3,1\n3,0.25,1e-2,1\n",
+    "an id in words, last": "a,b,kind,SampleID\n5.1,-3.5,-1,p\n4.9,3,1,q\n0.25,1e-2,1,r\n",
+    "a column called #": "#,a,b,label\n1,5.1,-3.5,-1\n2,4.9,3,1\n3,0.25,1e-2,1\n",
+    "the label first": "label,a,b\n-1,5.1,-3.5\n1,4.9,3\n1,0.25,1e-2\n",
+    "y first, under NumPy's header": "# y a b\n-1 5.1 -3.5\n1 4.9 3\n1 0.25 1e-2\n",
+    "the class in the middle": "a,Class,b\n5.1,no,-3.5\n4.9,yes,3\n0.25,yes,1e-2\n",
+    "remarks after the label": "a,b,label,Remarks\n5.1,-3.5,-1,ok\n4.9,3,1,ok\n0.25,1e-2,1,ok\n",
+    "remarks of two lines": 'a,b,y,Note\n5.1,-3.5,-1,"so,\nso"\n4.9,3,1,\n0.25,1e-2,1,ok\n',
+    "pasted with its fence": f"```csv\n{CLEAN}```\n",
+    "two files joined": CLEAN.replace("4.9", "a,b,label\n4.9"),
+    "quoted labels after spaces": '5.1, -3.5, "a"\n4.9, 3, "b"\n0.25, 1e-2, b\n',
+    "LIBSVM with queries": "-1 qid:1 1:5.1 2:-3.5\n1 qid:1 1:4.9 2:3\n1 qid:2 1:.25 2:1e-2\n",
     "LIBSVM counted from 0": "-1 0:5.1 1:-3.5\n1 0:4.9 1:3\n1 0:.25 1:1e-2\n",
 }
 
@@ -61,6 +87,7 @@ FAULTY = {
     CLEAN + "1,,1\n": r":5: column 2 \('b'\): the value is missing",
     CLEAN + "\n\nNaN,2,1\n": r":7: column 1 \('a'\): the value is missing",
     CLEAN + "1,inf,1\n": ":5: column 2 .*'inf' is not a number",
+    CLEAN + "½,2,1\n": "'½' is not a number",
     CLEAN + "1_0,2,1\n": "'1_0' is not a number",
     CLEAN + "1e999,2,1\n": "too large",
     CLEAN + "1,2,\n": ":5: column 3 .*the label is missing",
@@ -68,8 +95,13 @@ FAULTY = {
     CLEAN + "1,2,1,4\n": ":5: .*has 4 cells",
     CLEAN + "Source: a survey\n": ":5: .*has 1 cell,",
     CLEAN + '"1,2,1\n3,4,1\n': ":5: a quotation mark",
-    CLEAN + '"1,234.5",2,1\n': "thousands separators",
-    CLEAN + CLEAN: ":5: .*'label' is one of 3 labels",
+    CLEAN + '"1,234",2,1\n': "(?s):5: .*--decimal point",
+    CLEAN + "1,2,#REF!\n": ":5: .*the label is missing",
+    "#REF!,#REF!,#REF!\n" + BODY: ":1: .*missing",
+    CLEAN + "#N/A,#N/A,#N/A\n": ":5: .*missing",
+    ",a,label\nu,1,1\nv,2,0\nTotal,3,1\n": ":4: .*sums up",
+    "age,label\n31,5.5,1\n47,2.5,0\n": "the header names 2 columns",
+    "1,2 1:2\n1 1:3\n": ":1: '1,2' is a list of labels",
     GERMAN + "1.234;2;1\n": "one decimal mark",
     "1,234\t1\n2,500\t-1\n": "could be a decimal mark or a thousands separator",
     "a,b,label\n1,2\n" + BODY: ":2: .*has 2 cells",
@@ -79,28 +111,22 @@ FAULTY = {
     "x,3.5,-1\n" + BODY: ":1: column 1: 'x' is not a number",
     "NA,NA,maybe\n1,2,no\n3,4,yes\n": ":1: ",
     "one,two,no\n1,2,no\n3,4,yes\n": ":1: column 1: 'one' is not a number",
-    "id,a,label\np1,1,1\np2,2,0\n": "--drop 1",
+    "town,a,label\np1,1,1\np2,2,0\n": "--drop 1",
     "1,1-\n2,1\n": "--positive",
     "1 1:2 1:3\n-1 1:1\n": ":1: the index 1 occurs twice",
     "1 1:2\n-1 1:x\n": ":2: .*'x' is not a number",
-    "1 qid:3 1:2\n": "expected index:value",
+    "1 1:2\n1 1:2\n1 x:3 1:2\n": "expected index:value",
     "1 1:2\n-1 99999999999:1\n": "too many",
 }
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(text, target="classes", name="data [1].csv", **options):
-        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-        return read_table(tmp_path / name, TableOptions(**options), target=target)
-
-    return read
-
-
-@pytest.fixture(params=["by cell", "in bulk"])
+@pytest.fixture(params=["with the shortcut", "row by row", "in batches of one line"])
 def either_way(request, monkeypatch):
-    if request.param == "in bulk":
-        monkeypatch.setattr(reader, "BULK_BYTES", 0)
+    if request.param == "row by row":
+        monkeypatch.setattr(Body, "_at_once", lambda *_: None)
+    if request.param == "in batches of one line":
+        monkeypatch.setattr(delimited, "BATCH_CHARACTERS", 0)
+        monkeypatch.setattr(source, "HELD_BYTES", 0)
 
 
 @pytest.mark.parametrize("way", SAVED)
@@ -129,8 +155,8 @@ def test_an_exponent_that_would_exhaust_memory_is_not_read(read, either_way):
 
 
 def test_a_large_file_is_read_without_cells(read, monkeypatch):
-    monkeypatch.setattr(reader, "_read_by_cell", None)
-    table = read("Title\r\n\r\n" + GERMAN.replace("\n", "\r\n") + "1,2345678901;2,5;-1\r\n" * 60_000 + "\r\n")
+    monkeypatch.setattr(Body, "_by_row", None)
+    table = read("Title\r\n\r\n" + GERMAN.replace("\n", "\r\n") + "1,2345678901;2,5;-1\r\n" * 60_000)
     assert table.points.shape == (60_003, 2)
     assert table.points[-1].tolist() == [1.2345678901, 2.5]
     assert table.lines[-1] == 60_006
@@ -167,10 +193,72 @@ def test_a_wrong_option_is_named(read, options, message):
         read(CLEAN, **options)
 
 
-def test_a_header_of_numbers_needs_the_option(read):
-    with pytest.raises(InputError, match=r"(?s):1: .*--header"):
-        read("0,1,2\n" + BODY)
-    assert read("0,1,2\n" + BODY, header=True).exact_points() == POINTS
+def test_a_byte_order_mark_is_no_part_of_the_first_cell(read):
+    assert read("\ufeff" + BODY, encoding="utf-8").exact_points() == POINTS
+
+
+def test_a_quoted_label_is_the_same_in_a_small_and_a_large_file(read):
+    assert {read('1.25, 0.5, "a"\n2, 1, "b"\n' * count).negative for count in (1, 50_000)} == {"a"}
+
+
+@pytest.mark.parametrize(("suffix", "compress"), [("gz", gzip.compress), ("bz2", bz2.compress), ("xz", lzma.compress)])
+def test_a_compressed_file_is_read(read, suffix, compress):
+    for way in ("clean", "LIBSVM"):
+        assert read(compress(SAVED[way].encode()), name=f"data.{suffix}").exact_points() == POINTS
+    for spoilt in (CLEAN, compress(CLEAN.encode())[:-9]):
+        with pytest.raises(InputError, match="cannot read"):
+            read(spoilt, name=f"data.csv.{suffix}")
+
+
+@pytest.mark.parametrize("empty_rows", [1, 300])
+def test_early_rows_of_a_sparse_file_may_have_no_feature(read, empty_rows):
+    table = read("1\n" * empty_rows + "-1 2:5\n" + "1\n" * 5)
+    assert (table.points.shape, table.points[empty_rows].tolist()) == ((empty_rows + 6, 2), [0, 5])
+
+
+def test_a_wide_sparse_file_is_read_without_a_cell_for_each_zero(read):
+    table = read("1 1:5 200000:1\n" * 99)
+    assert (table.points.shape, table.points.sum(), table.features[-1]) == ((99, 200_000), 594, "feature 200000")
+
+
+def test_the_options_apply_to_a_sparse_file(read):
+    table = read("1 1:5 3:0.1\n2 2:7\n3 1:2 2:4\n", classes=("1", "3"), drop=("2",))
+    assert table.exact_points() == [[5, Fraction(1, 10)], [2, 0]]
+    assert (table.points.tolist(), table.lines.tolist()) == ([[5, 0.1], [2, 0]], [1, 3])
+
+
+def test_times_of_day_do_not_make_a_file_sparse(read):
+    assert read("2020-01-01 12:30,5,1\n2020-01-02 12:30,6,0\n", drop=("1",)).points.tolist() == [[5], [6]]
+
+
+def test_exact_values_are_those_of_the_file_that_was_read(read, tmp_path, monkeypatch):
+    held = read(CLEAN, name="a.csv")
+    monkeypatch.setattr(source, "HELD_BYTES", 0)
+    reopened = read(CLEAN, name="a.csv")
+    (tmp_path / "a.csv").write_text("1,2,1\n")
+    os.utime(tmp_path / "a.csv", (0, 0))
+    assert held.exact_points() == POINTS
+    with pytest.raises(InputError, match="has changed"):
+        reopened.exact_points()
+
+
+def test_the_shortcut_and_the_reader_of_rows_agree_on_spoilt_files(read, monkeypatch):
+    def outcome(text):
+        try:
+            table = read(text)
+        except InputError as error:
+            return str(error)
+        return table.points.tolist(), table.labels.tolist(), table.lines.tolist(), table.notes
+
+    random, texts = Random(0), []
+    for _ in range(400):
+        text = random.choice(list(SAVED.values()))
+        place = random.randrange(len(text))
+        texts.append(text[:place] + random.choice([*"\"', ;.\t\n#_e-0\u00a0", "", "nan"]) + text[place + 1 :])
+    with_shortcut = list(map(outcome, texts))
+    monkeypatch.setattr(Body, "_at_once", lambda *_: None)
+    assert with_shortcut == list(map(outcome, texts))
+    assert sum(isinstance(each, tuple) for each in with_shortcut) > 100
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
@@ -183,24 +271,13 @@ def test_another_encoding_is_named_and_can_be_asked_for(read, either_way, encodi
 
 def test_targets_can_be_real_or_absent(read, either_way):
     assert read("1,0.1\n2,0.7\n3,5\n", "real").exact_labels() == [Fraction(1, 10), Fraction(7, 10), 5]
-    assert read(CLEAN, "none").points.shape == (3, 3)
+    assert read(BODY, "none").points.shape == (3, 3)
+    assert read(CLEAN, "none").exact_points() == read(SAVED["LIBSVM"], "none").exact_points() == POINTS
 
 
 @pytest.mark.parametrize(("label", "sign"), [("1", 1), ("0", -1), ("-1", -1), ("cat", 1)])
 def test_one_row_of_one_class_is_read(read, label, sign):
     assert read(f"2.5,{label}").labels.tolist() == [sign]
-
-
-def test_a_workbook_is_read_with_its_row_numbers(tmp_path):
-    book = openpyxl.Workbook()
-    for row in [[], ["Title"], [None, "a", "b", "label"], [None, 5.1, -3.5, 0], [], [None, "4.9", 3, 1]]:
-        book.active.append(row)
-    book.active.append([None, 0.25, 0.1 * 0.1, 1])
-    book.create_sheet("Cover", 0).append(["Measurements of", "spring"])
-    book.save(tmp_path / "data.XLSX")
-    table = read_table(tmp_path / "data.XLSX")
-    assert (table.exact_points(), table.lines.tolist()) == (POINTS, [4, 6, 7])
-    assert table.notes[0] == "Only the sheet 'Sheet' was read."
 
 
 def test_what_is_not_a_table_is_refused(read, tmp_path):

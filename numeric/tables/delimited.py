@@ -1,0 +1,93 @@
+"""Delimited text: which separator it has, and its rows."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain, islice
+
+from numeric.tables.cells import is_decimal
+from numeric.tables.sheets import HEAD_ROWS, Batch, Sheet, SheetRow
+from numeric.tables.source import TableFile
+from proofs.language.errors import InputError
+
+SEPARATORS = "\t;|, "
+BATCH_CHARACTERS = 200_000
+
+
+def read_delimited(file: TableFile) -> Sheet:
+    filled = (line for line in file.lines() if line.strip(f"\n{SEPARATORS}"))
+    sample = [line[:2000] for line in islice(filled, HEAD_ROWS)][-20:]
+    if any("\0" in line for line in sample):
+        raise InputError(f"{file.path}: the file holds zero bytes, so it is binary or needs --encoding utf-16")
+    separator = max(SEPARATORS, key=partial(_share_of_numbers, sample))
+    batches = partial(_batches, file, separator)
+    head = list(islice((row for batch in batches(1) for row in batch.rows), HEAD_ROWS))
+    quotes_first_cell = bool(sample) and re.match(r'"[^"]*".[^"]', sample[-1]) is not None
+    return Sheet(str(file.path), head, batches, separator, quotes_first_cell)
+
+
+def split_unquoted(lines: list[str], separator: str | None, width: int) -> list[str] | None:
+    """The cells of all the lines in one list, with any spaces around them. None unless each line has `width`."""
+    cells: list[str] = []
+    for line in lines:
+        row = line.split(None if separator == " " else separator)
+        # White space includes the no-break space, which separates thousands and not cells.
+        if len(row) != width or (separator == " " and not line.isascii()):
+            return None
+        cells += row
+    return cells
+
+
+def _cells(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() for line in lines)
+    return ([cell.strip() for cell in cells] for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True))
+
+
+def _share_of_numbers(lines: list[str], separator: str) -> float:
+    """How well a separator makes a table of the lines. Commas cut `5,1 3,5 0` into one number and two other cells."""
+    rows = [cells for line in lines for cells in _cells([line], separator) if len(cells) > 1]
+    if not rows:
+        return 0
+    ((width, _),) = Counter(map(len, rows)).most_common(1)
+    full = ([cell for cell in cells if cell] for cells in rows if len(cells) == width)
+    return sum(is_decimal(cell) / len(cells) for cells in full for cell in cells if not cell.endswith(","))
+
+
+def _batches(file: TableFile, separator: str, line: int) -> Iterator[Batch]:
+    lines = islice(file.lines(), line - 1, None)
+    for first in lines:
+        texts = [first, *islice(lines, BATCH_CHARACTERS // max(len(first), 20))]
+        if any('"' in text for text in texts):
+            # A quoted cell can go on past the batch, and then the lines that it takes are added to `texts`.
+            yield Batch(list(_rows(str(file.path), texts, lines, separator, line)))
+        else:
+            yield Batch(_rows(str(file.path), texts, iter(()), separator, line), line, texts)
+        line += len(texts)
+
+
+def _rows(name: str, texts: list[str], later: Iterator[str], separator: str, first_line: int) -> Iterator[SheetRow]:
+    start = taken = 0
+
+    def take() -> Iterator[str]:
+        nonlocal taken
+        for text in chain(tuple(texts), later):
+            taken += 1
+            if taken > len(texts):
+                texts.append(text)
+            yield text
+
+    try:
+        for cells in _cells(take(), separator):
+            if taken > start + 1 and sum(text.count('"') for text in texts[start:taken]) % 2:
+                raise InputError(f"{name}:{first_line + start}: a quotation mark opens on this line and is not closed")
+            if any(cells):
+                yield SheetRow(first_line + start, cells)
+            if (start := taken) == len(texts):
+                return
+    except csv.Error as error:
+        raise InputError(f"{name}:{first_line + start}: {error}; is a quotation mark left open?") from error
