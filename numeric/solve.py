@@ -7,11 +7,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from numeric.arrays.data import flat, lists_of, values_of
 from numeric.arrays.scalars import Array, Values
 from numeric.conic.dorn import model_of
 from numeric.conic.model import Model
 from numeric.status.optimum import optimum
+from numeric.status.residuals import without_noise
 from numeric.status.results import Status
 from proofs.duality.multipliers import name_multipliers
 from proofs.language.syntax import Name, Problem
@@ -54,7 +57,8 @@ def solve(problem: Problem, data: Mapping[str, Any]) -> Solution:
     """Solve a convex problem. The data map each given to a number, nested lists or an array."""
     model = model_of(problem)
     values = values_of(check_data(problem, data), model.scope)
-    found = optimum(model, values, thorough=True)
+    with np.errstate(all="ignore"):
+        found = without_noise(model, values, optimum(model, values, thorough=True))
     variables, multipliers = named(model, values, found.point, found.multipliers or ())
     exist = found.multipliers is not None
     return Solution(problem, found.status, found.value, variables, multipliers, found.residual, found.error, exist)
@@ -113,15 +117,14 @@ def solution_blocks(solution: Solution) -> tuple[Block, ...]:
 
 
 def listed(lists: Any) -> Text:
-    """The first entries of nested lists. An entry that is noise beside the largest is shown as 0."""
-    noise = 1e-8 * max(map(abs, flat(lists)), default=0)
+    """The first entries of nested lists."""
     left = SHOWN_ENTRIES
 
     def pieces(part: Any) -> Iterator[Inline]:
         nonlocal left
         if not isinstance(part, list):
             left -= 1
-            yield Rounded(0.0 if abs(part) < noise else part, 6)
+            yield Rounded(part, 6)
             return
         yield "("
         for place, member in enumerate(part):

@@ -164,6 +164,9 @@ class Model:
             if run.status != "optimal":
                 yield Proposal(run.status)
             elif np.isfinite(run.error):
+                if not (program.cost.any() or len(program.hessian.rows)):
+                    # Any feasible point is optimal, and multipliers of 0 show it.
+                    run = replace(run, z=0 * run.z, bound=float(program.constant), slack=0.0)
                 yield Proposal(
                     "optimal",
                     self.point_at(compiled, run.x, data),

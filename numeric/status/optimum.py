@@ -108,7 +108,7 @@ class _Search:
 
     def _candidate(self, proposal: Proposal) -> _Candidate:
         found = measured(self.model, self.data, proposal)
-        least = 1e-8 if abs(found.value) <= found.error else 1e-13
+        least = 1e-7 if abs(found.value) <= found.error else 1e-13
         unit = max(0.01 * proposal.size, least if self.thorough else 0.1)
         clean = found.flaw(1) <= ACCEPTABLE and proposal.is_stationary and is_feasible(self.model, self.data, found)
         return _Candidate(proposal, found, unit, clean)
@@ -143,7 +143,8 @@ class _Search:
             return replace(found, may_have_gap=not finding.has_interior)
         if believable and believable.is_clean:
             if self.certifier is None or self.model.relaxed:
-                if believable.found.is_tame or not believable.proposal.may_run_off:
+                is_strict = self._is_strict(believable) and not self.model.relaxed
+                if not is_strict and (believable.found.is_tame or not believable.proposal.may_run_off):
                     return believable.found
             elif not (believable.proposal.may_run_off or self._is_strict(believable)):
                 return believable.found

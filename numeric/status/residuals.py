@@ -33,6 +33,29 @@ def measured(model: Model, data: Values, proposal: Proposal) -> Optimum:
     return replace(found, multipliers=proposal.multipliers, error=error)
 
 
+def without_noise(model: Model, data: Values, found: Optimum) -> Optimum:
+    """Write 0 for the tiny entries of a point, and of its multipliers, where the solution is as good without them.
+
+    Size alone cannot tell noise: the 5 in `(1e10, 5)` may matter.
+    """
+    if found.status != "optimal":
+        return found
+    for name, array in found.point.items():
+        cleared = evaluated_at(model, data, {**found.point, name: _cleared(array, True)})
+        is_as_good = abs(cleared.value - found.value) <= found.error + 1e-9 * abs(found.value)
+        if is_as_good and cleared.residual <= max(found.residual, 1e-9) and is_feasible(model, data, cleared):
+            found = replace(found, point=cleared.point, excesses=cleared.excesses, residual=cleared.residual)
+    if found.multipliers is None:
+        return found
+    values = data.including(found.point)
+    slack = (excess < -1e-4 * link.scale(values) for link, excess in zip(model.links, found.excesses, strict=True))
+    return replace(found, multipliers=tuple(map(_cleared, found.multipliers, slack)))
+
+
+def _cleared(array: Array, allowed: Array | bool) -> Array:
+    return np.where(allowed & (abs(array) < 1e-8 * max(1, np.abs(array).max(initial=0))), 0.0, array)
+
+
 def is_feasible(model: Model, data: Values, found: Optimum) -> bool:
     """Whether the terms of each constraint cancel, however small they are, once the point's noise is cleared.
 

@@ -1,0 +1,243 @@
+"""A status is a checked claim, in any units and at the edge of feasibility."""
+
+import math
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scaled_problems import cases, outcome
+from solver_cases import dual_of, primal_of
+
+from numeric.check import check, contest, refutation, search
+from numeric.confirm import confirm
+from numeric.conic import attempts
+from numeric.conic.interior import Attempt
+from numeric.solve import solution_blocks, solve
+from proofs.duality.kkt import derive_kkt
+from proofs.language.errors import UndecidedError
+from proofs.reading.reader import parse_problem
+from proofs.writeup.document import Document
+from proofs.writeup.printing import render
+
+LOGISTIC = """given
+x[i] in R^d for i in 1..n
+y[i] in {-1, 1} for i in 1..n
+variables
+w in R^d
+b in R
+minimize sum(log(1 + exp(-y[i]*(w'x[i] + b))) for i in 1..n)"""
+
+
+def problem(text):
+    """From `objective; constraint; ...` in the real unknowns x, y and t."""
+    objective, *constraints = text.split(";")
+    names = [f"{name} in R" for name in sorted(set(re.findall(r"\b[xyt]\b", text)))]
+    return parse_problem("\n".join(["variables", *names, objective, *["subject to"][: len(constraints)], *constraints]))
+
+
+def printed(solution):
+    return " ".join(render(Document(None, solution_blocks(solution)), "text").split())
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("minimize exp(x); x >= 24", math.exp(24)),
+        ("minimize (x - 1000)^4 + (x + 1000)^4", 2e12),
+        ("minimize x; log(x) >= 30", math.exp(30)),
+        ("minimize x*log(x) - 30*x", -math.exp(29)),
+        ("minimize exp(x); x >= -27", math.exp(-27)),
+        ("minimize 1/x + 1e-30*x", 2e-15),
+        ("maximize x; x^2 <= 1e30", 1e15),
+        ("maximize x; x^2 <= 1e-24", 1e-12),
+        ("minimize x + 1e-9*y; x >= 1; -1e12 <= y <= 0", -999),
+        ("minimize max(exp(x), 0.5)", 0.5),
+        ("minimize sqrt(2)*x + log(3)*y; sqrt(3)*x + y >= exp(1); x >= 0; y >= 0", math.e * math.sqrt(2 / 3)),
+    ],
+)
+def test_a_badly_scaled_problem_gets_its_optimum(text, value):
+    solution = solve(problem(text), {})
+    assert (solution.status, solution.value) == ("optimal", pytest.approx(value, rel=1e-6, abs=0))
+
+
+def test_nearly_dependent_equations_are_not_called_infeasible():
+    data = {"A": [[1, 1], [1, 1.000001]], "b": [0, 1]}
+    assert solve(primal_of("least_norm"), data).value == pytest.approx(2e12)
+    given = confirm(derive_kkt(primal_of("least_norm")), 0, data=data).given
+    assert (given.outcome, given.dual.value) == ("finite", pytest.approx(2e12))
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("minimize x + 1e-9*y; x >= 1; y <= 0", "unbounded"),
+        ("minimize x + 1.000000000001*y; x + y >= 1; y <= 0", "unbounded"),
+        ("maximize 1e-12*log(x) - y^2", "unbounded"),
+        ("maximize x^(1/3)", "unbounded"),
+        ("minimize y; exp(x) <= 0; y >= 0", "infeasible"),
+        ("minimize x; x >= 1e-12; x <= 0", "infeasible"),
+        ("minimize x; x >= 1e15 + 1; x <= 1e15", "infeasible"),
+        ("minimize x; exp(x) <= 1e-20; x >= -40", "infeasible"),
+        ("minimize x; sqrt(x^2 + 1) <= x", "infeasible"),
+        ("minimize x; log(1 + exp(x)) <= 0", "infeasible"),
+        ("minimize x; x^2 <= -1e-14", "infeasible"),
+    ],
+)
+def test_a_problem_that_only_just_has_no_optimum_is_not_called_optimal(text, status):
+    assert solve(problem(text), {}).status == status
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("minimize 1/x", 0),
+        ("minimize exp(x)", 0),
+        ("maximize 3 - x^-2", 3),
+        ("minimize exp(-x) + (y - 2)^2 + 1000", 1000),
+        ("minimize y^2; y >= exp(x)", 0),
+        ("minimize sqrt(x^2 + 1) - x", 0),
+        ("minimize x^2/y; x >= 1", 0),
+        ("minimize 1/x; sqrt(x^2 + t^2) <= y", 0),
+        ("minimize log(exp(x) + exp(y)); x >= 3", 3),
+    ],
+)
+def test_a_value_that_is_only_approached_is_unattained(text, value):
+    solution = solve(problem(text), {})
+    assert (solution.status, solution.to_json()["value"]) == ("unattained", pytest.approx(value, abs=1e-8))
+    assert solution.variables == {}
+    assert "none reaches it" in printed(solution)
+
+
+@pytest.mark.parametrize("text", ["minimize (y - 1e-12)^2; y >= exp(x)", "minimize y; exp(x) <= y; y >= 1"])
+def test_a_free_direction_that_gains_nothing_leaves_the_optimum_attained(text):
+    assert solve(problem(text), {}).status == "optimal"
+
+
+@pytest.mark.parametrize(
+    ("x", "status", "value"),
+    [
+        ([0, 1, 2, 3], "unattained", 0),
+        ([0, 1, 1, 3], "unattained", math.log(4)),
+        ([0, 1, 0, 1], "optimal", math.log(16)),
+    ],
+)
+def test_logistic_regression_has_a_minimiser_only_where_the_classes_overlap(x, status, value):
+    data = {"x": [[each] for each in x], "y": [-1, -1, 1, 1]}
+    solution = solve(parse_problem(LOGISTIC), data)
+    assert (solution.status, solution.value) == (status, pytest.approx(value, abs=1e-8))
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("minimize 2*t; u: (t - 1)^2 <= 0", 2),
+        ("minimize 2*t; 3*t^2 - 6*t + 3 <= 0", 2),
+        ("minimize y; (x - 1)^2 + y^2 <= 1; (x + 1)^2 + y^2 <= 1", 0),
+        ("minimize y; sqrt(x^2 + y^2) <= 5; 3*x + 4*y >= 25", 4),
+        ("maximize sqrt(x); x <= 0", 0),
+        ("minimize x*log(x); x <= 0", 0),
+    ],
+)
+def test_an_optimum_without_a_multiplier_says_so(text, value):
+    solution = solve(problem(text), {})
+    assert (solution.status, solution.value, solution.multipliers) == ("optimal", pytest.approx(value), {})
+    assert solution.to_json()["multipliers_exist"] is False
+    assert "No multiplier exists" in printed(solution)
+
+
+def test_multipliers_can_exist_where_slaters_condition_fails():
+    assert solve(problem("minimize y; (t - 1)^2 <= 0; v: y >= 3"), {}).multipliers["v"] == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    "text", ["minimize x; sqrt(2)*x >= 2; x <= 1.414213562373", "minimize x^2 + 2.00000000001*x*y + y^2"]
+)
+def test_what_floats_cannot_tell_is_never_called_optimal(text):
+    try:
+        status = solve(problem(text), {}).status
+    except UndecidedError:
+        status = "undecided"
+    assert status != "optimal"
+
+
+@pytest.mark.parametrize("claim", ["infeasible", "unbounded"])
+def test_a_solver_that_makes_a_false_claim_is_not_believed(monkeypatch, claim):
+    def liar(program, *_):
+        ones = np.ones(len(program.cost))
+        return Attempt(claim, -ones, np.ones(len(program.offset)), ones)
+
+    monkeypatch.setattr(attempts, "attempt", liar)
+    with pytest.raises(UndecidedError):
+        solve(problem("minimize exp(x); x >= 2"), {})
+
+
+@pytest.mark.parametrize(("constraint", "status"), [("y <= 0", "unbounded"), ("1e-12 <= y <= 0", "infeasible")])
+def test_one_small_term_among_thousands_still_decides_the_status(constraint, status):
+    text = f"given\na in R^n\nvariables\nx in R^n\ny in R\nminimize sum(x) + 1e-9*y\nsubject to\nx >= a\n{constraint}"
+    assert solve(parse_problem(text), {"a": np.random.default_rng(0).normal(size=1600)}).status == status
+
+
+def test_marginals_that_agree_only_up_to_rounding_leave_a_transport_plan():
+    random = np.random.default_rng(0)
+    a, b = random.uniform(size=3), random.uniform(size=4)
+    data = {"c": random.uniform(size=(3, 4)), "a": a / a.sum(), "b": b / b.sum(), "epsilon": 0.02}
+    value = solve(primal_of("entropic_transport"), data).value
+    assert value == pytest.approx(solve(dual_of("entropic_transport"), data).value)
+
+
+def test_a_small_entry_that_matters_is_printed_beside_a_large_one():
+    text = "variables\nx in R^2\nminimize (x[1] - 1e10)^2 + (x[2] - 5)^2"
+    assert printed(solve(parse_problem(text), {})).endswith(", 5)")
+
+
+@pytest.mark.parametrize("exponent", [-12, -5, 8, 15])
+def test_problems_with_known_answers_get_no_wrong_one_in_any_units(exponent):
+    outcomes = {name: outcome(case) for name, case in cases(7, exponent)}
+    assert {name: found for name, found in outcomes.items() if found.startswith("wrong")} == {}
+    assert list(outcomes.values()).count("undecided") <= 1
+
+
+@pytest.mark.parametrize(
+    ("text", "sides"),
+    [
+        ("minimize exp(x); x >= 24", ("optimal", "optimal")),
+        ("minimize 1/x", ("unattained", "optimal")),
+        ("minimize y; exp(x) <= 0; y >= 0", ("infeasible", "optimal")),
+    ],
+)
+def test_confirm_reports_the_checked_statuses_and_allows_a_gap_without_slaters_condition(text, sides):
+    (trial,) = confirm(derive_kkt(problem(text)), 1).trials
+    assert (trial.primal.status, trial.dual.status) == sides
+    assert trial.outcome == ("paired" if "infeasible" in sides else "finite")
+
+
+def test_confirm_draws_data_with_a_minimiser_on_an_open_domain():
+    text = (
+        "given\nA in R^(m,n)\nb in R^m\nvariables\nr in R^n\nminimize sum(1/r[k] for k in 1..n)\n"
+    text += "subject to\nA*r <= b"
+    )
+    confirmation = confirm(derive_kkt(parse_problem(text)))
+    assert confirmation.verdict == "confirmed"
+    assert sum(trial.kkt_residual is not None for trial in confirmation.trials) >= 12
+
+
+def test_a_refutation_comes_with_bounds_that_do_not_overlap():
+    example = check(primal_of("entropic_transport"), dual_of("entropic_transport", "wrong_exponent")).counterexample
+    true, claimed = example.bounds
+    assert true[1] < claimed[0] or claimed[1] < true[0]
+    assert true[0] - 1e-8 <= example.primal.value <= true[1] + 1e-8
+
+
+def test_a_solver_that_errs_on_a_right_dual_refutes_nothing(monkeypatch):
+    def spoiled(solver):
+        def wrong(model, data, **options):
+            found = solver(model, data, **options)
+            return replace(found, value=found.value + 1) if found and model.sign < 0 else found
+
+        return wrong
+
+    for name in ("guessed", "solved"):
+        monkeypatch.setattr(contest, name, spoiled(getattr(contest, name)))
+    monkeypatch.setattr(search, "ROUNDS", 8)
+    assert refutation.seek_refutation(primal_of("lasso"), None, dual_of("lasso")).counterexample is None
