@@ -30,7 +30,8 @@ def main() -> None:
     for name, exponents in undecided.items():
         print(f"{name} is undecided at the exponents {sorted(exponents)}")
     total = counts.total()
-    print(f"{total:,} problems: {counts['solved'] / total:.1%} solved, {counts['undecided']} undecided, {counts['wrong']} wrong")
+    share = counts["solved"] / total
+    print(f"{total:,} problems: {share:.1%} solved, {counts['undecided']} undecided, {counts['wrong']} wrong")
     sys.exit(bool(counts["wrong"]))
 
 

@@ -51,7 +51,13 @@ def _families(v, w, a, A):
     yield "quotient", _text("minimize norm(x)^2/t", "x = c*a", "t <= 2", variables=_WITH_T), c, 0, c * c * (a @ a) / 2
     yield "delay", _text(f"minimize sum(w[i]/x[i] + c^4*x[i] {EACH})"), c, 0, 2 * c * c * roots
     c = _short(v**0.25)
-    yield "quartic", _text(f"minimize sum((x[i] - c*w[i])^4 + (x[i] + c*w[i])^4 {EACH})"), c, 0, 2 * ((c * w) ** 4).sum()
+    yield (
+        "quartic",
+        _text(f"minimize sum((x[i] - c*w[i])^4 + (x[i] + c*w[i])^4 {EACH})"),
+        c,
+        0,
+        2 * ((c * w) ** 4).sum(),
+    )
     yield "cube", _text(f"minimize sum(abs(x[i])^3 {EACH})", "sum(x) = n*c"), c, 0, n * c**3
     e = math.exp(log_v)
     yield "exponential", _text(f"minimize sum(w[i]*exp(x[i]) {EACH})", "sum(x) >= n*k"), 1, log_v, n * mean * e

@@ -213,10 +213,8 @@ def test_confirm_reports_the_checked_statuses_and_allows_a_gap_without_slaters_c
 
 
 def test_confirm_draws_data_with_a_minimiser_on_an_open_domain():
-    text = (
-        "given\nA in R^(m,n)\nb in R^m\nvariables\nr in R^n\nminimize sum(1/r[k] for k in 1..n)\n"
-    text += "subject to\nA*r <= b"
-    )
+    text = "given\nA in R^(m,n)\nb in R^m\nvariables\nr in R^n\n"
+    text += "minimize sum(1/r[k] for k in 1..n)\nsubject to\nA*r <= b"
     confirmation = confirm(derive_kkt(parse_problem(text)))
     assert confirmation.verdict == "confirmed"
     assert sum(trial.kkt_residual is not None for trial in confirmation.trials) >= 12
