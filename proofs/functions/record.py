@@ -20,7 +20,10 @@ from proofs.language.syntax import Expr, Node, Statement
 from proofs.language.trees import map_children
 
 if TYPE_CHECKING:
+    from proofs.functions.facts import Fact, Facts
     from proofs.functions.spelling import Product, Reading
+    from proofs.kernel import Theorem
+    from proofs.tactics import Context
 
 N = TypeVar("N", bound=Node)
 ConeKind = Literal["nonnegative", "second-order", "exponential", "power"]
@@ -92,6 +95,8 @@ class Function:
     cone: ConeForm
     conjugate: Conjugate | None = None
     """A function without one is replaced by its cone form, which is then linear, or is a quadratic."""
+    proofs: str | Callable[[Facts, Fact, Context], Theorem] = field(default="", repr=False)
+    """The proof file that has a result for each `Fact`; or what proves a fact's claim from its premise."""
     subgradient: tuple[tuple[str, str], ...] = ()
     """Cases of the arguments, each with what it says of slopes that are subgradients of `w*g` there.
 
@@ -103,8 +108,9 @@ class Function:
     vector: bool = False
     """The first argument is a vector."""
     domain: tuple[str, ...] = ()
+    constants: tuple[str, ...] = ("p",)
     parameter: tuple[str, ...] = ()
-    """What the parameter `p` has to satisfy."""
+    """What the constants have to satisfy."""
     nonnegative: bool = False
     companion: str = "0"
     """A term that is minimised together with `w*g`, and has no weight."""
@@ -139,6 +145,7 @@ def perspective(
     value: str,
     read: Callable[[Product], Reading | None],
     *,
+    proofs: str,
     edge: str,
     in_scale: Monotonicity | None = None,
 ) -> Function:
@@ -152,6 +159,7 @@ def perspective(
         name=name,
         value=value,
         read=read,
+        proofs=proofs,
         conjugate=Conjugate("0", (*known.constraints, f"{known.value} + r <= 0"), known.implied),
         subgradient=(),
         monotonicity=(*base.monotonicity, in_scale),

@@ -32,7 +32,10 @@ _MENDS = (
         r"[≻≺]|(symmetric|positive)\b.*",
         "Declare a matrix as `Q in R^(n,n), positive definite`; or `positive semidefinite`, or `symmetric`.",
     ),
-    (r"[^\[,\s]\s*:[^\[\]]*\]|:\s*\w[^\[\]]*\]", "A row is A[i,:] and a column A[:,j]. For a part, write vector(v[k] for k in 1..d)."),
+    (
+        r"[^\[,\s]\s*:[^\[\]]*\]|:\s*\w[^\[\]]*\]",
+        "A row is A[i,:] and a column A[:,j]. For a part, write vector(v[k] for k in 1..d).",
+    ),
     (r"subject\s+to|s\.t\.", "Start a new line with `subject to`."),
     (r"\)_", "The norms are norm(v), norm(v, 1) and norm(v, inf), and an index goes in square brackets."),
     (r",\s*(for\b|\w+\s*(in\b|∈|=\s*1\s*[.,]))", "A range follows with no comma before it: `for i in 1..n`."),

@@ -7,6 +7,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from proofs.functions import files as function_files
 from proofs.language.errors import InputError, Source
 from proofs.language.syntax import Problem
 from proofs.reading.reader import parse_problem, read_source
@@ -27,9 +28,14 @@ def proof_names() -> tuple[str, ...]:
     return tuple(name for name, path in _files().items() if path.suffix == ".proof")
 
 
+def function_names() -> tuple[str, ...]:
+    """The names of the proof files about functions, such as `exp`."""
+    return tuple(function_files.paths())
+
+
 def source_of(name: str) -> Source:
     """The text of a built-in problem or proof file. The name of a result gives the file that it is in."""
-    files = _files()
+    files = function_files.paths() | _files()
     path = files.get(name.partition(".")[0])
     if path is None or (path.suffix == ".opt" and name not in (path.stem, path.name)):
         near = difflib.get_close_matches(name, files, 1)

@@ -10,7 +10,7 @@ from proofs.kernel import Formula, KernelError, Quantifier, Symbol, Theorem, ass
 from proofs.language.build import ONE, add, compare, subtract
 from proofs.language.errors import InputError, Span
 from proofs.language.source import to_source
-from proofs.language.syntax import Connective, Expr, Name, Quantified, Range, Statement
+from proofs.language.syntax import Comparison, Connective, Expr, Name, Quantified, Range, Statement
 from proofs.language.trees import Binder, all_names, bound_name, fresh_name, rename_binder, substitute
 from proofs.meaning.lowering import lower
 from proofs.meaning.unfolding import unfold
@@ -169,7 +169,8 @@ def _with_facts(facts: Sequence[Labelled], known: Theorem, state: State, span: S
 
 def _suppose(step: Suppose, state: State, goal: Goal, rest: Rest) -> Theorem:
     head = unfold_head(goal.statement, state.definitions)
-    if step.absurd or (isinstance(head, Connective) and head.operator == "not"):
+    unequal = isinstance(head, Comparison) and head.relations == ("!=",)
+    if step.absurd or unequal or (isinstance(head, Connective) and head.operator == "not"):
         return contradiction(
             goal.formula, lambda denial: rest(_with_facts(step.facts, denial, state, step.span), ABSURD)
         )

@@ -14,9 +14,13 @@ from proofs.kernel import (
     conjunct,
     conjuncts,
     disjuncts,
+    generalise,
+    specialise,
     weaken,
 )
 from proofs.tactics import Context, Unproved, apply, attempt, obtain, prove, witness
+from proofs.tactics.logic import unless
+from proofs.tactics.signs import discharge_evident
 
 
 def derive(goal: Formula, context: Context, reasons: Sequence[Theorem] = ()) -> Theorem:
@@ -31,7 +35,35 @@ def derive(goal: Formula, context: Context, reasons: Sequence[Theorem] = ()) -> 
                 return _with_same_witness(goal, existence, context)
             except Unproved:
                 continue
+    elif isinstance(goal, Quantifier) and (found := _at_same_values(goal, context)) is not None:
+        return found
     return prove(goal, context)
+
+
+def _at_same_values(goal: Quantifier, context: Context) -> Theorem | None:
+    """A goal for all real `x`, from the facts for all real numbers or vectors, each taken at `x`."""
+    variable, body = goal.open()
+    if variable.sort != "real":
+        return None
+    parts = (conjunct(fact, part) for fact in context.facts for part in conjuncts(fact.conclusion))
+    instances = [specialise(each, variable) for each in parts if _is_for_all(each.conclusion, variable)]
+    if not instances:
+        return None
+    *guards, last = disjuncts(body) or (body,)
+    inner = context.assuming(*(guard.negation for guard in guards))
+    inner = inner.knowing(*(discharge_evident(instance, inner) for instance in instances))
+    try:
+        return weaken(generalise(variable, weaken(unless(guards, derive(last, inner)), body)), goal)
+    except Unproved:
+        return None
+
+
+def _is_for_all(formula: Formula, like: Symbol) -> bool:
+    return isinstance(formula, Quantifier) and formula.universal and _same_kind(formula.open()[0], like)
+
+
+def _same_kind(first: Symbol, second: Symbol) -> bool:
+    return (first.sort, first.arity, first.symmetric) == (second.sort, second.arity, second.symmetric)
 
 
 def detached(reasons: Sequence[Theorem], context: Context) -> list[Theorem]:
@@ -80,7 +112,7 @@ def _with_same_witness(goal: Quantifier, existence: Theorem, context: Context) -
 
     def carry(symbols: tuple[Symbol, ...], fact: Theorem) -> Theorem:
         (found,) = symbols
-        if (found.sort, found.arity, found.symmetric) != (wanted.sort, wanted.arity, wanted.symmetric):
+        if not _same_kind(found, wanted):
             raise Unproved(goal)
         return witness(goal, [found], lambda instance: derive(instance, context.knowing(fact), [fact]))
 

@@ -1,4 +1,4 @@
-"""Check the claims of a file in order, each with the results before it and those that the file imports."""
+"""Check the claims of a file as they are needed, each with the results before it and those that the file imports."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ from proofs.prover.verdicts import Premises, check_example, decide
 from proofs.reading.reader import parse_problem, read_source
 
 MAX_IMPORT_DEPTH = 20
+MAX_WAITING = 4
 
 Derive = Callable[[Problem, str], tuple[Mapping[str, Theorem], Sequence[Declaration]]]
 """From a problem and the name of a theorem that is wanted: its theorems, and the names that they are about."""
@@ -33,7 +34,9 @@ class Development:
     file: ProofFile
     imports: Mapping[str, Development | Problem]
     derive: Derive
-    decided: list[tuple[Result, Premises | None]] = field(default_factory=list)
+    decided: dict[int, tuple[Result, Premises | None]] = field(default_factory=dict)
+    waiting: list[int] = field(default_factory=list)
+    """The claims whose proofs are being checked, each of which uses the next."""
     examples: dict[int, Failure | None] = field(default_factory=dict)
     """The outcome of each example that has been checked, by its place in the file."""
 
@@ -50,14 +53,27 @@ class Development:
             return result
         return replace(result, verdict="undecided", theorem=None, failure=self.examples[place])
 
+    def stated(self, name: str) -> Theorem:
+        """What a result states, under the hypotheses that its proof uses. Only the results that it uses are checked."""
+        position = [claim.name for claim in self.file.claims].index(f"{self.file.name}.{name}")
+        result, premises = self._decided(position)
+        if result.theorem is None or premises is None:
+            raise UndecidedError(f"the result `{result.claim.name}` is {result.verdict}")
+        return _stated(result.claim, result.theorem, premises)
+
     def _decided(self, position: int) -> tuple[Result, Premises | None]:
-        while (count := len(self.decided)) <= position:
-            claim = self.file.claims[count]
+        # Each proof that waits for another takes up the stack, so a long chain of them is checked from its start.
+        wanted = range(position + 1) if len(self.waiting) >= MAX_WAITING else [position]
+        for at in (at for at in wanted if at not in self.decided):
+            claim = self.file.claims[at]
+            self.waiting.append(at)
             try:
-                self.decided.append(decide(claim, partial(self._earlier, count)))
+                self.decided[at] = decide(claim, partial(self._earlier, at))
             except RecursionError:
                 mend = "Move a part of it into a lemma."
                 raise InputError("this proof is nested too deeply", claim.span, mend) from None
+            finally:
+                self.waiting.pop()
         return self.decided[position]
 
     def _earlier(self, count: int, use: Use, state: State) -> Theorem | None:
@@ -86,8 +102,12 @@ def _no_such_result(use: Use, names: list[str]) -> InputError:
 def _used(claim: Claim, result: Result, premises: Premises | None, use: Use, state: State) -> Theorem:
     if result.theorem is None or premises is None:
         raise StepError(f"this step uses `{claim.name}`, which is {result.verdict}", use.span)
-    stated = kernel.conjunct(result.theorem, premises.state.lower(claim.statement))
-    return transfer(stated, claim.setting.givens, premises.described, use, state)
+    return transfer(_stated(claim, result.theorem, premises), claim.setting.givens, premises.described, use, state)
+
+
+def _stated(claim: Claim, theorem: Theorem, premises: Premises) -> Theorem:
+    """The claim alone. Its theorem also says that it is defined."""
+    return kernel.conjunct(theorem, premises.state.lower(claim.statement))
 
 
 def _derived(derive: Derive, problem: Problem, use: Use, state: State) -> Theorem:

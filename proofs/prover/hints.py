@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from proofs import kernel
 from proofs.kernel import Call, Theorem, conjoin, conjunct, conjuncts, definition, fresh, ge, square, substitute
 from proofs.kernel.definitions import DEFINITIONS
 from proofs.language.build import ZERO, compare, forall
@@ -61,11 +62,17 @@ def _meaning(reason: Use, state: State) -> Theorem:
     meanings = [
         definition(a.function, *a.arguments) for a in atoms if isinstance(a, Call) and a.function in DEFINITIONS
     ]
+    meanings += [_maximum(a) for a in atoms if isinstance(a, kernel.Fold) and a.kind == "max"]
     if not meanings:
         mend = "It takes abs, max, min, sqrt, floor, binomial, `if`, a quotient or a power with a symbolic exponent."
         raise InputError("there is no definition to spell out here", written.span, mend)
     cases = (conjunct(meaning, case) for meaning in meanings for case in conjuncts(meaning.conclusion))
     return conjoin(*(use(case, context=state.everything) for case in cases))
+
+
+def _maximum(atom: kernel.Fold) -> Theorem:
+    (index,), body = atom.open()
+    return kernel.maximum(index, 1, atom.counts[0], body)
 
 
 def _of_scalars(lemma: Callable[..., Theorem], form: str) -> Hint:

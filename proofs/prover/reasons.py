@@ -26,7 +26,7 @@ from proofs.kernel import (
 from proofs.kernel.cited import CITATIONS, cite
 from proofs.language.build import ONE, ZERO, compare
 from proofs.language.errors import InputError, Span
-from proofs.language.shapes import shape_of
+from proofs.language.shapes import FUNCTIONS, shape_of
 from proofs.language.syntax import Call, Divide, Expr, Fold, Multiply, Name, Negate, Range, Subscript, Transpose
 from proofs.language.trees import all_names, fresh_index
 from proofs.meaning.lowering import lower
@@ -120,17 +120,20 @@ def _at(theorem: Theorem, value: Value) -> list[Theorem]:
     return [unless(sides, instance) for instance in _at(consequence, value)]
 
 
-def _mentions_fact(expr: Expr, state: State) -> bool:
+def _mentions_fact(expr: Expr, state: State, indices: frozenset[str] = frozenset()) -> bool:
+    """Whether a factor is a label, or a name that stands for no value and so for a result or a built-in lemma."""
     match expr:
         case Multiply(left, right):
-            return _mentions_fact(left, state) or _mentions_fact(right, state)
-        case Negate(part) | Divide(part, _) | Subscript(part, _) | Fold("sum", part, _):
-            return _mentions_fact(part, state)
+            return _mentions_fact(left, state, indices) or _mentions_fact(right, state, indices)
+        case Negate(part) | Divide(part, _) | Subscript(part, _):
+            return _mentions_fact(part, state, indices)
+        case Fold("sum", part, ranges):
+            return _mentions_fact(part, state, indices.union(range_.index for range_ in ranges))
         case Name(name):
-            return state.find(name) is not None
+            return state.find(name) is not None or name not in state.names | indices
         case Call(name, _):
             defined = any(definition.name == name for definition in state.definitions)
-            return state.find(name) is not None or (name in HINTS and not defined)
+            return state.find(name) is not None or not (defined or name in FUNCTIONS)
     return False
 
 

@@ -93,7 +93,8 @@ def _refuse_undefined(hypotheses: tuple[Statement, ...], environment: Environmen
     """A hypothesis that never has a value, as where `x[i] - x[j]` divides for all pairs, would prove anything."""
     for hypothesis in hypotheses:
         for need in granted_by(hypothesis, environment.scope):
-            if attempt(FALSE, Context().assuming(lower_statement(need, environment)), effort=1) is not None:
+            formula = lower_statement(need, environment)
+            if not attempt(formula, Context(), effort=0) and attempt(FALSE, Context().assuming(formula), effort=1):
                 cause = f"this hypothesis has a value only if {to_source(need)}, which cannot hold"
                 raise InputError(cause, hypothesis.span, "For all pairs, write `for i in 1..n-1, j in i+1..n`.")
 

@@ -7,9 +7,11 @@ import pytest
 from numeric import confirm_dual
 from proofs import UndecidedError, derive_dual, derive_kkt, load_problem, parse_problem, to_source
 from proofs.duality.comparison.driver import compare
-from proofs.duality.composite.lemmas import chords, theorems
 from proofs.duality.indexing import is_plain
+from proofs.functions.facts import MONOTONE, facts_of
 from proofs.functions.recognition import FUNCTIONS
+from proofs.functions.theorems import theorem
+from proofs.kernel import forall, implies
 
 PROBLEMS = sorted(Path(__file__).with_name("problems").glob("*.opt"))
 ABOUT_EXP = {"exp_positive", "exp_tangent", "exp_of_sum", "exp_of_log"}
@@ -17,10 +19,11 @@ ABOUT_EXP = {"exp_positive", "exp_tangent", "exp_of_sum", "exp_of_log"}
 
 @pytest.mark.parametrize("function", [each for each in FUNCTIONS if each.conjugate], ids=lambda each: each.name)
 def test_a_record_is_proved_from_nothing_but_the_laws_of_exp(function):
-    lemmas = [theorems.fenchel_young(function), theorems.least_bound(function), chords.chord(function)]
-    lemmas += [theorems.subgradient(function, necessary) for necessary in (False, True)]
-    lemmas += [theorems.monotone(function, place) for place, way in enumerate(function.monotonicity) if way]
-    for lemma in lemmas:
+    names = ["fenchel_young", "least", "convex", "equality_if", "equality_only_if"]
+    names += [name for name, way in zip(MONOTONE, function.monotonicity, strict=False) if way]
+    for name in names:
+        lemma, goal = theorem(facts_of(function), name), facts_of(function).goal(name)
+        assert lemma.conclusion == forall(goal.variables, implies(goal.premise, goal.claim))
         assert not lemma.hypotheses
         assert lemma.cited <= ABOUT_EXP
 

@@ -8,7 +8,6 @@ from functools import cached_property
 
 from proofs.duality.composite.advice import refusal
 from proofs.duality.composite.domains import domain_in
-from proofs.duality.composite.lemmas.symbols import K, Lowered, N, P, W, at_values, lowered
 from proofs.duality.composite.places import Place
 from proofs.duality.composite.respelling import same
 from proofs.duality.composite.splitting import Piece
@@ -16,7 +15,9 @@ from proofs.duality.composite.templates import Arguments, axis_of, fill, fill_ex
 from proofs.duality.composite.tidying import cancelled, entry_of, opposite, tidy_comparison
 from proofs.duality.composite.uses import unshadowed
 from proofs.duality.proof_steps import gathered
+from proofs.functions.facts import SIZE, WEIGHT, Fact, Facts, facts_of
 from proofs.functions.record import SLOPES, Conjugate, Function
+from proofs.functions.theorems import at_values, theorem
 from proofs.kernel import (
     Formula,
     Symbol,
@@ -27,6 +28,8 @@ from proofs.kernel import (
     conjoin,
     conjuncts,
     family,
+    fresh,
+    gt,
     instantiate,
     substitute,
 )
@@ -62,7 +65,8 @@ class Summand:
             name: unshadowed(opposite(_slope_at(variable, slopes[variable.name], tree)), taken)
             for name, variable, tree in pairs
         }
-        return Summand(piece.function, replace(piece.arguments, others={**named, "w": weight}), place)
+        others = {**piece.arguments.others, **named, "w": weight}
+        return Summand(piece.function, replace(piece.arguments, others=others), place)
 
     @property
     def known(self) -> Conjugate:
@@ -112,16 +116,17 @@ class Summand:
     def domain(self) -> list[Formula]:
         return [self.place.formula(self.statement(text)) for text in self.function.domain]
 
-    @property
-    def lemmas(self) -> Lowered:
-        return lowered(self.function)
+    @cached_property
+    def lemmas(self) -> Facts:
+        weight = self.place.term(self.arguments.named["w"])
+        return facts_of(self.function, evident(gt(weight), self.place.context) is not None)
 
     @cached_property
     def values(self) -> dict[Symbol, Value]:
         """What each symbol of the function's lemmas stands for."""
         f, named = self.lemmas, self.arguments.named
         values = lemma_values(self.function, self.arguments, self.place)
-        values[W] = self.place.term(named["w"])
+        values[WEIGHT] = self.place.term(named["w"])
         for symbol, name in zip(f.slopes, SLOPES, strict=False):
             values[symbol] = value_of(named[name], symbol, self.arguments, self.place)
         return values
@@ -136,10 +141,11 @@ class Summand:
     def _at(self, point: Sequence[Value]) -> dict[Symbol, Value]:
         return {**self.values, **dict(zip(self.lemmas.arguments, point, strict=False))}
 
-    def instance(self, lemma: Theorem, *last: Value) -> Theorem:
+    def instance(self, fact: Fact, *last: Value) -> Theorem:
         """A lemma about the constants, the weight and the slopes, here, with these values for its other symbols."""
-        symbols = [*self.lemmas.constants, W, *self.lemmas.slopes]
-        return at_values(lemma, [*(self.values[symbol] for symbol in symbols), *last], self.place.context)
+        symbols = [*self.lemmas.constants, WEIGHT, *self.lemmas.slopes]
+        values = [*(self.values[symbol] for symbol in symbols), *last]
+        return at_values(theorem(self.lemmas, fact), values, self.place.context)
 
     @property
     def own_point(self) -> list[Value]:
@@ -207,19 +213,21 @@ def value_of(tree: Expr, symbol: Symbol, arguments: Arguments, place: Place) -> 
     """An argument or a slope as the value of a lemma's symbol. A vector's entries are counted from 1 there."""
     if not symbol.arity:
         return place.term(tree)
+    k = fresh("k")
     if not arguments.ranges:
-        return family([K], lower_tensor(tree, place.environment).at(K()))
+        return family([k], lower_tensor(tree, place.environment).at(k()))
     (axis,) = arguments.ranges
-    shifted = place.environment.bind(axis, K() + place.term(axis.low) - 1)
-    return family([K], replace(place, environment=shifted).term(tree))
+    shifted = place.environment.bind(axis, k() + place.term(axis.low) - 1)
+    return family([k], replace(place, environment=shifted).term(tree))
 
 
 def lemma_values(function: Function, arguments: Arguments, place: Place) -> dict[Symbol, Value]:
-    """The size, the parameter and the arguments."""
-    values: dict[Symbol, Value] = {P: place.term(arguments.named["p"])}
+    """The size, the parameters and the arguments."""
+    facts = facts_of(function)
+    values: dict[Symbol, Value] = {facts.symbol(name): place.term(arguments.named[name]) for name in function.constants}
     if function.vector:
         axis = axis_of(arguments, place)
-        values[N] = place.term(axis.high) - place.term(axis.low) + 1
-    for symbol, tree in zip(lowered(function).arguments, arguments.trees, strict=True):
+        values[SIZE] = place.term(axis.high) - place.term(axis.low) + 1
+    for symbol, tree in zip(facts.arguments, arguments.trees, strict=True):
         values[symbol] = value_of(tree, symbol, arguments, place)
     return values

@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from functools import reduce
 
 from proofs.duality.composite.conjugates import Summand
-from proofs.duality.composite.lemmas.chords import chord
-from proofs.duality.composite.lemmas.symbols import at_values, p, u
 from proofs.duality.composite.splitting import Piece
 from proofs.duality.minimisation.results import Chord
 from proofs.duality.proof_steps import combination, for_each_of, gathered, summed_up
+from proofs.functions.facts import facts_of
 from proofs.functions.piecewise import ABS
 from proofs.functions.powers import ABS_PLUS_SQUARE
+from proofs.functions.theorems import at_values, theorem
 from proofs.kernel import (
     ONE,
     ZERO,
@@ -53,7 +53,7 @@ def convexity(piece: Piece, summand: Summand, directions: Mapping[Symbol, Symbol
     known = summand.knowing(*ends).assuming(*conjuncts(within(t(), 0, 1)))
     constants = {symbol: summand.values[symbol] for symbol in f.constants}
     lemma = at_values(
-        chord(ABS if piece.function is ABS_PLUS_SQUARE else piece.function),
+        theorem(facts_of(ABS if piece.function is ABS_PLUS_SQUARE else piece.function), "convex"),
         [*constants.values(), *point(ZERO), *point(ONE), t],
         place.context,
     )
@@ -66,8 +66,8 @@ def convexity(piece: Piece, summand: Summand, directions: Mapping[Symbol, Symbol
 
     below = product(gathered(ge(place.term(piece.weight)), place.context), conjunct(both, ge(gap(f.convex))))
     if piece.function is ABS_PLUS_SQUARE:
-        step = summand.term(u, point(ONE)) - summand.term(u)
-        signs = (gathered(ge(each), known) for each in (summand.term(p), t(), 1 - t()))
+        step = summand.term(f.term("u"), point(ONE)) - summand.term(f.term("u"))
+        signs = (gathered(ge(each), known) for each in (summand.term(f.term("p")), t(), 1 - t()))
         bend = reduce(product, signs, square(step))
         below = summed_up(ge(term_of(below) + term_of(bend)), below, bend)
     own = len(place.environment.scope.declarations[piece.constraint].ranges) if piece.constraint else 0
@@ -75,11 +75,11 @@ def convexity(piece: Piece, summand: Summand, directions: Mapping[Symbol, Symbol
     each = for_each_of(place.intervals[:own], sum_over(place.intervals[own:], below))
 
     def at(indices: Sequence[Term]) -> Theorem:
-        theorem = each
+        known = each
         for index in indices:
-            instance = specialise(theorem, index)
-            theorem = apply(instance, *(assume(guard.negation) for guard in disjuncts(instance.conclusion)[:2]))
-        return theorem
+            instance = specialise(known, index)
+            known = apply(instance, *(assume(guard.negation) for guard in disjuncts(instance.conclusion)[:2]))
+        return known
 
     return Chord(conjoin(*inside), at)
 

@@ -13,8 +13,6 @@ from dataclasses import dataclass, field, replace
 from proofs.duality.composite.advice import refusal
 from proofs.duality.composite.conjugates import lemma_values, value_of
 from proofs.duality.composite.domains import domain_of
-from proofs.duality.composite.lemmas.symbols import at_values, lowered
-from proofs.duality.composite.lemmas.theorems import monotone
 from proofs.duality.composite.places import Place
 from proofs.duality.composite.respelling import respelled
 from proofs.duality.composite.splitting import Link, Side, Site, Split
@@ -22,6 +20,8 @@ from proofs.duality.composite.templates import Arguments, fill, fill_expression
 from proofs.duality.proof_steps import equal, for_each_of, gathered, summed_up
 from proofs.duality.results import Step
 from proofs.duality.same_value import no_better_by
+from proofs.functions.facts import MONOTONE, facts_of
+from proofs.functions.theorems import at_values, theorem
 from proofs.kernel import (
     Formula,
     Junction,
@@ -113,9 +113,9 @@ class _Transfer:
         return place.instance(gathered(place.everywhere(formula), self.known), formula)
 
     def conclude(self, place: Place, statement: Statement, *facts: Theorem) -> Theorem:
-        theorem = gathered(place.formula(statement), place.context.knowing(*facts))
-        self.found.append(place.generalised(theorem))
-        return theorem
+        shown = gathered(place.formula(statement), place.context.knowing(*facts))
+        self.found.append(place.generalised(shown))
+        return shown
 
     def side(self, side: Side, place: Place) -> Theorem:
         """The split side equals the typed one going forward; going back it is at least that, times the side's sign."""
@@ -176,7 +176,7 @@ class _Transfer:
 
     def unsplit(self, site: Site, ties: dict[int, Theorem], place: Place) -> tuple[list[Theorem], Theorem]:
         """The domain at the typed arguments, and that the convex one of `f` and `-f` is no greater there."""
-        function, f, current = site.use.function, lowered(site.use.function), site.arguments
+        function, f, current = site.use.function, facts_of(site.use.function), site.arguments
 
         def value(arguments: Arguments) -> Term:
             return function.sign * place.term(fill_expression(function.value, arguments, place))
@@ -193,8 +193,8 @@ class _Transfer:
             values = lemma_values(function, current, place)
             typed = value_of(link.expr, f.arguments[position], current, place)
             known = [values[symbol] for symbol in (*f.constants, *f.arguments)]
-            lemma = at_values(monotone(function, position), [*known, typed], place.context)
-            premise = instantiate(f.monotone_premise(position), {**values, f.other(position): typed})
+            lemma = at_values(theorem(f, MONOTONE[position]), [*known, typed], place.context)
+            premise = instantiate(f.goal(MONOTONE[position]).premise, {**values, f.others[position]: typed})
             outcome = apply(lemma, gathered(premise, place.context.knowing(*self.found, *facts, ties[id(link)])))
             before, current = (
                 current,

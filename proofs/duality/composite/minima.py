@@ -9,8 +9,6 @@ from functools import cached_property, partial
 
 from proofs.duality.composite.conjugates import Summand
 from proofs.duality.composite.convexity import convexity
-from proofs.duality.composite.lemmas.board import Board
-from proofs.duality.composite.lemmas.theorems import fenchel_young, least_bound
 from proofs.duality.composite.places import Place
 from proofs.duality.composite.separable import Denial, choose, constant, term_below_total
 from proofs.duality.composite.splitting import Piece
@@ -19,10 +17,11 @@ from proofs.duality.composite.tidying import sum_of
 from proofs.duality.composite.uses import degree
 from proofs.duality.minimisation.results import Minimum, greatest_bound
 from proofs.duality.proof_steps import equal, gathered, summed_up, total
+from proofs.functions.files import result
 from proofs.functions.spelling import summands
 from proofs.kernel import (
-    FALSE,
     ONE,
+    ZERO,
     Entry,
     Formula,
     Symbol,
@@ -32,6 +31,7 @@ from proofs.kernel import (
     all_of,
     any_of,
     assume,
+    call,
     combine,
     conjoin,
     conjunct,
@@ -50,7 +50,7 @@ from proofs.language import build
 from proofs.language.syntax import Constraint, Expr, Negate, Prose
 from proofs.meaning.lowering import Environment, lower_tensor, symbol_of
 from proofs.readback import read_term
-from proofs.tactics import Context, apply, cases, contradiction, evident, prove
+from proofs.tactics import Context, apply, cases, contradiction, evident, obtain, prove
 from proofs.tactics.binders import sum_over
 from proofs.tactics.logic import clash, generalise_all, specialise_all
 
@@ -138,7 +138,7 @@ class _Block:
     def lower(self, least: Term, same: Theorem) -> Theorem:
         summand = self.summand
         known = summand.knowing(summand.conditions, summand.domain)
-        young = summand.instance(fenchel_young(summand.function), *summand.own_point)
+        young = summand.instance("fenchel_young", *summand.own_point)
         each = apply(young, summand.premise, summand.finite_from(known), gathered(self.domain_at(()), known))
         whole = sum_over(self.place.intervals, summed_up(le(self.gain(), summand.printed), each, summand.as_printed))
         bound = combine(ge(self.function, least), [(1, whole), (-1, same)])
@@ -161,7 +161,7 @@ class _Block:
         point = [fresh(symbol) for symbol in summand.lemmas.arguments]
         domain = self.domain_at(point)
         each = weaken(discharge(domain, below(point, assume(domain))), implies(domain, le(self.gain(point), bound)))
-        lemma = summand.instance(least_bound(summand.function), bound)
+        lemma = summand.instance("least", bound)
         return apply(lemma, summand.premise, generalise_all(point, each))
 
     def _at(self, bounded: Theorem, point: Sequence[Value], facts: Theorem) -> Theorem:
@@ -191,9 +191,10 @@ class _Block:
         if (plain := evident(finite, self.place.context)) is not None:
             return plain
         ones = [constant(symbol, 1) for symbol in summand.lemmas.arguments]
-        base, board = self.gain(ones), Board(self.place.everywhere(finite), Context())
-        room = board.large(1, bound - self.total(base))
-        positive = board.have(gt(room))
+        base = self.gain(ones)
+        spare = bound - self.total(base)
+        room = 1 + call("abs", spare)
+        positive, enough = (prove(gt(room, less), Context()) for less in (ZERO, spare))
 
         def claim(point: Sequence[Value]) -> Formula:
             rise = self.gain(point) - base
@@ -208,13 +209,14 @@ class _Block:
                 conjunct(self._least_bound(base + room, below), finite), conjunct(fails(ones), finite.negation)
             )
 
-        point, facts = choose(board, self.place, summand.lemmas.arguments, claim, absurd)
-        rise = self.gain(point) - base
-        within_total = term_below_total(self.place, conjunct(facts, ge(rise)))
-        enough = board.have(gt(room, bound - self.total(base)))
-        small = summed_up(le(rise, room), within_total, self._at(bounded, point, facts), enough)
-        held = apply(conjunct(facts, any_of(finite, gt(rise, room))), small)
-        return self.place.instance(board.close(self.place.generalised(weaken(held, finite))), finite)
+        def everywhere(point: Sequence[Value], facts: Theorem) -> Theorem:
+            rise = self.gain(point) - base
+            within_total = term_below_total(self.place, conjunct(facts, ge(rise)))
+            small = summed_up(le(rise, room), within_total, self._at(bounded, point, facts), enough)
+            held = apply(conjunct(facts, any_of(finite, gt(rise, room))), small)
+            return self.place.generalised(weaken(held, finite))
+
+        return self.place.instance(choose(self.place, summand.lemmas.arguments, claim, absurd, everywhere), finite)
 
     def _reached(self, bounded: Theorem, bound: Term) -> Theorem:
         """That the sum of the conjugates is at most the bound: each term comes as near to its own as one likes."""
@@ -222,10 +224,9 @@ class _Block:
         conjugate = summand.term(summand.lemmas.conjugate)
         excess = self.total(conjugate) - bound
 
-        def too_much(denial: Theorem) -> Theorem:
-            board = Board(FALSE, Context().knowing(denial))
-            slack = board.small(self.total(ONE), excess)
-            positive, little = board.have(gt(slack)), board.have(gt(excess, slack * self.total(ONE)))
+        def too_much(names: Sequence[Symbol], small: Theorem) -> Theorem:
+            slack = names[0]()
+            positive, little = conjunct(small, gt(slack)), conjunct(small, gt(excess, slack * self.total(ONE)))
 
             def claim(point: Sequence[Value]) -> Formula:
                 return all_of(self.domain_at(point), gt(self.gain(point), conjugate - slack))
@@ -234,8 +235,11 @@ class _Block:
                 least = self._least_bound(conjugate - slack, lambda point, domain: apply(fails(point), domain))
                 return clash(conjunct(least, le(slack)), positive)
 
-            point, facts = choose(board, self.place, summand.lemmas.arguments, claim, absurd)
-            near = sum_over(self.place.intervals, conjunct(facts, gt(self.gain(point), conjugate - slack)))
-            return board.close(summed_up(gt(0), near, little, self._at(bounded, point, facts)))
+            def exceeded(point: Sequence[Value], facts: Theorem) -> Theorem:
+                near = sum_over(self.place.intervals, conjunct(facts, gt(self.gain(point), conjugate - slack)))
+                return summed_up(gt(0), near, little, self._at(bounded, point, facts))
 
-        return contradiction(le(excess), too_much)
+            return choose(self.place, summand.lemmas.arguments, claim, absurd, exceeded)
+
+        some_slack = specialise_all(result("linear", "small"), (self.total(ONE), excess))
+        return contradiction(le(excess), lambda denial: obtain(apply(some_slack, denial), 1, too_much))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from proofs.duality.composite.lemmas.board import Board
 from proofs.duality.composite.places import Place
 from proofs.duality.proof_steps import for_each_of, instantiated, total
 from proofs.kernel import (
@@ -13,7 +12,6 @@ from proofs.kernel import (
     Theorem,
     Value,
     all_of,
-    assume,
     choice,
     combine,
     conjunct,
@@ -24,11 +22,10 @@ from proofs.kernel import (
     fresh,
     ge,
     implies,
-    instantiate,
     weaken,
     within,
 )
-from proofs.tactics import Context, apply, contradiction, term_at_most_sum, term_of
+from proofs.tactics import Context, apply, contradiction, obtain, term_at_most_sum, term_of
 from proofs.tactics.binders import sum_over
 from proofs.tactics.logic import generalise_all, specialise_all
 
@@ -37,13 +34,13 @@ Denial = Callable[[Sequence[Value]], Theorem]
 
 
 def choose(
-    board: Board,
     place: Place,
     like: Sequence[Symbol],
     claim: Callable[[Sequence[Value]], Formula],
     absurd: Callable[[Denial], Theorem],
-) -> tuple[list[Value], Theorem]:
-    """A point for each index of the place at which the claim holds, if it is `absurd` that there should be none."""
+    then: Callable[[Sequence[Value], Theorem], Theorem],
+) -> Theorem:
+    """What `then` proves from a point for each index at which the claim holds. To have none must be `absurd`."""
     indices, point = [index for index, _, _ in place.intervals], [fresh(symbol) for symbol in like]
     guard = all_of(*(within(index(), low, high) for index, low, high in place.intervals))
 
@@ -54,16 +51,20 @@ def choose(
         in_range = conjunct(specialise_all(denial, [constant(symbol, 1) for symbol in like]), guard)
         return apply(discharge(guard, absurd(fails)), in_range)
 
-    formula = implies(guard, claim(point))
-    existence, values = contradiction(exists(point, formula), refuted), list[Value]()
-    for position, symbol in enumerate(point):
-        each = choice(indices, symbol, exists(point[position + 1 :], formula))
-        chosen = board.obtain(apply(each, generalise_all(indices, existence)))
-        own = [fresh() for _ in range(symbol.arity)]
-        values.append(family(own, chosen(*(index() for index in (*indices, *own)))))
-        existence = specialise_all(assume(board.latest), [index() for index in indices])
-        formula = instantiate(formula, {symbol: values[-1]})
-    return values, weaken(apply(existence, *place.in_range), claim(values))
+    def name(values: Sequence[Value], existence: Theorem) -> Theorem:
+        if len(values) == len(point):
+            return then(values, weaken(apply(existence, *place.in_range), claim(values)))
+        symbol, *later = point[len(values) :]
+        each = choice(indices, symbol, exists(later, implies(guard, claim([*values, symbol, *later]))))
+
+        def named(chosen: Sequence[Symbol], fact: Theorem) -> Theorem:
+            own = [fresh() for _ in range(symbol.arity)]
+            value = family(own, chosen[0](*(index() for index in (*indices, *own))))
+            return name([*values, value], specialise_all(fact, [index() for index in indices]))
+
+        return obtain(apply(each, generalise_all(indices, existence)), 1, named)
+
+    return name([], contradiction(exists(point, implies(guard, claim(point))), refuted))
 
 
 def constant(symbol: Symbol, value: int) -> Value:

@@ -5,11 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 
 from proofs.duality.composite.conjugates import Summand
-from proofs.duality.composite.lemmas.symbols import case_text
-from proofs.duality.composite.lemmas.theorems import fenchel_young, subgradient
 from proofs.duality.composite.tidying import settled
 from proofs.duality.minimisation.results import Optimality
 from proofs.duality.proof_steps import each_at_most, gathered, total
+from proofs.functions.facts import case_text
 from proofs.kernel import Term, Theorem, all_of, assume, combine, conjoin, conjunct, discharge, ge, le
 from proofs.language.build import forall
 from proofs.language.syntax import Statement
@@ -35,7 +34,7 @@ def optimality(summand: Summand, least: Term, same: Theorem) -> Optimality:
     printed = sum_over(place.intervals, summand.as_printed)
 
     known = summand.knowing(summand.domain, formulas)
-    lemma = summand.instance(subgradient(summand.function, False), *summand.own_point)
+    lemma = summand.instance("equality_if", *summand.own_point)
     premises = gathered(summand.formula(all_of(f.domain, f.subgradient)), known)
     reached = apply(lemma, summand.premise, premises)
     finite = [place.generalised(each) for each in summand.conditions_from(conjunct(reached, summand.finite))]
@@ -45,10 +44,10 @@ def optimality(summand: Summand, least: Term, same: Theorem) -> Optimality:
 
     known = summand.knowing(summand.domain, summand.conditions)
     given = (summand.premise, summand.finite_from(known), gathered(summand.formula(f.domain), known))
-    each = apply(summand.instance(fenchel_young(summand.function), *summand.own_point), *given)
+    each = apply(summand.instance("fenchel_young", *summand.own_point), *given)
     none = combine(le(total(place.intervals, conjugate - gain)), [(1, assume(attained)), (1, printed), (-1, same)])
     tight = each_at_most(place.intervals, each, none, Context())
-    slope = apply(summand.instance(subgradient(summand.function, True), *summand.own_point), *given, tight)
+    slope = apply(summand.instance("equality_only_if", *summand.own_point), *given, tight)
     shown = [place.generalised(gathered(formula, place.context.knowing(slope, *given))) for formula in formulas]
     necessary = discharge(all_of(domain, conditions, attained), conjoin(*shown))
     return Optimality(tuple(forall(place.ranges, each) for each in statements), sufficient, necessary)

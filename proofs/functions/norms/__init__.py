@@ -112,6 +112,7 @@ EUCLIDEAN_NORM = Function(
     _read_euclidean,
     ConeForm((Cone("second-order", ("t", "u")),)),
     Conjugate("0", ("norm(s) <= w",)),
+    proofs="euclidean_norm",
     subgradient=(("norm(u) > 0", "s[k] = w*u[k]/norm(u) for k in 1..n"), ("norm(u) = 0", "norm(s) <= w")),
     monotonicity=("with magnitude",),
     vector=True,
@@ -124,6 +125,7 @@ HYPOTENUSE = Function(
     _read_hypotenuse,
     ConeForm((Cone("second-order", ("t", "u", "v")),)),
     Conjugate("0", ("sqrt(s^2 + r^2) <= w",)),
+    proofs="hypotenuse",
     subgradient=(
         ("sqrt(u^2 + v^2) > 0", "s = w*u/sqrt(u^2 + v^2) and r = w*v/sqrt(u^2 + v^2)"),
         ("sqrt(u^2 + v^2) = 0", "sqrt(s^2 + r^2) <= w"),
@@ -138,6 +140,7 @@ TAXICAB_NORM = Function(
     _read_taxicab,
     ConeForm((Cone("nonnegative", ("z - u", "z + u"), each=True), Cone("nonnegative", ("t - sum(z)",))), (), ("z",)),
     Conjugate("0", ("norm(s, inf) <= w",)),
+    proofs="taxicab_norm",
     subgradient=(("u[k] > 0", "s[k] = w"), ("u[k] < 0", "s[k] = -w"), ("u[k] = 0", "-w <= s[k] <= w")),
     monotonicity=("with magnitude",),
     vector=True,
@@ -150,6 +153,7 @@ UNIFORM_NORM = Function(
     _read_uniform,
     ConeForm((Cone("nonnegative", ("t - u", "t + u"), each=True),)),
     Conjugate("0", ("norm(s, 1) <= w",)),
+    proofs="uniform_norm",
     subgradient=(
         ("norm(u, inf) > 0", "norm(s, 1) = w"),
         ("norm(u, inf) = 0", "norm(s, 1) <= w"),

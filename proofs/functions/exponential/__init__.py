@@ -169,6 +169,7 @@ EXP = Function(
     _read_exp,
     ConeForm((Cone("exponential", ("u", "v", "t")),)),
     Conjugate("s*log(s/w) - s", ("s >= 0",), ("w > 0 or s = 0",)),
+    proofs="exp",
     subgradient=(("", "s = w*exp(u)"),),
     monotonicity=("increasing",),
     nonnegative=True,
@@ -180,6 +181,7 @@ LOG = Function(
     _read_log,
     ConeForm((Cone("exponential", ("t", "v", "u")),)),
     Conjugate("-w - w*log(-s/w)", (), ("s <= 0", "s < 0 or w = 0")),
+    proofs="log",
     subgradient=(("", "s = -w/u"),),
     curvature="concave",
     monotonicity=("increasing",),
@@ -192,6 +194,7 @@ ENTROPY = Function(
     _read_entropy,
     ConeForm((Cone("exponential", ("-t", "u", "p")),)),
     Conjugate("w*p*exp(s/w - 1)", (), ("w > 0 or s <= 0",)),
+    proofs="entropy",
     subgradient=(("u > 0", "s = w*(log(u/p) + 1)"), ("u = 0", "w = 0 and s <= 0")),
     domain=("u >= 0",),
     parameter=("p > 0",),
@@ -200,21 +203,21 @@ ENTROPY = Function(
 RELATIVE_ENTROPY = Function(
     "relative entropy",
     "u*log(u/v)",
-    lambda product: _times_log(product, 0),
+    lambda product: _times_log(product, 0) or _read_log_difference(product),
     ConeForm((Cone("exponential", ("-t", "u", "v")),)),
     Conjugate("0", ("w*exp(s/w - 1) + r <= 0",), ("w > 0 or s <= 0",)),
+    proofs="relative_entropy",
     monotonicity=(None, "decreasing"),
     domain=("(v > 0 and u >= 0) or (v = 0 and u = 0)",),
     perspective_of=ENTROPY,
 )
-
-LOG_DIFFERENCE = replace(RELATIVE_ENTROPY, value="u*(log(u) - log(v))", read=_read_log_difference)
 
 SCALED_LOG = perspective(
     LOG,
     "perspective of log",
     "v*log(u/v)",
     lambda product: _times_log(product, 1),
+    proofs="scaled_log",
     edge="u >= 0",
 )
 
@@ -223,6 +226,7 @@ SCALED_EXP = perspective(
     "perspective of exp",
     "v*exp(u/v)",
     _read_scaled_exp,
+    proofs="scaled_exp",
     edge="u <= 0",
 )
 
@@ -239,6 +243,7 @@ LOGISTIC = Function(
         scalars=("a", "b"),
     ),
     Conjugate("s*log(s/w) + (w - s)*log((w - s)/w)", ("0 <= s <= w",)),
+    proofs="logistic",
     subgradient=(("", "s = w*exp(u)/(1 + exp(u))"),),
     monotonicity=("increasing",),
     nonnegative=True,
@@ -257,6 +262,7 @@ LOG_ADD_EXP = Function(
         scalars=("a", "b"),
     ),
     Conjugate("s*log(s/w) + r*log(r/w)", ("s >= 0", "r >= 0", "s + r = w")),
+    proofs="log_add_exp",
     subgradient=(("", "s = w*exp(u)/(exp(u) + exp(v)) and r = w*exp(v)/(exp(u) + exp(v))"),),
     monotonicity=("increasing", "increasing"),
 )
@@ -267,6 +273,7 @@ LOG_SUM_EXP = Function(
     _read_log_sum_exp,
     ConeForm((Cone("exponential", ("u - t", "1", "z"), each=True), Cone("nonnegative", ("1 - sum(z)",))), (), ("z",)),
     Conjugate("sum(s[k]*log(s[k]/w) for k in 1..n)", ("s[k] >= 0 for k in 1..n", "sum(s[k] for k in 1..n) = w")),
+    proofs="log_sum_exp",
     subgradient=(("", "s[k] = w*exp(u[k])/sum(exp(u[j]) for j in 1..n)"),),
     monotonicity=("increasing",),
     vector=True,
@@ -274,5 +281,5 @@ LOG_SUM_EXP = Function(
 
 FUNCTIONS = (
     *(EXP, LOG_SUM_EXP, LOGISTIC, LOG_ADD_EXP, LOG),
-    *(ENTROPY, RELATIVE_ENTROPY, LOG_DIFFERENCE, SCALED_LOG, SCALED_EXP),
+    *(ENTROPY, RELATIVE_ENTROPY, SCALED_LOG, SCALED_EXP),
 )

@@ -133,6 +133,7 @@ SQUARE = Function(
     _read_square,
     _ROTATED,
     Conjugate("s^2/(4*w)", (), ("w > 0 or s = 0",)),
+    proofs="square",
     monotonicity=("with magnitude",),
     nonnegative=True,
 )
@@ -143,6 +144,7 @@ SQUARED_NORM = Function(
     _read_squared_norm,
     _ROTATED,
     Conjugate("norm(s)^2/(4*w)", (), ("w > 0 or norm(s)^2 = 0",)),
+    proofs="squared_norm",
     monotonicity=("with magnitude",),
     vector=True,
     nonnegative=True,
@@ -157,6 +159,7 @@ SQUARED_POSITIVE_PART = Function(
     _read_squared_positive_part,
     ConeForm((Cone("nonnegative", ("z - u",)), Cone("second-order", ("t + v", "t - v", "2*z"))), ("z",)),
     Conjugate("s^2/(4*w)", ("s >= 0",), ("w > 0 or s = 0",)),
+    proofs="squared_positive_part",
     subgradient=(("u >= 0", "s = 2*w*u"), ("u < 0", "s = 0")),
     monotonicity=("increasing",),
     nonnegative=True,
@@ -165,6 +168,7 @@ SQUARED_POSITIVE_PART = Function(
 ABS_PLUS_SQUARE = replace(
     ABS,
     name="absolute value plus a square",
+    proofs="abs_plus_square",
     companion="p*u^2",
     conjugate=Conjugate("max(0, abs(s) - w)^2/(4*p)"),
     subgradient=(("u > 0", "s = 2*p*u + w"), ("u < 0", "s = 2*p*u - w"), ("u = 0", "-w <= s <= w")),
@@ -177,6 +181,7 @@ SQUARE_OVER_LINEAR = perspective(
     "square over linear",
     "u^2/v",
     _over_linear(_read_square),
+    proofs="square_over_linear",
     edge="u = 0",
     in_scale="decreasing",
 )
@@ -186,6 +191,7 @@ SQUARED_NORM_OVER_LINEAR = perspective(
     "squared norm over linear",
     "norm(u)^2/v",
     _over_linear(_read_squared_norm),
+    proofs="squared_norm_over_linear",
     edge="norm(u)^2 = 0",
     in_scale="decreasing",
 )
@@ -196,6 +202,7 @@ SQRT = Function(
     _read_sqrt,
     ConeForm((Cone("second-order", ("u + v", "u - v", "2*z")), Cone("nonnegative", ("z - t",))), ("z",)),
     Conjugate("w^2/(4*(-s))", (), ("s <= 0", "s < 0 or w = 0")),
+    proofs="sqrt",
     subgradient=(("u > 0", "s = -w/(2*sqrt(u))"), ("u = 0", "w = 0 and s <= 0")),
     curvature="concave",
     monotonicity=("increasing",),
@@ -208,6 +215,7 @@ GEOMETRIC_MEAN = perspective(
     "geometric mean",
     "sqrt(u)*sqrt(v)",
     _read_geometric_mean,
+    proofs="geometric_mean",
     edge="u >= 0",
     in_scale="increasing",
 )
@@ -218,6 +226,7 @@ RECIPROCAL = Function(
     _read_reciprocal,
     ConeForm((Cone("second-order", ("t + u", "t - u", "2*v")),)),
     Conjugate("-2*sqrt(w)*sqrt(-s)", ("s <= 0",)),
+    proofs="reciprocal",
     subgradient=(("", "s = -w/u^2"),),
     monotonicity=("decreasing",),
     domain=("u > 0",),
@@ -232,6 +241,7 @@ MAGNITUDE_POWER = Function(
     _read_magnitude_power,
     ConeForm((_ABOVE_POWER,)),
     Conjugate("(p - 1)*w*abs(s/(p*w))^(p/(p - 1))", (), ("w > 0 or s = 0",)),
+    proofs="magnitude_power",
     subgradient=(("u > 0", "s = p*w*u^p/u"), ("u < 0", "s = p*w*(-u)^p/u"), ("u = 0", "s = 0")),
     monotonicity=("with magnitude",),
     parameter=("p > 1",),
@@ -244,6 +254,7 @@ POWER = Function(
     _read_fractional_power,
     ConeForm((_ABOVE_POWER, Cone("nonnegative", ("u",)))),
     Conjugate("(p - 1)*w*(max(0, s)/(p*w))^(p/(p - 1))", (), ("w > 0 or s <= 0",)),
+    proofs="power",
     subgradient=(("u > 0", "s = p*w*u^p/u"), ("u = 0", "s <= 0")),
     monotonicity=("with magnitude",),
     domain=("u >= 0",),
@@ -257,6 +268,7 @@ ROOT = Function(
     _power,
     ConeForm((Cone("power", ("u", "v", "z"), exponent="p"), Cone("nonnegative", ("z - t",))), ("z",)),
     Conjugate("(1 - p)*w*(-s/(p*w))^(p/(p - 1))", (), ("s <= 0", "s < 0 or w = 0")),
+    proofs="root",
     subgradient=(("u > 0", "s = -p*w*u^p/u"), ("u = 0", "w = 0 and s <= 0")),
     curvature="concave",
     monotonicity=("increasing",),
@@ -271,6 +283,7 @@ NEGATIVE_POWER = Function(
     _power,
     ConeForm((Cone("power", ("t", "u", "v"), exponent="1/(1 - p)"),)),
     Conjugate("(p - 1)*w*(s/(p*w))^(p/(p - 1))", ("s <= 0",)),
+    proofs="negative_power",
     subgradient=(("", "s = p*w*u^p/u"),),
     monotonicity=("decreasing",),
     domain=("u > 0",),
@@ -281,7 +294,8 @@ NEGATIVE_POWER = Function(
 
 def _scaled_power(base: Function, edge: str) -> Function:
     value = f"v*{'abs' if base is MAGNITUDE_POWER else ''}(u/v)^p"
-    return perspective(base, f"perspective of a {base.name}", value, _scaled(base.read), edge=edge)
+    name = f"perspective of a {base.name}"
+    return perspective(base, name, value, _scaled(base.read), proofs=f"scaled_{base.proofs}", edge=edge)
 
 
 FUNCTIONS = (
