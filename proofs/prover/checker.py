@@ -7,12 +7,24 @@ from dataclasses import replace
 
 from proofs import kernel
 from proofs.kernel import Formula, KernelError, Quantifier, Symbol, Theorem, assume, conjuncts, disjuncts
-from proofs.language.build import ONE, add, compare, subtract
+from proofs.language.build import ONE, ZERO, add, compare, multiply, subtract
 from proofs.language.errors import InputError, Span
+from proofs.language.shapes import shape_of
 from proofs.language.source import to_source
-from proofs.language.syntax import Comparison, Connective, Expr, Name, Quantified, Range, Statement
+from proofs.language.syntax import (
+    Comparison,
+    Connective,
+    Declaration,
+    Expr,
+    Name,
+    Quantified,
+    Range,
+    Statement,
+    Transpose,
+)
 from proofs.language.trees import Binder, all_names, bound_name, fresh_name, rename_binder, substitute
 from proofs.meaning.lowering import lower
+from proofs.meaning.notation import excess
 from proofs.meaning.unfolding import unfold
 from proofs.prover.blocks import chain_relation
 from proofs.prover.deduction import derive, reword
@@ -120,6 +132,10 @@ def _first_binder(goal: Goal, quantifier: str, state: State) -> tuple[Binder, St
     match unfold_head(goal.statement, state.definitions):
         case Quantified(own, [binder, *others], body) if own == quantifier:
             return binder, Quantified(own, tuple(others), body) if others else body
+        case Comparison(_, [">>" | "<<"]) as order if quantifier == "forall":
+            matrix, v = excess(order), Name(fresh_name("v", state.names | all_names(order)))
+            size = shape_of(state.expression(matrix), state.environment.scope)[0]
+            return Declaration(v.text, shape=(size,)), compare(multiply(Transpose(v), matrix, v), ">=", ZERO)
     return None
 
 
