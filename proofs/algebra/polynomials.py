@@ -1,30 +1,14 @@
-"""Factors of polynomials and of their quotients."""
+"""Quotients of polynomials, in lowest terms."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from fractions import Fraction
 
 import sympy
 
-from proofs.algebra import AlgebraError
-from proofs.algebra.bridge import POLYNOMIAL, RATIONAL, Bridge, Expression
+from proofs.algebra.bridge import RATIONAL, Bridge, Expression
 from proofs.algebra.effort import bounded
 from proofs.kernel import Term, multiply
-
-
-def factor(term: Term) -> tuple[Fraction, list[tuple[Term, int]]]:
-    """A constant, and irreducible factors with their powers: `2*x^2 + 4*x + 2` gives 2 and `[(x + 1, 2)]`.
-
-    A term that is too much for SymPy is left whole.
-    """
-    bridge = Bridge(POLYNOMIAL)
-    try:
-        with bounded():
-            number, powers = sympy.factor_list(bridge.to_sympy(term))
-    except AlgebraError:
-        return Fraction(1), [(term, 1)]
-    return Fraction(int(number.p), int(number.q)), [(bridge.to_term(base), int(power)) for base, power in powers]
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ from proofs.language.syntax import (
     Connective,
     Constraint,
     Declaration,
+    Definition,
     Divide,
     Expr,
     Fold,
@@ -33,6 +34,7 @@ from proofs.language.syntax import (
     Node,
     Number,
     Power,
+    Predicate,
     Problem,
     Quantified,
     Range,
@@ -163,6 +165,17 @@ def _invertible(matrix: Expr, scope: Scope) -> Statement:
     return forall([Declaration(v.text, shape=shape_of(matrix, scope)[:1])], only_zero)
 
 
+def domain_of(function: Definition) -> tuple[Statement, ...]:
+    """Where a function of numbers has a value, read as in a problem whose variable is its first parameter."""
+    scope = Scope().declare(*map(Declaration, free_names(function)), *function.parameters)
+    needs = conditions(function.body, scope, [function.parameters[0].name])
+    return tuple(dict.fromkeys([*function.domain, *(need.statement for need in needs)]))
+
+
+def finite(conjugate: Conjugate) -> Statement:
+    return Predicate("finite", (conjugate,))
+
+
 def _under_parameter(conjugate: Conjugate) -> Statement:
     """A statement that holds the function's body, at every value of its first parameter."""
     t = Name(fresh_name("t", all_names(conjugate)))
@@ -226,6 +239,7 @@ class _Place:
                 for argument in arguments:
                     yield from plain.conditions(argument)
                 yield from (need for need in plain.conditions(_under_parameter(node)) if need.kind == "index")
+                yield self.need(node, finite(node))
             case Add() | Negate():
                 for term in children(node):
                     yield from self.conditions(term)

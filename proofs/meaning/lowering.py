@@ -10,6 +10,7 @@ import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
+from typing import TYPE_CHECKING
 
 from proofs import kernel
 from proofs.kernel import Formula, Symbol, Term, Value, all_of, any_of, call, eq, fresh, implies
@@ -34,6 +35,7 @@ from proofs.language.syntax import (
     Norm,
     Number,
     Power,
+    Predicate,
     Problem,
     Quantified,
     Range,
@@ -45,6 +47,9 @@ from proofs.language.syntax import (
 )
 from proofs.language.trees import Binder, bound_name, circular, free_names, opened, walk
 from proofs.meaning.notation import meaning
+
+if TYPE_CHECKING:
+    from proofs.meaning.conjugates import Supremum
 
 Interval = tuple[Symbol, Term, Term]
 """An index, with its least and its greatest value."""
@@ -203,7 +208,7 @@ def lower_tensor(expr: Expr, environment: Environment) -> Tensor:
         case Restricted():
             return tensor(opened(expr)[0])
         case Conjugate():
-            raise UndecidedError("nothing is known of this conjugate", expr.span)
+            return _scalar(_supremum(expr, environment).term)
         case Fold():
             return _fold(expr, environment)
         case Conditional(condition, then, otherwise):
@@ -295,6 +300,13 @@ def _fold(expr: Fold, environment: Environment) -> Tensor:
     return Tensor(sizes, kernel.family(indices, body))
 
 
+def _supremum(conjugate: Conjugate, environment: Environment) -> Supremum:
+    # What a conjugate means rests on where its function is defined, which rests on this file.
+    from proofs.meaning.conjugates import supremum
+
+    return supremum(conjugate, environment)
+
+
 def _indicator(formula: Formula, condition: Statement) -> Term:
     """1 where the formula holds, and 0 elsewhere."""
     if isinstance(formula, kernel.Relation) and formula.sign in (">=", "="):
@@ -342,6 +354,8 @@ def lower_statement(statement: Statement | Constraint, environment: Environment)
             if quantifier == "forall":
                 return kernel.forall(variable, implies(premise, rest))
             return kernel.exists(variable, all_of(premise, rest))
+        case Predicate("finite", [Conjugate() as conjugate]):
+            return _supremum(conjugate, environment).finite
     raise InputError("this property is not defined", statement.span)
 
 

@@ -202,7 +202,7 @@ class Simplifier:
 
     def _inside(self, atom: Atom, context: Context) -> Theorem | None:
         if isinstance(atom, Entry):
-            return self._part(atom.indices, atom.symbol, context)
+            return self._part(atom.indices, atom.symbol, context, not atom.symbol.function)
         if isinstance(atom, Call):
             return self._part(
                 atom.arguments, lambda *parts: call(atom.function, *parts), context, atom.function == "binomial"

@@ -121,7 +121,7 @@ def factorised(goal: Relation, context: Context, subgoal: Subgoal) -> Theorem | 
     """Have SymPy factor the term, and find the sign of each factor."""
     if goal.sign == "=" or not 2 < len(goal.term.monomials) <= MAX_FACTORISED:
         return None
-    from proofs.algebra.polynomials import factor
+    from proofs.algebra.factors import factor
 
     scale, factors = factor(goal.term)
     if sum(power for _, power in factors) < 2:

@@ -7,7 +7,8 @@ import sympy
 
 from proofs.algebra import AlgebraError
 from proofs.algebra.bridge import EVERY_FUNCTION, POLYNOMIAL, Bridge
-from proofs.algebra.polynomials import factor, lowest_terms
+from proofs.algebra.factors import factor
+from proofs.algebra.polynomials import lowest_terms
 from proofs.kernel import add, call, fresh, summation, symbol
 
 x, y, n, a, i = symbol("x")(), symbol("y")(), symbol("n", "size")(), symbol("a", arity=1), fresh()
