@@ -1,4 +1,4 @@
-"""Terms at a general index, written back in the user's notation."""
+"""Printing a term that has free indices: `2*x[k] - b[k]` as `2*x - b`, or entry by entry with `for k in 1..n`."""
 
 from __future__ import annotations
 

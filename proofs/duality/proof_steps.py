@@ -1,4 +1,4 @@
-"""Steps that recur in derivations, each from an explicit certificate."""
+"""Small proofs that derivations share, such as adding inequalities up or taking a fact at given indices."""
 
 from __future__ import annotations
 

@@ -48,7 +48,7 @@ from proofs.tactics.signs import evident, split_sum
 
 @dataclass(frozen=True, eq=False)
 class Segment:
-    """The entries of a variable that lie in a box, under a symbol that takes the variable's indices."""
+    """Some entries of a variable, such as `u[2..n-1]`, under a symbol of their own that takes the same indices."""
 
     declaration: Declaration
     symbol: Symbol

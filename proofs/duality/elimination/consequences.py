@@ -1,4 +1,4 @@
-"""What follows from the constraints of one form, about the constraints and the objective of another."""
+"""What follows from the constraints of a problem: that a point is feasible for another problem, and no worse."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Constraints and variables in the kernel's terms, and the ways to lay one's indices over another's."""
+"""Constraints and variables with their index ranges, and how a constraint is linear in one variable."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ MAX_VIEWS = 6
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """Some ranges in one order, each run by one of the `AXES` from 1."""
+    """Ranges under standard indices that count from 1, so that two can be compared: `t in 2..T` is `i in 1..T-1`."""
 
     counts: tuple[Term, ...]
     into: Mapping[Symbol, Term]
@@ -127,7 +127,10 @@ class IndexedRelation:
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    """A term that is `slope*entry + rest` at the general entry of a variable, for all values of the `extra` indices."""
+    """A term as `slope*entry + rest`, at the variable's own indices and for all values of the `extra` ones.
+
+    `2*x[t+1] - b[t]` for `t in 1..T-1` has the slope 2 and the rest `-b[k-1]`, in the box `k in 2..T`.
+    """
 
     slope: Term
     rest: Term

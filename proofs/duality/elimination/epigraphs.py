@@ -1,4 +1,4 @@
-"""Opening a bound on an absolute value, a maximum or a norm into the plain rows that it stands for."""
+"""A bound on an absolute value, a maximum or a norm as plain constraints: `abs(u) <= 1` as `u <= 1`, `-u <= 1`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Taking a variable out of a form: one that an equation gives, one that rests on its bound, or one of a signed pair."""
+"""Eliminating a variable that rests on its bound, or one of a signed pair; and all the forms that the rules reach."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Blocks that hold a function which is not a polynomial, and whose minimum is a conjugate."""
+"""Blocks `w*f(x) - s*x` for a function that is not a polynomial. The minimum is minus the conjugate of `w*f` at `s`."""
 
 from __future__ import annotations
 

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from proofs.duality.derivatives import derivative
 from proofs.duality.lagrangian import Lagrangian
 from proofs.duality.minimisation.by_conjugate import conjugate_block, inhabited, piece_minimum
-from proofs.duality.minimisation.linear import Kept, kept_block, linear_block
+from proofs.duality.minimisation.dorn import Kept, kept_block
+from proofs.duality.minimisation.linear import linear_block
 from proofs.duality.minimisation.quadratic_forms import complete_form
 from proofs.duality.minimisation.results import Block, Minimum
 from proofs.duality.minimisation.squares import Quadratic, centre, complete_square
