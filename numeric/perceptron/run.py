@@ -7,7 +7,7 @@ import math
 import operator
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
@@ -16,6 +16,7 @@ import numpy as np
 
 from numeric.perceptron.separator import Overlap, Separator, SignedRows, UnitSeparator, best_separator
 from numeric.tables.table import DataTable
+from numeric.tables.zero_columns import Widen, without_zero_columns
 from proofs.language.errors import InputError
 
 MAX_UPDATES = 200_000
@@ -80,6 +81,7 @@ class PerceptronRun:
             "separator": unit and {"w": list(unit.w), "b": unit.b, "delta": unit.delta},
             "certificate": overlap,
             "positive": self.table.positive,
+            "notes": list(self.table.notes),
         }
 
 
@@ -121,6 +123,8 @@ def cyclic_updates(rows: SignedRows) -> Iterator[tuple[int, list[int]]]:
 
 def _check_limits(table: DataTable, max_updates: int) -> None:
     n, d = table.points.shape
+    if table.labels.shape != (n,) or not (np.abs(table.labels) == 1).all():
+        raise InputError("the perceptron needs a label of -1 or 1 for each point")
     if max_updates < 1:
         raise InputError(f"the limit on updates must be at least 1, not {max_updates}")
     if n * d > MAX_CELLS or min(n, d) > MAX_SHORTER_SIDE:
@@ -142,6 +146,8 @@ def perceptron(
     table: DataTable, *, max_updates: int = MAX_UPDATES, progress: Callable[[int, int], None] | None = None
 ) -> PerceptronRun:
     """Run the perceptron through the rows in order, again and again, unless the classes cannot be separated."""
+    if narrowed := without_zero_columns(table):
+        return _widened(perceptron(narrowed[0], max_updates=max_updates, progress=progress), table, narrowed[1])
     _check_limits(table, max_updates)
     rows = signed_rows(table.exact_points(), table.exact_labels())
     radius_squared = Fraction(max(sum(x * x for x in row) for row in rows.numerators), rows.denominator**2) - 1
@@ -160,3 +166,11 @@ def perceptron(
     *beta, beta0 = (Fraction(entry, rows.denominator) for entry in state)
     status: Literal["converged", "stopped"] = "stopped" if next(run, None) else "converged"
     return PerceptronRun(table, status, radius_squared, certificate, updates, tuple(beta), beta0, tuple(trace))
+
+
+def _widened(run: PerceptronRun, table: DataTable, widen: Widen) -> PerceptronRun:
+    if isinstance(run.certificate, Overlap):
+        return replace(run, table=table)
+    *w, b = run.certificate.numerators
+    separator = replace(run.certificate, numerators=(*widen(w), b))
+    return replace(run, table=table, certificate=separator, beta=widen(run.beta))

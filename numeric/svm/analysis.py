@@ -16,6 +16,7 @@ from numeric.svm.fit import Fit, fit_svm
 from numeric.svm.folds import LeaveOneOut, leave_one_out
 from numeric.svm.kernels import Amount, Kernel, choose_kernel, exact_amount
 from numeric.tables.table import DataTable
+from numeric.tables.zero_columns import Widen, without_zero_columns
 from proofs.language.errors import InputError
 
 if TYPE_CHECKING:
@@ -94,6 +95,13 @@ def svm(
         amount = 1 / (count * exact_amount(C, "--C"))
     else:
         raise InputError("give one of --lambda and --C", mend="For example --lambda 0.01. C is 1/(n lambda).")
+    if narrowed := without_zero_columns(table):
+        return _widened(_analysed(narrowed[0], amount, chosen, loo, exact, progress), table, narrowed[1])
+    return _analysed(table, amount, chosen, loo, exact, progress)
+
+
+def _analysed(table: DataTable, amount: Fraction, chosen: Kernel, loo: bool, exact: bool, progress: Progress) -> Svm:
+    count, width = table.points.shape
     if exact and (refusal := _past_exact_limits(chosen, count, width)):
         raise InputError(refusal, mend="Leave out --exact, or use a sample of the table.")
     fit = fit_svm(table.points, table.labels, amount, chosen, progress)
@@ -108,6 +116,14 @@ def svm(
         return result
     folds = leave_one_out(result.fit, exactly, all_exact=result.certificate is not None, progress=progress)
     return replace(result, leave_one_out=folds)
+
+
+def _widened(result: Svm, table: DataTable, widen: Widen) -> Svm:
+    fit, certificate = replace(result.fit, points=table.points), result.certificate
+    if fit.kernel.name == "linear":
+        fit = replace(fit, features=table.points, beta=np.array(widen(fit.beta.tolist())))
+        certificate = certificate and replace(certificate, beta=widen(certificate.beta))
+    return replace(result, table=table, fit=fit, certificate=certificate)
 
 
 def _past_exact_limits(kernel: Kernel, count: int, width: int) -> str | None:

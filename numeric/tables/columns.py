@@ -13,11 +13,12 @@ from numeric.tables.table import Target
 from proofs.language.errors import InputError
 
 LABELS = ("label", "labels", "class label", "target")
-LABELS_OR_FEATURES = ("class", "outcome", "response", "diagnosis", "y")
+LABELS_OR_FEATURES = re.compile(r"(.* )?(label|target|class)|outcome|response|diagnosis|species|y")
 REMARKS = re.compile(r"(remark|note|comment)s?")
 UNNAMED = re.compile(r"(unnamed \d+( \d+)?)?")
 IDS = re.compile(r"(.* )?id|id .*|idx|index|(row|obs|s|sl|sr|serial|sample|case|record|patient) ?(no|nr|num|number)")
 COUNTERS = ("#", "no", "nr", "row", "rownames", "row names", "obs")
+COUNTERS_OR_FEATURES = re.compile(r".*(id|num|number|index| no| nr)|sample|patient|subject|case|record|item|n")
 FEWEST_COUNTED = 6
 """In fewer rows, 1, 2, 3 is as likely to be a feature of a small example."""
 
@@ -120,7 +121,8 @@ def _why_only_a_name(file: str, names: Sequence[str], column: int, cells: list[s
         return "numbers the rows"
     if named_as_id and texts and len(set(cells)) > 2:
         return "names the rows"
-    if unnamed or (named_as_id and wholes) or (counts and cells[0] in ("0", "1") and len(cells) >= FEWEST_COUNTED):
+    fewest = 3 if COUNTERS_OR_FEATURES.fullmatch(name) else FEWEST_COUNTED
+    if unnamed or (named_as_id and wholes) or (counts and len(cells) >= fewest):
         called = names[column] if re.fullmatch(r"\w+", names[column]) else column + 1
         raise InputError(
             f"{file}: {_place(names, column)} could be a feature, or could only identify the rows",
@@ -151,7 +153,7 @@ def _named_label(
     if target == "none":
         named = named or [k for k in (last,) if words[k] == "class"]
     elif not named:
-        possible = [k for k in cells if words[k] in LABELS_OR_FEATURES or names[k] == label_name]
+        possible = [k for k in cells if LABELS_OR_FEATURES.fullmatch(words[k]) or names[k] == label_name]
         if last in possible:
             return last
         named = [k for k in possible if fits(k)] or [k for k in possible if words[k] != "y" and not fits(last)]

@@ -121,11 +121,8 @@ def _may_be_header(body: list[SheetRow]) -> bool:
     if len(values) < 2 or not all(below):
         return False
     bare = all(whole(first.cells[k]) is not None for k in places)
-    count = list(range(len(values)))
-    # pandas numbers the columns of each frame from 0, and the label is often a frame of its own.
-    numberings = [count, [k + 1 for k in count], [*count[:-1], 0]] + [[0, *count[:-1]]] * (len(count) > 3)
-    if bare and values in numberings:
-        return len(values) > 2 or bool(words) or not all(value.is_integer() for value in below[0])
+    if bare and _is_numbering(values, bool(words) or not all(each.is_integer() for each in below[0])):
+        return True
     if len(values) > 2 and not words:
         values, below = values[:-1], below[:-1]
     if not all(a < b for a, b in pairwise(values)) and not all(a > b for a, b in pairwise(values)):
@@ -139,6 +136,17 @@ def _may_be_header(body: list[SheetRow]) -> bool:
         for value, column in zip(values, below, strict=True)
     )
     return len(others) >= 4 and all(apart)
+
+
+def _is_numbering(values: list[float], stands_out: bool) -> bool:
+    """`0,1,2` could always number the columns. So could `0,1,0,1` and `10,20,30`, in a row unlike those below it."""
+    count = list(range(len(values)))
+    # pandas numbers the columns of each frame from 0, and the label is often a frame of its own.
+    if values in [count, [k + 1 for k in count], [*count[:-1], 0]] + [[0, *count[:-1]]] * (len(count) > 3):
+        return len(values) > 2 or stands_out
+    frames = values[0] == 0 and any(values[:-1]) and all(b in (0, a + 1) for a, b in pairwise(values))
+    evenly_spaced = len(values) > 2 and len({b - a for a, b in pairwise(values)}) == 1 and values[1] > values[0]
+    return stands_out and (frames or evenly_spaced)
 
 
 def _names(sheet: Sheet, header: SheetRow, body: list[SheetRow], extent: int, options: TableOptions) -> list[str]:

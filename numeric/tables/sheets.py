@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from numeric.tables.cells import is_missing
+from numeric.tables.cells import is_missing, is_number
 
 MAX_CELLS = 200_000_000
 HEAD_ROWS = 200
@@ -27,8 +26,11 @@ class SheetRow(NamedTuple):
 
     @property
     def is_comment(self) -> bool:
-        """`# a remark` is one, and so is Markdown's fence, but neither `#REF!` nor `#17` opens one."""
-        return re.match(r"#(?![0-9])|```", self.cells[0]) is not None and not is_missing(self.cells[0])
+        """`# a remark` is one, and so is Markdown's fence, but neither `#REF!` nor the data `#ff0000,3,1`."""
+        first = self.cells[0]
+        if not first.startswith(("#", "```")) or is_missing(first):
+            return False
+        return first.lstrip("#")[:1] in ("", " ") or not any(map(is_number, self.cells))
 
 
 class Batch(NamedTuple):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from numeric.binding import load_data
+from numeric import fit_svm, load_data
 from proofs import InputError, load_problem, parse_problem
 
 BODY = "5.1,3.5,0\n4.9,3,1\n6.2,2.5,1\n5.5,2.25,0\n4.5,3.25,1\n7,2,0\n"
@@ -76,6 +76,8 @@ def test_real_targets_have_the_decimal_mark_too(read):
         ("2020,2010,1", "5,3,0\n4,7,1\n"),
         ("400.5,410.5,0", BODY),
         ("0,1,label", BODY),
+        ("10,20,30", BODY),
+        ("0,1,0,1,0", "0.5,1,2,3,0\n1.5,1,2,3,1\n"),
         ("1,2,3,4,class", WIDE),
         ("3,5,8,9,class", WIDE),
         ("1,2,3,4,class", "5,3,1,2,u\n4,3,1,7,u\n"),
@@ -101,6 +103,7 @@ def test_small_whole_numbers_are_data(read, text):
     "text",
     [
         numbered(""),
+        numbered("CustomerNo,a,b,label\n", 1001),
         numbered("Patient,a,b,label\n", 0),
         numbered("id,a,b,label\n", 1).replace("3,6.2", "842302,6.2"),
         numbered(",a,b,label\n").replace("3,6.2", "0.5,6.2"),
@@ -111,6 +114,24 @@ def test_a_column_that_could_be_an_id_needs_an_option(read, text):
         read(text)
     assert read(text, drop=("1",)).exact_points() == read(BODY).exact_points()
     assert read(text, keep=("1",)).points.shape == (6, 3)
+
+
+def test_a_short_count_under_a_name_like_an_id_needs_an_option(read):
+    with pytest.raises(InputError, match="--keep patientid"):
+        read("patientid,a,y\n1,5,0\n2,4,1\n3,6,1\n")
+
+
+def test_a_row_of_data_may_open_with_a_hash(read):
+    assert read("#ff0000,5,0\n#00ff00,4,1\n", drop=("1",)).points.tolist() == [[5], [4]]
+
+
+@pytest.mark.parametrize(("text", "weight"), [("0,25", 4), ("1.000", 1), ("1,000", None)])
+def test_a_parameter_is_not_read_with_a_comma_that_could_be_either_mark(read, text, weight):
+    if weight is None:
+        with pytest.raises(InputError, match="--C must be a number"):
+            fit_svm(read(BODY), C=text)
+    else:
+        assert fit_svm(read(BODY), C=text).fit.weight == weight
 
 
 def test_the_only_feature_may_count_the_rows(read):
@@ -127,6 +148,7 @@ def test_a_column_named_label_is_the_label_before_a_last_one_with_two_values(rea
     [
         ("label,a,target\n1,5,0\n0,4,0\n1,6,1\n", "classes"),
         ("class,a,survived\n1,5,0\n2,4,0\n1,6,1\n", "classes"),
+        ("true_label,a,b\n1,5,0\n2,4,0\n1,6,1\n", "classes"),
         ("sick,a,source\n1,5,lab\n0,4,lab\n1,6,lab\n", "classes"),
         ("sick,a,Remarks\n1,5,ok\n0,4,late\n1,6,ok\n", "classes"),
         ("x,y,z\n1,5,0.5\n2,4,3\n7,6,1\n", "real"),
