@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from proofs.algebra import AlgebraError
 from proofs.algebra.calculus import partial_derivatives
-from proofs.duality.terms import holding, linear_in, opened, summands
+from proofs.duality.terms import holding, linear_in, opened, part, summands
 from proofs.kernel import ONE, ZERO, Atom, Entry, Fold, Symbol, Term, add, call, eq, ge, lt, multiply, ne, substitute
 from proofs.meaning.lowering import Interval, fold_over
 from proofs.tactics import Context, evident, simplify
@@ -19,7 +19,19 @@ def derivative(term: Term, variable: Symbol, point: Sequence[Term], context: Con
     """The derivative by `variable[point]`: for `sum(c[i]*x[i]^2)` and `x[k]` it is `2*c[k]*x[k]`.
 
     The context has the ranges of the point's indices. The result is a proposal, which its user has the kernel check.
+    By an entry of a symmetric matrix, it is the symmetric gradient: `(C[i,j] + C[j,i])/2` for `sum(C .* X)`.
     """
+    found = _as_written(term, variable, point, context)
+    if not variable.symmetric:
+        return found
+    *outer, row, column = point
+    mirrored = _as_written(term, variable, [*outer, column, row], context)
+    diagonal = call("delta", row - column).atoms
+    own, other = (part(each, lambda monomial: not set(diagonal) & set(monomial.atoms)) for each in (found, mirrored))
+    return found + (other - own) / 2
+
+
+def _as_written(term: Term, variable: Symbol, point: Sequence[Term], context: Context) -> Term:
     found = _decided(_chain_rule(term, variable, point, _collapsed), context)
     found = simplify(found, context).after if "step(" in found.key else found
     if "step(" in found.key and "step(" not in term.key:

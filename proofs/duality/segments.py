@@ -13,7 +13,7 @@ from functools import cached_property
 
 from proofs.duality.indexing import Indexing
 from proofs.duality.proof_steps import any_entry, summed_up, total
-from proofs.duality.terms import entries, linear_in, opened
+from proofs.duality.terms import entries, family_for, linear_in, opened
 from proofs.duality.triangular_sums import atom_by_atom
 from proofs.kernel import (
     ONE,
@@ -30,7 +30,6 @@ from proofs.kernel import (
     call,
     combine,
     eq,
-    family,
     fresh,
     le,
     multiply,
@@ -99,13 +98,13 @@ class Segment:
 
     def filled(self, value: Term) -> Value:
         """The family that has this value at the segment's general entry."""
-        return family([index for index, _, _ in self.box], value)
+        return family_for(self.symbol, [index for index, _, _ in self.box], value)
 
     def spike(self, height: Term) -> Value:
         """The family that is 0 except at the segment's general entry."""
         indices, _ = any_entry(self.symbol)
         at = (call("delta", index() - own) for index, own in zip(indices, self.point, strict=True))
-        return family(indices, height * multiply(at))
+        return family_for(self.symbol, indices, height * multiply(at))
 
     def inside(self, context: Context) -> Context:
         return context.remember(self, lambda: inside(self.intervals, context)) or context
@@ -208,6 +207,8 @@ def _ends(term: Term, segment: Segment, axis: int, context: Context) -> list[Ter
     """Where the ranges of entries that the term uses end, as `0, 1, n - 1, n`; nothing if no cut is called for."""
     index, low, high = segment.box[axis]
     own = {each for each, _, _ in segment.box}
+    if segment.symbol.symmetric and axis >= len(segment.box) - 2:
+        return []
     if own & (low.free | high.free) or any(index in a.free | b.free for _, a, b in segment.box):
         return []
     ends: list[Term] = []

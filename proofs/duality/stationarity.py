@@ -153,7 +153,11 @@ class Gradient:
         )
         spiked = substitute(products, {direction: partial.segment.spike(ONE)})
         theorem = equal(spiked, slopes[partial](*partial.segment.point), partial.segment.inside(self.context))
-        return instantiated(theorem, {s: each.segment.filled(each.slope) for each, s in slopes.items()})
+        values = {s: each.segment.filled(each.slope) for each, s in slopes.items()}
+        picked, slope = instantiated(theorem, values), substitute(slopes[partial](*partial.segment.point), values)
+        # Only for a symmetric matrix do the two differ, and only in form.
+        same = equal(slope, partial.slope, partial.segment.inside(self.context))
+        return summed_up(eq(term_of(picked) + term_of(same)), picked, same)
 
     def _direction(self, partial: Partial) -> Symbol:
         return next(segment.symbol for segment, parts in self.segmentation.segments.items() if partial.segment in parts)

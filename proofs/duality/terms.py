@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from proofs.kernel import (
     ONE,
@@ -11,9 +11,12 @@ from proofs.kernel import (
     Fold,
     Symbol,
     Term,
+    Value,
     add,
     degree,
+    family,
     from_monomial,
+    substitute,
 )
 from proofs.meaning.lowering import Interval
 
@@ -63,3 +66,14 @@ def linear_in(term: Term, index: Symbol) -> tuple[int, Term] | None:
         if index not in (offset := term - direction * index()).free:
             return direction, offset
     return None
+
+
+def symmetrised(term: Term, indices: Sequence[Symbol]) -> Term:
+    """The mean of the term and of the term with the last two indices swapped."""
+    *_, row, column = indices
+    return (term + substitute(term, {row: column, column: row})) / 2
+
+
+def family_for(variable: Symbol, indices: Sequence[Symbol], entry: Term) -> Value:
+    """A value for the variable. The kernel takes one for a symmetric matrix only if its form shows it symmetric."""
+    return family(indices, symmetrised(entry, indices) if variable.symmetric else entry)

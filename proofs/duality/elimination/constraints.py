@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from proofs.duality.proof_steps import at_indices, for_each_of, indices_of
-from proofs.duality.terms import holding, linear_in
+from proofs.duality.terms import family_for, holding, linear_in
 from proofs.kernel import (
     ONE,
     Entry,
@@ -19,7 +19,6 @@ from proofs.kernel import (
     Term,
     Theorem,
     Value,
-    family,
     fresh,
     relation,
     substitute,
@@ -74,7 +73,7 @@ class Variable:
         return tuple(views_of(self.box))
 
     def filled(self, entry: Term) -> Value:
-        return family([index for index, _, _ in self.box], entry)
+        return family_for(self.symbol, [index for index, _, _ in self.box], entry)
 
     @cached_property
     def sign(self) -> IndexedRelation:

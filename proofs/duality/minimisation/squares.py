@@ -279,7 +279,9 @@ def attained(
 
     def greatest(bounded: Theorem) -> tuple[Theorem, Theorem]:
         swapped = combine(ge(term_of(bounded) - term_of(excess)), [(1, bounded), (-1, excess)])
-        return conjoin(), instantiated(swapped, {segment.symbol: segment.filled(best)})
+        point = {segment.symbol: segment.filled(best)}
+        reached, gap = instantiated(swapped, point), substitute(term_of(no_less), point)
+        return conjoin(), summed_up(ge(term_of(reached) - gap), reached, equal(-gap, ZERO, quadratic.context))
 
     lower_bound = summed_up(ge(function, least), excess, no_less)
     names = (segment.declaration.name,)
