@@ -33,9 +33,9 @@ class Violation:
         distance = float(self._absolute.value(values))
         if not distance <= negligible:
             distance = float(self._relative.value(values))
-        if np.isnan(distance):
-            return 0.0 if self._leaves_range(values) else np.inf
-        return max(0.0, distance)
+        if not distance <= negligible and self._leaves_range(values):
+            return 0.0
+        return np.inf if np.isnan(distance) else max(0.0, distance)
 
     def _leaves_range(self, values: Values) -> bool:
         """`exp(a)/(exp(a) + exp(b))` has a value even where each exponential overflows, or each underflows."""

@@ -19,6 +19,7 @@ from numeric.arrays.operations import absolute, defined
 from numeric.arrays.scalars import MAX_ENTRIES, Array, Axes, Scalar, Values, aligner, constant, product
 from numeric.conic.factor import square_root_rows, unweighted
 from numeric.conic.forms import Form, Linear, NotConvexError, Quadratic, form_of
+from numeric.conic.triangles import MAX_ORDER, places
 from numeric.conic.triplets import Triplets, joined, sandwich, spread
 from proofs.language.errors import InputError
 from proofs.language.syntax import Expr
@@ -31,7 +32,7 @@ DISCARDED = -(2**40)
 
 HALF = constant(Fraction(1, 2))
 
-Kind = Literal["zero", "nonnegative", "second-order", "rotated", "exponential", "power"]
+Kind = Literal["zero", "nonnegative", "second-order", "rotated", "exponential", "power", "semidefinite"]
 
 
 class UndefinedError(InputError):
@@ -62,6 +63,8 @@ class Epigraph:
     """Under 1, the cones that bound it from above, if it is convex. Under -1, those that bound it from below."""
     sign: int
     """1 if the function is never negative, and 0 otherwise."""
+    accepts: Callable[[Builder, Triplets], bool] | None = None
+    """For the entries of a matrix function: whether these multiples of them add up to convex rows."""
 
     def __str__(self) -> str:
         return self.name
@@ -116,6 +119,28 @@ class Builder:
         rows = np.full(shape, DISCARDED)
         rows[kept] = firsts
         return rows
+
+    def new_symmetric(self, shape: tuple[int, ...]) -> Array:
+        """Columns for matrices on the last two axes, in which an entry and its mirror image are one variable."""
+        *outer, order, _ = shape
+        return self.new_columns((*outer, order * (order + 1) // 2))[..., places(order)]
+
+    def new_semidefinite(self, axes: Axes, live: Scalar | None, order: int) -> Array:
+        """As `new_cones`, but return a matrix of rows for each cone. Those below the diagonal are thrown away."""
+        if order > MAX_ORDER:
+            raise InputError(
+                f"the problem needs a semidefinite matrix of order {order:,}, and the limit is {MAX_ORDER}",
+                mend="A log-determinant or an inverse needs twice its matrix's order, and a norm its rows plus columns.",
+            )
+        if not order:
+            return np.zeros((*self.values.shape(axes), 0, 0), int)
+        firsts = self.new_cones("semidefinite", axes, live, order * (order + 1) // 2)
+        return np.where(np.tri(order, k=-1, dtype=bool), DISCARDED, firsts[..., None, None] + places(order))
+
+    def add(self, rows: Any, columns: Any, entries: Any) -> None:
+        """Add multiples of columns to rows. The three are broadcast together."""
+        shape = np.broadcast_shapes(*map(np.shape, (rows, columns, entries)))
+        self.pieces.append(self._spread(shape, rows, columns, entries))
 
     def over(self, scalar: Scalar, axes: Axes) -> Array:
         return np.broadcast_to(aligner(scalar.axes, axes)(scalar.value(self.values)), self.values.shape(axes))
@@ -194,10 +219,18 @@ class Builder:
         row_view, coefficient_view, column_view = term.views
         if term.unknown is None:
             return self._spread(shape, rows, 0, coefficient_view(coefficient))
-        if term.unknown.operation == "function":
-            self._impose(term.unknown.detail, coefficient, direction, term.origin)
+        epigraph = term.unknown.detail if term.unknown.operation == "function" else None
+        if epigraph:
+            self._impose(epigraph, direction or 1 if epigraph.accepts else coefficient, direction, term.origin)
         columns = column_view(term.unknown.value(self.values))
-        return self._spread(shape, row_view(rows), columns, coefficient_view(coefficient))
+        piece = self._spread(shape, row_view(rows), columns, coefficient_view(coefficient))
+        if (
+            epigraph
+            and epigraph.accepts
+            and not epigraph.accepts(self, piece._replace(entries=direction * piece.entries))
+        ):
+            raise NotConvexError(term.origin, _wrong_way(direction))
+        return piece
 
     def _impose(self, epigraph: Epigraph, coefficient: Any, direction: int, origin: Expr | None) -> None:
         for side in [self.imposed[epigraph]] if epigraph in self.imposed else epigraph.impose:

@@ -18,7 +18,8 @@ from numeric.arrays.scalars import Array, Axes, Scalar, Values, constant, lookup
 from numeric.arrays.translate import Scope
 from numeric.conic.epigraphs import quotient
 from numeric.conic.forms import Monomial, NotConvexError, monomials
-from numeric.conic.model import Compiled, Link, Model
+from numeric.conic.links import Link
+from numeric.conic.model import Compiled, Model
 from proofs.language.build import ZERO
 from proofs.language.syntax import Problem
 from proofs.language.trees import free_names

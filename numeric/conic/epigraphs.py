@@ -2,34 +2,35 @@
 
 from __future__ import annotations
 
-import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
-from numeric.arrays.scalars import MINUS_ONE, ONE, Axes, Scalar, Values, ordered, plus, product, without
+from numeric.arrays.scalars import MINUS_ONE, ONE, Scalar, Values, ordered, plus, product, without
 from numeric.arrays.translate import Scope, Tensor, combined, fixed, scalar_tensor, truth
-from numeric.conic.builder import Builder, Epigraph, Kind, Squares, sign_of
+from numeric.conic.builder import Builder, Kind, Squares, sign_of
 from numeric.conic.forms import Form, NotConvexError, form_of
+from numeric.conic.matrix_epigraphs import of_matrix
+from numeric.conic.sites import Impose, Site, site_of
 from proofs.functions import powers
-from proofs.functions.norms import radicand
+from proofs.functions.norms import EUCLIDEAN_NORM, radicand
 from proofs.functions.recognition import recognise, under_sum
-from proofs.functions.record import ARGUMENTS, Cone, Function, expression
+from proofs.functions.record import ARGUMENTS, Cone, ConeForm, Function, expression
 from proofs.functions.spelling import Context, Reading, product_of
 from proofs.language import syntax
-from proofs.language.build import ZERO, multiply
+from proofs.language.build import ZERO, compare, multiply, number
 from proofs.language.syntax import Comparison, Expr
 from proofs.language.trees import children
-
-Impose = Callable[[Builder], None]
 
 SQUARES = (powers.SQUARE, powers.SQUARED_NORM, powers.SQUARED_POSITIVE_PART)
 """These need no cone of their own: they are compiled with the other quadratics."""
 
-_serial_numbers = itertools.count()
+_SHARES = (Cone("power", ("z", "t", "u"), each=True, exponent="1/p"), Cone("nonnegative", ("t - sum(z)",)))
+_P_NORM = replace(EUCLIDEAN_NORM, name="p-norm", cone=ConeForm(_SHARES, entries=("z",)))
+"""`abs(u[k])^p <= z[k]*t^(p - 1)` for each entry, and `sum(z) <= t`."""
 
 
 @dataclass
@@ -50,6 +51,10 @@ class Recogniser:
     def __call__(self, expr: Expr, scope: Scope) -> Tensor | None:
         if not _has_function(expr, scope):
             return None
+        if of_a_matrix := of_matrix(expr, scope):
+            return of_a_matrix
+        if isinstance(expr, syntax.Call) and expr.function == "norm":
+            return self._p_norm(*expr.arguments, scope=scope)
         found = recognise(expr, scope.is_variable, partial(self.holds, scope))
         if found and found.function in SQUARES:
             return None
@@ -62,6 +67,13 @@ class Recogniser:
         if not found and (moved := under_sum(expr, scope.is_variable)):
             return scope.tensor(moved)
         return _of_any_quadratic(expr, scope)
+
+    def _p_norm(self, vector: Expr, p: Expr, scope: Scope) -> Tensor | None:
+        if self.holds(scope, compare(p, "=", number(1))):
+            return scope.tensor(syntax.Norm(vector, "1"))
+        if not self.holds(scope, compare(p, ">", number(1))):
+            return None
+        return scalar_tensor(lambda: _applied(_P_NORM, Reading((vector,), parameter=p), scope))
 
 
 def _has_function(node: syntax.Node, scope: Scope) -> bool:
@@ -78,59 +90,19 @@ def _has_function(node: syntax.Node, scope: Scope) -> bool:
     return any(_has_function(child, scope) for child in children(node))
 
 
-@dataclass(frozen=True)
-class _Site:
-    """One use of a function: a copy of it for each value of `outer`, with vector entries numbered by `inner`."""
-
-    outer: Axes
-    inner: Axes
-    guards: tuple[Scalar, ...]
-    inner_guards: tuple[Scalar, ...]
-    unknowns: list[Scalar] = field(default_factory=list)
-
-    def new_unknown(self, axes: Axes) -> Scalar:
-        name = f"#{next(_serial_numbers)}"
-        self.unknowns.append(Scalar("entry", lambda values: values.arrays[name], axes, variable=True, detail=name))
-        return self.unknowns[-1]
-
-    def live(self, each: bool) -> Scalar | None:
-        guards = self.guards + self.inner_guards if each else self.guards
-        return product(guards) if guards else None
-
-    def function(
-        self, name: str, bound: Scalar, parts: Sequence[Scalar], plans: dict[int, Callable[[], list[Impose]]], sign: int
-    ) -> Scalar:
-        """The function as a scalar. Its cones are planned when they are first needed."""
-
-        def impose(plan: Callable[[], list[Impose]], builder: Builder) -> None:
-            steps = plan()
-            for unknown in self.unknowns:
-                builder.values.arrays[unknown.detail] = builder.new_columns(builder.values.shape(unknown.axes))
-            for step in steps:
-                step(builder)
-
-        epigraph = Epigraph(name, {side: partial(impose, cache(plan)) for side, plan in plans.items()}, sign)
-        return Scalar("function", bound.value, self.outer, tuple(parts), self.inner, variable=True, detail=epigraph)
-
-
-def _site(scope: Scope, parts: Sequence[Scalar], inner: Axes = (), inner_guards: tuple[Scalar, ...] = ()) -> _Site:
-    outer = without(ordered(*(part.axes for part in (*parts, *scope.guards, *inner_guards))), inner)
-    return _Site(outer, inner, scope.guards, inner_guards)
-
-
 def _applied(function: Function, reading: Reading, scope: Scope) -> Scalar:
     within, inner = scope.over(reading.ranges)
     first, coordinates = within.tensor(reading.arguments[0]).spread()
     arguments = [first, *map(scope.scalar, reading.arguments[1:])]
     parameter = ONE if reading.parameter is None else scope.scalar(reading.parameter)
-    site = _site(scope, [*arguments, parameter], inner + coordinates, within.guards[len(scope.guards) :])
+    site = site_of(scope, [*arguments, parameter], inner + coordinates, within.guards[len(scope.guards) :])
     bound = site.new_unknown(site.outer)
     plans = {function.sign: lambda: _record_cones(function, site, bound, arguments, parameter)}
     return site.function(function.name, bound, [*arguments, parameter], plans, int(function.nonnegative))
 
 
 def _record_cones(
-    function: Function, site: _Site, bound: Scalar, arguments: Sequence[Scalar], parameter: Scalar
+    function: Function, site: Site, bound: Scalar, arguments: Sequence[Scalar], parameter: Scalar
 ) -> list[Impose]:
     steps: list[Impose] = []
     meanings = {"t": bound, "v": ONE, "p": parameter}
@@ -172,7 +144,7 @@ def _rotated(cone: Cone) -> tuple[Kind, tuple[str, ...]] | None:
     return None
 
 
-def _cone(cone: Cone, site: _Site, scope: Scope) -> Impose:
+def _cone(cone: Cone, site: Site, scope: Scope) -> Impose:
     axes, live = site.outer + (site.inner if cone.each else ()), site.live(cone.each)
     kind, texts = _rotated(cone) or (cone.kind, cone.rows)
     rows = [scope.scalar(expression(row)) for row in texts]
@@ -224,7 +196,7 @@ def _of_any_quadratic(expr: Expr, scope: Scope) -> Tensor | None:
 
 
 def _square_root(expr: Expr, inside: Scalar, scope: Scope) -> Scalar:
-    site = _site(scope, [inside])
+    site = site_of(scope, [inside])
     bound = site.new_unknown(site.outer)
     plans = {
         -1: lambda: _record_cones(powers.SQRT, site, bound, [inside], ONE),
@@ -235,7 +207,7 @@ def _square_root(expr: Expr, inside: Scalar, scope: Scope) -> Scalar:
 
 def quotient(expr: Expr | None, above: Scalar, below: Scalar, scope: Scope) -> Scalar:
     """A quadratic over something that is taken to be positive."""
-    site = _site(scope, [above, below])
+    site = site_of(scope, [above, below])
     bound = site.new_unknown(site.outer)
 
     def plan(sign: Scalar) -> list[Impose]:
@@ -244,7 +216,7 @@ def quotient(expr: Expr | None, above: Scalar, below: Scalar, scope: Scope) -> S
     return site.function("quotient", bound, [above, below], {1: partial(plan, ONE), -1: partial(plan, MINUS_ONE)}, 0)
 
 
-def _above_squares(expr: Expr | None, site: _Site, quadratic: Scalar, heads: list[tuple[Scalar, int]]) -> Impose:
+def _above_squares(expr: Expr | None, site: Site, quadratic: Scalar, heads: list[tuple[Scalar, int]]) -> Impose:
     """Bound a quadratic by the square of one head, or by the product of two. Each head comes with its direction."""
     form = form_of(product([*site.guards, quadratic]), site.outer)
     head_forms = [(form_of(head, site.outer), direction) for head, direction in heads]

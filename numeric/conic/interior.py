@@ -13,6 +13,7 @@ from numeric.arrays.scalars import Array
 from numeric.conic.builder import Cones
 from numeric.conic.program import ConeProgram
 from numeric.conic.scaling import in_units, straightened
+from numeric.conic.triangles import order_of
 from numeric.conic.triplets import Triplets
 
 Claim = Literal["optimal", "infeasible", "unbounded"]
@@ -106,6 +107,8 @@ def _clarabel_cones(cones: Cones) -> list[Any]:
             return [clarabel.NonnegativeConeT(size) for size in cones.sizes]
         case "exponential":
             return [clarabel.ExponentialConeT()] * len(cones.sizes)
+        case "semidefinite":
+            return [clarabel.PSDTriangleConeT(order_of(size)) for size in cones.sizes]
         case "power":
             return [clarabel.PowerConeT(exponent) for exponent in cones.exponents]
     return [clarabel.SecondOrderConeT(size) if size > 1 else clarabel.NonnegativeConeT(1) for size in cones.sizes]
@@ -121,6 +124,6 @@ def _settings(tuning: Tuning) -> Any:
     settings.reduced_tol_infeas_rel = 1e-7
     settings.static_regularization_constant = tuning.regularisation
     settings.max_step_fraction = tuning.step
-    settings.equilibrate_enable = tuning.equilibrate
+    settings.equilibrate_enable = settings.chordal_decomposition_enable = tuning.equilibrate
     settings.iterative_refinement_enable = tuning.refine
     return settings

@@ -3,80 +3,25 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from numeric.arrays.operations import defined
-from numeric.arrays.scalars import MINUS_ONE, ONE, Array, Axes, Scalar, Values, aligner, magnitude, minus, product
-from numeric.arrays.translate import Scope, combined, scope_of
+from numeric.arrays.scalars import MINUS_ONE, ONE, Array, Axes, Scalar, Values, magnitude, product
+from numeric.arrays.translate import scope_of
 from numeric.conic.attempts import attempts
 from numeric.conic.builder import MAX_UNKNOWNS, Builder, UndefinedError
 from numeric.conic.epigraphs import Recogniser
 from numeric.conic.forms import Form, form_of
 from numeric.conic.interior import Attempt, Claim
+from numeric.conic.links import Link, SemidefiniteLink, domain_constraints, links_of
 from numeric.conic.program import ConeProgram, is_stationary, may_run_off
 from numeric.conic.triplets import Triplets, joined, merged
-from proofs.language import build
-from proofs.language.build import declared_bounds
-from proofs.language.syntax import Constraint, Expr, Problem
+from proofs.language.syntax import Expr, Problem
 from proofs.meaning.expansion import expanded_problem
-from proofs.meaning.notation import by_eigenvalues
-
-NEGLIGIBLE = 1e-9
-"""A residual this small is reported as it is, and a larger one relative to the size of its terms."""
-
-
-@dataclass(frozen=True)
-class Link:
-    """One comparison in a constraint's chain, as `function <= 0` or `function = 0`."""
-
-    constraint: Constraint
-    place: int
-    relation: str
-    function: Scalar
-    axes: Axes
-    live: Scalar | None
-    """0 where the indices are outside their dependent ranges."""
-
-    @cached_property
-    def _size(self) -> Scalar:
-        return magnitude(self.function)
-
-    @cached_property
-    def _spread(self) -> Callable[[Array], Array]:
-        return aligner(self.function.axes, self.axes)
-
-    def excess(self, values: Values) -> Array:
-        """By how much each entry fails; it is negative where an inequality has room."""
-        array = self._spread(self.function.value(values))
-        return abs(array) if self.relation == "=" else array
-
-    def scale(self, values: Values) -> Array:
-        """The size of the terms of each entry."""
-        return self._spread(self._size.value(values))
-
-    def residual(self, excess: Array, values: Values) -> float:
-        worst = excess.max(initial=0)
-        return float(worst if worst < NEGLIGIBLE else (excess / (1 + self.scale(values))).max())
-
-
-def links_of(constraints: Iterable[Constraint], scope: Scope) -> tuple[Link, ...]:
-    links = []
-    for constraint in constraints:
-        inner, axes = scope.over(constraint.ranges)
-        live = product(inner.guards) if inner.guards else None
-        for place, link in enumerate(build.links(constraint.comparison)):
-            link = by_eigenvalues(link) if link.is_semidefinite else link
-            pair, (relation,) = [inner.tensor(operand) for operand in link.operands], link.relations
-            difference = combined(lambda two: minus(*two), pair[::-1] if relation in (">=", ">") else pair)
-            function, coordinates = difference.spread()
-            links.append(
-                Link(constraint, place, relation, product([*inner.guards, function]), axes + coordinates, live)
-            )
-    return tuple(links)
 
 
 @dataclass(frozen=True)
@@ -92,6 +37,8 @@ class Compiled:
     def multipliers(self, z: Array) -> tuple[Array, ...]:
         """Those of the links, from those of the program's rows."""
         padded = np.append(z, np.zeros(len(self.program.offset) + 1 - len(z), z.dtype))
+        # An entry off the diagonal of a semidefinite matrix stands for two.
+        padded[self.program.off_diagonal] /= 2
         return tuple(np.asarray(padded[np.maximum(rows, -1)]) for rows in self.rows)
 
 
@@ -136,7 +83,7 @@ class Model:
         self.sign = 1 if problem.sense == "minimize" else -1
         self.scope = scope_of(problem.setting, problem.variables)
         self.objective = self.scope.scalar(problem.objective)
-        self.constraints = (*problem.constraints, *declared_bounds(problem.variables))
+        self.constraints = (*problem.constraints, *domain_constraints(problem.variables))
         """Declared bounds come last. The solver gives them multipliers, which have no names."""
         self.links = links_of(self.constraints, self.scope)
         self._plan: _Plan | None = None
@@ -176,18 +123,28 @@ class Model:
                     run.size,
                     is_stationary(program, run.x, run.z),
                     may_run_off(program, run.x, run.z),
-                    len(program.rows.entries) + len(program.hessian.entries),
+                    program.weight,
                     run,
                 )
 
     def compile(self, data: Values) -> Compiled:
         builder = Builder(data.including({}))
-        columns = {name: builder.new_columns(data.shape(axes)) for name, axes in self.unknowns().items()}
+        symmetric = {variable.name for variable in self.problem.variables if variable.matrix}
+        columns = {
+            name: (builder.new_symmetric if name in symmetric else builder.new_columns)(data.shape(axes))
+            for name, axes in self.unknowns().items()
+        }
         builder.values.arrays.update(columns)
         plan = self._planned(data)
         builder.minimise(plan.objective)
         rows = []
         for link, form in plan.constraints:
+            if isinstance(link, SemidefiniteLink):
+                upper = builder.new_semidefinite(link.axes[:-1], link.live, data.shape(link.axes)[-1])
+                builder.put(form, upper, 0)
+                builder.curved.append(link.constraint.comparison.operands[link.place])
+                rows.append(np.maximum(upper, upper.swapaxes(-1, -2)))
+                continue
             rows.append(builder.new_cones("zero" if link.relation == "=" else "nonnegative", link.axes, link.live))
             builder.put(form, rows[-1], 0 if link.relation == "=" else -1)
         return Compiled(
@@ -203,11 +160,15 @@ class Model:
             scope = replace(self.scope, special=recogniser)
             objective = product([ONE if self.sign > 0 else MINUS_ONE, scope.scalar(self.problem.objective)])
             links = links_of(self.constraints, scope)
-            forms = tuple(
-                (link, form_of(self.rewritten(product([MINUS_ONE, link.function])), link.axes)) for link in links
-            )
+            forms = tuple((link, self._form(link)) for link in links)
             self._plan = _Plan(recogniser, form_of(self.rewritten(objective), ()), forms)
         return self._plan
+
+    def _form(self, link: Link) -> Form:
+        """What has to lie in the link's cone."""
+        if isinstance(link, SemidefiniteLink):
+            return form_of(link.matrix, link.matrix_axes)
+        return form_of(self.rewritten(product([MINUS_ONE, link.function])), link.axes)
 
 
 def _assembled(builder: Builder) -> ConeProgram:

@@ -10,6 +10,7 @@ import numpy as np
 
 from numeric.arrays.scalars import Array
 from numeric.conic.builder import Cones
+from numeric.conic.triangles import order_of, places
 from numeric.conic.triplets import Triplets
 
 CERTAINTY = 1e-6
@@ -46,6 +47,22 @@ class ConeProgram:
         for cones in self.cones:
             found.setdefault(cones.kind, []).append(cones.first + np.cumsum([0, *cones.sizes[:-1]]))
         return {kind: np.concatenate(parts) for kind, parts in found.items()}
+
+    @cached_property
+    def matrices(self) -> list[Array]:
+        """For each semidefinite cone, the symmetric matrix of its rows."""
+        sizes = (size for cones in self.cones if cones.kind == "semidefinite" for size in cones.sizes)
+        return [first + places(order_of(size)) for first, size in zip(self.firsts("semidefinite"), sizes, strict=True)]
+
+    @cached_property
+    def off_diagonal(self) -> Array:
+        """The rows that are off the diagonal of a semidefinite cone."""
+        return np.concatenate([np.zeros(0, int), *(rows[np.triu_indices(len(rows), 1)] for rows in self.matrices)])
+
+    @property
+    def weight(self) -> int:
+        """Its coefficients, and the steps of factoring its matrices: a measure of the work of an exact certificate."""
+        return len(self.rows.entries) + len(self.hessian.entries) + sum(len(rows) ** 3 for rows in self.matrices)
 
     def of_kind(self, kind: str) -> Array:
         """For each row, whether its cone is of this kind."""
@@ -98,5 +115,13 @@ def may_run_off(program: ConeProgram, x: Array, z: Array) -> bool:
     s, at = abs(program.slacks(x)), program.firsts("exponential")
     heads = np.concatenate([program.firsts("rotated"), program.firsts("power"), at + 1])
     greater, lesser = np.maximum(s[heads], s[heads + 1]), np.minimum(s[heads], s[heads + 1])
+    if any(_is_lopsided(part[rows]) for rows in program.matrices for part in (s, abs(z))):
+        return True
     objective = abs(program.cost) @ abs(x) + abs(x @ program.hessian.times(x, len(x)))
     return bool((lesser < 1e-6 * greater).any() or s[curved] @ abs(z[curved]) > 1e3 * objective + 1e-7)
+
+
+def _is_lopsided(matrix: Array) -> bool:
+    """Whether a diagonal entry is all but 0 beside another, and still needed to balance the entry between them."""
+    diagonal = matrix.diagonal()
+    return bool(((diagonal[:, None] < 1e-6 * diagonal) & (matrix**2 > 0.01 * np.outer(diagonal, diagonal))).any())

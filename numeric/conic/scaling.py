@@ -62,6 +62,10 @@ def tilts(program: ConeProgram, status: str, x: Array, z: Array) -> Array:
     found[at] = np.log(a / b)
     if status == "unbounded":
         found[at] = found[at].clip(-40, 40)
+    for rows in program.matrices:
+        at = rows.diagonal()
+        logs = np.log({"infeasible": 1 / abs(z[at]), "unbounded": abs(s[at])}.get(status, np.sqrt(abs(s[at] / z[at]))))
+        found[at] = (logs - np.median(logs)).clip(-40, 40)
     return np.where(np.isfinite(found), found.clip(-MAX_LOGARITHM, MAX_LOGARITHM), np.nan)
 
 
@@ -75,15 +79,22 @@ def levelled(program: ConeProgram, tilt: Array) -> Mixing:
         at = program.firsts(kind)
         share = np.array([each for cones in program.cones for each in cones.exponents]) if kind == "power" else 0.5
         mixing.own[at], mixing.own[at + 1] = np.exp((share - 1) * tilt[at]), np.exp(share * tilt[at])
+    for rows in program.matrices:
+        factors = np.exp(-tilt[rows.diagonal()] / 2)
+        mixing.own[rows] = np.outer(factors, factors)
     return mixing
 
 
 def straightened(program: ConeProgram) -> Mixing | None:
-    """Turns rotated cones into second-order ones, by `a*b = ((a + b)/2)^2 - ((a - b)/2)^2`."""
+    """Turns rotated cones into second-order ones, by `a*b = ((a + b)/2)^2 - ((a - b)/2)^2`.
+
+    Clarabel also takes the entries off the diagonal of a semidefinite cone times `sqrt(2)`.
+    """
     at = program.firsts("rotated")
-    if not len(at):
+    if not len(at) and not program.matrices:
         return None
     mixing = Mixing.identity(len(program.offset))
+    mixing.own[program.off_diagonal] = np.sqrt(2)
     mixing.pair(at)
     mixing.own[at], mixing.other[at], mixing.own[at + 1], mixing.other[at + 1] = 0.5, 0.5, -0.5, 0.5
     return mixing

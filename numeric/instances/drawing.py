@@ -11,7 +11,7 @@ import numpy as np
 
 from numeric.arrays.scalars import Array, Scalar, Values, aligner
 from numeric.arrays.translate import scope_of
-from numeric.conic.model import Link, links_of
+from numeric.conic.links import Link, links_of
 from numeric.instances.planting import Planter, from_seed
 from numeric.instances.requirements import is_continuous, is_met, requirements
 from proofs.language.errors import InputError, UndecidedError

@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
+from numeric.arrays.operations import eigenvalue
 from numeric.arrays.scalars import MINUS_ONE, ONE, Array, Scalar, Values, aligner, new_axis, ordered, product
 from numeric.arrays.translate import Scope, scope_of
-from numeric.conic.model import links_of
+from numeric.conic.links import domain_constraints, links_of
 from numeric.instances.requirements import is_continuous, requirements
-from proofs.language.build import declared_bounds
 from proofs.language.syntax import Declaration, Problem, Setting
 
 STEPS = 20
@@ -49,7 +49,7 @@ class Planter:
         links = links_of(() if keep_data else requirements(setting), own)
         self.rows = [_Row(link.function, link.relation == "=", 0) for link in links if link.relation != "!="]
         for number, (problem, scope) in enumerate(zip(problems, self.scopes[1:], strict=True), 1):
-            links = links_of((*problem.constraints, *declared_bounds(problem.variables)), scope)
+            links = links_of((*problem.constraints, *domain_constraints(problem.variables)), scope)
             self.rows += [_Row(link.function, link.relation == "=", number) for link in links]
             for scalar in (scope.scalar(problem.objective), *(link.function for link in links)):
                 self.rows += [_Row(product([MINUS_ONE, part]), False, number) for part in _must_be_positive(scalar)]
@@ -109,7 +109,10 @@ class Planter:
         for (number, name), start in starts.items():
             own, moves = moves[:, : start.size], moves[:, start.size :]
             moved = start + scales[number, name] * own.reshape(len(own), *start.shape)
-            arrays[number][name] = moved if number else from_seed(self.givens[name], moved)
+            declaration = self.scopes[number].layouts[name].declaration
+            if number and declaration.matrix:
+                moved = (moved + moved.swapaxes(-1, -2)) / 2
+            arrays[number][name] = moved if number else from_seed(declaration, moved)
         extents = {**data.extents, self.batch.key: (1, len(moves))}
         return [Values({**data.arrays, **arrays[0], **own}, extents=extents) for own in arrays]
 
@@ -141,6 +144,8 @@ def _must_be_positive(scalar: Scalar) -> Iterator[Scalar]:
         return
     if scalar.operation in ("log", "sqrt"):
         yield scalar.parts[0]
+    elif scalar.operation == "inverse":
+        yield eigenvalue(scalar.parts[0], scalar.bound, ONE)
     elif scalar.operation == "power":
         exponent = scalar.parts[1]
         if exponent.operation != "constant" or exponent.detail < 0 or exponent.detail.denominator > 1:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from numeric.arrays.scalars import Array, Values, aligner
-from numeric.conic.model import Link
+from numeric.conic.links import Link
 from proofs.language.syntax import Constraint, Declaration, Setting
 
 ROUNDING = 1e-13

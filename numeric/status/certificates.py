@@ -30,10 +30,11 @@ class Finding:
     bounds: Bounds | None = None
     x: Array | None = None
     z: Array | None = None
-    """The multipliers of the linear rows, in the places that these have in the compiled program."""
+    """The multipliers, in the places of the compiled program's rows. None beside an `x` means that none exist."""
     has_interior: bool = True
     """Whether Slater's condition holds, or else fails by a margin. Otherwise there may be a duality gap."""
-    has_multipliers: bool = True
+    is_doubtful: bool = False
+    """It is not shown that an optimal point, or multipliers, exist."""
 
 
 class Certifier:
@@ -64,11 +65,15 @@ class Certifier:
             return Finding("infeasible")
         return Finding("unbounded") if claim == "unbounded" and self.start else None
 
-    def margin(self, status: str) -> float:
-        """By what share the constants would have to change to overturn the certificate of a status."""
+    def margin(self, status: str, run: Attempt) -> float:
+        """By what share the coefficients would have to change for a run to be right, despite a status's certificate."""
         point = self.contradiction if status == "infeasible" else self.ray
-        cone = self.program.weightings if status == "infeasible" else self.program.recession
-        return 1 / float(abs(cone.rounded.cost) @ abs(point.floats)) if point else 0.0
+        if point is None:
+            return 0.0
+        rounded, certificate = self.program.rounded, abs(point.floats)
+        x, z = (abs(run.x), certificate) if status == "infeasible" else (certificate, abs(run.z))
+        terms = z @ rounded.rows._replace(entries=abs(rounded.rows.entries)).times(x, len(z))
+        return float(1 / (terms + (abs(rounded.offset) @ z if status == "infeasible" else abs(rounded.cost) @ x)))
 
     def finding(self, hint: Attempt | None) -> Finding | None:
         """The status, or None if it is not shown. `optimal` comes without a point where the solver's own should do."""
@@ -93,8 +98,8 @@ class Certifier:
         regular = inner.program is self.program and _is_inside(self.program, start)
         outer = _limit(inner.program, start)
         found = Finding("unbounded") if outer is None else _attainment(outer, start)
-        if found and found.status == "optimal" and inner.program is not self.program:
-            found = _with_multipliers(inner, start)
+        if found and found.status == "optimal" and not found.is_doubtful and inner.program is not self.program:
+            found = _with_multipliers(self.program, inner, start)
         return found and replace(found, has_interior=regular)
 
 
@@ -127,38 +132,47 @@ def _attainment(outer: Reduced, start: FeasiblePoint) -> Finding | None:
     firm = _firm_edges(outer, value)
     if firm and (_binds(outer, firm, value, start) or _is_always_met(outer, firm, value)):
         return Finding("unattained", value)
-    exact = can_pivot(outer.program)
-    firsts, x = {each: first for first, each in outer.program.numbered()}, value.run.x.tolist()
     for edge in outer.edges:
-        (constraint,) = edge.constraints
-        has_room = value_at(constraint.rows[0], x) > max(1e3 * value.run.z[firsts[constraint]], 1e-12)
         is_firm = any(edge is other for other in firm)
-        if not (has_room or (exact if is_firm else _can_vanish(outer.program, edge, value))):
-            return None
+        if _has_room(outer.program, edge, value.run):
+            continue
+        if not (can_pivot(outer.program) if is_firm else _can_vanish(outer.program, edge, value)):
+            return Finding("optimal", value, is_doubtful=True)
     return Finding("optimal", value)
 
 
-def _with_multipliers(inner: Reduced, start: FeasiblePoint) -> Finding | None:
+def _has_room(program: ExactProgram, edge: Edge, run: Attempt) -> bool:
+    """Whether a solver's point is clearly inside the edge's one constraint, as against its multiplier."""
+    first, constraint = next(pair for pair in program.numbered() if pair[1] in edge.constraints)
+    rows = first + np.array(constraint.places)
+    least = np.linalg.eigvalsh(program.rounded.slacks(run.x)[rows])[0]
+    return bool(least > max(1e3 * run.z[rows].trace(), 1e-12))
+
+
+def _with_multipliers(original: ExactProgram, inner: Reduced, start: FeasiblePoint) -> Finding | None:
     """Multipliers exist just where the value stays the same with each cone replaced by its tangent plane."""
     value = bounds(inner.program, start)
     if value.run is None or math.isinf(value.low):
         return None
     firm = _firm_edges(inner, value)
     if firm and _binds(inner, firm, value, start):
-        return Finding("optimal", value, value.run.x, has_multipliers=False)
-    for program in (inner.without(inner.edges), inner.without(firm)):
+        return Finding("optimal", value, value.run.x)
+    # The multiplier of a semidefinite constraint is a whole matrix, which its blocks do not give.
+    has_matrix = any(each.kind == "semidefinite" for each in original.memberships)
+    for program in () if has_matrix else (inner.without(inner.edges), inner.without(firm)):
         run = best_attempt(program.rounded)
         if run and _agree(run, value.run):
             return Finding("optimal", value, value.run.x, _placed(program, run.z))
-    return None
+    return Finding("optimal", value, is_doubtful=True)
 
 
 def _firm_edges(reduced: Reduced, value: Bounds) -> list[Edge]:
     """The edges whose witnesses are not all 0 at any optimal point."""
     program = reduced.program
-    firm = [edge for edge in reduced.edges if any(row and not linear_part(row) for row in edge.witnesses)]
+    edges = [edge for edge in reduced.edges if edge.witnesses and all(each.is_linear for each in edge.constraints)]
+    firm = [edge for edge in edges if any(row and not linear_part(row) for row in edge.witnesses)]
     constant = set(map(id, firm))
-    for edge in [edge for edge in reduced.edges if id(edge) not in constant][:MAX_WITNESSED]:
+    for edge in [edge for edge in edges if id(edge) not in constant][:MAX_WITNESSED]:
         at_zero = program.subject_to((*program.memberships, *map(equation, edge.witnesses)))
         if descent(at_zero.weightings) or value.is_below(bounds(at_zero)):
             firm.append(edge)
@@ -202,7 +216,8 @@ def _is_always_met(outer: Reduced, edges: Sequence[Edge], value: Bounds) -> bool
 
 
 def _placed(program: ExactProgram, z: Array) -> Array:
-    pairs = [(each.place, first) for first, each in program.numbered() if each.place is not None]
+    placed_ones = ((first, each.place, len(each.rows)) for first, each in program.numbered() if each.place is not None)
+    pairs = [(place + k, first + k) for first, place, count in placed_ones for k in range(count)]
     places, firsts = np.array(pairs, int).reshape(-1, 2).T
     placed = np.zeros(places.max(initial=-1) + 1)
     placed[places] = z[firsts]

@@ -12,19 +12,30 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from numeric.status.points import FeasiblePoint, feasible_point
-from numeric.status.programs import CONSTANT, ExactProgram, Membership, combination, equation, inequality, value_at
+from numeric.status.programs import (
+    CONSTANT,
+    Affine,
+    ExactProgram,
+    Membership,
+    combination,
+    equation,
+    inequality,
+    semidefinite,
+    value_at,
+)
+from proofs.language.linear import completed_squares, solve
 from proofs.reading.arithmetic import Ball, reciprocal
 
 
 @dataclass(frozen=True)
 class Edge:
-    """Linear constraints that stand for a cone. Unless the `witnesses` are 0, they can bind where it cannot.
+    """Constraints that stand for a cone. Unless the `witnesses` are 0, they can bind where it cannot.
 
     For `1/x <= t` in the limit of large x, the constraint is `t >= 0` and the witness is the numerator 1.
     """
 
     constraints: tuple[Membership, ...]
-    witnesses: tuple[dict[int, Any], ...]
+    witnesses: tuple[Affine, ...]
 
 
 Replacement = tuple[Sequence[Membership], Edge | None]
@@ -81,6 +92,11 @@ def _face(cone: Membership, z: Sequence[Any]) -> Replacement | None:
         return None
     if dual.holds_strictly([value_at(row, z) for row in dual.rows]):
         return tuple(map(equation, cone.rows)), None
+    if cone.kind == "semidefinite":
+        kernel, cross, image = _split(cone, [value_at(row, z) for row in dual.rows])
+        return (semidefinite(kernel), semidefinite(image)), Edge(
+            tuple(map(equation, cross)), (kernel[0][0],) if len(kernel) == 1 else ()
+        )
     if cone.kind == "exponential":
         if z[0]:
             return None
@@ -104,6 +120,12 @@ def _limit(cone: Membership, step: Sequence[Any], start: FeasiblePoint) -> Repla
         return None
     if cone.holds_strictly(step):
         return (), None
+    if cone.kind == "semidefinite":
+        kernel, cross, _ = _split(cone, step)
+        rest = semidefinite(kernel)
+        if not rest.holds_strictly([value_at(row, start.x) for row in rest.rows]):
+            return None
+        return (), Edge((rest,), tuple(cross))
     if cone.kind == "exponential":
         _, y, top = cone.rows
         if step[1]:
@@ -118,6 +140,27 @@ def _limit(cone: Membership, step: Sequence[Any], start: FeasiblePoint) -> Repla
         kept = cone.rows[1 if step[0] else 0]
         found = (), Edge((inequality(kept),), cone.rows[2:])
     return found if inequality(kept).holds_strictly([value_at(kept, start.x)]) else None
+
+
+def _split(cone: Membership, entries: Sequence[Any]) -> tuple[list[list[Affine]], list[Affine], list[list[Affine]]]:
+    """The blocks of a cone's matrix in a basis that starts with the kernel of a singular semidefinite matrix.
+
+    They are the block on that kernel, the entries beside it, and the block on the remaining coordinates.
+    """
+    places, order = cone.places, len(cone.places)
+    squares = completed_squares([[entries[k] for k in row] for row in places]) or []
+    pivots = [row.index(1) for _, row in squares]
+    free = [i for i in range(order) if i not in pivots]
+    equations = [(dict(enumerate(row)), 0) for _, row in squares]
+    kernel = [solve([*equations, *(({j: 1}, int(j == i)) for j in free)], [0] * order) or [] for i in free]
+    images = [
+        [combination(*((c, cone.rows[k]) for c, k in zip(v, row, strict=True) if c)) for row in places] for v in kernel
+    ]
+    return (
+        [[combination(*((c, row) for c, row in zip(v, image, strict=True) if c)) for v in kernel] for image in images],
+        [image[i] for image in images for i in pivots],
+        [[cone.rows[places[i][j]] for j in pivots] for i in pivots],
+    )
 
 
 def _sheared(cone: Membership, centre: Sequence[Any]) -> Membership:

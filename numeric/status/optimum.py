@@ -136,7 +136,7 @@ class _Search:
         believable = best if best and best.is_acceptable else None
         finding = self.certifier.finding(best and best.proposal.run) if self.certifier else None
         if finding and finding.status in ("infeasible", "unbounded"):
-            if believable and self._is_rounding(finding):
+            if believable and self._is_rounding(finding, believable):
                 return believable.found
             return self._without_optimum(finding)
         if finding and not self.model.relaxed and (found := self._finite(finding, believable)):
@@ -150,9 +150,10 @@ class _Search:
                 return believable.found
         raise _failure(best)
 
-    def _is_rounding(self, finding: Finding) -> bool:
+    def _is_rounding(self, finding: Finding, believable: _Candidate) -> bool:
         """Data that were rounded can lose their optimum, as supplies do that exceed the demands by 1e-17."""
-        margin = self.certifier.margin(finding.status) if self.certifier else 0.0
+        run = believable.proposal.run
+        margin = self.certifier.margin(finding.status, run) if self.certifier and run else 0.0
         return 0 < margin < self._rounding
 
     def _finite(self, finding: Finding, believable: _Candidate | None) -> Optimum | None:
@@ -188,9 +189,11 @@ class _Search:
         """No direction was found in which the point could run off. Exact bounds settle any doubt that is left."""
         from numeric.status.points import bounds
 
-        if not finding.has_interior and believable.proposal.may_run_off:
+        may_run_off = believable.proposal.may_run_off
+        if may_run_off and (finding.is_doubtful or not finding.has_interior):
             return None
-        if self.certifier is None or (believable.is_clean and not self._is_strict(believable)):
+        is_calm = believable.found.is_tame or not may_run_off
+        if self.certifier is None or (believable.is_clean and is_calm and not self._is_strict(believable)):
             return believable.found
         shown, found = finding.bounds or bounds(self.certifier.program, self.certifier.start), believable.found
         low, cost, high = float(shown.low), self.model.sign * found.value, float(shown.high)

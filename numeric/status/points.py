@@ -26,6 +26,7 @@ from numeric.status.programs import (
     equation,
     inequality,
     linear_part,
+    semidefinite,
     value_at,
 )
 from proofs.language.errors import InputError, UndecidedError
@@ -109,9 +110,10 @@ def _slight_misses(equations: Sequence[Membership], width: int, rounding: float)
         x = solve([(linear_part(row), -row.get(CONSTANT, 0)) for row in rows], [0] * width, leniently=True) or []
     except InputError:
         return [0] * len(rows)
-    size = sum(abs(float(row.get(CONSTANT, 0))) for row in rows)
-    misses = (value_at(row, x) for row in rows)
-    return [miss if isinstance(miss, Fraction) and abs(miss) <= rounding * size else 0 for miss in misses]
+    largest = max((abs(float(entry)) for entry in x), default=0.0)
+    sizes = (sum(abs(float(a)) * (1 if k == CONSTANT else largest) for k, a in row.items()) for row in rows)
+    pairs = zip((value_at(row, x) for row in rows), sizes, strict=True)
+    return [miss if isinstance(miss, Fraction) and abs(miss) <= rounding * size else 0 for miss, size in pairs]
 
 
 def good_point(program: ExactProgram, guess: Array, start: FeasiblePoint | None = None) -> FeasiblePoint | None:
@@ -182,6 +184,11 @@ def _flattened(membership: Membership) -> Iterator[Membership]:
         yield from (inequality({k: -entry for k, entry in rows[0].items()}), inequality(rows[2]))
     elif membership.kind in ("rotated", "power") and not (rows[0] and rows[1]):
         yield from (inequality(rows[0] or rows[1]), *map(equation, rows[2:]))
+    elif membership.kind == "semidefinite" and not all(rows[k] for k in membership.heads):
+        kept = [i for i, k in enumerate(membership.heads) if rows[k]]
+        yield from (equation(rows[k]) for _, k in _face(membership, [k for k in membership.heads if not rows[k]]))
+        if kept:
+            yield semidefinite([[rows[row[j]] for j in kept] for i, row in enumerate(membership.places) if i in kept])
     elif any(rows) or membership.is_linear:
         yield membership
 
@@ -199,7 +206,7 @@ def _near(program: ExactProgram, run: Attempt) -> FeasiblePoint | None:
         pins = frozenset(
             pin
             for first, each in program.numbered()
-            for pin in _face(each, [k for k in range(min(3, len(each.rows))) if shares[first + k] < noise])
+            for pin in _face(each, [k for k in range(len(each.rows)) if shares[first + k] < noise])
         )
         if pins not in tried and (point := _repaired(program, _decimals(run.x), pins, REPAIRS)):
             return point
@@ -211,6 +218,8 @@ def _face(membership: Membership, small: Sequence[int]) -> list[tuple[Membership
     """The rows of a cone that are 0 if the `small` ones are."""
     if membership.kind == "exponential":
         zero = list(small) if 1 in small else []
+    elif membership.kind == "semidefinite":
+        zero = [k for i, row in enumerate(membership.places) if row[i] in small for k in row]
     else:
         heads = [k for k in small if k < 2]
         zero = [*heads, *range(2, len(membership.rows))] if heads else []
@@ -242,7 +251,9 @@ def _mend(membership: Membership, values: Sequence[Any]) -> list[tuple[Membershi
         return _face(
             membership, [1] if values[1] != 0 else [1, *(k for k in (0, 2) if float(values[k]) * (k - 1) <= 0)]
         )
-    heads = range(min(2, len(values)))
+    heads = membership.heads
+    if membership.kind == "semidefinite":
+        return _face(membership, sorted((k for k in heads if values[k] != 0), key=lambda k: float(values[k]))[:1])
     lesser = min(heads, key=lambda k: float(values[k]))
     return _face(membership, list(heads) if values[lesser] == 0 and not any(values[2:]) else [lesser])
 

@@ -13,7 +13,9 @@ import numpy as np
 
 from numeric.conic.builder import Cones, Kind
 from numeric.conic.program import ConeProgram
+from numeric.conic.triangles import indices, order_of, places
 from numeric.conic.triplets import Triplets, merged
+from proofs.language.linear import completed_squares, enclosed
 from proofs.reading.arithmetic import Ball, Real, UnknownError, log, real_power, reciprocal
 
 CONSTANT = -1
@@ -47,11 +49,24 @@ class Membership:
     rows: tuple[Affine, ...]
     exponent: Any = None
     place: int | None = None
-    """For an equation or inequality of the compiled program, its row there."""
+    """If it is in the compiled program, its first row there."""
 
     @property
     def is_linear(self) -> bool:
         return self.kind in ("zero", "nonnegative")
+
+    @property
+    def places(self) -> list[list[int]]:
+        """Of a semidefinite cone: the matrix of the numbers of its rows."""
+        found: list[list[int]] = places(order_of(len(self.rows))).tolist()
+        return found
+
+    @property
+    def heads(self) -> Sequence[int]:
+        """The rows that are never negative, and that bound the others."""
+        if self.kind == "semidefinite":
+            return [row[k] for k, row in enumerate(self.places)]
+        return (1, 2) if self.kind == "exponential" else range(min(2, len(self.rows)))
 
     def holds(self, values: Sequence[Any]) -> bool:
         """Whether these values of the rows are certainly in the cone."""
@@ -70,6 +85,8 @@ class Membership:
         """1 inside the cone, 0 on its boundary, and -1 outside it."""
         if self.is_linear:
             return -(values[0] != 0) if self.kind == "zero" else _sign(values[0])
+        if self.kind == "semidefinite":
+            return _definiteness([[values[k] for k in row] for row in self.places])
         if self.kind == "exponential":
             x, y, z = values
             if y == 0:
@@ -95,6 +112,10 @@ class Membership:
                 return Membership("nonnegative", ({u: 1},))
             case "exponential":
                 return Membership("exponential", ({u: 1, v: -1}, {u: -1}, {w: 1}))
+            case "semidefinite":
+                diagonal = set(self.heads)
+                halved = ({first + k: 1 if k in diagonal else Fraction(1, 2)} for k in range(len(self.rows)))
+                return Membership("semidefinite", tuple(halved))
             case "rotated":
                 return Membership("rotated", ({u: 2}, {v: 2}, *body))
         heads = {u: reciprocal(self.exponent)}, {v: reciprocal(1 - self.exponent)}
@@ -102,8 +123,26 @@ class Membership:
 
     def size(self) -> Affine:
         """A linear function that is positive on all of a curved cone but its apex."""
-        signs = (-1, 1, 1) if self.kind == "exponential" else (1, 1)
-        return combination(*zip(signs, self.rows, strict=False))
+        below = [(-1, self.rows[0])] if self.kind == "exponential" else []
+        return combination(*below, *((1, self.rows[k]) for k in self.heads))
+
+
+def _definiteness(matrix: list[list[Any]]) -> int:
+    """Floats settle a clear failure, and balls a definite matrix, far sooner than fractions would."""
+    rounded = np.array(matrix, float)
+    if np.linalg.eigvalsh(rounded)[0] < -1e-12 * abs(rounded).max():
+        return -1
+    try:
+        squares = completed_squares([[enclosed(entry) for entry in row] for row in matrix])
+    except UnknownError:
+        squares = completed_squares(matrix)
+    return -1 if squares is None else int(len(squares) == len(matrix))
+
+
+def semidefinite(matrix: Sequence[Sequence[Affine]]) -> Membership:
+    if len(matrix) == 1:
+        return inequality(matrix[0][0])
+    return Membership("semidefinite", tuple(matrix[i][j] for i, j in zip(*indices(len(matrix)), strict=True)))
 
 
 def _sign(number: Any) -> int:
@@ -226,7 +265,7 @@ def _memberships(cones: Cones, rows: Sequence[Affine]) -> Iterator[Membership]:
     for count, size in enumerate(cones.sizes):
         own, first = tuple(rows[first : first + size]), first + size
         if cones.kind != "second-order":
-            yield Membership(cones.kind, own, cones.exponents[count] if cones.exponents else None)
+            yield Membership(cones.kind, own, cones.exponents[count] if cones.exponents else None, first - size)
         elif size == 1:
             yield inequality(own[0])
         else:

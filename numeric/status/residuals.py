@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from numeric.arrays.scalars import Array, Values
+from numeric.conic.links import SemidefiniteLink
 from numeric.conic.model import Model, Proposal
 from numeric.conic.program import CERTAINTY, NOISES
 from numeric.status.results import Optimum
@@ -26,9 +27,8 @@ def evaluated_at(model: Model, data: Values, point: Mapping[str, Array]) -> Opti
 
 def measured(model: Model, data: Values, proposal: Proposal) -> Optimum:
     found = evaluated_at(model, data, proposal.point)
-    # A point that breaks a constraint can beat the optimum, by about the multiplier times the excess.
-    pairs = zip(proposal.multipliers, found.excesses, strict=True)
-    gain = float(sum((abs(price) * np.maximum(excess, 0)).sum() for price, excess in pairs))
+    priced = zip(model.links, proposal.multipliers, found.excesses, strict=True)
+    gain = sum(link.gain(multiplier, excess) for link, multiplier, excess in priced)
     error = abs(model.sign * found.value - proposal.bound) + proposal.slack + gain
     return replace(found, multipliers=proposal.multipliers, error=error)
 
@@ -48,7 +48,10 @@ def without_noise(model: Model, data: Values, found: Optimum) -> Optimum:
     if found.multipliers is None:
         return found
     values = data.including(found.point)
-    slack = (excess < -1e-4 * link.scale(values) for link, excess in zip(model.links, found.excesses, strict=True))
+    slack = (
+        not isinstance(link, SemidefiniteLink) and excess < -1e-4 * link.scale(values)
+        for link, excess in zip(model.links, found.excesses, strict=True)
+    )
     return replace(found, multipliers=tuple(map(_cleared, found.multipliers, slack)))
 
 
@@ -67,7 +70,7 @@ def is_feasible(model: Model, data: Values, found: Optimum) -> bool:
     for noise in (0, *(share * largest for share in NOISES), 1e-9):
         values = data.including({name: np.where(abs(array) < noise, 0, array) for name, array in found.point.items()})
         model.objective.value(values)
-        met = all((link.excess(values) <= CERTAINTY * link.scale(values)).all() for link in model.links)
+        met = all(link.is_met(values, CERTAINTY) for link in model.links)
         if met and values.outside <= 1e-9 * largest:
             return True
     return False

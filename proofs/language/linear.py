@@ -43,6 +43,12 @@ def _from_flint(value: Any) -> Real:
     return Ball(value) if isinstance(value, arb) else fraction(value)
 
 
+def enclosed(value: Real) -> Real:
+    """As a ball, whose digits do not grow in a long elimination. 0 stays exact."""
+    with ctx.workprec(PRECISION):
+        return value if isinstance(value, Ball) or value == 0 else Ball(arb(rational(value)))
+
+
 def solve(
     equations: Sequence[tuple[Mapping[int, Real], Real]], guess: Sequence[Real], *, leniently: bool = False
 ) -> list[Any] | None:

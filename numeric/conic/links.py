@@ -1,0 +1,116 @@
+"""The single comparisons in a problem's constraints, and by how much a point fails them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from numeric.arrays.scalars import Array, Axes, Scalar, Values, aligner, magnitude, minus, product
+from numeric.arrays.translate import Scope, combined
+from proofs.language import build
+from proofs.language.syntax import Constraint, Declaration
+from proofs.meaning.notation import by_eigenvalues, excess
+
+NEGLIGIBLE = 1e-9
+"""A residual this small is reported as it is, and a larger one relative to the size of its terms."""
+
+
+@dataclass(frozen=True)
+class Link:
+    """One comparison in a constraint's chain, as `function <= 0` or `function = 0`."""
+
+    constraint: Constraint
+    place: int
+    relation: str
+    function: Scalar
+    axes: Axes
+    live: Scalar | None
+    """0 where the indices are outside their dependent ranges."""
+
+    @cached_property
+    def _size(self) -> Scalar:
+        return magnitude(self.function)
+
+    @cached_property
+    def _spread(self) -> Callable[[Array], Array]:
+        return aligner(self.function.axes, self.axes)
+
+    def excess(self, values: Values) -> Array:
+        """By how much each entry fails; it is negative where an inequality has room."""
+        array = self._spread(self.function.value(values))
+        return abs(array) if self.relation == "=" else array
+
+    def scale(self, values: Values) -> Array:
+        """The size of the terms of each entry."""
+        return self._spread(self._size.value(values))
+
+    def is_met(self, values: Values, share: float) -> bool:
+        """Up to this share of the terms of each entry."""
+        return bool((self.excess(values) <= share * self.scale(values)).all())
+
+    def gain(self, multiplier: Array, excess: Array) -> float:
+        """By about how much a point beats the optimum through breaking this constraint."""
+        return float((abs(multiplier) * np.maximum(excess, 0)).sum())
+
+    def residual(self, excess: Array, values: Values) -> float:
+        worst = excess.max(initial=0)
+        return float(worst if worst < NEGLIGIBLE else (excess / (1 + self.scale(values))).max())
+
+
+@dataclass(frozen=True)
+class SemidefiniteLink(Link):
+    """`A >> B`. Its function is minus the eigenvalues of `A - B`, and its multiplier is a matrix."""
+
+    matrix: Scalar
+    matrix_axes: Axes
+
+    def _matrices(self, scalar: Scalar, values: Values) -> Array:
+        return np.broadcast_to(
+            aligner(scalar.axes, self.matrix_axes)(scalar.value(values)), values.shape(self.matrix_axes)
+        )
+
+    @cached_property
+    def _size(self) -> Scalar:
+        return magnitude(self.matrix)
+
+    def scale(self, values: Values) -> Array:
+        return self._matrices(self._size, values).max((-2, -1), initial=0)[..., None]
+
+    def is_met(self, values: Values, share: float) -> bool:
+        """In the units of its own diagonal, so that `[x, 1; 1, 0] >> 0` fails however large x is."""
+        matrices = self._matrices(self.matrix, values)
+        roots = np.sqrt(self._matrices(self._size, values).diagonal(0, -2, -1)) + 1e-100
+        balanced = matrices / (roots[..., None] * roots[..., None, :])
+        return bool(np.isfinite(balanced).all() and np.linalg.eigvalsh(balanced).min(initial=0) >= -share)
+
+    def gain(self, multiplier: Array, excess: Array) -> float:
+        return float((np.trace(multiplier, 0, -2, -1) * excess.max(-1, initial=0)).sum())
+
+
+def links_of(constraints: Iterable[Constraint], scope: Scope) -> tuple[Link, ...]:
+    links = []
+    for constraint in constraints:
+        inner, axes = scope.over(constraint.ranges)
+        live = product(inner.guards) if inner.guards else None
+        for place, written in enumerate(build.links(constraint.comparison)):
+            link = by_eigenvalues(written) if written.is_semidefinite else written
+            pair, (relation,) = [inner.tensor(operand) for operand in link.operands], link.relations
+            difference = combined(lambda two: minus(*two), pair[::-1] if relation in (">=", ">") else pair)
+            function, coordinates = difference.spread()
+            parts = (constraint, place, relation, product([*inner.guards, function]), axes + coordinates, live)
+            if written.is_semidefinite:
+                entry, square = inner.tensor(excess(written)).spread()
+                links.append(SemidefiniteLink(*parts, product([*inner.guards, entry]), axes + square))
+            else:
+                links.append(Link(*parts))
+    return tuple(links)
+
+
+def domain_constraints(variables: Sequence[Declaration]) -> tuple[Constraint, ...]:
+    """What the declarations ask of the variables, beyond symmetry."""
+    semidefinite = (each for each in variables if each.matrix not in (None, "symmetric"))
+    cones = (Constraint(build.compare(build.member(each), ">>", build.ZERO), each.ranges) for each in semidefinite)
+    return (*build.declared_bounds(variables), *cones)
