@@ -63,9 +63,9 @@ def _reason(words: Words) -> Reason:
     name, rest = dotted_name(words[1:] if cited else words)
     inside = bracketed(rest) if rest else ()
     if words[0].kind != "name" or inside is None or find(inside, "for"):
-        if cited or "." in name:
+        if cited or any(word.text == "." or is_assignment(words[at:]) for at, word in enumerate(words)):
             mend = "State what it gives with `have`, and use that label here."
-            raise InputError("an earlier result stands alone, with its values in one pair of brackets", span, mend)
+            raise InputError("a result that is cited, imported or has givens set stands alone", span, mend)
         return Combination(parse_expression(span), span)
     arguments: list[Expr] = []
     givens: list[tuple[str, Expr]] = []

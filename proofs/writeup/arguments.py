@@ -75,7 +75,8 @@ class Narrator:
 
     def _grounds(self, reason: Reason, facts: Facts) -> Iterator[Text]:
         if not isinstance(reason, Use):
-            yield from (ground for name in _names(reason.expression) for ground in facts.get(name, ()))
+            for name in _names(reason.expression):
+                yield from facts.get(name) or ([self.results[name]] if name in self.results else ())
         elif reason.cited:
             yield (citation_phrase(reason.name), "\u00a0", self.citations.get(reason.name, ""))
         elif reason.name in facts:

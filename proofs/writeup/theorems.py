@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from string import ascii_lowercase
 from typing import TYPE_CHECKING, Literal, cast
@@ -135,6 +135,19 @@ def _in_words(result: results.Result) -> Text:
     return f"a routine lemma (“{title}”)" if title else ("the lemma ", Code(result.name))
 
 
+def _without_idle_givens(result: results.Result) -> Setting:
+    """A result's setting, without the givens that neither its text nor its theorem speaks of."""
+    claim, theorem = result.claim, result.theorem
+    if theorem is None:
+        return claim.setting
+    used = {symbol.name for formula in (theorem.conclusion, *theorem.hypotheses) for symbol in formula.free}
+    used |= mentioned((claim.statement, claim.hypotheses))
+    named: tuple[Declaration | Definition, ...] = (*claim.setting.givens, *claim.definitions)
+    for part in reversed(named):
+        used |= mentioned(part) if part.name in used else set()
+    return replace(claim.setting, givens=tuple(given for given in claim.setting.givens if given.name in used))
+
+
 def _conclude(statement: Statement, passage: Passage) -> dict[Statement, str]:
     """The conclusion of a result, in lettered parts where it has several with logic of their own."""
     opening = "Then" if passage.open or passage.blocks else "We have"
@@ -254,7 +267,10 @@ class _Section:
     def statement(self, result: results.Result, standing: bool, with_proof: bool) -> Facts:
         claim, inner = result.claim, Passage()
         definitions = [each for each in self.needed(claim, with_proof) if self.standing.get(each.name) != each]
-        self.declare(claim.setting, self.passage if standing or definitions else inner)
+        self.declare(
+            claim.setting if with_proof else _without_idle_givens(result),
+            self.passage if standing or definitions else inner,
+        )
         self.define(definitions)
         self.narrator.passage = inner
         self.narrator.unseen = {each.name for each in claim.definitions if self.standing.get(each.name) != each}
