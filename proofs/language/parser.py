@@ -258,11 +258,14 @@ class _Builder:
         )
 
     def parameter(self, tree: Tree) -> Declaration:
-        binder = Declaration(str(_parts(tree)[0]), span=self.span(tree)) if tree.data == "name" else self.binder(tree)
-        if isinstance(binder, Range) or binder.values or (binder.bounds and binder.ranges):
+        if (tree := _ungrouped(tree)).data == "name":
+            return Declaration(str(_parts(tree)[0]), span=self.span(tree))
+        if tree.data == "family":
+            return self.declaration(_parts(tree)[0], self.ranges(_parts(tree)[1]))
+        if tree.data == "in_set":
             mend = "Give its shape, as in `k in Z` or `u in R^d`, or the bounds of a scalar, as in `t >= 0`."
-            raise InputError("a parameter cannot be restricted in this way", binder.span, mend)
-        return binder
+            raise InputError("a parameter cannot be restricted to a set", self.span(tree), mend)
+        return self.declaration(tree, ())
 
     def ranges(self, tree: Tree) -> tuple[Range, ...]:
         ranges, condition = self.filtered_ranges(tree)

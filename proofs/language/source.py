@@ -219,10 +219,15 @@ def _declares(bounds: Comparison) -> str | None:
     return next((base.text for base in bases if isinstance(base, Name)), None)
 
 
+def bounded_parameters(definition: Definition) -> list[Declaration]:
+    """The parameters as they are typed, each with its part of the domain."""
+    bounds = {_declares(each): each for each in definition.domain}
+    return [replace(each, bounds=bounds.get(each.name)) for each in definition.parameters]
+
+
 def _definition(definition: Definition) -> str:
-    head, bounds = to_source(member(Declaration(definition.name, definition.ranges))), definition.domain
-    bounded = {_declares(each): to_source(each) for each in bounds}
-    if parameters := [bounded.get(each.name) or _binder(each) for each in definition.parameters]:
+    head = to_source(member(Declaration(definition.name, definition.ranges)))
+    if parameters := list(map(_binder, bounded_parameters(definition))):
         head += f"({', '.join(text.removesuffix(' in R') for text in parameters)})"
     ranges = f"  for {', '.join(map(_range, definition.ranges))}" if definition.ranges else ""
     return f"define {head} := {to_source(definition.body)}{ranges}"

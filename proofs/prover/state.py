@@ -176,6 +176,8 @@ class State:
         return inner.silently(assume(premise)), variable, premise
 
     def defining(self, definition: Definition) -> State:
-        definition = as_property(definition, self.definitions)
+        # Inside a proof every function is total, so what a `let` says of its parameters is only for the reader.
+        parameters = tuple(replace(each, values=()) for each in definition.parameters)
+        definition = as_property(replace(definition, parameters=parameters, domain=()), self.definitions)
         check_definition(definition, self.environment.scope, self.definitions)
         return replace(self, definitions=(*self.definitions, definition))

@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from proofs.language.build import compare, forall, multiply, subscript, subtract
 from proofs.language.folding import Folding
+from proofs.language.source import bounded_parameters
 from proofs.language.syntax import Call, Connective, Definition, Expr, Name, Node, Predicate, Statement
 from proofs.language.trees import all_names, fresh_name
 from proofs.writeup.document import Block, Display, Paragraph, Program, Result, Scope, Table
@@ -20,9 +21,7 @@ def defining(definition: Definition) -> Statement:
         return Connective("iff", (Predicate(definition.name, parameters), definition.body))
     head = Call(definition.name, parameters) if parameters else Name(definition.name)
     member = subscript(head, *(span.index for span in definition.ranges)) if definition.ranges else head
-    restricted = {name for bounds in definition.domain for name in all_names(bounds)}
-    bounded = [each for each in definition.parameters if each.name in restricted]
-    domain = [replace(bounded[0], bounds=bounds, shape=()) for bounds in definition.domain]
+    domain = [each for each in bounded_parameters(definition) if each.bounds]
     return forall([*definition.ranges, *domain], compare(member, "=", definition.body))
 
 

@@ -38,6 +38,7 @@ def test_a_problem_holds_its_definitions_unfolded():
         ("define r[i] := v[i] - a[i]  for i in 1..n", "sum(r[j]^2 for j in 1..n)"),
         ("define C := 1/(n*c)", "C*x^2"),
         ("define f(t) := sum(exp(a[i]*t) for i in 1..n)", "sum(f(v[i]) for i in 1..n)"),
+        ("define f(k in 1..n, t) := a[k]*t^4", "sum(f(i, x) for i in 1..n)"),
         ("define cosh(t) := t^4", "cosh(x)"),
         ("", "huber(x, c) + softplus(x) + conjugate(cosh)(x)"),
     ],
