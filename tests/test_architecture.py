@@ -36,7 +36,7 @@ def test_imports_run_one_way():
         (module, name)
         for module, tree in SOURCES.items()
         for name in imports(tree)
-        if (layer(name) or 0) > layer(module) and module not in ("proofs.meaning.goals", "proofs.meaning.claimed_dual")
+        if (layer(name) or 0) > layer(module)
     ]
     assert upward == []
 

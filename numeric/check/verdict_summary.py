@@ -11,6 +11,7 @@ from numeric.confirm.trial_summary import side_text
 from numeric.solve import listed
 from proofs.language.syntax import Name
 from proofs.writeup.citations import cited_blocks
+from proofs.writeup.derivations import domain_blocks
 from proofs.writeup.document import Block, Items, Paragraph, Program, Table, Verbatim
 from proofs.writeup.sentences import series
 
@@ -37,6 +38,7 @@ def _derived(check: Check) -> Iterator[Block]:
         ]
         yield Paragraph(("The derived dual", *((", which assumes ", *series(extra), ",") if extra else ()), " is"))
         yield Program(check.dual.textbook, end=".")
+        yield from domain_blocks(check.dual.problem)
 
 
 def _differences(check: Check, introduction: str) -> Iterator[Block]:

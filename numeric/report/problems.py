@@ -12,7 +12,7 @@ from numeric.report.parts import Part, Request, Standing, Target
 from proofs.duality.kkt import derive_kkt
 from proofs.language.syntax import Problem
 from proofs.library import load_problem
-from proofs.writeup.derivations import dual_blocks, kkt_blocks
+from proofs.writeup.derivations import domain_blocks, dual_blocks, kkt_blocks
 from proofs.writeup.document import Block, Code, Heading, Paragraph, Program, Reference, Scope
 from proofs.writeup.sentences import series
 
@@ -69,6 +69,9 @@ def _claimed(primal: Problem, claimed: Problem, request: Request) -> tuple[tuple
 
     found = check(primal, claimed, seed=request.seed, progress=request.progress)
     stated = (Paragraph("This problem is claimed to be a dual too:"), Program(claimed, "claimed", end="."))
-    blocks = (Heading("The claimed dual", 2), Scope((*stated, *check_blocks(found)), claimed.notation))
+    blocks = (
+        Heading("The claimed dual", 2),
+        Scope((*stated, *domain_blocks(claimed), *check_blocks(found)), claimed.notation),
+    )
     numbers = "refuted" if found.verdict == "refuted" else "no counterexample"
     return blocks, Standing("The claimed dual", found.verdict, found.cited, numbers)

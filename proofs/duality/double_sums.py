@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TypeVar
 
+from proofs.duality.programs import program
 from proofs.language import build
 from proofs.language.scope import Scope
 from proofs.language.shapes import shape_of
 from proofs.language.syntax import Constraint, Expr, Fold, Multiply, Name, Node, Norm, Power, Problem, Subscript
 from proofs.language.trees import all_names, fresh_index, map_children, substitute
-from proofs.meaning.goals import program
 
 N = TypeVar("N", bound=Node)
 

@@ -14,19 +14,18 @@ from proofs.duality.dual_function import DualFunction, assemble
 from proofs.duality.lagrangian import Lagrangian, form_lagrangian
 from proofs.duality.minimisation.by_variable import Minimisation, minimise_lagrangian
 from proofs.duality.preparation import assume_long_ranges, split_composite_terms
-from proofs.duality.proof_steps import index_by_index, instantiated
+from proofs.duality.programs import program, proposed_domain, prove_well_posed
+from proofs.duality.proof_steps import instantiated
 from proofs.duality.refusals import checked
 from proofs.duality.results import Dual, Step
 from proofs.duality.same_value import Shortening, at_point, carried, chained, everywhere
 from proofs.duality.shortening import shorten_dual
 from proofs.duality.simplification import Simplification, simplify_dual
 from proofs.duality.stationarity import Gradient, gradient
-from proofs.kernel import Theorem, all_of, assume, discharge, weaken
-from proofs.language.errors import InputError, UndecidedError
+from proofs.kernel import Theorem, assume, discharge, weaken
 from proofs.language.syntax import Constraint, Problem
 from proofs.meaning import goals
 from proofs.meaning.expansion import expanded_problem
-from proofs.reading.checking import check_problem
 
 
 def derive_dual(problem: Problem) -> Dual:
@@ -124,7 +123,6 @@ class Derivation:
     @cached_property
     def dual(self) -> Dual:
         lagrangian, theorems = self.lagrangian, _theorems(self)
-        _check_indices(self.final[0], self.primal)
         return Dual(
             self.primal,
             self.split.problem if self.split.problem != expanded_problem(self.primal) else self.primal,
@@ -150,58 +148,51 @@ class Derivation:
 def weak_duality(derived: Derivation, primal: Problem, final: Problem, same: Theorem | None) -> Theorem:
     """Between the primal, as typed or as split, and a dual that has the `same` value as the first."""
     function, split = derived.function, derived.split.problem
-    first, theorem = goals.program(split), function.ordered
-    second = goals.apart(goals.program(final), first)
+    first, theorem = program(split), function.ordered
+    second = goals.apart(program(final), first)
     if same:
         bounded = everywhere(theorem, function.saddle.dual)
-        bounded = carried(same, goals.program(final), goals.program(function.problem), bounded, first.objective)
+        bounded = carried(same, program(final), program(function.problem), bounded, first.objective)
         theorem = at_point(bounded, second, {}, assume(second.feasible), first.objective)
     if primal != split and derived.splitting:
-        bounded = carried(derived.splitting, goals.program(primal), first, everywhere(theorem, first), second.objective)
-        first = goals.program(primal)
+        bounded = carried(derived.splitting, program(primal), first, everywhere(theorem, first), second.objective)
+        first = program(primal)
         theorem = at_point(bounded, first, {}, assume(first.feasible), second.objective)
         # A residual that the dual keeps is no variable of the typed primal, so it needs no twin there.
         theorem = discharge(second.feasible, theorem)
         theorem = instantiated(
-            theorem, {goals.twin(x): x for x in goals.program(final).variables if x not in first.variables}
+            theorem, {goals.twin(x): x for x in program(final).variables if x not in first.variables}
         )
     theorem = discharge(
         first.feasible, discharge(second.feasible, theorem) if second.feasible in theorem.hypotheses else theorem
     )
-    return weaken(theorem, goals.weak_duality(primal, final))
+    return weaken(theorem, goals.weak_duality(program(primal), program(final)))
 
 
 def _theorems(derived: Derivation) -> dict[str, Theorem]:
-    function, split, saddle = derived.function, derived.split, derived.function.saddle
+    function, split, lagrangian = derived.function, derived.split, derived.lagrangian
     infimum, (final, same) = function.infimum(), derived.final
-    claims = {
-        "gap_identity": (function.gap_identity(), saddle.gap_identity(function.gap, function.environment)),
-        "lower_bound": (function.lower_bound(), saddle.lower_bound()),
-        "infimum": (infimum, saddle.infimum()),
-        "unbounded": (function.unbounded(infimum), saddle.unbounded()),
-        "weak_duality": (weak_duality(derived, split.primal, final, same), goals.weak_duality(split.primal, final)),
+    duals = (function.problem, derived.problem, final)
+    printed = goals.Dualisation(split.primal, split.problem, lagrangian.tree, tuple(lagrangian.signs), duals)
+    with checked("that the domains are those which the texts have", split.primal.objective.span):
+        defined = prove_well_posed(split.primal, printed.problems, lagrangian.setting)
+    theorems = {
+        "defined": defined,
+        "lower_bound": function.lower_bound(),
+        "infimum": infimum,
+        "unbounded": function.unbounded(infimum),
+        "weak_duality": weak_duality(derived, split.primal, final, same),
+        "splitting": derived.splitting,
+        "simplification": same,
     }
-    if (defined := goals.has_values(split.primal)) != all_of():
-        with checked("that each term has a value throughout the domain", split.primal.objective.span):
-            claims["defined"] = (index_by_index(defined, derived.lagrangian.setting), defined)
+    shown = {
+        "gap_identity": (function.gap_identity(), function.saddle.gap_identity(function.gap, function.environment))
+    }
     if outright := derived.outright:
-        claims["closed_form_bound"] = (outright.lower_bound(), outright.saddle.lower_bound())
-        claims["closed_form"] = (outright.infimum(), outright.saddle.infimum())
-    if derived.splitting:
-        claims["splitting"] = (derived.splitting, goals.same_value(split.primal, split.problem))
-    if same:
-        claims["simplification"] = (same, goals.same_value(function.problem, final))
-    return {name: goals.accept(theorem, goal, derived.problem.setting) for name, (theorem, goal) in claims.items()}
-
-
-def _check_indices(dual: Problem, primal: Problem) -> None:
-    """The kernel's families have an entry at every index, so its theorems do not say that these are in range."""
-    try:
-        check_problem(dual)
-    except InputError as error:
-        raise UndecidedError(
-            f"the dual cannot be written as a problem: {error.cause}", primal.objective.span
-        ) from error
+        shown["closed_form_bound"] = (outright.lower_bound(), outright.saddle.lower_bound())
+        shown["closed_form"] = (outright.infimum(), outright.saddle.infimum())
+    steps = {name: goals.accept(theorem, goal, derived.problem.setting) for name, (theorem, goal) in shown.items()}
+    return steps | printed.accept(theorems, proposed_domain)
 
 
 def citations(theorems: dict[str, Theorem]) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from functools import cached_property
 from proofs.duality.lagrangian import Lagrangian
 from proofs.duality.minimisation.by_variable import Minimisation
 from proofs.duality.multipliers import pairing
+from proofs.duality.programs import program
 from proofs.duality.proof_steps import equal, gathered, relieved, summed_up
 from proofs.kernel import (
     Entry,
@@ -55,7 +56,7 @@ class DualFunction:
 
     @cached_property
     def saddle(self) -> goals.Saddle:
-        return goals.saddle(self.lagrangian.problem, self.lagrangian.tree, self.lagrangian.signs, self.problem)
+        return goals.saddle(self.lagrangian.primal, self.lagrangian.tree, self.lagrangian.signs, program(self.problem))
 
     @property
     def environment(self) -> Environment:

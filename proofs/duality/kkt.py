@@ -11,6 +11,7 @@ from proofs.duality.dual import Derivation, citations, derivation
 from proofs.duality.minimisation.results import Optimality
 from proofs.duality.narration import kkt_steps
 from proofs.duality.optimality import Gapless, Product, necessity, sufficiency
+from proofs.duality.programs import program
 from proofs.duality.proof_steps import at_indices, equal, for_each_of, gathered, summed_up
 from proofs.duality.refusals import checked
 from proofs.duality.results import Condition, Dual, Kkt, Multiplier
@@ -200,7 +201,7 @@ def _theorems(derived: Derivation, conditions: _Conditions) -> dict[str, Theorem
         ),
         "recovery": _at_no_gap(derived, derived.problem, direct, gapless.in_last_dual(recovered)),
         "multipliers": _at_no_gap(derived, function.problem, recovery, recovered, *_later_constraints(derived)),
-        "zero_gap": (gap, goals.zero_gap(lagrangian.problem, derived.problem, assumed)),
+        "zero_gap": (gap, goals.zero_gap(lagrangian.primal, program(derived.problem), assumed)),
     }
     return {name: goals.accept(theorem, goal, derived.problem.setting) for name, (theorem, goal) in claims.items()}
 
@@ -234,10 +235,10 @@ def _at_no_gap(
     derived: Derivation, dual: Problem, conditions: Sequence[Condition], *known: Theorem
 ) -> tuple[Theorem, Formula]:
     primal, environment = derived.lagrangian.problem, derived.lagrangian.environment
-    first, second, statements = goals.program(primal), goals.program(dual), [each.statement for each in conditions]
+    first, second, statements = program(primal), program(dual), [each.statement for each in conditions]
     context = derived.lagrangian.setting.assuming(second.feasible).knowing(*known)
     theorem = gathered(goals.stated(statements, environment), context)
     for hypothesis in (first.feasible, second.feasible, eq(first.objective, second.objective)):
         theorem = discharge(hypothesis, theorem)
-    goal = goals.at_no_gap(primal, dual, statements, environment)
+    goal = goals.at_no_gap(first, second, statements, environment)
     return weaken(theorem, goal), goal

@@ -8,13 +8,14 @@ from functools import cached_property, lru_cache
 from proofs.duality.composite.splitting import Split
 from proofs.duality.curvature import Curvature, check_curvature
 from proofs.duality.multipliers import lagrangian_of, name_multipliers
+from proofs.duality.programs import program
 from proofs.duality.proof_steps import at_indices, indices_of
 from proofs.duality.results import Multiplier
 from proofs.duality.segments import Segment, whole
 from proofs.kernel import Formula, Row, Symbol, Term, Theorem, assume, combine, eq, ge, le, product
 from proofs.language import build
 from proofs.language.syntax import Constraint, Expr, Problem
-from proofs.meaning.goals import Program, premises, program
+from proofs.meaning.goals import Program, premises
 from proofs.meaning.lowering import Environment, lower, lower_statement, lower_tensor, symbol_of
 from proofs.tactics import Context
 from proofs.tactics.binders import inside

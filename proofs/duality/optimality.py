@@ -8,6 +8,7 @@ from functools import cached_property
 
 from proofs.duality.dual import Derivation
 from proofs.duality.minimisation.results import Block, Optimality
+from proofs.duality.programs import program
 from proofs.duality.proof_steps import (
     at_indices,
     combination,
@@ -156,7 +157,7 @@ class Gapless:
         """A theorem about the first dual as one about the last, with formulas put in for the eliminated multipliers."""
         objective, setting = self.derived.lagrangian.primal.objective, self.derived.lagrangian.setting
         for step in self.derived.simplifications:
-            before, after = goals.program(step.before), goals.program(step.after)
+            before, after = program(step.before), program(step.after)
             theorem = supposed(theorem, [before.feasible, eq(objective, before.objective)], step.point)
             there = substitute(before.objective, step.point)
             same = equal(after.objective, there, setting.assuming(after.feasible))

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from proofs.kernel import Theorem
 from proofs.language.source import to_source
 from proofs.language.syntax import Constraint, Declaration, Expr, Problem, Prose, Statement
+from proofs.reading.conditions import implied_by
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,9 @@ class Dual:
             "cited": list(self.cited),
             "multipliers": {each.declaration.name: to_source(each.constraint) for each in self.multipliers},
             "lagrangian": to_source(self.lagrangian),
+            **implied_by(self.primal).to_json(),
             "dual": to_source(self.problem),
+            **{f"dual_{key}": each for key, each in implied_by(self.problem).to_json().items() if key != "granted"},
             "recovery": list(map(to_source, self.recovery)),
         }
 

@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+from proofs.duality.programs import program
 from proofs.duality.proof_steps import gathered, summed_up
 from proofs.kernel import (
     Formula,
@@ -80,7 +81,7 @@ def no_better_by(
 
     A variable of `other` that `point` leaves out keeps its value. The provers get a context that has the feasibility.
     """
-    return no_better_at(goals.program(problem), goals.program(other), point, context, feasible, improves)
+    return no_better_at(program(problem), program(other), point, context, feasible, improves)
 
 
 def no_better_at(
@@ -125,4 +126,4 @@ def in_a_row(programs: Sequence[goals.Program], links: Sequence[Theorem]) -> The
 def chained(steps: Sequence[SameValue]) -> Theorem | None:
     """That the first problem and the last have the same value, if there is any step."""
     problems = [*(step.before for step in steps[:1]), *(step.after for step in steps)]
-    return in_a_row([goals.program(each) for each in problems], [step.theorem for step in steps]) if steps else None
+    return in_a_row([program(each) for each in problems], [step.theorem for step in steps]) if steps else None

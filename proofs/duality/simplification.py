@@ -15,12 +15,12 @@ from proofs.duality.elimination.printing import Formulas, as_problem, formula_fo
 from proofs.duality.elimination.standard_form import Point, StandardForm, form_of
 from proofs.duality.lagrangian import Lagrangian
 from proofs.duality.multipliers import name_multipliers
+from proofs.duality.programs import program
 from proofs.duality.refusals import NO_PROOF
 from proofs.duality.same_value import SameValue
 from proofs.duality.segments import Segment
 from proofs.kernel import Term, Theorem, conjoin, degree
 from proofs.language.syntax import Constraint, Problem
-from proofs.meaning import goals
 from proofs.tactics import Context
 
 
@@ -119,7 +119,7 @@ def _readable_substitutions(form: StandardForm, name: str) -> Iterator[tuple[Eli
 
 
 def _proved(elimination: Elimination, before: Problem, after: Problem) -> Simplification:
-    first, second, eliminated = goals.program(before), goals.program(after), []
+    first, second, eliminated = program(before), program(after), []
     forth, back = elimination.forth(first, second), elimination.back(first, second)
     both = conjoin(elimination.no_better(first, second, forth), elimination.no_worse(first, second, back))
     for variable, solved in elimination.gone.items():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from proofs.duality.dual import Derivation, weak_duality
+from proofs.duality.programs import program
 from proofs.duality.proof_steps import (
     combination,
     for_each_of,
@@ -49,7 +50,7 @@ from proofs.tactics.logic import generalise_all
 def zero_gap(derived: Derivation) -> tuple[Theorem, Formula]:
     """Solutions of the two problems have equal objectives, under the premises that are returned with the theorem."""
     lagrangian, saddle = derived.lagrangian, derived.function.saddle
-    primal, dual = saddle.primal, goals.apart(goals.program(derived.problem), saddle.primal)
+    primal, dual = saddle.primal, goals.apart(program(derived.problem), saddle.primal)
     scheme = strong_duality(primal.variables, primal.sign * primal.objective, lagrangian.rows, primal.domain)
     convex, slater = (part.negation for part in disjuncts(scheme.conclusion)[:2])
     solved = assume(all_of(primal.optimal, dual.optimal))
@@ -70,7 +71,7 @@ def zero_gap(derived: Derivation) -> tuple[Theorem, Formula]:
     )
     theorem = from_both_sides(primal.objective - dual.objective, no_less, no_more)
     theorem = discharge(assumed, discharge(solved.conclusion, theorem))
-    return weaken(theorem, goals.zero_gap(lagrangian.problem, derived.problem, assumed)), assumed
+    return weaken(theorem, goals.zero_gap(lagrangian.primal, program(derived.problem), assumed)), assumed
 
 
 def _row_by_row(derived: Derivation, feasible: Theorem) -> Theorem:
@@ -104,8 +105,8 @@ def _dual_reaches(derived: Derivation, certified: Theorem, bounded: Theorem, dua
     if derived.simplification:
         bounded = carried(
             derived.simplification,
-            goals.program(function.problem),
-            goals.program(derived.problem),
+            program(function.problem),
+            program(derived.problem),
             bounded,
             dual.objective,
         )

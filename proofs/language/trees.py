@@ -243,3 +243,22 @@ def rename_binder(binder: N, name: str) -> N:
     if isinstance(binder, Declaration):
         return replace(binder, name=name, bounds=binder.bounds and substitute(binder.bounds, {binder.name: Name(name)}))
     raise TypeError(f"{type(binder).__name__} binds no name")
+
+
+def unshadowed(node: N, taken: Collection[str]) -> N:
+    """The same tree, with no index named as anything around it."""
+    if isinstance(node, Fold | Constraint):
+        binder: Fold | Constraint = node
+        for position, axis in enumerate(binder.ranges):
+            if axis.index in taken:
+                binder = _with_index(binder, position, fresh_index({*taken, *all_names(binder)}))
+            taken = {*taken, binder.ranges[position].index}
+        return cast(N, map_children(binder, lambda child: unshadowed(child, taken)))
+    return map_children(node, lambda child: unshadowed(child, taken))
+
+
+def _with_index(node: Fold | Constraint, position: int, name: str) -> Fold | Constraint:
+    ranges = node.ranges
+    later: Fold | Constraint = replace(node, ranges=ranges[position + 1 :])
+    later = substitute(later, {ranges[position].index: Name(name)})
+    return replace(later, ranges=(*ranges[:position], replace(ranges[position], index=name), *later.ranges))

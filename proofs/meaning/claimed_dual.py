@@ -1,4 +1,4 @@
-"""What "proved" says of a claimed dual, written from the parsed problems alone. Trusted, as the lowering is.
+"""What "proved" says of a claimed dual, written from the parsed problems alone.
 
 The claimed file's `given` block only says what its names are. Its bounds, properties and assumptions are dropped.
 """
@@ -9,29 +9,22 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from proofs.duality.composite.uses import unshadowed
-from proofs.kernel import Formula, Theorem, all_of
+from proofs.kernel import Theorem, all_of, implies
 from proofs.language import build
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.syntax import Declaration, Expr, Fold, Name, Problem, Range, Setting
-from proofs.language.trees import Family, all_names, fresh_index, fresh_name, rename_binder, substitute
+from proofs.language.trees import Family, all_names, fresh_index, fresh_name, rename_binder, substitute, unshadowed
 from proofs.meaning import goals
-from proofs.meaning.definedness import problem_conditions
 from proofs.meaning.expansion import expanded_problem
 from proofs.meaning.lowering import Environment, lower
-from proofs.reading.checking import check_problem
 
 
-def accept(theorem: Theorem, derived: Problem, claimed: Problem) -> Theorem:
+def accept(theorem: Theorem, primal: Problem, derived: Problem, claimed: Problem, propose: goals.Proposer) -> Theorem:
     """The theorem, if it says that `claimed` is defined and has the optimal value of `derived`, on all its data."""
     own = in_setting(claimed, derived.setting)
-    return goals.accept(theorem, all_of(defined(own), goals.same_value(derived, own)), derived.setting)
-
-
-def defined(problem: Problem) -> Formula:
-    """Indices are in range, no given divisor is 0, and each function has a value throughout the domain."""
-    needs = (each.statement for each in problem_conditions(problem) if each.kind != "domain")
-    return all_of(goals.stated(needs, Environment.of(problem)), goals.has_values(problem))
+    defined = implies(goals.meaningful(primal), goals.well_posed([own], propose))
+    same = goals.same_value(goals.posed(derived, propose(derived)), goals.posed(own, propose(own)))
+    return goals.accept(theorem, all_of(defined, same), derived.setting)
 
 
 @lru_cache(maxsize=16)
@@ -55,18 +48,13 @@ def in_setting(claimed: Problem, setting: Setting) -> Problem:
         taken.add(name)
         variables.append(rename_binder(substitute(variable, names), name))
         names[variable.name] = Name(name)
-    own = replace(
+    return replace(
         claimed,
         setting=setting,
         variables=tuple(unshadowed(variable, reserved) for variable in variables),
         objective=unshadowed(substitute(claimed.objective, names), reserved),
         constraints=tuple(unshadowed(replace(substitute(c, names), label=None), reserved) for c in claimed.constraints),
     )
-    try:
-        check_problem(own)
-    except InputError as error:
-        raise UndecidedError(f"under the primal's assumptions alone, {error.cause}", error.span) from error
-    return own
 
 
 def _axes(declaration: Declaration, taken: set[str]) -> list[Range]:

@@ -27,7 +27,7 @@ from proofs.language.scope import Scope
 from proofs.language.shapes import is_whole
 from proofs.language.syntax import Conjugate, Declaration, Definition, Expr, Name, Power
 from proofs.language.trees import free_names, walk
-from proofs.meaning.definedness import domain_of
+from proofs.meaning.domain import domain_of
 from proofs.meaning.lowering import Environment, lower, lower_statement
 
 

@@ -5,7 +5,7 @@ A connective is read from left to right, so `x != 0 and 1/x > 1` is defined ever
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -24,7 +24,6 @@ from proofs.language.syntax import (
     Connective,
     Constraint,
     Declaration,
-    Definition,
     Divide,
     Expr,
     Fold,
@@ -35,7 +34,6 @@ from proofs.language.syntax import (
     Number,
     Power,
     Predicate,
-    Problem,
     Quantified,
     Range,
     Restricted,
@@ -84,21 +82,14 @@ class Condition:
         return statement
 
 
-def conditions(node: Node, scope: Scope, variables: Collection[str] = ()) -> list[Condition]:
-    """What a node needs in order to be defined, inner parts first. In a problem, name its `variables`."""
-    return list(dict.fromkeys(_Place(scope, frozenset(variables)).conditions(node)))
+def conditions(node: Node, scope: Scope) -> list[Condition]:
+    """What a node of a claim needs in order to be defined, inner parts first."""
+    return list(dict.fromkeys(Place(scope).conditions(node)))
 
 
 def defined(node: Node, environment: Environment) -> Formula:
     """That every expression in a claim has a value."""
     return all_of(*(lower_statement(each.statement, environment) for each in conditions(node, environment.scope)))
-
-
-def problem_conditions(problem: Problem) -> list[Condition]:
-    """What the objective and the constraints need. Those of kind `domain` are the implied constraints."""
-    scope, variables = Scope.of(problem), [variable.name for variable in problem.variables]
-    parts = (problem.objective, *problem.constraints)
-    return list(dict.fromkeys(condition for part in parts for condition in conditions(part, scope, variables)))
 
 
 def meaning_of_inverses(node: Node, environment: Environment) -> list[Formula]:
@@ -145,15 +136,6 @@ def entropy_weight(argument: Expr, beside: Sequence[Expr]) -> Expr | None:
     return next((t for t in (argument, *above, *below) if t in beside and not isinstance(t, Number)), None)
 
 
-def square_among(beside: Sequence[Expr]) -> Expr | None:
-    """The `norm(z)^2`, `z^2` or `z'z` among some factors."""
-    for factor in beside:
-        match factor:
-            case Power(_, Number(2)) | Multiply(Transpose(), _) | Fold("sum", Power(_, Number(2))):
-                return factor
-    return None
-
-
 def _is_definite(matrix: Expr, scope: Scope) -> bool:
     name = matrix.base if isinstance(matrix, Subscript) else matrix
     return isinstance(name, Name) and scope.declaration(name).matrix == "positive definite"
@@ -163,13 +145,6 @@ def _invertible(matrix: Expr, scope: Scope) -> Statement:
     v = Name(fresh_name("v", scope.names | all_names(matrix)))
     only_zero = Connective("implies", (compare(Multiply(matrix, v), "=", ZERO), compare(v, "=", ZERO)))
     return forall([Declaration(v.text, shape=shape_of(matrix, scope)[:1])], only_zero)
-
-
-def domain_of(function: Definition) -> tuple[Statement, ...]:
-    """Where a function of numbers has a value, read as in a problem whose variable is its first parameter."""
-    scope = Scope().declare(*map(Declaration, free_names(function)), *function.parameters)
-    needs = conditions(function.body, scope, [function.parameters[0].name])
-    return tuple(dict.fromkeys([*function.domain, *(need.statement for need in needs)]))
 
 
 def finite(conjugate: Conjugate) -> Statement:
@@ -183,25 +158,30 @@ def _under_parameter(conjugate: Conjugate) -> Statement:
     return forall([Declaration(t.text)], Connective("and", (*domain, compare(body, "=", body))))
 
 
-def _either(*parts: Statement) -> Statement:
-    return Connective("or", parts)
+def either(*parts: Statement) -> Statement:
+    return parts[0] if len(parts) == 1 else Connective("or", parts)
 
 
 @dataclass(frozen=True)
-class _Place:
+class Place:
     """A place in a tree: the names, the guards that lead there, and the factors that multiply it."""
 
     scope: Scope
-    variables: frozenset[str]
+    variables: frozenset[str] = frozenset()
     guards: tuple[Binder | Statement, ...] = ()
     beside: tuple[Expr, ...] = ()
 
-    def under(self, guard: Binder | Statement) -> _Place:
+    @property
+    def alone(self) -> Place:
+        """The same place, where no factor multiplies what follows."""
+        return replace(self, beside=()) if self.beside else self
+
+    def under(self, guard: Binder | Statement) -> Place:
         if isinstance(guard, Statement):
             return replace(self, guards=(*self.guards, guard))
         name = bound_name(guard)
         beside = tuple(factor for factor in self.beside if name not in free_names(factor))
-        return _Place(self.scope.declare(guard), self.variables - {name}, (*self.guards, guard), beside)
+        return type(self)(self.scope.declare(guard), self.variables - {name}, (*self.guards, guard), beside)
 
     def varies(self, node: Node) -> bool:
         return not self.variables.isdisjoint(free_names(node))
@@ -210,7 +190,7 @@ class _Place:
         return Condition("domain" if self.varies(requirement) else "given", subject, requirement, self.guards)
 
     def conditions(self, node: Node) -> Iterator[Condition]:
-        plain = replace(self, beside=()) if self.beside else self
+        plain = self.alone
         match node:
             case Name() | Number():
                 return
@@ -276,27 +256,17 @@ class _Place:
             yield self.need(subject, compare(low, "<=", high))
 
     def quotient(self, node: Divide) -> Iterator[Condition]:
-        t = node.denominator
-        if constant_of(t):
-            return
-        if not self.varies(t):
-            yield self.need(node, compare(t, "!=", ZERO))
-        elif (square := square_among([*multipliers(node), *self.beside])) is None:
-            yield self.need(node, compare(t, ">", ZERO))
-        else:
-            yield self.need(node, compare(t, ">=", ZERO))
-            yield self.need(node, _either(compare(t, ">", ZERO), compare(square, "=", ZERO)))
+        if not constant_of(node.denominator):
+            yield self.need(node, compare(node.denominator, "!=", ZERO))
 
     def entropy(self, node: Call, t: Expr) -> Iterator[Condition]:
         above, below = ([t], []) if node.arguments[0] == t else factors(node.arguments[0])
         for factor in dict.fromkeys([*above, *below]):
             yield from self.conditions(factor)
-            if factor == t or self.varies(factor):
+            if factor == t:
                 yield self.need(node, compare(factor, ">=", ZERO))
             if factor != t and (constant_of(factor) or 0) <= 0:
-                positive = compare(factor, ">", ZERO)
-                plainly = self.variables and not self.varies(factor)
-                yield self.need(node, positive if plainly else _either(positive, compare(t, "=", ZERO)))
+                yield self.need(node, either(compare(factor, ">", ZERO), compare(t, "=", ZERO)))
 
     def own(self, node: Node) -> Iterator[Condition]:
         match node:
@@ -327,11 +297,11 @@ class _Place:
         if value is None:
             natural = compare(exponent, ">=", ZERO)
             if is_whole(exponent, self.scope):
-                return _either(natural, compare(base, "!=", ZERO))
-            return _either(compare(base, ">", ZERO), Connective("and", (compare(base, ">=", ZERO), natural)))
+                return either(natural, compare(base, "!=", ZERO))
+            return either(compare(base, ">", ZERO), Connective("and", (compare(base, ">=", ZERO), natural)))
         if value.denominator != 1:
             return compare(base, ">=" if value > 0 else ">", ZERO)
-        return None if value >= 0 else compare(base, ">" if self.varies(base) else "!=", ZERO)
+        return None if value >= 0 else compare(base, "!=", ZERO)
 
     def indices(self, node: Subscript) -> Iterator[Condition]:
         ranges = self.scope.declaration(node.base).ranges if isinstance(node.base, Name) else ()

@@ -1,33 +1,32 @@
 """The statements that a verdict about a dual rests on, written from the printed problems alone.
 
-This file is trusted, as the lowering is. A free symbol in a goal stands for any value that the setting allows.
+A free symbol in a goal stands for any value that the setting allows. A derivation proposes each problem's domain in
+the form that suits it, and `well_posed`, which is among the goals, says that this is the domain that the text has.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from proofs import kernel
-from proofs.duality.composite.domains import implied_domain
 from proofs.kernel import Formula, Symbol, Term, Theorem, all_of, eq, exists, forall, fresh, ge, implies, lt
 from proofs.language.syntax import (
-    Comparison,
-    Connective,
     Constraint,
     Expr,
     Problem,
-    Quantified,
-    Relation,
     Setting,
     Statement,
 )
-from proofs.meaning.definedness import defined, problem_conditions
+from proofs.meaning.definedness import defined
+from proofs.meaning.domain import domain, granted, problem_conditions
 from proofs.meaning.gate import conclude
 from proofs.meaning.lowering import Environment, hypotheses, lower, lower_statement, symbol_of
+from proofs.meaning.poles import sides_are_forced
 
-_STRICT: dict[Relation, Relation] = {"<=": "<", ">=": ">"}
+Proposer = Callable[[Problem], tuple[Statement, ...]]
+"""Proposes a problem's domain. It is not trusted."""
 
 
 @dataclass(frozen=True)
@@ -55,39 +54,34 @@ class Program:
 
 
 @lru_cache(maxsize=64)
-def program(problem: Problem) -> Program:
+def posed(problem: Problem, proposed: tuple[Statement, ...]) -> Program:
+    """The problem over a proposed domain."""
     environment = Environment.of(problem)
-    domain = stated(implied_domain(problem), environment)
-    feasible = all_of(stated(problem.constraints, environment), domain)
+    inside = stated(proposed, environment)
+    feasible = all_of(stated(problem.constraints, environment), inside)
     variables, sign = tuple(map(symbol_of, problem.variables)), 1 if problem.sense == "minimize" else -1
-    return Program(environment, variables, sign, lower(problem.objective, environment), domain, feasible)
+    return Program(environment, variables, sign, lower(problem.objective, environment), inside, feasible)
 
 
 def stated(statements: Iterable[Statement | Constraint], environment: Environment) -> Formula:
     return all_of(*(lower_statement(statement, environment) for statement in statements))
 
 
-def has_values(problem: Problem) -> Formula:
-    """Inside the domain that the functions' records give, every term has a value by the language's own rules.
-
-    On its edge the records say more: `t*exp(u/t)` and `(1 - t)*log(2 - 2*t)` have their limits there.
-    """
-    environment = Environment.of(problem)
-    needs = [each.statement for each in problem_conditions(problem) if each.kind == "domain"]
-    return implies(stated(map(_off_edge, implied_domain(problem)), environment), stated(needs, environment))
+def meaningful(problem: Problem) -> Formula:
+    """What the text takes for granted of the data, such as a divisor that is not 0. It is printed with the problem."""
+    return stated(granted(problem), Environment.of(problem))
 
 
-def _off_edge(domain: Statement) -> Statement:
-    match domain:
-        case Quantified():
-            return replace(domain, body=_off_edge(domain.body))
-        case Connective("or", parts):
-            return _off_edge(parts[0])
-        case Connective("and", parts):
-            return replace(domain, parts=tuple(map(_off_edge, parts)))
-        case Comparison(_, relations):
-            return replace(domain, relations=tuple(_STRICT.get(each, each) for each in relations))
-    return domain
+def well_posed(problems: Iterable[Problem], propose: Proposer) -> Formula:
+    """Each proposed domain is the text's, no feasible point lies beyond an even pole, and all else has a value."""
+    parts = []
+    for problem in dict.fromkeys(problems):
+        environment = Environment.of(problem)
+        own, proposed = stated(domain(problem), environment), stated(propose(problem), environment)
+        others = stated((need.statement for need in problem_conditions(problem) if need.kind != "domain"), environment)
+        parts += [sides_are_forced(problem), others]
+        parts += [implies(own, proposed), implies(proposed, own)] if own != proposed else []
+    return all_of(*parts)
 
 
 @lru_cache(maxsize=16)
@@ -118,27 +112,27 @@ def apart(dual: Program, primal: Program) -> Program:
     )
 
 
-def _opposed(primal: Problem, dual: Problem) -> tuple[Program, Program]:
-    if primal.sense == dual.sense:
+def _opposed(primal: Program, dual: Program) -> tuple[Program, Program]:
+    if primal.sign == dual.sign:
         raise kernel.KernelError("a dual has the opposite sense to its primal")
-    return program(primal), apart(program(dual), program(primal))
+    return primal, apart(dual, primal)
 
 
-def weak_duality(primal: Problem, dual: Problem) -> Formula:
+def weak_duality(primal: Program, dual: Program) -> Formula:
     """No feasible point of the primal is better than the dual's objective at any of its feasible points."""
     first, second = _opposed(primal, dual)
     return implies(all_of(first.feasible, second.feasible), ge(first.sign * (first.objective - second.objective)))
 
 
-def no_better(problem: Problem, other: Problem) -> Formula:
+def no_better(problem: Program, other: Program) -> Formula:
     """Each bound on the objective of `other` is a bound on that of `problem`, whose optimal value is so no better."""
-    if problem.sense != other.sense:
+    if problem.sign != other.sign:
         raise kernel.KernelError("problems of opposite senses are not compared by their bounds")
     c = fresh("c", "real")
-    return forall(c, implies(program(other).bounded(c()), program(problem).bounded(c())))
+    return forall(c, implies(other.bounded(c()), problem.bounded(c())))
 
 
-def same_value(problem: Problem, other: Problem) -> Formula:
+def same_value(problem: Program, other: Program) -> Formula:
     """The two have the same optimal value, whether it is finite or not, and attained or not."""
     return all_of(no_better(problem, other), no_better(other, problem))
 
@@ -198,18 +192,17 @@ class Saddle:
         return all_of(implies(hold, self.no_gap()), implies(self.no_gap(), hold))
 
 
-def saddle(primal: Problem, lagrangian: Expr, signs: Sequence[Constraint], dual: Problem) -> Saddle:
+def saddle(primal: Program, lagrangian: Expr, signs: Sequence[Constraint], dual: Program) -> Saddle:
     first, second = _opposed(primal, dual)
-    multipliers = [each for each in dual.variables if symbol_of(each) not in first.variables]
-    kept = tuple(x for x in second.variables if x not in program(dual).variables)
-    environment = first.environment.declare(*multipliers)
+    declared = [dual.environment.scope.declarations[x.name] for x in dual.variables if x not in first.variables]
+    kept = tuple(x for x in second.variables if x not in dual.variables)
+    environment = first.environment.declare(*declared)
     return Saddle(first, second, kept, environment, lower(lagrangian, environment), stated(signs, environment))
 
 
-def at_no_gap(primal: Problem, dual: Problem, statements: Sequence[Statement], environment: Environment) -> Formula:
+def at_no_gap(primal: Program, dual: Program, statements: Sequence[Statement], environment: Environment) -> Formula:
     """The statements hold at feasible points that have equal objectives and agree on the variables they share."""
-    first, second = program(primal), program(dual)
-    level = all_of(first.feasible, second.feasible, eq(first.objective, second.objective))
+    level = all_of(primal.feasible, dual.feasible, eq(primal.objective, dual.objective))
     return implies(level, stated(statements, environment))
 
 
@@ -223,7 +216,43 @@ def conclusions(conditions: Sequence[Statement], statements: Sequence[Statement]
     return implies(stated(conditions, environment), meant(statements, environment))
 
 
-def zero_gap(primal: Problem, dual: Problem, assumed: Formula) -> Formula:
+def zero_gap(primal: Program, dual: Program, assumed: Formula) -> Formula:
     """Under what is `assumed`, solutions of the two problems have equal objectives."""
     first, second = _opposed(primal, dual)
     return implies(all_of(assumed, first.optimal, second.optimal), eq(first.objective, second.objective))
+
+
+@dataclass(frozen=True)
+class Dualisation:
+    """The problems that a derivation prints, from the primal to the dual in its final form."""
+
+    primal: Problem
+    split: Problem
+    """The primal with a variable for each composite term."""
+    lagrangian: Expr
+    signs: tuple[Constraint, ...]
+    duals: tuple[Problem, ...]
+    """First the one whose objective is the Lagrangian's infimum, and last the final one."""
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        return (self.primal, self.split, *self.duals)
+
+    def goals(self, propose: Proposer) -> dict[str, Formula]:
+        """All that "proved" says of a dual, by the names under which a proof can use it."""
+        primal, split, *duals = (posed(each, propose(each)) for each in self.problems)
+        function = saddle(split, self.lagrangian, self.signs, duals[0])
+        return {
+            "defined": implies(meaningful(self.primal), well_posed(self.problems, propose)),
+            "lower_bound": function.lower_bound(),
+            "infimum": function.infimum(),
+            "unbounded": function.unbounded(),
+            "weak_duality": weak_duality(primal, duals[-1]),
+            **({"splitting": same_value(primal, split)} if self.split != self.primal else {}),
+            **({"simplification": same_value(duals[0], duals[-1])} if self.duals[0] != self.duals[-1] else {}),
+        }
+
+    def accept(self, theorems: Mapping[str, Theorem | None], propose: Proposer) -> dict[str, Theorem]:
+        """A theorem for each goal."""
+        goals = self.goals(propose).items()
+        return {name: conclude(theorems.get(name), goal, premises(self.primal.setting)) for name, goal in goals}

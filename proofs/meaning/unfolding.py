@@ -5,13 +5,15 @@ This file is trusted, as the translation to the kernel is.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar, cast
 
+from proofs.language.build import ONE, subscript
 from proofs.language.errors import InputError, Span
 from proofs.language.predefined import predefined
-from proofs.language.shapes import FUNCTIONS
+from proofs.language.scope import Scope
+from proofs.language.shapes import FUNCTIONS, is_whole
 from proofs.language.syntax import (
     Call,
     Conjugate,
@@ -35,6 +37,7 @@ from proofs.language.trees import (
     free_names,
     fresh_index,
     fresh_name,
+    governed,
     map_children,
     rename_binder,
     walk,
@@ -67,6 +70,34 @@ def unfold(node: N, definitions: Sequence[Definition]) -> N:
     if not definitions and all(call.function in FUNCTIONS and not call.conjugate for call in calls):
         return node
     return cast(N, _Unfolding(definitions, node.span).tree(node, {}))
+
+
+def check_whole_arguments(node: Node, scope: Scope, definitions: Sequence[Definition]) -> None:
+    """Refuse `f(1/2)` after `define f(k in Z)`, and `z[1/2]` of a defined family. Unfolding would hide the fault."""
+    for parameter, argument in _arguments(node, definitions):
+        if isinstance(parameter, Range) or parameter.whole:
+            indices = (ONE,) * len(parameter.ranges) if isinstance(parameter, Declaration) else ()
+            if not is_whole(unfold(subscript(argument, *indices), definitions), scope):
+                cause = f"`{bound_name(parameter)}` is a whole number in the definition, and this need not be one"
+                raise InputError(cause, argument.span, "Pass a whole number, or declare the parameter in R.")
+    for binder in binders_of(node):
+        check_whole_arguments(binder, scope, definitions)
+        scope = scope.declare(unfold(binder, definitions))
+        definitions = [each for each in definitions if each.parameters or each.name != bound_name(binder)]
+    for child in governed(node):
+        check_whole_arguments(child, scope, definitions)
+
+
+def _arguments(use: Node, definitions: Sequence[Definition]) -> Iterator[tuple[Binder, Expr]]:
+    match use:
+        case Call(name, arguments) | Predicate(name, arguments):
+            binders: list[Sequence[Binder]] = [each.parameters for each in definitions if each.name == name]
+        case Subscript(Name(name), arguments):
+            binders = [each.ranges for each in definitions if each.name == name]
+        case _:
+            return
+    for parameters in binders:
+        yield from zip(parameters, arguments, strict=False)
 
 
 class _Unfolding:

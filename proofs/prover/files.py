@@ -12,12 +12,14 @@ from proofs import kernel
 from proofs.kernel import Theorem
 from proofs.language.errors import InputError, Source, UndecidedError
 from proofs.language.syntax import Declaration, Problem
+from proofs.prover.premises import Premises
 from proofs.prover.reader import parse_proofs
 from proofs.prover.results import Claim, Failure, Import, ProofFile, Result
 from proofs.prover.state import State, StepError
 from proofs.prover.steps import Use
 from proofs.prover.transfer import transfer
-from proofs.prover.verdicts import Premises, check_example, decide
+from proofs.prover.verdicts import check_example, decide
+from proofs.reading.conditions import refuse_clash
 from proofs.reading.reader import parse_problem, read_source
 
 MAX_IMPORT_DEPTH = 20
@@ -42,9 +44,11 @@ class Development:
 
     def result(self, position: int) -> Result:
         """The verdict on a claim. It is not proved until its example is checked too."""
-        result, _ = self._decided(position)
+        result, premises = self._decided(position)
         example = result.claim.example
         if example is None:
+            if premises and premises.described:
+                refuse_clash(premises.described)
             return result
         if (place := example.span.start) not in self.examples:
             before = sum(claim.span.start < place for claim in self.file.claims)

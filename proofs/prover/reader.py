@@ -14,7 +14,7 @@ from proofs.language.shapes import check_shapes
 from proofs.language.syntax import Declaration, Definition, Node, Prose, Setting, Statement
 from proofs.language.tokens import Token
 from proofs.language.trees import find_sizes
-from proofs.meaning.unfolding import unfold
+from proofs.meaning.unfolding import check_whole_arguments, unfold
 from proofs.prover.blocks import ENDS, read_proof
 from proofs.prover.lines import RELATIONS, Lines, Words, is_text, opens, required, span_of
 from proofs.prover.phrases import is_assignment, read_labelled, read_value
@@ -54,7 +54,11 @@ class _InForce:
         for given in givens:
             check_new_name(given.name, given, self.scope, self.definitions)
         unfolded = (*self.unfolded_givens, *(unfold(given, self.definitions) for given in givens))
-        return replace(self, givens=(*self.givens, *givens), unfolded_givens=unfolded).with_sizes_of()
+        wider = replace(self, givens=(*self.givens, *givens), unfolded_givens=unfolded).with_sizes_of()
+        check_setting(Setting(wider.sizes, unfolded))
+        for given in givens:
+            check_whole_arguments(given, wider.scope, self.definitions)
+        return wider
 
     def assuming(self, hypotheses: list[Labelled]) -> _InForce:
         labels = [hypothesis.label for hypothesis in self.hypotheses]
@@ -64,9 +68,10 @@ class _InForce:
             labels.append(hypothesis.label)
         unfolded = [unfold(hypothesis.statement, self.definitions) for hypothesis in hypotheses]
         wider = self.with_sizes_of(*unfolded)
-        for statement in unfolded:
+        for hypothesis, statement in zip(hypotheses, unfolded, strict=True):
             check_limits(statement)
             check_shapes(statement, wider.scope)
+            check_whole_arguments(hypothesis.statement, wider.scope, self.definitions)
         wider = replace(
             wider,
             hypotheses=(*self.hypotheses, *hypotheses),
@@ -118,7 +123,6 @@ class _Reader:
             case "given":
                 self.unused = head
                 self.in_force = self.in_force.given([parse_declaration(span_of(each)) for each in self.under(line)])
-                check_setting(Setting(self.in_force.sizes, self.in_force.unfolded_givens))
             case "assume":
                 self.unused = head
                 self.in_force = self.in_force.assuming(list(map(read_labelled, self.under(line))))
@@ -171,6 +175,7 @@ class _Reader:
         in_force = self.in_force.with_sizes_of(unfolded)
         check_limits(unfolded)
         check_shapes(unfolded, in_force.scope)
+        check_whole_arguments(statement, in_force.scope, in_force.definitions)
         claim = Claim(
             self.full_name(name, head),
             cast(Any, head.text),

@@ -25,7 +25,7 @@ from proofs.language.source import to_source
 from proofs.language.syntax import Comparison, Connective, Declaration, Expr, Node, Problem, Range, Setting
 from proofs.language.tokens import plain_name
 from proofs.language.trees import free_names
-from proofs.meaning.definedness import problem_conditions
+from proofs.meaning.domain import problem_conditions
 from proofs.reading.arithmetic import UnknownError
 from proofs.reading.evaluation import UndefinedError, Values, entries, entrywise, evaluate, evaluator, holds, judge
 from proofs.reading.reader import read_source

@@ -11,7 +11,7 @@ from proofs.language.scope import Scope
 from proofs.language.shapes import FUNCTIONS, check_binders, check_shapes, shape_of
 from proofs.language.syntax import MATRIX_FUNCTIONS, Call, Definition, Node, Predicate, Statement
 from proofs.language.trees import binders_of, free_names, walk
-from proofs.meaning.unfolding import unfold
+from proofs.meaning.unfolding import check_whole_arguments, unfold
 
 _BUILT_IN = {*FUNCTIONS, "if", "prod", "vector"}.difference(MATRIX_FUNCTIONS)
 
@@ -46,6 +46,7 @@ def check_definition(definition: Definition, scope: Scope, earlier: Sequence[Def
         check_shapes(tree.body, inner)
     else:
         shape_of(tree.body, inner)
+    check_whole_arguments(definition, scope, earlier)
     check_order(definition, earlier)
 
 

@@ -20,8 +20,10 @@ from proofs.language.scope import Scope
 from proofs.language.syntax import Definition, Node, Problem, Sense, Setting, Statement
 from proofs.language.tokens import Token, between, split_lines, tokens, whole
 from proofs.language.trees import find_sizes, free_names, map_children, problem_sizes
-from proofs.meaning.unfolding import unfold
+from proofs.meaning.poles import settled
+from proofs.meaning.unfolding import check_whole_arguments, unfold
 from proofs.reading.checking import check_problem, check_setting, check_statement
+from proofs.reading.conditions import briefly, refuse_impossible
 from proofs.reading.definitions import as_property, check_definition, check_order, used_definitions
 
 _PROBLEM_SECTIONS = (
@@ -88,13 +90,15 @@ def parse_problem(text: str, name: str = "problem", sizes: Sequence[str] = ()) -
     notation = tuple(map(parse_notation, _lines(sections, "notation")))
     problem = Problem(setting, variables, sense, objective, constraints, title, notation, span=whole(source))
     definitions = _definitions(_lines(sections, "define"))
-    problem = _unfolded(problem, definitions)
+    typed, problem = problem, _unfolded(problem, definitions)
     undeclared = set(free_names(problem)) - {each.name for each in (*setting.givens, *variables)}
     found = dict.fromkeys([*problem_sizes(problem), *(size for size in sizes if size in undeclared)])
     problem = replace(problem, setting=replace(problem.setting, sizes=tuple(found)))
     _check_definitions(definitions, problem)
     check_problem(problem)
-    return problem
+    check_whole_arguments(typed, Scope.of(problem), definitions)
+    refuse_impossible(problem)
+    return settled(problem, briefly)
 
 
 def _definitions(lines: Iterable[Span]) -> list[Definition]:

@@ -6,8 +6,10 @@ from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from proofs.language.build import declared_bounds, forall, links
 from proofs.language.syntax import Comparison, Name, Problem
 from proofs.language.trees import all_names, fresh_name
+from proofs.reading.conditions import implied_by
 from proofs.writeup.citations import cited_blocks
 from proofs.writeup.document import (
     Block,
@@ -62,7 +64,7 @@ def kkt_document(kkt: Kkt) -> Document:
     passage.say("The Lagrangian is")
     passage.add(Display((Comparison((_unused("L", dual), dual.lagrangian), ("=",)),), end="."))
     passage.say("The dual, which ", Code("zerogap dual"), " derives step by step, is")
-    passage.add(Program(dual.textbook, "dual problem", end="."))
+    passage.add(Program(dual.textbook, "dual problem", end="."), *domain_blocks(dual.problem))
     blocks = (*passage.finished(), *_strong_duality(dual), *kkt_blocks(kkt), *kkt_trust(kkt))
     return Document(dual.primal.title, (Scope(blocks, dual.primal.notation),))
 
@@ -79,8 +81,26 @@ def problem_blocks(problem: Problem, label: str | None = "primal") -> tuple[Bloc
     if setting.assumptions:
         passage.say("We assume that")
         passage.show(setting.assumptions)
+    if granted := implied_by(problem).granted:
+        passage.say("For each term to have a value, we take it that")
+        passage.show(granted)
     passage.say(*(("Over ", *series(problem.variables), ", the") if problem.variables else ("The",)), " problem is")
-    passage.add(Program(problem, label, multipliers=True, end="."))
+    passage.add(Program(problem, label, multipliers=True, end="."), *domain_blocks(problem))
+    return passage.finished()
+
+
+def domain_blocks(problem: Problem) -> tuple[Block, ...]:
+    """What a problem's terms ask of its variables, and their values at the edge of that domain."""
+    implied, passage = implied_by(problem), Passage()
+    declared = [
+        forall(each.ranges, link) for each in declared_bounds(problem.variables) for link in links(each.comparison)
+    ]
+    if domain := [statement for statement in implied.domain if statement not in declared]:
+        passage.say("Its domain, outside which no point is feasible, is given by")
+        passage.show(domain)
+    if implied.limits:
+        passage.say("At the edge of the domain, a term is taken as its limit:")
+        passage.show(implied.limits)
     return passage.finished()
 
 
@@ -202,7 +222,7 @@ def _dual_theorem(dual: Dual, label: str) -> Result:
     extra = [each for each in problem.setting.assumptions if each not in dual.primal.setting.assumptions]
     passage.say(*(("If ", *series(extra), ", the") if extra else ("The",)), " Lagrangian dual of ", Reference("primal"))
     passage.say(*((", over ", *series(problem.variables), ",") if problem.variables else ()), " is")
-    passage.add(Program(problem, "dual problem", end="."))
+    passage.add(Program(problem, "dual problem", end="."), *domain_blocks(dual.problem))
     bound = "a lower" if dual.primal.sense == "minimize" else "an upper"
     passage.say(
         f"Its objective at any feasible point is {bound} bound on the optimal value of ", Reference("primal"), "."

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, is_dataclass, replace
 from typing import Any, Literal, cast
 
-from proofs.language.syntax import Declaration, Name, Node, Problem, Subscript
-from proofs.language.trees import walk
+from proofs.language.errors import InputError
+from proofs.language.syntax import Call, Declaration, Name, Node, Predicate, Problem, Subscript
+from proofs.language.trees import all_names, walk
 from proofs.writeup.definitions import with_definitions
 from proofs.writeup.document import (
     Block,
@@ -27,9 +28,11 @@ from proofs.writeup.document import (
     Scope,
     Table,
 )
-from proofs.writeup.mathematics.expressions import Style, expression
-from proofs.writeup.mathematics.marks import Line
+from proofs.writeup.mathematics import plain
+from proofs.writeup.mathematics.expressions import Style, expression, name
+from proofs.writeup.mathematics.marks import Glyph, Line
 from proofs.writeup.mathematics.names import literal_notation
+from proofs.writeup.mathematics.statements import is_worded
 
 Detail = Literal["normal", "full"]
 Labelled = Display | Chain | Program | Result | Table | Figure
@@ -79,19 +82,43 @@ def style_within(scope: Scope, outer: Style) -> Style:
     notation = dict(outer.notation) | {k: v for root in roots if isinstance(root, Problem) for k, v in root.notation}
     declarations = dict(outer.declarations) | {node.name: node for node in nodes[::-1] if isinstance(node, Declaration)}
     style = replace(outer, notation=notation | dict(scope.notation), declarations=declarations)
-    literal = {name: literal_notation(name) for name in _confusable(nodes, style)}
-    return replace(style, notation=literal | dict(style.notation))
+    _refuse_names_alike(scope, style)
+    # A name gives up its notation first, and then its spelling, as `x1` does beside `x[1]`.
+    for _ in range(2):
+        alike = [each for names in _alike(nodes, style) for each in names[1:]]
+        spelled = {each: literal_notation(each) for each in alike if each not in style.notation}
+        style = replace(style, notation={k: v for k, v in style.notation.items() if k not in alike} | spelled)
+    return style
 
 
-def _confusable(nodes: list[Node], style: Style) -> Iterator[str]:
-    """Names such as `x1` beside `x[1]`, which their spelling would not tell apart."""
-    users: dict[Line, set[str]] = defaultdict(set)
-    for node in dict.fromkeys(node for node in nodes if isinstance(node, Name | Subscript)):
+def _alike(nodes: Iterable[Node], style: Style) -> list[list[str]]:
+    """The groups of names that print alike. In each, the one that may keep its look is first."""
+    users: dict[Line | str, set[str]] = defaultdict(set)
+    for node in dict.fromkeys(node for node in nodes if isinstance(node, Name | Subscript | Call | Predicate)):
         base = node.base if isinstance(node, Subscript) else node
-        if isinstance(base, Name):
-            users[expression(node, style)].add(base.text)
-    for names in users.values():
-        yield from sorted(names, key=lambda name: (len(name), name))[1:]
+        if isinstance(base, Name) and isinstance(node, Name | Subscript):
+            line = expression(node, style)
+            users[plain.source(line) if style.place == "terminal" else line].add(base.text)
+        elif isinstance(node, Call | Predicate):
+            text = node.function if isinstance(node, Call) else node.name
+            notation = style.notation.get(text, "")
+            users[notation if is_worded(notation) else (*name(text, style), Glyph("("))].add(text)
+    groups = (names for names in users.values() if len(names) > 1)
+    return [sorted(names, key=lambda each: (each in style.notation, len(each), each)) for names in groups]
+
+
+def _refuse_names_alike(scope: Scope, style: Style) -> None:
+    """Refuse a notation that gives two of the author's names one look in one statement."""
+    if not style.notation:
+        return
+    problems = [thing for thing in contents(scope.body, scopes=False) if isinstance(thing, Problem)]
+    for block in (block for block in scope.body if not isinstance(block, Scope)):
+        nodes = [node for thing in contents(block) if isinstance(thing, Node) for node in walk(thing)]
+        for names in _alike(nodes, replace(style, place="display")):
+            own = [each for each in names if not problems or each in style.notation or each in all_names(problems[0])]
+            if len(own) > 1 and own[-1] in style.notation:
+                cause = f"`{own[0]}` and `{own[-1]}` print alike"
+                raise InputError(cause, mend=f"Give `{own[-1]}` another look under `notation`.")
 
 
 def _named(scope: Scope) -> Scope:

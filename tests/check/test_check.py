@@ -10,6 +10,7 @@ from numeric import check_dual
 from numeric.confirm.trials import Pair, run_trials
 from proofs import InputError, derive_dual, parse_problem, to_source
 from proofs.duality.comparison.driver import compare
+from proofs.duality.programs import proposed_domain
 from proofs.kernel import KernelError
 from proofs.language import build
 from proofs.meaning import claimed_dual
@@ -147,7 +148,7 @@ def test_two_sizes_of_the_claim_are_not_merged():
 def test_the_gate_takes_no_theorem_about_another_dual():
     dual = derive_dual(primal_of("svm_soft"))
     theorem = compare(dual, dual_of("svm_soft")).theorem
-    assert claimed_dual.accept(theorem, dual.problem, dual_of("svm_soft")) is theorem
+    assert claimed_dual.accept(theorem, dual.primal, dual.problem, dual_of("svm_soft"), proposed_domain) is theorem
     for stem in ("wrong_lost_n", "wrong_no_equality"):
         with pytest.raises(KernelError):
-            claimed_dual.accept(theorem, dual.problem, dual_of("svm_soft", stem))
+            claimed_dual.accept(theorem, dual.primal, dual.problem, dual_of("svm_soft", stem), proposed_domain)

@@ -13,12 +13,12 @@ from proofs.duality.dual import derive_dual
 from proofs.duality.indexing import is_plain
 from proofs.duality.kkt import derive_kkt
 from proofs.duality.multipliers import name_multipliers
+from proofs.duality.programs import program
 from proofs.language.errors import UndecidedError
 from proofs.language.source import to_source
 from proofs.language.syntax import Name
 from proofs.language.trees import substitute, walk
 from proofs.library import load_problem
-from proofs.meaning.goals import program
 from proofs.reading.reader import parse_problem, read_problem
 
 CASES = sorted((Path(__file__).parents[1] / "cases").glob("*/*"))

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from proofs.duality.dual import derivation, weak_duality
+from proofs.duality.programs import program
 from proofs.duality.refusals import NO_PROOF
 from proofs.duality.same_value import no_better_by
 from proofs.kernel import KernelError, assume
@@ -57,14 +58,20 @@ def test_the_theorems_of_a_dual_say_nothing_of_its_mutants(name):
     theorems, dual = derived.dual.theorems, derived.dual.problem
     for mutant in mutants(dual):
         with pytest.raises(KernelError):
-            goals.accept(theorems["weak_duality"], goals.weak_duality(derived.primal, mutant), dual.setting)
+            goals.accept(
+                theorems["weak_duality"], goals.weak_duality(program(derived.primal), program(mutant)), dual.setting
+            )
         with pytest.raises(KernelError):
-            goals.accept(theorems["simplification"], goals.same_value(derived.function.problem, mutant), dual.setting)
+            goals.accept(
+                theorems["simplification"],
+                goals.same_value(program(derived.function.problem), program(mutant)),
+                dual.setting,
+            )
 
 
 def test_a_theorem_that_assumes_its_goal_is_refused():
     dual = derivation(load_problem("svm_soft")).dual
-    goal = goals.weak_duality(dual.primal, dual.problem)
+    goal = goals.weak_duality(program(dual.primal), program(dual.problem))
     with pytest.raises(KernelError, match="not assumed"):
         goals.accept(assume(goal), goal, dual.primal.setting)
 
@@ -72,12 +79,12 @@ def test_a_theorem_that_assumes_its_goal_is_refused():
 def test_a_dual_of_the_same_sense_has_no_goal():
     dual = derivation(load_problem("svm_soft")).dual
     with pytest.raises(KernelError, match="opposite sense"):
-        goals.weak_duality(dual.primal, replace(dual.problem, sense="minimize"))
+        goals.weak_duality(program(dual.primal), program(replace(dual.problem, sense="minimize")))
 
 
 def test_a_smaller_feasible_set_is_no_better_and_a_larger_one_may_be():
     wide, narrow = (parse_problem(f"variables\nx in R\nmaximize x\nsubject to\nx <= {end}") for end in (2, 1))
-    assert no_better_by(narrow, wide, {}, Context()).conclusion == goals.no_better(narrow, wide)
+    assert no_better_by(narrow, wide, {}, Context()).conclusion == goals.no_better(program(narrow), program(wide))
     with pytest.raises(NO_PROOF):
         no_better_by(wide, narrow, {}, Context())
 

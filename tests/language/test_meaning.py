@@ -13,6 +13,7 @@ from proofs.language.parser import parse_expression, parse_statement
 from proofs.language.source import to_source
 from proofs.language.trees import Family, substitute
 from proofs.meaning.definedness import conditions, defined, meaning_of_inverses
+from proofs.meaning.domain import requirements
 from proofs.meaning.lowering import Environment, hypotheses, lower, lower_statement, lower_tensor
 from proofs.readback import read_constraint, read_formula, read_tensor, read_term
 from proofs.reading.arithmetic import Ball, UnknownError
@@ -116,12 +117,14 @@ def test_a_claim_needs_each_of_its_parts_defined(claim, needs):
         ("t^-2 + s^1.5", ["t > 0", "s >= 0"]),
         ("norm(w)^2/t", ["t >= 0", "t > 0 or norm(w)^2 = 0"]),
         ("1/(2*t) * w'w", ["2*t >= 0", "2*t > 0 or w'w = 0"]),
-        ("t*log(t/s)", ["t >= 0", "s >= 0", "s > 0 or t = 0"]),
-        ("sum((1 - mu[i])*log(1 - mu[i]) for i in 1..n)", ["1 - mu[i] >= 0 for i in 1..n"]),
+        ("t*log(t/s)", ["s >= 0", "t >= 0", "t > 0 and s > 0 or t = 0"]),
+        ("(1 - t)*log(2 - 2*t)", ["2 - 2*t >= 0", "2 - 2*t > 0 or 1 - t = 0"]),
+        ("t*exp(s/t - 1)", ["t >= 0", "t > 0 or t = 0 and s - t <= 0"]),
+        ("t/(lambda - t) + 1/(2*s^3)", ["lambda - t > 0", "2*s > 0"]),
     ],
 )
 def test_a_function_of_variables_implies_its_domain(objective, domain):
-    found = conditions(parse_expression(objective), SCOPE, [variable.name for variable in PROBLEM.variables])
+    found = requirements(parse_expression(objective), SCOPE, [variable.name for variable in PROBLEM.variables])
     assert [to_source(each.statement) for each in found if each.kind == "domain"] == domain
 
 

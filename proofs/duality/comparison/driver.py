@@ -12,13 +12,15 @@ from proofs.duality.comparison.wording import Translation, correspondence
 from proofs.duality.dual import Derivation, derivation
 from proofs.duality.elimination.consequences import Consequences
 from proofs.duality.elimination.standard_form import StandardForm, form_of, same_value_by
-from proofs.duality.proof_steps import index_by_index
+from proofs.duality.programs import program, proposed_domain, prove_well_posed
 from proofs.duality.refusals import NO_PROOF
 from proofs.duality.results import Dual
 from proofs.duality.same_value import chained, in_a_row
 from proofs.kernel import Theorem, conjoin
+from proofs.language.errors import InputError, UndecidedError
 from proofs.language.syntax import Problem, Prose
 from proofs.meaning import claimed_dual, goals
+from proofs.reading.checking import check_problem
 from proofs.tactics import Context
 from proofs.tactics.budget import BudgetSpentError
 
@@ -58,16 +60,17 @@ class Comparison:
         """That the claimed dual is defined and has the derived one's optimal value, if that can be proved."""
         if self.match is None or self.match.lacking or self.match.surplus:
             return None
+        primal = self.derived.split.primal
         with suppress(*NO_PROOF, BudgetSpentError):
-            defined = index_by_index(claimed_dual.defined(self.own), self.match.claimed.setting)
+            defined = prove_well_posed(primal, (self.own,), self.match.claimed.setting)
             both = conjoin(defined, self._same_value(self.match))
-            return claimed_dual.accept(both, self.derived.final[0], self.claimed)
+            return claimed_dual.accept(both, primal, self.derived.final[0], self.claimed, proposed_domain)
         return None
 
     def _same_value(self, match: Match) -> Theorem:
         forth = match.consequences.no_better_than(match.derived, match.forth)
         back = Consequences(match.derived).no_better_than(match.claimed, match.back)
-        same, final = same_value_by(match.claimed, match.derived, forth, back), goals.program(self.derived.final[0])
+        same, final = same_value_by(match.claimed, match.derived, forth, back), program(self.derived.final[0])
         if match.derived.typed.variables == final.variables or not (shortened := chained(self.derived.shortenings)):
             return same
         return in_a_row([match.claimed.typed, match.derived.typed, final], [same, shortened])
@@ -77,7 +80,12 @@ def compare(dual: Dual, claimed: Problem) -> Comparison:
     """Raises `UndecidedError` where the claimed dual has a term with no known domain."""
     derived = derivation(dual.primal)
     setting = Context().assuming(*goals.premises(derived.problem.setting))
-    ours = form_of(claimed_dual.in_setting(claimed, derived.problem.setting), setting, {})
+    own = claimed_dual.in_setting(claimed, derived.problem.setting)
+    try:
+        check_problem(own)
+    except InputError as error:
+        raise UndecidedError(f"under the primal's assumptions alone, {error.cause}", error.span) from error
+    ours = form_of(own, setting, {})
     theirs = [twinned(each, setting) for each in dict.fromkeys([derived.final[0], derived.problem])]
     match = None
     with suppress(*NO_PROOF):
@@ -87,4 +95,4 @@ def compare(dual: Dual, claimed: Problem) -> Comparison:
 
 def twinned(problem: Problem, setting: Context) -> StandardForm:
     """The form of a derived dual, whose variables may have the names of the claimed one's."""
-    return form_of(problem, setting, {x: goals.twin(x) for x in goals.program(problem).variables})
+    return form_of(problem, setting, {x: goals.twin(x) for x in program(problem).variables})

@@ -10,6 +10,7 @@ from proofs.duality.dual import Derivation
 from proofs.duality.elimination.consequences import Consequences
 from proofs.duality.elimination.constraints import IndexedRelation
 from proofs.duality.elimination.standard_form import StandardForm, rows_of
+from proofs.duality.programs import program
 from proofs.duality.results import Multiplier
 from proofs.language.syntax import Constraint, Expr, Name, Prose
 from proofs.language.trees import free_names
@@ -20,7 +21,7 @@ def origin(row: IndexedRelation, derived: Derivation, root: StandardForm) -> Pro
     """A clause such as "it comes from beta0", for a row of the derived dual as it is printed; or nothing."""
     consequences, twins = Consequences(root), {x: goals.twin(x) for x in root.typed.variables}
     wanted = {reading.key for reading in consequences.readings(row.at(twins))}
-    environment = goals.program(derived.function.problem).environment
+    environment = program(derived.function.problem).environment
     for constraint, clause in _conditions(derived):
         for own in rows_of(constraint, environment):
             for step in derived.simplifications:

@@ -13,7 +13,6 @@ from proofs.duality.composite.respelling import same
 from proofs.duality.composite.splitting import Piece
 from proofs.duality.composite.templates import Arguments, axis_of, fill, fill_expression
 from proofs.duality.composite.tidying import cancelled, entry_of, opposite, tidy_comparison
-from proofs.duality.composite.uses import unshadowed
 from proofs.duality.proof_steps import gathered
 from proofs.functions.facts import SIZE, WEIGHT, Fact, Facts, facts_of
 from proofs.functions.record import SLOPES, Conjugate, Function
@@ -38,6 +37,8 @@ from proofs.language.errors import UndecidedError
 from proofs.language.source import to_source
 from proofs.language.syntax import Comparison, Constraint, Declaration, Expr, Quantified, Statement, Subscript
 from proofs.language.trees import substitute as substitute_names
+from proofs.language.trees import unshadowed
+from proofs.meaning.domain import Side, requirements
 from proofs.meaning.lowering import lower_tensor
 from proofs.tactics import Context, Unproved, evident
 
@@ -97,7 +98,11 @@ class Summand:
     def constraints(self) -> tuple[Constraint, ...]:
         """Where the conjugate is finite, as far as that has to be said; without the place's own ranges."""
         found = []
-        for statement in map(self.statement, self.known.constraints):
+        needs = requirements(self.conjugate, self.place.environment.scope, self.place.variables)
+        # A problem has to say on which side of an even pole it lies.
+        poles = (need for need in needs if isinstance(need, Side) and need.even and not need.guards)
+        sides = [build.compare(need.positive, ">=", build.ZERO) for need in poles]
+        for statement in (*map(self.statement, self.known.constraints), *sides):
             ranges = statement.binders if isinstance(statement, Quantified) else ()
             comparison = statement.body if isinstance(statement, Quantified) else statement
             if isinstance(comparison, Comparison) and not evident(self.place.formula(statement), self.place.context):

@@ -6,9 +6,10 @@ import math
 
 from proofs.duality.composite.places import Place
 from proofs.duality.composite.templates import fill
-from proofs.duality.composite.uses import Use, check_requirements, degree, unshadowed, uses_in
+from proofs.duality.composite.uses import Use, check_requirements, degree, uses_in
 from proofs.language.build import declared_bounds, forall, links
 from proofs.language.syntax import Constraint, Expr, Problem, Statement
+from proofs.language.trees import unshadowed
 
 
 def domain_of(use: Use) -> list[Statement]:

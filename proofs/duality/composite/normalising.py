@@ -9,7 +9,8 @@ from dataclasses import replace
 
 from proofs.duality.composite.places import Place
 from proofs.duality.composite.respelling import by_expansion
-from proofs.duality.composite.uses import Use, degree, unshadowed, uses_in
+from proofs.duality.composite.uses import Use, degree, uses_in
+from proofs.duality.programs import program
 from proofs.duality.proof_steps import instantiated
 from proofs.duality.same_value import Shortening, no_better_by
 from proofs.functions.exponential import EXP
@@ -18,8 +19,7 @@ from proofs.functions.spelling import product_of
 from proofs.kernel import ONE, ZERO, Formula, Symbol, Term, Theorem, add, conjoin, from_monomial, ge, gt, substitute
 from proofs.language import build
 from proofs.language.syntax import Constraint, Declaration, Expr, Name, Problem
-from proofs.language.trees import free_names
-from proofs.meaning import goals
+from proofs.language.trees import free_names, unshadowed
 from proofs.meaning.lowering import symbol_of
 from proofs.readback import read_term
 from proofs.tactics import Context, certify, evident, simplify
@@ -42,12 +42,12 @@ def _without(variable: Declaration, problem: Problem, place: Place) -> Shortenin
     uses = list(uses_in(curved[0], place)) if len(curved) == 1 else []
     if len(uses) != 1 or uses[0].function is not EXP or not uses[0].place.ranges:
         return None
-    (use,), nu, sign = uses, symbol_of(variable), goals.program(problem).sign
+    (use,), nu, sign = uses, symbol_of(variable), program(problem).sign
     linear = [term for term in terms if variable.name in free_names(term) and term is not curved[0]]
     exponent = simplify(use.place.term(use.reading.arguments[0]), use.place.context).after
     k, m = sign * _rate(place.term(build.add(*linear)), nu), -_rate(exponent, nu)
     weight, inner = _coefficient(use)
-    moving = {index for index, _, _ in use.place.intervals} | set(goals.program(problem).variables)
+    moving = {index for index, _, _ in use.place.intervals} | set(program(problem).variables)
     if not moving.isdisjoint(k.free | m.free) or not evident(gt(k * m), place.context):
         return None
     shift = add(from_monomial(*each) for each in exponent.monomials if moving.isdisjoint(from_monomial(*each).free))
@@ -96,7 +96,7 @@ def _same_value(
     before: Problem, after: Problem, nu: Symbol, best: Term, scale: Term, rate: Term, context: Context
 ) -> Theorem:
     """The objectives differ by `scale*(exp(x) - 1 - x)`, where `x` is how far the exponents are from their best."""
-    first, second = goals.program(before), goals.program(after)
+    first, second = program(before), program(after)
     x = simplify(rate * (best - nu()), context).after
     excess = first.sign * (first.objective - second.objective)
     identity = by_expansion(excess - scale * (exp(x) - 1 - x), context)

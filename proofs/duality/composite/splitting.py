@@ -19,7 +19,7 @@ from proofs.duality.composite.domains import domain_in
 from proofs.duality.composite.ownership import is_shifted_variable, own_entry
 from proofs.duality.composite.places import Place
 from proofs.duality.composite.templates import Arguments, axis_of, fill_expression
-from proofs.duality.composite.uses import Use, check_requirements, degree, replace_uses, unshadowed
+from proofs.duality.composite.uses import Use, check_requirements, degree, replace_uses
 from proofs.duality.multipliers import name_multipliers
 from proofs.functions import piecewise
 from proofs.functions.norms import TAXICAB_NORM
@@ -32,7 +32,7 @@ from proofs.language import build
 from proofs.language.build import ZERO, compare, multiply, negate
 from proofs.language.errors import UndecidedError
 from proofs.language.syntax import Call, Comparison, Constraint, Declaration, Expr, Fold, Name, Negate, Problem, Range
-from proofs.language.trees import all_names, free_names, fresh_name, substitute
+from proofs.language.trees import all_names, free_names, fresh_name, substitute, unshadowed
 from proofs.tactics import Context, attempt
 
 Tie = Literal["=", "<=", ">="]

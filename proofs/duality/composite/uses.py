@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from proofs.duality.composite.advice import quoted, refusal, unsupported
 from proofs.duality.composite.ownership import own_entry
@@ -24,7 +24,6 @@ from proofs.language.syntax import (
     Add,
     Call,
     Conditional,
-    Constraint,
     Divide,
     Expr,
     Fold,
@@ -38,12 +37,8 @@ from proofs.language.syntax import (
     Transpose,
 )
 from proofs.language.trees import (
-    all_names,
     children,
     free_names,
-    fresh_index,
-    map_children,
-    substitute,
     walk,
 )
 
@@ -185,25 +180,6 @@ def _nested(inner: Function, reading: Reading, place: Place) -> Reading:
     for axis in reversed(reading.ranges[1:]):
         entry = fill_expression(inner.value, Arguments((entry,), (axis,)), place)
     return replace(reading, arguments=(entry, *reading.arguments[1:]), ranges=reading.ranges[:1])
-
-
-def unshadowed(node: N, taken: Collection[str]) -> N:
-    """The same tree, with no index named as anything around it."""
-    if isinstance(node, Fold | Constraint):
-        binder: Fold | Constraint = node
-        for position, axis in enumerate(binder.ranges):
-            if axis.index in taken:
-                binder = _with_index(binder, position, fresh_index({*taken, *all_names(binder)}))
-            taken = {*taken, binder.ranges[position].index}
-        return cast(N, map_children(binder, lambda child: unshadowed(child, taken)))
-    return map_children(node, lambda child: unshadowed(child, taken))
-
-
-def _with_index(node: Fold | Constraint, position: int, name: str) -> Fold | Constraint:
-    ranges = node.ranges
-    later: Fold | Constraint = replace(node, ranges=ranges[position + 1 :])
-    later = substitute(later, {ranges[position].index: Name(name)})
-    return replace(later, ranges=(*ranges[:position], replace(ranges[position], index=name), *later.ranges))
 
 
 def uses_in(expr: Expr, place: Place) -> Iterator[Use]:

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from proofs.duality.composite.domains import implied_domain
 from proofs.duality.elimination.constraints import IndexedRelation, Source, Variable
+from proofs.duality.programs import program
 from proofs.duality.proof_steps import gathered
 from proofs.duality.same_value import in_a_row, no_better_at
 from proofs.duality.segments import Segment, whole
@@ -121,8 +122,8 @@ class StandardForm:
 
 def form_of(problem: Problem, setting: Context, names: Mapping[Symbol, Symbol]) -> StandardForm:
     """The problem with a row for each link of a constraint, and its variables under other `names`."""
-    program = goals.program(problem)
-    environment = program.environment
+    typed = program(problem)
+    environment = typed.environment
     cones = [each for each in problem.constraints if each.comparison.is_semidefinite]
     rows = [
         row for constraint in problem.constraints if constraint not in cones for row in rows_of(constraint, environment)
@@ -131,7 +132,7 @@ def form_of(problem: Problem, setting: Context, names: Mapping[Symbol, Symbol]) 
     domain += [lower_statement(each, environment) for each in cones]
     segments = [whole(declaration, environment) for declaration in problem.variables]
     plain = StandardForm(
-        program,
+        typed,
         setting,
         (),
         tuple((tree, lower(tree, environment)) for tree in _terms(problem.objective)),

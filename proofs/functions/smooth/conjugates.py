@@ -46,7 +46,8 @@ from proofs.language.syntax import Conditional, Conjugate, Declaration, Definiti
 from proofs.language.trees import all_names, fresh_name
 from proofs.language.trees import substitute as rename
 from proofs.meaning.conjugates import supremum
-from proofs.meaning.definedness import conditions, finite
+from proofs.meaning.definedness import finite
+from proofs.meaning.domain import requirements
 from proofs.tactics import Context, Unproved, apply, by_cases, certify, obtain, witness
 from proofs.tactics.calculus import SIDES, Cell, Curve, Partition, Pointwise, Throughout, constants, divided, times
 from proofs.tactics.logic import clash, specialise_all
@@ -86,7 +87,7 @@ class ClosedForm:
         self.term = self.scalar.term(self.value)
         self.closed = [side for side in SIDES if self.ends[side] and self._is_finite_at(side)]
         self.constraints = self._constraints()
-        needs = conditions(self.value, self.scalar.environment.scope, ["s"])
+        needs = requirements(self.value, self.scalar.environment.scope, ["s"])
         # At 0, `s*log(-s)` is read as having a value only once a slope such as `-nu` is filled in.
         self.implied = tuple(
             dict.fromkeys(

@@ -12,7 +12,7 @@ from proofs.kernel import Formula, Term, all_of, symbol
 from proofs.language.build import add, compare, divide, number
 from proofs.language.syntax import Comparison, Connective, Declaration, Definition, Expr, Name, Setting, Statement
 from proofs.language.trees import free_names, substitute
-from proofs.meaning.definedness import domain_of
+from proofs.meaning.domain import domain_of
 from proofs.meaning.lowering import Environment, lower, lower_statement
 from proofs.reading.evaluation import UndefinedError, judge
 

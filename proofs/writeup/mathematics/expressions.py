@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
+from itertools import pairwise
 from typing import Literal
 
 from proofs.language.filters import body_and_filter
@@ -389,7 +390,7 @@ def _factor(expr: Expr, style: Style) -> Line:
                 return bracketed(joined(map(listed, blocks), (Glyph(";", "punctuation"), Break(AT_TERM))), "[]")
             return (Grid(blocks),)
         case Norm(operand, order, explicit):
-            line = bracketed(expression(operand, style), "‖‖")
+            line = _fenced(operand, "‖‖", style)
             bare = order == "2" and not explicit
             return line if bare else with_below(line, (Glyph("∞" if order == "inf" else order),))
         case Fold("vector", body, ranges):
@@ -445,23 +446,37 @@ def _conditional(expr: Conditional, style: Style) -> Line:
     return bracketed((*then, *words("if"), *condition, COMMA, *words("else"), *otherwise))
 
 
+def _fenced(expr: Expr, pair: str, style: Style) -> Line:
+    """Between bars. Where an inner bar could close an outer one, as in `|a|b|c|`, brackets or sizes tell them apart."""
+    line = expression(expr, style)
+    marks = [mark for mark in line if not isinstance(mark, Break)]
+    doubtful = any(
+        isinstance(mark, Glyph)
+        and (mark.text, mark.role) == (pair[1], "open")
+        and (style.flat or mark.size)
+        and not (isinstance(before, Glyph) and before.role in ("open", "binary"))
+        for before, mark in pairwise(marks)
+    )
+    return bracketed(bracketed(line) if doubtful else line, pair)
+
+
 def _call(call: Call, style: Style) -> Line:
     match call.function, call.arguments:
         case function, (argument,) if function in FENCES:
-            return bracketed(expression(argument, style), FENCES[function])
+            return _fenced(argument, FENCES[function], style)
         case "sqrt", (argument,):
             body = expression(argument, style)
             if style.place == "terminal":
-                return (Glyph("√"), *(body if isinstance(argument, Name | Subscript) else bracketed(body)))
+                return (Glyph("√"), *bracketed(body))
             if tex.width(body) <= WIDEST_STACK:
                 return (Root(body),)
             return _raised(argument, (Glyph("1/2"),), style)
         case "inv", (argument,):
             return _raised(argument, (MINUS, Glyph("1")), style)
         case function, (matrix,) if function in NORM_MARKS:
-            return with_below(bracketed(expression(matrix, style), "‖‖"), (NORM_MARKS[function],))
+            return with_below(_fenced(matrix, "‖‖", style), (NORM_MARKS[function],))
         case "norm", (vector, order):
-            return with_below(bracketed(expression(vector, style), "‖‖"), expression(order, style.script))
+            return with_below(_fenced(vector, "‖‖", style), expression(order, style.script))
         case "trace", arguments:
             return application("tr", arguments, style)
         case "logdet", (matrix,):

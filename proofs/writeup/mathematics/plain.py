@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rich.cells import cell_len
 
-from proofs.writeup.mathematics.marks import Accented, Break, Glyph, Line, Mark, Scripted, Space
+from proofs.writeup.mathematics.marks import Accented, Break, Glyph, Line, Mark, Root, Scripted, Space
 
 _LOWERED = dict(zip("0123456789+−=()aehijklmnoprstuvx,", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ,", strict=True))
 _RAISED = dict(
@@ -52,6 +52,8 @@ def _source(mark: Mark, script: bool) -> str:
         case Scripted(base, below, above):
             scripts = _script(source(below, True), _LOWERED, "_") + _script(source(above, True), _RAISED, "^")
             return _source(base, script) + scripts
+        case Root(body):
+            return f"√({source(body, script)})"
         case Accented(body, accent):
             return source(body, script) + _ACCENTS[accent]
         case Space(kind):

@@ -10,6 +10,7 @@ from proofs.language.errors import InputError
 from proofs.language.filters import unfiltered
 from proofs.language.syntax import (
     Comparison,
+    Conjugate,
     Connective,
     Constraint,
     Declaration,
@@ -86,6 +87,8 @@ def statement(node: Statement, style: Style) -> Line:
             for sign, operand in zip(relations, operands[1:], strict=True):
                 line += (Break(AT_RELATION), relation(sign), *expression(operand, style))
             return line
+        case Predicate("finite", [Conjugate() as conjugate]):
+            return (*expression(conjugate, style), relation("<"), Glyph("∞"))
         case Predicate(property_name, arguments) if is_worded(style.notation.get(property_name)):
             return _worded(style.notation[property_name], arguments, style)
         case Predicate(property_name, arguments):

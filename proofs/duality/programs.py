@@ -1,0 +1,29 @@
+"""A problem in the kernel's terms, over the domain that its functions' records give, and the proof that it is right."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from proofs.duality.composite.domains import implied_domain
+from proofs.duality.proof_steps import index_by_index
+from proofs.kernel import Theorem, conjoin, conjuncts
+from proofs.language.syntax import Problem
+from proofs.meaning import goals
+from proofs.tactics import Context, introduce
+
+
+def program(problem: Problem) -> goals.Program:
+    return goals.posed(problem, proposed_domain(problem))
+
+
+proposed_domain = lru_cache(maxsize=64)(implied_domain)
+
+
+def prove_well_posed(primal: Problem, problems: tuple[Problem, ...], setting: Context) -> Theorem:
+    """`goals.well_posed` of the problems, on all data that give the primal a meaning."""
+    goal = goals.well_posed(problems, proposed_domain)
+
+    def each_part(known: Context) -> Theorem:
+        return conjoin(*(known.lookup(part) or index_by_index(part, known) for part in conjuncts(goal)))
+
+    return introduce(goals.meaningful(primal), goal, each_part, setting)

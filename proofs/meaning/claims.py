@@ -1,0 +1,105 @@
+"""The goal of a claim, and all that its proof may assume: the declarations and the hypotheses, as they are printed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import cast
+
+from proofs.kernel import Formula, Theorem, all_of
+from proofs.language.build import ZERO
+from proofs.language.scope import Scope
+from proofs.language.shapes import shape_of
+from proofs.language.syntax import Declaration, Definition, Expr, Fold, Name, Node, Setting, Statement, Subscript
+from proofs.language.trees import free_names
+from proofs.meaning.definedness import Condition, conditions, meaning_of_inverses
+from proofs.meaning.gate import conclude
+from proofs.meaning.lowering import Environment, declaration_facts, lower_statement
+from proofs.meaning.unfolding import unfold
+
+Described = tuple[tuple[Node, Formula], ...]
+"""Formulas, each with the part of the file that it comes from."""
+
+
+@dataclass(frozen=True)
+class Assumptions:
+    """Sizes, givens and hypotheses, with no defined name left in them."""
+
+    setting: Setting
+    hypotheses: tuple[Statement, ...]
+
+    @cached_property
+    def environment(self) -> Environment:
+        return Environment.of(self.setting)
+
+    @cached_property
+    def declared(self) -> Described:
+        """What the declarations say, and what the inverse matrices in the hypotheses are."""
+        facts = ((given, fact) for given in self.setting.givens for fact in declaration_facts(given, self.environment))
+        return (*facts, *(pair for each in self.hypotheses for pair in self.inverses(each)))
+
+    @cached_property
+    def stated(self) -> Described:
+        return tuple((each, lower_statement(each, self.environment)) for each in self.hypotheses)
+
+    def inverses(self, statement: Statement) -> Described:
+        return tuple((statement, fact) for fact in meaning_of_inverses(statement, self.environment))
+
+    def accept(self, theorem: Theorem, goal: Formula, statement: Statement) -> Theorem:
+        """The theorem, if it concludes the goal about this unfolded statement from nothing else."""
+        allowed = (*self.declared, *self.stated, *self.inverses(statement))
+        return conclude(theorem, goal, (formula for _, formula in allowed))
+
+
+@dataclass(frozen=True)
+class ClaimGoal:
+    """That a statement holds, and that each expression in it has a value."""
+
+    assumptions: Assumptions
+    statement: Statement
+    definitions: tuple[Definition, ...]
+
+    @cached_property
+    def unfolded(self) -> Statement:
+        return unfold(self.statement, self.definitions)
+
+    @cached_property
+    def needs(self) -> tuple[tuple[Condition, Formula], ...]:
+        environment = self.assumptions.environment
+        scope = environment.scope
+        found = (*conditions(self.unfolded, scope), *_family_conditions(self.statement, scope, self.definitions))
+        return tuple((need, lower_statement(need.statement, environment)) for need in found)
+
+    @cached_property
+    def formula(self) -> Formula:
+        holds = lower_statement(self.unfolded, self.assumptions.environment)
+        return all_of(holds, *(formula for _, formula in self.needs))
+
+    def accept(self, theorem: Theorem) -> Theorem:
+        return self.assumptions.accept(theorem, self.formula, self.unfolded)
+
+
+def _family_conditions(statement: Statement, scope: Scope, definitions: Sequence[Definition]) -> list[Condition]:
+    """That the statement, and each defined family that it rests on, uses such families only within their ranges."""
+    families, others = [d for d in definitions if d.ranges], [d for d in definitions if not d.ranges]
+    if not families:
+        return []
+    trees: list[Node] = [unfold(statement, others)]
+    used = set(free_names(trees[0]))
+    for family in reversed(families):
+        if family.name in used:
+            whole = Fold("sum", cast(Expr, family.body), family.ranges)
+            trees.append(unfold(whole, others))
+            used.update(free_names(trees[-1]))
+    members: set[Expr] = {Name(family.name) for family in families if family.name in used}
+    for family in (family for family in families if family.name in used):
+        whole = unfold(Fold("sum", cast(Expr, family.body), family.ranges), definitions)
+        ranges = unfold(Fold("sum", ZERO, family.ranges), definitions).ranges
+        scope = scope.declare(Declaration(family.name, ranges, shape_of(whole, scope)))
+    return [
+        replace(need, requirement=unfold(need.statement, definitions), guards=())
+        for tree in (trees if members else ())
+        for need in conditions(tree, scope)
+        if need.kind == "index" and isinstance(need.subject, Subscript) and need.subject.base in members
+    ]

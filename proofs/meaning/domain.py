@@ -1,0 +1,300 @@
+"""A problem's domain, read from its text.
+
+It is where each term has a value, by the rules of `definedness`, with two changes for terms that hold variables:
+
+- A divisor is positive as it is written, and so is the base of an even power in it. `poles` makes that the side which
+  the constraints force.
+- At the edge of that set, `t*log(t)`, `z^2/t` and a perspective such as `t*exp(u/t)` are 0, which is their limit.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache
+from itertools import pairwise
+
+from proofs.language import build
+from proofs.language.build import ONE, ZERO, compare, constant_of
+from proofs.language.scope import Scope
+from proofs.language.shapes import is_whole, shape_of
+from proofs.language.syntax import (
+    Add,
+    Call,
+    Connective,
+    Declaration,
+    Definition,
+    Divide,
+    Expr,
+    Fold,
+    Multiply,
+    Name,
+    Negate,
+    Node,
+    Norm,
+    Number,
+    Power,
+    Problem,
+    Statement,
+    Transpose,
+)
+from proofs.language.trees import children, free_names, map_children, walk
+from proofs.meaning.definedness import Condition, Place, either, entropy_weight
+
+
+@dataclass(frozen=True, kw_only=True)
+class Side(Condition):
+    """The side of a pole: `positive` is above 0, or is 0 at an edge. The subject is a quotient or a power."""
+
+    positive: Expr
+    even: bool = False
+    """The term has one sign on both sides, so nothing but a constraint can say which is meant."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Edge(Condition):
+    """Either `interior` holds, or `term` is taken as 0 because `vanishing` is: `t > 0 or t = 0` for `t*log(t)`."""
+
+    interior: Statement
+    term: Expr
+    vanishing: Statement
+
+    @property
+    def limit(self) -> Statement:
+        """`t = 0 implies t*log(t) = 0`, at each index."""
+        return replace(self, requirement=Connective("implies", (self.vanishing, _is_zero(self.term)))).statement
+
+
+def requirements(node: Node, scope: Scope, variables: Collection[str]) -> list[Condition]:
+    """What a part of a problem needs. Those of kind `domain` restrict the variables."""
+    return list(dict.fromkeys(_InProblem(scope, frozenset(variables)).conditions(node)))
+
+
+@lru_cache(maxsize=64)
+def problem_conditions(problem: Problem) -> tuple[Condition, ...]:
+    """What a problem needs of its data and its variables, beyond what its setting and its constraints say."""
+    return conditions_of(problem)
+
+
+def conditions_of(problem: Problem) -> tuple[Condition, ...]:
+    """As `problem_conditions`, but not shared between equal problems, so each subject has its place in this one."""
+    setting, scope, variables = problem.setting, Scope.of(problem), [each.name for each in problem.variables]
+    parts = (*setting.givens, *setting.assumptions, *problem.variables, problem.objective, *problem.constraints)
+    declared = [
+        Condition("domain", Name(variable.name), link, variable.ranges)
+        for variable in problem.variables
+        for link in (build.links(variable.bounds) if variable.bounds else ())
+    ]
+    return tuple(dict.fromkeys([*declared, *(need for part in parts for need in requirements(part, scope, variables))]))
+
+
+def domain(problem: Problem) -> tuple[Statement, ...]:
+    """Where the variables may lie: `x > 0` for `minimize 1/x + x^2`."""
+    return tuple(dict.fromkeys(need.statement for need in problem_conditions(problem) if need.kind == "domain"))
+
+
+def granted(problem: Problem) -> tuple[Statement, ...]:
+    """What the data must satisfy for the problem to have a meaning: `c != 0` for `minimize x^2/c`."""
+    return tuple(dict.fromkeys(need.statement for need in problem_conditions(problem) if need.kind == "given"))
+
+
+def domain_of(function: Definition) -> tuple[Statement, ...]:
+    """Where a function of numbers has a value, read as in a problem whose variable is its first parameter."""
+    scope = Scope().declare(*map(Declaration, free_names(function)), *function.parameters)
+    needs = requirements(function.body, scope, [function.parameters[0].name])
+    return tuple(dict.fromkeys([*function.domain, *(need.statement for need in needs)]))
+
+
+def _both(*parts: Statement) -> Statement:
+    parts = tuple(dict.fromkeys(parts))
+    return parts[0] if len(parts) == 1 else Connective("and", parts)
+
+
+def _is_zero(expr: Expr) -> Statement:
+    return compare(expr, "=", ZERO)
+
+
+def _is_positive(expr: Expr) -> Statement:
+    return compare(expr, ">", ZERO)
+
+
+def _not_negative(expr: Expr) -> Statement:
+    return compare(expr, ">=", ZERO)
+
+
+class _InProblem(Place):
+    def conditions(self, node: Node) -> Iterator[Condition]:
+        match node:
+            case Call("log" | "exp" | "sqrt", [argument]) | Power(argument) if weights := self.weights(node, argument):
+                yield from self.weighted(node, argument, weights)
+            case Power(base, exponent) if self.varies(base) and _is_negative_whole(exponent):
+                yield from self.alone.conditions(base)
+                yield self.side(node, base, even=self.may_be_even(exponent))
+            case _:
+                yield from super().conditions(node)
+
+    # Poles
+
+    def side(self, subject: Expr, positive: Expr, even: bool = False, closed: bool = False) -> Condition:
+        requirement = _not_negative(positive) if closed else _is_positive(positive)
+        if not self.varies(positive):
+            return self.need(subject, requirement)
+        return Side("domain", subject, requirement, self.guards, positive=positive, even=even)
+
+    def may_be_even(self, exponent: Expr) -> bool:
+        value = constant_of(exponent)
+        return is_whole(exponent, self.scope) if value is None else value % 2 == 0
+
+    def powers_in(self, divisor: Expr) -> list[Power]:
+        """The factors that are fixed powers of something that varies."""
+        powers = [factor for factor in _factors(divisor) if isinstance(factor, Power)]
+        return [power for power in powers if self.varies(power.base) and not self.varies(power.exponent)]
+
+    def has_edge(self, divisor: Expr) -> bool:
+        return not any(is_whole(power.exponent, self.scope) for power in self.powers_in(divisor))
+
+    def quotient(self, node: Divide) -> Iterator[Condition]:
+        t = node.denominator
+        if not self.varies(t):
+            yield from super().quotient(node)
+        elif self.has_edge(t) and (found := _square_among(_factors(node.numerator)) or _square_among(self.beside)):
+            square, root = found
+            yield self.side(node, t, closed=True)
+            yield self.edge(node, _is_positive(t), _is_zero(root), Divide(square, t), _is_zero(t))
+        else:
+            yield from self.poles(node)
+
+    def poles(self, node: Divide) -> Iterator[Condition]:
+        """`x > 0` for `1/x^2`, and `c*x > 0` for `1/(c*x^3)`: a power is left out, or has the sign of its base."""
+        powers, rest = self.powers_in(node.denominator), []
+        for factor in _factors(node.denominator):
+            if not isinstance(factor, Power) or factor not in powers:
+                rest.append(factor)
+            elif self.may_be_even(factor.exponent):
+                yield self.side(factor, factor.base, even=True)
+            else:
+                rest.append(factor.base)
+        sign = build.multiply(*rest) if powers else node.denominator
+        if self.varies(sign):
+            yield self.side(node, sign)
+        elif not constant_of(sign):
+            yield self.need(node, compare(sign, "!=", ZERO))
+
+    # Edges
+
+    def edge(self, subject: Expr, interior: Statement, edge: Statement, term: Expr, vanishing: Statement) -> Condition:
+        requirement = either(interior, edge)
+        return Edge("domain", subject, requirement, self.guards, interior=interior, term=term, vanishing=vanishing)
+
+    def weights(self, node: Expr, argument: Expr) -> list[Expr]:
+        """The factors whose vanishing gives this function a value at its edge: `t` in `t*log(s)` and `t*exp(u/t)`."""
+        logarithm = isinstance(node, Call) and node.function == "log"
+        if not self.beside or not self.varies(argument) or not (logarithm or self.divisor(argument)):
+            return []
+        if shape_of(argument, self.scope) or (isinstance(node, Power) and self.varies(node.exponent)):
+            return []
+        own = entropy_weight(argument, self.beside) if logarithm else None
+        others = [factor for factor in self.beside if self.varies(factor) and node not in walk(factor)]
+        scalars = [factor for factor in others if not shape_of(factor, self.scope)]
+        return list(dict.fromkeys([own, *scalars] if own else scalars))
+
+    def divisor(self, argument: Expr, weight: Expr | None = None) -> Expr | None:
+        """The `t` of `u/t - 1`, if it varies or is the weight, and can be 0 at an edge."""
+        divisors = (each.denominator for each in _quotients(argument))
+        return next((t for t in divisors if (self.varies(t) or t == weight) and self.has_edge(t)), None)
+
+    def weighted(self, node: Expr, argument: Expr, weights: list[Expr]) -> Iterator[Condition]:
+        """`w*f(u/t)` is defined where `t > 0` and `f` is; and where `w = 0`, if it tends to 0 there."""
+        t = self.divisor(argument, weights[0])
+        u, inside = (_cleared(argument, t), [_is_positive(t)]) if t else (argument, [])
+        for part in filter(None, (u, t, node.exponent if isinstance(node, Power) else None)):
+            yield from self.alone.conditions(part)
+        yield from (self.side(each, t, closed=True) for each in _quotients(argument) if each.denominator == t)
+        weightless, term = either(*map(_is_zero, weights)), build.multiply(*weights, node)
+        if t is None or (isinstance(node, Call) and node.function == "log"):
+            if (constant_of(u) or 0) <= 0:
+                yield self.need(node, _not_negative(u))
+                inside.insert(0, _is_positive(u))
+            yield self.edge(node, _both(*inside), weightless, term, weightless)
+            return
+        if isinstance(node, Call) and node.function == "exp":
+            tends_to_zero: Statement = compare(u, "<=", ZERO)
+        else:
+            p = node.exponent if isinstance(node, Power) else Number(Fraction(1, 2))
+            tends_to_zero = _power_tends_to_zero(u, p)
+            if _is_negative_whole(p):
+                inside.append(_is_positive(u))
+                yield self.side(node, u, even=self.may_be_even(p), closed=True)
+            elif not (isinstance(u, Call) and u.function == "abs" and (constant_of(p) or 0) > 0):
+                inside += filter(None, [self.power(u, p)])
+        yield self.edge(node, _both(*inside), _both(_is_zero(t), weightless, tends_to_zero), term, weightless)
+
+
+def _power_tends_to_zero(u: Expr, p: Expr) -> Statement:
+    """Where `t*(u/t)^p` tends to 0 with `t`."""
+    if (value := constant_of(p)) is None:
+        return either(_is_zero(u), _both(compare(p, "<", ONE), _not_negative(u)))
+    return _not_negative(u) if value < 1 else _is_zero(u)
+
+
+def _quotients(expr: Expr) -> list[Divide]:
+    """The quotients among the terms and factors: both terms of `u/t - v/t`."""
+    match expr:
+        case Divide(numerator, _):
+            return [expr, *_quotients(numerator)]
+        case Add() | Negate() | Multiply() | Call("abs"):
+            return [each for part in children(expr) if isinstance(part, Expr) for each in _quotients(part)]
+    return []
+
+
+def _cleared(expr: Expr, t: Expr) -> Expr:
+    """The expression times a positive `t`, which cancels where it can: `u - t` for `u/t - 1`."""
+
+    def has(part: Expr) -> bool:
+        return any(each.denominator == t for each in _quotients(part))
+
+    match expr:
+        case Divide(numerator, denominator) if has(expr):
+            return numerator if denominator == t else Divide(_cleared(numerator, t), denominator)
+        case Multiply(left, right) if has(expr):
+            return build.multiply(_cleared(left, t), right) if has(left) else build.multiply(left, _cleared(right, t))
+        case Add(terms) if has(expr):
+            return build.add(*(_cleared(term, t) for term in terms))
+        case Negate() | Call("abs") if has(expr):
+            return map_children(expr, lambda part: _cleared(part, t))
+    return build.multiply(expr, t)
+
+
+def _is_negative_whole(exponent: Expr) -> bool:
+    value = constant_of(exponent)
+    return value is not None and value < 0 and value.denominator == 1
+
+
+def _factors(expr: Expr) -> list[Expr]:
+    """`-1`, `a`, `b` and `1/c` for `-a*b/c`."""
+    match expr:
+        case Negate(operand):
+            return [Negate(ONE), *_factors(operand)]
+        case Multiply(left, right):
+            return [*_factors(left), *_factors(right)]
+        case Divide(numerator, denominator):
+            return [*_factors(numerator), Divide(ONE, denominator)]
+    return [expr]
+
+
+def _square_among(factors: Collection[Expr]) -> tuple[Expr, Expr] | None:
+    """A square among some factors, and what vanishes with it: `z` for `z^2` or `z*z`, and itself for `z'z`."""
+    for factor, following in pairwise([*factors, None]):
+        match factor:
+            case Power(Norm(), Number(2)) | Multiply(Transpose(), _) | Fold("sum", Power(_, Number(2))):
+                return factor, factor
+            case Power(root, Number(2)):
+                return factor, root
+            case Fold("sum", Multiply(left, right)) if left == right:
+                return factor, factor
+            case Transpose(column) if column == following:
+                return Multiply(factor, column), Multiply(factor, column)
+            case Expr() if factor == following:
+                return Multiply(factor, factor), factor
+    return None

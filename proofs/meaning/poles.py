@@ -1,0 +1,121 @@
+"""Which side of a pole a problem lies on.
+
+A divisor that holds variables takes the sign that the constraints force, and is rewritten so as to be positive:
+under `x <= -1`, `1/x` becomes `-1/(-x)` and `1/x^2` becomes `1/(-x)^2`. If no sign is forced, it is positive as it
+stands. But the base of an even power could then be either, and the problem is refused.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from copy import copy
+from dataclasses import replace
+
+from proofs.kernel import Formula, Theorem, all_of, implies
+from proofs.language import build
+from proofs.language.build import ZERO, compare, constant_of
+from proofs.language.errors import UndecidedError
+from proofs.language.source import to_source
+from proofs.language.syntax import Add, Divide, Entrywise, Expr, Multiply, Negate, Node, Power, Problem, Relation
+from proofs.language.trees import map_children
+from proofs.meaning.definedness import Condition
+from proofs.meaning.domain import Edge, Side, conditions_of, problem_conditions
+from proofs.meaning.gate import conclude
+from proofs.meaning.lowering import Environment, hypotheses, lower_statement
+
+Prover = Callable[[Formula, Iterable[Formula]], Theorem | None]
+"""Looks for a theorem of a goal from some hypotheses. It need not be trusted."""
+
+
+def settled(problem: Problem, prover: Prover) -> Problem:
+    """The problem with each divisor positive on the side that its constraints force."""
+    if not any(isinstance(need, Side) for need in problem_conditions(problem)):
+        return problem
+
+    def shows(side: Side, relation: Relation) -> bool:
+        goal, allowed = _forced(problem, side, relation), hypotheses(problem.setting)
+        theorem = prover(goal, allowed)
+        return theorem is not None and bool(conclude(theorem, goal, allowed))
+
+    problem = _with_own_places(problem)
+    seen: set[Condition] = set()
+    while unseen := [need for need in conditions_of(problem) if isinstance(need, Side) and need not in seen]:
+        side = min(unseen, key=lambda each: each.even)
+        if side.even and shows(side, ">="):
+            seen.add(side)
+        elif shows(side, "<=") and (side.even or not shows(side, ">=")):
+            problem = _turned(problem, side)
+        elif side.even:
+            raise _two_sided(side)
+        else:
+            seen.add(side)
+    return problem
+
+
+def sides_are_forced(problem: Problem) -> Formula:
+    """That the domain loses no feasible point by keeping to one side of each even pole."""
+    sides = (need for need in problem_conditions(problem) if isinstance(need, Side) and need.even)
+    return all_of(*(_forced(problem, side, ">=") for side in sides))
+
+
+def _forced(problem: Problem, side: Side, relation: Relation) -> Formula:
+    """That the constraints give it a sign, with the rest of the domain where that does not presume the answer."""
+
+    def is_known(need: Condition) -> bool:
+        if isinstance(need, Side):
+            return side.even and not need.even
+        return need.kind in ("domain", "given") and not isinstance(need, Edge)
+
+    environment = Environment.of(problem)
+    known = [*problem.constraints, *(need.statement for need in problem_conditions(problem) if is_known(need))]
+    sign = replace(side, requirement=compare(side.positive, relation, ZERO)).statement
+    premise = all_of(*(lower_statement(each, environment) for each in known))
+    return implies(premise, lower_statement(sign, environment))
+
+
+def _two_sided(side: Side) -> UndecidedError:
+    above, below = (to_source(compare(side.positive, relation, ZERO)) for relation in (">=", "<="))
+    cause = f"`{to_source(side.subject)}` gives a pole with two sides, and the constraints are not shown to force one"
+    return UndecidedError(cause, side.subject.span, f"Add `{above}` or `{below}` under `subject to`.")
+
+
+def _with_own_places(node: Problem) -> Problem:
+    """A copy in which each part can be told by its span, even from another use of the same definition."""
+    return replace(map_children(node, _with_own_places), span=copy(node.span))
+
+
+def _turned(problem: Problem, side: Side) -> Problem:
+    """The same problem, with the opposite of what this pole divides by."""
+
+    def visit(node: Node) -> Node:
+        if node.span is not side.subject.span or node.span is None:
+            return map_children(node, visit)
+        match node:
+            case Divide(_, divisor):
+                return Negate(replace(node, denominator=_opposite(divisor)))
+            case Entrywise("/", _, divisor):
+                return Negate(replace(node, right=_opposite(divisor)))
+            case Power(base, exponent) | Entrywise("^", base, exponent) if (p := constant_of(exponent)) is not None:
+                power = map_children(node, lambda part: _opposite(part) if part is base else part)
+                return Negate(power) if p % 2 else power
+        return map_children(node, visit)
+
+    turned = map_children(problem, visit)
+    if turned == problem:
+        mend = f"Write it in terms of `{to_source(_opposite(side.positive))}`, which is positive."
+        raise UndecidedError(f"the constraints make `{to_source(side.positive)}` negative", side.subject.span, mend)
+    return turned
+
+
+def _opposite(expr: Expr) -> Expr:
+    """Minus the expression, as a person would write it: `1 - x` for `x - 1`, and `(-x)^3` for `x^3`."""
+    match expr:
+        case Add(terms):
+            return build.add(*sorted(map(build.negate, terms), key=lambda term: isinstance(term, Negate)))
+        case Power(base, exponent) if (p := constant_of(exponent)) is not None and p % 2 == 1:
+            return replace(expr, base=_opposite(base))
+        case Multiply(Negate(left), right):
+            return Multiply(left, right)
+        case Multiply(left, right) if isinstance(turned := _opposite(right), Add | Power):
+            return Multiply(left, turned)
+    return build.negate(expr)

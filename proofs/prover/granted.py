@@ -1,0 +1,61 @@
+"""What hypotheses take for granted: to assume `1/x > 2` is also to assume `x != 0`.
+
+Such a condition is proved from the rest, or else becomes a hypothesis of its own and is printed with them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from proofs.language.build import constant_of, forall
+from proofs.language.scope import Scope
+from proofs.language.syntax import (
+    Call,
+    Comparison,
+    Connective,
+    Declaration,
+    Divide,
+    Fold,
+    Power,
+    Quantified,
+    Restricted,
+    Statement,
+)
+from proofs.meaning.definedness import Condition, conditions
+
+
+def granted_by(part: Statement | Declaration, scope: Scope) -> list[Statement]:
+    """The conditions without which a hypothesis, or the bounds of a given, have no value."""
+    asserted = [part] if isinstance(part, Declaration) else _asserted(part)
+    return [need.statement for each in asserted for need in conditions(each, scope) if _is_needed(need)]
+
+
+def inner_ranges(hypothesis: Statement, scope: Scope) -> list[Condition]:
+    """That each maximum or minimum under an index has a term. A hypothesis that misses this can never be met."""
+    return [need for need in conditions(hypothesis, scope) if isinstance(need.subject, Fold) and need.guards]
+
+
+def _asserted(statement: Statement) -> Iterator[Statement]:
+    """The comparisons that the statement says are true, and where. An alternative may go unused."""
+    match statement:
+        case Comparison() | Connective("not", [Comparison()]):
+            yield statement
+        case Connective("and", parts):
+            for part in parts:
+                yield from _asserted(part)
+        case Connective("implies", [premise, conclusion]):
+            yield from (Connective("implies", (premise, part)) for part in _asserted(conclusion))
+        case Quantified("forall", binders, body):
+            yield from (forall(binders, part) for part in _asserted(body))
+
+
+def _is_needed(need: Condition) -> bool:
+    """The language's conditions are enough for a value, and only these are also needed for one."""
+    match need.subject:
+        case Call("log", [argument]):
+            return isinstance(need.requirement, Comparison) and need.requirement.operands[0] == argument
+        case Power(_, exponent):
+            return constant_of(exponent) is not None
+        case Fold():
+            return not need.guards
+    return need.kind == "given" and isinstance(need.subject, Divide | Call | Restricted)

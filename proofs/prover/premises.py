@@ -1,0 +1,109 @@
+"""The state in which a proof starts, and the refusal of hypotheses that could prove anything."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from proofs.kernel import FALSE, Formula, Quantifier, Theorem, as_term, assume
+from proofs.language.errors import InputError
+from proofs.language.source import to_source
+from proofs.language.syntax import Declaration, Definition, Range, Setting, Statement
+from proofs.language.trees import walk
+from proofs.meaning.claims import Assumptions, Described
+from proofs.meaning.lowering import lower_statement
+from proofs.meaning.unfolding import unfold
+from proofs.prover.granted import granted_by, inner_ranges
+from proofs.prover.state import State
+from proofs.prover.steps import Labelled, Use
+from proofs.reading.conditions import briefly
+from proofs.tactics import attempt
+
+EarlierResult = Callable[[Use, State], Theorem | None]
+
+_ALL_PAIRS = "For all pairs, write `for i in 1..n-1, j in i+1..n`."
+
+
+@dataclass(frozen=True)
+class Premises:
+    assumptions: Assumptions
+    hypotheses: tuple[Labelled, ...]
+    """As they are printed: those that were typed, each after the conditions that it takes for granted."""
+    described: Described
+    state: State
+
+    def with_inverses_of(self, statement: Statement) -> Premises:
+        facts = self.assumptions.inverses(statement)
+        state = self.state.silently(*(assume(formula) for _, formula in facts))
+        return replace(self, described=(*self.described, *facts), state=state)
+
+
+def premises_of(
+    setting: Setting, hypotheses: tuple[Labelled, ...], definitions: tuple[Definition, ...], earlier: EarlierResult
+) -> Premises:
+    """The declarations and the hypotheses. To satisfy a hypothesis is also to give its expressions a value."""
+    givens = tuple(unfold(given, definitions) for given in setting.givens)
+    unfolded = tuple(unfold(hypothesis.statement, definitions) for hypothesis in hypotheses)
+    premises = _premises(Setting(setting.sizes, givens), hypotheses, unfolded)
+    return replace(premises, state=replace(premises.state, definitions=definitions, earlier_result=earlier))
+
+
+@lru_cache(maxsize=16)
+def _premises(setting: Setting, typed: tuple[Labelled, ...], unfolded: tuple[Statement, ...]) -> Premises:
+    assumptions = Assumptions(setting, unfolded)
+    lines, evident = _with_conditions(assumptions, typed)
+    if len(lines) > len(typed):
+        assumptions = Assumptions(setting, tuple(statement for _, statement in lines))
+    state = State(setting, assumptions.environment)
+    state = state.silently(*(assume(formula) for _, formula in assumptions.declared), *evident)
+    _refuse_empty_ranges(unfolded, state)
+    for (hypothesis, _), (_, formula) in zip(lines, assumptions.stated, strict=True):
+        state = state.assuming(hypothesis, assume(formula))
+    described = (*assumptions.declared, *((fact.statement, fact.theorem.conclusion) for fact in state.facts))
+    return Premises(assumptions, tuple(hypothesis for hypothesis, _ in lines), described, state)
+
+
+def _with_conditions(
+    assumptions: Assumptions, typed: Sequence[Labelled]
+) -> tuple[list[tuple[Labelled, Statement]], list[Theorem]]:
+    """Each hypothesis to print, with its unfolded form; and the granted conditions that follow from plain ones."""
+    environment = assumptions.environment
+    parts: list[Declaration | Statement] = [*assumptions.setting.givens, *assumptions.hypotheses]
+    needs = {part: granted_by(part, environment.scope) for part in parts}
+    known = [formula for part, formula in (*assumptions.declared, *assumptions.stated) if not needs.get(part)]  # type: ignore[call-overload]
+    lines: list[tuple[Labelled, Statement]] = []
+    evident: list[Theorem] = []
+    for part, hypothesis in zip(parts, [*[None] * len(assumptions.setting.givens), *typed], strict=True):
+        for need in needs[part]:
+            formula = lower_statement(need, environment)
+            if (theorem := briefly(formula, known)) is not None:
+                evident.append(theorem)
+                continue
+            if briefly(FALSE, [formula, *_at_small_values(formula)], share=0.05) is not None:
+                pairs = sum(isinstance(each, Range) for each in walk(need)) > 1
+                cause = f"this has a value only if {to_source(need)}, which cannot hold"
+                raise InputError(cause, part.span, _ALL_PAIRS if pairs else None)
+            known.append(formula)
+            lines.append((Labelled(None, replace(need, span=part.span)), need))
+        known += [formula for each, formula in (*assumptions.declared, *assumptions.stated) if each is part]
+        if hypothesis and isinstance(part, Statement):
+            lines.append((hypothesis, part))
+    return lines, evident
+
+
+def _at_small_values(formula: Formula) -> list[Formula]:
+    """What a statement about all real numbers says of -1, 0 and 1, where a divisor or a root most often fails."""
+    if not isinstance(formula, Quantifier) or not formula.universal or (variable := formula.open()[0]).arity:
+        return []
+    return [formula.at(as_term(value)) for value in (-1, 0, 1)] if variable.sort == "real" else []
+
+
+def _refuse_empty_ranges(hypotheses: tuple[Statement, ...], state: State) -> None:
+    """The kernel counts an empty maximum as 0, which would change what a hypothesis says."""
+    needs = {hypothesis: inner_ranges(hypothesis, state.environment.scope) for hypothesis in hypotheses}
+    for need in (need for own in needs.values() for need in own):
+        context = state.background.assuming(*(state.lower(other) for other in hypotheses if not needs[other]))
+        if attempt(state.lower(need.statement), context, effort=1) is None:
+            mend = f"It needs {to_source(need.requirement)}. {_ALL_PAIRS}"
+            raise InputError("a range of this maximum or minimum can be empty", need.subject.span, mend)

@@ -1,0 +1,128 @@
+"""A problem's domain is the one that its text has, and is printed with it."""
+
+import pytest
+
+from numeric import solve_problem
+from proofs import InputError, UndecidedError, derive_dual, parse_problem, to_source
+from proofs.duality import programs
+from proofs.duality.comparison.driver import compare
+from proofs.duality.refusals import NO_PROOF
+from proofs.language.parser import parse_statement
+from proofs.meaning import goals
+from proofs.reading.conditions import implied_by
+from proofs.tactics import Context
+from proofs.writeup.derivations import dual_document
+from proofs.writeup.printing import render
+
+
+def problem(objective, *constraints, given="", variables="x in R"):
+    subject = "\n".join(["subject to", *constraints]) if constraints else ""
+    return parse_problem(f"given\n{given}\nvariables\n{variables}\nminimize {objective}\n{subject}")
+
+
+@pytest.mark.parametrize(
+    "objective",
+    [
+        "1/x^2 + (x + 1)^2",
+        "1/(1 - x)^2 + (x - 2)^2",
+        "1/(x - 1)^2 + (x - 2)^2",
+        "x^-2 + (x + 1)^2",
+        "3/(2*x^4) + x^2",
+        "x^(-2/1) + x^2",
+        "-log(1/x^2) + x^2",
+    ],
+)
+def test_an_even_pole_whose_side_is_not_forced_asks_for_one(objective):
+    with pytest.raises(UndecidedError, match="two sides") as caught:
+        problem(objective, "x <= 5")
+    assert "under `subject to`" in caught.value.mend
+
+
+@pytest.mark.parametrize(
+    ("objective", "constraints", "value"),
+    [
+        ("1/x^2 - x", ["x <= -1"], 1.88988157),
+        ("x^-2 - x", ["x <= -1"], 1.88988157),
+        ("1/x^2 + x", ["x >= 0"], 1.88988157),
+        ("1/(1 - x)^2 + x", ["x >= 1"], 2.88988157),
+        ("1/(x - 1)^2 + x", ["x >= 1"], 2.88988157),
+        ("-1/x - x", ["x <= -1/2"], 2),
+        ("-1/x^3 - 3*x", ["(x + 2)^2 <= 2"], 4),
+        ("-x^-1 - x", ["2*x + 1 <= 0"], 2),
+        ("1/x^2 - 3*x - log(-x)", [], 4),
+        ("1/x + 1/x^2 + 3*x", [], 5),
+    ],
+)
+def test_a_divisor_takes_the_side_that_is_forced(objective, constraints, value):
+    primal = problem(objective, *constraints)
+    assert solve_problem(primal, {}).value == pytest.approx(value)
+    printed = parse_problem(to_source(derive_dual(primal).problem))
+    assert solve_problem(printed, {}).value == pytest.approx(value)
+
+
+def test_each_part_of_a_family_takes_its_own_side():
+    primal = problem(
+        "sum(1/x[i]^2 for i in 1..n) + sum(1/x[i]^2 for i in n+1..2*n)",
+        "x[i] >= 1 for i in 1..n",
+        "x[i] <= -1 for i in n+1..2*n",
+        variables="x[i] in R for i in 1..2*n",
+    )
+    assert implied_by(primal).to_json()["domain"] == ["x[i] > 0 for i in 1..n", "-x[i] > 0 for i in n+1..2*n"]
+
+
+def test_each_use_of_a_definition_takes_its_own_side():
+    text = "define f(t) := 1/t^2\nvariables\nx in R\ny in R\nminimize f(x) + f(y) + x - y\nsubject to\nx >= 0\ny <= 0"
+    assert solve_problem(parse_problem(text), {}).value == pytest.approx(2 * 1.88988157)
+
+
+def test_a_dual_with_an_even_pole_states_its_side():
+    dual = derive_dual(problem("-x^(2/3)", "nu: x = 8"))
+    printed = parse_problem(to_source(dual.problem))
+    assert solve_problem(printed, {}).value == pytest.approx(-4)
+    assert compare(dual, printed).theorem is not None
+
+
+@pytest.mark.parametrize("format_", ["text", "latex", "html", "markdown"])
+def test_the_domains_are_printed_with_the_problem_and_with_the_dual(format_):
+    printed = " ".join(render(dual_document(derive_dual(problem("1/x + exp(x)", "x <= 1"))), format_).split())
+    posed, theorem = printed.split("Dual problem")
+    assert "Its domain" in posed
+    assert "Its domain" in theorem
+    assert "taken as its limit" in theorem
+
+
+def test_the_json_has_what_is_granted_and_each_domain_with_its_limits():
+    found = derive_dual(problem("x*log(x) + y^2 + y/c", "x + y = 1", given="c in R", variables="x in R\ny in R"))
+    assert found.to_json().items() >= {"granted": ["c != 0"], "domain": ["x >= 0"], "dual_domain": []}.items()
+    assert found.to_json()["limits"] == ["x = 0 implies x*log(x) = 0"]
+    found = derive_dual(problem("exp(x)", "u: x >= 1")).to_json()
+    assert (found["dual_domain"], found["dual_limits"]) == (["u >= 0"], ["u = 0 implies u*log(u) = 0"])
+    assert derive_dual(problem("1/x + x^2")).to_json()["domain"] == ["x > 0"]
+
+
+@pytest.mark.parametrize(
+    ("objective", "wrong"),
+    [("1/x", "x >= 0"), ("1/x", "x > 1"), ("x*log(x)", "x > 0"), ("x^2", "x > 0"), ("sqrt(1 - x)", "x >= 0")],
+)
+def test_a_domain_that_is_larger_or_smaller_than_the_texts_is_not_proved(objective, wrong, monkeypatch):
+    primal = problem(objective)
+    monkeypatch.setattr(programs, "proposed_domain", lambda _: (parse_statement(wrong),))
+    with pytest.raises(NO_PROOF):
+        programs.prove_well_posed(primal, (primal,), Context())
+
+
+def test_the_goals_of_a_dual_demand_that_its_domains_are_the_texts():
+    dual = derive_dual(problem("1/x + x^2", "x <= 1"))
+    printed = goals.Dualisation(dual.primal, dual.split, dual.lagrangian, (), (dual.problem,))
+    assert "defined" in printed.goals(programs.proposed_domain)
+    with pytest.raises(NO_PROOF):
+        printed.accept({**dual.theorems, "defined": None}, programs.proposed_domain)
+
+
+@pytest.mark.parametrize(
+    ("given", "objective"),
+    [("b > 1/0", "x^2"), ("2 < b < 1", "x^2"), ("b > 0\nassume\nb < 0", "x^2"), ("b < 0", "x^2 + log(b)")],
+)
+def test_a_problem_that_no_data_can_meet_is_refused(given, objective):
+    with pytest.raises(InputError, match=r"cannot hold|contradict|divides by 0"):
+        problem(objective, given=given)
