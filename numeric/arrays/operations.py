@@ -221,7 +221,7 @@ def _inverses(matrices: Array, values: Values) -> Array:
 
 
 def _exact_inverses(matrices: Array) -> Array:
-    from proofs.language.linear import inverse as inverted
+    from proofs.reading.linear import inverse as inverted
 
     inverses = np.empty(matrices.shape, object)
     for place in np.ndindex(matrices.shape[:-2]):

@@ -52,7 +52,7 @@ def square_root_rows(matrix: Triplets, width: int) -> Triplets | None:
 
 
 def _exact_root(matrix: Triplets, width: int) -> Triplets | None:
-    from proofs.language.linear import completed_squares
+    from proofs.reading.linear import completed_squares
 
     names, places = np.unique(matrix.rows, return_inverse=True)
     local = Triplets(places, np.searchsorted(names, matrix.columns), matrix.entries)

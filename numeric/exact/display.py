@@ -5,7 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 
 from proofs.language.build import number
-from proofs.language.linear import rational
+from proofs.reading.linear import rational
 from proofs.writeup.document import Inline, Rounded
 
 LONGEST = 10**15

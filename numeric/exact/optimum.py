@@ -10,7 +10,7 @@ from fractions import Fraction
 from flint import fmpq
 
 from numeric.exact.ticks import Tick
-from proofs.language.linear import Equation, Sparse, dot, rational, solve_near
+from proofs.reading.linear import Equation, Sparse, dot, rational, solve_near
 
 MAX_PIVOTS = 300
 CHANCES = 10

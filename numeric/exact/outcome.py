@@ -19,7 +19,7 @@ from numeric.exact.optimum import Point, Program, mended, on_face, shortened
 from numeric.exact.ticks import Tick
 from numeric.status.programs import CONSTANT, Affine, ExactProgram, linear_part
 from proofs.language.errors import UndecidedError
-from proofs.language.linear import Sparse, completed_squares, fraction, rational, too_large
+from proofs.reading.linear import Sparse, completed_squares, fraction, rational, too_large
 
 DIGITS = 9
 CUTS = 4

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from scipy.optimize import nnls
 
 from proofs.language.errors import UndecidedError
-from proofs.language.linear import fraction
+from proofs.reading.linear import fraction
 
 MAX_PIVOTS = 5_000
 

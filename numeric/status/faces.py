@@ -23,8 +23,8 @@ from numeric.status.programs import (
     semidefinite,
     value_at,
 )
-from proofs.language.linear import completed_squares, solve
 from proofs.reading.arithmetic import Ball, reciprocal
+from proofs.reading.linear import completed_squares, solve
 
 
 @dataclass(frozen=True)

@@ -30,8 +30,8 @@ from numeric.status.programs import (
     value_at,
 )
 from proofs.language.errors import InputError, UndecidedError
-from proofs.language.linear import solve
 from proofs.reading.arithmetic import Real
+from proofs.reading.linear import solve
 
 MAX_PIVOTED = 1500
 """The most coefficients of a polyhedral program that is given to the exact solver, whose pivots are slow."""

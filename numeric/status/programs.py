@@ -15,8 +15,8 @@ from numeric.conic.builder import Cones, Kind
 from numeric.conic.program import ConeProgram
 from numeric.conic.triangles import indices, order_of, places
 from numeric.conic.triplets import Triplets, merged
-from proofs.language.linear import completed_squares, enclosed
 from proofs.reading.arithmetic import Ball, Real, UnknownError, log, real_power, reciprocal
+from proofs.reading.linear import completed_squares, enclosed
 
 CONSTANT = -1
 

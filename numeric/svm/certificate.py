@@ -13,7 +13,7 @@ from numeric.exact.optimum import Point, Program, exact_optimum, shortened
 from numeric.exact.ticks import Tick
 from numeric.svm.hinge import Floats
 from numeric.svm.kernels import Kernel, weighted_monomials
-from proofs.language.linear import fraction, rational
+from proofs.reading.linear import fraction, rational
 
 MAX_BAND = 700
 DIGITS = 11

@@ -10,7 +10,7 @@ from flint import arb, arb_mat, ctx
 
 from numeric.exact.ticks import Progress
 from numeric.svm.fit import Fit
-from proofs.language.linear import rational
+from proofs.reading.linear import rational
 
 PRECISION = 192
 BLOCK = 50

@@ -11,8 +11,8 @@ import numpy as np
 
 from numeric.vc.rules import KernelRule, Labels, Point, PolynomialKernel, labellings
 from proofs.language.errors import InputError, UndecidedError
-from proofs.language.linear import solve
 from proofs.library.monomials import MAX_LISTED_DEGREE, FeatureMap, feature_map, monomial_count
+from proofs.reading.linear import solve
 
 MAX_WITNESS_POINTS = 2_000
 MAX_LABELLED_POINTS = 12

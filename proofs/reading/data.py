@@ -399,7 +399,7 @@ def _lacking_property(matrix: list[list[Any]], declared: str, exact: bool) -> st
         return None
     strict = declared == "positive definite"
     if exact:
-        from proofs.language.linear import completed_squares
+        from proofs.reading.linear import completed_squares
 
         squares = completed_squares(matrix)
         return declared if squares is None or (strict and len(squares) < len(matrix)) else None

@@ -138,7 +138,7 @@ _PRODUCTS: dict[tuple[int, int], Callable[[Any, Any], Any]] = {
 
 
 def _inverse(matrix: list[list[Any]], subject: Expr) -> list[list[Any]]:
-    from proofs.language.linear import inverse
+    from proofs.reading.linear import inverse
 
     if (found := inverse(matrix)) is None:
         raise UndefinedError(subject, "the matrix is singular")

@@ -14,8 +14,8 @@ from numeric.exact.optimum import Point, Program, exact_optimum
 from numeric.exact.solve import exact_solution_blocks, solve_exactly
 from numeric.exact.unreduced import Unreduced, unreduced
 from proofs.language.errors import InputError, UndecidedError
-from proofs.language.linear import dot, solve_near
 from proofs.library import load_problem
+from proofs.reading.linear import dot, solve_near
 from proofs.reading.reader import parse_problem, read_problem
 from proofs.writeup.document import Document
 from proofs.writeup.printing import render
