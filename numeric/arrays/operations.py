@@ -101,7 +101,7 @@ def power(base: Scalar, exponent: Scalar) -> Scalar:
 def square_root(argument: Scalar) -> Scalar:
     if argument.variable:
         return entrywise("sqrt", lambda values, array: np.sqrt(_within_domain(values, array, 0.0)), argument)
-    return _elementary("sqrt", np.sqrt, lambda x: _exact_power(x, Fraction(1, 2)), argument)
+    return _elementary("sqrt", np.sqrt, lambda x: _real_power(x, Fraction(1, 2)), argument)
 
 
 def exponential(argument: Scalar) -> Scalar:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from numeric.arrays.data import data_of, lists_of
-from numeric.check.contest import Bout, Contest
+from numeric.check.comparison import DualComparer, ValuePair
 from numeric.check.search import search
 from numeric.check.shrink import Shrinker
 from numeric.confirm.results import Side
@@ -24,7 +24,7 @@ Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Counterexample:
+class RefutingInstance:
     data: Mapping[str, Any]
     """As in a data file for the primal."""
     primal: Side
@@ -43,7 +43,7 @@ class Counterexample:
 
 @dataclass(frozen=True)
 class Evidence:
-    counterexample: Counterexample | None
+    counterexample: RefutingInstance | None
     agreed: int
     """The instances on which the two values were finite and equal."""
     obstacle: UndecidedError | None
@@ -59,23 +59,23 @@ def seek_refutation(
     progress: Callable[[int, int], None] | None = None,
 ) -> Evidence:
     """A claimed dual with the primal's own sense is wrong on all data, so any instance will do against it."""
-    contest, random = Contest(primal, derived, claimed), generator(seed)
+    comparer, random = DualComparer(primal, derived, claimed), generator(seed)
     sampler = Sampler(_common_setting(primal, derived, claimed), [primal, derived] if derived else [primal])
-    findings = search(contest, sampler, random, suspects, progress)
-    bout = findings.refutation and (Shrinker(contest, sampler, findings.refutation).shrunk() or findings.refutation)
-    if bout:
-        return Evidence(_counterexample(contest, bout), findings.agreed, contest.obstacle)
+    findings = search(comparer, sampler, random, suspects, progress)
+    pair = findings.refutation and (Shrinker(comparer, sampler, findings.refutation).shrunk() or findings.refutation)
+    if pair:
+        return Evidence(_counterexample(comparer, pair), findings.agreed, comparer.obstacle)
     example = None
     if claimed.sense == primal.sense:
         data = findings.sample.data if findings.sample else sampler.draw(random, Spread(3, 0.0, coarse=True))
-        pairs = ((contest.primal, data), (contest.claimed, contest.as_claimed(data)))
+        pairs = ((comparer.primal, data), (comparer.claimed, comparer.as_claimed(data)))
         found = [
             solved(model, own) if findings.sample and not findings.sample.attained_only else None
             for model, own in pairs
         ]
         sides = [_side(each) if each else _UNSOLVED for each in found]
-        example = Counterexample(data_of(data, primal.setting, contest.primal.scope), sides[0], sides[1])
-    return Evidence(example, findings.agreed, contest.obstacle)
+        example = RefutingInstance(data_of(data, primal.setting, comparer.primal.scope), sides[0], sides[1])
+    return Evidence(example, findings.agreed, comparer.obstacle)
 
 
 _UNSOLVED = Side("not solved", math.nan)
@@ -95,14 +95,14 @@ def _side(found: Optimum | None) -> Side:
     return Side(found.status, 0.0 if abs(found.value) <= 10 * found.error + 1e-14 else found.value)
 
 
-def _counterexample(contest: Contest, bout: Bout) -> Counterexample:
-    data = data_of(bout.data, contest.primal.problem.setting, contest.primal.scope)
+def _counterexample(comparer: DualComparer, pair: ValuePair) -> RefutingInstance:
+    data = data_of(pair.data, comparer.primal.problem.setting, comparer.primal.scope)
     point = None
-    if bout.attained_only and bout.claim:
-        layouts, own = contest.claimed.scope.layouts, contest.as_claimed(bout.data)
-        point = {name: lists_of(array, layouts[name], own) for name, array in bout.claim.point.items()}
-    bounds = (_outward(bout.bounds[0]), _outward(bout.bounds[1])) if bout.bounds else None
-    return Counterexample(data, _side(bout.truth), _side(bout.claim), point, bounds)
+    if pair.attained_only and pair.claim:
+        layouts, own = comparer.claimed.scope.layouts, comparer.as_claimed(pair.data)
+        point = {name: lists_of(array, layouts[name], own) for name, array in pair.claim.point.items()}
+    bounds = (_outward(pair.bounds[0]), _outward(pair.bounds[1])) if pair.bounds else None
+    return RefutingInstance(data, _side(pair.truth), _side(pair.claim), point, bounds)
 
 
 def _outward(bounds: Bounds) -> Interval:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from numeric.arrays.scalars import Values
-from numeric.check.contest import Bout, Contest
+from numeric.check.comparison import DualComparer, ValuePair
 from numeric.check.shrink import Shrinker
 from numeric.instances.drawing import Random, Sampler, Spread
 from numeric.instances.requirements import is_continuous
@@ -42,28 +42,28 @@ _WIDE = (
 
 @dataclass
 class Findings:
-    refutation: Bout | None = None
+    refutation: ValuePair | None = None
     agreed: int = 0
     """The instances on which both values were finite and equal."""
-    sample: Bout | None = None
+    sample: ValuePair | None = None
     """The first of them."""
     closest: dict[int, tuple[float, Values]] = field(default_factory=dict)
     """For each inequality its least slack so far, and under -1 the negative of the largest gap, with the data."""
 
-    def note(self, bout: Bout) -> None:
-        if bout.finite:
+    def note(self, pair: ValuePair) -> None:
+        if pair.finite:
             self.agreed += 1
-            self.sample = self.sample or bout
-        for aim, score in (*enumerate(bout.slacks), (-1, -bout.gap)):
+            self.sample = self.sample or pair
+        for aim, score in (*enumerate(pair.slacks), (-1, -pair.gap)):
             if score < self.closest.get(aim, (np.inf if aim >= 0 else 0, None))[0]:
-                self.closest[aim] = (score, bout.data)
+                self.closest[aim] = (score, pair.data)
 
     def open_aims(self) -> list[Values]:
         return [data for aim, (score, data) in self.closest.items() if aim < 0 or score > TIGHT]
 
 
 def search(
-    contest: Contest,
+    comparer: DualComparer,
     sampler: Sampler,
     random: Random,
     suspects: Collection[str] = (),
@@ -80,27 +80,27 @@ def search(
             planted = finite < 0.6 * tried
             data = sampler.draw(random, spreads[random.integers(len(spreads))], planted=planted)
             done += 2 * planted
-        bout = data and contest.bout(data, with_slacks=done < OPENING or bool(aims))
-        done += 12 if contest.obstacle else 1
+        pair = data and comparer.values_on(data, with_slacks=done < OPENING or bool(aims))
+        done += 12 if comparer.obstacle else 1
         tried += 1
-        finite += bool(bout and bout.truth.status == "optimal")
-        if bout and not bout.refutes:
-            findings.note(bout)
-        elif bout and _merit(bout) > _merit(findings.refutation) and (proven := _proven(contest, sampler, bout)):
+        finite += bool(pair and pair.truth.status == "optimal")
+        if pair and not pair.refutes:
+            findings.note(pair)
+        elif pair and _merit(pair) > _merit(findings.refutation) and (proven := _proven(comparer, sampler, pair)):
             findings.refutation = proven
-            last = done if bout.finite and bout.gap >= PLAIN_GAP else min(last, done + PATIENCE)
+            last = done if pair.finite and pair.gap >= PLAIN_GAP else min(last, done + PATIENCE)
         if progress:
             progress(min(done, ROUNDS), ROUNDS)
     return findings
 
 
-def _proven(contest: Contest, sampler: Sampler, bout: Bout) -> Bout | None:
-    """Random floats meet an assumed equality only up to rounding, so the bout is first moved to short decimals."""
-    return contest.verified(bout) or (Shrinker(contest, sampler, bout).shrunk() if sampler.is_delicate else None)
+def _proven(comparer: DualComparer, sampler: Sampler, pair: ValuePair) -> ValuePair | None:
+    """Random floats meet an assumed equality only up to rounding, so the pair is first moved to short decimals."""
+    return comparer.verified(pair) or (Shrinker(comparer, sampler, pair).shrunk() if sampler.is_delicate else None)
 
 
-def _merit(bout: Bout | None) -> tuple[bool, bool, float]:
-    return (bout.finite, bout.truth.status == "optimal", bout.gap) if bout else (False, False, 0.0)
+def _merit(pair: ValuePair | None) -> tuple[bool, bool, float]:
+    return (pair.finite, pair.truth.status == "optimal", pair.gap) if pair else (False, False, 0.0)
 
 
 def _mutated(data: Values, sampler: Sampler, random: Random, suspects: Collection[str]) -> Values | None:

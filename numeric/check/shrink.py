@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from numeric.arrays.scalars import Array, Values
-from numeric.check.contest import Bout, Contest
+from numeric.check.comparison import DualComparer, ValuePair
 from numeric.instances.drawing import Sampler, rounded
 from numeric.instances.requirements import is_continuous, is_met
 from proofs.language.syntax import Declaration
@@ -20,17 +20,17 @@ KEPT_GAP = 0.02
 
 
 class Shrinker:
-    def __init__(self, contest: Contest, sampler: Sampler, bout: Bout) -> None:
-        self.contest, self.sampler, self.history = contest, sampler, [bout]
-        self.least_gap = min(KEPT_GAP, bout.gap / 3)
-        self.budget = SOLVES // 5 if bout.attained_only else SOLVES
+    def __init__(self, comparer: DualComparer, sampler: Sampler, pair: ValuePair) -> None:
+        self.comparer, self.sampler, self.history = comparer, sampler, [pair]
+        self.least_gap = min(KEPT_GAP, pair.gap / 3)
+        self.budget = SOLVES // 5 if pair.attained_only else SOLVES
         self.givens = [given for given in sampler.setting.givens if is_continuous(given)]
 
     @property
     def data(self) -> Values:
         return self.history[-1].data
 
-    def shrunk(self) -> Bout | None:
+    def shrunk(self) -> ValuePair | None:
         """The simplest instance found that stands up to being verified."""
         with np.errstate(all="ignore"):
             for _ in range(2):
@@ -39,7 +39,7 @@ class Shrinker:
                         pass
                 self._round()
             self._simplify_entries()
-        return next(filter(None, map(self.contest.verified, self.history[: -MAX_VERIFIED - 1 : -1])), None)
+        return next(filter(None, map(self.comparer.verified, self.history[: -MAX_VERIFIED - 1 : -1])), None)
 
     def _round(self) -> None:
         for digits in (0.5, 1, 2, 3, 6):
@@ -75,12 +75,12 @@ class Shrinker:
         if not self.sampler.admits(balanced) or not all(_has_property(given, balanced) for given in self.givens):
             return False
         self.budget -= 1
-        bout, before = self.contest.bout(balanced), self.history[-1]
-        if not bout or not bout.refutes or bout.gap < self.least_gap or (before.finite and not bout.finite):
+        pair, before = self.comparer.values_on(balanced), self.history[-1]
+        if not pair or not pair.refutes or pair.gap < self.least_gap or (before.finite and not pair.finite):
             return False
-        if before.truth.status == "optimal" and bout.truth.status != "optimal":
+        if before.truth.status == "optimal" and pair.truth.status != "optimal":
             return False
-        self.history.append(bout)
+        self.history.append(pair)
         return True
 
     def _smaller(self, size: str) -> Iterator[Values]:

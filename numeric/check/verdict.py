@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from numeric.check.contest import require_same_givens
-from numeric.check.refutation import Counterexample, seek_refutation
+from numeric.check.comparison import require_same_givens
+from numeric.check.refutation import RefutingInstance, seek_refutation
 from proofs.duality.comparison.driver import Comparison, compare
 from proofs.duality.dual import derive_dual
 from proofs.duality.results import Dual
@@ -30,7 +30,7 @@ class Check:
     cited: tuple[str, ...] = ()
     differences: tuple[Prose, ...] = ()
     """Unless it is proved: where the two differ."""
-    counterexample: Counterexample | None = None
+    counterexample: RefutingInstance | None = None
     agreed: int = 0
     """The random instances on which the two values were finite and equal."""
     obstacles: tuple[str, ...] = ()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 
-from numeric.check.refutation import Counterexample
+from numeric.check.refutation import RefutingInstance
 from numeric.check.verdict import Check
 from numeric.confirm.trial_summary import side_text
 from numeric.solve import listed
@@ -51,7 +51,7 @@ def _differences(check: Check, introduction: str) -> Iterator[Block]:
         yield Items(check.differences)
 
 
-def _refutation(check: Check, example: Counterexample) -> Iterator[Block]:
+def _refutation(check: Check, example: RefutingInstance) -> Iterator[Block]:
     yield Paragraph("The claimed dual is wrong.", "Refuted")
     yield from _differences(check, "It differs from the derived dual as follows.")
     if example.point is not None:

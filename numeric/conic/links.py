@@ -77,7 +77,7 @@ class SemidefiniteLink(Link):
         return magnitude(self.matrix)
 
     def scale(self, values: Values) -> Array:
-        return self._matrices(self._size, values).max((-2, -1), initial=0)[..., None]
+        return np.expand_dims(self._matrices(self._size, values).max((-2, -1), initial=0), -1)
 
     def is_met(self, values: Values, share: float) -> bool:
         """In the units of its own diagonal, so that `[x, 1; 1, 0] >> 0` fails however large x is."""
@@ -91,7 +91,7 @@ class SemidefiniteLink(Link):
 
 
 def links_of(constraints: Iterable[Constraint], scope: Scope) -> tuple[Link, ...]:
-    links = []
+    links: list[Link] = []
     for constraint in constraints:
         inner, axes = scope.over(constraint.ranges)
         live = product(inner.guards) if inner.guards else None

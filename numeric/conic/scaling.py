@@ -40,7 +40,7 @@ class Mixing:
 
     def multipliers(self, z: Array) -> Array:
         """Those of the rows as they were, from those of the mixed rows."""
-        return self.own * z + (self.other * z)[self.partner]
+        return np.asarray(self.own * z + (self.other * z)[self.partner])
 
 
 def tilts(program: ConeProgram, status: str, x: Array, z: Array) -> Array:
@@ -129,7 +129,7 @@ def sizes_at(program: ConeProgram, x: Array, *, borrowing: bool) -> Array:
     """
     sizes = np.abs(x)
     if not sizes.any():
-        return sizes + 1
+        return np.ones(len(x))
     floor = np.full(len(x), 1e-3 * np.median(sizes[sizes > 1e-7 * sizes.max()]))
     if not borrowing:
         (rows, columns, entries), largest = program.rows, np.zeros(len(program.offset))
@@ -141,7 +141,7 @@ def sizes_at(program: ConeProgram, x: Array, *, borrowing: bool) -> Array:
         )
         shared = (terms[groups] > 1) & (largest[groups] > 0)
         np.minimum.at(floor, columns[shared], (largest[groups] / abs(entries))[shared])
-    return np.maximum(sizes, floor)
+    return np.asarray(np.maximum(sizes, floor))
 
 
 def natural_tilts(program: ConeProgram) -> Array:

@@ -22,7 +22,7 @@ def places(order: int) -> Array:
     """For each entry of the matrix, its place in the triangle: `[[0, 1], [1, 2]]` for order 2."""
     i, j = np.indices((order, order))
     column = np.maximum(i, j)
-    return column * (column + 1) // 2 + np.minimum(i, j)
+    return np.asarray(column * (column + 1) // 2 + np.minimum(i, j))
 
 
 @cache

@@ -14,7 +14,7 @@ from numeric.arrays.data import flat, values_of
 from numeric.conic.attempts import best_attempt
 from numeric.conic.model import Compiled, Model
 from numeric.exact.display import ratio_text, shown
-from numeric.exact.outcome import decide
+from numeric.exact.quadratic_programs import decide
 from numeric.exact.ticks import Progress, ticker
 from numeric.solve import SHOWN_ENTRIES, Solution, named, solution_blocks
 from numeric.status.programs import exact_program

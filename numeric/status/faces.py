@@ -64,7 +64,9 @@ class Reduced:
     def on_faces(self) -> Reduced | None:
         """The same feasible points in smaller cones, if some weighted sum of the rows is at most 0 on all of them."""
         z = _free_direction(self.program.weightings)
-        return z and self._replacing(lambda first, each: _face(each, z.x[first : first + len(each.rows)]))
+        if z is None:
+            return None
+        return self._replacing(lambda first, each: _face(each, z.x[first : first + len(each.rows)]))
 
     def in_the_limit(self, start: FeasiblePoint) -> Reduced | None:
         """The closure of the points from which a direction that costs nothing leads into the cones."""

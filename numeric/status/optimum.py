@@ -134,7 +134,7 @@ class _Search:
 
     def _certified(self, best: _Candidate | None) -> Optimum:
         believable = best if best and best.is_acceptable else None
-        finding = self.certifier.finding(best and best.proposal.run) if self.certifier else None
+        finding = self.certifier.finding(best.proposal.run if best else None) if self.certifier else None
         if finding and finding.status in ("infeasible", "unbounded"):
             if believable and self._is_rounding(finding, believable):
                 return believable.found

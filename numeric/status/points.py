@@ -17,7 +17,7 @@ import numpy as np
 from numeric.arrays.scalars import Array
 from numeric.conic.attempts import attempts, best_attempt
 from numeric.conic.interior import Attempt
-from numeric.exact.outcome import decide, is_semidefinite
+from numeric.exact.quadratic_programs import decide, is_semidefinite
 from numeric.status.programs import (
     CONSTANT,
     ExactProgram,

@@ -9,7 +9,7 @@ from fractions import Fraction
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from numeric.exact.optimum import Point, Program, exact_optimum, shortened
+from numeric.exact.active_sets import Point, QuadraticProgram, exact_optimum, shortened
 from numeric.exact.ticks import Tick
 from numeric.svm.hinge import Floats
 from numeric.svm.kernels import Kernel, weighted_monomials
@@ -137,7 +137,7 @@ def _solve_band(data: RationalData, alpha: list[fmpq], band: list[int], tick: Ti
         fixed[i] = fmpq(0)
     rows = fmpq_mat(size, width, [labels[i] * data.matrix[i, k] for i in band for k in range(width)])
     gram = (rows * rows.transpose() / rational(data.weight)).tolist()
-    program = Program(
+    program = QuadraticProgram(
         [{k: entry for k, entry in enumerate(row) if entry} for row in gram],
         [margin - 1 for margin in (rows * _slope(data, fixed)).entries()],
         [{k: fmpq(labels[i]) for k, i in enumerate(band)}, *({k: fmpq(sign)} for k in range(size) for sign in (-1, 1))],

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 import flint
 import numpy as np
@@ -99,7 +100,7 @@ def rank_modulo_prime(kernel: PolynomialKernel, points: Sequence[tuple[int, ...]
 
 def interpolate(kernel: PolynomialKernel, points: Sequence[Point], labels: Labels) -> KernelRule:
     """A rule with its centres on the points, whose value at each point is exactly that point's label."""
-    rows = [dict(enumerate([1, *(kernel.exact(a, x) for a in points)])) for x in points]
+    rows: list[dict[int, Any]] = [dict(enumerate([1, *(kernel.exact(a, x) for a in points)])) for x in points]
     solution = solve(list(zip(rows, labels, strict=True)), [0] * (len(points) + 1))
     if solution is None:
         raise UndecidedError(f"no rule takes the values {labels} on these points")

@@ -9,8 +9,8 @@ import pytest
 from flint import fmpq
 
 from numeric.binding import load_data
+from numeric.exact.active_sets import Point, QuadraticProgram, exact_optimum
 from numeric.exact.display import ratio_text
-from numeric.exact.optimum import Point, Program, exact_optimum
 from numeric.exact.solve import exact_solution_blocks, solve_exactly
 from numeric.exact.unreduced import Unreduced, unreduced
 from proofs.language.errors import InputError, UndecidedError
@@ -117,7 +117,7 @@ def test_a_degenerate_program_is_solved_from_no_guess_at_all(seed):
     x, z = random.integers(-2, 3, n), random.integers(0, 2, m)
     slack, hessian = (z == 0) * (np.arange(m) > 0) * random.integers(0, 2, m), root.T @ root
     cost, limits = ([fmpq(int(entry)) for entry in part] for part in (-hessian @ x - rows.T @ z, rows @ x + slack))
-    program = Program(sparse(hessian), cost, sparse(rows), limits, frozenset({0}))
+    program = QuadraticProgram(sparse(hessian), cost, sparse(rows), limits, frozenset({0}))
     point = exact_optimum(program, Point([fmpq(0)] * n, [fmpq(0)] * m), set(), lambda: None)
     assert program.value(point.x) == program.value([fmpq(int(entry)) for entry in x])
     assert all(program.slack(k, point.x) >= 0 == program.slack(k, point.x) * point.z[k] for k in range(m))

@@ -9,7 +9,7 @@ import pytest
 from scaled_problems import cases, outcome
 from solver_cases import dual_of, primal_of
 
-from numeric.check import check, contest, refutation, search
+from numeric.check import check, comparison, refutation, search
 from numeric.confirm import confirm
 from numeric.conic import attempts
 from numeric.conic.interior import Attempt
@@ -236,6 +236,6 @@ def test_a_solver_that_errs_on_a_right_dual_refutes_nothing(monkeypatch):
         return wrong
 
     for name in ("guessed", "solved"):
-        monkeypatch.setattr(contest, name, spoiled(getattr(contest, name)))
+        monkeypatch.setattr(comparison, name, spoiled(getattr(comparison, name)))
     monkeypatch.setattr(search, "ROUNDS", 8)
     assert refutation.seek_refutation(primal_of("lasso"), None, dual_of("lasso")).counterexample is None

@@ -15,7 +15,7 @@ from numeric.conic.builder import Cones
 from numeric.conic.interior import Attempt
 from numeric.conic.program import ConeProgram
 from numeric.conic.triplets import Triplets, merged
-from numeric.exact.optimum import Point, Program, mended, on_face, shortened
+from numeric.exact.active_sets import Point, QuadraticProgram, mended, on_face, shortened
 from numeric.exact.ticks import Tick
 from numeric.status.programs import CONSTANT, Affine, ExactProgram, linear_part
 from proofs.language.errors import UndecidedError
@@ -37,7 +37,7 @@ def decide(given: ExactProgram, run: Attempt | None, tick: Tick) -> Solution | L
             "with its numbers read exactly, the objective is not convex: a matrix is semidefinite only up to rounding",
             mend="Solve it without --exact.",
         )
-    program = Program(
+    program = QuadraticProgram(
         [_sparse(given.hessian.get(k, {}), 2) for k in range(given.width)],
         [rational(given.cost.get(k, 0)) for k in range(given.width)],
         [_sparse(linear_part(row), -1) for row in given.rows],
@@ -57,7 +57,7 @@ def _sparse(row: Affine, factor: int) -> Sparse:
     return {k: factor * rational(entry) for k, entry in row.items()}
 
 
-def _farkas(program: Program) -> Program:
+def _farkas(program: QuadraticProgram) -> QuadraticProgram:
     """Weights for the rows that cancel every variable. If the weighted limits can be negative, nothing is feasible."""
     columns: list[Sparse] = [{} for _ in program.cost]
     for position, row in enumerate(program.rows):
@@ -66,23 +66,25 @@ def _farkas(program: Program) -> Program:
     return _cone(program.limits, columns, [{row: fmpq(-1)} for row in program.inequalities])
 
 
-def _recession(program: Program) -> Program:
+def _recession(program: QuadraticProgram) -> QuadraticProgram:
     """The directions that no row blocks and along which the objective is linear."""
     equal = [program.rows[row] for row in sorted(program.equalities)]
     return _cone(program.cost, [*program.hessian, *equal], [program.rows[row] for row in program.inequalities])
 
 
-def _cone(cost: list[fmpq], zero: list[Sparse], not_positive: list[Sparse]) -> Program:
+def _cone(cost: list[fmpq], zero: list[Sparse], not_positive: list[Sparse]) -> QuadraticProgram:
     """A linear cost over a cone, cut off at -1 so that it has a minimum."""
     rows = [*zero, *not_positive, {k: -entry for k, entry in enumerate(cost) if entry}]
-    return Program([{} for _ in cost], cost, rows, [fmpq(0)] * (len(rows) - 1) + [fmpq(1)], frozenset(range(len(zero))))
+    return QuadraticProgram(
+        [{} for _ in cost], cost, rows, [fmpq(0)] * (len(rows) - 1) + [fmpq(1)], frozenset(range(len(zero)))
+    )
 
 
-def _has_descent(cone: Program, tick: Tick) -> bool:
+def _has_descent(cone: QuadraticProgram, tick: Tick) -> bool:
     return any(cone.cost) and bool(cone.value(_optimum(cone, tick).x) < 0)
 
 
-def _optimum(program: Program, tick: Tick) -> Point:
+def _optimum(program: QuadraticProgram, tick: Tick) -> Point:
     """For a program that is known to have one."""
     rounded = ConeProgram(
         _triplets(program.hessian, 0.5),
@@ -104,7 +106,7 @@ def _triplets(rows: list[Sparse], factor: float) -> Triplets:
     return merged(Triplets(positions, np.fromiter(chain.from_iterable(rows), int), np.array(entries)))
 
 
-def _from_run(program: Program, run: Attempt, tick: Tick) -> Point | None:
+def _from_run(program: QuadraticProgram, run: Attempt, tick: Tick) -> Point | None:
     x, z = (np.nan_to_num(part).astype(float) * (run.status == "optimal") for part in (run.x, run.z))
     slack = np.array([float(limit) for limit in program.limits]) - _triplets(program.rows, 1.0).times(x, len(z))
     guess = Point(*([shortened(entry, DIGITS) for entry in _without_noise(part)] for part in (x, z)))

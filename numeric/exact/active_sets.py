@@ -18,7 +18,7 @@ PROXIMAL_DIGITS = (12, 30, 80, 700)
 
 
 @dataclass(frozen=True)
-class Program:
+class QuadraticProgram:
     """Minimise `x'Px/2 + q'x` subject to `Ax = b` in the rows `equalities` and `Ax <= b` in the rest."""
 
     hessian: list[Sparse]
@@ -56,12 +56,12 @@ def shortened(value: float | fmpq, digits: int) -> fmpq:
     return rational(Fraction(context.divide(int(value.p), int(value.q))))
 
 
-def exact_optimum(program: Program, guess: Point, active: set[int], tick: Tick) -> Point | None:
+def exact_optimum(program: QuadraticProgram, guess: Point, active: set[int], tick: Tick) -> Point | None:
     """A KKT point, from a guess at one and at the inequalities that hold with equality there."""
     return on_face(program, guess, active, tick) or mended(program, guess, active, tick)
 
 
-def mended(program: Program, guess: Point, active: set[int], tick: Tick) -> Point | None:
+def mended(program: QuadraticProgram, guess: Point, active: set[int], tick: Tick) -> Point | None:
     """Mend a wrong active set by proximal steps.
 
     Each step has one solution, which pivots find however degenerate the program is. As the steps lengthen, its active
@@ -78,7 +78,7 @@ def mended(program: Program, guess: Point, active: set[int], tick: Tick) -> Poin
     return None
 
 
-def on_face(program: Program, guess: Point, active: set[int], tick: Tick) -> Point | None:
+def on_face(program: QuadraticProgram, guess: Point, active: set[int], tick: Tick) -> Point | None:
     """Solve the equations of an active set. A slack or a multiplier that comes out negative is pinned at 0."""
     tight, pulling = active | program.equalities, active | program.equalities
     while True:
@@ -93,7 +93,7 @@ def on_face(program: Program, guess: Point, active: set[int], tick: Tick) -> Poi
 
 
 def _proximal_step(
-    program: Program, centre: Point, active: set[int], damping: fmpq, tick: Tick
+    program: QuadraticProgram, centre: Point, active: set[int], damping: fmpq, tick: Tick
 ) -> tuple[Point, set[int]] | None:
     """Swap every faulty row while that makes them fewer, and otherwise only the first, which cannot cycle."""
     fewest, chances = len(program.rows) + 1, 0
@@ -113,14 +113,14 @@ def _proximal_step(
     return None
 
 
-def _faults(program: Program, point: Point, tight: set[int]) -> tuple[set[int], set[int]]:
+def _faults(program: QuadraticProgram, point: Point, tight: set[int]) -> tuple[set[int], set[int]]:
     """The inequalities that the point breaks, and those whose multipliers are negative."""
     inequalities = program.inequalities
     broken = {row for row in inequalities if row not in tight and program.slack(row, point.x) < 0}
     return broken, {row for row in inequalities if point.z[row] < 0}
 
 
-def _solve(program: Program, centre: Point, tight: set[int], pulling: set[int], damping: fmpq) -> Point | None:
+def _solve(program: QuadraticProgram, centre: Point, tight: set[int], pulling: set[int], damping: fmpq) -> Point | None:
     """A stationary point at which the `tight` rows hold with equality and only the `pulling` ones have multipliers."""
     size = len(program.cost)
     stationarity = [dict(row) for row in program.hessian]

@@ -1,4 +1,4 @@
-"""Set a claimed dual against the truth on one instance."""
+"""Compare a claimed dual's optimal value with the true one, on one instance."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ _LEVEL = "#level"
 
 
 @dataclass(frozen=True)
-class Bout:
+class ValuePair:
     """The true optimal value and the claimed dual's, on some data."""
 
     data: Values
@@ -45,7 +45,7 @@ class Bout:
     slacks: tuple[float, ...] = ()
     """The least room, relative to the size of the terms, in each inequality of the two problems."""
     bounds: tuple[Bounds, Bounds] | None = None
-    """On the true value and on the claimed one, once the bout has been verified."""
+    """On the true value and on the claimed one, once the pair has been verified."""
 
     @property
     def finite(self) -> bool:
@@ -73,7 +73,7 @@ class Bout:
         return self.gap > ACCEPTABLE
 
 
-class Contest:
+class DualComparer:
     """The truth is the derived dual's optimal value. It lies between the bounds on the primal's, by weak duality."""
 
     def __init__(self, primal: Problem, derived: Problem | None, claimed: Problem) -> None:
@@ -82,7 +82,7 @@ class Contest:
         self.obstacle: NotConvexError | None = None
         """Why the claimed dual could not be solved, if that has happened."""
 
-    def bout(self, data: Values, *, with_slacks: bool = False) -> Bout | None:
+    def values_on(self, data: Values, *, with_slacks: bool = False) -> ValuePair | None:
         """By the solver's word alone. None if nothing can be learned from these data."""
         with np.errstate(all="ignore"):
             try:
@@ -95,30 +95,30 @@ class Contest:
             try:
                 claim = guessed(self.claimed, own)
             except UndefinedError:
-                return Bout(data, truth, None) if self._is_undefined(own) else None
+                return ValuePair(data, truth, None) if self._is_undefined(own) else None
             except NotConvexError as error:
                 self.obstacle = error
                 return self._overshoot(data, own, truth)
             if claim is None:
                 return None
             slacks = (*self._derived_slacks(data), *_slacks(self.claimed, claim, own)) if with_slacks else ()
-            return Bout(data, truth, claim, slacks=slacks)
+            return ValuePair(data, truth, claim, slacks=slacks)
 
-    def verified(self, bout: Bout) -> Bout | None:
-        """The bout with checked statuses and bounds, if these prove that the two values differ on its data."""
+    def verified(self, pair: ValuePair) -> ValuePair | None:
+        """The pair with checked statuses and bounds, if these prove that the two values differ on its data."""
         setting = self.primal.problem.setting
         try:
-            instance = check_data(setting, data_of(bout.data, setting, self.primal.scope), exact=True)
+            instance = check_data(setting, data_of(pair.data, setting, self.primal.scope), exact=True)
         except InputError:
             return None
         data = values_of(instance, self.primal.scope)
         own = self.as_claimed(data)
         with np.errstate(all="ignore"):
             truth = solved(self.primal, data, thorough=True)
-            claim = bout.claim if bout.claim is None or bout.attained_only else solved(self.claimed, own, thorough=True)
-            if truth is None or (claim is None and bout.claim is not None):
+            claim = pair.claim if pair.claim is None or pair.attained_only else solved(self.claimed, own, thorough=True)
+            if truth is None or (claim is None and pair.claim is not None):
                 return None
-            checked = replace(bout, truth=truth, claim=claim)
+            checked = replace(pair, truth=truth, claim=claim)
             if not checked.refutes:
                 return None
             true = value_bounds(self.primal, data, truth, of_its_dual=True)
@@ -178,7 +178,7 @@ class Contest:
         beyond = Constraint(compare(claimed.objective, ">=" if self.primal.sign > 0 else "<=", Name(_LEVEL)))
         return Planter(claimed.setting, [replace(claimed, constraints=(*claimed.constraints, beyond))], keep_data=True)
 
-    def _overshoot(self, data: Values, own: Values, truth: Optimum) -> Bout | None:
+    def _overshoot(self, data: Values, own: Values, truth: Optimum) -> ValuePair | None:
         """No feasible point of a right dual, convex or not, has a value beyond the primal's optimum."""
         if truth.status != "optimal":
             return None
@@ -188,7 +188,7 @@ class Contest:
                 point = {variable.name: moved.arrays[variable.name] for variable in self.claimed.problem.variables}
                 claim = evaluated_at(self.claimed, own, point)
                 if claim.residual < 1e-12 and claim.is_tame:
-                    return Bout(data, truth, claim, attained_only=True)
+                    return ValuePair(data, truth, claim, attained_only=True)
         return None
 
 
@@ -213,11 +213,11 @@ def _slacks(model: Model, found: Optimum | None, data: Values) -> Iterator[float
 
 def require_same_givens(primal: Problem, claimed: Problem, seed: int) -> None:
     """Refuse a claimed dual with a given that the primal lacks, or that has another shape on some random data."""
-    contest, sampler, random = Contest(primal, None, claimed), Sampler(primal.setting), generator(seed)
-    _check_givens(contest.primal, contest.claimed)
+    comparer, sampler, random = DualComparer(primal, None, claimed), Sampler(primal.setting), generator(seed)
+    _check_givens(comparer.primal, comparer.claimed)
     with suppress(UndecidedError):
         for _ in range(4):
-            contest.as_claimed(sampler.draw(random, Spread(9, 0.0, 2)))
+            comparer.as_claimed(sampler.draw(random, Spread(9, 0.0, 2)))
 
 
 def _check_givens(primal: Model, claimed: Model) -> None:
