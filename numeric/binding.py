@@ -36,10 +36,9 @@ def load_data(
     exact: bool = False,
 ) -> LoadedData:
     """Each `NAME=VALUE` in `settings` overrides the file. With `exact`, a table's decimals are read as fractions."""
-    if path is None:
-        return LoadedData(apply_settings({}, settings))
-    if Path(path).suffix.lower() == ".json":
-        return LoadedData(apply_settings(read_data(path), settings))
+    if path is None or Path(path).suffix.lower() == ".json":
+        _refuse_table_options(options)
+        return LoadedData(apply_settings({} if path is None else read_data(path), settings))
     fixed = apply_settings({}, settings)
     bound = _bind_table(problem, Path(path), set(fixed), options, exact)
     return LoadedData({**bound.data, **fixed}, bound.notes)
@@ -51,6 +50,13 @@ def load_claim_data(path: str | PathLike[str] | None, settings: Sequence[str]) -
         mend = "For a table, use `zerogap perceptron DATA` or `zerogap svm DATA --lambda L --loo`."
         raise InputError(f"{path}: a claim takes its data as JSON", mend=mend)
     return apply_settings(read_data(path) if path else {}, settings) if path or settings else None
+
+
+def _refuse_table_options(options: TableOptions | None) -> None:
+    """To pass over `--classes` or `--drop` would be to solve on other data than were asked for."""
+    for name in ("label", "positive", "classes", "drop"):
+        if options and getattr(options, name):
+            raise InputError(f"--{name} applies only to a table, and --data names none")
 
 
 def _dimensions(given: Declaration) -> tuple[tuple[Expr, Expr], ...]:

@@ -112,6 +112,7 @@ def test_an_infeasible_problem_is_an_answer_and_its_value_is_null(run):
         (["solve", "ridge", "--data", "a.json"], {"a_json": '{"X": [[1]], "y": [NaN], "lambda": 1}'}, 2, "NaN"),
         (["solve", "ridge", "--data", "a.json"], {"a_json": '{"X": [[1]], "y": [1, 2], "lambda": 1}'}, 2, "`y`"),
         (["svm", "a.csv", "--lambda", 1], {"a_csv": "u,v,y\n1,2,1\n3,,-1\n4,5,1\n"}, 2, "a.csv:3: column 2 ('v')"),
+        (["solve", "ridge", "--data", "a.json", "--drop", 1], {"a_json": "{}"}, 2, "--drop applies only to a table"),
         (["svm", IRIS], {}, 2, "lambda"),
         (["report", "svm_soft", "-o", "a.docx"], {}, 2, ".tex"),
     ],
