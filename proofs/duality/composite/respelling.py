@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+from functools import reduce
 from itertools import product
 
+from proofs import kernel
 from proofs.duality.composite.places import Place
 from proofs.duality.composite.templates import Arguments, fill_expression
 from proofs.duality.composite.uses import Use, match_at
 from proofs.functions.recognition import Match
 from proofs.functions.spelling import Context as Reader
-from proofs.functions.spelling import product_of
+from proofs.functions.spelling import exponent_of, product_of
 from proofs.kernel import (
     ONE,
     Atom,
@@ -27,7 +30,7 @@ from proofs.kernel import (
     gt,
     implies,
 )
-from proofs.language.syntax import Expr
+from proofs.language.syntax import Expr, Power
 from proofs.tactics import Context, Equation, Unproved, apply, attempt, by_cases, certify, prove, rewrite, term_of
 from proofs.tactics.binders import inside, sum_over
 from proofs.tactics.identities import vanishes
@@ -49,10 +52,19 @@ def respelled(use: Use, place: Place) -> Theorem:
     if (plain := vanishes(difference, place.context)) is not None:
         return plain
     typed = product_of(use.typed, Reader(place.varies, place.shows))
+    place = place.knowing(*_positive_powers(typed.varying_divisors, place))
     if typed.sole and typed.sole != use.typed and (core := match_at(typed.sole, use.place)):
         bare = _vanishing(_difference(typed.sole, core, place), place.context)
         return certify(eq(difference), [(place.term(typed.constant), bare)], place.context)
     return _vanishing(difference, place.context)
+
+
+def _positive_powers(divisors: Iterable[Expr], place: Place) -> Iterator[Theorem]:
+    """`(x - 1)^2 > 0` where `x - 1 > 0`, which no longer shows once the power is multiplied out."""
+    for power in (each for each in divisors if isinstance(each, Power)):
+        count = exponent_of(power) or 0
+        if count > 1 and count % 1 == 0 and (base := attempt(gt(place.term(power.base)), place.context, effort=1)):
+            yield reduce(kernel.product, [base] * int(count))
 
 
 def same(left: Term, right: Term, context: Context) -> Theorem:
