@@ -18,6 +18,7 @@ from numeric.status.residuals import without_noise
 from numeric.status.results import Status
 from proofs.duality.multipliers import name_multipliers
 from proofs.language.syntax import Name, Problem
+from proofs.reading.conditions import implied_by
 from proofs.reading.data import check_data
 from proofs.writeup.document import Block, Code, Inline, Paragraph, Rounded, Table, Text
 
@@ -49,6 +50,7 @@ class Solution:
             "multipliers": dict(self.multipliers),
             "residual": self.residual,
             "error": self.error,
+            **implied_by(self.problem).to_json(),
             **({} if self.multipliers_exist else {"multipliers_exist": False}),
         }
 
@@ -81,6 +83,15 @@ def named(
 
 
 def solution_blocks(solution: Solution) -> tuple[Block, ...]:
+    """The answer, and then the domain on which it holds."""
+    if not implied_by(solution.problem).domain:
+        return _answer(solution)
+    from proofs.writeup.derivations import domain_blocks
+
+    return (*_answer(solution), *domain_blocks(solution.problem))
+
+
+def _answer(solution: Solution) -> tuple[Block, ...]:
     if solution.status == "infeasible":
         return (Paragraph("No point meets the constraints on these data.", "Infeasible"),)
     if solution.status == "unbounded":
@@ -94,7 +105,7 @@ def solution_blocks(solution: Solution) -> tuple[Block, ...]:
             ", with an estimated error of ",
             Rounded(solution.error, 1),
         )
-        return (Paragraph((*text, ". Points come ever closer to it as they grow, and none reaches it."), "Unattained"),)
+        return (Paragraph((*text, ". Points come ever closer to it, and none reaches it."), "Unattained"),)
     summary = (
         *("The value is ", Rounded(solution.value), ", with an estimated error of ", Rounded(solution.error, 1)),
         *(". The largest residual of a constraint is ", Rounded(solution.residual, 1), "."),

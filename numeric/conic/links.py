@@ -11,7 +11,8 @@ import numpy as np
 from numeric.arrays.scalars import Array, Axes, Scalar, Values, aligner, magnitude, minus, product
 from numeric.arrays.translate import Scope, combined
 from proofs.language import build
-from proofs.language.syntax import Constraint, Declaration
+from proofs.language.syntax import Comparison, Connective, Constraint, Declaration, Problem, Range
+from proofs.meaning.domain import Edge, problem_conditions
 from proofs.meaning.notation import by_eigenvalues, excess
 
 NEGLIGIBLE = 1e-9
@@ -114,3 +115,20 @@ def domain_constraints(variables: Sequence[Declaration]) -> tuple[Constraint, ..
     semidefinite = (each for each in variables if each.matrix not in (None, "symmetric"))
     cones = (Constraint(build.compare(build.member(each), ">>", build.ZERO), each.ranges) for each in semidefinite)
     return (*build.declared_bounds(variables), *cones)
+
+
+def implied_constraints(problem: Problem, *, edges: bool) -> tuple[Constraint, ...]:
+    """The comparisons in a problem's domain, such as `x > 0` for `1/x`.
+
+    With `edges`, also those that keep a point off the edge where a term is taken as its limit.
+    """
+    constraints = []
+    for need in problem_conditions(problem):
+        ranges = tuple(guard for guard in need.guards if isinstance(guard, Range))
+        if need.kind == "domain" and ranges == need.guards:
+            statement = need.interior if edges and isinstance(need, Edge) else need.requirement
+            parts = (
+                statement.parts if isinstance(statement, Connective) and statement.operator == "and" else (statement,)
+            )
+            constraints += [Constraint(part, ranges) for part in parts if isinstance(part, Comparison)]
+    return tuple(each for each in dict.fromkeys(constraints) if "!=" not in each.comparison.relations)

@@ -17,7 +17,7 @@ from numeric.conic.builder import MAX_UNKNOWNS, Builder, UndefinedError
 from numeric.conic.epigraphs import Recogniser
 from numeric.conic.forms import Form, form_of
 from numeric.conic.interior import Attempt, Claim
-from numeric.conic.links import Link, SemidefiniteLink, domain_constraints, links_of
+from numeric.conic.links import Link, SemidefiniteLink, domain_constraints, implied_constraints, links_of
 from numeric.conic.program import ConeProgram, is_stationary, may_run_off
 from numeric.conic.triplets import Triplets, joined, merged
 from proofs.language.syntax import Expr, Problem
@@ -91,6 +91,11 @@ class Model:
     @cached_property
     def objective_size(self) -> Scalar:
         return magnitude(self.objective)
+
+    @cached_property
+    def domain(self) -> tuple[Link, ...]:
+        """What the terms ask of the variables. The cones keep to it, and a proposed point is held to it."""
+        return links_of(implied_constraints(self.problem, edges=False), self.scope)
 
     def unknowns(self) -> dict[str, Axes]:
         return {variable.name: self.scope.layouts[variable.name].axes for variable in self.problem.variables}

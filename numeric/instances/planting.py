@@ -6,16 +6,15 @@ form of a constraint, since all derivatives are differences, taken in one evalua
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from numeric.arrays.operations import eigenvalue
-from numeric.arrays.scalars import MINUS_ONE, ONE, Array, Scalar, Values, aligner, new_axis, ordered, product
+from numeric.arrays.scalars import ONE, Array, Scalar, Values, aligner, new_axis, ordered
 from numeric.arrays.translate import Scope, scope_of
-from numeric.conic.links import domain_constraints, links_of
+from numeric.conic.links import domain_constraints, implied_constraints, links_of
 from numeric.instances.requirements import is_continuous, requirements
 from proofs.language.syntax import Declaration, Problem, Setting
 
@@ -49,10 +48,9 @@ class Planter:
         links = links_of(() if keep_data else requirements(setting), own)
         self.rows = [_Row(link.function, link.relation == "=", 0) for link in links if link.relation != "!="]
         for number, (problem, scope) in enumerate(zip(problems, self.scopes[1:], strict=True), 1):
-            links = links_of((*problem.constraints, *domain_constraints(problem.variables)), scope)
+            domain = (*domain_constraints(problem.variables), *implied_constraints(problem, edges=True))
+            links = links_of(dict.fromkeys((*problem.constraints, *domain)), scope)
             self.rows += [_Row(link.function, link.relation == "=", number) for link in links]
-            for scalar in (scope.scalar(problem.objective), *(link.function for link in links)):
-                self.rows += [_Row(product([MINUS_ONE, part]), False, number) for part in _must_be_positive(scalar)]
 
     def _batched(self, scope: Scope) -> Scope:
         layouts = {
@@ -136,19 +134,3 @@ def from_seed(given: Declaration, seed: Array) -> Any:
     if given.matrix == "positive semidefinite":
         return gram
     return gram + 0.02 * np.einsum("...ii->...", gram)[..., None, None] / gram.shape[-1] * np.eye(gram.shape[-1])
-
-
-def _must_be_positive(scalar: Scalar) -> Iterator[Scalar]:
-    """The arguments that the domains of logarithms, roots and reciprocals restrict."""
-    if not scalar.variable:
-        return
-    if scalar.operation in ("log", "sqrt"):
-        yield scalar.parts[0]
-    elif scalar.operation == "inverse":
-        yield eigenvalue(scalar.parts[0], scalar.bound, ONE)
-    elif scalar.operation == "power":
-        exponent = scalar.parts[1]
-        if exponent.operation != "constant" or exponent.detail < 0 or exponent.detail.denominator > 1:
-            yield scalar.parts[0]
-    for part in scalar.parts:
-        yield from _must_be_positive(part)

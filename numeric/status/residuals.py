@@ -21,6 +21,7 @@ def evaluated_at(model: Model, data: Values, point: Mapping[str, Array]) -> Opti
     value = float(model.objective.value(values))
     excesses = tuple(link.excess(values) for link in model.links)
     residuals = [link.residual(excess, values) for link, excess in zip(model.links, excesses, strict=True)]
+    residuals += [link.residual(link.excess(values), values) for link in model.domain]
     residual = max([values.outside, *residuals]) if math.isfinite(sum(residuals)) else math.inf
     return Optimum("optimal", value, point, (), excesses, residual)
 
