@@ -30,6 +30,10 @@ MAX_TRIALS = 100_000
 
 Printed = Literal["text", "json", "latex", "markdown"]
 Format = Annotated[Printed, Option(help="How to print the result.")]
+Kept = Annotated[
+    list[str] | None,
+    Option("--keep", metavar="LABEL", help="Keep this constraint as a domain, for a partial dual. It can be repeated."),
+]
 Detail = Annotated[Literal["normal", "full"], Option(help="'full' also shows the routine steps.")]
 Target = Annotated[str, Argument(help="A file, or the name of something built in.", show_default=False)]
 Targets = Annotated[
@@ -177,20 +181,21 @@ def dual(
         Option(help="'opt' prints only the dual, as a problem file."),
     ] = "text",
     kernel: Annotated[bool, Option("--kernel", help="Write inner products of feature vectors as K(x_i, x_j).")] = False,
+    keep: Kept = None,
     detail: Detail = "normal",
 ) -> None:
     """Derive the Lagrangian dual, step by step."""
     with _undecided_as(format, cited=[]):
-        derived = proofs.derive_dual(proofs.load_problem(target))
+        derived = proofs.derive_dual(proofs.load_problem(target), keep=keep or ())
         result = proofs.kernelise(derived) if kernel else derived
     _say(proofs.to_source(result.problem) if format == "opt" else printed(result, format, detail))
 
 
 @app.command()
-def kkt(target: Target, format: Format = "text", detail: Detail = "normal") -> None:
+def kkt(target: Target, format: Format = "text", keep: Kept = None, detail: Detail = "normal") -> None:
     """Derive the KKT conditions."""
     with _undecided_as(format, cited=[]):
-        derived = proofs.derive_kkt(proofs.load_problem(target))
+        derived = proofs.derive_kkt(proofs.load_problem(target), keep=keep or ())
     _say(printed(derived, format, detail))
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -13,6 +13,7 @@ from proofs.duality.double_sums import with_double_sums
 from proofs.duality.dual_function import DualFunction, assemble
 from proofs.duality.lagrangian import Lagrangian, form_lagrangian
 from proofs.duality.minimisation.by_variable import Minimisation, minimise_lagrangian
+from proofs.duality.partial_duals import keeping
 from proofs.duality.preparation import assume_long_ranges, split_composite_terms
 from proofs.duality.programs import program, proposed_domain, prove_well_posed
 from proofs.duality.proof_steps import instantiated
@@ -28,10 +29,13 @@ from proofs.meaning import goals
 from proofs.meaning.expansion import expanded_problem
 
 
-def derive_dual(problem: Problem) -> Dual:
-    """The Lagrangian dual of a convex problem. Raises `UndecidedError` unless the kernel has checked all of it."""
+def derive_dual(problem: Problem, *, keep: Iterable[str] = ()) -> Dual:
+    """The Lagrangian dual of a convex problem. Raises `UndecidedError` unless the kernel has checked all of it.
+
+    The constraints whose labels are in `keep` stay as a domain, and have no multiplier in the dual.
+    """
     with checked("the dual function", problem.objective.span):
-        return derivation(problem).dual
+        return derivation(keeping(problem, keep)).dual
 
 
 @lru_cache(maxsize=8)
@@ -204,6 +208,7 @@ def _steps(derived: Derivation) -> Iterator[Step]:
         yield narration.assumption_step(derived.primal, derived.split.primal)
     if derived.splitting:
         yield from split_steps(derived.split)
+    yield from narration.kept_steps(derived.primal)
     yield narration.lagrangian_step(derived.lagrangian)
     yield from narration.minimisation_steps(derived.function, derived.slopes, derived.outright)
     yield from narration.function_steps(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from proofs.duality.composite.domains import implied_domain
@@ -11,6 +11,7 @@ from proofs.duality.dual import Derivation, citations, derivation
 from proofs.duality.minimisation.results import Optimality
 from proofs.duality.narration import kkt_steps
 from proofs.duality.optimality import Gapless, Product, necessity, sufficiency
+from proofs.duality.partial_duals import keeping
 from proofs.duality.programs import program
 from proofs.duality.proof_steps import at_indices, equal, for_each_of, gathered, summed_up
 from proofs.duality.refusals import checked
@@ -40,10 +41,10 @@ from proofs.meaning import goals
 from proofs.tactics import cut, term_of
 
 
-def derive_kkt(problem: Problem) -> Kkt:
+def derive_kkt(problem: Problem, *, keep: Iterable[str] = ()) -> Kkt:
     """The KKT conditions of a convex problem. Raises `UndecidedError` unless the kernel has checked them."""
     with checked("the KKT conditions", problem.objective.span):
-        return kkt_of(derivation(problem))
+        return kkt_of(derivation(keeping(problem, keep)))
 
 
 def derive_conditions(problem: Problem) -> tuple[Dual, tuple[Condition, ...]]:

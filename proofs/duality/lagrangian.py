@@ -54,6 +54,11 @@ class Lagrangian:
     def weights(self) -> frozenset[Symbol]:
         return frozenset(row.multiplier for row in self.rows)
 
+    @property
+    def unwanted(self) -> list[str]:
+        """The multipliers of the constraints that are kept."""
+        return [each.declaration.name for each in self.multipliers if each.constraint.kept]
+
     @cached_property
     def sign_formulas(self) -> tuple[Formula, ...]:
         return tuple(lower_statement(sign, self.environment) for sign in self.signs)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 from proofs.duality.results import Multiplier
 from proofs.language import build
@@ -30,7 +31,7 @@ def name_multipliers(problem: Problem) -> tuple[Multiplier, ...]:
         for name, link in zip(_names_of_links(stem, constraint.comparison), links, strict=True):
             label = name if len(links) == 1 else fresh_name(name, taken)
             taken.add(label)
-            multipliers.append(_multiplier(Constraint(link, constraint.ranges, label, span=constraint.span), scope))
+            multipliers.append(_multiplier(replace(constraint, comparison=link, label=label), scope))
     return tuple(multipliers)
 
 

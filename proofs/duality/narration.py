@@ -200,6 +200,12 @@ def assumption_step(primal: Problem, lengthened: Problem) -> Step:
     return Step(("The entries at the ends of a range are treated apart from the others, so assume",), added)
 
 
+def kept_steps(primal: Problem) -> Iterator[Step]:
+    if kept := tuple(replace(each, label=None) for each in primal.constraints if each.kept):
+        reason = "To minimise over a set, give it a multiplier and then optimise that out. The set that is kept is"
+        yield Step((reason if primal.sense == "minimize" else reason.replace("minimise", "maximise"),), kept)
+
+
 def kkt_steps(lagrangian: Lagrangian, conditions: Sequence[Condition]) -> Iterator[Step]:
     smooth = len(lagrangian.polynomial) == len(lagrangian.problem.variables)
     verb = "minimise" if lagrangian.primal.sign > 0 else "maximise"

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from proofs.duality.composite.normalising import normalised
+from proofs.duality.elimination.by_equation import substitutions
 from proofs.duality.elimination.consequences import Consequences
 from proofs.duality.elimination.constraints import Variable
 from proofs.duality.elimination.printing import Formulas, as_problem, formula_for
@@ -18,8 +19,9 @@ from proofs.duality.refusals import NO_PROOF
 from proofs.duality.same_value import Shortening
 from proofs.duality.segments import Segment
 from proofs.duality.simplification import Part, substituted
-from proofs.kernel import Term, degree
+from proofs.kernel import Term, call, degree
 from proofs.language import build
+from proofs.language.errors import UndecidedError
 from proofs.language.syntax import Declaration, Name, Problem, Prose
 from proofs.language.trees import all_names, fresh_name, rename_binder
 from proofs.meaning.lowering import symbol_of
@@ -36,14 +38,32 @@ def shorten_dual(problem: Problem, lagrangian: Lagrangian) -> tuple[Shortening, 
     if step is None and len(problem.variables) > 1:
         with suppress(*NO_PROOF, BudgetSpentError):
             step = next(_steps(problem, lagrangian), None)
+    if step is None:
+        _refuse_unwanted(problem, lagrangian)
     return (step, *shorten_dual(step.after, lagrangian)) if step else ()
+
+
+def _refuse_unwanted(problem: Problem, lagrangian: Lagrangian) -> None:
+    names = [each.name for each in problem.variables]
+    for each in (each for each in lagrangian.multipliers if each.constraint.kept and each.declaration.name in names):
+        name, span = each.declaration.name, each.constraint.span
+        if len(names) == 1:
+            raise UndecidedError(f"without `{name}` the dual would have no variable", span, "Keep fewer constraints.")
+        mend = "Leave this constraint to its multiplier. Bounds on a whole variable can be kept."
+        raise UndecidedError(f"no closed form was found for the infimum over the constraint `{name}`", span, mend)
 
 
 def _steps(problem: Problem, lagrangian: Lagrangian) -> Iterator[Shortening]:
     form = form_of(problem, lagrangian.setting, {})
     multipliers = [x for x in form.variables if x.symbol in lagrangian.weights]
+    for variable in (x for x in multipliers if x.symbol.name in lagrangian.unwanted):
+        yield from _given(problem, form, variable)
+        yield from _at_any_bound(problem, form, variable)
+    places = [form.objective, *form.others, *(row.term for row in form.rows)]
     for variable in reversed(multipliers):
-        yield from _unused(problem, form, variable)
+        # `nu = price[1]` says nothing, if `nu` stands nowhere else.
+        if sum(variable.symbol in each.free for each in places) == 1:
+            yield from _given(problem, form, variable)
         yield from _at_bound(problem, form, variable)
     labelled = {each.label for each in lagrangian.split.primal.constraints}
     taken = all_names(problem, lagrangian.problem) | {x.name for x in lagrangian.weights}
@@ -51,24 +71,35 @@ def _steps(problem: Problem, lagrangian: Lagrangian) -> Iterator[Shortening]:
         yield from _merged(problem, form, plus, minus, taken) if are_signed_pair(form, plus, minus) else ()
 
 
-def _unused(problem: Problem, form: StandardForm, variable: Variable) -> Iterator[Shortening]:
-    """`nu = price[1]` says nothing, if `nu` stands nowhere else."""
-    places = [form.objective, *form.others, *(row.term for row in form.rows)]
-    name = variable.symbol.name
-    if sum(variable.symbol in each.free for each in places) == 1 and (step := substituted(problem, name, form.setting)):
-        reason = ("One equation gives ", Name(name), ", which stands nowhere else. Drop both, and note that")
+def _given(problem: Problem, form: StandardForm, variable: Variable) -> Iterator[Shortening]:
+    if step := substituted(problem, variable.symbol.name, form.setting):
+        reason = ("One equation gives ", Name(variable.symbol.name), ", so the dual can do without both:")
         yield Shortening(problem, step.after, step.theorem, reason, step.eliminated[0].equations)
+
+
+def _at_any_bound(problem: Problem, form: StandardForm, variable: Variable) -> Iterator[Shortening]:
+    """Even where that brings a maximum into a linear dual."""
+    for direction in (1, -1):
+        if (least := least_value(form, variable, direction)) is not None:
+            yield from _resting(problem, form, variable, direction, least)
 
 
 def _at_bound(problem: Problem, form: StandardForm, variable: Variable) -> Iterator[Shortening]:
     """Maximising `-lambda` subject to `norm(u) <= lambda` sets `lambda` to the norm. A linear dual stays linear."""
     least = _one_bound(form, variable)
-    if least is None or degree(least, form.symbols) <= 1:
-        return
-    change = formula_for(form.segment(variable), least)
-    if change and (after := rest_on_bound(form, variable, 1)):
-        reason = ("Nothing is lost by making ", Name(variable.symbol.name), " as small as its constraints allow:")
-        yield _shortening(problem, after, [change], (), reason)
+    if least is not None and degree(least, form.symbols) > 1:
+        yield from _resting(problem, form, variable, 1, least)
+
+
+def _resting(
+    problem: Problem, form: StandardForm, variable: Variable, direction: int, least: Term
+) -> Iterator[Shortening]:
+    change = formula_for(form.segment(variable), direction * least, listed=True)
+    if change and (after := rest_on_bound(form, variable, direction)):
+        extreme = f" as {'small' if direction > 0 else 'large'} as its constraints allow:"
+        yield _shortening(
+            problem, after, [change], (), ("Nothing is lost by making ", Name(variable.symbol.name), extreme)
+        )
 
 
 def _one_bound(form: StandardForm, variable: Variable) -> Term | None:
@@ -94,10 +125,16 @@ def _merged(
         formula_for(replace(form.segment(x), environment=environment), changed.from_typed(x.entry)) for x in pair
     )
     size = formula_for(Segment(new[1], total.symbol, total.box, environment), least, listed=True)
-    if one and other and size and (after := rest_on_bound(changed, total, 1)):
-        written = build.compare(Name(name), "=", build.subtract(Name(first.name), Name(second.name)))
-        reason = ("Write ", written, ". Nothing is lost by making the sum of the two as small as it can be, and then")
-        yield _shortening(problem, after, [{**one, **other}, size], new, reason)
+    if not (one and other and size and (after := rest_on_bound(changed, total, 1))):
+        return
+    changes, both = [{**one, **other}, size], build.subtract(Name(first.name), Name(second.name))
+    opening: Prose = ("Write ", build.compare(Name(name), "=", both))
+    given = next(substitutions(after, difference), None)
+    own = Segment(new[0], difference.symbol, difference.box, environment)
+    if given and len(after.variables) > 1 and (change := formula_for(own, given.solved[0].value)):
+        after, changes, opening = given.after, [*changes, change], ("One equation gives ", both)
+    reason = (*opening, ". Nothing is lost by making the sum of the two as small as it can be, and then")
+    yield _shortening(problem, after, changes, new, reason)
 
 
 def _shortening(
@@ -107,6 +144,15 @@ def _shortening(
     printed, environment = form_of(after, form.setting, {}), form.typed.environment.declare(*new)
     forth, back = Consequences(form).no_better_than(printed, {}), Consequences(printed).no_better_than(form, {})
     gone = [replace(root.segment(x), environment=environment) for x in root.variables if x.symbol not in form.symbols]
-    parts = (Part(each, simplify(form.from_typed(each.entry), each.inside(form.setting)).after) for each in gone)
+    values = (simplify(form.from_typed(each.entry), each.inside(form.setting)).after for each in gone)
+    parts = map(Part, gone, map(_as_positive_part, values))
     equations = tuple(each.equation for each in parts)
     return Shortening(before, after, same_value_by(form, printed, forth, back), reason, equations)
+
+
+def _as_positive_part(value: Term) -> Term:
+    """`(abs(u) + u)/2` as `max(0, u)`."""
+    for atom in calls(value, "abs"):
+        if (signed := 2 * value - atom.term) in (atom.arguments[0], -atom.arguments[0]):
+            return call("max", 0, signed)
+    return value

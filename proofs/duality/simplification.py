@@ -69,7 +69,7 @@ def simplify_dual(function: DualFunction) -> tuple[Simplification, ...]:
     lagrangian, problem = function.lagrangian, function.problem
     slack, steps = _slack_candidates(lagrangian), []
     for name in _introduced(lagrangian):
-        if step := substituted(problem, name, lagrangian.setting, slack):
+        if step := substituted(problem, name, lagrangian.setting, slack, lagrangian.unwanted):
             steps.append(step)
             problem = step.after
     form = form_of(problem, lagrangian.setting, {})
@@ -89,21 +89,27 @@ def _introduced(lagrangian: Lagrangian) -> list[str]:
 
 
 def _slack_candidates(lagrangian: Lagrangian) -> list[str]:
-    """The multipliers of the inequalities, those of the plainest first."""
+    """The multipliers of the inequalities, first those that are unwanted and then those of the plainest."""
     variables = frozenset(lagrangian.primal.variables)
     signed = [row for row in reversed(lagrangian.rows) if not row.equality]
     signed.sort(key=lambda row: len(row.function.free & variables) + row.function.height)
-    return [row.multiplier.name for row in signed]
+    return sorted((row.multiplier.name for row in signed), key=lambda name: name not in lagrangian.unwanted)
 
 
-def substituted(problem: Problem, name: str, setting: Context, slack: Sequence[str] = ()) -> Simplification | None:
-    """The problem without this variable, if an affine equation gives it by more than one of the `slack` ones."""
+def substituted(
+    problem: Problem, name: str, setting: Context, slack: Sequence[str] = (), unwanted: Sequence[str] = ()
+) -> Simplification | None:
+    """The problem without this variable, if an affine equation gives it.
+
+    The equation is left for a `slack` variable that it gives just as plainly, or that is `unwanted`.
+    """
     form = form_of(problem, setting, {})
     with suppress(*NO_PROOF):
         for elimination, change in _readable_substitutions(form, name):
             (solved,) = elimination.solved
             others = [x for x in form.variables if x.symbol in solved.value.free]
-            if len(others) == 1 and others[0].symbol.name in slack and without_slack(form, others).gone:
+            rivals = [x for x in others if x.symbol.name in (slack if len(others) == 1 else unwanted)]
+            if without_slack(form, rivals).gone:
                 return None
             return _proved(elimination, problem, as_problem(problem, elimination.after, [change]))
     return None

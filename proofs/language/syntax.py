@@ -253,6 +253,8 @@ class Constraint(Node):
     comparison: Comparison
     ranges: tuple[Range, ...] = ()
     label: str | None = None
+    kept: bool = False
+    """The dual is to have no multiplier for it."""
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from proofs.language import build
 from proofs.language.syntax import Comparison, Constraint, Declaration, Expr, Fold, Problem, Range
 from proofs.language.trees import Family, free_names, substitute, walk
 from proofs.meaning.lowering import Environment, lower, lower_tensor, symbol_of
-from proofs.readback import read_term
+from proofs.readback import read_tensor, read_term
 from proofs.tactics.binders import inside
 from proofs.tactics.monomials import calls
 
@@ -26,12 +26,18 @@ Formulas = Mapping[str, Expr | Family]
 def formula_for(segment: Segment, value: Term, listed: bool = False) -> Formulas | None:
     """The whole variable as a tree, from the value of its general entry, if that reads well or may be `listed`."""
     indexing = segment.indexing
-    if len(segment.declaration.shape) > 1 or len(indexing.intervals) < len(segment.box):
+    declaration = segment.declaration
+    count = len(declaration.ranges)
+    if len(indexing.intervals) < len(segment.box):
         return None
-    if not listed and indexing.fitting(value) != indexing:
+    if len(declaration.shape) == 2:
+        body = read_tensor(value, segment.box[count:], indexing.environment)
+    else:
+        body = indexing.read(value)
+    if not (listed or declaration.matrix or (len(declaration.shape) < 2 and indexing.fitting(value) == indexing)):
         return None
-    body, indices = indexing.read(value), tuple(each.index for each in indexing.ranges)
-    return {segment.declaration.name: Family(indices, body) if indices else body}
+    indices = tuple(each.index for each in indexing.ranges[:count])
+    return {declaration.name: Family(indices, body) if indices else body}
 
 
 def as_problem(

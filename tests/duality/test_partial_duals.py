@@ -1,0 +1,47 @@
+"""A constraint that is kept has no multiplier in the dual."""
+
+import pytest
+
+from numeric.confirm import confirm
+from proofs import InputError, UndecidedError, derive_dual, load_problem, parse_problem, to_source
+
+LINEAR = """
+given
+  c in R^n
+  A in R^(m,n)
+  b in R^m
+  r > 0
+variables
+  x in R^n
+minimize c'x
+subject to
+  nu: A*x = b
+"""
+
+
+@pytest.mark.parametrize(
+    ("constraints", "keep", "shown"),
+    [
+        ("ball: norm(x) <= r", ["ball"], "r * norm(A'nu + c)"),
+        ("box: -r <= x <= r", ["box"], ""),
+        ("low: x >= -r\n high: 2*x <= r", ["low", "high"], ""),
+        ("sign: x >= 0\n total: sum(x) = 1", ["sign", "total"], "max("),
+    ],
+    ids=["ball", "box", "two bounds", "simplex"],
+)
+def test_the_dual_has_only_the_other_multiplier_and_the_same_value(constraints, keep, shown):
+    dual = derive_dual(parse_problem(f"{LINEAR} {constraints}"), keep=keep)
+    assert [each.name for each in dual.problem.variables] == ["nu"]
+    assert shown in to_source(dual.problem.objective)
+    assert confirm(dual, trials=3).verdict == "confirmed"
+
+
+def test_a_set_with_no_closed_form_is_undecided():
+    with pytest.raises(UndecidedError, match="infimum over the constraint `ball`"):
+        derive_dual(parse_problem(f"{LINEAR} ball: norm(x)^2 <= r"), keep=["ball"])
+
+
+def test_an_unknown_label_is_refused_with_those_that_there_are():
+    with pytest.raises(InputError, match="no constraint has the label `xi`") as refused:
+        derive_dual(load_problem("svm_soft"), keep=["xi"])
+    assert refused.value.mend == "The labels are alpha, mu."
