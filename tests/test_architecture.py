@@ -1,6 +1,7 @@
 """The layers import one way, and only the kernel makes theorems."""
 
 import ast
+import re
 import sys
 from pathlib import Path
 
@@ -44,6 +45,28 @@ def test_imports_run_one_way():
 def test_the_kernel_uses_only_the_standard_library():
     used = {name for module, tree in SOURCES.items() if module.startswith("proofs.kernel") for name in imports(tree)}
     assert {name.split(".")[0] for name in used if not name.startswith("proofs.kernel")} <= sys.stdlib_module_names
+
+
+def imported_by(package):
+    """The modules of a package, and all of zerogap's that they import, however indirectly."""
+    found, waiting = set(), [module for module in SOURCES if module.startswith(f"{package}.")]
+    while waiting:
+        found.add(module := waiting.pop())
+        modules = {name if name in SOURCES else name.rpartition(".")[0] for name in imports(SOURCES[module])}
+        waiting += modules.intersection(SOURCES) - found
+    return found
+
+
+def test_the_meaning_of_a_text_rests_on_nothing_but_the_kernel_and_the_language():
+    layers = {module.split(".")[1] for module in imported_by("proofs.meaning")}
+    assert layers == {"kernel", "language", "meaning"}
+
+
+def test_the_manual_lists_exactly_the_trusted_files():
+    tables = re.findall(r"\| In `proofs/(\w+)` \|(.*?)\n\n", (ROOT / "docs" / "trust.md").read_text("utf-8"), re.DOTALL)
+    listed = {f"proofs.{folder}.{name}" for folder, rows in tables for name in re.findall(r"`(\w+)\.py`", rows)}
+    files = {module for module in imported_by("proofs.meaning") if module.count(".") == 2}
+    assert listed == {module for module in files if not module.startswith("proofs.kernel")}
 
 
 def test_nothing_outside_the_kernel_reaches_into_it():
