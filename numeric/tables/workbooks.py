@@ -18,6 +18,7 @@ from numeric.tables.source import TableFile
 from proofs.language.errors import InputError
 
 ERROR_OR_FORMULA = re.compile(rb"""\bt=["']e["']|<(\w+:)?f[\s/>]""")
+ODS_ERROR = re.compile(rb'value-type="error"')
 Grid = list[list[str]]
 
 
@@ -33,8 +34,8 @@ def read_workbook(file: TableFile, options: TableOptions) -> Sheet:
     grid = grids[title]
     if file.suffix in (".xlsx", ".xlsm"):
         _restore_errors(grid, content, title)
-    elif file.suffix != ".ods":
-        _refuse_gaps(name, grid)
+    elif file.suffix != ".ods" or _holds(content, "content", ODS_ERROR):
+        _refuse_gaps(name, grid, book.get_sheet_by_name(title).start)
     rows = [SheetRow(line, cells) for line, cells in enumerate(grid, 1) if any(cells)]
 
     def batches(line: int) -> Iterator[Batch]:
@@ -76,11 +77,16 @@ def _sheet_with_data(name: str, grids: dict[str, Grid]) -> str:
     return (titles or list(grids))[0]
 
 
+def _holds(content: bytes, parts: str, pattern: re.Pattern[bytes]) -> bool:
+    """Whether the pattern occurs in a part of the archive that has this word in its name."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return any(pattern.search(archive.read(part)) for part in archive.namelist() if parts in part)
+
+
 def _restore_errors(grid: Grid, content: bytes, title: str) -> None:
     """Calamine gives an error, or a formula without a value, as an empty cell. openpyxl is slower, but shows them."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if not any(ERROR_OR_FORMULA.search(archive.read(part)) for part in archive.namelist() if "sheet" in part):
-            return
+    if not _holds(content, "sheet", ERROR_OR_FORMULA):
+        return
     for row, column, text in _errors(content, title):
         grid.extend([] for _ in range(row - len(grid)))
         grid[row - 1].extend([""] * (column - len(grid[row - 1])))
@@ -112,10 +118,12 @@ def _errors(content: bytes, title: str) -> list[tuple[int, int, str]]:
     return found
 
 
-def _refuse_gaps(name: str, grid: Grid) -> None:
-    """In the binary formats an error cannot be told from an empty cell, but it does extend the grid."""
+def _refuse_gaps(name: str, grid: Grid, corner: tuple[int, int] | None) -> None:
+    """In the formats that openpyxl does not read, an error cannot be told from an empty cell, but it does extend the grid."""
     mend = "Delete it, or save the workbook as .xlsx."
     first = next((line for line, cells in enumerate(grid) if sum(map(is_number, cells)) > 1), len(grid))
+    if corner and not any(grid[corner[0]]):
+        first = corner[0]
     if gap := next((line for line, cells in enumerate(grid[first:], first + 1) if not any(cells)), None):
         raise InputError(f"{name}:{gap}: this row is empty, or holds only errors such as #REF!", mend=mend)
     if grid and not any(cells[-1] for cells in grid):

@@ -5,7 +5,6 @@ from fractions import Fraction
 import openpyxl
 import pytest
 
-from numeric.tables import workbooks
 from proofs import InputError
 
 ROWS = [["a", "b", "kind"], [5.1, 0, 0], [1.125, 1, 1], [7, 1, 0]]
@@ -57,10 +56,28 @@ def test_a_formula_with_a_value_is_read_and_one_that_gave_no_text_is_blank(read)
     assert read(after.getvalue(), name="a.xlsx").points[:, 0].tolist() == [5.1, 1.125, 7, 4]
 
 
-@pytest.mark.parametrize("grid", [[["1", "2", ""], ["3", "4", ""]], [["1", "2"], ["", ""], ["3", "4"]]])
-def test_a_gap_that_could_be_errors_is_refused_in_the_binary_formats(grid):
-    with pytest.raises(InputError, match="#REF!"):
-        workbooks._refuse_gaps("a.xls", grid)
+def open_document(*rows):
+    """None stands for an error, as LibreOffice saves one."""
+    error = (
+        '<table:table-cell table:formula="of:=1/0" office:value-type="string" office:string-value="" '
+        'calcext:value-type="error"><text:p>#DIV/0!</text:p></table:table-cell>'
+    )
+    number = '<table:table-cell office:value-type="float" office:value="{}"/>'
+    cells = ("".join(error if cell is None else number.format(cell) for cell in row) for row in rows)
+    body = "".join(f"<table:table-row>{row}</table:table-row>" for row in cells)
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<office:body><table:table table:name="A">{body}</table:table></office:body>')
+    return file.getvalue()
+
+
+def test_errors_do_not_vanish_from_the_other_formats(read):
+    assert read(open_document([5, 0], [], [3, 1]), name="a.ods").lines.tolist() == [1, 3]
+    for rows in ([[5, 0, None], [3, 1, None]], [[5, 0], [None, None], [3, 1]], [[None, None], [5, 0], [3, 1]]):
+        with pytest.raises(InputError, match="errors such as"):
+            read(open_document(*rows), name="a.ods")
 
 
 def test_a_hidden_sheet_is_read_only_if_it_is_named(read):
