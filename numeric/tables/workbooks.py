@@ -119,7 +119,7 @@ def _errors(content: bytes, title: str) -> list[tuple[int, int, str]]:
 
 
 def _refuse_gaps(name: str, grid: Grid, corner: tuple[int, int] | None) -> None:
-    """In the formats that openpyxl does not read, an error cannot be told from an empty cell, but it does extend the grid."""
+    """Without openpyxl an error cannot be told from an empty cell, but it does extend the grid."""
     mend = "Delete it, or save the workbook as .xlsx."
     first = next((line for line, cells in enumerate(grid) if sum(map(is_number, cells)) > 1), len(grid))
     if corner and not any(grid[corner[0]]):
