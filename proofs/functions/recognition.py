@@ -34,6 +34,10 @@ def holds_of_numbers(comparison: Comparison) -> bool:
     return left is not None and right is not None and bool(_ORDER[comparison.relations[0]](left, right))
 
 
+def _fails_of_numbers(comparison: Comparison) -> bool:
+    return None not in map(constant_of, comparison.operands) and not holds_of_numbers(comparison)
+
+
 def parameter_conditions(function: Function, parameter: Expr | None) -> list[Comparison]:
     conditions = [substitute(statement(text), {"p": parameter}) for text in function.parameter if parameter]
     return [condition for condition in conditions if isinstance(condition, Comparison)]
@@ -56,7 +60,7 @@ def recognise(
 
 def _in_product(product: Product) -> Match | None:
     for function in FUNCTIONS:
-        if (reading := function.read(product)) is None:
+        if (reading := function.read(product)) is None or any(map(_fails_of_numbers, reading.requires)):
             continue
         if function.domain and product.varying_divisors:
             # The domain of `1/(c*t)` is that of `1/t` only where `c` is positive.

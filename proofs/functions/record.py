@@ -21,6 +21,7 @@ from proofs.language.trees import map_children
 
 if TYPE_CHECKING:
     from proofs.functions.facts import Fact, Facts
+    from proofs.functions.smooth.record import Smooth
     from proofs.functions.spelling import Product, Reading
     from proofs.kernel import Theorem
     from proofs.tactics import Context
@@ -39,15 +40,15 @@ def _placeless(node: N) -> N:
 
 
 @cache
-def expression(text: str) -> Expr:
+def expression(text: str | Expr) -> Expr:
     """The tree of one of a record's expressions."""
-    return _placeless(parse_expression(text))
+    return _placeless(parse_expression(text)) if isinstance(text, str) else text
 
 
 @cache
-def statement(text: str) -> Statement:
+def statement(text: str | Statement) -> Statement:
     """The tree of one of a record's statements."""
-    return _placeless(parse_statement(text))
+    return _placeless(parse_statement(text)) if isinstance(text, str) else text
 
 
 @dataclass(frozen=True)
@@ -79,9 +80,9 @@ class ConeForm:
 class Conjugate:
     """The conjugate's value, and where it is finite."""
 
-    value: str
+    value: str | Expr
     constraints: tuple[str, ...] = ()
-    implied: tuple[str, ...] = ()
+    implied: tuple[str | Statement, ...] = ()
     """Further conditions, which are not written in a dual because they are the domain of the functions in it."""
 
 
@@ -90,9 +91,9 @@ class Function:
     name: str
     value: str
     """How it is written, and so how every printer shows it."""
-    read: Callable[[Product], Reading | None] = field(repr=False)
+    read: Callable[[Product], Reading | None] = field(default=lambda _: None, repr=False)
     """Recognises the ways in which people type it."""
-    cone: ConeForm
+    cone: ConeForm | None = None
     conjugate: Conjugate | None = None
     """A function without one is replaced by its cone form, which is then linear, or is a quadratic."""
     proofs: str | Callable[[Facts, Fact, Context], Theorem] = field(default="", repr=False)
@@ -115,6 +116,8 @@ class Function:
     companion: str = "0"
     """A term that is minimised together with `w*g`, and has no weight."""
     perspective_of: Function | None = field(default=None, repr=False)
+    smooth: Smooth | None = field(default=None, repr=False)
+    """What made the record, if it is not built in. That also finds the conjugate, which depends on the weight."""
 
     @property
     def sign(self) -> int:

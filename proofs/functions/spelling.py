@@ -31,6 +31,8 @@ class Reading:
     ranges: tuple[Range, ...] = ()
     """If there are any, the first argument is the general entry of a vector, and not the vector itself."""
     requires: tuple[Comparison, ...] = ()
+    constants: tuple[tuple[str, Expr], ...] = ()
+    """The trees for a record's constants other than `p`."""
 
 
 @dataclass(frozen=True)

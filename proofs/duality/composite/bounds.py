@@ -11,15 +11,15 @@ from proofs.language.syntax import Problem
 
 
 def with_bounds_placed(split: Problem, primal: Problem) -> Problem:
-    """Each declared bound becomes a constraint of the split problem, unless the primal's functions imply it."""
+    """Each declared bound becomes a constraint of the split problem, unless its functions imply it."""
     if not any(variable.bounds for variable in primal.variables):
         return split
-    place = Place.of(free := _without_bounds(primal))
+    place = Place.of(free := _without_bounds(split))
     place = place.assuming(*map(place.formula, implied_domain(free)))
     rows = declared_bounds(primal.variables)
     bounds = (replace(row, comparison=link) for row in rows for link in links(row.comparison))
     added = [bound for bound in bounds if not place.shows(statement_of(bound))]
-    return replace(_without_bounds(split), constraints=(*split.constraints, *added))
+    return replace(free, constraints=(*split.constraints, *added))
 
 
 def _without_bounds(problem: Problem) -> Problem:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,10 +15,13 @@ from proofs.duality.composite.splitting import Piece
 from proofs.duality.composite.templates import Arguments, axis_of, fill, fill_expression
 from proofs.duality.composite.tidying import cancelled, entry_of, opposite, tidy_comparison
 from proofs.duality.proof_steps import gathered
+from proofs.duality.terms import of_degree
 from proofs.functions.facts import SIZE, WEIGHT, Fact, Facts, facts_of
 from proofs.functions.record import SLOPES, Conjugate, Function
 from proofs.functions.theorems import at_values, theorem
 from proofs.kernel import (
+    ONE,
+    ZERO,
     Formula,
     Symbol,
     Term,
@@ -40,6 +44,7 @@ from proofs.language.trees import substitute as substitute_names
 from proofs.language.trees import unshadowed
 from proofs.meaning.domain import Side, requirements
 from proofs.meaning.lowering import lower_tensor
+from proofs.readback import read_term
 from proofs.tactics import Context, Unproved, evident
 
 
@@ -67,16 +72,38 @@ class Summand:
             for name, variable, tree in pairs
         }
         others = {**piece.arguments.others, **named, "w": weight}
-        return Summand(piece.function, replace(piece.arguments, others=others), place)
+        summand = Summand(piece.function, replace(piece.arguments, others=others), place)
+        if (smooth := piece.function.smooth) is None:
+            return summand
+        summand = summand._without_own_slope()
+        with suppress(UndecidedError, Unproved):
+            return replace(summand, function=smooth.record(summand.lemmas.positive))._printable()
+        return replace(summand, function=smooth.record(summand.lemmas.positive, formula=False))
+
+    def _without_own_slope(self) -> Summand:
+        """Multiplied out, `u*(1 + u^4)` has a linear part, which the Lagrangian's coefficient of `u` includes."""
+        (u,) = self.lemmas.arguments
+        own = of_degree(self.lemmas.convex, [u], 1)
+        if own == ZERO:
+            return self
+        slope = self.place.term(self.arguments.named["s"]) + self.term(WEIGHT() * own, [ONE])
+        others = {**self.arguments.others, "s": read_term(slope, self.place.environment)}
+        return replace(self, arguments=replace(self.arguments, others=others))
+
+    def _printable(self) -> Summand:
+        """Itself, if the printed conjugate is read as defined exactly where it is finite."""
+        self.finite_from(self.place.context.assuming(*self.conditions))
+        self.conditions_from(assume(self.finite))
+        return self
 
     @property
     def known(self) -> Conjugate:
         return self.function.conjugate or Conjugate("0")
 
-    def expression(self, text: str) -> Expr:
+    def expression(self, text: str | Expr) -> Expr:
         return fill_expression(text, self.arguments, self.place)
 
-    def statement(self, text: str) -> Statement:
+    def statement(self, text: str | Statement) -> Statement:
         return fill(text, self.arguments, self.place)
 
     @cached_property

@@ -191,7 +191,21 @@ class _Block:
         if (plain := evident(finite, self.place.context)) is not None:
             return plain
         ones = [constant(symbol, 1) for symbol in summand.lemmas.arguments]
-        base = self.gain(ones)
+        if inside := evident(self.domain_at(ones), self.place.context):
+            return self.place.instance(self._finite_from(bounded, bound, ones, inside), finite)
+        less = summand.term(summand.lemmas.conjugate) - 1
+
+        def empty(fails: Denial) -> Theorem:
+            return self._least_bound(less, lambda point, domain: clash(fails(point), domain))
+
+        everywhere = partial(self._finite_from, bounded, bound)
+        return self.place.instance(
+            choose(self.place, summand.lemmas.arguments, self.domain_at, empty, everywhere), finite
+        )
+
+    def _finite_from(self, bounded: Theorem, bound: Term, start: Sequence[Value], inside: Theorem) -> Theorem:
+        """The same for all indices, with a fixed point that is `inside` the domain."""
+        summand, finite, base = self.summand, self.summand.finite, self.gain(start)
         spare = bound - self.total(base)
         room = 1 + call("abs", spare)
         positive, enough = (prove(gt(room, less), Context()) for less in (ZERO, spare))
@@ -205,9 +219,8 @@ class _Block:
                 goal, options = le(self.gain(point), base + room), apply(fails(point), domain)
                 return cases(options, goal, lambda case: prove(goal, Context().knowing(case, positive), 0))
 
-            return clash(
-                conjunct(self._least_bound(base + room, below), finite), conjunct(fails(ones), finite.negation)
-            )
+            infinite = conjunct(apply(fails(start), inside), finite.negation)
+            return clash(conjunct(self._least_bound(base + room, below), finite), infinite)
 
         def everywhere(point: Sequence[Value], facts: Theorem) -> Theorem:
             rise = self.gain(point) - base
@@ -216,7 +229,7 @@ class _Block:
             held = apply(conjunct(facts, any_of(finite, gt(rise, room))), small)
             return self.place.generalised(weaken(held, finite))
 
-        return self.place.instance(choose(self.place, summand.lemmas.arguments, claim, absurd, everywhere), finite)
+        return choose(self.place, summand.lemmas.arguments, claim, absurd, everywhere)
 
     def _reached(self, bounded: Theorem, bound: Term) -> Theorem:
         """That the sum of the conjugates is at most the bound: each term comes as near to its own as one likes."""

@@ -9,7 +9,7 @@ from proofs.duality.proof_steps import for_each_of
 from proofs.kernel import Formula, Term, Theorem, assume, conjuncts, specialise, weaken, within
 from proofs.language.dimensions import Shape
 from proofs.language.shapes import shape_of
-from proofs.language.syntax import Expr, Node, Problem, Range, Statement
+from proofs.language.syntax import Definition, Expr, Node, Problem, Range, Statement
 from proofs.language.trees import free_occurrences
 from proofs.meaning.lowering import Environment, Interval, for_all, hypotheses, lower, lower_statement
 from proofs.tactics import Context, apply, attempt
@@ -22,19 +22,23 @@ class Place:
     variables: frozenset[str]
     ranges: tuple[Range, ...] = ()
     intervals: tuple[Interval, ...] = ()
+    definitions: tuple[Definition, ...] = ()
+    """The user's, by which functions keep their names."""
 
     @staticmethod
     def of(problem: Problem, context: Context | None = None) -> Place:
         """Outside every range, where the context is known, or else the problem's setting."""
         known = context or Context().assuming(*hypotheses(problem.setting))
-        return Place(Environment.of(problem), known, frozenset(variable.name for variable in problem.variables))
+        variables = frozenset(variable.name for variable in problem.variables)
+        return Place(Environment.of(problem), known, variables, definitions=problem.setting.definitions)
 
     def inside(self, ranges: Sequence[Range]) -> Place:
         environment, intervals = self.environment.open(ranges)
         context = self.context
         for interval in intervals:
             context = context.within(*interval)
-        return Place(environment, context, self.variables, (*self.ranges, *ranges), (*self.intervals, *intervals))
+        further = (*self.ranges, *ranges), (*self.intervals, *intervals)
+        return Place(environment, context, self.variables, *further, self.definitions)
 
     def knowing(self, *theorems: Theorem) -> Place:
         return replace(self, context=self.context.knowing(*theorems))

@@ -41,7 +41,9 @@ from proofs.tactics.monomials import by_power, calls
 def _difference(typed: Expr, match: Match, place: Place) -> Term:
     reading = match.reading
     value = fill_expression(
-        match.function.value, Arguments(reading.arguments, reading.ranges, reading.parameter), place
+        match.function.value,
+        Arguments(reading.arguments, reading.ranges, reading.parameter, dict(reading.constants)),
+        place,
     )
     return place.term(reading.factor) * place.term(value) + place.term(reading.rest) - place.term(typed)
 

@@ -18,12 +18,14 @@ from proofs.duality.composite.bounds import with_bounds_placed
 from proofs.duality.composite.domains import domain_in
 from proofs.duality.composite.ownership import is_shifted_variable, own_entry
 from proofs.duality.composite.places import Place
+from proofs.duality.composite.smooth import establish
 from proofs.duality.composite.templates import Arguments, axis_of, fill_expression
-from proofs.duality.composite.uses import Use, check_requirements, degree, replace_uses
+from proofs.duality.composite.uses import CONJUGATE, Use, check_requirements, degree, replace_uses
 from proofs.duality.multipliers import name_multipliers
 from proofs.functions import piecewise
 from proofs.functions.norms import TAXICAB_NORM
 from proofs.functions.powers import ABS_PLUS_SQUARE, QUADRATIC_FORM, SQUARE, SQUARED_NORM
+from proofs.functions.recognition import Match
 from proofs.functions.record import Function
 from proofs.functions.spelling import Context as Reader
 from proofs.functions.spelling import product_of
@@ -248,10 +250,12 @@ class _Splitter:
                 link = self.link(use, position, ranges)
                 trees.append(link.member)
                 links.append(link)
-        arguments = Arguments(tuple(trees), reading.ranges, reading.parameter)
-        site = Site(
-            use, arguments, tuple(links), build.scale(reading.factor, fill_expression(function.value, arguments, place))
-        )
+        arguments = replace(use.arguments, trees=tuple(trees))
+        if function.smooth:
+            value = function.smooth.scalar.applied(trees[0], arguments.others)
+        else:
+            value = fill_expression(function.value, arguments, place)
+        site = Site(use, arguments, tuple(links), build.scale(reading.factor, value))
         if function in (SQUARE, SQUARED_NORM, QUADRATIC_FORM):
             return site, None
         return site, Piece(function, arguments, tuple(map(self.declaration, trees)), place.ranges, weight)
@@ -364,9 +368,13 @@ def _check_weight(use: Use, sign: int, weight: Expr) -> None:
     if not sign:
         mend = "Only affine expressions can be equal, or lie between two bounds, in a convex problem."
         raise refusal(use.typed, "is not affine, so this constraint is not convex", mend)
+    if use.function is CONJUGATE:
+        raise refusal(use.typed, "is a conjugate, whose own conjugate is not derived", "Dualise the function itself.")
     if place.shows(compare(weight, ">=", ZERO)):
+        establish(use.typed, Match(use.function, use.reading), use.function.sign, place)
         return
     if place.shows(compare(weight, "<=", ZERO)):
+        establish(use.typed, Match(use.function, use.reading), -use.function.sign, place)
         base = fill_expression(use.function.value, use.arguments, place)
         inner = [
             argument for argument in use.reading.arguments if degree(argument, place.inside(use.reading.ranges)) > 1

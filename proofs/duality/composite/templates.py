@@ -13,6 +13,7 @@ from proofs.language import build
 from proofs.language.build import ONE
 from proofs.language.syntax import (
     Call,
+    Conjugate,
     Expr,
     Fold,
     Name,
@@ -46,14 +47,14 @@ class Arguments:
         return {**dict(zip(ARGUMENTS, self.trees, strict=False)), "p": self.parameter or ONE, **self.others}
 
 
-def fill(text: str, arguments: Arguments, place: Place) -> Statement:
+def fill(text: str | Statement, arguments: Arguments, place: Place) -> Statement:
     """One of a record's statements. If it speaks of entry `k`, then it does so for each."""
     template = statement(text)
     each = [Range("k", ONE, Name("n"))] if "k" in free_names(template) else []
     return _filled(build.forall(each, template), arguments, place)
 
 
-def fill_expression(text: str, arguments: Arguments, place: Place, plain: bool = False) -> Expr:
+def fill_expression(text: str | Expr, arguments: Arguments, place: Place, plain: bool = False) -> Expr:
     """One of a record's expressions; tidied, unless it is wanted `plain`."""
     return _filled(expression(text), arguments, place, plain)
 
@@ -84,6 +85,8 @@ def _filled(template: N, arguments: Arguments, place: Place, plain: bool = False
         match node:
             case Name(name):
                 return named[name]
+            case Conjugate(function, values):
+                return Conjugate(substitute(function, named), tuple(cast(Expr, visit(each)) for each in values))
             case Subscript(Name(vector), (Name(index),)):
                 return entry(vector, index)
             case Power(Norm(Name(vector), "2"), exponent) if arguments.ranges:

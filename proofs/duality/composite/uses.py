@@ -10,6 +10,7 @@ from typing import TypeVar
 from proofs.duality.composite.advice import quoted, refusal, unsupported
 from proofs.duality.composite.ownership import own_entry
 from proofs.duality.composite.places import Place
+from proofs.duality.composite.smooth import surroundings
 from proofs.duality.composite.templates import Arguments, fill_expression
 from proofs.duality.composite.tidying import opposite
 from proofs.functions.exponential import LOG_SUM_EXP
@@ -18,12 +19,14 @@ from proofs.functions.piecewise import GREATEST, MAXIMUM, POSITIVE_PART
 from proofs.functions.powers import QUADRATIC_FORM, SQUARE, SQUARED_NORM
 from proofs.functions.recognition import Match, recognise, under_sum
 from proofs.functions.record import Function
+from proofs.functions.smooth.reading import uncovered
 from proofs.functions.spelling import Context, Reading, product_of
 from proofs.language.build import ONE, ZERO, add, compare, constant_of, divide, multiply, negate
 from proofs.language.syntax import (
     Add,
     Call,
     Conditional,
+    Conjugate,
     Divide,
     Expr,
     Fold,
@@ -45,6 +48,10 @@ from proofs.language.trees import (
 N = TypeVar("N", bound=Node)
 
 
+CONJUGATE = Function("conjugate", "u")
+"""A conjugate that is kept by name. Only its domain is known to the engine."""
+
+
 @dataclass(frozen=True)
 class Use:
     """`coefficient * typed` is a term of a sum, for each index of the place; the reading says what `typed` is."""
@@ -57,7 +64,9 @@ class Use:
 
     @property
     def arguments(self) -> Arguments:
-        return Arguments(self.reading.arguments, self.reading.ranges, self.reading.parameter)
+        return Arguments(
+            self.reading.arguments, self.reading.ranges, self.reading.parameter, dict(self.reading.constants)
+        )
 
     @property
     def quadratic(self) -> bool:
@@ -131,7 +140,12 @@ def replace_uses(expr: Expr, visit: Callable[[Use], Expr | None], place: Place, 
 
 def match_at(expr: Expr, place: Place) -> Match | None:
     """The function at this node, in the form in which the engine takes it."""
+    if isinstance(expr, Conjugate):
+        return Match(CONJUGATE, Reading(expr.arguments))
     match = recognise(expr, place.varies, place.shows)
+    plain = match and all(degree(part, place) <= 1 for part in (*match.reading.arguments, match.reading.rest))
+    if not plain and degree(expr, place) > 2 and (own := uncovered(expr, surroundings(place))):
+        return own
     if match is None:
         form = QUADRATIC_FORM.read(product_of(expr, Context(place.varies, place.shows)))
         return Match(QUADRATIC_FORM, form) if form and degree(form.arguments[0], place) == 1 else None

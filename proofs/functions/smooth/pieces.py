@@ -157,7 +157,7 @@ class Convex:
             for other in ordered:
                 signed = constants(self.context).sign(term - other)
                 if not signed or (signed.unit and not signed.strict):
-                    raise UnorderedError(tree, self.trees[other])
+                    raise UndecidedError("the order of its joins and of the ends of its domain is not known")
                 if not signed.unit:
                     break
                 position += signed.unit > 0
@@ -224,10 +224,6 @@ class Convex:
             return {side: k for k, piece in enumerate(self.pieces) if piece.cell is cell for side in SIDES}
         ends = ((k, side) for k, piece in enumerate(self.pieces) for side in piece.closed)
         return {-side: k for k, side in ends if self.pieces[k].cell.ends[side] == cell.point}
-
-
-class UnorderedError(Exception):
-    """Its arguments are two joins or ends, of which the conditions do not say which is the greater."""
 
 
 def _is_linear(term: Term) -> bool:

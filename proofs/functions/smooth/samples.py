@@ -2,15 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 
 from proofs.functions.record import Monotonicity
 from proofs.kernel import Formula, Term, all_of, symbol
 from proofs.language.build import add, compare, divide, number
-from proofs.language.syntax import Comparison, Connective, Declaration, Definition, Expr, Name, Setting, Statement
+from proofs.language.syntax import (
+    Comparison,
+    Connective,
+    Declaration,
+    Definition,
+    Expr,
+    Name,
+    Restricted,
+    Setting,
+    Statement,
+)
 from proofs.language.trees import free_names, substitute
 from proofs.meaning.domain import domain_of
 from proofs.meaning.lowering import Environment, lower, lower_statement
@@ -33,6 +43,12 @@ class Scalar:
 
     definition: Definition
     conditions: tuple[Comparison, ...]
+    draw: int = 0
+    """Which of the typical values its constants try first."""
+
+    def resampled(self) -> list[Scalar]:
+        """Itself, and then with other values for its constants."""
+        return [self, *(replace(self, draw=k) for k in (2, 4, 6, 8, 11) if self.constants)]
 
     @cached_property
     def renaming(self) -> dict[str, Name]:
@@ -52,6 +68,13 @@ class Scalar:
     def domain(self) -> tuple[Statement, ...]:
         return tuple(substitute(each, self.renaming) for each in domain_of(self.definition))
 
+    def applied(self, argument: Expr, constants: Mapping[str, Expr]) -> Expr:
+        """The function at these trees; by name if it has a stated domain, which its formula would lose."""
+        if not self.definition.domain:
+            return substitute(self.body, {"u": argument, **constants})
+        others = list(constants.values())[: len(self.definition.parameters) - 1]
+        return Restricted(self.definition, (argument, *others))
+
     @cached_property
     def environment(self) -> Environment:
         return Environment.of(Setting((), tuple(map(Declaration, (*"uvsw", *self.constants)))))
@@ -66,9 +89,10 @@ class Scalar:
     def sample(self) -> dict[str, Fraction]:
         """Values of the constants that meet the conditions, and differ if they may."""
         values: dict[str, Fraction] = {}
+        typical = _TYPICAL[self.draw :] + _TYPICAL[: self.draw]
         for name in self.constants:
             tests = [each for each in self.conditions if {*values, name}.issuperset(free_names(each))]
-            fitting = [x for x in _TYPICAL if all(self._holds(each, {**values, name: x}) for each in tests)]
+            fitting = [x for x in typical if all(self._holds(each, {**values, name: x}) for each in tests)]
             values[name] = min(fitting or _TYPICAL, key=lambda x: x in values.values())
         return values
 
@@ -88,6 +112,7 @@ class Scalar:
             except (UndefinedError, ArithmeticError):
                 continue
 
+    @cache  # noqa: B019
     def off_chord(self, sign: int) -> tuple[Fraction, Fraction] | None:
         """Two points between which `sign` times the function lies above its chord, or is not defined."""
         (first, at_u), (last, at_v) = self._at(Name("u")), self._at(Name("v"))
@@ -101,18 +126,22 @@ class Scalar:
         """-1 if it looks concave and not convex; else 1."""
         return -1 if self.off_chord(1) and not self.off_chord(-1) else 1
 
+    @property
+    def is_plausible(self) -> bool:
+        return self.off_chord(self.sign) is None
+
     @cached_property
     def monotonicity(self) -> Monotonicity | None:
         """How it seems to move, if it is defined for every argument that makes it better."""
         (first, at_u), (last, at_v) = self._at(Name("u")), self._at(Name("v"))
         rises, falls = ([*self._pairs(*at_u, *at_v, compare(first, order, last))] for order in ("<", ">"))
         for kind, against, side in (("increasing", falls, -self.sign), ("decreasing", rises, self.sign)):
-            if not against and self._reaches(Fraction(side * 1000)):
+            if not against and self.reaches(Fraction(side * 1000)):
                 return kind  # type: ignore[return-value]
-        from_zero = self.sign > 0 and self._reaches(Fraction(0)) and all(u < 0 for u, _ in falls)
+        from_zero = self.sign > 0 and self.reaches(Fraction(0)) and all(u < 0 for u, _ in falls)
         return "with magnitude" if from_zero else None
 
-    def _reaches(self, u: Fraction) -> bool:
+    def reaches(self, u: Fraction) -> bool:
         try:
             return all(self._holds(each, {**self.sample, "u": u}) for each in self.domain)
         except (UndefinedError, ArithmeticError):

@@ -1,0 +1,293 @@
+"""Find a function of one number in a term: `3*x[i]/(a[i] - x[i])` is 3 times `t/(a - t)`, at `x[i]` and `a[i]`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any, cast
+
+from proofs.functions.recognition import Match, recognise
+from proofs.functions.spelling import Context, Reading, product_of, summands
+from proofs.language import build
+from proofs.language.build import ONE, ZERO, compare, constant_of
+from proofs.language.folding import call_of
+from proofs.language.syntax import (
+    Add,
+    Call,
+    Comparison,
+    Conditional,
+    Connective,
+    Declaration,
+    Definition,
+    Divide,
+    Expr,
+    Multiply,
+    Name,
+    Negate,
+    Node,
+    Number,
+    Power,
+    Relation,
+    Restricted,
+)
+from proofs.language.trees import children, free_names, fresh_name, map_children, substitute, walk
+
+_ELEMENTARY = ("abs", "max", "min", "sqrt", "exp", "log")
+
+
+@dataclass(frozen=True)
+class Surroundings(Context):
+    """What the reader may also ask: whether a tree is a scalar, the user's definitions, and a variable's bounds."""
+
+    is_scalar: Callable[[Expr], bool]
+    definitions: Sequence[Definition]
+    bounds: Callable[[Expr], Sequence[Comparison]]
+    """Those declared for a member or an entry of a variable, about that very tree."""
+
+
+def uncovered(expr: Expr, around: Surroundings) -> Match | None:
+    """The function of one number at this node, unless the built-in functions and their compositions show its shape."""
+    if isinstance(expr, Add) and not call_of(expr, around.definitions):
+        return _across_terms(list(summands(expr)), around)
+    found = _found(expr, around)
+    return found.match(around) if found and found.needs_calculus(around) else None
+
+
+def read(expr: Expr, around: Surroundings) -> Match | None:
+    """The function of one number at this node, whatever else it may be read as."""
+    return (found := _found(expr, around)) and found.match(around)
+
+
+@dataclass(frozen=True)
+class _Found:
+    """`factor*definition(arguments)`."""
+
+    factor: Expr
+    definition: Definition
+    arguments: tuple[Expr, ...]
+    restricted: bool = False
+    """The definition itself states a domain."""
+
+    def needs_calculus(self, around: Surroundings) -> bool:
+        t, *others = (each.name for each in self.definition.parameters)
+        values = dict(zip(others, self.arguments[1:], strict=True))
+        own = Context(lambda part: t in free_names(part), lambda each: around.holds(substitute(each, values)))
+        return self.restricted or _bend(cast(Expr, self.definition.body), own) is None
+
+    def match(self, around: Surroundings) -> Match:
+        # These need SymPy and FLINT, which a problem with only built-in functions need not wait for.
+        from proofs.functions.smooth.record import smooth
+        from proofs.functions.smooth.samples import Scalar
+
+        constants = (*self.arguments[1:], *map(Name, free_names(self.definition)))
+        named = {f"p{k}": tree for k, tree in enumerate(constants, 1)}
+        function = smooth(Scalar(self.definition, tuple(_conditions(named, around)))).function
+        return Match(function, Reading(self.arguments[:1], self.factor, constants=tuple(named.items())))
+
+
+def _found(expr: Expr, around: Surroundings) -> _Found | None:
+    product = product_of(expr, around)
+    inner = product.without(product.of(product.constant))
+    for factor, core in ((ONE, expr), *([(product.constant, inner.tree)] if inner else [])):
+        if (use := _named(core, around)) is not None:
+            return _with_bounds(replace(use, factor=factor), around)
+    if inner is None or (argument := _argument(inner.tree, around)) is None:
+        return None
+    return _with_bounds(replace(_unnamed(inner.tree, argument, around), factor=product.constant), around)
+
+
+def _named(expr: Expr, around: Surroundings) -> _Found | None:
+    """The use of a definition in which only the first argument varies. Numbers go into the definition."""
+    if isinstance(expr, Restricted):
+        function, arguments = expr.function, expr.arguments
+    elif isinstance(use := call_of(expr, around.definitions), Call):
+        function, arguments = (
+            next(each for each in reversed(around.definitions) if each.name == use.function),
+            use.arguments,
+        )
+    else:
+        return None
+    parts = [*arguments, *map(Name, free_names(function))]
+    if not around.varies(parts[0]) or any(map(around.varies, parts[1:])):
+        return None
+    inside = [part for part in walk(function.body) if not isinstance(part, Name | Number)]
+    if any(each.shape or each.whole for each in function.parameters) or not all(map(_is_arithmetic, inside)):
+        return None
+    if not all(map(around.is_scalar, parts)):
+        return None
+    pairs = list(zip(function.parameters, arguments, strict=True))
+    numbers = {each.name: tree for each, tree in pairs if constant_of(tree) is not None}
+    kept = [(each, tree) for each, tree in pairs if each.name not in numbers]
+    domain = tuple(substitute(each, numbers) for each in function.domain)
+    plain = Definition(function.name, substitute(function.body, numbers), tuple(each for each, _ in kept), (), domain)
+    return _Found(ONE, plain, tuple(tree for _, tree in kept), bool(domain))
+
+
+def _is_arithmetic(node: Node) -> bool:
+    plain = isinstance(node, Add | Negate | Multiply | Divide | Power | Conditional | Comparison | Connective)
+    return plain or (isinstance(node, Call) and node.function in _ELEMENTARY)
+
+
+def _opens(node: Node, around: Surroundings) -> bool:
+    """Whether it is arithmetic on numbers, as `w'x` and `norm(v)` are not."""
+    return _is_arithmetic(node) and all(around.is_scalar(each) for each in children(node) if isinstance(each, Expr))
+
+
+def _is_linear(node: Node, around: Surroundings) -> bool:
+    """Whether it is a linear combination of parts that do not open."""
+    if not isinstance(node, Expr):
+        return False
+    if not around.varies(node) or not _opens(node, around):
+        return True
+    varying = [each for each in children(node) if isinstance(each, Expr) and around.varies(each)]
+    scaled = len(varying) == 1 and (
+        isinstance(node, Multiply) or (isinstance(node, Divide) and varying[0] is node.numerator)
+    )
+    return (scaled or isinstance(node, Add | Negate)) and all(_is_linear(each, around) for each in varying)
+
+
+def _linear_parts(node: Node, around: Surroundings) -> Iterator[Expr]:
+    """The linear parts that vary, each before those inside it."""
+    if isinstance(node, Expr) and not around.varies(node):
+        return
+    if isinstance(node, Expr) and _is_linear(node, around):
+        yield node
+    if _opens(node, around):
+        yield from (part for child in children(node) for part in _linear_parts(child, around))
+
+
+def _covers(argument: Expr, node: Node, around: Surroundings) -> bool:
+    if node == argument or (isinstance(node, Expr) and not around.varies(node)):
+        return True
+    return _opens(node, around) and all(_covers(argument, child, around) for child in children(node))
+
+
+def _argument(expr: Expr, around: Surroundings) -> Expr | None:
+    """The largest linear part through which alone the expression varies; or a variable, if that has bounds."""
+    if _is_linear(expr, around):
+        return None
+    covering = [part for part in dict.fromkeys(_linear_parts(expr, around)) if _covers(part, expr, around)]
+    return next((part for part in covering if around.bounds(part)), covering[0] if covering else None)
+
+
+@dataclass
+class _Parameters:
+    """Names for the argument, and for each constant that arithmetic does not take apart."""
+
+    names: list[tuple[Expr, str]]
+    around: Surroundings
+    taken: Sequence[str] = ()
+
+    def general(self, node: Node) -> Node:
+        if isinstance(node, Expr) and node != self.names[0][0] and not isinstance(node, Number):
+            if not _opens(node, self.around) and node not in dict(self.names):
+                stem = [*free_names(node), "a"][0]
+                self.names.append((node, fresh_name(stem, [*self.taken, *(name for _, name in self.names)])))
+        known = dict(reversed(self.names)).get(node) if isinstance(node, Expr) else None
+        return Name(known) if known else replace(map_children(node, self.general), span=None)
+
+    def of(self, found: _Found, **changes: Any) -> _Found:
+        function = replace(found.definition, parameters=tuple(Declaration(name) for _, name in self.names), **changes)
+        return replace(found, definition=function, arguments=tuple(tree for tree, _ in self.names))
+
+
+def _unnamed(expr: Expr, argument: Expr, around: Surroundings) -> _Found:
+    parameters = _Parameters([(argument, "t")], around)
+    return parameters.of(_Found(ONE, Definition("f", cast(Expr, parameters.general(expr))), ()))
+
+
+def _with_bounds(found: _Found, around: Surroundings) -> _Found:
+    """With the bounds that its argument is declared with, as the function's domain."""
+    function = found.definition
+    names = list(zip(found.arguments, (each.name for each in function.parameters), strict=True))
+    parameters = _Parameters(names, around, free_names(function))
+    bounds = [parameters.general(bound) for bound in around.bounds(found.arguments[0])]
+    return parameters.of(found, domain=tuple(dict.fromkeys([*function.domain, *bounds]))) if bounds else found
+
+
+def _conditions(constants: dict[str, Expr], around: Surroundings) -> Iterator[Comparison]:
+    """How each constant is known to compare with 0, with 1, with 2 and with the others."""
+    numbers = [(each, each) for each in (ZERO, ONE, build.number(2))]
+    named = [(Name(name), tree) for name, tree in constants.items()]
+    for (name, tree), (other, its) in [*((a, b) for a in named for b in numbers), *combinations(named, 2)]:
+        orders: list[Relation] = [">", "<", ">=", "<=", "!="]
+        if relation := next(
+            (each for each in orders[: 4 + (other == ZERO)] if around.holds(compare(tree, each, its))), None
+        ):
+            yield compare(name, relation, other)
+
+
+def _across_terms(terms: list[Expr], around: Surroundings) -> Match | None:
+    """Terms in one argument that are convex only together, as in `t^2 - log(1 + t^2)`."""
+    groups: dict[Expr | None, list[Expr]] = {}
+    for term in terms:
+        parts = [part for part in _linear_parts(term, around) if _covers(part, term, around)]
+        groups.setdefault(None if _is_linear(term, around) or not parts else _innermost(parts, around), []).append(term)
+    for key, group in groups.items():
+        if key is not None and len(group) > 1 and (found := _found(build.add(*group), around)):
+            if found.needs_calculus(around) and not _bend_alike(group, around):
+                match = found.match(around)
+                return replace(
+                    match, reading=replace(match.reading, rest=build.add(*(t for t in terms if t not in group)))
+                )
+    return None
+
+
+def _innermost(parts: list[Expr], around: Surroundings) -> Expr:
+    return min(parts, key=lambda part: sum(1 for _ in walk(part)))
+
+
+def _bend_alike(terms: list[Expr], around: Surroundings) -> bool:
+    """Whether each term is convex by itself, or each concave, so that each can have its own conjugate."""
+    signs = set()
+    for term in terms:
+        if (
+            (match := read(term, around)) is None
+            or not match.function.smooth
+            or not match.function.smooth.scalar.is_plausible
+        ):
+            return False
+        signs.add(match.function.sign * _sign(match.reading.factor, around))
+    return len(signs) == 1
+
+
+def _sign(constant: Expr, context: Context) -> int:
+    if (value := constant_of(constant)) is not None:
+        return 1 if value >= 0 else -1
+    return 1 if context.holds(compare(constant, ">=", ZERO)) or not context.holds(compare(constant, "<=", ZERO)) else -1
+
+
+def _bend(expr: Expr, context: Context) -> int | None:
+    """1 if the rules of composition show it convex, -1 if concave, 0 if it is affine, and else `None`."""
+    if isinstance(expr, Name) or not context.varies(expr):
+        return 0
+    if (match := recognise(expr, context.varies, context.holds)) is not None:
+        function, reading = match.function, match.reading
+        for position, argument in enumerate(reading.arguments):
+            inner, kind = _bend(argument, context), function.monotonicity[position]
+            if inner != 0 and not (
+                kind and inner == function.direction(position) and _may_compose(kind, argument, context)
+            ):
+                return None
+        return _together([function.sign * _sign(reading.factor, context), _bend(reading.rest, context)])
+    if isinstance(expr, Add):
+        return _together([_bend(term, context) for term in expr.terms])
+    product = product_of(expr, context)
+    inner = _bend(product.sole, context) if product.sole and product.sole != expr else None
+    return inner and inner * _sign(product.constant, context)
+
+
+def _may_compose(kind: str, argument: Expr, context: Context) -> bool:
+    """A function that grows with the magnitude of its argument needs one that is not negative."""
+    if kind != "with magnitude":
+        return True
+    terms = [term for term in summands(argument) if context.varies(term) or _sign(term, context) < 0]
+    return all(
+        (match := recognise(term, context.varies, context.holds)) and match.function.nonnegative for term in terms
+    )
+
+
+def _together(bends: list[int | None]) -> int | None:
+    curved = set(bends) - {0}
+    return curved.pop() if len(curved) == 1 else None if curved else 0
