@@ -82,7 +82,7 @@ class _Found:
 
         constants = (*self.arguments[1:], *map(Name, free_names(self.definition)))
         named = {f"p{k}": tree for k, tree in enumerate(constants, 1)}
-        function = smooth(Scalar(self.definition, tuple(_conditions(named, around)))).function
+        function = smooth(Scalar(self.definition, tuple(conditions_on(named, around.holds)))).function
         return Match(function, Reading(self.arguments[:1], self.factor, constants=tuple(named.items())))
 
 
@@ -206,15 +206,13 @@ def _with_bounds(found: _Found, around: Surroundings) -> _Found:
     return parameters.of(found, domain=tuple(dict.fromkeys([*function.domain, *bounds]))) if bounds else found
 
 
-def _conditions(constants: dict[str, Expr], around: Surroundings) -> Iterator[Comparison]:
+def conditions_on(constants: dict[str, Expr], holds: Callable[[Comparison], bool]) -> Iterator[Comparison]:
     """How each constant is known to compare with 0, with 1, with 2 and with the others."""
     numbers = [(each, each) for each in (ZERO, ONE, build.number(2))]
     named = [(Name(name), tree) for name, tree in constants.items()]
     for (name, tree), (other, its) in [*((a, b) for a in named for b in numbers), *combinations(named, 2)]:
         orders: list[Relation] = [">", "<", ">=", "<=", "!="]
-        if relation := next(
-            (each for each in orders[: 4 + (other == ZERO)] if around.holds(compare(tree, each, its))), None
-        ):
+        if relation := next((each for each in orders[: 4 + (other == ZERO)] if holds(compare(tree, each, its))), None):
             yield compare(name, relation, other)
 
 
