@@ -16,6 +16,9 @@ from proofs.meaning.notation import by_eigenvalues
 
 _NEGATED = {"<=": ">", "<": ">=", ">=": "<", ">": "<=", "=": "!=", "!=": "="}
 
+SUSPECT = 1e-4
+"""A violation past this may be an effect of overflow or underflow."""
+
 
 class Violation:
     """0 where a statement holds. Rounding cannot tell `<` from `<=`, so a strict comparison holds on its edge too."""
@@ -33,7 +36,7 @@ class Violation:
         distance = float(self._absolute.value(values))
         if not distance <= negligible:
             distance = float(self._relative.value(values))
-        if not distance <= negligible and self._leaves_range(values):
+        if not distance <= SUSPECT and self._leaves_range(values):
             return 0.0
         return np.inf if np.isnan(distance) else max(0.0, distance)
 

@@ -45,7 +45,8 @@ class ConeProgram:
     def _firsts(self) -> dict[str, Array]:
         found: dict[str, list[Array]] = {}
         for cones in self.cones:
-            found.setdefault(cones.kind, []).append(cones.first + np.cumsum([0, *cones.sizes[:-1]]))
+            if cones.kind not in ("zero", "nonnegative"):
+                found.setdefault(cones.kind, []).append(cones.first + np.cumsum([0, *cones.sizes[:-1]]))
         return {kind: np.concatenate(parts) for kind, parts in found.items()}
 
     @cached_property
@@ -89,16 +90,16 @@ def is_stationary(program: ConeProgram, x: Array, z: Array) -> bool:
     width, (rows, columns, entries) = len(x), program.rows
     flat = np.ones(width, bool)
     flat[program.hessian.rows] = False
-    largest = np.zeros(len(z))
-    np.maximum.at(largest, program.leaders, abs(z))
-    noise = largest[program.leaders] < max(NOISES[-1] * largest.max(initial=0), 1e-9 * (not program.cost.any()))
     while True:
         terms = entries * z[rows]
         misses = abs(program.cost - np.bincount(columns, terms, width))
         failing = flat & ~(misses <= CERTAINTY * (abs(program.cost) + np.bincount(columns, abs(terms), width)))
         if not failing.any():
             return True
-        blamed = rows[failing[columns] & (terms != 0) & (noise[rows] | (abs(z[rows]) < 1e-9))]
+        largest = np.zeros(len(z))
+        np.maximum.at(largest, program.leaders, abs(z))
+        noise = (largest[program.leaders] < NOISES[-1] * largest.max(initial=0)) | (abs(z) < 1e-9)
+        blamed = rows[failing[columns] & (terms != 0) & noise[rows]]
         if not len(blamed):
             return False
         z = np.where(np.isin(program.leaders, program.leaders[blamed]), 0, z)
@@ -109,9 +110,9 @@ def may_run_off(program: ConeProgram, x: Array, z: Array) -> bool:
 
     The marks are a row that is all but 0 beside the others of its cone, and terms far larger than the objective's.
     """
-    curved = ~(program.of_kind("zero") | program.of_kind("nonnegative"))
-    if not curved.any():
+    if all(cones.kind in ("zero", "nonnegative") for cones in program.cones):
         return False
+    curved = ~(program.of_kind("zero") | program.of_kind("nonnegative"))
     s, at = abs(program.slacks(x)), program.firsts("exponential")
     heads = np.concatenate([program.firsts("rotated"), program.firsts("power"), at + 1])
     greater, lesser = np.maximum(s[heads], s[heads + 1]), np.minimum(s[heads], s[heads + 1])

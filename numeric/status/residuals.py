@@ -68,6 +68,10 @@ def is_feasible(model: Model, data: Values, found: Optimum) -> bool:
     if found.residual == 0:
         return True
     largest = max((np.abs(array).max(initial=0) for array in found.point.values()), default=0)
+    values = data.including(found.point)
+    broken = (link for link, excess in zip(model.links, found.excesses, strict=True) if excess.max(initial=0) > 0)
+    if not model.domain and all(link.is_met(values, CERTAINTY) for link in broken):
+        return True
     for noise in (0, *(share * largest for share in NOISES), 1e-9):
         values = data.including({name: np.where(abs(array) < noise, 0, array) for name, array in found.point.items()})
         model.objective.value(values)
