@@ -79,8 +79,9 @@ class _Candidate:
         return self.flaw <= ACCEPTABLE
 
     @property
-    def rank(self) -> tuple[bool, float, float]:
-        return not (self.is_clean and self.is_acceptable), min(self.flaw, 1), self.found.flaw(1)
+    def rank(self) -> tuple[bool, bool, float, float]:
+        relative = self.found.flaw(0.01 * self.proposal.size)
+        return not (self.is_clean and self.is_acceptable), relative > ACCEPTABLE, min(self.flaw, 1), self.found.flaw(1)
 
 
 @dataclass
@@ -96,7 +97,7 @@ class _Search:
                 candidate = self._candidate(proposal)
                 best = candidate if best is None or candidate.rank < best.rank else best
                 patience -= best.flaw <= ACCURATE
-                if best.flaw <= ACCURATE and (best.is_clean or patience < 0):
+                if best.flaw <= ACCURATE and (best.is_clean or patience < 0) and not self._wants_digits(best):
                     break
             elif proposal.claim not in tested and not (best and best.is_acceptable):
                 tested.add(proposal.claim)
@@ -112,6 +113,11 @@ class _Search:
         unit = max(0.01 * proposal.size, least if self.thorough else 0.1)
         clean = found.flaw(1) <= ACCEPTABLE and proposal.is_stationary and is_feasible(self.model, self.data, found)
         return _Candidate(proposal, found, unit, clean)
+
+    def _wants_digits(self, best: _Candidate) -> bool:
+        """A value that passes for 0 may be a tiny one, and on a small program each further attempt costs little."""
+        is_small = self.thorough and best.proposal.coefficients <= ALWAYS_CERTIFIED
+        return is_small and best.found.flaw(0.01 * best.proposal.size) > ACCURATE
 
     def _needs_certificates(self, best: _Candidate) -> bool:
         return best.proposal.may_run_off or (self.thorough and best.proposal.coefficients <= ALWAYS_CERTIFIED)

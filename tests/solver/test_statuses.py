@@ -93,7 +93,7 @@ def test_a_problem_that_only_just_has_no_optimum_is_not_called_optimal(text, sta
     [
         ("minimize 1/x", 0),
         ("minimize exp(x)", 0),
-        ("maximize 3 - x^-2", 3),
+        ("maximize 3 - x^-2; x >= 1", 3),
         ("minimize exp(-x) + (y - 2)^2 + 1000", 1000),
         ("minimize y^2; y >= exp(x)", 0),
         ("minimize sqrt(x^2 + 1) - x", 0),
