@@ -33,4 +33,4 @@ def _loader() -> Loader:
 @cache
 def result(file: str, name: str) -> Theorem:
     """What a result states, under those of its hypotheses that its proof uses."""
-    return _loader().load(_source(file)).stated(name)
+    return _loader().shared(_source(file)).stated(name)

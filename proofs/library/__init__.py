@@ -19,6 +19,15 @@ def _files() -> dict[str, Path]:
     return {path.stem: path for path in [*sorted(_FOLDER.glob("*.proof")), *sorted(_FOLDER.glob("problems/*.opt"))]}
 
 
+def _foundations() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(_FOLDER.glob("foundations/*.proof"))}
+
+
+def foundation_names() -> tuple[str, ...]:
+    """The names of the proof files with the textbook theorems that the others import."""
+    return tuple(_foundations())
+
+
 def problem_names() -> tuple[str, ...]:
     return tuple(name for name, path in _files().items() if path.suffix == ".opt")
 
@@ -35,7 +44,7 @@ def function_names() -> tuple[str, ...]:
 
 def source_of(name: str) -> Source:
     """The text of a built-in problem or proof file. The name of a result gives the file that it is in."""
-    files = function_files.paths() | _files()
+    files = function_files.paths() | _foundations() | _files()
     path = files.get(name.partition(".")[0])
     if path is None or (path.suffix == ".opt" and name not in (path.stem, path.name)):
         near = difflib.get_close_matches(name, files, 1)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from proofs.library import function_names, load_problem, problem_names, resolve, source_of
+from proofs.library import foundation_names, function_names, load_problem, problem_names, resolve, source_of
 from proofs.library.targets import library_files
 from proofs.prover.lines import Lines
 
@@ -12,12 +12,13 @@ def catalogue() -> dict[str, list[dict[str, str]]]:
     return {
         "problems": [{"name": name, "title": load_problem(name).title or ""} for name in problem_names()],
         "results": [{"name": claim.name, "title": claim.title or ""} for claim in claims],
+        "foundations": [{"name": name, "title": _title(name)} for name in foundation_names()],
         "functions": [{"name": name, "title": _title(name)} for name in function_names()],
     }
 
 
 def _title(name: str) -> str:
-    """A function's file starts with its title, which spares reading the rest."""
+    """Such a file starts with its title, which spares reading the rest."""
     return Lines(source_of(name)).take()[1].text
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from proofs import kernel
@@ -14,6 +14,7 @@ from proofs.language.errors import InputError, Source, UndecidedError
 from proofs.language.syntax import Declaration, Problem
 from proofs.prover.premises import Premises
 from proofs.prover.reader import parse_proofs
+from proofs.prover.reasons import PROVED_CITATIONS
 from proofs.prover.results import Claim, Failure, Import, ProofFile, Result
 from proofs.prover.state import State, StepError
 from proofs.prover.steps import Use
@@ -35,7 +36,7 @@ class Development:
 
     file: ProofFile
     imports: Mapping[str, Development | Problem]
-    derive: Derive
+    loader: Loader
     decided: dict[int, tuple[Result, Premises | None]] = field(default_factory=dict)
     waiting: list[int] = field(default_factory=list)
     """The claims whose proofs are being checked, each of which uses the next."""
@@ -82,10 +83,13 @@ class Development:
 
     def _earlier(self, count: int, use: Use, state: State) -> Theorem | None:
         """What the reason names among the first `count` claims and the imports, for the names in scope."""
+        if use.cited:
+            file, name = PROVED_CITATIONS[use.name].split(".")
+            return self.loader.shared(self.loader.built_in(file)).stated(name)
         prefix, dot, _ = use.name.partition(".")
         imported = self.imports.get(prefix)
         if isinstance(imported, Problem):
-            return _derived(self.derive, imported, use, state)
+            return _derived(self.loader.derive, imported, use, state)
         owner, claims = (imported, imported.file.claims) if imported else (self, self.file.claims[:count])
         name = owner.file.name + use.name.removeprefix(prefix) if imported else use.name
         for position, claim in enumerate(claims):
@@ -145,8 +149,12 @@ class Loader:
                 if line.prefix in imports:
                     raise InputError(f"`{line.prefix}` is imported twice", line.span, "Add `as name` to one of them.")
                 imports[line.prefix] = self._imported(line, (*importers, source.text))
-            self.loaded[key] = Development(file, imports, self.derive)
+            self.loaded[key] = Development(file, imports, self)
         return self.loaded[key]
+
+    def shared(self, source: Source) -> Development:
+        """A built-in file. All the files that import it in one process share its checked results."""
+        return self.loaded.get((source.name, source.text)) or _for_built_in(self.built_in, self.derive).load(source)
 
     def _imported(self, line: Import, importers: tuple[str, ...]) -> Development | Problem:
         try:
@@ -163,4 +171,7 @@ class Loader:
             raise InputError("these files import each other in a circle", line.span)
         if len(importers) > MAX_IMPORT_DEPTH:
             raise InputError(f"imports are nested deeper than the limit of {MAX_IMPORT_DEPTH}", line.span)
-        return self.load(source, importers)
+        return self.load(source, importers) if line.is_path else self.shared(source)
+
+
+_for_built_in = cache(Loader)

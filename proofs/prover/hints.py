@@ -56,6 +56,19 @@ def _one_term(reason: Use, state: State) -> Theorem:
     return term_at_most_sum(index, low, high, body, at, state.everything.knowing(signs))
 
 
+def _split(reason: Use, state: State) -> Theorem:
+    written, place = _arguments(reason, "prod(a[i] for i in 1..n), m", 2)
+    whole = state.expression(written)
+    if not isinstance(whole, Fold) or whole.operator not in ("sum", "prod") or len(whole.ranges) != 1:
+        raise InputError("this must be a sum or a product over one index", written.span)
+    inner, [(index, low, high)] = state.environment.open(whole.ranges)
+    middle = lower(state.expression(place), state.environment)
+    if not middle.whole:
+        raise InputError("this must be a whole number", place.span)
+    parts = kernel.split(whole.operator, index, low, middle, high, lower(whole.body, inner))
+    return use(parts, context=state.everything)
+
+
 def _meaning(reason: Use, state: State) -> Theorem:
     (written,) = _arguments(reason, "floor(t)", 1)
     atoms = lower(state.expression(written), state.environment).atoms
@@ -88,6 +101,7 @@ HINTS: dict[str, Hint] = {
     "square": _square,
     "cauchy_schwarz": _cauchy_schwarz,
     "one_term": _one_term,
+    "split": _split,
     "meaning": _meaning,
     "exp_monotone": _of_scalars(lemmas.exp_monotone, "a, b"),
     "exp_strictly_monotone": _of_scalars(lemmas.exp_strictly_monotone, "a, b"),

@@ -37,6 +37,14 @@ from proofs.tactics import apply, attempt, evident, sign
 from proofs.tactics.binders import sum_over
 from proofs.tactics.logic import unless
 
+PROVED_CITATIONS = {
+    "linear_dependence": "linear_algebra.dependence",
+    "linear_solvability": "linear_algebra.solvability",
+    "monomial_independence": "monomials.independence",
+    "multinomial_theorem": "monomials.multinomial",
+}
+"""Names that can follow `cited`, and that stand for results of the library."""
+
 
 def theorems_of(reasons: Sequence[Reason], state: State) -> list[Theorem]:
     return [theorem for reason in reasons for theorem in _theorems(reason, state)]
@@ -48,7 +56,7 @@ def _theorems(reason: Reason, state: State) -> list[Theorem]:
             raise InputError("this reason names no fact", reason.span, "Write labels, as in `by low[j], t*high`.")
         return _combination(reason.expression, reason.span, state)
     if reason.cited:
-        theorem = _citation(reason)
+        theorem = _citation(reason, state)
     elif (fact := state.find(reason.name)) is not None:
         theorem = fact.theorem
     elif state.earlier_result and (result := state.earlier_result(reason, state)) is not None:
@@ -62,7 +70,9 @@ def _theorems(reason: Reason, state: State) -> list[Theorem]:
     return _instances(theorem, reason, state)
 
 
-def _citation(reason: Use) -> Theorem:
+def _citation(reason: Use, state: State) -> Theorem:
+    if reason.name in PROVED_CITATIONS and state.earlier_result and (result := state.earlier_result(reason, state)):
+        return result
     closed = [name for name, citation in CITATIONS.items() if citation.formula]
     if reason.name not in closed:
         raise InputError(f"`{reason.name}` cannot be cited", reason.span, f"These can: {', '.join(closed)}.")
@@ -71,7 +81,7 @@ def _citation(reason: Use) -> Theorem:
 
 def _unknown(reason: Use, state: State) -> InputError:
     labels = [fact.label for fact in state.facts if fact.label]
-    if reason.name in CITATIONS:
+    if reason.name in CITATIONS or reason.name in PROVED_CITATIONS:
         mend = f"Write `cited {reason.name}`."
     elif near := difflib.get_close_matches(reason.name, [*labels, *HINTS], 1):
         mend = f"Did you mean `{near[0]}`?"

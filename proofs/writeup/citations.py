@@ -12,11 +12,8 @@ _PHRASES = {
     "exp_tangent": "the tangent of exp",
     "exp_of_sum": "the law of exponents",
     "exp_of_log": "the definition of log",
-    "multinomial_theorem": "the multinomial theorem",
-    "monomial_independence": "the independence of monomials",
     "strong_duality_affine": "strong duality",
     "strong_duality_slater": "strong duality under Slater's condition",
-    "linear_solvability": "the solvability of square systems",
 }
 
 

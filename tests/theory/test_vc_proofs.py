@@ -3,12 +3,20 @@ import pytest
 from proofs.language.parser import parse_statement
 from proofs.language.source import to_source
 from proofs.library import source_of
-from proofs.library.targets import library_claim, prove, prove_text
+from proofs.library.targets import _derived, library_claim, prove, prove_text
 from proofs.prover.definitions import plain_form
+from proofs.prover.files import Loader
+from proofs.prover.reasons import PROVED_CITATIONS
 
 TEXT = source_of("vc").text
-POLYNOMIAL, RBF = (f"section{part}" for part in TEXT.split("\nsection")[1:])
+POLYNOMIAL, RBF = (f"import linear_algebra\nimport monomials\nsection{part}" for part in TEXT.split("\nsection")[1:])
 COUNT = "binomial(d + p - 1, p)"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def results():
+    """This also checks the imported results, before a test lowers the budget."""
+    return prove("vc").results
 
 
 def shattered(m, kernel):
@@ -19,13 +27,9 @@ def shattered(m, kernel):
     )
 
 
-def test_both_results_are_proved_from_these_citations():
-    assert [(result.name, result.verdict, result.cited) for result in prove("vc").results] == [
-        (
-            "vc.polynomial",
-            "proved",
-            ("linear_dependence", "linear_solvability", "monomial_independence", "multinomial_theorem"),
-        ),
+def test_both_results_are_proved_from_these_citations(results):
+    assert [(result.name, result.verdict, result.cited) for result in results] == [
+        ("vc.polynomial", "proved", ("exp_of_log", "exp_of_sum", "exp_positive", "exp_tangent")),
         ("vc.rbf", "proved", ("exp_of_sum", "exp_positive", "exp_tangent")),
     ]
 
@@ -83,3 +87,31 @@ def test_a_spoiled_proof_is_rejected_at_the_step_that_no_longer_holds(text, chan
     (result,) = prove_text(text).results
     assert result.verdict == "undecided"
     assert text.splitlines()[result.failure.line - 1].strip().startswith(line)
+
+
+def test_a_file_that_cites_the_textbook_theorems_gets_their_proofs(results):
+    text = POLYNOMIAL.replace("import linear_algebra\nimport monomials\n", "")
+    for citation, name in PROVED_CITATIONS.items():
+        assert name in text
+        text = text.replace(name, f"cited {citation}")
+    (result,) = prove_text(text).results
+    assert (result.verdict, result.cited) == ("proved", results[0].cited)
+
+
+def test_the_linear_algebra_and_the_multinomial_theorem_cite_nothing():
+    loader = Loader(source_of, _derived)
+    for file, name in [
+        ("linear_algebra", "dependence"),
+        ("linear_algebra", "solvability"),
+        ("monomials", "multinomial"),
+    ]:
+        theorem = loader.shared(source_of(file)).stated(name)
+        assert (theorem.cited, theorem.hypotheses) == (frozenset(), frozenset())
+
+
+@pytest.mark.parametrize(("place", "proved"), [("n - 1", True), ("n + 1", False)])
+def test_a_product_splits_only_inside_its_range(place, proved):
+    whole = "prod(a[i] for i in 1..n)"
+    parts = f"prod(a[i] for i in 1..{place})*prod(a[i] for i in {place} + 1..n)"
+    text = f"given\na[i] in R for i in 1..n+1\nclaim {whole} = {parts}\nproof\nconclude by split({whole}, {place})\nend"
+    assert (prove_text(text).results[0].verdict == "proved") == proved
