@@ -139,7 +139,7 @@ class Function:
         if self.subgradient or self.conjugate is None:
             return self.subgradient
         tight = f"{self.pairing} = {self.sign}*w*({self.value}) + {self.conjugate.value}"
-        return tuple(("", text) for text in (*self.conjugate.constraints, *self.conjugate.implied, tight))
+        return tuple(("", text) for text in (*self.conjugate.constraints, *map(str, self.conjugate.implied), tight))
 
 
 def perspective(

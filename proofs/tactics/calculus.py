@@ -70,10 +70,11 @@ from proofs.tactics.logic import (
     trivial,
 )
 from proofs.tactics.monomials import by_power, calls, total_degree
+from proofs.tactics.polynomial_signs import polynomial_sign
 from proofs.tactics.search import attempt
-from proofs.tactics.signs import detach, ground_facts, show
+from proofs.tactics.signs import detach, evident, ground_facts, show
 
-MAX_DERIVATIVES = 3
+MAX_DERIVATIVES = 5
 SHARE = 0.03
 """Of the budget, for each sign of a constant that is left to the general search."""
 
@@ -197,7 +198,7 @@ class Cell:
             return None
         self._derivatives += 1
         try:
-            return self._by_slope(Curve(term, self))
+            return polynomial_sign(term, self.algebra) or self._by_slope(Curve(term, self)) or self._in_halves(term)
         except (Unproved, KernelError):
             return None
         finally:
@@ -217,6 +218,26 @@ class Cell:
                 return Sign(unit, combine(goal, [(1, rise), (1 if start.unit else unit, start.theorem)]))
         return None
 
+    def _in_halves(self, term: Term) -> Sign | None:
+        """The same sign on both sides of 0, or else of 1, where `exp` and `log` have values to start from."""
+        inside = (x for x in (ZERO, ONE) if evident(instantiate(self.formula, {self.t: x}), self.outside))
+        if (middle := next(inside, None)) is None or self._derivatives > 1:
+            return None
+        ends = {lt: (self.ends[-1], middle), eq: (middle, middle), gt: (middle, self.ends[1])}
+        signs: dict[Formula, Sign] = {}
+        for order, (low, high) in ends.items():
+            signed = Cell.of(self.t, low, high, self.outside).algebra.sign(term)
+            if signed is None or any(signed.unit * other.unit < 0 for other in signs.values()):
+                return None
+            signs[order(self.t(), middle)] = signed
+        unit = max((each.unit for each in signs.values()), key=abs) or 1
+        goal = (gt if all(each.strict for each in signs.values()) else ge)(term * unit)
+
+        def case(where: Theorem) -> Theorem:
+            return show(goal, Context().knowing(signs[where.conclusion].theorem))
+
+        return Sign(unit, cases(trichotomy(self.t() - middle), goal, case))
+
 
 class Partition:
     """The line, cut at some points in rising order."""
@@ -231,7 +252,7 @@ class Partition:
         if start == len(self.points):
             return weaken(branch(self.cells[-1]), goal)
         distance = self.t() - self.points[start]
-        own = {lt(distance): self.cells[2 * start], eq(distance): self.cells[2 * start + 1]}
+        own: dict[Formula, Cell] = {lt(distance): self.cells[2 * start], eq(distance): self.cells[2 * start + 1]}
 
         def case(where: Theorem) -> Theorem:
             return branch(own[where.conclusion]) if where.conclusion in own else self.split(goal, branch, start + 1)
@@ -309,8 +330,8 @@ class Curve:
         def at(x: Term, known: Theorem, apart: Theorem) -> Theorem:
             local = context.knowing(known)
             chord = conjunct(known, eq(self.at(b) - self.at(a), self.at(x, self._derivative.slope) * (b - a)))
-            parts = [(1, product(steeper(local, x), apart)), (unit, chord), ((b - a) * unit, same.at(local, x))]
-            return combine(goal, parts)
+            steep = product(steeper(local, x), apart)
+            return combine(goal, [(1, steep), (unit, chord), ((b - a) * unit, same.at(local, x))])
 
         return branch(show(lt(a, b), context)) if strict else by_cases(lt(a, b), goal, branch)
 

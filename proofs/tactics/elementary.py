@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial, reduce
+from itertools import takewhile
 
 from proofs.algebra.factors import factor
 from proofs.kernel import (
@@ -150,7 +151,7 @@ class Elementary:
         if goal.sign == "=":
             return self.vanishes(goal.term)
         signed = self.sign(goal.term)
-        return signed and linear.derive(goal, [linear.fact(signed.theorem)])
+        return linear.derive(goal, [linear.fact(signed.theorem)]) if signed else None
 
     def _each(self, goals: tuple[Formula, ...]) -> Iterator[Theorem]:
         for goal in goals:
@@ -302,10 +303,7 @@ class Elementary:
                 parts.append((-inverse * multiplier, cancellation(base, Context().knowing(nonzero))))
                 numerator = add(part * base ** (most - k) for k, part in powers.items())
                 inverse, below[base] = inverse * atom.term**most, most
-        reduced = _unchanged(numerator)
-        while (step := next(self._root_steps(reduced.after), None)) is not None:
-            reduced = _then(reduced, step)
-        return reduced, below, combine(eq(term, numerator * inverse), parts)
+        return self.in_powers(numerator), below, combine(eq(term, numerator * inverse), parts)
 
     def _root_steps(self, term: Term) -> Iterator[Rewrite]:
         """Write `exp(x/2)` and `exp(x/3)` as powers of `exp(x/6)`, and the square of `exp(log(x)/2)` as `x`."""
@@ -328,6 +326,13 @@ class Elementary:
                     back = apply(lemmas.cited("exp_of_log", inside), known)
                     parts = [(-1, lemmas.exp_of_multiple(root, common)), (1, back)]
                     yield _put(term, atom, inside, combine(eq(atom.term**common, inside), parts), common)
+
+    def in_powers(self, term: Term) -> Rewrite:
+        """An expanded term with `exp(x)^2` for `exp(2*x)`, where it has `exp(x)` too."""
+        step = _unchanged(term)
+        while (further := next(self._root_steps(step.after), None)) is not None:
+            step = _then(step, further)
+        return step
 
     def factored(self, term: Term) -> Factored:
         if term not in self._factored:
@@ -366,8 +371,18 @@ class Elementary:
         plain = either_sign(term, self.context)
         if plain and is_strict(plain[1]):
             return Sign(*plain)
-        found = self._by_factors(term)
+        found = self._by_factors(term) or (None if plain else self._as_a_whole(term))
         return found if found and (found.strict or not found.unit or not plain) else plain and Sign(*plain)
+
+    def _as_a_whole(self, term: Term) -> Sign | None:
+        """A quotient can have a simple derivative although its numerator has none."""
+        step = self.expanded(term)
+        if not calls(step.after, "inv") or len(step.after.monomials) > MAX_COMPARED:
+            return None
+        if (found := self._further(step.after)) is None:
+            return None
+        goal = (gt if found.strict else ge)(term * found.unit)
+        return Sign(found.unit, combine(goal, [(1, found.theorem), (found.unit, step.theorem)]))
 
     def _by_factors(self, term: Term) -> Sign | None:
         form = self.factored(term)
@@ -403,9 +418,21 @@ class Elementary:
             plain = either_sign(base, self.context)
             found = Sign(*plain) if plain else None
             if not (found and found.strict) and len(base.monomials) <= MAX_COMPARED:
-                found = self._by_logarithms(base) or self._by_squares(base) or found or self._further(base)
+                found = self._by_parts(base) or self._by_logarithms(base) or self._by_squares(base) or found
+                found = found or self._further(base)
             self._signs[base], self._signs[-base] = found, found and Sign(-found.unit, found.theorem)
         return self._signs[base]
+
+    def _by_parts(self, term: Term) -> Sign | None:
+        """The sign that all the multiples of one exponential's powers share, as in `(1 - p) + p*exp(x)`."""
+        for atom in calls(term, "exp"):
+            parts = [part * atom.term**k for k, part in by_power(term, atom).items()]
+            signs = list(takewhile(bool, map(self.sign, parts))) if len(parts) > 1 else []
+            known = [each for each in signs if each and signs[0] and each.unit == signs[0].unit]
+            if len(known) == len(parts):
+                goal = (gt if any(each.strict for each in known) else ge)(term * known[0].unit)
+                return Sign(known[0].unit, combine(goal, [(1, each.theorem) for each in known]))
+        return None
 
     def _by_squares(self, term: Term) -> Sign | None:
         """`a + b` has the sign of the one with the greater square, where `a` is a multiple of a square root."""
@@ -415,11 +442,6 @@ class Elementary:
                 continue
             pair = (parts[1] * atom.term, parts[0])
             signs = [self.sign(each) for each in pair]
-            if signs[0] and signs[1] and signs[0].unit == signs[1].unit:
-                order = gt if signs[0].strict or signs[1].strict else ge
-                return Sign(
-                    signs[0].unit, combine(order(term * signs[0].unit), [(1, each.theorem) for each in signs if each])
-                )
             squares = self.sign(pair[0] ** 2 - pair[1] ** 2)
             if squares and squares.unit and (greater := signs[squares.unit < 0]) and greater.strict:
                 return Sign(greater.unit, _dominated(term * greater.unit, greater.theorem, squares.theorem))
@@ -429,9 +451,10 @@ class Elementary:
         """Compare two positive products by their logarithms, and a sum of logarithms with 0 by its exponential."""
         if calls(term, "log") and all(not monomial or _logged(monomial) for monomial, _ in term.monomials):
             low, high, equal = ZERO, term, None
-        elif len(term.monomials) == 2 and calls(term, "exp"):
-            first = from_monomial(*term.monomials[0])
-            if not (signed := self.sign(first)):
+        elif (len(term.monomials) == 2 and calls(term, "exp")) or _lone_exponential(term):
+            first = _lone_exponential(term) or from_monomial(*term.monomials[0])
+            signed, other = self.sign(first), self.sign(first - term)
+            if not (signed and other and signed.strict and other.strict and signed.unit == other.unit):
                 return None
             above = first if signed.unit > 0 else term - first
             low, high = log(above - term), log(above)
@@ -451,6 +474,13 @@ class Elementary:
         return Sign(
             signed.unit, contradiction(goal, lambda no: combine(gt(0), [(1, apply(falls, no)), (1, signed.theorem)]))
         )
+
+
+def _lone_exponential(term: Term) -> Term | None:
+    """The one monomial with an exponential of something not linear, as in `exp(x^2) - x - 1`."""
+    curved = [atom for atom in calls(term, "exp") if any(p > 1 for _, p in atom.arguments[0].monomials[0][0])]
+    found = [from_monomial(m, c) for m, c in term.monomials if any(atom in curved for atom, _ in m)]
+    return found[0] if len(found) == 1 and found[0] != term else None
 
 
 def _dominated(total: Term, positive: Theorem, squares: Theorem) -> Theorem:

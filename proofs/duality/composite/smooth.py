@@ -25,7 +25,8 @@ def surroundings(place: Place) -> Surroundings:
         indices: tuple[Expr, ...] = ()
         root = member
         while isinstance(root, Subscript):
-            root, indices = root.base, root.indices + indices
+            indices = root.indices + indices
+            root = root.base
         if not isinstance(root, Name) or root.text not in place.variables:
             return []
         declared = place.environment.scope.declarations[root.text]

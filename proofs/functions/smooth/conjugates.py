@@ -139,7 +139,7 @@ class ClosedForm:
         return w * self.scalar.term(slope)
 
     def _cell(self, region: Region) -> Cell:
-        low, high = (end and self._weighted(end) for end in region.ends.values())
+        low, high = (self._weighted(end) if end else None for end in region.ends.values())
         return Cell.of(S, low, high, self.context)
 
     def _wide(self, region: Region) -> Theorem:
@@ -303,10 +303,10 @@ class ClosedForm:
             past, low = show(gt((s - b) * side), cell.context), bounded(cell.context, start)
             beyond = divided(ge((x - start) * side), past, known, low)
             local = cell.context.knowing(beyond)
-            weighted = [piece.tangent.at(local, x, start), product(flatter.at(local, x), beyond)]
-            parts = [(1, product(assume(gt(w)), each)) for each in weighted]
-            parts += [(w, piece.same.at(local, start)), (-w, piece.same.at(local, x))]
-            return weaken(combine(gt(0), [*parts, (1, known), (1, bounded(local, x))]), FALSE)
+            above = [piece.tangent.at(local, x, start), product(flatter.at(local, x), beyond)]
+            parts = [product(assume(gt(w)), each) for each in above]
+            parts += [times(w, piece.same.at(local, start)), times(-w, piece.same.at(local, x))]
+            return weaken(combine(gt(0), [(1, part) for part in (*parts, known, bounded(local, x))]), FALSE)
 
         return obtain(somewhere, 1, lambda x, known: absurd(x[0](), known))
 

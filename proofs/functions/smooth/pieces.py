@@ -126,15 +126,11 @@ class Convex:
             _ = piece.tangent
 
     def proposals(self, slope_sign: int) -> OneVariable:
-        signs = {1: gt, -1: lambda term: gt(-term)}
+        """SymPy's side of the work, where the slope `s` has this sign, or 0 for either."""
         names = {U(): ("u", Fraction(1), 0), S(): ("s", Fraction(1), slope_sign), W(): ("w", Fraction(7, 5), 1)}
         for name, value in self.scalar.sample.items():
-            term = symbol(name)()
-            names[term] = (
-                name,
-                value,
-                next((k for k, order in signs.items() if evident(order(term), self.context)), 0),
-            )
+            sign = next((k for k in SIDES if evident(gt(symbol(name)() * k), self.context)), 0)
+            names[symbol(name)()] = name, value, sign
         return OneVariable(names)
 
     def at(self, x: Term) -> Term:
@@ -181,7 +177,9 @@ class Convex:
         slope, same = self.sympy.slope(value, U(), cell.ends), eq(self.term, value)
         curve = Curve(value, cell, self.scalar.term(slope))
         agrees = Throughout((U,), same, cut.everywhere(implies(cell.spanning(*closed), same)))
-        return Piece(cell, {k: end and self.trees[end] for k, end in cell.ends.items()}, closed, curve, slope, agrees)
+        return Piece(
+            cell, {k: self.trees[end] if end else None for k, end in cell.ends.items()}, closed, curve, slope, agrees
+        )
 
     def _kink(self, left: Piece, right: Piece) -> Theorem:
         """The slope does not fall at the join; the theorem is an equation if it does not rise either."""

@@ -56,7 +56,8 @@ def uncovered(expr: Expr, around: Surroundings) -> Match | None:
 
 def read(expr: Expr, around: Surroundings) -> Match | None:
     """The function of one number at this node, whatever else it may be read as."""
-    return (found := _found(expr, around)) and found.match(around)
+    found = _found(expr, around)
+    return found.match(around) if found else None
 
 
 @dataclass(frozen=True)
@@ -102,10 +103,8 @@ def _named(expr: Expr, around: Surroundings) -> _Found | None:
     if isinstance(expr, Restricted):
         function, arguments = expr.function, expr.arguments
     elif isinstance(use := call_of(expr, around.definitions), Call):
-        function, arguments = (
-            next(each for each in reversed(around.definitions) if each.name == use.function),
-            use.arguments,
-        )
+        function = next(each for each in reversed(around.definitions) if each.name == use.function)
+        arguments = use.arguments
     else:
         return None
     parts = [*arguments, *map(Name, free_names(function))]
@@ -180,12 +179,13 @@ class _Parameters:
     taken: Sequence[str] = ()
 
     def general(self, node: Node) -> Node:
-        if isinstance(node, Expr) and node != self.names[0][0] and not isinstance(node, Number):
-            if not _opens(node, self.around) and node not in dict(self.names):
-                stem = [*free_names(node), "a"][0]
-                self.names.append((node, fresh_name(stem, [*self.taken, *(name for _, name in self.names)])))
-        known = dict(reversed(self.names)).get(node) if isinstance(node, Expr) else None
-        return Name(known) if known else replace(map_children(node, self.general), span=None)
+        if isinstance(node, Expr) and (name := dict(reversed(self.names)).get(node)):
+            return Name(name)
+        if isinstance(node, Expr) and not isinstance(node, Number) and not _opens(node, self.around):
+            name = fresh_name([*free_names(node), "a"][0], [*self.taken, *(name for _, name in self.names)])
+            self.names.append((node, name))
+            return Name(name)
+        return replace(map_children(node, self.general), span=None)
 
     def of(self, found: _Found, **changes: Any) -> _Found:
         function = replace(found.definition, parameters=tuple(Declaration(name) for _, name in self.names), **changes)
@@ -218,33 +218,23 @@ def conditions_on(constants: dict[str, Expr], holds: Callable[[Comparison], bool
 
 def _across_terms(terms: list[Expr], around: Surroundings) -> Match | None:
     """Terms in one argument that are convex only together, as in `t^2 - log(1 + t^2)`."""
-    groups: dict[Expr | None, list[Expr]] = {}
-    for term in terms:
-        parts = [part for part in _linear_parts(term, around) if _covers(part, term, around)]
-        groups.setdefault(None if _is_linear(term, around) or not parts else _innermost(parts, around), []).append(term)
-    for key, group in groups.items():
-        if key is not None and len(group) > 1 and (found := _found(build.add(*group), around)):
-            if found.needs_calculus(around) and not _bend_alike(group, around):
-                match = found.match(around)
-                return replace(
-                    match, reading=replace(match.reading, rest=build.add(*(t for t in terms if t not in group)))
-                )
+    groups: dict[Expr, list[Expr]] = {}
+    for term in (term for term in terms if not _is_linear(term, around)):
+        if parts := [part for part in _linear_parts(term, around) if _covers(part, term, around)]:
+            groups.setdefault(min(parts, key=lambda part: len([*walk(part)])), []).append(term)
+    for group in groups.values():
+        found = _found(build.add(*group), around) if len(group) > 1 else None
+        if found and found.needs_calculus(around) and not _bend_alike(group, around):
+            match, rest = found.match(around), build.add(*(term for term in terms if term not in group))
+            return replace(match, reading=replace(match.reading, rest=rest))
     return None
 
 
-def _innermost(parts: list[Expr], around: Surroundings) -> Expr:
-    return min(parts, key=lambda part: sum(1 for _ in walk(part)))
-
-
 def _bend_alike(terms: list[Expr], around: Surroundings) -> bool:
-    """Whether each term is convex by itself, or each concave, so that each can have its own conjugate."""
+    """Whether each term seems convex by itself, or each concave, so that each can have its own conjugate."""
     signs = set()
-    for term in terms:
-        if (
-            (match := read(term, around)) is None
-            or not match.function.smooth
-            or not match.function.smooth.scalar.is_plausible
-        ):
+    for match in (read(term, around) for term in terms):
+        if not (match and match.function.smooth and match.function.smooth.scalar.is_plausible):
             return False
         signs.add(match.function.sign * _sign(match.reading.factor, around))
     return len(signs) == 1
@@ -264,9 +254,8 @@ def _bend(expr: Expr, context: Context) -> int | None:
         function, reading = match.function, match.reading
         for position, argument in enumerate(reading.arguments):
             inner, kind = _bend(argument, context), function.monotonicity[position]
-            if inner != 0 and not (
-                kind and inner == function.direction(position) and _may_compose(kind, argument, context)
-            ):
+            follows = kind and inner == function.direction(position) and _may_compose(kind, argument, context)
+            if inner != 0 and not follows:
                 return None
         return _together([function.sign * _sign(reading.factor, context), _bend(reading.rest, context)])
     if isinstance(expr, Add):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 from proofs.functions.facts import BOUND, SHARE, Fact, Facts, facts_of
 from proofs.functions.record import Conjugate, Function
@@ -89,12 +89,12 @@ class Smooth:
         return function
 
     def _inside(self, context: Context, *points: Term) -> Context:
-        """With the points, which the context has in the domain, in the interval."""
+        """The context, which has the points in the domain, with them in the interval."""
         known = self.convex.context.knowing(*context.facts)
-        domains = (show(instantiate(self.convex.domain, {U: x}), known) for x in points)
-        return known.knowing(
-            *(self.convex.to_interval.at(known.knowing(each), x) for each, x in zip(domains, points, strict=True))
-        )
+        for x in points:
+            known = known.knowing(show(instantiate(self.convex.domain, {U: x}), known))
+            known = known.knowing(self.convex.to_interval.at(known, x))
+        return known
 
     def _in_domain(self, facts: Facts, context: Context, x: Term) -> Theorem:
         return show(instantiate(facts.domain, {U: x}), context.knowing(self.convex.to_domain.at(context, x)))
@@ -103,37 +103,32 @@ class Smooth:
         g, other = self.convex, facts.others[0]()
         if fact == "convex":
             inside = self._inside(context, u, other)
-            both = below_chord(g, u, other, SHARE(), inside)
-            return show(
-                facts.goal(fact).claim,
-                inside.knowing(both, g.to_domain.at(inside.knowing(both), u + SHARE() * (other - u))),
-            )
+            inside = inside.knowing(below_chord(g, u, other, SHARE(), inside))
+            return show(facts.goal(fact).claim, inside.knowing(g.to_domain.at(inside, u + SHARE() * (other - u))))
         if fact == "monotone":
             inside, side = self._inside(context, u), facts.function.direction(0)
             from_zero = facts.function.monotonicity[0] == "with magnitude"
             return conjoin(self._in_domain(facts, inside, other), no_worse(g, other, u, side, from_zero, inside))
-        # The premise alone, without `w > 0` where the weight may be 0.
-        known = Context().assuming(*conjuncts(facts.goal(fact).premise))
         if fact == "least":
-            bounded = assume(forall(U, implies(facts.domain, le(facts.gain, BOUND()))))
-            at = lambda local, x: detach(
-                specialise(bounded, x), le(gain(g, x), BOUND()), local.knowing(self._in_domain(facts, local, x))
-            )
-            return self._conjugates[facts.function].least(BOUND(), at)
-        inside = self._inside(known, u)
+            return self._conjugates[facts.function].least(BOUND(), partial(self._bounded, facts))
+        # The premise alone, without the context's `w > 0` where the weight may be 0.
+        inside = self._inside(Context().assuming(*conjuncts(facts.goal(fact).premise)), u)
         if fact == "fenchel_young":
             young = self._conjugates[facts.function].young()
             return cut(young, *(show(part, inside) for part in conjuncts(g.interval(u))))
         return self._if(facts, inside) if fact == "equality_if" else self._only_if(facts, inside)
 
-    def _instance(self, facts: Facts, fact: Fact, last: Term, context: Context) -> Theorem:
-        values = [*facts.goal(fact).variables[:-1], last]
-        goal = facts.goal(fact)
-        return detach(
-            at_values(theorem(facts, fact), values, context),
-            instantiate(goal.claim, {goal.variables[-1]: last}),
-            context,
-        )
+    def _bounded(self, facts: Facts, context: Context, x: Term) -> Theorem:
+        """The premise that `c` bounds the gain, at a point of the interval."""
+        premise = assume(forall(U, implies(facts.domain, le(facts.gain, BOUND()))))
+        known = context.knowing(self._in_domain(facts, context, x))
+        return detach(specialise(premise, x), le(gain(self.convex, x), BOUND()), known)
+
+    def _instance(self, facts: Facts, fact: Fact, value: Term, context: Context) -> Theorem:
+        """The claim of another fact, with this value for its last variable."""
+        *same, last = facts.goal(fact).variables
+        general = at_values(theorem(facts, fact), [*same, value], context)
+        return detach(general, instantiate(facts.goal(fact).claim, {last: value}), context)
 
     def _if(self, facts: Facts, context: Context) -> Theorem:
         """The cases make the gain at `u` a bound on all gains."""
@@ -149,9 +144,8 @@ class Smooth:
 
         def greatest(local: Context, x: Term) -> Theorem:
             young = self._instance(facts, "fenchel_young", x, local.knowing(self._in_domain(facts, local, x)))
-            return combine(
-                le(gain(self.convex, x), facts.gain), [(1, young), (1, assume(ge(facts.gain, facts.conjugate)))]
-            )
+            equality = assume(ge(facts.gain, facts.conjugate))
+            return combine(le(gain(self.convex, x), facts.gain), [(1, young), (1, equality)])
 
         return self._subgradients.are_needed(greatest, context)
 

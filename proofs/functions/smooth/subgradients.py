@@ -14,6 +14,7 @@ from functools import cached_property
 from proofs.functions.smooth.pieces import Convex, Piece, X, Y
 from proofs.functions.smooth.samples import S, U, W
 from proofs.kernel import (
+    ONE,
     ZERO,
     Formula,
     Term,
@@ -72,7 +73,7 @@ def below_chord(g: Convex, x: Term, y: Term, share: Term, context: Context) -> T
 
     def together(local: Context) -> Theorem:
         same = show(eq(y, x), local)
-        values = [(share, equal_images(g.at, y, x, same)), (-1, equal_images(g.at, z, x, times(share, same)))]
+        values = [(share, equal_images(g.at, y, x, same)), (-ONE, equal_images(g.at, z, x, times(share, same)))]
         return conjoin(show(g.interval(z), context.knowing(times(share, same))), combine(ge(excess), values))
 
     def not_before(first: Theorem) -> Theorem:
@@ -241,7 +242,7 @@ class Subgradients:
             pulls = {}
             for side, k in g.beside(cell).items():
                 piece, printed, same = self._printed(cell, side)
-                parts = [(1, show(ge((w * printed - s) * side), local)), (-w * side, same)]
+                parts = [(ONE, show(ge((w * printed - s) * side), local)), (-w * side, same)]
                 pulls[side] = k, combine(ge((w * piece.curve.slope - s) * side), parts)
             return greatest_gain(g, u, pulls, y, local)
 
