@@ -8,6 +8,8 @@ from __future__ import annotations
 from proofs.kernel import (
     ONE,
     Call,
+    Fold,
+    FoldKind,
     Monomial,
     Operand,
     Term,
@@ -28,6 +30,7 @@ from proofs.tactics.context import Context
 from proofs.tactics.lemmas import exp, log
 from proofs.tactics.logic import Unproved, apply, by_cases, term_of
 from proofs.tactics.monomials import by_power, calls, common_factor, divide, leading, quotient, times
+from proofs.tactics.products import exponential_of_logarithms, logarithm_of_product
 from proofs.tactics.signs import cancellation, defined_value, discharge_evident, evident, root_squared
 
 MAX_MULTIPLE = 12
@@ -117,11 +120,19 @@ def expand_call(atom: Call, power: int, context: Context, roots_as_exp: bool) ->
             (-atom.term, cancellation(exp(-first), context)),
         ]
         return own, combine(eq(atom.term, inverse), parts)
+    if (total := _sole_fold(first, "sum")) and (found := exponential_of_logarithms(total, context)):
+        return own, found
     if 1 < c.numerator <= MAX_MULTIPLE:
         return own, lemmas.exp_of_multiple(first / c.numerator, c.numerator)
     if c.numerator == 1 < c.denominator <= power:
         return ((atom, c.denominator),), lemmas.exp_of_multiple(first, c.denominator)
     return None
+
+
+def _sole_fold(term: Term, kind: FoldKind) -> Fold | None:
+    return next(
+        (atom for atom in term.atoms if isinstance(atom, Fold) and (atom.kind, atom.term) == (kind, term)), None
+    )
 
 
 def _root_as_exp(x: Term, context: Context) -> Theorem:
@@ -143,6 +154,8 @@ def _log_product(a: Operand, b: Operand, context: Context) -> Theorem | None:
 
 
 def _expand_log(x: Term, context: Context) -> Theorem | None:
+    if whole := _sole_fold(x, "prod"):
+        return logarithm_of_product(whole, context)
     scale = abs(leading(x)[1])
     if x.constant is not None:
         return _log_product(x, scale.denominator, context) if scale.denominator > 1 else None

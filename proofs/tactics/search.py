@@ -163,7 +163,7 @@ class Search:
             routes += [(by(strategies.complete_square), 0.1), (by(strategies.pairwise), 0.1)]
             routes += [(lambda s: s._flat(goal, context, 3), 0.5), (by(strategies.factorised), 0.3)]
             routes += [(by(strategies.without_denominators), 0.5)]
-            routes += [(by(strategies.by_closed_form), 0.3)]
+            routes += [(by(strategies.by_parts_of_products), 0.3), (by(strategies.by_closed_form), 0.3)]
             routes += [(by(strategies.by_induction), 0.3)] if strategies.by_induction not in self.used else []
             routes += [(lambda s: s._by_cases(goal, context, only_goal=False), 1)]
         for route, share in routes:

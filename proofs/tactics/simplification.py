@@ -39,6 +39,7 @@ from proofs.tactics.context import Context
 from proofs.tactics.lemmas import equal_at
 from proofs.tactics.logic import Unproved, by_cases, term_of
 from proofs.tactics.monomials import about_indices, by_power, calls, leading, quotient, sums
+from proofs.tactics.products import simpler_product
 from proofs.tactics.ranges import align, solve_for, split_at_jump
 from proofs.tactics.reductions import Reduction, expand_call, reduce_call
 from proofs.tactics.signs import discharge_evident, evident, instance
@@ -225,6 +226,8 @@ class Simplifier:
             if atom.kind == "sum":
                 return sum_over(ranges, step.theorem)
             return fold_termwise(atom.kind, indices[0], atom.counts[0], body, step.after, step.theorem)
+        if atom.kind == "prod" and self.canonical:
+            return simpler_product(atom, context)
         return self._within_sum(ranges, body, context) if atom.kind == "sum" else None
 
     def _within_sum(self, ranges: list[tuple[Symbol, int, Term]], body: Term, context: Context) -> Theorem | None:

@@ -42,9 +42,10 @@ from proofs.tactics.context import Context
 from proofs.tactics.identities import certify
 from proofs.tactics.logic import apply, contradiction, is_strict, term_of
 from proofs.tactics.monomials import by_power, calls, sums
+from proofs.tactics.products import parts_of_products, products
 from proofs.tactics.reductions import without_denominator
 from proofs.tactics.signs import evident, show, sign, split_sum, use
-from proofs.tactics.simplification import simplify
+from proofs.tactics.simplification import Equation, rewrite, simplify
 
 Subgoal = Callable[[Formula, Context], Theorem | None]
 Strategy = Callable[[Relation, Context, Subgoal], Theorem | None]
@@ -141,6 +142,15 @@ def factorised(goal: Relation, context: Context, subgoal: Subgoal) -> Theorem | 
     return combine(goal, [(scale, reduce(product, parts))]) if scale > 0 else None
 
 
+def by_parts_of_products(goal: Relation, context: Context, subgoal: Subgoal) -> Theorem | None:
+    """Split a product where a shorter one in the goal ends or starts: `prod(a[1..n]) = a[1]*prod(a[2..n])`."""
+    for whole, parts in parts_of_products(goal.term, context):
+        step = rewrite(goal.term, [Equation(parts, whole.term)], context)
+        if rest := subgoal(relation(goal.sign, step.after), context):
+            return combine(goal, [(1, rest), (1, step.theorem)])
+    return None
+
+
 def by_closed_form(goal: Relation, context: Context, subgoal: Subgoal) -> Theorem | None:
     """Have SymPy find the closed form of a sum, as of `1/(i*(i + 1))`, prove it by induction, and put it in."""
     for opening in openings(goal.term):
@@ -173,7 +183,9 @@ def _is_explicit(term: Term, index: Symbol) -> bool:
 
 def by_induction(goal: Relation, context: Context, subgoal: Subgoal) -> Theorem | None:
     """Prove the goal with each `k` from 1 up to a size in the place of that size."""
-    ends = [count for atom in sums(goal.term) for count in atom.counts] + [at for _, at in occurrences(goal.term)]
+    ends = [count for atom in (*sums(goal.term), *products(goal.term)) for count in atom.counts] + [
+        at for _, at in occurrences(goal.term)
+    ]
     for size in sorted({s for end in ends for s in end.free if s.sort == "size"}, key=lambda own: own.key):
         k = fresh("k")
         claim = implies(le(k(), size()), instantiate(goal, {size: k}))
