@@ -16,9 +16,9 @@ from numeric.conic.forms import Form, NotConvexError, form_of
 from numeric.conic.matrix_epigraphs import of_matrix
 from numeric.conic.sites import Impose, Site, site_of
 from proofs.functions import powers
-from proofs.functions.norms import EUCLIDEAN_NORM, radicand
+from proofs.functions.norms import P_NORM, radicand
 from proofs.functions.recognition import recognise, under_sum
-from proofs.functions.record import ARGUMENTS, Cone, ConeForm, Function, expression
+from proofs.functions.record import ARGUMENTS, Cone, Function, expression
 from proofs.functions.spelling import Context, Reading, product_of
 from proofs.language import syntax
 from proofs.language.build import ZERO, compare, multiply, number
@@ -27,10 +27,6 @@ from proofs.language.trees import children
 
 SQUARES = (powers.SQUARE, powers.SQUARED_NORM, powers.SQUARED_POSITIVE_PART)
 """These need no cone of their own: they are compiled with the other quadratics."""
-
-_SHARES = (Cone("power", ("z", "t", "u"), each=True, exponent="1/p"), Cone("nonnegative", ("t - sum(z)",)))
-_P_NORM = replace(EUCLIDEAN_NORM, name="p-norm", cone=ConeForm(_SHARES, entries=("z",)))
-"""`abs(u[k])^p <= z[k]*t^(p - 1)` for each entry, and `sum(z) <= t`."""
 
 
 @dataclass
@@ -73,7 +69,7 @@ class Recogniser:
             return scope.tensor(syntax.Norm(vector, "1"))
         if not self.holds(scope, compare(p, ">", number(1))):
             return None
-        return scalar_tensor(lambda: _applied(_P_NORM, Reading((vector,), parameter=p), scope))
+        return scalar_tensor(lambda: _applied(P_NORM, Reading((vector,), parameter=p), scope))
 
 
 def _has_function(node: syntax.Node, scope: Scope) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +11,7 @@ import numpy as np
 from numeric.arrays.scalars import Array, Axes, Scalar, Values, aligner, magnitude, minus, product
 from numeric.arrays.translate import Scope, combined
 from proofs.language import build
-from proofs.language.syntax import Comparison, Connective, Constraint, Declaration, Problem, Range
+from proofs.language.syntax import Comparison, Connective, Constraint, Problem, Range
 from proofs.meaning.domain import Edge, problem_conditions
 from proofs.meaning.notation import by_eigenvalues, excess
 
@@ -108,13 +108,6 @@ def links_of(constraints: Iterable[Constraint], scope: Scope) -> tuple[Link, ...
             else:
                 links.append(Link(*parts))
     return tuple(links)
-
-
-def domain_constraints(variables: Sequence[Declaration]) -> tuple[Constraint, ...]:
-    """What the declarations ask of the variables, beyond symmetry."""
-    semidefinite = (each for each in variables if each.matrix not in (None, "symmetric"))
-    cones = (Constraint(build.compare(build.member(each), ">>", build.ZERO), each.ranges) for each in semidefinite)
-    return (*build.declared_bounds(variables), *cones)
 
 
 def implied_constraints(problem: Problem, *, edges: bool) -> tuple[Constraint, ...]:

@@ -17,9 +17,10 @@ from numeric.conic.builder import MAX_UNKNOWNS, Builder, UndefinedError
 from numeric.conic.epigraphs import Recogniser
 from numeric.conic.forms import Form, form_of
 from numeric.conic.interior import Attempt, Claim
-from numeric.conic.links import Link, SemidefiniteLink, domain_constraints, implied_constraints, links_of
+from numeric.conic.links import Link, SemidefiniteLink, implied_constraints, links_of
 from numeric.conic.program import ConeProgram, is_stationary, may_run_off
 from numeric.conic.triplets import Triplets, joined, merged
+from proofs.language.build import declared_bounds
 from proofs.language.syntax import Expr, Problem
 from proofs.meaning.expansion import expanded_problem
 
@@ -83,7 +84,7 @@ class Model:
         self.sign = 1 if problem.sense == "minimize" else -1
         self.scope = scope_of(problem.setting, problem.variables)
         self.objective = self.scope.scalar(problem.objective)
-        self.constraints = (*problem.constraints, *domain_constraints(problem.variables))
+        self.constraints = (*problem.constraints, *declared_bounds(problem.variables))
         """Declared bounds come last. The solver gives them multipliers, which have no names."""
         self.links = links_of(self.constraints, self.scope)
         self._plan: _Plan | None = None

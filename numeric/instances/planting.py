@@ -14,8 +14,9 @@ import numpy as np
 
 from numeric.arrays.scalars import ONE, Array, Scalar, Values, aligner, new_axis, ordered
 from numeric.arrays.translate import Scope, scope_of
-from numeric.conic.links import domain_constraints, implied_constraints, links_of
+from numeric.conic.links import implied_constraints, links_of
 from numeric.instances.requirements import is_continuous, requirements
+from proofs.language.build import declared_bounds
 from proofs.language.syntax import Declaration, Problem, Setting
 
 STEPS = 20
@@ -48,7 +49,7 @@ class Planter:
         links = links_of(() if keep_data else requirements(setting), own)
         self.rows = [_Row(link.function, link.relation == "=", 0) for link in links if link.relation != "!="]
         for number, (problem, scope) in enumerate(zip(problems, self.scopes[1:], strict=True), 1):
-            domain = (*domain_constraints(problem.variables), *implied_constraints(problem, edges=True))
+            domain = (*declared_bounds(problem.variables), *implied_constraints(problem, edges=True))
             links = links_of(dict.fromkeys((*problem.constraints, *domain)), scope)
             self.rows += [_Row(link.function, link.relation == "=", number) for link in links]
 

@@ -7,13 +7,26 @@ from dataclasses import replace
 
 from proofs.duality.results import Multiplier
 from proofs.language import build
-from proofs.language.errors import UndecidedError
 from proofs.language.scope import Scope
 from proofs.language.shapes import shape_of
-from proofs.language.syntax import Call, Comparison, Constraint, Declaration, Expr, Negate, Problem, Range, Transpose
+from proofs.language.syntax import (
+    Call,
+    Comparison,
+    Constraint,
+    Declaration,
+    Expr,
+    Name,
+    Negate,
+    Problem,
+    Range,
+    Subscript,
+    Transpose,
+)
 from proofs.language.trees import all_names, fresh_index, fresh_name
+from proofs.reading.checking import is_symmetric
 
 _FOR_INEQUALITIES = ("lambda", "mu", "alpha", "gamma", "kappa", "omega")
+_FOR_ORDERS = ("Z", "Y", "W", "V", "Lambda", "Omega")
 _FOR_EQUALITIES = ("nu", "eta", "theta", "zeta", "rho", "psi")
 
 
@@ -37,6 +50,7 @@ def name_multipliers(problem: Problem) -> tuple[Multiplier, ...]:
 
 def _unused_letter(comparison: Comparison, taken: Collection[str]) -> str:
     letters = _FOR_EQUALITIES if set(comparison.relations) == {"="} else _FOR_INEQUALITIES
+    letters = _FOR_ORDERS if comparison.is_semidefinite else letters
     return next((letter for letter in letters if letter not in taken), fresh_name(letters[0], taken))
 
 
@@ -44,9 +58,9 @@ def _names_of_links(stem: str, comparison: Comparison) -> Iterator[str]:
     match comparison.relations:
         case [_]:
             yield stem
-        case ["<=", "<="]:
+        case ["<=", "<="] | ["<<", "<<"]:
             yield from (f"{stem}_lower", f"{stem}_upper")
-        case [">=", ">="]:
+        case [">=", ">="] | [">>", ">>"]:
             yield from (f"{stem}_upper", f"{stem}_lower")
         case relations:
             yield from (f"{stem}_{k}" for k in range(1, len(relations) + 1))
@@ -54,16 +68,25 @@ def _names_of_links(stem: str, comparison: Comparison) -> Iterator[str]:
 
 def _multiplier(link: Constraint, scope: Scope) -> Multiplier:
     inner, (relation,) = scope.declare(*link.ranges), link.comparison.relations
-    if link.comparison.is_semidefinite:
-        raise UndecidedError("a semidefinite constraint has no multiplier yet", link.span)
-    sides = link.comparison.operands[::-1] if relation == ">=" else link.comparison.operands
+    sides = link.comparison.operands[::-1] if relation in (">=", ">>") else link.comparison.operands
     shapes = [shape_of(side, inner) for side in sides]
     shape = max(shapes, key=len)
     small, large = (side if own == shape else _filled(side, shape) for side, own in zip(sides, shapes, strict=True))
     function = build.add(small, *map(build.negate, build.terms_of(large)))
     if len(shape) == 2 and shape[0] == build.ONE:
         function, shape = build.transpose(function), shape[1:]
-    return Multiplier(Declaration(str(link.label), link.ranges, shape), link, function, relation == "=")
+    symmetric = link.comparison.is_semidefinite or (relation == "=" and _equates_symmetric(sides, inner))
+    declaration = Declaration(str(link.label), link.ranges, shape, matrix="symmetric" if symmetric else None)
+    return Multiplier(declaration, link, function, relation == "=")
+
+
+def _equates_symmetric(sides: Sequence[Expr], scope: Scope) -> bool:
+    """Whether one side is a symmetric variable, and the other is symmetric too."""
+    names = (side.base if isinstance(side, Subscript) else side for side in sides if shape_of(side, scope))
+    unknowns = [name for name in names if isinstance(name, Name) and name.text not in scope.givens]
+    if not any(scope.declaration(name).matrix for name in unknowns):
+        return False
+    return all(is_symmetric(side, scope) for side in sides if shape_of(side, scope))
 
 
 def _filled(scalar: Expr, shape: Sequence[Expr]) -> Expr:
@@ -84,6 +107,8 @@ def pairing(declaration: Declaration, other: Expr, taken: Collection[str]) -> Ex
     if len(declaration.shape) < 2:
         product = build.inner(member, other) if declaration.shape else build.scale(member, other)
         return build.total(product, declaration.ranges)
+    if declaration.matrix:
+        return build.total(Call("trace", (build.multiply(member, other),)), declaration.ranges)
     axes = axes_of(declaration, taken)
     at = [axis.index for axis in axes]
     product = build.multiply(build.subscript(member, *at), build.subscript(other, *at))

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from typing import cast
+
 from proofs.duality.dual import Derivation, weak_duality
 from proofs.duality.programs import program
 from proofs.duality.proof_steps import (
+    any_entry,
     combination,
+    equal,
     for_each_of,
     from_both_sides,
     gathered,
@@ -16,8 +21,10 @@ from proofs.duality.proof_steps import (
     whichever,
 )
 from proofs.duality.same_value import at_point, carried
+from proofs.duality.terms import family_for
 from proofs.kernel import (
     Formula,
+    Quantifier,
     Row,
     Symbol,
     Theorem,
@@ -27,6 +34,7 @@ from proofs.kernel import (
     assume,
     conjoin,
     conjunct,
+    conjuncts,
     degree,
     discharge,
     disjuncts,
@@ -43,15 +51,16 @@ from proofs.kernel import (
     within,
 )
 from proofs.meaning import goals
-from proofs.tactics import apply, term_of, witness
-from proofs.tactics.logic import generalise_all
+from proofs.tactics import apply, cut, term_of, witness
+from proofs.tactics.logic import generalise_all, specialise_all
 
 
 def zero_gap(derived: Derivation) -> tuple[Theorem, Formula]:
     """Solutions of the two problems have equal objectives, under the premises that are returned with the theorem."""
     lagrangian, saddle = derived.lagrangian, derived.function.saddle
     primal, dual = saddle.primal, goals.apart(program(derived.problem), saddle.primal)
-    scheme = strong_duality(primal.variables, primal.sign * primal.objective, lagrangian.rows, primal.domain)
+    rows = [replace(row, multiplier=_plain(row.multiplier)) for row in lagrangian.rows]
+    scheme = strong_duality(primal.variables, primal.sign * primal.objective, rows, primal.domain)
     convex, slater = (part.negation for part in disjuncts(scheme.conclusion)[:2])
     solved = assume(all_of(primal.optimal, dual.optimal))
     feasible = conjunct(solved, primal.feasible)
@@ -99,9 +108,10 @@ def _dual_reaches(derived: Derivation, certified: Theorem, bounded: Theorem, dua
     """The dual's solution reaches the primal's value, since some multipliers keep the Lagrangian above that."""
     function, saddle = derived.function, derived.function.saddle
     primal, first = saddle.primal, saddle.dual
-    weights: list[Symbol] = [fresh(row.multiplier) for row in derived.lagrangian.rows]
+    weights = [_plain(row.multiplier) for row in derived.lagrangian.rows]
+    values = [_symmetric_part(row.multiplier, each) for row, each in zip(derived.lagrangian.rows, weights, strict=True)]
     kept = [fresh(x) for x in saddle.kept]
-    renamed: dict[Symbol, Value] = dict(zip(first.variables, [*weights, *kept], strict=True))
+    renamed: dict[Symbol, Value] = dict(zip(first.variables, [*values, *kept], strict=True))
     if derived.simplification:
         bounded = carried(
             derived.simplification,
@@ -119,7 +129,33 @@ def _dual_reaches(derived: Derivation, certified: Theorem, bounded: Theorem, dua
     found = assume(all_of(signs, above))
     infimum = apply(instantiated(derived.dual.theorems["infimum"], renamed), conjunct(found, signs))
     reached = apply(specialise(infimum, primal.objective), conjunct(found, above))
-    return whichever(certified, weights, found.conclusion, whichever(reached, kept, both.conclusion, theorem))
+    theorem, given = whichever(reached, kept, both.conclusion, theorem), certified.conclusion
+    for weight in weights:
+        given = cast(Quantifier, given).at(weight)
+    if given != found.conclusion:
+        same_bound = _reworded_bound(conjunct(assume(given), conjuncts(given)[-1]), above, derived)
+        theorem = cut(theorem, conjoin(conjunct(assume(given), signs), same_bound))
+    return whichever(certified, weights, given, theorem)
+
+
+def _plain(multiplier: Symbol) -> Symbol:
+    """The cited theorem gives multipliers with no symmetry. Only the symmetric part of one enters the Lagrangian."""
+    return fresh("u", "real", multiplier.arity)
+
+
+def _symmetric_part(multiplier: Symbol, plain: Symbol) -> Value:
+    return family_for(multiplier, *any_entry(plain)) if multiplier.symmetric else plain
+
+
+def _reworded_bound(bounded: Theorem, goal: Formula, derived: Derivation) -> Theorem:
+    """A bound on a Lagrangian over the domain, where the goal writes the same Lagrangian in another way."""
+    primal = derived.lagrangian.primal
+    point = [fresh(x) for x in primal.variables]
+    inside = assume(instantiate(primal.domain, dict(zip(primal.variables, point, strict=True))))
+    known, wanted = (apply(specialise_all(each, point), inside) for each in (bounded, assume(goal)))
+    same = equal(term_of(wanted), term_of(known), derived.lagrangian.setting)
+    there = discharge(inside.conclusion, summed_up(ge(term_of(wanted)), known, same))
+    return weaken(generalise_all(point, there), goal)
 
 
 def _convex(derived: Derivation) -> Theorem:

@@ -33,7 +33,7 @@ from proofs.kernel import (
 from proofs.language import build
 from proofs.language.syntax import Declaration, Name, Range, Setting
 from proofs.language.trees import free_names
-from proofs.meaning.lowering import Environment, for_all, lower, lower_statement
+from proofs.meaning.lowering import Environment, for_all, lower, lower_statement, symbol_of
 
 Fact = Literal["fenchel_young", "least", "equality_if", "equality_only_if", "convex", "monotone", "monotone_in_v"]
 MONOTONE: tuple[Fact, Fact] = ("monotone", "monotone_in_v")
@@ -57,13 +57,18 @@ class Facts:
     """The weight is known to be positive, which spares the proofs for a weight of 0."""
 
     def symbol(self, name: str) -> Symbol:
-        return symbol(name, "real", int(self.function.vector and name in ("u", "s", "a")))
+        return symbol_of(self._declaration(name))
+
+    def _declaration(self, name: str) -> Declaration:
+        if name not in ("u", "s", "a"):
+            return Declaration(name)
+        symmetric = self.function.matrix == "symmetric"
+        return Declaration(name, shape=tuple(map(Name, self.function.sizes)), matrix="symmetric" if symmetric else None)
 
     @cached_property
     def _environment(self) -> Environment:
         names = (*"uvsrw", *self.function.constants)
-        givens = (Declaration(name, shape=(Name("n"),) * self.symbol(name).arity) for name in names)
-        return Environment.of(Setting(("n",), tuple(givens)))
+        return Environment.of(Setting(("m", "n"), tuple(map(self._declaration, names))))
 
     def term(self, text: str) -> Term:
         return lower(expression(text), self._environment)
@@ -93,7 +98,8 @@ class Facts:
     @property
     def constants(self) -> list[Symbol]:
         """The size and the parameters, of which every theorem speaks first."""
-        return [*([SIZE] if self.function.vector else []), *map(self.symbol, self.function.constants)]
+        sizes = (symbol(size, "size") for size in dict.fromkeys(self.function.sizes))
+        return [*sizes, *map(self.symbol, self.function.constants)]
 
     @cached_property
     def parameter(self) -> Formula:

@@ -108,6 +108,8 @@ class Function:
     """One for each argument."""
     vector: bool = False
     """The first argument is a vector."""
+    matrix: Literal["any", "symmetric"] | None = None
+    """The argument is a matrix in R^(m,n), or a symmetric one in R^(n,n). So is its slope."""
     domain: tuple[str, ...] = ()
     constants: tuple[str, ...] = ("p",)
     parameter: tuple[str, ...] = ()
@@ -129,9 +131,15 @@ class Function:
         return self.sign * (-1 if self.monotonicity[position] == "decreasing" else 1)
 
     @property
+    def sizes(self) -> str:
+        """The names of the sizes of the first argument."""
+        return "n" if self.vector else {"any": "mn", "symmetric": "nn", None: ""}[self.matrix]
+
+    @property
     def pairing(self) -> str:
         """The slopes times the arguments."""
-        first = "sum(s[k]*u[k] for k in 1..n)" if self.vector else "s*u"
+        first = "sum(s[k]*u[k] for k in 1..n)" if self.vector else "trace(s'u)" if self.matrix else "s*u"
+        first = first.replace("'", "*") if self.matrix == "symmetric" else first
         return f"({first} + r*v)" if len(self.monotonicity) > 1 else first
 
     @property

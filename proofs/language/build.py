@@ -161,4 +161,8 @@ def statement_of(constraint: Constraint) -> Statement:
 
 def declared_bounds(declarations: Iterable[Declaration]) -> tuple[Constraint, ...]:
     """The bounds in some declarations, such as `x[i] >= 0 for i in 1..n`. Those of variables are their domain."""
-    return tuple(Constraint(each.bounds, each.ranges, span=each.span) for each in declarations if each.bounds)
+    found = []
+    for each in declarations:
+        cone = compare(member(each), ">>", ZERO) if each.matrix == "positive semidefinite" else None
+        found += [Constraint(bounds, each.ranges, span=each.span) for bounds in (each.bounds, cone) if bounds]
+    return tuple(found)

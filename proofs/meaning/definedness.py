@@ -279,7 +279,7 @@ class Place:
             case Call(function, [matrix]) if function in OF_SYMMETRIC:
                 yield self.symmetry(matrix)
                 if function == "logdet":
-                    yield self.need(node, compare(Call("eigenvalues", (matrix,)), ">", ZERO))
+                    yield self.need(node, compare(Call("lambda_min", (matrix,)), ">", ZERO))
             case Call("norm", [_, order]) if constant_of(order) is None:
                 yield self.need(node, compare(order, ">=", ONE))
             case Call("sqrt", [argument]):

@@ -84,7 +84,8 @@ def conditions_of(problem: Problem) -> tuple[Condition, ...]:
     declared = [
         Condition("domain", Name(variable.name), link, variable.ranges)
         for variable in problem.variables
-        for link in (build.links(variable.bounds) if variable.bounds else ())
+        for bounds in build.declared_bounds([variable])
+        for link in build.links(bounds.comparison)
     ]
     return tuple(dict.fromkeys([*declared, *(need for part in parts for need in requirements(part, scope, variables))]))
 

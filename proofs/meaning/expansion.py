@@ -11,6 +11,7 @@ from proofs.language.scope import Scope
 from proofs.language.shapes import comparison_shape, shape_of
 from proofs.language.syntax import (
     Add,
+    Block,
     Call,
     Constraint,
     Declaration,
@@ -23,7 +24,7 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
-from proofs.language.trees import binders_of, map_children
+from proofs.language.trees import binders_of, children, map_children
 from proofs.meaning.notation import abbreviated, axes_for, entry, filled, has_function
 
 N = TypeVar("N", bound=Node)
@@ -49,7 +50,7 @@ def _entry_by_entry(constraint: Constraint, scope: Scope) -> Constraint:
 def expanded(node: N, scope: Scope) -> N:
     """The tree with each abbreviation written out."""
     tree: Any = node
-    if isinstance(node, Expr) and (simpler := abbreviated(node, scope) or _in_columns(node, scope)):
+    if isinstance(node, Expr) and (simpler := _written_out(node, scope)):
         tree = expanded(simpler, scope)
     elif isinstance(node, Subscript) and isinstance(node.base, Name):
         tree = replace(node, indices=tuple(expanded(index, scope) for index in node.indices))
@@ -60,6 +61,14 @@ def expanded(node: N, scope: Scope) -> N:
         tree = tree.operand.operand
     result: N = tree
     return result
+
+
+def _written_out(expr: Expr, scope: Scope) -> Expr | None:
+    """A block matrix or a `diag` of affine parts stays as it is."""
+    assembled = isinstance(expr, Block) or (isinstance(expr, Call) and expr.function == "diag")
+    if assembled and not any(has_function(part, scope) for part in children(expr) if isinstance(part, Expr)):
+        return None
+    return abbreviated(expr, scope) or _in_columns(expr, scope)
 
 
 def _in_columns(expr: Expr, scope: Scope) -> Expr | None:

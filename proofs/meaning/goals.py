@@ -97,7 +97,7 @@ def accept(theorem: Theorem, goal: Formula, setting: Setting) -> Theorem:
 
 def twin(variable: Symbol) -> Symbol:
     """A second symbol for a variable. No name in a file starts with a digit."""
-    return kernel.symbol(f"2_{variable.name}", variable.sort, variable.arity)
+    return kernel.symbol(f"2_{variable.name}", variable.sort, variable.arity, variable.symmetric)
 
 
 def apart(dual: Program, primal: Program) -> Program:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 
 from proofs.kernel import Formula, LimitError
-from proofs.language.build import constant_of, links, statement_of
+from proofs.language.build import compare, constant_of, links, statement_of
 from proofs.language.errors import InputError
 from proofs.language.limits import MAX_DEGREE, MAX_DIGITS, MAX_ENTRIES, MAX_INDICES
 from proofs.language.scope import Scope
@@ -26,8 +26,9 @@ from proofs.language.syntax import (
     Range,
     Setting,
     Statement,
+    Transpose,
 )
-from proofs.language.trees import binders_of, children, free_names, walk
+from proofs.language.trees import Binder, binders_of, children, free_names, walk
 from proofs.meaning.definedness import Condition, conditions
 from proofs.meaning.lowering import Environment, declaration_facts, lower_statement, open_binder
 
@@ -64,8 +65,8 @@ def check_problem(problem: Problem) -> None:
             raise InputError(f"`{min(used)}` is a variable", part.span, "Constraints go under `subject to`.")
     for variable in problem.variables:
         check_limits(variable)
-        if variable.values or variable.whole or variable.matrix not in (None, "symmetric"):
-            mend = "Declare it in R, R^d or R^(m,n), or by its bounds."
+        if variable.values or variable.whole or variable.matrix == "positive definite":
+            mend = "Declare it in R, R^d or R^(m,n). It can have bounds, or be symmetric or positive semidefinite."
             raise InputError("a variable is real, and its declaration cannot restrict it so", variable.span, mend)
         if bounds := variable.bounds:
             _check_bounds(bounds, names - {variable.name})
@@ -124,12 +125,18 @@ def check_indices(node: Node, scope: Scope) -> None:
                 _check_symmetry(condition, scope)
 
 
-def _check_symmetry(condition: Condition, scope: Scope) -> None:
+def is_symmetric(matrix: Expr, scope: Scope, guards: tuple[Binder | Statement, ...] = ()) -> bool:
+    """Whether the declarations and the assumptions prove it."""
     from proofs.tactics import Context, attempt
 
+    condition = Condition("symmetry", matrix, compare(matrix, "=", Transpose(matrix)), guards)
     environment, facts = _known(scope, condition)
     stated = (lower_statement(step, environment) for step in scope.history if isinstance(step, Statement))
-    if attempt(lower_statement(condition.requirement, environment), Context().assuming(*facts, *stated)) is None:
+    return attempt(lower_statement(condition.requirement, environment), Context().assuming(*facts, *stated)) is not None
+
+
+def _check_symmetry(condition: Condition, scope: Scope) -> None:
+    if not is_symmetric(condition.subject, scope, condition.guards):
         matrix = to_source(condition.subject)
         mend = "Declare each matrix in it as `X in R^(n,n), symmetric`, or write the symmetric part, (M + M')/2."
         raise InputError(f"`{matrix}` has to be symmetric here, and is not shown to be", condition.subject.span, mend)

@@ -16,7 +16,7 @@ def with_bounds_placed(split: Problem, primal: Problem) -> Problem:
         return split
     place = Place.of(free := _without_bounds(split))
     place = place.assuming(*map(place.formula, implied_domain(free)))
-    rows = declared_bounds(primal.variables)
+    rows = (row for row in declared_bounds(primal.variables) if not row.comparison.is_semidefinite)
     bounds = (replace(row, comparison=link) for row in rows for link in links(row.comparison))
     added = [bound for bound in bounds if not place.shows(statement_of(bound))]
     return replace(free, constraints=(*split.constraints, *added))

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from proofs import kernel
 from proofs.duality.composite.advice import refusal
 from proofs.duality.composite.domains import domain_in
 from proofs.duality.composite.places import Place
@@ -15,7 +16,7 @@ from proofs.duality.composite.splitting import Piece
 from proofs.duality.composite.templates import Arguments, axis_of, fill, fill_expression
 from proofs.duality.composite.tidying import cancelled, entry_of, opposite, tidy_comparison
 from proofs.duality.proof_steps import gathered
-from proofs.duality.terms import of_degree
+from proofs.duality.terms import family_for, of_degree
 from proofs.functions.facts import SIZE, WEIGHT, Fact, Facts, facts_of
 from proofs.functions.record import SLOPES, Conjugate, Function
 from proofs.functions.theorems import at_values, theorem
@@ -245,6 +246,9 @@ def value_of(tree: Expr, symbol: Symbol, arguments: Arguments, place: Place) -> 
     """An argument or a slope as the value of a lemma's symbol. A vector's entries are counted from 1 there."""
     if not symbol.arity:
         return place.term(tree)
+    if symbol.arity == 2:
+        axes, entry = lower_tensor(tree, place.environment).open()
+        return family_for(symbol, [index for index, _, _ in axes], entry)
     k = fresh("k")
     if not arguments.ranges:
         return family([k], lower_tensor(tree, place.environment).at(k()))
@@ -260,6 +264,9 @@ def lemma_values(function: Function, arguments: Arguments, place: Place) -> dict
     if function.vector:
         axis = axis_of(arguments, place)
         values[SIZE] = place.term(axis.high) - place.term(axis.low) + 1
+    elif function.matrix:
+        sizes = zip(function.sizes, place.shape(arguments.trees[0]), strict=True)
+        values |= {kernel.symbol(name, "size"): place.term(size) for name, size in sizes}
     for symbol, tree in zip(facts.arguments, arguments.trees, strict=True):
         values[symbol] = value_of(tree, symbol, arguments, place)
     return values

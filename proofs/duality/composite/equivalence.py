@@ -17,9 +17,10 @@ from proofs.duality.composite.places import Place
 from proofs.duality.composite.respelling import respelled
 from proofs.duality.composite.splitting import Link, Side, Site, Split
 from proofs.duality.composite.templates import Arguments, fill, fill_expression
-from proofs.duality.proof_steps import equal, for_each_of, gathered, summed_up
+from proofs.duality.proof_steps import equal, for_each_of, gathered, replaced, summed_up
 from proofs.duality.results import Step
 from proofs.duality.same_value import no_better_by
+from proofs.duality.terms import family_for
 from proofs.functions.facts import MONOTONE, facts_of
 from proofs.functions.theorems import at_values, theorem
 from proofs.kernel import (
@@ -32,7 +33,6 @@ from proofs.kernel import (
     Value,
     conjoin,
     eq,
-    family,
     ge,
     instantiate,
     product,
@@ -76,7 +76,7 @@ def same_value(split: Split, context: Context) -> Theorem:
 def _meaning(link: Link, top: Place) -> Value:
     place = top.inside(link.declaration.ranges)
     axes, entry = lower_tensor(link.expr, place.environment).open()
-    return family([index for index, _, _ in (*place.intervals, *axes)], entry)
+    return family_for(symbol_of(link.declaration), [index for index, _, _ in (*place.intervals, *axes)], entry)
 
 
 @dataclass
@@ -203,6 +203,9 @@ class _Transfer:
             facts.append(outcome)
             rises.append(prove(ge(value(before), value(current)), place.context.knowing(outcome)))
         domain = [fill(text, site.use.arguments, place) for text in function.domain]
+        if function.matrix and equations:
+            values = {symbol_of(link.declaration): _meaning(link, self.top) for link in site.links if link}
+            facts += [replaced(fact, values, equations, place.context) for fact in facts]
         terms = [term for text in function.domain for term in _terms(place.formula(fill(text, current, place)))]
         facts += [rewrite(term, equations, place.context).theorem for term in terms if equations]
         gap = value(current) - value(site.use.arguments)

@@ -6,9 +6,11 @@ from collections.abc import Callable, Sequence
 
 from proofs.duality.composite.places import Place
 from proofs.duality.proof_steps import for_each_of, instantiated, total
+from proofs.duality.terms import family_for
 from proofs.kernel import (
     Formula,
     Symbol,
+    Term,
     Theorem,
     Value,
     all_of,
@@ -41,6 +43,8 @@ def choose(
     then: Callable[[Sequence[Value], Theorem], Theorem],
 ) -> Theorem:
     """What `then` proves from a point for each index at which the claim holds. To have none must be `absurd`."""
+    if any(symbol.symmetric for symbol in like):
+        return _choose_symmetric(place, like, claim, absurd, then)
     indices, point = [index for index, _, _ in place.intervals], [fresh(symbol) for symbol in like]
     guard = all_of(*(within(index(), low, high) for index, low, high in place.intervals))
 
@@ -65,6 +69,23 @@ def choose(
         return obtain(apply(each, generalise_all(indices, existence)), 1, named)
 
     return name([], contradiction(exists(point, implies(guard, claim(point))), refuted))
+
+
+def _choose_symmetric(
+    place: Place,
+    like: Sequence[Symbol],
+    claim: Callable[[Sequence[Value]], Formula],
+    absurd: Callable[[Denial], Theorem],
+    then: Callable[[Sequence[Value], Theorem], Theorem],
+) -> Theorem:
+    """The kernel chooses any matrix, of which the claim gets the symmetric part."""
+    (symbol,), (i, j) = like, (fresh(), fresh())
+
+    def part(point: Sequence[Value]) -> list[Value]:
+        return [each if isinstance(each, Term) else family_for(symbol, [i, j], each(i(), j())) for each in point]
+
+    plain = [fresh("M", "real", 2)]
+    return choose(place, plain, lambda at: claim(part(at)), absurd, lambda at, facts: then(part(at), facts))
 
 
 def constant(symbol: Symbol, value: int) -> Value:

@@ -22,25 +22,41 @@ from proofs.duality.composite.smooth import establish
 from proofs.duality.composite.templates import Arguments, axis_of, fill_expression
 from proofs.duality.composite.uses import CONJUGATE, Use, check_requirements, degree, replace_uses
 from proofs.duality.multipliers import name_multipliers
+from proofs.duality.results import Multiplier
 from proofs.functions import piecewise
+from proofs.functions.matrices import SEMIDEFINITE
 from proofs.functions.norms import TAXICAB_NORM
 from proofs.functions.powers import ABS_PLUS_SQUARE, QUADRATIC_FORM, SQUARE, SQUARED_NORM
 from proofs.functions.recognition import Match
 from proofs.functions.record import Function
 from proofs.functions.spelling import Context as Reader
-from proofs.functions.spelling import product_of
+from proofs.functions.spelling import Reading, product_of
 from proofs.kernel import ge
 from proofs.language import build
 from proofs.language.build import ZERO, compare, multiply, negate
 from proofs.language.errors import UndecidedError
-from proofs.language.syntax import Call, Comparison, Constraint, Declaration, Expr, Fold, Name, Negate, Problem, Range
+from proofs.language.syntax import (
+    Call,
+    Comparison,
+    Constraint,
+    Declaration,
+    Expr,
+    Fold,
+    MatrixProperty,
+    Name,
+    Negate,
+    Problem,
+    Range,
+)
 from proofs.language.trees import all_names, free_names, fresh_name, substitute, unshadowed
+from proofs.meaning.notation import excess
 from proofs.tactics import Context, attempt
 
 Tie = Literal["=", "<=", ">="]
 
 _EXTREMA = (piecewise.MAXIMUM, piecewise.GREATEST)
 _RESIDUALS, _BOUNDS = ("r", "z", "s", "q"), ("t", "s", "z", "q")
+_MATRICES, _OF_MATRICES = ("S", "T", "M", "N"), ("U", "V", "Y", "W")
 _OF_EQUATIONS, _OF_LOSSES = ("u", "v", "w", "eta", "theta"), ("alpha", "gamma", "kappa", "omega")
 
 
@@ -172,17 +188,37 @@ class _Splitter:
         names, problem = self.top.environment.scope.names, self.problem
         goal, constraints = unshadowed(problem.objective, names), [unshadowed(c, names) for c in problem.constraints]
         self.taken = all_names(problem, goal, *constraints)
+        orders = [each for each in build.declared_bounds(problem.variables) if each.comparison.is_semidefinite]
+        typed = name_multipliers(replace(problem, constraints=(*constraints, *orders)))
+        typed = tuple(each for each in typed if each.constraint.comparison.is_semidefinite)
+        self.taken.update(each.declaration.name for each in typed)
+        cones = [self.cone(each) for each in typed]
         objective, pieces = self.side(goal, _sense(problem), self.top, in_objective=True)
         self.pieces += [(piece, None, 0) for piece in pieces]
-        rows = [self.row(constraint, self.top.inside(constraint.ranges)) for constraint in constraints]
+        rows = [self.row(c, self.top.inside(c.ranges)) for c in constraints if not c.comparison.is_semidefinite]
+        objective = replace(objective, sites=(*objective.sites, *cones))
         split = replace(
             problem,
-            variables=(*problem.variables, *(link.declaration for link in self.links)),
+            variables=(*map(_without_cone, problem.variables), *(link.declaration for link in self.links)),
             objective=objective.split,
             constraints=(*(constraint for constraint, _ in rows), *self.added),
         )
         split = with_bounds_placed(split if self.links or self.pieces else problem, problem)
         return Split(problem, split, self.labelled(split), objective, tuple(rows), tuple(self.links))
+
+    def cone(self, multiplier: Multiplier) -> Site:
+        """`Z: A >> B` becomes `Z: S = A - B`, for a new variable `S` whose domain is the semidefinite cone."""
+        order = multiplier.constraint
+        matrix, place = excess(order.comparison), self.top.inside(order.ranges)
+        if degree(matrix, place) > 1:
+            mend = "A Schur complement can often say the same: [t, x'; x, P] >> 0 for x'inv(P)*x <= t."
+            raise refusal(matrix, "is not affine, so its order is not known to be convex", mend)
+        declaration, member = self.declare(_MATRICES, matrix, place, "positive semidefinite")
+        self.added.append(replace(order, comparison=compare(member, "=", matrix)))
+        link = self.linked(Link(declaration, member, matrix, "=", (), (), (self.added[-1].comparison,)))
+        arguments = Arguments((member,))
+        self.pieces.append((Piece(SEMIDEFINITE, arguments, (declaration,), place.ranges, build.ONE), None, 0))
+        return Site(Use(SEMIDEFINITE, Reading((matrix,)), ZERO, build.ONE, place), arguments, (link,), ZERO)
 
     def labelled(self, split: Problem) -> tuple[Piece, ...]:
         labels = iter(name_multipliers(split) if any(row for _, row, _ in self.pieces) else ())
@@ -285,10 +321,13 @@ class _Splitter:
         monotonicity = use.function.monotonicity[position]
         direction = use.function.direction(position)
         if degree(argument, place) <= 1:
-            declaration, member = self.declare(_RESIDUALS, argument, place)
-            label = self.name(_OF_LOSSES if monotonicity in ("increasing", "decreasing") else _OF_EQUATIONS)
+            kind = use.function.matrix
+            stems = _MATRICES if kind else _RESIDUALS
+            declaration, member = self.declare(stems, argument, place, "symmetric" if kind == "symmetric" else None)
+            signed = monotonicity in ("increasing", "decreasing")
+            label = self.name(_OF_MATRICES if kind else _OF_LOSSES if signed else _OF_EQUATIONS)
             # The multiplier is then the function's slope, or minus it where that slope is negative.
-            operands = (argument, member) if direction > 0 or monotonicity is None else (member, argument)
+            operands = (argument, member) if direction > 0 or not (monotonicity or kind) else (member, argument)
             self.added.append(Constraint(Comparison(operands, ("=",)), place.ranges, label))
             return self.linked(Link(declaration, member, argument, "=", ranges, (), (self.added[-1].comparison,)))
         mend = composition_mend(use.typed, argument, place.varies)
@@ -331,14 +370,20 @@ class _Splitter:
         self.links.append(link)
         return link
 
-    def declare(self, stems: Sequence[str], expr: Expr, place: Place) -> tuple[Declaration, Expr]:
-        declaration = Declaration(self.name(stems), place.ranges, place.shape(expr))
+    def declare(
+        self, stems: Sequence[str], expr: Expr, place: Place, matrix: MatrixProperty | None = None
+    ) -> tuple[Declaration, Expr]:
+        declaration = Declaration(self.name(stems), place.ranges, place.shape(expr), matrix=matrix)
         return declaration, build.member(declaration)
 
     def name(self, stems: Sequence[str]) -> str:
         name = next((stem for stem in stems if stem not in self.taken), None) or fresh_name(stems[0], self.taken)
         self.taken.add(name)
         return name
+
+
+def _without_cone(variable: Declaration) -> Declaration:
+    return replace(variable, matrix="symmetric") if variable.matrix else variable
 
 
 def _kind(expr: Expr) -> str | None:

@@ -12,6 +12,7 @@ from proofs.functions.record import ARGUMENTS, expression, statement
 from proofs.language import build
 from proofs.language.build import ONE
 from proofs.language.syntax import (
+    SPECTRAL_NORM,
     Call,
     Conjugate,
     Expr,
@@ -83,10 +84,14 @@ def _filled(template: N, arguments: Arguments, place: Place, plain: bool = False
 
     def visit(node: Node) -> Node:
         match node:
+            case Name("n") if "n" not in named:
+                return place.shape(arguments.trees[0])[-1]
             case Name(name):
                 return named[name]
             case Conjugate(function, values):
                 return Conjugate(substitute(function, named), tuple(cast(Expr, visit(each)) for each in values))
+            case Norm(operand, explicit=True):
+                return Call(SPECTRAL_NORM, (unsigned(cast(Expr, visit(operand))),))
             case Subscript(Name(vector), (Name(index),)):
                 return entry(vector, index)
             case Power(Norm(Name(vector), "2"), exponent) if arguments.ranges:

@@ -10,6 +10,7 @@ from proofs.kernel import degree
 from proofs.language import build
 from proofs.language.build import ONE, ZERO
 from proofs.language.syntax import (
+    MATRIX_NORMS,
     Add,
     Call,
     Comparison,
@@ -79,8 +80,8 @@ def tidy(node: Node) -> Node:
             return build.power(unsigned(base) if build.constant_of(exponent) == 2 else base, exponent)
         case Norm(operand, order):
             return Norm(unsigned(operand), order)
-        case Call("abs", (operand,)):
-            return Call("abs", (unsigned(operand),))
+        case Call(function, (operand, *order)) if function in ("abs", "norm", *MATRIX_NORMS):
+            return Call(function, (unsigned(operand), *order))
         case Call("sqrt", (operand,)) if operand == ONE:
             return ONE
     return node
@@ -89,7 +90,7 @@ def tidy(node: Node) -> Node:
 def tidy_comparison(comparison: Comparison, place: Place) -> Comparison:
     """With the constants and the sign of its one varying side moved to the others: `tau - 1 <= u <= tau`."""
     varying = [side for side in comparison.operands if place.varies(side)]
-    if len(varying) != 1:
+    if len(varying) != 1 or comparison.is_semidefinite:
         return comparison
     terms = list(summands(varying[0]))
     core = build.add(*filter(place.varies, terms))
@@ -140,7 +141,7 @@ def sum_of(expr: Expr, place: Place) -> Expr:
 def settled(statement: Statement, place: Place) -> Statement | bool:
     """The statement without the comparisons of constants that the setting decides."""
     match statement:
-        case Comparison((left, right), (relation,)) if not place.varies(statement):
+        case Comparison((left, right), (relation,)) if not place.varies(statement) and relation in _DENIED:
             denial = Comparison((left, right), (_DENIED[relation],))
             return True if place.shows(statement) else False if place.shows(denial) else statement
         case Quantified("forall", (Range() as axis,), body):

@@ -13,6 +13,7 @@ from proofs.duality.composite.places import Place
 from proofs.duality.composite.smooth import surroundings
 from proofs.duality.composite.templates import Arguments, fill_expression
 from proofs.duality.composite.tidying import opposite
+from proofs.functions import matrices
 from proofs.functions.exponential import LOG_SUM_EXP
 from proofs.functions.norms import EUCLIDEAN_NORM
 from proofs.functions.piecewise import GREATEST, MAXIMUM, POSITIVE_PART
@@ -24,6 +25,7 @@ from proofs.functions.spelling import Context, Reading, product_of
 from proofs.language.build import ONE, ZERO, add, compare, constant_of, divide, multiply, negate
 from proofs.language.syntax import (
     Add,
+    Block,
     Call,
     Conditional,
     Conjugate,
@@ -94,8 +96,10 @@ def degree(expr: Expr, place: Place) -> float:
             return math.inf if (own := degree(base, place)) == math.inf else int(p) * own
         case Conditional(condition, then, otherwise) if not place.varies(condition):
             return max(degree(then, place), degree(otherwise, place))
-        case Add() | Negate() | Transpose() | Subscript() | Call("sum") | Fold("sum" | "vector"):
+        case Add() | Negate() | Transpose() | Subscript() | Block() | Call("sum" | "diag" | "trace"):
             return max(degree(child, place) for child in children(expr) if isinstance(child, Expr))
+        case Fold("sum" | "vector", body):
+            return degree(body, place)
     return math.inf
 
 
@@ -142,12 +146,16 @@ def match_at(expr: Expr, place: Place) -> Match | None:
     """The function at this node, in the form in which the engine takes it."""
     if isinstance(expr, Conjugate):
         return Match(CONJUGATE, Reading(expr.arguments))
+    product = product_of(expr, Context(place.varies, place.shows))
+    for function in matrices.FUNCTIONS:
+        if reading := function.read(product):
+            return Match(function, reading)
     match = recognise(expr, place.varies, place.shows)
     plain = match and all(degree(part, place) <= 1 for part in (*match.reading.arguments, match.reading.rest))
     if not plain and degree(expr, place) > 2 and (own := uncovered(expr, surroundings(place))):
         return own
     if match is None:
-        form = QUADRATIC_FORM.read(product_of(expr, Context(place.varies, place.shows)))
+        form = QUADRATIC_FORM.read(product)
         return Match(QUADRATIC_FORM, form) if form and degree(form.arguments[0], place) == 1 else None
     match = _at_vanishing_constant(expr, match, place) or match
     function, reading = match.function, match.reading

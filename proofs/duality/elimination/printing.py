@@ -12,7 +12,18 @@ from proofs.duality.segments import Segment
 from proofs.duality.tidying import Affine, arranged, has_function, tidied
 from proofs.kernel import Term, degree
 from proofs.language import build
-from proofs.language.syntax import Comparison, Constraint, Declaration, Expr, Fold, Problem, Range
+from proofs.language.syntax import (
+    MATRIX_NORMS,
+    OF_SYMMETRIC,
+    Call,
+    Comparison,
+    Constraint,
+    Declaration,
+    Expr,
+    Fold,
+    Problem,
+    Range,
+)
 from proofs.language.trees import Family, free_names, substitute, walk
 from proofs.meaning.lowering import Environment, lower, lower_tensor, symbol_of
 from proofs.readback import read_tensor, read_term
@@ -80,7 +91,8 @@ def as_problem(
 
 def _lists_entries(expr: Expr) -> bool:
     """As `sum(vector(abs(u[k]) for k in 1..n))` does, which reads better as `norm(u, 1)`."""
-    return any(isinstance(node, Fold) and node.operator == "vector" for node in walk(expr))
+    spectral = any(isinstance(node, Call) and node.function in (*OF_SYMMETRIC, *MATRIX_NORMS) for node in walk(expr))
+    return not spectral and any(isinstance(node, Fold) and node.operator == "vector" for node in walk(expr))
 
 
 def _keeps_its_tree(row: IndexedRelation, source: Source, form: StandardForm) -> bool:

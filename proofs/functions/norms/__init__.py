@@ -106,6 +106,13 @@ def _read_uniform(product: Product) -> Reading | None:
     return None
 
 
+def _read_p_norm(product: Product) -> Reading | None:
+    match product.sole:
+        case Call("norm", (u, p)) if not product.context.varies(p):
+            return Reading((u,), product.constant, parameter=p)
+    return None
+
+
 EUCLIDEAN_NORM = Function(
     "Euclidean norm",
     "norm(u)",
@@ -165,4 +172,18 @@ UNIFORM_NORM = Function(
     nonnegative=True,
 )
 
-FUNCTIONS = (EUCLIDEAN_NORM, HYPOTENUSE, TAXICAB_NORM, UNIFORM_NORM)
+P_NORM = Function(
+    "p-norm",
+    "norm(u, p)",
+    _read_p_norm,
+    ConeForm(
+        (Cone("power", ("z", "t", "u"), each=True, exponent="1/p"), Cone("nonnegative", ("t - sum(z)",))), (), ("z",)
+    ),
+    Conjugate("0", ("norm(s, p/(p - 1)) <= w",)),
+    proofs="p_norm",
+    vector=True,
+    parameter=("p > 1",),
+    nonnegative=True,
+)
+
+FUNCTIONS = (EUCLIDEAN_NORM, HYPOTENUSE, TAXICAB_NORM, UNIFORM_NORM, P_NORM)
