@@ -35,6 +35,7 @@ from proofs.language.syntax import (
     Number,
     Power,
     Range,
+    Relation,
     Slice,
     Subscript,
     Transpose,
@@ -205,11 +206,15 @@ def _local(index: Expr, sizes: Sequence[Expr]) -> list[Expr]:
 
 
 def _chosen(index: Expr, sizes: Sequence[Expr], options: Iterable[Expr]) -> Expr:
-    """The option of the block that the index falls in."""
-    *earlier, chosen = options
-    for place, option in reversed(list(enumerate(earlier, 1))):
-        chosen = Conditional(build.compare(index, "<=", build.add(*sizes[:place])), option, chosen)
-    return chosen
+    """The option of the block that the index falls in, as a sum of terms that are 0 outside their blocks."""
+    terms = []
+    for place, option in enumerate(options):
+        first, last = build.add(*sizes[:place], ONE), build.add(*sizes[: place + 1])
+        chain: list[Expr | Relation] = [index]
+        chain = [first, "<=", *chain] if place else chain
+        chain = [*chain, "<=", last] if place + 1 < len(sizes) else chain
+        terms.append(Conditional(build.compare(*chain), option, ZERO) if len(sizes) > 1 and option != ZERO else option)
+    return build.add(*terms)
 
 
 def has_function(expr: Expr, scope: Scope) -> bool:
