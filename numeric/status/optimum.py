@@ -109,7 +109,7 @@ class _Search:
 
     def _candidate(self, proposal: Proposal) -> _Candidate:
         found = measured(self.model, self.data, proposal)
-        least = 1e-7 if abs(found.value) <= found.error else 1e-13
+        least = 1e-6 if abs(found.value) <= 2 * found.error else 1e-13
         unit = max(0.01 * proposal.size, least if self.thorough else 0.1)
         clean = found.flaw(1) <= ACCEPTABLE and proposal.is_stationary and is_feasible(self.model, self.data, found)
         return _Candidate(proposal, found, unit, clean)
