@@ -15,27 +15,24 @@ from proofs.functions.spelling import Context as Reader
 from proofs.functions.spelling import exponent_of, product_of
 from proofs.kernel import (
     ONE,
-    Atom,
     Call,
-    Fold,
     Term,
     Theorem,
     add,
     call,
     combine,
-    conjunct,
-    definition,
     eq,
-    from_monomial,
     gt,
-    implies,
 )
 from proofs.language.syntax import Expr, Power
-from proofs.tactics import Context, Equation, Unproved, apply, attempt, by_cases, certify, prove, rewrite, term_of
-from proofs.tactics.binders import inside, sum_over
+from proofs.tactics import Context, Equation, Unproved, attempt, by_cases, certify, prove, rewrite
 from proofs.tactics.identities import vanishes
-from proofs.tactics.lemmas import cited, equal_images, exp, log, log_of_exp
+from proofs.tactics.lemmas import equal_images, exp, log, log_of_exp
 from proofs.tactics.monomials import by_power, calls
+from proofs.tactics.replacement import replaced
+from proofs.tactics.simplification import Simplifier
+
+_EXPANSION = Simplifier(canonical=True, roots_as_exp=True)
 
 
 def _difference(typed: Expr, match: Match, place: Place) -> Term:
@@ -134,6 +131,7 @@ def _by_logarithms(term: Term, context: Context) -> Theorem:
         if case.conclusion == eq(factor):
             return certify(eq(term), [(exponent, case)], local)
         signs = [prove(gt(atom.arguments[0]), local) for atom in logarithms]
+        signs += [replaced(sign, lambda positive: _EXPANSION.run(positive, local).theorem) for sign in signs]
         unit = by_expansion(exp(exponent) - 1, local.knowing(*signs))
         zero = combine(eq(exponent), [(1, equal_images(log, exp(exponent), ONE, unit)), (-1, log_of_exp(exponent))])
         return certify(eq(term), [(factor, zero)], local)
@@ -143,57 +141,6 @@ def _by_logarithms(term: Term, context: Context) -> Theorem:
 
 def by_expansion(term: Term, context: Context) -> Theorem:
     """`term = 0`, by the laws of exp."""
-    step = _expanded(term, context)
-    rest = term - term_of(step)
-    return combine(eq(term), [(1, step), (1, vanishes(rest, context) or prove(eq(rest), context))])
-
-
-def _expanded(term: Term, context: Context) -> Theorem:
-    """`term = expansion`, with powers as exponentials, and no exponential of a sum, a negative or a logarithm."""
-    steps, current = [], term
-    while equation := next(filter(None, (_step(atom, context) for atom in current.atoms)), None):
-        step = rewrite(current, [equation], context)
-        if step.after == current:
-            break
-        steps.append((1, step.theorem))
-        current = step.after
-    return combine(eq(term, current), steps)
-
-
-def _step(atom: Atom, context: Context) -> Equation | None:
-    """An equation that expands the atom, or something inside it."""
-    if isinstance(atom, Fold) and atom.kind == "sum":
-        indices, body = atom.open()
-        ranges = [(index, ONE, count) for index, count in zip(indices, atom.counts, strict=True)]
-        each = _expanded(body, inside(ranges, context))
-        return None if term_of(each).constant is not None else Equation(sum_over(ranges, each), atom.term)
-    if not isinstance(atom, Call):
-        return None
-    first = atom.arguments[0]
-    if atom.function == "inv":
-        return next(filter(None, (_step(inner, context) for inner in first.atoms)), None)
-    if atom.function == "pow":
-        meaning = implies(gt(first), eq(atom.term, exp(atom.arguments[1] * log(first))))
-        return Equation(
-            apply(conjunct(definition("pow", *atom.arguments), meaning), prove(gt(first), context)), atom.term
-        )
-    theorem = _exponential_law(first, context) if atom.function == "exp" else None
-    return theorem and Equation(theorem, atom.term)
-
-
-def _exponential_law(exponent: Term, context: Context) -> Theorem | None:
-    (monomial, size), *others = exponent.monomials
-    part = from_monomial(monomial, size)
-    if others:
-        return cited("exp_of_sum", part, exponent - part)
-    if size < 0:
-        inverse = 1 / exp(-part)
-        return certify(eq(exp(part), inverse), [(-inverse, cited("exp_of_sum", part, -part))], context)
-    logarithm = next(iter(calls(part, "log")), None)
-    if logarithm and logarithm.term == part:
-        return apply(cited("exp_of_log", *logarithm.arguments), prove(gt(*logarithm.arguments), context))
-    if logarithm and logarithm.term == 2 * part:
-        root = call("sqrt", *logarithm.arguments)
-        square = [cited("exp_of_sum", part, part), _exponential_law(2 * part, context)]
-        return prove(eq(exp(part), root), context.knowing(*filter(None, square)))
-    return None
+    step = _EXPANSION.run(term, context)
+    rest = vanishes(step.after, context) or prove(eq(step.after), context)
+    return combine(eq(term), [(1, step.theorem), (1, rest)])
