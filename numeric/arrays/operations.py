@@ -77,6 +77,18 @@ def _exact_logarithm(number: Real) -> Real:
     return int(LOG_OF_ZERO) if number == 0 else arithmetic.log(number)
 
 
+def restricted(body: Scalar, excess: Scalar) -> Scalar:
+    """A function with a stated domain, from which its arguments are `excess` away if that is positive."""
+
+    def value(values: Values, array: Any, distance: Any) -> Any:
+        if not excess.variable:
+            return np.where(distance > 0, np.nan, array)
+        _within_domain(values, -distance, 0.0)
+        return array + 0 * distance
+
+    return entrywise("restricted", value, body, excess)
+
+
 def power(base: Scalar, exponent: Scalar) -> Scalar:
     whole = exponent.operation == "constant" and exponent.detail.denominator == 1
     if whole and exponent.detail == 1:

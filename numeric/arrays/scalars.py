@@ -78,6 +78,10 @@ class Values:
             )
         return shape
 
+    def rounded(self) -> Values:
+        """The same data in floats."""
+        return Values({name: np.asarray(array, float)[()] for name, array in self.arrays.items()})
+
     def including(self, arrays: Mapping[str, Any]) -> Values:
         return Values({**self.arrays, **arrays}, self.exact, extents=self.extents)
 

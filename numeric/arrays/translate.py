@@ -31,10 +31,11 @@ from numeric.arrays.scalars import (
     reduction,
 )
 from proofs.language import syntax
+from proofs.language.build import links
 from proofs.language.errors import UndecidedError
 from proofs.language.scope import Scope as Names
 from proofs.language.syntax import Declaration, Expr, Range, Setting
-from proofs.language.trees import free_names
+from proofs.language.trees import free_names, opened
 from proofs.meaning.notation import meaning
 
 RELATIONS = {
@@ -106,6 +107,7 @@ class Scope:
     special: Callable[[Expr, Scope], Tensor | None] | None = None
     """Asked first for the meaning of each expression."""
     sizes: tuple[str, ...] = ()
+    definitions: tuple[syntax.Definition, ...] = ()
 
     def declaring(self, declarations: Iterable[Declaration], *, variable: bool) -> Scope:
         scope = self
@@ -144,7 +146,7 @@ class Scope:
 
     def guarded(self, scalar: Scalar, filler: Scalar = ONE) -> Scalar:
         """The scalar, with a harmless value where the indices are out of range and it may be undefined."""
-        if not self.guards or not scalar.axes or (scalar.variable and self.special):
+        if not self.guards or scalar.operation == "constant" or (scalar.variable and self.special):
             return scalar
         return choice(product(self.guards), scalar, filler)
 
@@ -154,13 +156,14 @@ class Scope:
         declared = {name: layout.declaration for name, layout in self.layouts.items() if name not in self.indices}
         return Names((*self.sizes, *self.indices), declared)
 
-    def is_variable(self, expr: Expr) -> bool:
+    def is_variable(self, expr: syntax.Node) -> bool:
         layouts = (self.layouts.get(name) for name in free_names(expr) if name not in self.indices)
         return any(layout and layout.variable for layout in layouts)
 
 
 def scope_of(setting: Setting, variables: Iterable[Declaration] = ()) -> Scope:
-    return Scope(sizes=setting.sizes).declaring(setting.givens, variable=False).declaring(variables, variable=True)
+    empty = Scope(sizes=setting.sizes, definitions=setting.definitions)
+    return empty.declaring(setting.givens, variable=False).declaring(variables, variable=True)
 
 
 def fixed(scalar: Scalar) -> Tensor:
@@ -205,6 +208,10 @@ def _translate(expr: Expr, scope: Scope) -> Tensor:
             return _fold(expr, scope)
         case syntax.Conditional(condition, then, otherwise):
             return _conditional(condition, then, otherwise, scope)
+        case syntax.Restricted():
+            return _restricted(expr, scope)
+        case syntax.Conjugate():
+            return scalar_tensor(lambda: _conjugate(expr, scope))
     raise UndecidedError("this expression has no numeric value", expr.span)
 
 
@@ -313,6 +320,23 @@ def _conditional(condition: syntax.Statement, then: Expr, otherwise: Expr, scope
         for guard, branch in ((holds, then), (_indicator("=", holds, ZERO), otherwise))
     ]
     return combined(plus, branches)
+
+
+def _restricted(use: syntax.Restricted, scope: Scope) -> Tensor:
+    body, domain = opened(use)
+    pairs = [(link.operands[:: 1 if "<" in link.relations[0] else -1]) for bounds in domain for link in links(bounds)]
+    excess = operations.greatest([minus(scope.scalar(low), scope.scalar(high)) for low, high in pairs])
+    return combined(lambda body: operations.restricted(body[0], scope.guarded(excess, ZERO)), [scope.tensor(body)])
+
+
+def _conjugate(conjugate: syntax.Conjugate, scope: Scope) -> Scalar:
+    from numeric.smooth.curves import conjugate_of
+    from numeric.smooth.reading import conjugate_use
+
+    use = conjugate_use(conjugate, scope)
+    return conjugate_of(
+        use.graph, product(scope.guards), *map(scope.scalar, (use.argument, use.weight, *use.constants))
+    )
 
 
 def _indicator(relation: str, left: Scalar, right: Scalar) -> Scalar:

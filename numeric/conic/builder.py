@@ -11,7 +11,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -24,6 +24,9 @@ from numeric.conic.triplets import Triplets, joined, sandwich, spread
 from proofs.language.errors import InputError
 from proofs.language.syntax import Expr
 from proofs.reading.arithmetic import reciprocal
+
+if TYPE_CHECKING:
+    from numeric.smooth.envelopes import Envelope
 
 MAX_UNKNOWNS = 5_000_000
 """The most rows, and the most columns, of a cone program."""
@@ -90,6 +93,8 @@ class Builder:
     imposed: dict[Epigraph, int] = field(default_factory=dict)
     curved: list[Expr | None] = field(default_factory=list)
     """The terms that needed a cone other than a half-line."""
+    envelopes: list[Envelope] = field(default_factory=list)
+    """The functions that have no cone form."""
 
     def new_columns(self, shape: tuple[int, ...]) -> Array:
         first, self.width = self.width, _within_limit(self.width + math.prod(shape), "variables")

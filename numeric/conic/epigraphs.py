@@ -12,7 +12,7 @@ import numpy as np
 from numeric.arrays.scalars import MINUS_ONE, ONE, Scalar, Values, ordered, plus, product, without
 from numeric.arrays.translate import Scope, Tensor, combined, fixed, scalar_tensor, truth
 from numeric.conic.builder import Builder, Kind, Squares, sign_of
-from numeric.conic.forms import Form, NotConvexError, form_of
+from numeric.conic.forms import NotConvexError, form_of
 from numeric.conic.matrix_epigraphs import of_matrix
 from numeric.conic.sites import Impose, Site, site_of
 from proofs.functions import powers
@@ -34,6 +34,8 @@ class Recogniser:
     """Reads functions on some data. What it makes is good for all data on which its `decisions` come out the same."""
 
     values: Values
+    smooth: bool = False
+    """Whether to look for functions that have no cone form, which takes SymPy and a proof."""
     decisions: list[tuple[Scalar, bool]] = field(default_factory=list)
 
     def suits(self, values: Values) -> bool:
@@ -45,12 +47,14 @@ class Recogniser:
         return self.decisions[-1][1]
 
     def __call__(self, expr: Expr, scope: Scope) -> Tensor | None:
+        if self.smooth and (tangents := self._by_tangents(expr, scope)):
+            return tangents
         if not _has_function(expr, scope):
             return None
         if of_a_matrix := of_matrix(expr, scope):
             return of_a_matrix
         if isinstance(expr, syntax.Call) and expr.function == "norm":
-            return self._p_norm(*expr.arguments, scope=scope)
+            return self._p_norm(expr.arguments[0], expr.arguments[1], scope)
         found = recognise(expr, scope.is_variable, partial(self.holds, scope))
         if found and found.function in SQUARES:
             return None
@@ -63,6 +67,15 @@ class Recogniser:
         if not found and (moved := under_sum(expr, scope.is_variable)):
             return scope.tensor(moved)
         return _of_any_quadratic(expr, scope)
+
+    def _by_tangents(self, expr: Expr, scope: Scope) -> Tensor | None:
+        from numeric.smooth.reading import smooth_use
+        from numeric.smooth.sites import bounded_by_tangents
+
+        if (use := smooth_use(expr, scope, partial(self.holds, scope))) is None:
+            return None
+        applied = scalar_tensor(lambda: bounded_by_tangents(use, scope))
+        return combined(plus, [combined(product, [scope.tensor(use.factor), applied]), scope.tensor(use.rest)])
 
     def _p_norm(self, vector: Expr, p: Expr, scope: Scope) -> Tensor | None:
         if self.holds(scope, compare(p, "=", number(1))):
@@ -81,6 +94,10 @@ def _has_function(node: syntax.Node, scope: Scope) -> bool:
             pass
         case syntax.Divide(_, denominator) if scope.is_variable(denominator):
             return True
+        case syntax.Conditional(condition) if scope.is_variable(condition):
+            return True
+        case syntax.Application():
+            return scope.is_variable(node)
         case syntax.Power() | syntax.Call() | syntax.Fold() | syntax.Norm():
             return scope.is_variable(node)
     return any(_has_function(child, scope) for child in children(node))
@@ -100,16 +117,17 @@ def _applied(function: Function, reading: Reading, scope: Scope) -> Scalar:
 def _record_cones(
     function: Function, site: Site, bound: Scalar, arguments: Sequence[Scalar], parameter: Scalar
 ) -> list[Impose]:
+    if function.cone is None:
+        raise NotConvexError(None, "has no cone form")
     steps: list[Impose] = []
     meanings = {"t": bound, "v": ONE, "p": parameter}
     for name, argument, monotonicity in zip(ARGUMENTS, arguments, function.monotonicity, strict=False):
         axes = ordered(site.outer, site.inner) if name == ARGUMENTS[0] else site.outer
-        form = form_of(product([*site.guards, *(site.inner_guards if name == ARGUMENTS[0] else ()), argument]), axes)
+        guarded = product([*site.guards, *(site.inner_guards if name == ARGUMENTS[0] else ()), argument])
         meanings[name] = argument
-        if not form.is_affine:
+        if not form_of(guarded, axes).is_affine:
             meanings[name] = site.new_unknown(axes)
-            equation = form_of(product([MINUS_ONE, meanings[name]]), axes)
-            steps.append(partial(_name_argument, argument, form, equation, monotonicity, function.sign))
+            steps.append(named_argument(meanings[name], guarded, monotonicity, function.sign))
     meanings |= {name: site.new_unknown(site.outer) for name in function.cone.scalars}
     meanings |= {name: site.new_unknown(ordered(site.outer, site.inner)) for name in function.cone.entries}
 
@@ -122,14 +140,17 @@ def _record_cones(
     return steps + [_cone(cone, site, scope) for cone in function.cone.cones]
 
 
-def _name_argument(
-    argument: Scalar, form: Form, equation: Form, monotonicity: str | None, side: int, builder: Builder
-) -> None:
-    """Give an argument that is not affine a variable, which may differ from it only so as to worsen the function."""
+def named_argument(name: Scalar, argument: Scalar, monotonicity: str | None, side: int) -> Impose:
+    """Tie a variable to an argument. If that is not affine, they may differ, but only so as to worsen the function."""
     slope = {"increasing": 1, "decreasing": -1, None: 0}.get(monotonicity)
-    rows = builder.new_cones("zero", form.axes, None)
-    builder.put(form, rows, side * (sign_of(argument, builder.values) if slope is None else slope))
-    builder.put(equation, rows, 0)
+    form, equation = form_of(argument, name.axes), form_of(product([MINUS_ONE, name]), name.axes)
+
+    def impose(builder: Builder) -> None:
+        rows = builder.new_cones("zero", form.axes, None)
+        builder.put(form, rows, side * (sign_of(argument, builder.values) if slope is None else slope))
+        builder.put(equation, rows, 0)
+
+    return impose
 
 
 def _rotated(cone: Cone) -> tuple[Kind, tuple[str, ...]] | None:

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from numeric.arrays.translate import scope_of
 from numeric.conic.attempts import attempts
 from numeric.conic.builder import MAX_UNKNOWNS, Builder, UndefinedError
 from numeric.conic.epigraphs import Recogniser
-from numeric.conic.forms import Form, form_of
+from numeric.conic.forms import Form, NotConvexError, form_of
 from numeric.conic.interior import Attempt, Claim
 from numeric.conic.links import Link, SemidefiniteLink, implied_constraints, links_of
 from numeric.conic.program import ConeProgram, is_stationary, may_run_off
@@ -23,6 +24,9 @@ from numeric.conic.triplets import Triplets, joined, merged
 from proofs.language.build import declared_bounds
 from proofs.language.syntax import Expr, Problem
 from proofs.meaning.expansion import expanded_problem
+
+if TYPE_CHECKING:
+    from numeric.smooth.envelopes import Envelope
 
 
 @dataclass(frozen=True)
@@ -34,10 +38,12 @@ class Compiled:
     rows: tuple[Array, ...]
     curved: tuple[Expr | None, ...]
     """The terms that keep it from being a linear or quadratic program."""
+    envelopes: tuple[Envelope, ...] = ()
+    """The functions that have no cone form. The program lacks their tangents."""
 
     def multipliers(self, z: Array) -> tuple[Array, ...]:
         """Those of the links, from those of the program's rows."""
-        padded = np.append(z, np.zeros(len(self.program.offset) + 1 - len(z), z.dtype))
+        padded = np.append(z, np.zeros(max(len(self.program.offset) - len(z), 0) + 1, z.dtype))
         # An entry off the diagonal of a semidefinite matrix stands for two.
         padded[self.program.off_diagonal] /= 2
         return tuple(np.asarray(padded[np.maximum(rows, -1)]) for rows in self.rows)
@@ -88,6 +94,7 @@ class Model:
         """Declared bounds come last. The solver gives them multipliers, which have no names."""
         self.links = links_of(self.constraints, self.scope)
         self._plan: _Plan | None = None
+        self._smooth = False
 
     @cached_property
     def objective_size(self) -> Scalar:
@@ -112,8 +119,7 @@ class Model:
     def proposals(self, data: Values) -> Iterator[Proposal]:
         """One for each attempt of the solver, for as long as more are asked for."""
         compiled = self.compile(data)
-        program = compiled.program
-        for run in attempts(program):
+        for program, run in _runs(compiled):
             if run.status != "optimal":
                 yield Proposal(run.status)
             elif np.isfinite(run.error):
@@ -129,11 +135,27 @@ class Model:
                     run.size,
                     is_stationary(program, run.x, run.z),
                     may_run_off(program, run.x, run.z),
-                    program.weight,
+                    math.inf if compiled.envelopes else program.weight,
                     run,
                 )
 
     def compile(self, data: Values) -> Compiled:
+        """With cones alone where they suffice, and else with tangents too."""
+        try:
+            compiled = self._compiled(data)
+        except NotConvexError:
+            if self._smooth:
+                raise
+            self._smooth, self._plan = True, None
+            compiled = self._compiled(data)
+        self.relaxed |= bool(compiled.envelopes)
+        if compiled.envelopes and data.exact:
+            from numeric.smooth.infeasibility import with_contradictory_tangents
+
+            return with_contradictory_tangents(compiled, self._compiled(data.rounded()))
+        return compiled
+
+    def _compiled(self, data: Values) -> Compiled:
         builder = Builder(data.including({}))
         symmetric = {variable.name for variable in self.problem.variables if variable.matrix}
         columns = {
@@ -158,11 +180,12 @@ class Model:
             {name: numbers - 1 for name, numbers in columns.items()},
             tuple(numbers - 1 for numbers in rows),
             tuple(builder.curved),
+            tuple(builder.envelopes),
         )
 
     def _planned(self, data: Values) -> _Plan:
         if self._plan is None or not self._plan.recogniser.suits(data):
-            recogniser = Recogniser(data)
+            recogniser = Recogniser(data, self._smooth)
             scope = replace(self.scope, special=recogniser)
             objective = product([ONE if self.sign > 0 else MINUS_ONE, scope.scalar(self.problem.objective)])
             links = links_of(self.constraints, scope)
@@ -175,6 +198,14 @@ class Model:
         if isinstance(link, SemidefiniteLink):
             return form_of(link.matrix, link.matrix_axes)
         return form_of(self.rewritten(product([MINUS_ONE, link.function])), link.axes)
+
+
+def _runs(compiled: Compiled) -> Iterator[tuple[ConeProgram, Attempt]]:
+    if not compiled.envelopes:
+        return ((compiled.program, run) for run in attempts(compiled.program))
+    from numeric.smooth.newton import Relaxation
+
+    return Relaxation(compiled.program, compiled.envelopes).rounds()
 
 
 def _assembled(builder: Builder) -> ConeProgram:

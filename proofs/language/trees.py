@@ -23,7 +23,6 @@ from proofs.language.syntax import (
     Quantified,
     Range,
     Setting,
-    Statement,
     Subscript,
 )
 
@@ -178,7 +177,7 @@ def substitute(node: N, replacements: Mapping[str, Expr | Family]) -> N:
     return cast(N, _substitute(node, replacements))
 
 
-def opened(use: Application) -> tuple[Expr, tuple[Statement, ...]]:
+def opened(use: Application) -> tuple[Expr, tuple[Comparison, ...]]:
     """The body and the stated domain of a definition at a use's arguments: `x^3` and `x >= 0` for `cube(x)`."""
     function = use.function
     arguments = dict(zip(map(bound_name, function.parameters), use.arguments, strict=True))
