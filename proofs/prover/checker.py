@@ -4,25 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from fractions import Fraction
+from typing import Any, TypeVar, cast
 
 from proofs import kernel
 from proofs.kernel import Formula, KernelError, Quantifier, Symbol, Theorem, assume, conjuncts, disjuncts
-from proofs.language.build import ONE, ZERO, add, compare, multiply, subtract
+from proofs.language.build import ONE, ZERO, add, compare, constant_of, multiply, number, subtract, terms_of
 from proofs.language.errors import InputError, Span
 from proofs.language.shapes import shape_of
 from proofs.language.source import to_source
 from proofs.language.syntax import (
+    Add,
     Comparison,
     Connective,
     Declaration,
     Expr,
     Name,
+    Node,
     Quantified,
     Range,
     Statement,
     Transpose,
 )
-from proofs.language.trees import Binder, all_names, bound_name, fresh_name, rename_binder, substitute
+from proofs.language.trees import Binder, all_names, bound_name, fresh_name, map_children, rename_binder, substitute
 from proofs.meaning.lowering import lower
 from proofs.meaning.notation import excess
 from proofs.meaning.unfolding import unfold
@@ -51,6 +55,7 @@ from proofs.prover.steps import (
 from proofs.tactics import Context, apply, attempt, contradiction, cut, obtain, use, witness
 from proofs.tactics.logic import clash
 
+N = TypeVar("N", bound=Node)
 Rest = Callable[[State, Goal], Theorem]
 """The remaining steps of a block, which prove the goal that is left."""
 
@@ -214,7 +219,7 @@ def _take(witnesses: Sequence[Expr], span: Span, state: State, goal: Goal, rest:
     _, variable, premise = state.open(rename_binder(wanted, fresh_name("w", state.names | all_names(wanted))))
     required = conjuncts(kernel.instantiate(premise, {variable: value}))
     left = kernel.all_of(*(part for part in conjuncts(instance) if part not in required))
-    remaining, limits = Goal(substitute(body, {bound_name(wanted): written}), left), []
+    remaining, limits = Goal(_numbers_added(substitute(body, {bound_name(wanted): written})), left), []
     for part in required:
         if (limit := attempt(part, state.background, effort=1) or attempt(part, state.everything)) is None:
             raise StepError(f"`{to_source(written)}` is not shown to satisfy `{to_source(wanted)}`", span, state)
@@ -283,6 +288,18 @@ def _induction_property(step: Induction, state: State, goal: Goal) -> Statement:
     raise _wrong_goal("this range is not the goal's, and does not end in a name", step.range.span, goal)
 
 
+def _numbers_added(node: N) -> N:
+    """`k + 2` for `(k + 1) + 1`, and `k` for `(k + 1) - 1`, as a value put in for a name leaves them."""
+    tidy: Any = map_children(node, _numbers_added)
+    if isinstance(tidy, Add):
+        terms = terms_of(add(*tidy.terms))
+        numbers = [value for value in map(constant_of, terms) if value is not None]
+        if len(numbers) > 1 and all(value.denominator == 1 for value in numbers):
+            terms = (*(term for term in terms if constant_of(term) is None), number(sum(numbers, Fraction(0))))
+        tidy = replace(add(*terms), span=node.span)
+    return cast(N, tidy)
+
+
 def _induction(step: Induction, state: State, goal: Goal) -> Theorem:
     range_, name = step.range, step.range.index
     inner, index, earlier = state.fixing(replace(range_, high=subtract(range_.high, ONE)))
@@ -290,7 +307,7 @@ def _induction(step: Induction, state: State, goal: Goal) -> Theorem:
     each = inner.goal(_induction_property(step, state, goal))
 
     def at(value: Expr, block: Block, scope: State) -> Theorem:
-        theorem = check_block(block, scope, scope.goal(substitute(each.statement, {name: value})))
+        theorem = check_block(block, scope, scope.goal(_numbers_added(substitute(each.statement, {name: value}))))
         place = lower(scope.expression(value), scope.environment)
         theorem = reword(theorem, kernel.instantiate(each.formula, {index: place}), scope.background)
         return kernel.discharge(kernel.le(place, high), theorem)

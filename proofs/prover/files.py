@@ -12,6 +12,7 @@ from proofs import kernel
 from proofs.kernel import Theorem
 from proofs.language.errors import InputError, Source, UndecidedError
 from proofs.language.syntax import Declaration, Problem
+from proofs.prover.imported import Offer
 from proofs.prover.premises import Premises
 from proofs.prover.reader import parse_proofs
 from proofs.prover.reasons import PROVED_CITATIONS
@@ -48,7 +49,7 @@ class Development:
         result, premises = self._decided(position)
         example = result.claim.example
         if example is None:
-            if premises and premises.described:
+            if premises and premises.described and result.verdict != "refuted":
                 refuse_clash(premises.described)
             return result
         if (place := example.span.start) not in self.examples:
@@ -140,15 +141,21 @@ class Loader:
 
     def load(self, source: Source, importers: tuple[str, ...] = ()) -> Development:
         if (key := (source.name, source.text)) not in self.loaded:
-            try:
-                file = parse_proofs(source)
-            except RecursionError:
-                raise InputError(f"{source.name}: the proofs in this file are nested too deeply") from None
             imports: dict[str, Development | Problem] = {}
-            for line in file.imports:
+
+            def read(line: Import) -> tuple[Sequence[Offer], Mapping[str, str]]:
                 if line.prefix in imports:
                     raise InputError(f"`{line.prefix}` is imported twice", line.span, "Add `as name` to one of them.")
-                imports[line.prefix] = self._imported(line, (*importers, source.text))
+                imports[line.prefix] = other = self._imported(line, (*importers, source.text))
+                if isinstance(other, Development):
+                    return other.file.offers, dict(other.file.notation)
+                own = other.setting.definitions
+                return [Offer(each, own[:at]) for at, each in enumerate(own)], dict(other.notation)
+
+            try:
+                file = parse_proofs(source, read, imported=bool(importers))
+            except RecursionError:
+                raise InputError(f"{source.name}: the proofs in this file are nested too deeply") from None
             self.loaded[key] = Development(file, imports, self)
         return self.loaded[key]
 

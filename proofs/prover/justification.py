@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 
 from proofs.kernel import Formula, KernelError, LimitError, Theorem, conjoin, conjuncts, weaken
 from proofs.language.errors import Span, UndecidedError
-from proofs.language.syntax import Statement
+from proofs.language.source import to_source
+from proofs.language.syntax import Connective, Statement
 from proofs.prover.deduction import derive, detached, says_something_exists
-from proofs.prover.reasons import theorems_of
+from proofs.prover.reasons import open_premises, theorems_of
 from proofs.prover.state import Goal, State, StepError
-from proofs.prover.steps import Reason
+from proofs.prover.steps import Reason, Use
 from proofs.tactics import Unproved, attempt
 from proofs.tactics.budget import BudgetSpentError, budget
 
@@ -57,13 +58,29 @@ def justify(goal: Goal, reasons: Sequence[Reason], state: State) -> Theorem:
     with suppress(Unproved, BudgetSpentError), budget(FIRST_TRY):
         return search()
     if found := state.counterexample(goal.statement):
-        raise _UnjustifiedError(found)
+        raise _UnjustifiedError(found, _missing_premise(reasons, theorems, state))
     with suppress(Unproved):
         return search()
     with suppress(Unproved, BudgetSpentError), budget(FIRST_TRY):
         if reasons and attempt(goal.formula, state.everything.knowing(*theorems)):
             raise _UnjustifiedError(None, ": it follows from the facts in scope, but not from its reasons alone")
-    raise _UnjustifiedError(None)
+    raise _UnjustifiedError(None, _missing_premise(reasons, theorems, state))
+
+
+def _missing_premise(reasons: Sequence[Reason], known: Sequence[Theorem], state: State) -> str:
+    """The end of a message that names the first premise of a reason which is not shown, if there is one."""
+    context = state.background.knowing(*known)
+    for reason in (reason for reason in reasons if isinstance(reason, Use)):
+        fact = state.find(reason.name)
+        if fact and isinstance(fact.statement, Connective) and fact.statement.operator == "or":
+            continue
+        for premise in (premise for theorem in theorems_of([reason], state) for premise in open_premises(theorem)):
+            with budget(FIRST_TRY):
+                if attempt(premise, context, effort=1) is None:
+                    return (
+                        f": `{reason.span.text}` needs `{to_source(state.statement_of(premise))}`, which is not shown"
+                    )
+    return ""
 
 
 def _from_reasons(goal: Formula, theorems: Sequence[Theorem], state: State) -> Theorem:

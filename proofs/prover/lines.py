@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import dropwhile, islice
 
 from proofs.language.errors import InputError, Source, Span
 from proofs.language.parser import parse_expression, parse_statement
@@ -22,6 +23,7 @@ class Lines:
 
     def __init__(self, source: Source) -> None:
         self._pending = list(reversed(_joined(source)))
+        self.range_ends = {name for line in self._pending for name in _range_ends(line)}
 
     def __bool__(self) -> bool:
         return bool(self._pending)
@@ -44,6 +46,13 @@ class Lines:
             texts.append(self.take()[0])
         pieces = [piece for text in texts for piece in (" ", *_prose(text))]
         return tuple(pieces[1:]), between(texts[0], texts[-1])
+
+
+def _range_ends(line: Words) -> Iterator[str]:
+    """The first name after each `..`: `n` in `1..n` and in `0..2*n-1`."""
+    for at in (at for at, word in enumerate(line) if word.is_mark("..")):
+        rest = dropwhile(lambda word: word.kind == "number" or word.is_mark("(", "*", "+", "-"), line[at + 1 :])
+        yield from (word.text for word in islice(rest, 1) if word.kind == "name")
 
 
 def _joined(source: Source) -> list[list[Token]]:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 from proofs.language.errors import InputError
 from proofs.language.limits import MAX_NESTING
 from proofs.language.parser import exact_number, parse_expression, parse_labelled
-from proofs.language.syntax import Expr
+from proofs.language.syntax import Expr, Name
 from proofs.language.tokens import Token
+from proofs.language.trees import map_children
 from proofs.prover.lines import (
     Words,
     bracketed,
@@ -20,7 +22,7 @@ from proofs.prover.lines import (
     span_of,
     split_at,
 )
-from proofs.prover.steps import Combination, Labelled, Reason, Use
+from proofs.prover.steps import Combination, Labelled, NamedUse, Reason, Use
 
 
 def is_assignment(words: Words) -> bool:
@@ -63,10 +65,7 @@ def _reason(words: Words) -> Reason:
     name, rest = dotted_name(words[1:] if cited else words)
     inside = bracketed(rest) if rest else ()
     if words[0].kind != "name" or inside is None or find(inside, "for"):
-        if cited or any(word.text == "." or is_assignment(words[at:]) for at, word in enumerate(words)):
-            mend = "State what it gives with `have`, and use that label here."
-            raise InputError("a result that is cited, imported or has givens set stands alone", span, mend)
-        return Combination(parse_expression(span), span)
+        return Combination(_combination(words), span)
     arguments: list[Expr] = []
     givens: list[tuple[str, Expr]] = []
     for part in split_at(inside, ",") if inside else ():
@@ -75,6 +74,38 @@ def _reason(words: Words) -> Reason:
         else:
             arguments.append(parse_expression(span_of(part)))
     return Use(name, tuple(arguments), tuple(givens), cited, span)
+
+
+def _combination(words: Words) -> Expr:
+    """The expression of a combination, read with a letter in the place of each reason that is no expression."""
+    span, uses, at = span_of(words), {}, 0
+    text = span.source.text
+    while at < len(words):
+        length = _length_of_use(words[at:])
+        if length and isinstance(use := _reason(words[at : at + length]), Use):
+            uses[use.span.start] = use
+            text = text[: use.span.start] + "q".ljust(len(use.span.text)) + text[use.span.end :]
+        at += length or 1
+
+    def restored(node: Any) -> Any:
+        if isinstance(node, Name) and node.span and (use := uses.get(node.span.start)):
+            return NamedUse(use.span.text, use, span=use.span)
+        return replace(map_children(node, restored), span=node.span and replace(node.span, source=span.source))
+
+    expression: Expr = restored(parse_expression(replace(span, source=replace(span.source, text=text))))
+    return expression
+
+
+def _length_of_use(words: Words) -> int:
+    """How many of the words make `cited name(...)`, `file.name(...)` or `name(given := ...)`; else 0."""
+    cited = opens(words, "cited") and len(words) > 1 and words[1].kind == "name"
+    if words[0].kind != "name":
+        return 0
+    name, rest = dotted_name(words[cited:])
+    ends = (end for end in range(2, len(rest) + 1) if rest[0].is_mark("(") and bracketed(rest[:end]) is not None)
+    inside = rest[: next(ends, 0)]
+    sets_givens = len(inside) > 2 and any(map(is_assignment, split_at(inside[1:-1], ",")))
+    return len(words) - len(rest) + len(inside) if cited or "." in name or sets_givens else 0
 
 
 def read_value(words: Words, depth: int = 0) -> Any:

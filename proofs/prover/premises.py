@@ -33,6 +33,13 @@ class Premises:
     described: Described
     state: State
 
+    def unused_by(self, theorem: Theorem) -> tuple[Labelled, ...]:
+        """A granted condition stays with the hypothesis that it comes from, whose place in the file it has."""
+        pairs = zip(self.hypotheses, self.assumptions.stated, strict=True)
+        used = [each for each, (_, formula) in pairs if formula in theorem.hypotheses]
+        places = {each.statement.span for each in used} - {None}
+        return tuple(each for each in self.hypotheses if each not in used and each.statement.span not in places)
+
     def with_inverses_of(self, statement: Statement) -> Premises:
         facts = self.assumptions.inverses(statement)
         state = self.state.silently(*(assume(formula) for _, formula in facts))

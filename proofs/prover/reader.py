@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import difflib
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any, cast
 
+from proofs.language.build import ONE
 from proofs.language.errors import InputError, Source
 from proofs.language.parser import parse_declaration, parse_definition, parse_statement
 from proofs.language.scope import Scope
 from proofs.language.shapes import check_shapes
-from proofs.language.syntax import Declaration, Definition, Node, Prose, Setting, Statement
+from proofs.language.syntax import Declaration, Definition, Name, Node, Prose, Range, Setting, Statement
 from proofs.language.tokens import Token
-from proofs.language.trees import find_sizes
+from proofs.language.trees import find_sizes, free_names
 from proofs.meaning.unfolding import check_whole_arguments, unfold
 from proofs.prover.blocks import ENDS, read_proof
+from proofs.prover.imported import Imported, Offer
 from proofs.prover.lines import RELATIONS, Lines, Words, is_text, opens, required, span_of
 from proofs.prover.phrases import is_assignment, read_labelled, read_value
 from proofs.prover.results import Claim, Example, Import, ProofFile
@@ -23,6 +26,9 @@ from proofs.prover.steps import Labelled
 from proofs.reading.checking import check_indices, check_limits, check_setting
 from proofs.reading.definitions import as_property, check_definition, check_new_name
 from proofs.reading.reader import parse_notation
+
+Load = Callable[[Import], tuple[Sequence[Offer], Mapping[str, str]]]
+"""Reads an import, and gives its definitions and its notation."""
 
 _KINDS = ("claim", "theorem", "lemma", "corollary")
 _OTHER_KINDS = ("proposition", "conjecture", "prove", "show", "Claim", "Theorem", "Lemma", "Corollary", "Proposition")
@@ -60,14 +66,16 @@ class _InForce:
             check_whole_arguments(given, wider.scope, self.definitions)
         return wider
 
-    def assuming(self, hypotheses: list[Labelled]) -> _InForce:
+    def assuming(self, hypotheses: list[Labelled], range_ends: Collection[str]) -> _InForce:
+        """With more hypotheses. `n >= 2` can come before the range that shows `n` to be a size."""
         labels = [hypothesis.label for hypothesis in self.hypotheses]
         for hypothesis in hypotheses:
             if hypothesis.label is not None and hypothesis.label in labels:
                 raise InputError(f"the label `{hypothesis.label}` is already in use", hypothesis.statement.span)
             labels.append(hypothesis.label)
         unfolded = [unfold(hypothesis.statement, self.definitions) for hypothesis in hypotheses]
-        wider = self.with_sizes_of(*unfolded)
+        ahead = [Range("", ONE, Name(name)) for each in unfolded for name in free_names(each) if name in range_ends]
+        wider = self.with_sizes_of(*unfolded, *ahead)
         for hypothesis, statement in zip(hypotheses, unfolded, strict=True):
             check_limits(statement)
             check_shapes(statement, wider.scope)
@@ -94,7 +102,10 @@ class _Reader:
 
     name: str
     lines: Lines
+    load: Load
     in_force: _InForce = _InForce()
+    imported: Imported = field(default_factory=Imported)
+    offers: list[Offer] = field(default_factory=list)
     sections: list[tuple[Token, _InForce]] = field(default_factory=list)
     """Each open section, with what was in force before it."""
     unused: Token | None = None
@@ -118,16 +129,21 @@ class _Reader:
                 self.read_title(line)
             case "import":
                 self.imports.append(_import(line))
+                self.imported.add(*self.load(self.imports[-1]))
             case "notation":
                 self.notation += [parse_notation(span_of(each)) for each in self.under(line)]
             case "given":
                 self.unused = head
-                self.in_force = self.in_force.given([parse_declaration(span_of(each)) for each in self.under(line)])
+                givens = [parse_declaration(span_of(each)) for each in self.under(line)]
+                self.in_force = self.ready_for(givens).given(givens)
             case "assume":
                 self.unused = head
-                self.in_force = self.in_force.assuming(list(map(read_labelled, self.under(line))))
+                hypotheses = list(map(read_labelled, self.under(line)))
+                self.in_force = self.ready_for(hypotheses).assuming(hypotheses, self.lines.range_ends)
             case "define":
-                self.in_force = self.in_force.defining(parse_definition(span_of(line[1:])))
+                definition = parse_definition(span_of(line[1:]))
+                self.in_force = self.ready_for(definition).defining(definition)
+                self.offers.append(Offer(self.in_force.definitions[-1], self.in_force.definitions[:-1]))
             case "section":
                 self.sections.append((head, self.in_force))
             case "end" | "qed" if self.sections:
@@ -141,6 +157,13 @@ class _Reader:
                 self.read_example(head)
             case _:
                 self.read_claim(line)
+
+    def ready_for(self, part: object) -> _InForce:
+        """What is in force, with the imported definitions that this part of the file uses."""
+        in_force = self.in_force
+        for definition in self.imported.needed(part, in_force.scope.names, in_force.definitions):
+            in_force = in_force.defining(definition)
+        return in_force
 
     def under(self, heading: Words) -> list[Words]:
         """The lines of a section, of which the first can stand beside the heading."""
@@ -171,6 +194,8 @@ class _Reader:
             raise InputError("only a claim or a step can be routine", head.span, "Write `routine lemma name: ...`.")
         name, title, rest = _claim_head(words)
         statement = parse_statement(span_of(required(rest, line[-1], f"{head.text} name: statement")))
+        proof = read_proof(self.lines, self.lines.take()[0]) if self.lines.next_is("proof") else None
+        self.in_force = self.ready_for((statement, proof))
         unfolded = unfold(statement, self.in_force.definitions)
         in_force = self.in_force.with_sizes_of(unfolded)
         check_limits(unfolded)
@@ -184,7 +209,7 @@ class _Reader:
             in_force.hypotheses,
             in_force.definitions,
             statement,
-            read_proof(self.lines, self.lines.take()[0]) if self.lines.next_is("proof") else None,
+            proof,
             span_of(line),
             introduction=tuple(self.paragraphs),
             routine=routine,
@@ -232,18 +257,22 @@ class _Reader:
         return claim.example is None and all(own == current[: len(own)] for own, current in parts)
 
 
-def parse_proofs(source: Source) -> ProofFile:
-    """The claims of a file, with their names and shapes checked. No proof is checked."""
-    reader = _Reader(PurePath(source.name).stem, Lines(source))
+def parse_proofs(source: Source, load: Load = lambda _: ((), {}), imported: bool = False) -> ProofFile:
+    """The claims of a file, with their names and shapes checked. One that is `imported` may have only definitions."""
+    reader = _Reader(PurePath(source.name).stem, Lines(source), load)
     while reader.lines:
         reader.read_part()
     if reader.sections:
         raise InputError("this section is never closed", reader.sections[-1][0].span, "Add `end` after its claims.")
-    if not reader.claims:
+    if not reader.claims and not (imported and reader.offers):
         raise InputError(f"{source.name}: the file has no claim", mend="Add a line such as `claim x^2 >= 0`.")
-    reader.require_use()
+    if reader.claims:
+        reader.require_use()
     imports, claims = tuple(reader.imports), tuple(reader.claims)
-    return ProofFile(reader.name, reader.title, imports, claims, tuple(reader.notation), tuple(reader.paragraphs))
+    notation = (*reader.imported.looks, *reader.notation)
+    return ProofFile(
+        reader.name, reader.title, imports, claims, notation, tuple(reader.paragraphs), tuple(reader.offers)
+    )
 
 
 def _is_heading(line: Words) -> bool:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Sequence
+from dataclasses import replace
 
 from proofs.kernel import (
+    Formula,
     Junction,
     KernelError,
     LimitError,
@@ -27,12 +29,13 @@ from proofs.kernel.cited import CITATIONS, cite
 from proofs.language.build import ONE, ZERO, compare
 from proofs.language.errors import InputError, Span
 from proofs.language.shapes import FUNCTIONS, shape_of
+from proofs.language.source import to_source
 from proofs.language.syntax import Call, Divide, Expr, Fold, Multiply, Name, Negate, Range, Subscript, Transpose
 from proofs.language.trees import all_names, fresh_index
 from proofs.meaning.lowering import lower
 from proofs.prover.hints import HINTS
 from proofs.prover.state import State, StepError
-from proofs.prover.steps import Reason, Use
+from proofs.prover.steps import NamedUse, Reason, Use
 from proofs.tactics import apply, attempt, evident, sign
 from proofs.tactics.binders import sum_over
 from proofs.tactics.logic import unless
@@ -102,8 +105,12 @@ def _instances(theorem: Theorem, reason: Use, state: State) -> list[Theorem]:
     return [_without_evident_premises(each, state) for each in theorems]
 
 
+def open_premises(theorem: Theorem) -> list[Formula]:
+    return [part.negation for part in disjuncts(theorem.conclusion)[:-1]]
+
+
 def _without_evident_premises(theorem: Theorem, state: State) -> Theorem:
-    premises = [part.negation for part in disjuncts(theorem.conclusion)[:-1]]
+    premises = open_premises(theorem)
     proofs = (
         state.everything.lookup(premise) or evident(premise, state.background) or evident(premise, state.everything)
         for premise in premises
@@ -177,21 +184,24 @@ def _combination(expr: Expr, span: Span, state: State) -> list[Theorem]:
 
 def _as_use(expr: Expr, span: Span) -> Use:
     match expr:
+        case NamedUse():
+            return expr.use
         case Name(name):
             return Use(name, (), (), False, span)
         case Call(name, arguments):
             return Use(name, arguments, (), False, span)
         case Subscript(base, indices):
-            use_ = _as_use(base, span)
-            return Use(use_.name, (*use_.arguments, *indices), (), False, span)
+            use = _as_use(base, span)
+            return replace(use, arguments=(*use.arguments, *indices))
     raise InputError("only a label takes values", expr.span)
 
 
 def _comparisons(theorems: Sequence[Theorem], span: Span, state: State) -> list[Theorem]:
     parts = [conjunct(theorem, part) for theorem in theorems for part in conjuncts(theorem.conclusion)]
     found = [part for part in parts if isinstance(part.conclusion, Relation) and part.conclusion.sign != "!="]
-    if not found and any(len(disjuncts(part.conclusion)) > 1 for part in parts):
-        raise StepError(f"the premises of `{span.text}` are not evident here", span, state)
+    if not found and (premises := [each for part in parts for each in open_premises(part)]):
+        needed = state.statement_of(premises[0])
+        raise StepError(f"the premise `{to_source(needed)}` of `{span.text}` is not evident here", span, state, needed)
     if parts and not found:
         mend = "Give a value for each of its indices, and one for the entry if it compares vectors."
         raise InputError("only a comparison of scalars can be multiplied or summed", span, mend)

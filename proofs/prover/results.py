@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from proofs.kernel import Theorem
 from proofs.language.errors import Span
 from proofs.language.syntax import Definition, Prose, Setting, Statement
+from proofs.prover.imported import Offer
 from proofs.prover.steps import Block, Labelled
 
 if TYPE_CHECKING:
@@ -76,6 +77,8 @@ class ProofFile:
     notation: tuple[tuple[str, str], ...] = ()
     closing: tuple[Prose, ...] = ()
     """The paragraphs of text after the last claim."""
+    offers: tuple[Offer, ...] = ()
+    """Its definitions, for the files that import it."""
 
 
 @dataclass(frozen=True)
@@ -116,6 +119,8 @@ class Result:
     theorem: Theorem | None = field(default=None, compare=False, repr=False)
     counterexample: Counterexample | None = None
     failure: Failure | None = None
+    unused: tuple[Labelled, ...] = ()
+    """The hypotheses on which the theorem does not rest."""
 
     @property
     def name(self) -> str:

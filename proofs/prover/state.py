@@ -97,6 +97,12 @@ class State:
             self.lowered[key] = lower_statement(unfolded, self.environment)
         return self.lowered[key]
 
+    def statement_of(self, formula: Formula) -> Statement:
+        """A formula in the names of this place, for a message."""
+        from proofs.readback.formulas import read_formula  # A proof that checks has no use for it.
+
+        return read_formula(formula, self.environment)
+
     def goal(self, statement: Statement) -> Goal:
         return Goal(statement, self.lower(statement))
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from proofs.language.errors import Span
-from proofs.language.syntax import Declaration, Definition, Expr, Prose, Range, Relation, Statement
+from proofs.language.syntax import Declaration, Definition, Expr, Name, Prose, Range, Relation, Statement
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,13 @@ class Use:
     """Values for the givens of an earlier result."""
     cited: bool
     span: Span = field(compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class NamedUse(Name):
+    """A reason that no expression can spell, such as `tools.young(u := x[i])`, as a factor in a combination."""
+
+    use: Use
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from proofs.language.syntax import Declaration, Expr, Name, Node, Subscript
 from proofs.prover.deduction import derive
 from proofs.prover.state import State, StepError
 from proofs.prover.steps import Use
-from proofs.tactics import Unproved, apply, cut, prove
+from proofs.tactics import Unproved, apply, cut
 from proofs.tactics.logic import generalise_all
 
 Described = Sequence[tuple[Node, Formula]]
@@ -25,13 +25,18 @@ def transfer(theorem: Theorem, givens: Sequence[Declaration], described: Describ
     """The theorem for the names in scope. A name that the reason does not set keeps its spelling."""
     values = _values(theorem, givens, use, state)
     hypotheses = sorted(theorem.hypotheses, key=lambda hypothesis: hypothesis.key)
-    proofs = []
-    for hypothesis in hypotheses:
+
+    def shown(hypothesis: Formula) -> Theorem:
+        here = kernel.instantiate(hypothesis, values)
         try:
-            proofs.append(derive(kernel.instantiate(hypothesis, values), state.everything))
+            return derive(here, state.everything)
         except Unproved:
-            words = next((f" `{to_source(node)}`" for node, formula in described if formula == hypothesis), "")
-            raise StepError(f"the hypothesis{words} of `{use.name}` is not proved here", use.span, state) from None
+            needed = state.statement_of(here)
+            typed = next((node for node, formula in described if formula == hypothesis), needed)
+            cause = f"the hypothesis `{to_source(typed)}` of `{use.name}` is not proved here"
+            raise StepError(cause, use.span, state, needed) from None
+
+    proofs = [shown(hypothesis) for hypothesis in hypotheses]
     if not values:
         return cut(theorem, *(proof for proof in proofs if proof.hypotheses != {proof.conclusion}))
     conclusion = kernel.instantiate(theorem.conclusion, values)
@@ -41,7 +46,7 @@ def transfer(theorem: Theorem, givens: Sequence[Declaration], described: Describ
     for symbol, value in values.items():
         theorem = kernel.specialise(theorem, value)
         if symbol.sort == "size" and isinstance(value, Term):
-            theorem = apply(theorem, prove(kernel.ge(value, 1), state.everything))
+            theorem = apply(theorem, shown(kernel.ge(symbol(), 1)))
     return kernel.weaken(apply(theorem, *proofs), conclusion)
 
 

@@ -32,7 +32,8 @@ SEARCH_AFTER_A_PROOF = 0.2
 
 
 def decide(claim: Claim, earlier: EarlierResult) -> tuple[Result, Premises | None]:
-    """The verdict on a claim, and the premises of its theorem if it has one."""
+    """The verdict on a claim, and its premises if they could be read."""
+    premises = None
     try:
         with refusing_past_limits(claim.statement):
             premises = premises_of(claim.setting, claim.hypotheses, claim.definitions, earlier)
@@ -41,7 +42,8 @@ def decide(claim: Claim, earlier: EarlierResult) -> tuple[Result, Premises | Non
                 return Result(claim, "refuted", counterexample=found), None
             goal = ClaimGoal(premises.assumptions, claim.statement, claim.definitions)
             premises = premises.with_inverses_of(goal.unfolded)
-            return Result(claim, "proved", _prove(claim, goal, premises.state)), premises
+            theorem = _prove(claim, goal, premises.state)
+            return Result(claim, "proved", theorem, unused=premises.unused_by(theorem)), premises
     except UndecidedError as error:
         failure = Failure(error.cause, error.span or claim.span)
     except KernelError as error:
@@ -50,7 +52,7 @@ def decide(claim: Claim, earlier: EarlierResult) -> tuple[Result, Premises | Non
         failure = error.failure
     if found := _refutation(claim, 1.0 if claim.proof is None else SEARCH_AFTER_A_PROOF):
         return Result(claim, "refuted", counterexample=found, failure=failure if claim.proof else None), None
-    return Result(claim, "undecided", failure=failure), None
+    return Result(claim, "undecided", failure=failure), premises
 
 
 def _prove(claim: Claim, whole: ClaimGoal, state: State) -> Theorem:

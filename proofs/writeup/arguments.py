@@ -14,6 +14,7 @@ from proofs.prover.steps import Labelled, Reason, Use
 from proofs.writeup.citations import citation_phrase
 from proofs.writeup.definitions import defining
 from proofs.writeup.document import Chain, Code, Emphasis, Inline, Link, Reference, Text
+from proofs.writeup.preparation import contents
 from proofs.writeup.sentences import Passage, binding, existence, inline_width, is_plain, series
 
 WIDEST_RESTATED = 8.0
@@ -77,6 +78,8 @@ class Narrator:
         if not isinstance(reason, Use):
             for name in _names(reason.expression):
                 yield from facts.get(name) or ([self.results[name]] if name in self.results else ())
+            for use in (node.use for node in walk(reason.expression) if isinstance(node, steps.NamedUse)):
+                yield from self._grounds(use, facts)
         elif reason.cited:
             yield (citation_phrase(reason.name), "\u00a0", self.citations.get(reason.name, ""))
         elif reason.name in facts:
@@ -281,6 +284,12 @@ def mentioned(thing: object, full: bool = True) -> set[str]:
         return set()
     parts = thing if isinstance(thing, tuple) else vars(thing).values() if is_dataclass(thing) else ()
     return set().union(*(mentioned(part, full) for part in parts))
+
+
+def reasons_named(proof: steps.Block | None) -> set[str]:
+    """The labels and results that a proof's reasons name."""
+    reasons = [thing for thing in contents(proof) if isinstance(thing, steps.Reason)]
+    return {name for each in reasons for name in ([each.name] if isinstance(each, Use) else _names(each.expression))}
 
 
 def _names(tree: Node) -> Iterator[str]:

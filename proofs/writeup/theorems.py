@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Literal, cast
 from proofs.language.syntax import Connective, Declaration, Definition, Name, Predicate, Prose, Setting, Statement
 from proofs.language.trees import bound_name
 from proofs.prover.steps import Labelled, Use
-from proofs.writeup.arguments import Facts, Narrator, mentioned
+from proofs.writeup.arguments import Facts, Narrator, mentioned, reasons_named
 from proofs.writeup.citations import citation_mark, citation_phrase, citation_table, cited_blocks
 from proofs.writeup.definitions import defining
 from proofs.writeup.document import (
@@ -265,7 +265,9 @@ class _Section:
         self.passage.add(Proof(proof.finished()))
 
     def statement(self, result: results.Result, standing: bool, with_proof: bool) -> Facts:
-        claim, inner = result.claim, Passage()
+        named = reasons_named(result.claim.proof) if with_proof else set()
+        used = tuple(each for each in result.claim.hypotheses if each not in result.unused or each.label in named)
+        claim, inner = replace(result.claim, hypotheses=used), Passage()
         definitions = [each for each in self.needed(claim, with_proof) if self.standing.get(each.name) != each]
         self.declare(
             claim.setting if with_proof else _without_idle_givens(result),

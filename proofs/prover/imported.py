@@ -1,0 +1,101 @@
+"""The definitions that a file takes from its imports: those that it uses, and does not have a meaning for itself."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, is_dataclass
+
+from proofs.language.errors import InputError
+from proofs.language.predefined import predefined
+from proofs.language.shapes import FUNCTIONS
+from proofs.language.syntax import Call, Declaration, Definition, Name, Node, Predicate, Range
+from proofs.language.trees import find_sizes, free_occurrences, walk
+from proofs.meaning.unfolding import unfold
+from proofs.prover.steps import Combination
+
+Notation = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A definition of another file, with the earlier ones that it can use."""
+
+    definition: Definition
+    earlier: tuple[Definition, ...]
+
+    @property
+    def plain(self) -> Definition:
+        return unfold(self.definition, self.earlier)
+
+
+@dataclass
+class Imported:
+    offers: dict[str, list[Offer]] = field(default_factory=dict)
+    notation: dict[str, str] = field(default_factory=dict)
+    taken: set[str] = field(default_factory=set)
+
+    def add(self, offers: Sequence[Offer], notation: Mapping[str, str]) -> None:
+        for offer in offers:
+            self.offers.setdefault(offer.definition.name, []).append(offer)
+        self.notation = {**notation, **self.notation}
+
+    def needed(self, thing: object, names: Collection[str], known: Sequence[Definition]) -> list[Definition]:
+        """The definitions to add for a statement or a proof, each after those that it uses."""
+        found: list[Definition] = []
+        for name, use in _undefined(thing) if self.offers else ():
+            if name in self.offers and name not in names and all(each.name != name for each in (*known, *found)):
+                first, *others = self.offers[name]
+                if any(other.plain != first.plain for other in others):
+                    raise InputError(f"the imports define `{name}` in two ways", use.span, "Define it here.")
+                found += _with_parts(first, names, [*known, *found])
+        self.taken.update(each.name for each in found)
+        return found
+
+    @property
+    def looks(self) -> Notation:
+        """How the files that defined them print the names that were taken."""
+        return tuple((name, look) for name, look in self.notation.items() if name in self.taken)
+
+
+def _with_parts(offer: Offer, names: Collection[str], known: Sequence[Definition]) -> list[Definition]:
+    """The definition after those that it uses. Where this file means something else by one, all are written out."""
+    own = {each.name: unfold(each, known[:at]) for at, each in enumerate(known)}
+    parts, wanted = [offer.definition], {name for name, _ in _mentions(offer.definition)}
+    for at, earlier in reversed(list(enumerate(offer.earlier))):
+        if earlier.name not in wanted:
+            continue
+        if earlier.name in names or own.get(earlier.name, plain := unfold(earlier, offer.earlier[:at])) != plain:
+            return [offer.plain]
+        if earlier.name not in own:
+            parts.insert(0, earlier)
+            wanted.update(name for name, _ in _mentions(earlier))
+    if hidden := wanted.difference(each.name for each in offer.earlier).intersection(own):
+        raise InputError(f"the imported `{offer.definition.name}` means something else by `{min(hidden)}`")
+    return parts
+
+
+def _mentions(tree: Node) -> Iterator[tuple[str, Node]]:
+    yield from ((name.text, name) for name in free_occurrences(tree))
+    for node in walk(tree):
+        if isinstance(node, Call | Predicate):
+            yield node.function if isinstance(node, Call) else node.name, node
+
+
+def _undefined(thing: object) -> list[tuple[str, Node]]:
+    """The names that could mean a definition: no size, no function of the language, and nothing that a step names."""
+    trees = list(_trees(thing))
+    binders = (tree for tree in trees if isinstance(tree, Declaration | Definition | Range))
+    own = {*find_sizes(trees), *(each.index if isinstance(each, Range) else each.name for each in binders)}
+    functions = {*FUNCTIONS, *(each.name for each in predefined())}
+    uses = (use for tree in trees for use in _mentions(tree))
+    return [(name, use) for name, use in uses if name not in own and (isinstance(use, Name) or name not in functions)]
+
+
+def _trees(thing: object) -> Iterator[Node]:
+    if isinstance(thing, Node):
+        yield thing
+    elif isinstance(thing, tuple | list):
+        for part in thing:
+            yield from _trees(part)
+    elif is_dataclass(thing) and not isinstance(thing, Combination):
+        yield from _trees(tuple(vars(thing).values()))
