@@ -22,6 +22,7 @@ from proofs.language.shapes import is_whole, shape_of
 from proofs.language.syntax import (
     Add,
     Call,
+    Comparison,
     Connective,
     Declaration,
     Definition,
@@ -102,9 +103,18 @@ def granted(problem: Problem) -> tuple[Statement, ...]:
 
 def domain_of(function: Definition) -> tuple[Statement, ...]:
     """Where a function of numbers has a value, read as in a problem whose variable is its first parameter."""
+    return tuple(dict.fromkeys([*function.domain, *(need.statement for need in _needs_of(function))]))
+
+
+def even_sides(function: Definition) -> list[Comparison]:
+    """The sides that `domain_of` takes and that a definition has to state: `t > 0` for `exp(t)/t^2`."""
+    sides = (need for need in _needs_of(function) if isinstance(need, Side) and need.even and not need.guards)
+    return [need.requirement for need in sides if isinstance(need.requirement, Comparison)]
+
+
+def _needs_of(function: Definition) -> list[Condition]:
     scope = Scope().declare(*map(Declaration, free_names(function)), *function.parameters)
-    needs = requirements(function.body, scope, [function.parameters[0].name])
-    return tuple(dict.fromkeys([*function.domain, *(need.statement for need in needs)]))
+    return requirements(function.body, scope, [function.parameters[0].name])
 
 
 def _both(*parts: Statement) -> Statement:
@@ -132,6 +142,14 @@ class _InProblem(Place):
             case Power(base, exponent) if self.varies(base) and _is_negative_whole(exponent):
                 yield from self.alone.conditions(base)
                 yield self.side(node, base, even=self.may_be_even(exponent))
+            case Power(base, exponent) if self.varies(base) and self.is_whole_unknown(exponent):
+                yield from super().conditions(node)
+                yield self.side(node, base, even=True, closed=True)
+            case Call("abs", [argument]) | Power(argument) if isinstance(node, Call) or self.may_be_even(node.exponent):
+                # The sign of a factor is lost here, so `(1/x)^2` is the same pole as `1/x^2`.
+                for need in super().conditions(node):
+                    hidden = isinstance(need, Side) and _is_factor(need.subject, argument)
+                    yield replace(need, even=True) if isinstance(need, Side) and hidden else need
             case _:
                 yield from super().conditions(node)
 
@@ -146,6 +164,10 @@ class _InProblem(Place):
     def may_be_even(self, exponent: Expr) -> bool:
         value = constant_of(exponent)
         return is_whole(exponent, self.scope) if value is None else value % 2 == 0
+
+    def is_whole_unknown(self, exponent: Expr) -> bool:
+        """Such a power is odd for some data and even for others, so it is read only where its base has one sign."""
+        return bool(free_names(exponent)) and is_whole(exponent, self.scope)
 
     def powers_in(self, divisor: Expr) -> list[Power]:
         """The factors that are fixed powers of something that varies."""
@@ -282,6 +304,15 @@ def _factors(expr: Expr) -> list[Expr]:
         case Divide(numerator, denominator):
             return [*_factors(numerator), Divide(ONE, denominator)]
     return [expr]
+
+
+def _is_factor(part: Expr, whole: Expr) -> bool:
+    match whole:
+        case Negate(inner) | Divide(inner, _) if _is_factor(part, inner):
+            return True
+        case Multiply(left, right):
+            return _is_factor(part, left) or _is_factor(part, right)
+    return part == whole
 
 
 def _square_among(factors: Collection[Expr]) -> tuple[Expr, Expr] | None:

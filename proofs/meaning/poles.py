@@ -10,25 +10,43 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import replace
+from typing import Any, TypeVar, cast
 
 from proofs.kernel import Formula, Theorem, all_of, implies
 from proofs.language import build
 from proofs.language.build import ZERO, compare, constant_of
 from proofs.language.errors import UndecidedError
 from proofs.language.source import to_source
-from proofs.language.syntax import Add, Divide, Entrywise, Expr, Multiply, Negate, Node, Power, Problem, Relation
-from proofs.language.trees import map_children
+from proofs.language.syntax import (
+    Add,
+    Conjugate,
+    Constraint,
+    Declaration,
+    Divide,
+    Entrywise,
+    Expr,
+    Multiply,
+    Negate,
+    Node,
+    Power,
+    Problem,
+    Relation,
+    Setting,
+)
+from proofs.language.trees import free_names, map_children, walk
 from proofs.meaning.definedness import Condition
 from proofs.meaning.domain import Edge, Side, conditions_of, problem_conditions
 from proofs.meaning.gate import conclude
 from proofs.meaning.lowering import Environment, hypotheses, lower_statement
 
+N = TypeVar("N", bound=Node)
 Prover = Callable[[Formula, Iterable[Formula]], Theorem | None]
 """Looks for a theorem of a goal from some hypotheses. It need not be trusted."""
 
 
 def settled(problem: Problem, prover: Prover) -> Problem:
     """The problem with each divisor positive on the side that its constraints force."""
+    problem = with_settled_conjugates(problem, prover)
     if not any(isinstance(need, Side) for need in problem_conditions(problem)):
         return problem
 
@@ -52,6 +70,28 @@ def settled(problem: Problem, prover: Prover) -> Problem:
     return problem
 
 
+def with_settled_conjugates(node: N, prover: Prover) -> N:
+    """The same for the function in each conjugate, whose stated domain stands for the constraints."""
+    if not any(isinstance(part, Conjugate) for part in walk(node)):
+        return node
+    tree: Any = map_children(node, lambda child: with_settled_conjugates(child, prover))
+    if isinstance(node, Conjugate):
+        function, (t, *others) = tree.function, tree.function.parameters
+        reals = Setting(givens=(*map(Declaration, free_names(function)), *others))
+        alone = Problem(reals, (t,), "minimize", function.body, tuple(map(Constraint, function.domain)))
+        if (body := _settled_in_its_domain(alone, function.name, prover)) != function.body:
+            tree = replace(tree, function=replace(function, body=body))
+    return cast(N, tree)
+
+
+def _settled_in_its_domain(alone: Problem, name: str, prover: Prover) -> Expr:
+    try:
+        return settled(alone, prover).objective
+    except UndecidedError as error:
+        t = alone.variables[0].name
+        raise UndecidedError(error.cause, error.span, f"State the domain, as in `define {name}({t} > 0)`.") from None
+
+
 def sides_are_forced(problem: Problem) -> Formula:
     """That the domain loses no feasible point by keeping to one side of each even pole."""
     sides = (need for need in problem_conditions(problem) if isinstance(need, Side) and need.even)
@@ -67,7 +107,10 @@ def _forced(problem: Problem, side: Side, relation: Relation) -> Formula:
         return need.kind in ("domain", "given") and not isinstance(need, Edge)
 
     environment = Environment.of(problem)
-    known = [*problem.constraints, *(need.statement for need in problem_conditions(problem) if is_known(need))]
+    known = [
+        *map(build.statement_of, problem.constraints),
+        *(need.statement for need in problem_conditions(problem) if is_known(need)),
+    ]
     sign = replace(side, requirement=compare(side.positive, relation, ZERO)).statement
     premise = all_of(*(lower_statement(each, environment) for each in known))
     return implies(premise, lower_statement(sign, environment))
@@ -75,7 +118,8 @@ def _forced(problem: Problem, side: Side, relation: Relation) -> Formula:
 
 def _two_sided(side: Side) -> UndecidedError:
     above, below = (to_source(compare(side.positive, relation, ZERO)) for relation in (">=", "<="))
-    cause = f"`{to_source(side.subject)}` gives a pole with two sides, and the constraints are not shown to force one"
+    pole = to_source(compare(side.positive, "=", ZERO))
+    cause = f"`{to_source(side.subject)}` could be meant on either side of {pole}, and no side is shown to be forced"
     return UndecidedError(cause, side.subject.span, f"Add `{above}` or `{below}` under `subject to`.")
 
 
@@ -88,6 +132,8 @@ def _turned(problem: Problem, side: Side) -> Problem:
     """The same problem, with the opposite of what this pole divides by."""
 
     def visit(node: Node) -> Node:
+        if isinstance(node, Negate) and isinstance(node.operand, Divide | Power | Entrywise):
+            return build.negate(cast(Expr, visit(node.operand)))
         if node.span is not side.subject.span or node.span is None:
             return map_children(node, visit)
         match node:

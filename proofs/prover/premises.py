@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from proofs.kernel import FALSE, Formula, Quantifier, Theorem, as_term, assume
-from proofs.language.errors import InputError
+from proofs.language.errors import InputError, UndecidedError
 from proofs.language.source import to_source
 from proofs.language.syntax import Declaration, Definition, Range, Setting, Statement
 from proofs.language.trees import walk
 from proofs.meaning.claims import Assumptions, Described
 from proofs.meaning.lowering import lower_statement
+from proofs.meaning.poles import with_settled_conjugates
 from proofs.meaning.unfolding import unfold
 from proofs.prover.granted import granted_by, inner_ranges
 from proofs.prover.state import State
@@ -58,6 +59,8 @@ def premises_of(
 
 @lru_cache(maxsize=16)
 def _premises(setting: Setting, typed: tuple[Labelled, ...], unfolded: tuple[Statement, ...]) -> Premises:
+    for statement in unfolded:
+        refuse_unsettled(statement)
     assumptions = Assumptions(setting, unfolded)
     lines, evident = _with_conditions(assumptions, typed)
     if len(lines) > len(typed):
@@ -97,6 +100,13 @@ def _with_conditions(
         if hypothesis and isinstance(part, Statement):
             lines.append((hypothesis, part))
     return lines, evident
+
+
+def refuse_unsettled(statement: Statement) -> None:
+    """A claim is not rewritten, so each divisor in a conjugate has to be positive as it stands."""
+    if with_settled_conjugates(statement, briefly) != statement:
+        mend = "Write the function so that each divisor is positive on its domain, as in 1/(-t)."
+        raise UndecidedError("the function in a conjugate here has a negative divisor", statement.span, mend)
 
 
 def _at_small_values(formula: Formula) -> list[Formula]:

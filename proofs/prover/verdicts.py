@@ -15,7 +15,7 @@ from proofs.meaning.unfolding import unfold
 from proofs.prover.checker import check_block, check_opening
 from proofs.prover.deduction import derive
 from proofs.prover.definitions import plain_setting
-from proofs.prover.premises import EarlierResult, Premises, premises_of
+from proofs.prover.premises import EarlierResult, Premises, premises_of, refuse_unsettled
 from proofs.prover.results import Claim, Example, Failure, Result
 from proofs.prover.state import State, StepError
 from proofs.prover.steps import Block, Labelled
@@ -38,9 +38,10 @@ def decide(claim: Claim, earlier: EarlierResult) -> tuple[Result, Premises | Non
         with refusing_past_limits(claim.statement):
             premises = premises_of(claim.setting, claim.hypotheses, claim.definitions, earlier)
             claim = replace(claim, hypotheses=premises.hypotheses)
+            goal = ClaimGoal(premises.assumptions, claim.statement, claim.definitions)
+            refuse_unsettled(goal.unfolded)
             if claim.proof is None and (found := _refutation(claim, QUICK_SEARCH)):
                 return Result(claim, "refuted", counterexample=found), None
-            goal = ClaimGoal(premises.assumptions, claim.statement, claim.definitions)
             premises = premises.with_inverses_of(goal.unfolded)
             theorem = _prove(claim, goal, premises.state)
             return Result(claim, "proved", theorem, unused=premises.unused_by(theorem)), premises

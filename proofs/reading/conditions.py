@@ -11,7 +11,7 @@ from proofs.language import build
 from proofs.language.build import ZERO
 from proofs.language.errors import InputError
 from proofs.language.source import to_source
-from proofs.language.syntax import Comparison, Connective, Problem, Range, Statement
+from proofs.language.syntax import Comparison, Connective, Constraint, Power, Problem, Range, Relation, Statement
 from proofs.language.trees import Binder, free_names
 from proofs.meaning.claims import Described
 from proofs.meaning.definedness import Condition, factors
@@ -60,7 +60,8 @@ def refuse_impossible(problem: Problem) -> None:
     bounds = [each.bounds for each in setting.givens if each.bounds]
     # One bound to each given can always be met, and most problems have no more than that.
     if needs or setting.assumptions or any(len(each.relations) > 1 or len(free_names(each)) > 2 for each in bounds):
-        stated = [*setting.assumptions, *(replace(need.statement, span=need.subject.span) for need in needs)]
+        stated: list[Statement | Constraint] = [*setting.assumptions]
+        stated += [replace(need.statement, span=need.subject.span) for need in needs]
         declared = [(given, fact) for given in setting.givens for fact in declaration_facts(given, environment)]
         refuse_clash((*declared, *((each, lower_statement(each, environment)) for each in stated)))
 
@@ -94,12 +95,27 @@ def implied_by(problem: Problem) -> Implied:
                 need = interior
             else:
                 limits.append(need.limit)
-        for change in (_without_constant_factors, _without_idle_ranges):
-            old, new = need.statement, change(need, variables)
+        for simpler in (_positive_base, _nonnegative_base, _without_constant_factors, _without_idle_ranges):
+            old, new = need.statement, simpler(need, variables)
             if new != need and follows(old, [*data, new.statement]) and follows(new.statement, [*data, old]):
                 need = new
         statements.append(need.statement)
     return Implied(data, shortened(statements, data), tuple(dict.fromkeys(limits)))
+
+
+def _positive_base(need: Condition, _: set[str]) -> Condition:
+    """`t > 0` for the domain of `t^p`, which is right where `p` is negative."""
+    return _of_base(need, ">")
+
+
+def _nonnegative_base(need: Condition, _: set[str]) -> Condition:
+    return _of_base(need, ">=")
+
+
+def _of_base(need: Condition, relation: Relation) -> Condition:
+    if not isinstance(need.subject, Power) or not isinstance(need.requirement, Connective) or isinstance(need, Edge):
+        return need
+    return replace(need, requirement=build.compare(need.subject.base, relation, ZERO))
 
 
 def _without_idle_ranges(need: Condition, variables: set[str]) -> Condition:

@@ -3,7 +3,7 @@
 import pytest
 
 from numeric import solve_problem
-from proofs import InputError, UndecidedError, derive_dual, parse_problem, to_source
+from proofs import InputError, UndecidedError, derive_dual, parse_problem, prove_text, to_source
 from proofs.duality import programs
 from proofs.duality.comparison.driver import compare
 from proofs.duality.refusals import NO_PROOF
@@ -30,11 +30,15 @@ def problem(objective, *constraints, given="", variables="x in R"):
         "3/(2*x^4) + x^2",
         "x^(-2/1) + x^2",
         "-log(1/x^2) + x^2",
+        "(1/x)^2 + (x + 1)^2",
+        "abs(2/x) + (x + 1)^2",
+        "x^k + (x + 1)^2",
+        "x^-k + (x + 1)^2",
     ],
 )
 def test_an_even_pole_whose_side_is_not_forced_asks_for_one(objective):
-    with pytest.raises(UndecidedError, match="two sides") as caught:
-        problem(objective, "x <= 5")
+    with pytest.raises(UndecidedError, match="either side") as caught:
+        problem(objective, "x <= 5", given="k in Z, k >= 2")
     assert "under `subject to`" in caught.value.mend
 
 
@@ -60,6 +64,17 @@ def test_a_divisor_takes_the_side_that_is_forced(objective, constraints, value):
     assert solve_problem(printed, {}).value == pytest.approx(value)
 
 
+@pytest.mark.parametrize(("objective", "domain"), [("x^k - x", "x >= 0"), ("x^p - x", "x >= 0"), ("x^-p + x", "x > 0")])
+def test_a_power_whose_exponent_is_given_has_the_domain_that_its_sign_allows(objective, domain):
+    dual = derive_dual(problem(objective, "x >= 0", given="k in Z, k >= 2\np > 1"))
+    assert dual.to_json()["domain"] == [domain]
+
+
+def test_a_negative_divisor_is_printed_as_a_positive_one():
+    turned = problem("-1/x + 1/(1 - y)^2", "x <= 0", "y >= 2", variables="x in R\ny in R")
+    assert to_source(turned.objective) == "1/(-x) + 1/(y - 1)^2"
+
+
 def test_each_part_of_a_family_takes_its_own_side():
     primal = problem(
         "sum(1/x[i]^2 for i in 1..n) + sum(1/x[i]^2 for i in n+1..2*n)",
@@ -73,6 +88,23 @@ def test_each_part_of_a_family_takes_its_own_side():
 def test_each_use_of_a_definition_takes_its_own_side():
     text = "define f(t) := 1/t^2\nvariables\nx in R\ny in R\nminimize f(x) + f(y) + x - y\nsubject to\nx >= 0\ny <= 0"
     assert solve_problem(parse_problem(text), {}).value == pytest.approx(2 * 1.88988157)
+
+
+def test_a_conjugate_is_taken_on_the_side_that_its_function_states():
+    def conjugate_of(function):
+        return parse_problem(f"define {function}\nvariables\ns in R\nminimize conjugate(f)(s)").objective.function
+
+    assert to_source(conjugate_of("f(t < 0) := -1/t").body) == "1/(-t)"
+    with pytest.raises(UndecidedError, match="either side"):
+        conjugate_of("f(t) := 1/t^2")
+    (result,) = prove_text("define f(t) := 1/t^2\nclaim conjugate(f)(0) = conjugate(f)(0)").results
+    assert "either side" in result.failure.cause
+
+
+def test_a_dual_that_names_a_conjugate_with_an_even_pole_can_be_read_back():
+    printed = to_source(derive_dual(problem("exp(x)/x^2", "x >= 3")).problem)
+    assert "conjugate" in printed
+    assert to_source(parse_problem(printed)) == printed
 
 
 def test_a_dual_with_an_even_pole_states_its_side():

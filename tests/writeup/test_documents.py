@@ -75,10 +75,10 @@ def test_a_formula_and_a_problem_convert_to_latex():
         to_latex("x")
 
 
-def test_a_statement_keeps_every_hypothesis_and_a_proof_gives_each_reason():
+def test_a_statement_keeps_the_hypotheses_that_it_uses_and_a_proof_gives_each_reason():
     printed = text(proofs_document(prove_text(PROOF)))
     assert "Say that t is small when t² ≤ 1." in printed
-    assert "≤ 100" in printed
+    assert "≤ 100" not in printed
     assert "a is small" in printed.partition("Proof.")[0]
     assert "a routine lemma (“Young's inequality”)" in printed
     assert "hidden" not in printed

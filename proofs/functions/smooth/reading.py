@@ -32,6 +32,7 @@ from proofs.language.syntax import (
     Restricted,
 )
 from proofs.language.trees import children, free_names, fresh_name, map_children, substitute, walk
+from proofs.meaning.domain import even_sides
 
 _ELEMENTARY = ("abs", "max", "min", "sqrt", "exp", "log")
 
@@ -83,7 +84,11 @@ class _Found:
 
         constants = (*self.arguments[1:], *map(Name, free_names(self.definition)))
         named = {f"p{k}": tree for k, tree in enumerate(constants, 1)}
-        function = smooth(Scalar(self.definition, tuple(conditions_on(named, around.holds)))).function
+        # A dual that names its conjugate has to say on which side of an even pole that is taken.
+        stated = replace(
+            self.definition, domain=tuple(dict.fromkeys([*self.definition.domain, *even_sides(self.definition)]))
+        )
+        function = smooth(Scalar(stated, tuple(conditions_on(named, around.holds)))).function
         return Match(function, Reading(self.arguments[:1], self.factor, constants=tuple(named.items())))
 
 

@@ -13,6 +13,7 @@ from proofs.language.build import call, links, multiply, power
 from proofs.language.scope import Scope
 from proofs.language.shapes import shape_of
 from proofs.language.syntax import (
+    Application,
     Call,
     Comparison,
     Connective,
@@ -27,7 +28,7 @@ from proofs.language.syntax import (
     Statement,
     Subscript,
 )
-from proofs.language.trees import bound_name, children, free_names
+from proofs.language.trees import bound_name, children, free_names, opened
 from proofs.meaning.notation import by_eigenvalues
 from proofs.reading.arithmetic import Ball
 from proofs.reading.evaluation import Values, entries, entrywise, evaluator
@@ -148,6 +149,9 @@ def _loops(node: Node, scope: Scope, around: tuple[Range | Expr, ...]) -> Iterat
         binders = node.ranges if isinstance(node, Fold) else node.binders
         inner = (*around, *(binder for binder in binders if isinstance(binder, Range)))
         yield from _loops(node.body, scope.declare(*binders), inner)
+        return
+    if isinstance(node, Application):
+        yield from _loops(opened(node)[0], scope, around)
         return
     shape = shape_of(node, scope) if isinstance(node, Expr) else ()
     if isinstance(node, Multiply):
