@@ -8,7 +8,7 @@ from functools import cached_property
 
 from proofs.language.build import compare, forall, member, statement_of
 from proofs.language.scope import Scope
-from proofs.language.syntax import Connective, Declaration, Name, Quantified, Range, Setting, Statement
+from proofs.language.syntax import Conjugate, Connective, Declaration, Name, Quantified, Range, Setting, Statement
 from proofs.language.trees import Binder, all_names, bound_name, fresh_name, rename_binder, substitute, walk
 from proofs.meaning.definedness import conditions
 from proofs.reading.arithmetic import UnknownError
@@ -47,8 +47,10 @@ class Question:
 
     @property
     def can_be_evaluated(self) -> bool:
-        """Not under a fact about all real numbers, nor where the goal is that a real number exists."""
-        return all(map(is_finite, (self.goal, *self.facts)))
+        """Not under a fact about all real numbers, nor where the goal is that a real number exists, nor of a conjugate."""
+        statements = (self.goal, *self.facts)
+        conjugates = (isinstance(part, Conjugate) for statement in statements for part in walk(statement))
+        return all(map(is_finite, statements)) and not any(conjugates)
 
     def meets_the_facts(self, values: Values) -> bool:
         """In exact or ball arithmetic. Whatever the balls cannot tell counts against the values."""
