@@ -19,7 +19,6 @@ from proofs.kernel.formulas import (
     eq,
     exists,
     for_each,
-    for_some,
     forall,
     ge,
     gt,
@@ -27,7 +26,6 @@ from proofs.kernel.formulas import (
     instantiate,
     le,
     lt,
-    ne,
     within,
 )
 from proofs.kernel.rules import Theorem, _theorem
@@ -51,54 +49,8 @@ from proofs.kernel.terms import (
 )
 
 X, Y = symbol("x"), symbol("y")
-D, M, N, P, C, J, K, L = (symbol(name, "integer") for name in "dmnpcjkl")
-U, V, W, B = (symbol(name, "real", 1) for name in "uvwb")
+N, J, K, L = (symbol(name, "integer") for name in "njkl")
 A, Z = symbol("A", "real", 2), symbol("z", "real", 2)
-EXPONENT = symbol("e", "integer", 2)
-
-
-def _monomial(coordinate: Term) -> Term:
-    """Monomial number k, at the point whose entry c is `coordinate`."""
-    return fold("prod", C, 1, D(), call("pow", coordinate, EXPONENT(K(), C())))
-
-
-def _distinct_exponents(count: Term) -> Formula:
-    differ = for_some(C, 1, D(), ne(EXPONENT(K(), C()), EXPONENT(L(), C())))
-    natural = for_each(K, 1, count, for_each(C, 1, D(), ge(EXPONENT(K(), C()))))
-    return all_of(natural, for_each(K, 1, count, for_each(L, 1, count, implies(ne(K(), L()), differ))))
-
-
-def _multinomial() -> Formula:
-    count = call("binomial", D() + P() - 1, P())
-    expansion = summation(K, 1, count, W(K()) * _monomial(U(C())) * _monomial(V(C())))
-    identity = forall([U, V], eq(call("pow", summation(C, 1, D(), U(C()) * V(C())), P()), expansion))
-    terms = exists([EXPONENT, W], all_of(_distinct_exponents(count), for_each(K, 1, count, gt(W(K()))), identity))
-    return forall([D, P], implies(all_of(ge(D(), 1), ge(P())), all_of(ge(count, 1), terms)))
-
-
-def _independent_columns(entry: Term) -> Formula:
-    """The n-by-n matrix with `entry` in row j and column k sends only 0 to 0."""
-    vanishes = for_each(J, 1, N(), eq(summation(K, 1, N(), entry * U(K()))))
-    return forall(U, implies(vanishes, for_each(K, 1, N(), eq(U(K())))))
-
-
-def _monomial_independence() -> Formula:
-    separated = exists(Z, _independent_columns(_monomial(Z(J(), C()))))
-    return forall([D, N, EXPONENT], implies(_distinct_exponents(N()), separated))
-
-
-def _linear_dependence() -> Formula:
-    vanishes = for_each(K, 1, N(), eq(summation(J, 1, M(), U(J()) * A(J(), K()))))
-    dependence = exists(U, all_of(for_some(J, 1, M(), ne(U(J()))), vanishes))
-    return forall([M, N, A], implies(all_of(ge(N()), gt(M(), N())), dependence))
-
-
-def _solvability() -> Formula:
-    def solvable(entry: Term) -> Formula:
-        return forall(B, exists(U, for_each(J, 1, N(), eq(summation(K, 1, N(), entry * U(K())), B(J())))))
-
-    both = all_of(solvable(A(J(), K())), solvable(A(K(), J())))
-    return forall([N, A], implies(_independent_columns(A(J(), K())), both))
 
 
 def _spectral() -> Formula:
@@ -125,7 +77,6 @@ class Citation:
 
 
 _RUDIN = "Rudin, Principles of Mathematical Analysis, chapter 8"
-_AXLER = "Axler, Linear Algebra Done Right, chapters 2 and 3"
 _ROCKAFELLAR = "Rockafellar, Convex Analysis, section"
 
 CITATIONS = {
@@ -142,23 +93,6 @@ CITATIONS = {
         "A positive number is the exponential of its logarithm.",
         _RUDIN,
         lambda: forall(X, implies(gt(X()), eq(call("exp", call("log", X())), X()))),
-    ),
-    "multinomial_theorem": Citation(
-        "A power of an inner product expands, with positive weights, over the distinct monomials of that degree, "
-        "of which there are as many as there are multisets of that size.",
-        "Stanley, Enumerative Combinatorics, volume 1, section 1.2",
-        _multinomial,
-    ),
-    "monomial_independence": Citation(
-        "Distinct monomials are linearly independent, already on as many points as there are monomials.",
-        "Lang, Algebra, chapter IV, section 1",
-        _monomial_independence,
-    ),
-    "linear_dependence": Citation("More vectors than dimensions are linearly dependent.", _AXLER, _linear_dependence),
-    "linear_solvability": Citation(
-        "If a square matrix has independent columns, every system with it or its transpose has a solution.",
-        _AXLER,
-        _solvability,
     ),
     "spectral_theorem": Citation(
         "A symmetric matrix has an orthonormal basis of eigenvectors.",

@@ -54,8 +54,9 @@ from proofs.kernel import (
 )
 from proofs.tactics import lemmas, linear
 from proofs.tactics.budget import budget
+from proofs.tactics.comparisons import Sign
 from proofs.tactics.context import Context
-from proofs.tactics.elementary import Elementary, Sign
+from proofs.tactics.elementary import Elementary
 from proofs.tactics.lemmas import equal_images, exp
 from proofs.tactics.logic import (
     Unproved,

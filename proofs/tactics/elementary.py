@@ -12,7 +12,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial, reduce
-from itertools import takewhile
 
 from proofs.algebra.factors import factor
 from proofs.kernel import (
@@ -44,6 +43,7 @@ from proofs.kernel import (
 )
 from proofs.tactics import lemmas, linear
 from proofs.tactics.bounds import deciding_condition
+from proofs.tactics.comparisons import Sign, compared, logged
 from proofs.tactics.context import Context
 from proofs.tactics.lemmas import equal_at, equal_images, exp, log
 from proofs.tactics.logic import Unproved, apply, contradiction, is_strict, term_of, trivial
@@ -60,18 +60,6 @@ MAX_COMPARED = 12
 
 _BY_CASES = ("abs", "max", "step", "delta")
 _SMOOTH = ("inv", "sqrt", "pow", "exp", "log")
-
-
-@dataclass(frozen=True)
-class Sign:
-    """`unit*term > 0` or `unit*term >= 0`; with the unit 0, `term = 0`."""
-
-    unit: int
-    theorem: Theorem
-
-    @property
-    def strict(self) -> bool:
-        return is_strict(self.theorem)
 
 
 @dataclass(frozen=True)
@@ -105,14 +93,6 @@ def _put(term: Term, atom: Atom, value: Term, equation: Theorem, power: int = 1)
     after = add(part * value**k for part, k in parts)
     multiplier = add(part * old**j * value ** (k - 1 - j) for part, k in parts for j in range(k))
     return Rewrite(term, after, combine(eq(term, after), [(multiplier, equation)]))
-
-
-def _logged(monomial: Monomial) -> Term | None:
-    """`x`, if the monomial is `log(x)`."""
-    match monomial:
-        case [(Call(function="log", arguments=[x]), 1)]:
-            return x
-    return None
 
 
 def _primes(number: int) -> Iterator[int]:
@@ -218,7 +198,7 @@ class Elementary:
 
     def _of_exp(self, x: Term) -> Theorem | None:
         (monomial, c), *others = x.monomials
-        whole, inside = from_monomial(monomial), _logged(monomial)
+        whole, inside = from_monomial(monomial), logged(monomial)
         if others:
             return lemmas.cited("exp_of_sum", whole * c, x - whole * c)
         positive = inside is not None and self.shows(gt(inside))
@@ -254,9 +234,9 @@ class Elementary:
         """`1/base`, with a root moved to the numerator where that brings no new zero."""
         for atom in calls(base, "exp"):
             (monomial, c), parts = atom.arguments[0].monomials[0], by_power(base, atom)
-            if _logged(monomial) is not None and base == atom.term:
+            if logged(monomial) is not None and base == atom.term:
                 return self.expanded(exp(-atom.arguments[0])).after
-            if _logged(monomial) is not None and c == Fraction(1, 2) and set(parts) == {0, 1}:
+            if logged(monomial) is not None and c == Fraction(1, 2) and set(parts) == {0, 1}:
                 mirrored = parts[0] - parts[1] * atom.term
                 norm = self._cleared(base * mirrored)[0].after
                 if not calls(norm, "exp") and (signed := self.sign(norm)) and signed.strict:
@@ -314,7 +294,7 @@ class Elementary:
                 multiples[monomial][atom] = c
         for monomial, found in multiples.items():
             common = math.lcm(*(c.denominator for c in found.values()))
-            inside = _logged(monomial) if common <= MAX_ROOT else None
+            inside = logged(monomial) if common <= MAX_ROOT else None
             least = Fraction(1 if inside else math.gcd(*(c.numerator for c in found.values())), common)
             root = from_monomial(monomial, least)
             for atom, c in found.items():
@@ -418,93 +398,18 @@ class Elementary:
             plain = either_sign(base, self.context)
             found = Sign(*plain) if plain else None
             if not (found and found.strict) and len(base.monomials) <= MAX_COMPARED:
-                found = self._by_parts(base) or self._by_logarithms(base) or self._by_squares(base) or found
-                found = found or self._further(base)
+                found = compared(base, self) or found or self._further(base)
             self._signs[base], self._signs[-base] = found, found and Sign(-found.unit, found.theorem)
         return self._signs[base]
-
-    def _by_parts(self, term: Term) -> Sign | None:
-        """The sign that all the multiples of one exponential's powers share, as in `(1 - p) + p*exp(x)`."""
-        for atom in calls(term, "exp"):
-            parts = [part * atom.term**k for k, part in by_power(term, atom).items()]
-            signs = list(takewhile(bool, map(self.sign, parts))) if len(parts) > 1 else []
-            known = [each for each in signs if each and signs[0] and each.unit == signs[0].unit]
-            if len(known) == len(parts):
-                goal = (gt if any(each.strict for each in known) else ge)(term * known[0].unit)
-                return Sign(known[0].unit, combine(goal, [(1, each.theorem) for each in known]))
-        return None
-
-    def _by_squares(self, term: Term) -> Sign | None:
-        """`a + b` has the sign of the one with the greater square, where `a` is a multiple of a square root."""
-        for atom in calls(term, "exp"):
-            (monomial, c), parts = atom.arguments[0].monomials[0], by_power(term, atom)
-            if _logged(monomial) is None or c != Fraction(1, 2) or set(parts) != {0, 1}:
-                continue
-            pair = (parts[1] * atom.term, parts[0])
-            signs = [self.sign(each) for each in pair]
-            squares = self.sign(pair[0] ** 2 - pair[1] ** 2)
-            if squares and squares.unit and (greater := signs[squares.unit < 0]) and greater.strict:
-                return Sign(greater.unit, _dominated(term * greater.unit, greater.theorem, squares.theorem))
-        return None
-
-    def _by_logarithms(self, term: Term) -> Sign | None:
-        """Compare two positive products by their logarithms, and a sum of logarithms with 0 by its exponential."""
-        if calls(term, "log") and all(not monomial or _logged(monomial) for monomial, _ in term.monomials):
-            low, high, equal = ZERO, term, None
-        elif (len(term.monomials) == 2 and calls(term, "exp")) or _lone_exponential(term):
-            first = _lone_exponential(term) or from_monomial(*term.monomials[0])
-            signed, other = self.sign(first), self.sign(first - term)
-            if not (signed and other and signed.strict and other.strict and signed.unit == other.unit):
-                return None
-            above = first if signed.unit > 0 else term - first
-            low, high = log(above - term), log(above)
-            if (equal := self.vanishes(term - exp(high) + exp(low))) is None:
-                return None
-        else:
-            return None
-        signed = self.sign(high - low if equal else exp(high) - 1)
-        if not signed or not signed.unit:
-            return None
-        low, high = (low, high) if signed.unit > 0 else (high, low)
-        goal = (gt if signed.strict else ge)(term * signed.unit)
-        if equal:
-            rises = (lemmas.exp_strictly_monotone if signed.strict else lemmas.exp_monotone)(low, high)
-            return Sign(signed.unit, combine(goal, [(1, apply(rises, signed.theorem)), (signed.unit, equal)]))
-        falls = (lemmas.exp_monotone if signed.strict else lemmas.exp_strictly_monotone)(high, low)
-        return Sign(
-            signed.unit, contradiction(goal, lambda no: combine(gt(0), [(1, apply(falls, no)), (1, signed.theorem)]))
-        )
-
-
-def _lone_exponential(term: Term) -> Term | None:
-    """The one monomial with an exponential of something not linear, as in `exp(x^2) - x - 1`."""
-    curved = [atom for atom in calls(term, "exp") if any(p > 1 for _, p in atom.arguments[0].monomials[0][0])]
-    found = [from_monomial(m, c) for m, c in term.monomials if any(atom in curved for atom, _ in m)]
-    return found[0] if len(found) == 1 and found[0] != term else None
-
-
-def _dominated(total: Term, positive: Theorem, squares: Theorem) -> Theorem:
-    """`a + b >= 0`, from `a > 0` and `a^2 >= b^2`; strictly if that is."""
-
-    def absurd(denial: Theorem) -> Theorem:
-        difference = combine(gt(2 * term_of(positive) - total), [(2, positive), (1, denial)])
-        return combine(gt(0), [(1, product(denial, difference)), (1, squares)])
-
-    return contradiction((gt if is_strict(squares) else ge)(total), absurd)
 
 
 def _in_roots(polynomial: Term) -> Term:
     """With `r^2` for an atom whose root `r` it has too, so that `x - 2*sqrt(x) + 1` is seen to be a square."""
     for root in calls(polynomial, "exp"):
         monomial, c = root.arguments[0].monomials[0]
-        inside = _logged(monomial)
-        if (
-            inside
-            and c.numerator == 1
-            and c.denominator <= MAX_ROOT
-            and len(inside.atoms) == 1
-            and inside**2 == inside.atoms[0].term ** 2
-        ):
+        inside = logged(monomial)
+        plain = inside and inside.atoms and inside in (inside.atoms[0].term, -inside.atoms[0].term)
+        if inside and plain and c.numerator == 1 and c.denominator <= MAX_ROOT:
             value = root.term**c.denominator * inside.monomials[0][1]
             polynomial = add(part * value**k for k, part in by_power(polynomial, inside.atoms[0]).items())
     return polynomial

@@ -1,11 +1,9 @@
 """Each cited theorem, evaluated as the kernel states it on random instances and at the edges."""
 
 import itertools
-import math
 import random
 from fractions import Fraction
 
-import numpy as np
 import pytest
 import sympy
 from scipy.optimize import linprog
@@ -35,30 +33,6 @@ def true(formula, values, offer):
     return walk(formula, values, [])
 
 
-def at(name, *values):
-    formula = k.cite(name).conclusion
-    for value in values:
-        formula = formula.at(value if isinstance(value, k.Symbol) else k.as_term(value))
-    return formula
-
-
-def family(entries):
-    """A family with these entries from index 1, and 0 elsewhere."""
-    array = np.array(entries, dtype=object)
-
-    def entry(*at):
-        inside = all(1 <= i <= size for i, size in zip(at, array.shape, strict=False)) and array.size
-        return Fraction(str(array[tuple(i - 1 for i in at)])) if inside else 0
-
-    entry.array = array
-    return entry
-
-
-def matrices(rng, rows, columns):
-    for spread in (0, 1, 1, 3):
-        yield sympy.Matrix(rows, columns, [rng.randint(-spread, spread) for _ in range(rows * columns)])
-
-
 def real_value(term, values):
     def atom_value(atom):
         if isinstance(atom, k.Entry):
@@ -80,53 +54,6 @@ def test_the_facts_about_exp_hold(name):
     for point in itertools.product(numbers, repeat=len(variables)):
         values = dict(zip(variables, point, strict=True))
         assert any(relations[part.sign](real_value(part.term, values), 0) for part in k.disjuncts(formula))
-
-
-def exponents(d, p):
-    return [row for row in itertools.product(range(p + 1), repeat=d) if sum(row) == p]
-
-
-@pytest.mark.parametrize(("d", "p"), [(1, 0), (3, 0), (1, 3), (2, 1), (2, 3), (3, 2), (0, 2), (2, -1)])
-def test_the_multinomial_theorem_holds(d, p):
-    rows, rng = exponents(d, p), random.Random(0)
-    weights = [math.factorial(p) // math.prod(map(math.factorial, row)) for row in rows]
-    points = [family([0] * d), *(family([rng.randint(-3, 3) for _ in range(d)]) for _ in range(3))]
-
-    def offering(weights):
-        return lambda _, universal, bound: points if universal else [family(weights if bound else rows)]
-
-    assert true(at("multinomial_theorem", d, p), {}, offering(weights))
-    assert not rows or not true(at("multinomial_theorem", d, p), {}, offering([2 * w for w in weights]))
-
-
-@pytest.mark.parametrize("rows", [[], [(0, 0)], [(1, 0), (1, 0)], [(0, 0), (1, 1), (0, 2)], exponents(2, 3)])
-def test_distinct_monomials_are_independent(rows):
-    e, points = k.symbol("e", "integer", 2), [(2**j, 3**j) for j in range(len(rows))]
-    features = sympy.Matrix([[u**a * v**b for a, b in rows] for u, v in points])
-    vectors = [family(list(vector)) for vector in [*features.nullspace(), [0] * len(rows), [1] * len(rows)]]
-    formula = at("monomial_independence", 2, len(rows), e)
-    assert true(formula, {e: family(rows)}, lambda _, universal, __: vectors if universal else [family(points)])
-
-
-@pytest.mark.parametrize(("m", "n"), [(1, 0), (0, 0), (0, -1), (2, 1), (2, 2), (4, 3), (5, 2)])
-def test_more_vectors_than_dimensions_are_dependent(m, n):
-    a = k.symbol("A", arity=2)
-    for matrix in matrices(random.Random(m), m, max(n, 0)):
-        vectors = [family(list(vector)) for vector in matrix.T.nullspace()]
-        assert true(at("linear_dependence", m, n, a), {a: family(matrix.tolist())}, lambda *_, v=vectors: v)
-
-
-@pytest.mark.parametrize("n", [0, 1, 2, 3])
-def test_a_matrix_with_independent_columns_solves_every_system(n):
-    a, rng = k.symbol("A", arity=2), random.Random(n)
-    for matrix in matrices(rng, n, n):
-        target = sympy.Matrix(n, 1, [rng.randint(1, 5) for _ in range(n)])
-
-        def offer(_, universal, bound, matrix=matrix, target=target):
-            solutions = [matrix.pinv() * target, matrix.T.pinv() * target] if n else [target]
-            return [family(list(v)) for v in ([target] if universal else solutions if bound else matrix.nullspace())]
-
-        assert true(at("linear_solvability", n, a), {a: family(matrix.tolist())}, offer)
 
 
 X, Y = k.symbol("x"), k.symbol("y")

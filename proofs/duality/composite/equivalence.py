@@ -40,8 +40,9 @@ from proofs.kernel import (
 from proofs.language import build
 from proofs.language.syntax import Expr, Statement
 from proofs.meaning.lowering import lower_tensor, symbol_of
-from proofs.tactics import Context, Equation, Unproved, apply, certify, prove, rewrite
+from proofs.tactics import Context, Equation, Unproved, apply, attempt, certify, prove, rewrite
 from proofs.tactics.binders import sum_over
+from proofs.tactics.monomials import calls
 
 
 def split_steps(split: Split) -> tuple[Step, ...]:
@@ -134,6 +135,10 @@ class _Transfer:
     def site(self, site: Site, sign: int, place: Place) -> Theorem:
         use, links = site.use, [link for link in site.links if link]
         ties = [self.tie(link, place) for link in links]
+        if use.function.smooth:
+            # With `norm(v)` for its argument, `u^2` is the square of a root, where `norm(v)^2` has none.
+            roots = calls(place.term(use.reading.arguments[0]), "sqrt")
+            place = place.knowing(*filter(None, (attempt(ge(root.arguments[0]), place.context) for root in roots)))
         coefficient = sign * place.term(use.coefficient)
         if site.is_extremum:
             change = coefficient * (place.term(site.replacement) - place.term(use.typed))

@@ -60,7 +60,7 @@ def minimise(piece: Piece, slopes: Mapping[str, Expr], environment: Environment,
     outside = Place(environment, context, frozenset(environment.scope.declarations).difference(piece.givens))
     summand = Summand.of(piece, slopes, outside)
     block = _Block(summand, tuple(map(symbol_of, piece.variables)))
-    value = _total(build.negate(summand.conjugate), summand.place, outside)
+    value = _total(build.negate(summand.conjugate), summand.place, outside, bool(piece.function.smooth))
     same = equal(outside.term(value), -block.total(summand.place.term(summand.conjugate)), context)
     least, constraints = outside.term(value), summand.constraints
     return Minimum(
@@ -79,13 +79,18 @@ def minimise(piece: Piece, slopes: Mapping[str, Expr], environment: Environment,
     )
 
 
-def _total(expr: Expr, place: Place, outside: Place) -> Expr:
-    """The sum over the place's ranges, with the functions as they are written and the rest collected."""
+def _total(expr: Expr, place: Place, outside: Place, together: bool) -> Expr:
+    """The sum over the place's ranges, with the functions as they are written and the rest collected.
+
+    They stay `together` in one sum where they may be concave only so.
+    """
     terms = list(summands(expr))
     functions = [term for term in terms if degree(term, place) == math.inf]
     rest = place.term(build.add(*(term for term in terms if term not in functions)))
     if len(functions) > 1 and all(isinstance(term, Negate) for term in functions):
         functions = [Negate(build.add(*map(build.negate, functions)))]
+    if together and functions:
+        functions = [build.add(*functions)]
     collected = read_term(total(place.intervals, rest), outside.environment)
     return build.add(*(sum_of(term, place) for term in functions), collected)
 

@@ -10,8 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 
+from proofs.algebra import AlgebraError
 from proofs.functions.smooth.pieces import Convex, Piece
-from proofs.functions.smooth.samples import S, U, W
+from proofs.functions.smooth.samples import S, Scalar, U, W
 from proofs.functions.smooth.subgradients import Subgradients, gain, greatest_gain, weighted
 from proofs.kernel import (
     FALSE,
@@ -42,8 +43,8 @@ from proofs.kernel import (
 )
 from proofs.language import build
 from proofs.language.build import compare
-from proofs.language.syntax import Conditional, Conjugate, Declaration, Definition, Expr, Name, Statement
-from proofs.language.trees import all_names, fresh_name
+from proofs.language.syntax import Comparison, Conditional, Conjugate, Declaration, Definition, Expr, Name, Statement
+from proofs.language.trees import all_names, fresh_name, walk
 from proofs.language.trees import substitute as rename
 from proofs.meaning.conjugates import supremum
 from proofs.meaning.definedness import finite
@@ -54,6 +55,8 @@ from proofs.tactics.logic import clash, specialise_all
 from proofs.tactics.signs import cancellation, show
 
 u, s, w = U(), S(), W()
+
+SHORT = 30
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,8 @@ class ClosedForm:
         self.g, self.scalar, self.context = g, g.scalar, g.context.assuming(gt(w))
         self.joins: dict[Expr | None, Cell] = {}
         """For a slope at which two regions meet, a join that has it."""
-        regions = list(self._regions(Subgradients(g)))
+        if not (regions := list(self._regions(Subgradients(g)))):
+            raise AlgebraError("an affine function has one slope")
         self.ends = {-1: regions[0].ends[-1], 1: regions[-1].ends[1]}
         self.slopes = {self._weighted(end): end for region in regions for end in region.ends.values() if end}
         self.context = self.context.knowing(*(self._wide(region) for region in regions if all(region.ends.values())))
@@ -133,6 +137,14 @@ class ClosedForm:
         plain = cell.algebra.factored(s * x - w * self._piece(region).curve.at(x)).product
         return self.g.proposals(self._sign(region.ends)).value(plain, s, cell.ends)
 
+    def require_convex(self) -> None:
+        """The solver takes a formula only if it can prove it convex, which is in doubt only for a long one."""
+        if sum(1 for _ in walk(self.value)) > SHORT:
+            parameters = tuple(map(Declaration, ("s", *self.scalar.constants, "w")))
+            weight = compare(Name(f"p{len(parameters) - 1}"), ">", build.ZERO)
+            function = Definition("conjugate", self.value, parameters, domain=self.constraints)
+            Convex(Scalar(function, (*self.scalar.conditions, weight)))
+
     # How it is written
 
     def _weighted(self, slope: Expr) -> Term:
@@ -164,7 +176,7 @@ class ClosedForm:
         formula = self.scalar.formula(need)
         return all(cell.algebra.shows(formula) for cell in self.partition.cells if self._is_finite_in(cell))
 
-    def _constraints(self) -> tuple[Statement, ...]:
+    def _constraints(self) -> tuple[Comparison, ...]:
         low, high = (weighted(end) if end and k in self.closed else None for k, end in self.ends.items())
         if low and high:
             return (compare(low, "<=", Name("s"), "<=", high),)
@@ -314,7 +326,7 @@ class ClosedForm:
 class Named:
     """`w*conjugate(g)(s/w)` for a positive weight. For one that may be 0, the weight goes into the definition."""
 
-    constraints: tuple[Statement, ...] = ()
+    constraints: tuple[Comparison, ...] = ()
 
     def __init__(self, g: Convex, positive: bool) -> None:
         self.g, self.positive, scalar = g, positive, g.scalar

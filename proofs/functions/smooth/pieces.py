@@ -177,9 +177,8 @@ class Convex:
         slope, same = self.sympy.slope(value, U(), cell.ends), eq(self.term, value)
         curve = Curve(value, cell, self.scalar.term(slope))
         agrees = Throughout((U,), same, cut.everywhere(implies(cell.spanning(*closed), same)))
-        return Piece(
-            cell, {k: self.trees[end] if end else None for k, end in cell.ends.items()}, closed, curve, slope, agrees
-        )
+        ends = {side: self.trees[end] if end else None for side, end in cell.ends.items()}
+        return Piece(cell, ends, closed, curve, slope, agrees)
 
     def _kink(self, left: Piece, right: Piece) -> Theorem:
         """The slope does not fall at the join; the theorem is an equation if it does not rise either."""

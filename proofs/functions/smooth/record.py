@@ -29,6 +29,7 @@ from proofs.kernel import (
     le,
     specialise,
 )
+from proofs.language.errors import UndecidedError
 from proofs.language.source import to_source
 from proofs.tactics import Context, Unproved, cut, detach, evident
 from proofs.tactics.calculus import Throughout
@@ -70,8 +71,9 @@ class Smooth:
         """For a weight that is `positive`, or may be 0. Without `formula`, the conjugate is kept by name."""
         conjugate: ClosedForm | Named | None = None
         if positive and formula:
-            with suppress(Unproved, KernelError):
-                conjugate = ClosedForm(self.convex)
+            with suppress(Unproved, KernelError, UndecidedError):
+                (closed := ClosedForm(self.convex)).require_convex()
+                conjugate = closed
         conjugate = conjugate or Named(self.convex, positive)
         cases = dict.fromkeys(self._subgradients.cases.values())
         function = replace(
