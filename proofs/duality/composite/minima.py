@@ -13,10 +13,11 @@ from proofs.duality.composite.places import Place
 from proofs.duality.composite.separable import Denial, choose, constant, term_below_total
 from proofs.duality.composite.splitting import Piece
 from proofs.duality.composite.subgradients import optimality
-from proofs.duality.composite.tidying import sum_of
+from proofs.duality.composite.tidying import settled, sum_of
 from proofs.duality.composite.uses import degree
 from proofs.duality.minimisation.results import Minimum, greatest_bound
 from proofs.duality.proof_steps import equal, gathered, summed_up, total
+from proofs.functions.facts import case_text
 from proofs.functions.files import result
 from proofs.functions.spelling import summands
 from proofs.kernel import (
@@ -47,7 +48,7 @@ from proofs.kernel import (
     weaken,
 )
 from proofs.language import build
-from proofs.language.syntax import Constraint, Expr, Negate, Prose
+from proofs.language.syntax import Constraint, Expr, Negate, Prose, Statement
 from proofs.meaning.lowering import Environment, lower_tensor, symbol_of
 from proofs.readback import read_term
 from proofs.tactics import Context, apply, cases, contradiction, evident, obtain, prove
@@ -105,7 +106,11 @@ def _gain(summand: Summand) -> Expr:
 def _reason(summand: Summand) -> Prose:
     function = summand.function
     name = f"the {function.name}" if " " in function.name or "-" in function.name else function.name
-    return ("The infimum of ", _gain(summand), f" comes from the convex conjugate of {name}.")
+    if not function.smooth:
+        return ("The infimum of ", _gain(summand), f" comes from the convex conjugate of {name}.")
+    cases = [settled(summand.statement(case_text(*case)), summand.everything) for case in function.cases]
+    parts = [part for case in cases if isinstance(case, Statement) for part in ("; ", case)][1:]
+    return ("The infimum of ", _gain(summand), " is minus a convex conjugate. Where it is attained, ", *parts, ".")
 
 
 @dataclass(frozen=True)

@@ -395,10 +395,10 @@ class Named:
 
 
 def _signed(function: Definition, sign: int) -> Definition:
-    return function if sign > 0 else replace(function, name="g", body=build.negate(function.body))  # type: ignore[arg-type]
+    return function if sign > 0 else replace(function, name="psi", body=build.negate(function.body))  # type: ignore[arg-type]
 
 
 def _with_weight(function: Definition) -> Definition:
     weight = fresh_name("r", all_names(function))
     body = build.multiply(Name(weight), function.body)  # type: ignore[arg-type]
-    return replace(function, name="h", body=body, parameters=(*function.parameters, Declaration(weight)))
+    return replace(function, name="chi", body=body, parameters=(*function.parameters, Declaration(weight)))

@@ -199,7 +199,7 @@ class _Parameters:
 
 def _unnamed(expr: Expr, argument: Expr, around: Surroundings) -> _Found:
     parameters = _Parameters([(argument, "t")], around)
-    return parameters.of(_Found(ONE, Definition("f", cast(Expr, parameters.general(expr))), ()))
+    return parameters.of(_Found(ONE, Definition("phi", cast(Expr, parameters.general(expr))), ()))
 
 
 def _with_bounds(found: _Found, around: Surroundings) -> _Found:

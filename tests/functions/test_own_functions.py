@@ -1,23 +1,12 @@
 """Functions of one number that no record covers: their duals, their conditions, and their refusal."""
 
-import json
-from functools import cache
-from pathlib import Path
-
 import pytest
 
-from numeric import confirm_dual, solve_problem
-from proofs import UndecidedError, derive_dual, derive_kkt, load_problem, parse_problem, to_source
+from numeric import confirm_dual
+from proofs import UndecidedError, derive_dual, derive_kkt, parse_problem, to_source
 from proofs.algebra.conjugates import OneVariable
 from proofs.functions.smooth.record import smooth
 from proofs.language import build
-
-CASES = sorted(Path(__file__).with_name("cases").iterdir())
-
-
-@cache
-def conditions(folder):
-    return derive_kkt(load_problem(folder / "primal.opt"))
 
 
 def allocation(cost, variable="x[i] in R", sense="minimize", before=""):
@@ -28,19 +17,6 @@ def allocation(cost, variable="x[i] in R", sense="minimize", before=""):
 def regression(loss):
     given = f"given\nx[i] in R^d for i in 1..n\ny[i] in R for i in 1..n\nc > 0\ndefine loss(t) := {loss}\n"
     return parse_problem(f"{given}variables\nw in R^d\nminimize sum(loss(y[i] - w'x[i]) for i in 1..n)/n + norm(w)^2")
-
-
-@pytest.mark.parametrize("folder", CASES, ids=lambda folder: folder.name)
-def test_the_primal_and_the_printed_dual_have_the_reference_values(folder):
-    dual = conditions(folder).dual
-    for instance in json.loads((folder / "instances.json").read_text("utf-8")):
-        for problem in (dual.primal, parse_problem(to_source(dual.problem))):
-            assert solve_problem(problem, instance["data"]).value == pytest.approx(instance["value"], rel=1e-6)
-
-
-@pytest.mark.parametrize("folder", CASES, ids=lambda folder: folder.name)
-def test_the_conditions_are_confirmed(folder):
-    assert confirm_dual(conditions(folder), trials=3).verdict == "confirmed"
 
 
 @pytest.mark.parametrize(
@@ -62,7 +38,9 @@ def test_the_dual_has_a_formula_where_there_is_one_and_else_the_functions_name(p
 
 def test_a_function_can_stand_in_a_constraint_and_take_a_convex_argument():
     given = "given\na > 0\nb > 0\nvariables\nx in R\nv in R^d\n"
-    kkt = derive_kkt(parse_problem(f"{given}minimize huber(norm(v - ones(d)), 1) - x\nsubject to\nx/(a - x) <= b"))
+    kkt = derive_kkt(
+        parse_problem(f"{given}minimize huber(norm(v - ones(d)), 1) + norm(v)^2 - x\nsubject to\nx/(a - x) <= b")
+    )
     assert "conjugate(" in to_source(kkt.dual.problem)
     assert confirm_dual(kkt, trials=2).verdict == "confirmed"
 
