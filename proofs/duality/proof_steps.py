@@ -183,6 +183,13 @@ def _in_step(goal: Formula, facts: Sequence[Theorem], ranges: Context) -> Theore
     )
 
 
+def at_members(theorem: Theorem, indices: Sequence[Term], context: Context) -> Theorem:
+    """What a declaration says of each member of a family, for the one at these indices."""
+    for index in indices:
+        theorem = _at(theorem, index, context)
+    return theorem
+
+
 def _at(theorem: Theorem, index: Term, context: Context) -> Theorem:
     """A for-all statement at an index, without the guards that evidently hold."""
     instance = specialise(theorem, index)

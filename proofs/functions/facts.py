@@ -60,6 +60,8 @@ class Facts:
         return symbol_of(self._declaration(name))
 
     def _declaration(self, name: str) -> Declaration:
+        if name in ("Q", "P") and self.function.vector:
+            return Declaration(name, shape=(Name("n"), Name("n")), matrix="symmetric")
         if name not in ("u", "s", "a"):
             return Declaration(name)
         symmetric = self.function.matrix == "symmetric"

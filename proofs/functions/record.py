@@ -115,6 +115,8 @@ class Function:
     parameter: tuple[str, ...] = ()
     """What the constants have to satisfy."""
     nonnegative: bool = False
+    metric: str | None = None
+    """A matrix among the constants, in whose inner product `s'Q*u` the slopes are taken. Only `Q*u` need be known."""
     companion: str = "0"
     """A term that is minimised together with `w*g`, and has no weight."""
     perspective_of: Function | None = field(default=None, repr=False)
@@ -140,6 +142,7 @@ class Function:
         """The slopes times the arguments."""
         first = "sum(s[k]*u[k] for k in 1..n)" if self.vector else "trace(s'u)" if self.matrix else "s*u"
         first = first.replace("'", "*") if self.matrix == "symmetric" else first
+        first = f"s'{self.metric}*u" if self.metric else first
         return f"({first} + r*v)" if len(self.monotonicity) > 1 else first
 
     @property

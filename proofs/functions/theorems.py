@@ -108,7 +108,7 @@ def _detached(implication: Theorem, claim: Formula, context: Context) -> Theorem
 
 def _without_convention(term: Term) -> Theorem:
     """`if(v = 0, 0, v*exp(u/v))` is `v*exp(u/v)` to the kernel, whose division by 0 gives 0."""
-    extra = [(atom, by_power(term, atom)[1]) for atom in calls(term, "delta")]
+    extra = [(atom, by_power(term, atom)[1]) for atom in calls(term, "delta") if not atom.arguments[0].whole]
     zeros = [(1, _vanishes_with(atom.arguments[0], atom.term, factor)) for atom, factor in extra]
     return combine(eq(add(atom.term * factor for atom, factor in extra)), zeros)
 

@@ -10,6 +10,7 @@ from proofs.language.dimensions import entry_sizes, is_row
 from proofs.language.scope import Scope
 from proofs.language.shapes import comparison_shape, shape_of
 from proofs.language.syntax import (
+    FROBENIUS_NORM,
     Add,
     Block,
     Call,
@@ -64,8 +65,10 @@ def expanded(node: N, scope: Scope) -> N:
 
 
 def _written_out(expr: Expr, scope: Scope) -> Expr | None:
-    """A block matrix or a `diag` of affine parts stays as it is."""
+    """A block matrix or a `diag` of affine parts stays as it is, and so does a norm that is not squared."""
     assembled = isinstance(expr, Block) or (isinstance(expr, Call) and expr.function == "diag")
+    if isinstance(expr, Call) and expr.function == FROBENIUS_NORM:
+        return None
     if assembled and not any(has_function(part, scope) for part in children(expr) if isinstance(part, Expr)):
         return None
     return abbreviated(expr, scope) or _in_columns(expr, scope)

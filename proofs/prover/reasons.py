@@ -30,7 +30,19 @@ from proofs.language.build import ONE, ZERO, compare
 from proofs.language.errors import InputError, Span
 from proofs.language.shapes import FUNCTIONS, shape_of
 from proofs.language.source import to_source
-from proofs.language.syntax import Call, Divide, Expr, Fold, Multiply, Name, Negate, Range, Subscript, Transpose
+from proofs.language.syntax import (
+    MATRIX_NORMS,
+    Call,
+    Divide,
+    Expr,
+    Fold,
+    Multiply,
+    Name,
+    Negate,
+    Range,
+    Subscript,
+    Transpose,
+)
 from proofs.language.trees import all_names, fresh_index
 from proofs.meaning.lowering import lower
 from proofs.prover.hints import HINTS
@@ -150,7 +162,7 @@ def _mentions_fact(expr: Expr, state: State, indices: frozenset[str] = frozenset
             return state.find(name) is not None or name not in state.names | indices
         case Call(name, _):
             defined = any(definition.name == name for definition in state.definitions)
-            return state.find(name) is not None or not (defined or name in FUNCTIONS)
+            return state.find(name) is not None or not (defined or name in FUNCTIONS or name in MATRIX_NORMS)
     return False
 
 

@@ -44,8 +44,7 @@ def test_a_condition_whose_exponentials_overflow_refutes_nothing():
 @pytest.mark.parametrize(
     ("objective", "term", "advice"),
     [
-        ("sqrt(x'Q*x)", "sqrt(x'Q*x)", "norm(L*x)"),
-        ("sum(abs(x[k])^3 for k in 1..n)^(1/3)", "^(1/3)", "p-th power"),
+        ("sum(abs(x[k])^3 for k in 1..n)^(1/3)", "^(1/3)", "norm(v, p)"),
         ("t^3", "t^3", "abs(t)^3"),
         ("-prod(x[k] for k in 1..n)", "prod(", "sum of their logs"),
         ("log(t)", "log(t)", ""),

@@ -60,6 +60,13 @@ def test_a_spoilt_dual_is_not_proved(name, right, wrong):
     assert compare(kkt_of(name).dual, parse_problem(text.replace(right, wrong))).theorem is None
 
 
+@pytest.mark.parametrize("path", sorted(Path(__file__).parent.glob("*.opt")), ids=lambda path: path.stem)
+def test_other_problems_agree_with_the_numbers_and_their_printed_duals_check(path):
+    kkt = derive_kkt(load_problem(path))
+    assert confirm_dual(kkt, trials=3).verdict == "confirmed"
+    assert compare(kkt.dual, parse_problem(to_source(kkt.dual.problem))).theorem is not None
+
+
 @pytest.mark.parametrize(
     ("body", "words"),
     [

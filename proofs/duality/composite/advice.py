@@ -54,9 +54,9 @@ def composition_mend(term: Expr, argument: Expr, varies: Callable[[Expr], bool])
     outer, inner = product_of(term, context).sole, product_of(argument, context)
     several = len(inner.varying) + len(inner.varying_divisors) > 1
     if radicand(outer) and several:
-        return "Write sqrt(x'Q*x) as norm(L*x), with Q = L'L, and sqrt(u*v) as sqrt(u)*sqrt(v)."
+        return "Under a root, write x'Q*x with one semidefinite matrix; and write sqrt(u*v) as sqrt(u)*sqrt(v)."
     if isinstance(outer, Call) and outer.function == "log" and (several or isinstance(inner.sole, Fold | Power)):
         return "Write the logarithm of a product, a quotient or a power as a sum of logarithms."
     if isinstance(outer, Power) and isinstance(inner.sole, Fold | Add):
-        return "For a p-norm, minimise or bound its p-th power, sum(abs(v[k])^p for k in 1..n)."
+        return "Write a p-norm as norm(v, p)."
     return None

@@ -72,7 +72,7 @@ class Summand:
             name: unshadowed(opposite(_slope_at(variable, slopes[variable.name], tree)), taken)
             for name, variable, tree in pairs
         }
-        others = {**piece.arguments.others, **named, "w": weight}
+        others = {**named, **piece.arguments.others, "w": weight}
         summand = Summand(piece.function, replace(piece.arguments, others=others), place)
         if (smooth := piece.function.smooth) is None:
             return summand
@@ -190,7 +190,9 @@ class Summand:
     @cached_property
     def premise(self) -> Theorem:
         """The weight is not negative, and the parameter is as it should be."""
-        return gathered(self.formula(self.lemmas.premise), self.place.context)
+        return gathered(
+            self.formula(self.lemmas.premise), self.place.with_members(*self.arguments.others.values()).context
+        )
 
     @cached_property
     def finite(self) -> Formula:
@@ -260,7 +262,8 @@ def value_of(tree: Expr, symbol: Symbol, arguments: Arguments, place: Place) -> 
 def lemma_values(function: Function, arguments: Arguments, place: Place) -> dict[Symbol, Value]:
     """The size, the parameters and the arguments."""
     facts = facts_of(function)
-    values: dict[Symbol, Value] = {facts.symbol(name): place.term(arguments.named[name]) for name in function.constants}
+    constants = {facts.symbol(name): arguments.named[name] for name in function.constants}
+    values = {symbol: value_of(tree, symbol, arguments, place) for symbol, tree in constants.items()}
     if function.vector:
         axis = axis_of(arguments, place)
         values[SIZE] = place.term(axis.high) - place.term(axis.low) + 1

@@ -17,7 +17,7 @@ from proofs.duality.composite.places import Place
 from proofs.duality.composite.respelling import respelled
 from proofs.duality.composite.splitting import Link, Side, Site, Split
 from proofs.duality.composite.templates import Arguments, fill, fill_expression
-from proofs.duality.proof_steps import equal, for_each_of, gathered, replaced, summed_up
+from proofs.duality.proof_steps import at_indices, equal, for_each_of, gathered, replaced, summed_up
 from proofs.duality.results import Step
 from proofs.duality.same_value import no_better_by
 from proofs.duality.terms import family_for
@@ -31,6 +31,7 @@ from proofs.kernel import (
     Term,
     Theorem,
     Value,
+    combine,
     conjoin,
     eq,
     ge,
@@ -191,6 +192,9 @@ class _Transfer:
         for position, link in enumerate(site.links):
             if link is None:
                 continue
+            if function.metric:
+                equations.append(_same_form(link, site.arguments.named[function.metric], ties[id(link)], place))
+                continue
             if link.tie == "=":
                 entry = lower_tensor(link.member, place.inside(link.ranges).environment).open()[1]
                 equations.append(Equation(ties[id(link)], entry))
@@ -218,6 +222,15 @@ class _Transfer:
         same = summed_up(eq(gap), step.theorem, equal(step.after, gap * 0, place.context))
         rise = summed_up(ge(value(site.arguments), value(site.use.arguments)), same, *rises) if rises else same
         return [self.conclude(place, each, *facts) for each in domain], rise
+
+
+def _same_form(link: Link, metric: Expr, tie: Theorem, place: Place) -> Equation:
+    """`r'Q*r = x'Q*x`, from `Q*x = Q*r`."""
+    (axis,), both = lower_tensor(build.add(link.member, link.expr), place.environment).open()
+    left, right = (lower_tensor(side, place.environment).at(axis[0]()) for side in link.comparisons[0].operands)
+    each = at_indices(tie, [axis[0]()], eq(left, right), place.context.within(*axis))
+    form = place.term(build.multiply(build.transpose(link.member), metric, link.member))
+    return Equation(sum_over([axis], combine(eq(both * (left - right)), [(both, each)])), form)
 
 
 def _terms(formula: Formula) -> Iterable[Term]:

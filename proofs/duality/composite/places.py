@@ -4,14 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
-from proofs.duality.proof_steps import for_each_of
+from proofs.duality.proof_steps import at_members, for_each_of
 from proofs.kernel import Formula, Term, Theorem, assume, conjuncts, specialise, weaken, within
 from proofs.language.dimensions import Shape
 from proofs.language.shapes import shape_of
-from proofs.language.syntax import Definition, Expr, Node, Problem, Range, Statement
-from proofs.language.trees import free_occurrences
-from proofs.meaning.lowering import Environment, Interval, for_all, hypotheses, lower, lower_statement
+from proofs.language.syntax import Comparison, Definition, Expr, Name, Node, Problem, Range, Statement, Subscript
+from proofs.language.trees import free_occurrences, walk
+from proofs.meaning.lowering import (
+    Environment,
+    Interval,
+    declaration_facts,
+    for_all,
+    hypotheses,
+    lower,
+    lower_statement,
+)
 from proofs.tactics import Context, apply, attempt
 
 
@@ -59,7 +68,21 @@ class Place:
         return lower_statement(statement, self.environment)
 
     def shows(self, statement: Statement) -> bool:
-        return attempt(self.formula(statement), self.context, effort=1) is not None
+        place = (
+            self.with_members(statement) if isinstance(statement, Comparison) and statement.is_semidefinite else self
+        )
+        return attempt(self.formula(statement), place.context, effort=1) is not None
+
+    def with_members(self, *nodes: Node) -> Place:
+        """Knowing what is declared of each member of a family of definite matrices in the trees, such as `Q[i]`."""
+        members, theorems = (part for node in nodes for part in walk(node) if isinstance(part, Subscript)), []
+        for member in (each for each in members if isinstance(each.base, Name)):
+            given = self.environment.scope.declaration(cast(Name, member.base))
+            if given.ranges and given.matrix and given.name in self.environment.scope.givens:
+                at = [self.term(index) for index in member.indices]
+                facts = map(assume, declaration_facts(given, self.environment))
+                theorems += [at_members(fact, at, self.context) for fact in facts]
+        return self.knowing(*theorems)
 
     def everywhere(self, formula: Formula) -> Formula:
         """The formula for all values of the indices."""

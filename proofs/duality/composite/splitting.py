@@ -43,6 +43,7 @@ from proofs.language.syntax import (
     Expr,
     Fold,
     MatrixProperty,
+    Multiply,
     Name,
     Negate,
     Problem,
@@ -276,7 +277,7 @@ class _Splitter:
         links: list[Link | None] = []
         for position, argument in enumerate(reading.arguments):
             ranges = () if position else reading.ranges
-            own = None if use.quadratic else own_entry(argument, place.inside(ranges))
+            own = None if use.quadratic or function.metric else own_entry(argument, place.inside(ranges))
             self.wanted.update(free_names(own)[:1] if own else ())
             if own and free_names(own)[0] in self.free and function not in (SQUARE, SQUARED_NORM):
                 self.free -= {free_names(own)[0]}
@@ -294,6 +295,9 @@ class _Splitter:
         site = Site(use, arguments, tuple(links), build.scale(reading.factor, value))
         if function in (SQUARE, SQUARED_NORM, QUADRATIC_FORM):
             return site, None
+        if function.metric:
+            slope = build.member(Declaration(str(self.added[-1].label), place.ranges))
+            arguments = replace(arguments, others={**arguments.others, "s": slope})
         return site, Piece(function, arguments, tuple(map(self.declaration, trees)), place.ranges, weight)
 
     def with_square(self, use: Use, weight: Expr) -> tuple[Site, Piece] | None:
@@ -328,6 +332,9 @@ class _Splitter:
             label = self.name(_OF_MATRICES if kind else _OF_LOSSES if signed else _OF_EQUATIONS)
             # The multiplier is then the function's slope, or minus it where that slope is negative.
             operands = (argument, member) if direction > 0 or not (monotonicity or kind) else (member, argument)
+            if use.function.metric:
+                metric = use.arguments.named[use.function.metric]
+                operands = (Multiply(metric, operands[0]), Multiply(metric, operands[1]))
             self.added.append(Constraint(Comparison(operands, ("=",)), place.ranges, label))
             return self.linked(Link(declaration, member, argument, "=", ranges, (), (self.added[-1].comparison,)))
         mend = composition_mend(use.typed, argument, place.varies)

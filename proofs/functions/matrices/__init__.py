@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
-from proofs.functions.record import ConeForm, Conjugate, Function
+from proofs.functions.norms import radicand
+from proofs.functions.powers import QUADRATIC_FORM
+from proofs.functions.record import Conjugate, Function
 from proofs.functions.spelling import Product, Reading
 from proofs.language import syntax
-from proofs.language.syntax import Call
+from proofs.language.build import ONE, ZERO, compare
+from proofs.language.syntax import Call, Name, Subscript
 
 
 def _reader(name: str) -> Callable[[Product], Reading | None]:
@@ -18,12 +22,26 @@ def _reader(name: str) -> Callable[[Product], Reading | None]:
     return read
 
 
+def _read_root_of_form(product: Product, definite: bool) -> Reading | None:
+    """`sqrt(x'Q*x)`. It is the `definite` case if the declarations say what the inverse of `Q` is."""
+    form = QUADRATIC_FORM.read(product.of(inside)) if (inside := radicand(product.sole)) else None
+    if form is None or form.parameter is None or form.factor != ONE:
+        return None
+    matrix = form.parameter
+    if not definite:
+        semidefinite = compare(matrix, ">>", ZERO)
+        return Reading(form.arguments, product.constant, requires=(semidefinite,), constants=(("Q", matrix),))
+    inverse = matrix.arguments[0] if isinstance(matrix, Call) and matrix.function == "inv" else Call("inv", (matrix,))
+    if isinstance(inverse, Call) and not isinstance(matrix, Name | Subscript):
+        return None
+    known = product.context.holds(compare(inverse, ">>", ZERO)) and product.context.holds(compare(matrix, ">>", ZERO))
+    return Reading(form.arguments, product.constant, constants=(("Q", matrix), ("P", inverse))) if known else None
+
+
 SEMIDEFINITE = Function(
     "semidefinite cone's indicator",
     "0",
-    lambda _: None,
-    ConeForm(()),
-    Conjugate("0", ("-s >> 0",)),
+    conjugate=Conjugate("0", ("-s >> 0",)),
     proofs="semidefinite",
     matrix="symmetric",
     domain=("u >> 0",),
@@ -34,9 +52,9 @@ LOG_DETERMINANT = Function(
     "logarithm of a determinant",
     "logdet(u)",
     _reader("logdet"),
-    ConeForm(()),
-    Conjugate("-w*n - w*logdet(-s/w)", implied=("lambda_min(-s/w) > 0",)),
+    conjugate=Conjugate("-w*n - w*logdet(-s/w)", implied=("lambda_min(-s/w) > 0",)),
     proofs="logdet",
+    subgradient=(("", "-s*u = w*eye(n)"),),
     curvature="concave",
     matrix="symmetric",
     domain=("lambda_min(u) > 0",),
@@ -46,8 +64,7 @@ GREATEST_EIGENVALUE = Function(
     "greatest eigenvalue",
     "lambda_max(u)",
     _reader("lambda_max"),
-    ConeForm(()),
-    Conjugate("0", ("trace(s) = w", "s >> 0")),
+    conjugate=Conjugate("0", ("trace(s) = w", "s >> 0")),
     proofs="lambda_max",
     matrix="symmetric",
 )
@@ -56,8 +73,7 @@ LEAST_EIGENVALUE = Function(
     "least eigenvalue",
     "lambda_min(u)",
     _reader("lambda_min"),
-    ConeForm(()),
-    Conjugate("0", ("trace(-s) = w", "-s >> 0")),
+    conjugate=Conjugate("0", ("trace(-s) = w", "-s >> 0")),
     proofs="lambda_min",
     curvature="concave",
     matrix="symmetric",
@@ -67,8 +83,7 @@ SPECTRAL_NORM = Function(
     "spectral norm",
     "norm(u, 2)",
     _reader(syntax.SPECTRAL_NORM),
-    ConeForm(()),
-    Conjugate("0", ("norm(s, nuc) <= w",)),
+    conjugate=Conjugate("0", ("norm(s, nuc) <= w",)),
     proofs="spectral_norm",
     matrix="any",
     nonnegative=True,
@@ -78,11 +93,55 @@ NUCLEAR_NORM = Function(
     "nuclear norm",
     "norm(u, nuc)",
     _reader(syntax.NUCLEAR_NORM),
-    ConeForm(()),
-    Conjugate("0", ("norm(s, 2) <= w",)),
+    conjugate=Conjugate("0", ("norm(s, 2) <= w",)),
     proofs="nuclear_norm",
     matrix="any",
     nonnegative=True,
 )
 
-FUNCTIONS = (SEMIDEFINITE, LOG_DETERMINANT, GREATEST_EIGENVALUE, LEAST_EIGENVALUE, SPECTRAL_NORM, NUCLEAR_NORM)
+FROBENIUS_NORM = Function(
+    "Frobenius norm",
+    "norm(u, fro)",
+    _reader(syntax.FROBENIUS_NORM),
+    conjugate=Conjugate("0", ("norm(s, fro) <= w",)),
+    proofs="frobenius_norm",
+    matrix="any",
+    nonnegative=True,
+)
+
+QUADRATIC_NORM = Function(
+    "norm of a definite matrix",
+    "sqrt(u'Q*u)",
+    partial(_read_root_of_form, definite=True),
+    conjugate=Conjugate("0", ("sqrt(s'P*s) <= w",)),
+    proofs="quadratic_norm",
+    vector=True,
+    constants=("Q", "P"),
+    parameter=("Q >> 0", "Q*P = eye(n)"),
+    nonnegative=True,
+)
+
+SEMINORM = Function(
+    "seminorm of a semidefinite matrix",
+    "sqrt(u'Q*u)",
+    partial(_read_root_of_form, definite=False),
+    conjugate=Conjugate("0", ("sqrt(s'Q*s) <= w",)),
+    proofs="seminorm",
+    vector=True,
+    constants=("Q",),
+    parameter=("Q >> 0",),
+    nonnegative=True,
+    metric="Q",
+)
+
+FUNCTIONS = (
+    SEMIDEFINITE,
+    LOG_DETERMINANT,
+    GREATEST_EIGENVALUE,
+    LEAST_EIGENVALUE,
+    SPECTRAL_NORM,
+    NUCLEAR_NORM,
+    FROBENIUS_NORM,
+    QUADRATIC_NORM,
+    SEMINORM,
+)
