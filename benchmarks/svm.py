@@ -1,6 +1,6 @@
 """The SVM beside PIQP, Clarabel and scikit-learn's SVC, on overlapping Gaussian classes at n*lambda = 1.
 
-    python benchmarks/svm.py [tiny] [small] [medium] [large] [memory] [loo] [kernels]
+    python benchmarks/svm.py [tiny] [small] [medium] [large] [memory] [loo] [kernels] [rbf] [rbf-memory]
 
 Times are CPU seconds on one thread. Each answer's gap is recomputed here, in the same way for all. A peer runs at the
 loosest tolerance that reaches the gap; a time that follows `>` is a lower bound, because the peer was stopped or never
@@ -191,7 +191,7 @@ def write_csv(path, n, d):
         file.writelines(f"{','.join(map(repr, row.tolist()))},{label:.0f}\n" for row, label in zip(x, y, strict=True))
 
 
-def whole_process(n, d, runs):
+def whole_process(n, d, runs, *options):
     """What `zerogap svm` uses on a file with every digit of each number."""
     with tempfile.TemporaryDirectory() as folder:
         path, output = Path(folder, "data.csv"), Path(folder, "fit.json")
@@ -200,7 +200,7 @@ def whole_process(n, d, runs):
         environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
         for run in range(runs + 1):
             with output.open("w") as file:
-                command = [sys.executable, ROOT / "cli.py", "svm", path, "--C", "1", "--format", "json"]
+                command = [sys.executable, ROOT / "cli.py", "svm", path, "--C", "1", "--format", "json", *options]
                 _, _, usage = os.wait4(subprocess.Popen(command, stdout=file, env=environment).pid, 0)
             fit = json.loads(output.read_text())
             if abs(fit["value"] - fit["dual_value"]) > GAP * fit["value"]:
@@ -247,6 +247,34 @@ def kernels(n=2000, d=20):
     return True
 
 
+SVC_PROCESS = """import sys, numpy, sklearn.svm
+table = numpy.loadtxt(sys.argv[1], delimiter=",", skiprows=1)
+sklearn.svm.SVC(C=1, gamma="auto", tol=1e-6).fit(table[:, :-1], table[:, -1])"""
+
+
+def rbf(n=8000, d=20):
+    print(f"the RBF kernel, {n:,} x {d}")
+    x, y = data(n, d)
+    ours, _ = fastest(partial(fit_svm, x, y, Fraction(1, n), Kernel("rbf", 1, Fraction(1, d))))
+    theirs, _ = fastest(partial(svc(gamma="auto", tol=1e-6).fit, x, y))
+    met = judged(f"the fit ({ours:.2f} s) over SVC's", ours / theirs, 1, at_most=True)
+    whole = min(usage.ru_utime + usage.ru_stime for usage in whole_process(n, d, 3, "--kernel", "rbf"))
+    with tempfile.TemporaryDirectory() as folder:
+        write_csv(path := Path(folder, "data.csv"), n, d)
+        runs = [os.wait4(subprocess.Popen([sys.executable, "-c", SVC_PROCESS, path]).pid, 0)[2] for _ in range(3)]
+    peer = min(usage.ru_utime + usage.ru_stime for usage in runs)
+    judged("the whole process over SVC's fit alone", whole / theirs, None)
+    return met & judged(f"the whole process ({whole:.2f} s) over SVC's", whole / peer, 1, at_most=True)
+
+
+def rbf_memory(n=50_000, d=20):
+    print(f"the RBF kernel, {n:,} x {d}")
+    (usage,) = whole_process(n, d, 1, "--kernel", "rbf")
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    label = f"the whole process's peak ({peak / 1e6:.0f} MB, {usage.ru_utime + usage.ru_stime:.0f} s) over 2 GB"
+    return judged(label, peak / 2e9, 1, at_most=True)
+
+
 SECTIONS = {
     "memory": memory,
     "tiny": lambda: linear(10, 2) & linear(100, 5),
@@ -255,6 +283,8 @@ SECTIONS = {
     "large": partial(linear, 100_000, 50, 50, 8),
     "loo": loo,
     "kernels": kernels,
+    "rbf": rbf,
+    "rbf-memory": rbf_memory,
 }
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
@@ -10,13 +11,17 @@ import numpy as np
 
 from numeric.exact.ticks import Progress, ticker
 from numeric.svm.active_set import ILL_CONDITIONED, violations
+from numeric.svm.decomposition import decomposed
 from numeric.svm.hinge import EPSILON, Centring, Floats, Hinge, hinge_form, intercept_interval
-from numeric.svm.kernels import MAX_DENSE, Kernel, coordinates, require_moderate
+from numeric.svm.kernels import MAX_DENSE, Kernel, KernelMatrix, coordinates, has_few_monomials, require_moderate
 from numeric.svm.solver import solve_hinge
 from proofs.language.errors import InputError, UndecidedError
 
 Kind = Literal["not a support vector", "on the margin", "at the bound"]
 WORST_GAP = 1e-6
+MAX_KERNEL_ROWS = 200_000
+FEW_ROWS = 600
+"""Up to this many, the whole matrix of the RBF kernel is factored."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,20 +89,26 @@ def best_intercepts(problem: Hinge, v: Floats, alpha: Floats) -> tuple[float, fl
 
 
 def fit_svm(
-    points: Floats, labels: Floats, penalty: Fraction, kernel: Kernel | None = None, progress: Progress = None
+    points: Floats,
+    labels: Floats,
+    penalty: Fraction,
+    kernel: Kernel | None = None,
+    progress: Progress = None,
+    *,
+    for_refits: bool = False,
 ) -> Fit:
-    """Solve, and then recompute both objectives from the solution. A gap that is not negligible is an error."""
+    """Solve, and then recompute both objectives from the solution. A gap that is not negligible is an error.
+
+    Only a fit that is `for_refits` is sure to have features in which other problems on the table can be solved.
+    """
     kernel, weight = kernel or Kernel(), float(len(labels) * penalty)
-    if min(points.shape) > MAX_DENSE:
-        raise InputError(
-            f"the table has {points.shape[0]:,} rows and {points.shape[1]:,} features, "
-            f"and one of the two must be at most {MAX_DENSE:,}"
-        )
+    _require_within_limits(kernel, *points.shape, for_refits)
     with np.errstate(all="ignore"):
-        features, gram = coordinates(kernel, points)
+        along = None if for_refits else _along_the_slope(kernel, points, labels, weight, progress)
+        features, gram = (along[0], None) if along else coordinates(kernel, points)
         problem, frame = hinge_form(features, labels, weight)
         require_moderate(np.append(problem.spread, frame.centre))
-        v, alpha = solve_hinge(problem, ticker(progress))
+        v, alpha = along[1:] if along else solve_hinge(problem, ticker(progress))
     beta, (low, high) = v[:-1], best_intercepts(problem, v, alpha)
     # A slope that moves no margin by more than rounding is the trace of an exact 0.
     if float(problem.spread[:-1] @ np.abs(beta)) <= 1e-3 * problem.tolerance(0 * v, float(alpha.sum())):
@@ -120,3 +131,36 @@ def fit_svm(
             mend=ILL_CONDITIONED,
         )
     return Fit(points, labels, penalty, kernel, value, dual_value, features, beta, interval, alpha, slack)
+
+
+def _require_within_limits(kernel: Kernel, count: int, width: int, for_refits: bool) -> None:
+    if min(count, width) > MAX_DENSE:
+        raise InputError(
+            f"the table has {count:,} rows and {width:,} features, and one of the two must be at most {MAX_DENSE:,}"
+        )
+    limit, task = (MAX_DENSE, "--loo with") if for_refits else (MAX_KERNEL_ROWS, "a fit with")
+    if count > limit and not has_few_monomials(kernel, count, width):
+        raise InputError(
+            f"{task} the {kernel.name} kernel takes at most {limit:,} rows, and the table has {count:,}",
+            mend="Use a sample of the rows, or the linear kernel.",
+        )
+
+
+def _along_the_slope(
+    kernel: Kernel, points: Floats, labels: Floats, weight: float, progress: Progress
+) -> tuple[Floats, Floats, Floats] | None:
+    """A solution by blocks: the features, `(beta, 0)` and `alpha`. None where the kernel is better written out.
+
+    The one feature is each point's coordinate along `beta`, which is all that the objectives and KKT conditions see.
+    """
+    count, width = points.shape
+    if has_few_monomials(kernel, count, width) or count <= (FEW_ROWS if kernel.name == "rbf" else MAX_DENSE):
+        return None
+    found = decomposed(KernelMatrix(kernel, points), labels, weight, progress)
+    if found is None and count > MAX_DENSE:
+        raise UndecidedError("the solver did not converge on this kernel's matrix", mend=ILL_CONDITIONED)
+    if found is None:
+        return None
+    alpha, scores = found
+    length = math.sqrt(max(float((alpha * labels) @ scores) / weight, 0))
+    return scores[:, None] / (length or 1), np.array([length, 0.0]), alpha

@@ -8,12 +8,15 @@ from fractions import Fraction
 
 import numpy as np
 
-from numeric.svm.hinge import EPSILON, Floats
+from numeric.svm.hinge import EPSILON, Floats, Indices
 from numeric.tables.cells import unambiguous
 from proofs.language.errors import InputError
 
 Amount = Fraction | float | str
 MAX_DENSE = 10_000
+TILE = 256
+FAR = 1000
+"""The square of a distance from the centre, times gamma, past which inner products lose too many digits."""
 MAX_DEGREE = 20
 MAX_MAPPED_CELLS = 50_000_000
 
@@ -75,6 +78,13 @@ def weighted_monomials(kernel: Kernel, width: int) -> list[tuple[Fraction, list[
     ]
 
 
+def has_few_monomials(kernel: Kernel, count: int, width: int) -> bool:
+    """Whether coordinates can be written down without the kernel matrix."""
+    terms = kernel.monomial_count(width)
+    fits = terms <= MAX_DENSE and terms * max(count, 10 * width) <= MAX_MAPPED_CELLS
+    return kernel.name == "linear" or (kernel.name == "poly" and fits)
+
+
 def coordinates(kernel: Kernel, points: Floats) -> tuple[Floats, Floats | None]:
     """Rows whose inner products are the kernel's values, and the kernel matrix if they come from factoring it.
 
@@ -83,24 +93,21 @@ def coordinates(kernel: Kernel, points: Floats) -> tuple[Floats, Floats | None]:
     count, width = points.shape
     if kernel.name == "linear":
         return points, None
-    terms = kernel.monomial_count(width)
-    if kernel.name == "poly" and terms <= MAX_DENSE and terms * max(count, 10 * width) <= MAX_MAPPED_CELLS:
+    if has_few_monomials(kernel, count, width):
         columns = [math.sqrt(weight) * points[:, row].prod(axis=1) for weight, row in weighted_monomials(kernel, width)]
         return np.column_stack(columns), None
-    if count > MAX_DENSE:
-        raise InputError(
-            f"the {kernel.name} kernel needs a dense matrix with a row for each of the {count:,} points, "
-            f"and the limit is {MAX_DENSE:,}",
-            mend="Use a sample of the rows, or the linear kernel.",
-        )
+    gram = KernelMatrix(kernel, points).among(np.arange(count))
+    return factored(gram), gram
+
+
+def factored(gram: Floats) -> Floats:
+    """Rows with these inner products, by a pivoted Cholesky factor."""
     from scipy.linalg.lapack import dpstrf
 
-    gram = _gram(kernel, points)
-    require_moderate(gram)
     factor, order, rank, _ = dpstrf(gram, tol=8 * EPSILON * float(gram.diagonal().max()), lower=1)
-    rows = np.zeros((count, max(rank, 1)))
+    rows = np.zeros((len(gram), max(rank, 1)))
     rows[order - 1, :rank] = np.tril(factor[:, :rank])
-    return rows, gram
+    return rows
 
 
 def require_moderate(values: Floats) -> None:
@@ -108,13 +115,55 @@ def require_moderate(values: Floats) -> None:
         raise InputError("a feature or a kernel value is past 1e100, too large for floating point", mend="Scale them.")
 
 
-def _gram(kernel: Kernel, points: Floats) -> Floats:
-    if kernel.name == "poly":
-        gram: Floats = (float(kernel.gamma) * (points @ points.T) + float(kernel.coef0)) ** kernel.degree
-        return gram
-    from scipy.spatial.distance import cdist
+class KernelMatrix:
+    """The kernel's values between a table's points, worked out where they are needed."""
 
-    gram = cdist(points, points, "sqeuclidean")
-    gram *= -float(kernel.gamma)
-    # Entries below exp(-80) are far beneath rounding, and products of much smaller ones are slow subnormal numbers.
-    return np.where(gram < -80, 0.0, np.exp(gram))
+    def __init__(self, kernel: Kernel, points: Floats) -> None:
+        require_moderate(points)
+        self.kernel, gamma, ones = kernel, float(kernel.gamma), np.ones(len(points))
+        self.points = (points - points.mean(axis=0) if kernel.name == "rbf" else points) * math.sqrt(gamma)
+        squares = np.einsum("ij,ij->i", self.points, self.points)
+        self.radius = float(squares.max())
+        # With further coordinates, one matrix product gives the argument of the power or of the exponential.
+        if kernel.name == "poly":
+            require_moderate((squares + float(kernel.coef0)) ** kernel.degree)
+            self.left, self.right = np.c_[self.points, ones], np.c_[self.points, float(kernel.coef0) * ones]
+        else:
+            self.left, self.right = np.c_[self.points, ones, -squares], np.c_[2 * self.points, -squares, ones]
+
+    @property
+    def suits_single_precision(self) -> bool:
+        return self.kernel.name == "rbf" and self.radius < 100
+
+    def among(self, block: Indices) -> Floats:
+        if self.kernel.name == "rbf" and (self.radius > FAR or len(block) == len(self.points)):
+            return self._by_differences(self.points[block], self.points[block])
+        return self._applied(self.left[block] @ self.right[block].T)
+
+    def times(self, columns: Indices, weights: Floats, *, rough: bool = False) -> Floats:
+        """Some columns, weighted and added up. Each piece of them is small enough to stay in the processor's cache."""
+        precision = np.float32 if rough else np.float64
+        left, total = self.left.astype(precision, copy=False), np.zeros(len(self.points))
+        for first in range(0, len(columns), TILE):
+            chosen = columns[first : first + TILE]
+            right, factors = self.right[chosen].T.astype(precision), weights[first : first + TILE].astype(precision)
+            for start in range(0, len(total), TILE):
+                rows = slice(start, start + TILE)
+                if self.kernel.name == "rbf" and self.radius > FAR:
+                    total[rows] += self._by_differences(self.points[rows], self.points[chosen]) @ factors
+                else:
+                    total[rows] += self._applied(left[rows] @ right) @ factors
+        return total
+
+    def _by_differences(self, some: Floats, others: Floats) -> Floats:
+        from scipy.spatial.distance import cdist
+
+        return self._applied(-cdist(some, others, "sqeuclidean"))
+
+    def _applied(self, arguments: Floats) -> Floats:
+        if self.kernel.name == "poly":
+            return arguments**self.kernel.degree
+        if self.radius > 10:
+            # exp(-60) is far beneath rounding, and products of much smaller entries are slow subnormal numbers.
+            np.maximum(arguments, -60, out=arguments)
+        return np.exp(arguments, out=arguments)

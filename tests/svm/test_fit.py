@@ -7,6 +7,7 @@ from svm_tables import awkward, certified, on_a_line, reference
 
 from numeric.solve import solve
 from numeric.svm.certificate import certify, rational_data
+from numeric.svm.conditions import residuals
 from numeric.svm.fit import fit_svm
 from numeric.svm.kernels import Kernel
 from numeric.svm.samples import gaussian_classes
@@ -104,6 +105,28 @@ def test_scikit_learn_finds_the_same_rule_with_coefficients_scaled_by_c(kernel):
     peer = SVC(C=0.5, kernel=kernel.name, tol=1e-9, **parameters).fit(x, y)
     assert fit.features @ fit.beta + fit.beta0 == pytest.approx(peer.decision_function(x), abs=1e-4)
     assert 0.5 * (y * fit.alpha)[peer.support_] == pytest.approx(peer.dual_coef_[0], abs=1e-4)
+
+
+@pytest.mark.parametrize(("width", "cost", "copies"), [(8, 1, 1), (2, 1000, 1), (8, 100, 1), (3, 1, 4)])
+def test_a_fit_by_blocks_is_the_fit_on_the_whole_matrix(width, cost, copies):
+    x, y = (np.repeat(each, copies, axis=0) for each in gaussian(1000 // copies, width))
+    arguments = (x, y, Fraction(1, 1000 * cost), Kernel("rbf", 1, Fraction(1, width)))
+    steps = []
+    blocks, whole = fit_svm(*arguments, lambda done, _: steps.append(done)), fit_svm(*arguments, for_refits=True)
+    assert blocks.features.shape[1] == 1 < whole.features.shape[1]
+    assert (blocks.value, blocks.dual_value) == pytest.approx((whole.value, whole.value), rel=1e-8)
+    rules = [fit.features @ fit.beta + fit.beta0 for fit in (blocks, whole)]
+    assert rules[0] == pytest.approx(rules[1], abs=1e-6)
+    assert max(residual.size for residual in residuals(blocks)) < 1e-8
+    assert steps == sorted(steps) != []
+
+
+@pytest.mark.parametrize("scale", [1e-4, 1e4])
+def test_a_fit_by_blocks_takes_unscaled_features_and_a_single_class(scale):
+    x, y = gaussian(800, 3)
+    for labels in (y, abs(y)):
+        arguments = (scale * (x + 50), labels, Fraction(1, 800), Kernel("rbf"))
+        assert fit_svm(*arguments).value == pytest.approx(fit_svm(*arguments, for_refits=True).value, rel=1e-8)
 
 
 def test_libsvm_reports_c_times_y_times_alpha():
