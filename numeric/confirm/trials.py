@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from numeric.arrays.data import data_of, values_of
-from numeric.arrays.scalars import Values
+from numeric.arrays.scalars import Scalar, Values
 from numeric.confirm.conditions import Conditions
 from numeric.confirm.results import Activity, Confirmation, Side, Trial
 from numeric.conic.builder import UndefinedError
@@ -83,8 +83,9 @@ def run_trials(
 def random_trials(pair: Pair, count: int, seed: int) -> Iterator[tuple[Values, Trial]]:
     sampler = Sampler(pair.dual.problem.setting, (pair.primal.problem, pair.dual.problem))
     random, finite, done, undefined = generator(seed), 0, 0, 0
+    spreads = [replace(each, largest=min(each.largest, 7)) for each in SPREADS] if pair.has_matrices else SPREADS
     while done < count:
-        values = sampler.draw(random, SPREADS[done % len(SPREADS)], planted=finite < FINITE_SHARE * done)
+        values = sampler.draw(random, spreads[done % len(spreads)], planted=finite < FINITE_SHARE * done)
         try:
             trial = pair.trial(values)
         except UndefinedError:
@@ -102,6 +103,12 @@ class Pair:
     def __init__(self, primal: Problem, dual: Problem, conditions: Conditions | None = None) -> None:
         self.primal, self.dual, self.conditions = Model(primal), model_of(dual), conditions
         self.dual_solved = True
+
+    @property
+    def has_matrices(self) -> bool:
+        """Whether eigenvalues are constrained. The work then grows as the sixth power of a size."""
+        links = (link for model in (self.primal, self.dual) for link in (*model.links, *model.domain))
+        return any(_has_eigenvalues(link.function) for link in links)
 
     def trial(self, data: Values, *, thorough: bool = False) -> Trial:
         with np.errstate(all="ignore"):
@@ -181,6 +188,10 @@ class Pair:
         return replace(
             trial, outcome="refuted", kkt_residual=min(worst, 1.0), remark=(condition, " fails at the solutions")
         )
+
+
+def _has_eigenvalues(scalar: Scalar) -> bool:
+    return scalar.operation == "eigenvalue" or any(map(_has_eigenvalues, scalar.parts))
 
 
 def _side(found: Optimum | None) -> Side:

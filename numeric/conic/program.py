@@ -91,9 +91,9 @@ def is_stationary(program: ConeProgram, x: Array, z: Array) -> bool:
     flat = np.ones(width, bool)
     flat[program.hessian.rows] = False
     while True:
-        terms = entries * z[rows]
+        terms, sizes = entries * z[rows], abs(entries) * _reach(program, z)[rows]
         misses = abs(program.cost - np.bincount(columns, terms, width))
-        failing = flat & ~(misses <= CERTAINTY * (abs(program.cost) + np.bincount(columns, abs(terms), width)))
+        failing = flat & ~(misses <= CERTAINTY * (abs(program.cost) + np.bincount(columns, sizes, width)))
         if not failing.any():
             return True
         largest = np.zeros(len(z))
@@ -103,6 +103,20 @@ def is_stationary(program: ConeProgram, x: Array, z: Array) -> bool:
         if not len(blamed):
             return False
         z = np.where(np.isin(program.leaders, program.leaders[blamed]), 0, z)
+
+
+def _reach(program: ConeProgram, z: Array) -> Array:
+    """The size that each multiplier could have within its cone: `sqrt(Z[i,i]*Z[j,j])` for `Z[i,j]`."""
+    reach = abs(z)
+    for rows in program.matrices:
+        roots = np.sqrt(reach[rows.diagonal()])
+        reach[rows] = np.maximum(reach[rows], np.outer(roots, roots))
+    for kind, heads in (("second-order", 1), ("rotated", 2), ("power", 2)):
+        if len(program.firsts(kind)):
+            body = np.flatnonzero(program.of_kind(kind) & (np.arange(len(z)) >= program.leaders + heads))
+            firsts = program.leaders[body]
+            reach[body] = np.maximum(reach[body], np.minimum(reach[firsts], reach[firsts + heads - 1]))
+    return np.asarray(reach)
 
 
 def may_run_off(program: ConeProgram, x: Array, z: Array) -> bool:

@@ -11,7 +11,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from numeric.status.points import FeasiblePoint, feasible_point
+from numeric.conic.attempts import attempts
+from numeric.status.points import FeasiblePoint, feasible_point, flattened
 from numeric.status.programs import (
     CONSTANT,
     Affine,
@@ -24,7 +25,9 @@ from numeric.status.programs import (
     value_at,
 )
 from proofs.reading.arithmetic import Ball, reciprocal
-from proofs.reading.linear import completed_squares, solve
+from proofs.reading.linear import completed_squares, kernel_of
+
+DEPTH = 3
 
 
 @dataclass(frozen=True)
@@ -61,30 +64,44 @@ class Reduced:
             changed |= found is not None
         return Reduced(self.program.subject_to(memberships), tuple(edges)) if changed else None
 
-    def on_faces(self) -> Reduced | None:
+    def on_faces(self, *, deeply: bool = True) -> Reduced | None:
         """The same feasible points in smaller cones, if some weighted sum of the rows is at most 0 on all of them."""
-        z = _free_direction(self.program.weightings)
+        z = _free_direction(self.program.weightings, deeply)
         if z is None:
             return None
         return self._replacing(lambda first, each: _face(each, z.x[first : first + len(each.rows)]))
 
     def in_the_limit(self, start: FeasiblePoint) -> Reduced | None:
         """The closure of the points from which a direction that costs nothing leads into the cones."""
-        direction = _free_direction(self.program.recession)
+        direction = _free_direction(self.program.recession, True)
         if direction is None:
             return None
         steps = [value_at(row, direction.x) for row in self.program.recession.rows]
         return self._replacing(lambda first, each: _limit(each, steps[first : first + len(each.rows)], start))
 
 
-def _free_direction(cone: ExactProgram) -> FeasiblePoint | None:
-    """A point of a cone that has no positive cost, and is not at the apex of every curved part."""
+def _free_direction(cone: ExactProgram, deeply: bool) -> FeasiblePoint | None:
+    """A point of a cone that has no positive cost, and is not at the apex of every curved part.
+
+    A singular matrix cannot be found by rounding. Sought `deeply`, its kernel comes from reducing this cone in turn.
+    """
     curved = [each for each in cone.memberships if not each.is_linear]
     size = combination(*((1, each.size()) for each in curved))
     if not size:
         return None
-    extra = (inequality(combination((-1, cone.cost))), equation(size | {CONSTANT: -len(curved)}))
-    return feasible_point(cone.subject_to((*cone.memberships, *extra)), 2)
+    free = Reduced(cone.subject_to((*cone.memberships, inequality(combination((-1, cone.cost))))))
+    scale = equation(size | {CONSTANT: -len(curved)})
+    deeply = deeply and any(each.kind == "semidefinite" for each in curved)
+    for _ in range(DEPTH):
+        directions = flattened(free.program.subject_to((*free.program.memberships, scale)))
+        if found := feasible_point(directions, 2):
+            return found
+        if not deeply or next(attempts(directions.rounded)).status == "infeasible":
+            break
+        if (smaller := Reduced(flattened(free.program)).on_faces(deeply=False)) is None:
+            break
+        free = smaller
+    return None
 
 
 def _face(cone: Membership, z: Sequence[Any]) -> Replacement | None:
@@ -95,10 +112,11 @@ def _face(cone: Membership, z: Sequence[Any]) -> Replacement | None:
     if dual.holds_strictly([value_at(row, z) for row in dual.rows]):
         return tuple(map(equation, cone.rows)), None
     if cone.kind == "semidefinite":
-        kernel, cross, image = _split(cone, [value_at(row, z) for row in dual.rows])
-        return (semidefinite(kernel), semidefinite(image)), Edge(
-            tuple(map(equation, cross)), (kernel[0][0],) if len(kernel) == 1 else ()
-        )
+        squares, pivots = _range_of(cone, [value_at(row, z) for row in dual.rows])
+        others = [i for i in range(len(cone.places)) if i not in pivots]
+        vanishing, cross, rest = _blocks(cone, [row for _, row in squares], others)
+        witnesses = (rest[0][0],) if len(rest) == 1 else ()
+        return (semidefinite(rest), semidefinite(vanishing)), Edge(tuple(map(equation, cross)), witnesses)
     if cone.kind == "exponential":
         if z[0]:
             return None
@@ -123,7 +141,8 @@ def _limit(cone: Membership, step: Sequence[Any], start: FeasiblePoint) -> Repla
     if cone.holds_strictly(step):
         return (), None
     if cone.kind == "semidefinite":
-        kernel, cross, _ = _split(cone, step)
+        squares, pivots = _range_of(cone, step)
+        kernel, cross, _ = _blocks(cone, kernel_of(squares, len(cone.places)), pivots)
         rest = semidefinite(kernel)
         if not rest.holds_strictly([value_at(row, start.x) for row in rest.rows]):
             return None
@@ -144,25 +163,22 @@ def _limit(cone: Membership, step: Sequence[Any], start: FeasiblePoint) -> Repla
     return found if inequality(kept).holds_strictly([value_at(kept, start.x)]) else None
 
 
-def _split(cone: Membership, entries: Sequence[Any]) -> tuple[list[list[Affine]], list[Affine], list[list[Affine]]]:
-    """The blocks of a cone's matrix in a basis that starts with the kernel of a singular semidefinite matrix.
-
-    They are the block on that kernel, the entries beside it, and the block on the remaining coordinates.
-    """
-    places, order = cone.places, len(cone.places)
-    squares = completed_squares([[entries[k] for k in row] for row in places]) or []
-    pivots = [row.index(1) for _, row in squares]
-    free = [i for i in range(order) if i not in pivots]
-    equations = [(dict(enumerate(row)), 0) for _, row in squares]
-    kernel = [solve([*equations, *(({j: 1}, int(j == i)) for j in free)], [0] * order) or [] for i in free]
-    images = [
-        [combination(*((c, cone.rows[k]) for c, k in zip(v, row, strict=True) if c)) for row in places] for v in kernel
-    ]
+def _blocks(
+    cone: Membership, vectors: Sequence[Sequence[Any]], coordinates: Sequence[int]
+) -> tuple[list[list[Affine]], list[Affine], list[list[Affine]]]:
+    """A cone's matrix in a basis of some vectors and some coordinates: the vectors' block, the cross, and the rest."""
+    images = [cone.times(v) for v in vectors]
     return (
-        [[combination(*((c, row) for c, row in zip(v, image, strict=True) if c)) for v in kernel] for image in images],
-        [image[i] for image in images for i in pivots],
-        [[cone.rows[places[i][j]] for j in pivots] for i in pivots],
+        [[combination(*((c, row) for c, row in zip(v, image, strict=True) if c)) for v in vectors] for image in images],
+        [image[i] for image in images for i in coordinates],
+        [[cone.rows[cone.places[i][j]] for j in coordinates] for i in coordinates],
     )
+
+
+def _range_of(cone: Membership, entries: Sequence[Any]) -> tuple[list[tuple[Any, list[Any]]], list[int]]:
+    """The completed squares of a semidefinite matrix, whose rows span its range, and the pivot of each."""
+    squares = completed_squares([[entries[k] for k in row] for row in cone.places]) or []
+    return squares, [row.index(1) for _, row in squares]
 
 
 def _sheared(cone: Membership, centre: Sequence[Any]) -> Membership:

@@ -20,6 +20,7 @@ from numeric.conic.interior import Attempt
 from numeric.exact.quadratic_programs import decide, is_semidefinite
 from numeric.status.programs import (
     CONSTANT,
+    Affine,
     ExactProgram,
     Membership,
     combination,
@@ -30,13 +31,14 @@ from numeric.status.programs import (
     value_at,
 )
 from proofs.language.errors import InputError, UndecidedError
-from proofs.reading.arithmetic import Real
-from proofs.reading.linear import solve
+from proofs.reading.arithmetic import Ball, Real
+from proofs.reading.linear import completed_squares, kernel_of, solve
 
 MAX_PIVOTED = 1500
 """The most coefficients of a polyhedral program that is given to the exact solver, whose pivots are slow."""
 
 REPAIRS = 8
+MAX_KERNEL_ORDER = 40
 
 Pins = frozenset[tuple[Membership, int]]
 """Rows that are held at 0."""
@@ -61,12 +63,17 @@ def can_pivot(program: ExactProgram, most: int = MAX_PIVOTED) -> bool:
     return size <= most and program.is_polyhedral and program.is_rational
 
 
+def flattened(program: ExactProgram) -> ExactProgram:
+    """The same feasible points, with no objective, and with each cone cut down to the rows that can be other than 0."""
+    return ExactProgram(program.width, tuple(part for each in program.memberships for part in _flattened(each)))
+
+
 def feasible_point(program: ExactProgram, tries: int = 10, guide: Attempt | None = None) -> FeasiblePoint | None:
     """A point as far inside the cones as the solver puts it. None does not show that there is none.
 
     A `guide` is a run on the same program, which lends its units.
     """
-    plain = ExactProgram(program.width, tuple(part for each in program.memberships for part in _flattened(each)))
+    plain = flattened(program)
     same_rows = plain.memberships == program.memberships
     for run in islice(attempts(plain.rounded, natural_first=True, guide=guide if same_rows else None), tries):
         if run.status == "optimal" and np.isfinite(run.x).all() and (point := _near(plain, run)):
@@ -229,10 +236,11 @@ def _face(membership: Membership, small: Sequence[int]) -> list[tuple[Membership
 def _repaired(program: ExactProgram, guess: Sequence[Real], pins: Pins, repairs: int) -> FeasiblePoint | None:
     """Solve the equations and the pinned rows, and pin the rows that then fail."""
     pins |= {(each, 0) for each in program.memberships if each.kind == "zero"}
+    kernels: list[Affine] = []
     for _ in range(repairs):
         rows = (row for each in program.memberships for k, row in enumerate(each.rows) if (each, k) in pins)
         try:
-            x = solve([(linear_part(row), -row.get(CONSTANT, 0)) for row in rows], guess)
+            x = solve([(linear_part(row), -row.get(CONSTANT, 0)) for row in (*rows, *kernels)], guess)
         except InputError:
             return None
         if x is None:
@@ -241,8 +249,25 @@ def _repaired(program: ExactProgram, guess: Sequence[Real], pins: Pins, repairs:
         failing = [(each, values) for each in program.memberships if not each.holds(values := point.values(each))]
         if not failing:
             return point
-        pins |= {pin for each, values in failing for pin in _mend(each, values)}
+        for each, values in failing:
+            if each.kind == "semidefinite" and (found := _on_kernel(each, values)):
+                kernels += found
+            else:
+                pins |= set(_mend(each, values))
     return None
+
+
+def _on_kernel(cone: Membership, values: Sequence[Any]) -> list[Affine]:
+    """Rows that have to be 0 and are not: the matrix times the kernel of a leading block that is exactly singular."""
+    matrix = [[values[k] for k in row] for row in cone.places]
+    kernel: list[list[Real]] = []
+    if len(matrix) <= MAX_KERNEL_ORDER and not any(isinstance(entry, Ball) for entry in values):
+        for order in range(1, len(matrix)):
+            if (squares := completed_squares([row[:order] for row in matrix[:order]])) is None:
+                break
+            kernel = kernel_of(squares, order)
+    missed = (v for v in kernel if any(sum(a * b for a, b in zip(v, row, strict=False)) for row in matrix))
+    return [row for v in missed for row in cone.times(v)]
 
 
 def _mend(membership: Membership, values: Sequence[Any]) -> list[tuple[Membership, int]]:

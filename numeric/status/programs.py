@@ -68,6 +68,11 @@ class Membership:
             return [row[k] for k, row in enumerate(self.places)]
         return (1, 2) if self.kind == "exponential" else range(min(2, len(self.rows)))
 
+    def times(self, vector: Sequence[Real]) -> list[Affine]:
+        """Of a semidefinite cone: its matrix times a vector, whose missing last entries are 0."""
+        pairs = (zip(vector, row, strict=False) for row in self.places)
+        return [combination(*((entry, self.rows[k]) for entry, k in row if entry != 0)) for row in pairs]
+
     def holds(self, values: Sequence[Any]) -> bool:
         """Whether these values of the rows are certainly in the cone."""
         try:

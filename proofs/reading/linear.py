@@ -95,6 +95,14 @@ def completed_squares(matrix: Matrix) -> list[tuple[Real, list[Real]]] | None:
     return squares
 
 
+def kernel_of(squares: Sequence[tuple[Real, list[Real]]], order: int) -> list[list[Real]]:
+    """A basis of the vectors on which these completed squares all vanish."""
+    pivots = {row.index(1) for _, row in squares}
+    free = [i for i in range(order) if i not in pivots]
+    equations = [(dict(enumerate(row)), 0) for _, row in squares]
+    return [solve([*equations, *(({j: 1}, int(j == i)) for j in free)], [0] * order) or [] for i in free]
+
+
 def dot(row: Sparse, values: Sequence[fmpq] | Mapping[int, fmpq]) -> fmpq:
     return sum((entry * values[k] for k, entry in row.items()), fmpq(0))
 

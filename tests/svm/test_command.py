@@ -173,7 +173,8 @@ def test_a_wrong_option_is_named(options, message):
 @pytest.mark.parametrize(
     ("shape", "options", "message"),
     [
-        ((10_001, 1), {"kernel": "rbf"}, "dense matrix"),
+        ((10_001, 1), {"kernel": "rbf", "loo": True}, "10,000 rows"),
+        ((200_001, 1), {"kernel": "rbf"}, "200,000 rows"),
         ((5_001, 1), {"kernel": "rbf", "exact": True}, "5,000 rows"),
         ((100_001, 10), {"exact": True}, "1,000,000 cells"),
         ((301, 301), {"exact": True}, "dense system"),
