@@ -76,6 +76,9 @@ def named(
         declaration.name: array.reshape(values.shape(layouts[declaration.name].axes))
         for declaration, array in zip(declarations, multipliers, strict=False)
     }
+    # An equation between symmetric matrices has each entry twice, and the solver may share out its price unevenly.
+    for name in (each.name for each in declarations[: len(multipliers)] if each.matrix):
+        prices[name] = (prices[name] + prices[name].swapaxes(-1, -2)) / 2
     variables, prices = (
         {name: lists_of(array, layouts[name], values) for name, array in arrays.items()} for arrays in (point, prices)
     )

@@ -11,6 +11,7 @@ from proofs.duality.minimisation.results import Block, Minimum
 from proofs.duality.results import Condition, Step
 from proofs.duality.simplification import Simplification
 from proofs.duality.stationarity import Gradient, Partial
+from proofs.functions.matrices import SEMIDEFINITE
 from proofs.kernel import ZERO, all_of, degree
 from proofs.language import build
 from proofs.language.syntax import Add, Call, Comparison, Constraint, Expr, Name, Problem, Prose
@@ -237,6 +238,10 @@ def strong_duality_in_words(lagrangian: Lagrangian) -> Prose:
     if not curved and not interior:
         return ("The constraints are affine, so the two optimal values are equal whenever the primal is feasible.",)
     demands = ["satisfies each constraint that is not affine strictly"] * curved
-    demands += ["lies in the interior of the functions' domain"] * interior
+    pieces = [piece.function for piece in lagrangian.split.pieces]
+    cones = SEMIDEFINITE in pieces
+    others = interior and (not cones or any(each.domain for each in pieces if each is not SEMIDEFINITE))
+    demands += ["satisfies each semidefinite constraint with a definite matrix"] * cones
+    demands += ["lies in the interior of the functions' domain"] * others
     slater = f"some feasible point {' and '.join(demands)}"
     return (f"The two optimal values are equal under Slater's condition, which is assumed: {slater}.",)

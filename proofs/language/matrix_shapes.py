@@ -21,6 +21,7 @@ from proofs.language.syntax import (
     Multiply,
     Negate,
     Norm,
+    OfEntries,
     Slice,
     Transpose,
 )
@@ -37,7 +38,7 @@ def applies_to_entries(expr: Expr) -> bool:
     """Whether the outermost operation is one of scalars, which a vector or a matrix undergoes entry by entry."""
     if isinstance(expr, Call):
         return expr.function in SCALAR_FUNCTIONS or (expr.function in ("max", "min") and len(expr.arguments) > 1)
-    return isinstance(expr, Entrywise)
+    return isinstance(expr, Entrywise | OfEntries)
 
 
 def entrywise_shape(expr: Expr, operands: Sequence[Expr], shape: ShapeOf) -> Shape:
@@ -109,8 +110,8 @@ def check_semidefinite_order(comparison: Comparison, shape: ShapeOf) -> None:
 
 def _refuse_entrywise(matrix: Expr, shape: ShapeOf, where: str) -> None:
     """`exp(M)` could mean the matrix exponential here, and `M + 1` could mean that the identity is added."""
-    if isinstance(matrix, Call) and applies_to_entries(matrix):
-        mend = f"For the entries, write vector({matrix.function}(M[i,j]) for i in 1..n, j in 1..n)."
+    if applies_to_entries(matrix) and not isinstance(matrix, Entrywise):
+        mend = "For a function f of each entry, write vector(f(M[i,j]) for i in 1..n, j in 1..n)."
         raise InputError(f"{where}, {quoted(matrix)} could mean a function of the matrix", matrix.span, mend)
     if not isinstance(matrix, Add | Negate | Transpose | Multiply | Divide | Block):
         return

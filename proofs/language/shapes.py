@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
-from proofs.language.build import ONE, constant_of, member, transpose
+from proofs.language.build import ONE, ZERO, constant_of, member, transpose
 from proofs.language.dimensions import ROW, Shape, described, entry_sizes, is_row, quoted, same_shape, same_size
 from proofs.language.errors import InputError
 from proofs.language.matrix_shapes import (
@@ -44,6 +45,7 @@ from proofs.language.syntax import (
     Node,
     Norm,
     Number,
+    OfEntries,
     Power,
     Predicate,
     Quantified,
@@ -126,6 +128,10 @@ def shape_of(expr: Expr, scope: Scope) -> Shape:
             return norm_shape(expr, partial(shape_of, scope=scope))
         case Call():
             return _call(expr, scope)
+        case OfEntries(_, arguments):
+            zeros = replace(expr, arguments=(ZERO,) * len(arguments))
+            _scalar(opened(zeros)[0], scope, "only a function with scalar values applies to each entry, not {}")
+            return entrywise_shape(expr, arguments, partial(shape_of, scope=scope))
         case Application():
             return _application(expr, scope)
         case Fold():

@@ -165,6 +165,11 @@ class Restricted(Application):
 
 
 @dataclass(frozen=True)
+class OfEntries(Application):
+    """`huber(v, 1)`: a defined function of scalars, applied to each entry of vectors or matrices."""
+
+
+@dataclass(frozen=True)
 class Conjugate(Application):
     """`conjugate(f)(s, a)`: the supremum of `s*t - f(t, a)` over the `t` in the domain, where that is finite."""
 

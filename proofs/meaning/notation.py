@@ -33,14 +33,16 @@ from proofs.language.syntax import (
     Negate,
     Norm,
     Number,
+    OfEntries,
     Power,
     Range,
     Relation,
+    Restricted,
     Slice,
     Subscript,
     Transpose,
 )
-from proofs.language.trees import all_names, fresh_index, map_children, substitute
+from proofs.language.trees import all_names, fresh_index, map_children, opened, substitute
 
 _OPERATORS = {"*": Multiply, "/": Divide, "^": Power}
 
@@ -55,7 +57,7 @@ def abbreviated(expr: Expr, scope: Scope) -> Expr | None:
     match expr:
         case Name(text) if text in scope.declarations and scope.declarations[text].ranges:
             return listed(expr, scope)
-        case Entrywise() | Slice() | Block() | Call("diag"):
+        case Entrywise() | OfEntries() | Slice() | Block() | Call("diag"):
             return listed(expr, scope)
         case Call() if applies_to_entries(expr) and shape_of(expr, scope):
             return listed(expr, scope)
@@ -136,6 +138,9 @@ def entry(expr: Expr, at: Sequence[Expr], scope: Scope) -> Expr:
             return _OPERATORS[operator](of(left), of(right), span=expr.span)
         case Multiply(left, right) if _multiplies_function(left, right, scope):
             return _entry_of_product(left, right, at, scope)
+        case OfEntries(function, arguments):
+            use = Restricted(function, tuple(map(of, arguments)), span=expr.span)
+            return use if function.domain else opened(use)[0]
         case Block():
             return _entry_of_block(expr, at, scope)
     if not shape_of(expr, scope):

@@ -6,6 +6,7 @@ This file is trusted, as the translation to the kernel is.
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar, cast
 
@@ -13,7 +14,7 @@ from proofs.language.build import ONE, subscript
 from proofs.language.errors import InputError, Span
 from proofs.language.predefined import predefined
 from proofs.language.scope import Scope
-from proofs.language.shapes import FUNCTIONS, is_whole
+from proofs.language.shapes import FUNCTIONS, is_whole, shape_of
 from proofs.language.syntax import (
     Call,
     Conjugate,
@@ -23,6 +24,7 @@ from proofs.language.syntax import (
     Name,
     Node,
     Number,
+    OfEntries,
     Predicate,
     Range,
     Restricted,
@@ -61,15 +63,15 @@ _Meanings = Mapping[str, _Argument | Definition]
 """What the parameters and the renamed indices stand for. A parameter can stand for a defined family."""
 
 
-def unfold(node: N, definitions: Sequence[Definition]) -> N:
+def unfold(node: N, definitions: Sequence[Definition], scope: Scope | None = None) -> N:
     """The tree with each defined name replaced by its body, or by an `Application` that holds the definition.
 
-    A bound name that would capture another is renamed.
+    A bound name that would capture another is renamed. The `scope` tells which arguments are vectors or matrices.
     """
     calls = (part for part in walk(node) if isinstance(part, Call))
     if not definitions and all(call.function in FUNCTIONS and not call.conjugate for call in calls):
         return node
-    return cast(N, _Unfolding(definitions, node.span).tree(node, {}))
+    return cast(N, _Unfolding(definitions, node.span, scope).tree(node, {}))
 
 
 def check_whole_arguments(node: Node, scope: Scope, definitions: Sequence[Definition]) -> None:
@@ -101,11 +103,11 @@ def _arguments(use: Node, definitions: Sequence[Definition]) -> Iterator[tuple[B
 
 
 class _Unfolding:
-    def __init__(self, definitions: Sequence[Definition], span: Span | None) -> None:
+    def __init__(self, definitions: Sequence[Definition], span: Span | None, scope: Scope | None) -> None:
         self.functions = {each.name: each for each in definitions if each.parameters}
         self.values = {each.name: each for each in definitions if not each.parameters}
         self.protected = frozenset(self.values).union(*(free_names(each) for each in definitions))
-        self.span, self.size = span, 0
+        self.span, self.scope, self.size = span, scope, 0
 
     def count(self, nodes: int) -> None:
         self.size += nodes
@@ -147,7 +149,8 @@ class _Unfolding:
         if not conjugate and not function.domain:
             return self.body(function, use.arguments, meanings)
         arguments = tuple(self.tree(argument, meanings) for argument in use.arguments)
-        return (Conjugate if conjugate else Restricted)(self.tree(function, {}), arguments, span=use.span)
+        kind = Conjugate if conjugate else OfEntries if any(map(self.is_array, arguments)) else Restricted
+        return kind(self.tree(function, {}), arguments, span=use.span)
 
     def name(self, name: Name, meanings: _Meanings) -> Any:
         meaning = meanings.get(name.text) or self.values.get(name.text)
@@ -167,7 +170,17 @@ class _Unfolding:
     def body(self, definition: Definition, arguments: Sequence[Expr], meanings: _Meanings) -> Any:
         names = map(bound_name, (*definition.parameters, *definition.ranges))
         values = [self.family(argument, meanings) or self.argument(argument, meanings) for argument in arguments]
+        arrays = [each.expression for each in values if isinstance(each, _Argument)]
+        of_scalars = isinstance(definition.body, Expr) and not any(p.shape or p.ranges for p in definition.parameters)
+        if definition.parameters and of_scalars and len(arrays) == len(values) and any(map(self.is_array, arrays)):
+            return OfEntries(self.tree(definition, {}), tuple(arrays), span=arguments[0].span)
         return self.tree(definition.body, dict(zip(names, values, strict=True)))
+
+    def is_array(self, expr: Expr) -> bool:
+        """Whether the scope shows it to be a vector or a matrix. A name that it lacks is an index or a size."""
+        with suppress(InputError):
+            return self.scope is not None and bool(shape_of(expr, replace(self.scope, sizes=free_names(expr))))
+        return False
 
     def argument(self, expr: Expr, meanings: _Meanings) -> _Argument:
         before = self.size

@@ -112,8 +112,10 @@ def _definitions(lines: Iterable[Span]) -> list[Definition]:
 def _unfolded(problem: Problem, definitions: Sequence[Definition]) -> Problem:
     """The problem with no defined name left in it, and with the definitions that it used in its setting."""
 
+    scope = Scope(declarations={each.name: each for each in (*problem.setting.givens, *problem.variables)})
+
     def line(node: Node) -> Node:
-        return map_children(node, line) if isinstance(node, Setting) else unfold(node, definitions)
+        return map_children(node, line) if isinstance(node, Setting) else unfold(node, definitions, scope)
 
     plain = map_children(problem, line)
     return replace(plain, setting=replace(plain.setting, definitions=used_definitions([problem], definitions)))

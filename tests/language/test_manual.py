@@ -23,7 +23,7 @@ def table(header):
 
 
 def test_the_files_are_read_and_the_data_fit():
-    first, second = map(parse_problem, blocks(PAGE, "opt"))
+    first, *_, second = map(parse_problem, blocks(PAGE, "opt"))
     assert check_data(first, json.loads(blocks(PAGE, "json")[0])).sizes == {"n": 3, "d": 2}
     assert dict(second.notation)["slack"] == "\\xi"
     assert parse_claim(blocks(PAGE, "proof")[0])[0].sizes == ("n",)

@@ -182,6 +182,14 @@ def test_symmetry_is_proved(side):
     assert parse_problem(f"{GIVEN}minimize t\nsubject to\n {side} >> 0").constraints[0].comparison.is_semidefinite
 
 
+def test_a_defined_function_of_scalars_applies_to_each_entry():
+    text = f"{GIVEN}define twice(s) := s*s\nminimize sum(twice(N)) + sum(huber(u, t))"
+    problem = parse_problem(text)
+    expected = (N**2).sum() + np.where(abs(u) <= t, u**2 / 2, t * abs(u) - t**2 / 2).sum()
+    assert float(evaluate(problem.objective, INSTANCE.values, SCOPE)) == pytest.approx(expected)
+    assert "sum(twice(N)) + sum(huber(u, t))" in to_source(problem)
+
+
 def test_a_definition_hides_a_function_of_matrices():
     problem = parse_problem(f"{GIVEN}define trace(s) := 2*s\nminimize trace(t)")
     assert problem.objective == parse_expression("2*t")

@@ -33,6 +33,9 @@ def unsupported(term: Expr, varies: Callable[[Expr], bool]) -> UndecidedError:
     """The error for a term that is neither a quadratic nor a constant times a known function."""
     product = product_of(term, Context(varies, lambda _: False))
     cause = "is not a convex or concave function that zerogap knows"
+    if any(isinstance(part, Call) and part.function == "inv" and varies(part) for part in walk(term)):
+        mend = "Bound x'inv(M)*x by t with [M, x; x', t] >> 0, and inv(M) by T with [M, eye(n); eye(n), T] >> 0."
+        return refusal(term, "inverts a matrix of variables, and its dual is not derived", mend)
     match product.sole:
         case Power(base, exponent) if (p := constant_of(exponent)) is not None and p.denominator == 1 and p > 1:
             u, mend = to_source(base), "Where the base is not negative it equals abs({0})^{1} and max(0, {0})^{1}"

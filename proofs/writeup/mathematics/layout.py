@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import accumulate, zip_longest
 
-from proofs.language.syntax import Comparison, Constraint, Expr, Name, Quantified
+from proofs.language.syntax import Comparison, Constraint, Declaration, Expr, Name, Quantified
 from proofs.writeup.document import Chain, Display, Formula, Program, Text
 from proofs.writeup.mathematics.expressions import Style, expression, name
 from proofs.writeup.mathematics.marks import (
@@ -198,7 +198,7 @@ def _chain(chain: Chain, style: Style, page: Page) -> list[Row]:
 
 def _program(program: Program, style: Style, page: Page) -> list[Row]:
     problem = program.problem
-    unknowns = [name(variable.name, style) for variable in problem.variables]
+    unknowns = [_unknown(variable, style) for variable in problem.variables]
     sense, subject = Glyph(problem.sense, "text"), Glyph("subject to", "text")
     under = style.place == "display" and page.width(listed(unknowns)) <= 1.8 * page.width((sense,))
     heading = (Scripted(replace(sense, size=1), joined(unknowns, (COMMA,))),) if under and unknowns else (sense,)
@@ -220,6 +220,12 @@ def _program(program: Program, style: Style, page: Page) -> list[Row]:
     if page.needed(found) + page.gutter <= page.room:
         return found
     return [each for row in found for each in _beside(row.left, broken(_run_on(row.main, row.side), rest))]
+
+
+def _unknown(variable: Declaration, style: Style) -> Line:
+    """A variable's name, with its cone if it is declared in one."""
+    cone = (relation(">>"), Glyph("0")) if variable.matrix == "positive semidefinite" else ()
+    return (*name(variable.name, style), *cone)
 
 
 def _multiplier(constraint: Constraint, style: Style) -> Line:
