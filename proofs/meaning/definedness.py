@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from proofs.kernel import Formula, all_of, implies
+from proofs.kernel import Formula, all_of
 from proofs.language.build import ONE, ZERO, compare, constant_of, forall, member, statement_of
 from proofs.language.dimensions import entry_sizes
 from proofs.language.scope import Scope
@@ -53,7 +53,7 @@ from proofs.language.trees import (
     substitute,
     walk,
 )
-from proofs.meaning.lowering import Environment, for_all, inverse_facts, lower_statement
+from proofs.meaning.lowering import Environment, inverse_facts, lower_statement
 from proofs.meaning.notation import abbreviated
 
 Kind = Literal["index", "symmetry", "domain", "given"]
@@ -94,17 +94,18 @@ def defined(node: Node, environment: Environment) -> Formula:
 
 def meaning_of_inverses(node: Node, environment: Environment) -> list[Formula]:
     """For each `inv(M)` in a node, where `M` is not declared definite: if `M` is invertible, that is its inverse."""
-    facts = []
-    for part in walk(node):
-        if isinstance(part, Call) and part.function == "inv":
-            matrix, (inner, intervals) = part.arguments[0], environment.open(())
-            if isinstance(matrix, Subscript) and isinstance(matrix.base, Name):
-                declaration = environment.scope.declaration(matrix.base)
-                matrix, (inner, intervals) = member(declaration), environment.open(declaration.ranges)
-            if not _is_definite(matrix, inner.scope):
-                premise = lower_statement(_invertible(matrix, inner.scope), inner)
-                facts += [for_all(intervals, implies(premise, fact)) for fact in inverse_facts(matrix, inner)]
-    return list(dict.fromkeys(facts))
+    has_inverse = any(isinstance(part, Call) and part.function == "inv" for part in walk(node))
+    scope, facts = environment.scope, []
+    for need in conditions(node, scope) if has_inverse else ():
+        if isinstance(need.subject, Call) and need.subject.function == "inv":
+            matrix, binders = need.subject.arguments[0], [each for each in need.guards if isinstance(each, Binder)]
+            base = matrix.base if isinstance(matrix, Subscript) else None
+            if isinstance(base, Name) and base.text not in map(bound_name, binders):
+                matrix, binders = member(scope.declaration(base)), list(scope.declaration(base).ranges)
+            inner = scope.declare(*binders)
+            for fact in inverse_facts(matrix, shape_of(matrix, inner)[0]):
+                facts.append(forall(binders, Connective("implies", (_invertible(matrix, inner), fact))))
+    return [lower_statement(fact, environment) for fact in dict.fromkeys(facts)]
 
 
 def factors(expr: Expr) -> tuple[list[Expr], list[Expr]]:

@@ -6,7 +6,6 @@ The kernel's functions are total, so a translation is the whole story only where
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
@@ -45,7 +44,7 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
-from proofs.language.trees import Binder, bound_name, circular, free_names, opened, walk
+from proofs.language.trees import Binder, bound_name, circular, opened
 from proofs.meaning.notation import meaning
 
 if TYPE_CHECKING:
@@ -55,7 +54,9 @@ Interval = tuple[Symbol, Term, Term]
 """An index, with its least and its greatest value."""
 
 INVERSE = "1_"
-"""Starts the name of the symbol for an inverse matrix. No name in a file starts with a digit."""
+"""Starts the name of the symbol for the inverse of a named matrix. No name in a file starts with a digit."""
+INVERSE_OF = kernel.symbol("0_inverse", "real", 4, function=True)
+"""An entry of the inverse of any other matrix: a function of that matrix, its order, a row and a column."""
 
 _RELATIONS = {"<=": kernel.le, ">=": kernel.ge, "<": kernel.lt, ">": kernel.gt, "=": kernel.eq}
 
@@ -69,8 +70,6 @@ class Environment:
 
     scope: Scope = field(default_factory=Scope)
     values: Mapping[str, Value] = field(default_factory=dict)
-    inverted: tuple[Expr, ...] = ()
-    """The compound matrices under an `inv`, which are needed only to print their inverses."""
 
     @staticmethod
     def of(subject: Problem | Setting) -> Environment:
@@ -78,9 +77,7 @@ class Environment:
         scope = Scope.of(subject)
         sizes = {size: kernel.symbol(size, "size") for size in scope.sizes}
         symbols = {name: symbol_of(each) for name, each in scope.declarations.items()}
-        inverted = (part.arguments[0] for part in walk(subject) if isinstance(part, Call) and part.function == "inv")
-        compound = (matrix for matrix in inverted if not isinstance(matrix, Name | Subscript))
-        return Environment(scope, sizes | symbols, tuple(m for m in compound if scope.names.issuperset(free_names(m))))
+        return Environment(scope, sizes | symbols)
 
     def declare(self, *declarations: Declaration) -> Environment:
         """With new names, each as the symbol of its own name."""
@@ -319,7 +316,7 @@ def _indicator(formula: Formula, condition: Statement) -> Term:
 
 
 def lower_inverse(matrix: Expr, environment: Environment) -> Tensor:
-    """A family of its own, named after the matrix. `inverse_facts` says what it is."""
+    """A family or a function of which nothing is known but what `inverse_facts` says."""
     tensor = lower_tensor(matrix, environment)
     _require(len(tensor.sizes) == 2 and tensor.sizes[0] == tensor.sizes[1], matrix)
     name, own = (matrix.base, matrix.indices) if isinstance(matrix, Subscript) else (matrix, ())
@@ -328,11 +325,8 @@ def lower_inverse(matrix: Expr, environment: Environment) -> Tensor:
         if (original := symbol_of(declaration)) is environment.values[name.text]:
             inverse = kernel.symbol(INVERSE + name.text, "real", original.arity, original.symmetric)
             return Tensor(tensor.sizes, lambda i, j: inverse(*(lower(index, environment) for index in own), i, j))
-    entry = tensor.at(kernel.symbol("0", "integer")(), kernel.symbol("1", "integer")())
-    if not all(each.name.replace("_", "a").isalnum() for each in entry.free | tensor.sizes[0].free):
-        raise UndecidedError("`inv` is not supported for an expression in an index or a bound name", matrix.span)
-    digest = hashlib.sha256(f"{tensor.sizes[0].key} {entry.key}".encode()).hexdigest()
-    return Tensor(tensor.sizes, kernel.symbol(f"{INVERSE}0{digest}", "real", 2))
+    code = fold_over("vector", *tensor.open())
+    return Tensor(tensor.sizes, lambda i, j: INVERSE_OF(code, tensor.sizes[0], i, j))
 
 
 # Statements
@@ -415,14 +409,10 @@ def _definiteness(matrix: Tensor, strict: bool) -> list[Formula]:
     return [kernel.forall(v, fact) for fact in facts[: 1 + strict]]
 
 
-def inverse_facts(matrix: Expr, environment: Environment) -> list[Formula]:
+def inverse_facts(matrix: Expr, order: Expr) -> list[Statement]:
     """`M*inv(M) = eye(n)` and `inv(M)*M = eye(n)`, which hold where `M` is invertible."""
-    tensor, inverse = lower_tensor(matrix, environment), lower_inverse(matrix, environment)
-    facts = []
-    for left, right in ((tensor, inverse), (inverse, tensor)):
-        intervals, entry = _product(left, right, matrix).open()
-        facts.append(for_all(intervals, eq(entry, call("delta", intervals[0][0]() - intervals[1][0]()))))
-    return facts
+    inverse, identity = Call("inv", (matrix,)), Call("eye", (order,))
+    return [Comparison((Multiply(*pair), identity), ("=",)) for pair in ((matrix, inverse), (inverse, matrix))]
 
 
 def declaration_facts(declaration: Declaration, environment: Environment) -> list[Formula]:
@@ -431,7 +421,8 @@ def declaration_facts(declaration: Declaration, environment: Environment) -> lis
     if declaration.matrix == "positive definite" and environment.values[declaration.name] is symbol_of(declaration):
         inner, intervals = environment.open(declaration.ranges)
         each = member(declaration)
-        about_inverse = inverse_facts(each, inner) + _definiteness(lower_inverse(each, inner), strict=True)
+        about_inverse = [lower_statement(fact, inner) for fact in inverse_facts(each, declaration.shape[0])]
+        about_inverse += _definiteness(lower_inverse(each, inner), strict=True)
         facts += [for_all(intervals, fact) for fact in about_inverse]
     return facts
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 
 from proofs import kernel
 from proofs.kernel import Formula, KernelError, Symbol, Term, Theorem, Value
@@ -10,7 +11,8 @@ from proofs.language.build import ONE
 from proofs.language.errors import InputError
 from proofs.language.shapes import shape_of
 from proofs.language.source import to_source
-from proofs.language.syntax import Declaration, Expr, Name, Node, Subscript
+from proofs.language.syntax import Call, Declaration, Expr, Name, Node, Subscript
+from proofs.meaning.lowering import INVERSE
 from proofs.prover.deduction import derive
 from proofs.prover.state import State, StepError
 from proofs.prover.steps import Use
@@ -75,6 +77,18 @@ def _values(theorem: Theorem, givens: Sequence[Declaration], use: Use, state: St
             raise InputError(f"the value for `{symbol.name}` of `{use.name}` has the wrong shape", use.span) from None
         if value != (symbol if symbol.arity else symbol()):
             values[symbol] = value
+    return values | _inverses(free, written, state)
+
+
+def _inverses(symbols: Iterable[Symbol], written: Mapping[str, Expr], state: State) -> dict[Symbol, Value]:
+    """For the inverse of each matrix that is set, the inverse of its value."""
+    matrices = {each: written.get(each.name.removeprefix(INVERSE)) for each in symbols if each.name.startswith(INVERSE)}
+    values: dict[Symbol, Value] = {}
+    for symbol, matrix in matrices.items():
+        if matrix is not None and symbol.arity == 2:
+            with suppress(KernelError):
+                kernel.terms.check_value(symbol, value := state.value(Call("inv", (matrix,))))
+                values[symbol] = value
     return values
 
 

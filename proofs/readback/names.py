@@ -9,7 +9,7 @@ from proofs.kernel import Atom, Call, Entry, Fold, Symbol, Term
 from proofs.language import build
 from proofs.language.syntax import Expr, Name
 from proofs.language.trees import fresh_index, fresh_name
-from proofs.meaning.lowering import INVERSE, Environment, lower, lower_inverse
+from proofs.meaning.lowering import INVERSE, INVERSE_OF, Environment, lower
 from proofs.readback.layout import Rank
 
 
@@ -56,11 +56,7 @@ class Names:
             sizes = tuple(lower(size, environment) for size in declaration.shape)
             family = tuple(range_.index for range_ in declaration.ranges)
             meanings[value] = Meaning(Name(name), family, sizes, rank, position, variable)
-        for matrix in environment.inverted:
-            inverse = lower_inverse(matrix, environment)
-            [entry] = inverse.open()[1].atoms
-            if isinstance(entry, Entry):
-                meanings[entry.symbol] = Meaning(matrix, (), inverse.sizes, Rank.INDEXED_GIVEN, inverted=True)
+        meanings[INVERSE_OF] = Meaning(Name("inv"), ("matrix", "order"), rank=Rank.INDEXED_GIVEN, inverted=True)
         taken = scope.names
         inverses = {INVERSE + symbol.name: meaning for symbol, meaning in meanings.items()}
         for symbol in sorted(set(used) - set(meanings), key=lambda each: each.key):
@@ -90,6 +86,10 @@ class Names:
             meaning = self.meaning(entry.symbol)
             usual = (*meaning.family, *(("k",) if len(meaning.sizes) == 1 else ("i", "j")))
             yield from (name for name, at in zip(usual, entry.indices, strict=False) if index in at.free)
+
+    def sizes(self, entry: Entry) -> tuple[Term, ...]:
+        """Of the vector or the matrix that the entry is in."""
+        return entry.indices[1:2] * 2 if entry.symbol is INVERSE_OF else self.meaning(entry.symbol).sizes
 
     def coordinates(self, atom: Atom) -> tuple[Term, ...]:
         """The indices that pick the atom out of a vector or a matrix."""

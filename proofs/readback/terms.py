@@ -12,13 +12,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache
+from typing import cast
 
 from proofs import kernel
 from proofs.kernel import Atom, Call, Entry, Fold, Monomial, Symbol, Term, fresh, from_monomial, substitute
 from proofs.language import build, syntax
 from proofs.language.syntax import Expr, Range
 from proofs.language.trees import walk
-from proofs.meaning.lowering import Environment, Interval
+from proofs.meaning.lowering import INVERSE_OF, Environment, Interval
 from proofs.readback.layout import Factor, Layout, Rank, denominator, looks_negative
 from proofs.readback.names import Names, entries_in
 from proofs.readback.squares import Square, find_squares, is_sum, opened_at, without
@@ -42,11 +43,7 @@ def read_tensor(term: Term, intervals: Sequence[Interval], environment: Environm
     Where vector notation cannot say it, the result is a `vector(...)`.
     """
     reader, axes = Reader.of(environment, term.free, intervals), [(index, size) for index, _, size in intervals]
-    try:
-        return reader.read(term, axes)
-    except NotTensorError:
-        inner, ranges = reader.ranges([(index, kernel.ONE, size) for index, size in axes], term)
-        return syntax.Fold("vector", inner.read(term), ranges)
+    return reader.listed(term, axes)
 
 
 @dataclass(frozen=True)
@@ -226,7 +223,7 @@ class Reader:
         if not isinstance(atom, Entry) or coordinates.count(index()) != 1 or not plain.issuperset(coordinates):
             return False
         uses = sum(index in at.free for at in atom.indices)
-        return uses == 1 and self.names.meaning(atom.symbol).sizes[coordinates.index(index())] == count
+        return uses == 1 and self.names.sizes(atom)[coordinates.index(index())] == count
 
     def headed(self, head: _Head, body: Term, axes: Sequence[Axis], indices: Sequence[Symbol]) -> Expr:
         own = list(zip(indices, head.counts, strict=False))
@@ -300,10 +297,10 @@ class Reader:
             meaning, coordinates = self.names.meaning(entry.symbol), self.names.coordinates(entry)
             family = entry.indices[: len(meaning.family)]
             if all(free.isdisjoint(index.free) for index in family):
-                member = meaning.member([self.read(index) for index in family])
-                if (coordinates, meaning.sizes) == (at, sizes):
+                member, own = self.member(entry), self.names.sizes(entry)
+                if (coordinates, own) == (at, sizes):
                     return member
-                if (coordinates[::-1], meaning.sizes[::-1]) == (at, sizes):
+                if (coordinates[::-1], own[::-1]) == (at, sizes):
                     return member if entry.symbol.symmetric else syntax.Transpose(member)
         if len(axes) == 2:
             if from_monomial(factors) == kernel.call("delta", at[0] - at[1]) and sizes[0] == sizes[1]:
@@ -321,13 +318,31 @@ class Reader:
 
     # Atoms
 
+    def member(self, entry: Entry) -> Expr:
+        """The scalar, vector or matrix that an entry is in."""
+        meaning = self.names.meaning(entry.symbol)
+        if entry.symbol is not INVERSE_OF:
+            return meaning.member([self.read(index) for index in entry.indices[: len(meaning.family)]])
+        each, order = entry.indices[:2]
+        axes = [(fresh(), order), (fresh(), order)]
+        for index, _ in axes if order != kernel.ONE else ():
+            each = cast(Fold, each.atoms[0]).at(index())
+        return build.call("inv", self.listed(each, axes))
+
+    def listed(self, term: Term, axes: Sequence[Axis]) -> Expr:
+        """As `read`, with a `vector(...)` where vector notation cannot say it."""
+        try:
+            return self.read(term, axes)
+        except NotTensorError:
+            inner, ranges = self.ranges([(index, kernel.ONE, size) for index, size in axes], term)
+            return syntax.Fold("vector", inner.read(term), ranges)
+
     def factor(self, atom: Atom) -> Factor:
         if atom in self.stand_ins:
             return self.stand_ins[atom]
         if isinstance(atom, Entry):
-            meaning, indices = self.names.meaning(atom.symbol), [self.read(index) for index in atom.indices]
-            split = len(meaning.family)
-            expr = build.subscript(meaning.member(indices[:split]), *indices[split:])
+            meaning = self.names.meaning(atom.symbol)
+            expr = build.subscript(self.member(atom), *map(self.read, self.names.coordinates(atom)))
             return Factor(expr, meaning.rank, int(meaning.variable), meaning.position)
         if isinstance(atom, Call):
             return self.call(atom)

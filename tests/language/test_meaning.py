@@ -8,7 +8,7 @@ import sympy
 
 from proofs import kernel
 from proofs.algebra.sympy_form import to_sympy
-from proofs.language.errors import InputError, UndecidedError
+from proofs.language.errors import InputError
 from proofs.language.parser import parse_expression, parse_statement
 from proofs.language.source import to_source
 from proofs.language.trees import Family, substitute
@@ -83,9 +83,8 @@ def test_the_inverse_of_another_matrix_means_something_only_if_that_is_invertibl
     assert term("c'inv(M + Q)*c") == term("c'inv(Q + M)*c") != term("c'inv(Q - M)*c")
 
 
-def test_the_inverse_of_a_matrix_with_a_bound_name_is_not_lowered():
-    with pytest.raises(UndecidedError):
-        formula("forall r in R: c'inv(M + r*Q)*c > 0")
+def test_substitution_enters_the_inverse_of_an_expression():
+    assert formula("forall r in R: c'inv(M + r*Q)*c > 0").at(term("2")) == formula("c'inv(M + 2*Q)*c > 0")
 
 
 @pytest.mark.parametrize(

@@ -120,3 +120,15 @@ def test_a_printed_statement_lists_only_the_hypotheses_that_it_uses():
     assert "23" not in first
     assert "23" in second
     assert len(results(text)[0].to_json()["hypotheses"]) == 2
+
+
+INVERTIBLE = "(forall v in R^d: ({0})*v = 0 implies v = 0)"
+
+
+def test_a_result_about_an_inverse_holds_of_any_matrix_and_under_an_index():
+    general = f"lemma undone: {INVERTIBLE.format('M')} implies M*inv(M) = eye(d)"
+    each = f"claim {INVERTIBLE.format('A + i*B')} implies (A + i*B)*inv(A + i*B) = eye(d) for i in 1..n"
+    used = f"claim {INVERTIBLE.format('A + B')} implies (A + B)*inv(A + B) = eye(d)"
+    used += "\nproof\nconclude by undone(M := A + B)\nend"
+    text = f"section\ngiven\nM in R^(d,d)\n{general}\nend\ngiven\nA in R^(d,d)\nB in R^(d,d)\n{each}\n{used}"
+    assert verdicts(text) == ["proved"] * 3

@@ -47,7 +47,7 @@ class Question:
 
     @property
     def can_be_evaluated(self) -> bool:
-        """Not under a fact about all real numbers, nor where the goal is that a real number exists, nor of a conjugate."""
+        """Not with a conjugate, a fact about all real numbers, or a goal that a real number exists."""
         statements = (self.goal, *self.facts)
         conjugates = (isinstance(part, Conjugate) for statement in statements for part in walk(statement))
         return all(map(is_finite, statements)) and not any(conjugates)
