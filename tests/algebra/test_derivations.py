@@ -1,27 +1,34 @@
 """Each derivation needs SymPy's answers, and none trusts them."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 import sympy
+from sympy.core.cache import clear_cache
 
 import proofs.library
 from proofs import UndecidedError, derive_dual, parse_problem
-from proofs.algebra import calculus
+from proofs.algebra import AlgebraError, calculus
 from proofs.algebra.bridge import MAX_SIZE, Bridge
+from proofs.algebra.effort import bounded
 from proofs.duality.dual import derivation
 
 PROBLEMS = {path.stem: path for path in sorted((Path(proofs.library.__file__).parent / "problems").glob("*.opt"))}
 
 
+def forget():
+    """SymPy's own cache too, in which the derivative of a sum would keep the spoilt ones of its terms."""
+    clear_cache()
+    for each in (derivation, calculus.partial_derivatives, calculus.vertex):
+        each.cache_clear()
+
+
 @pytest.fixture(autouse=True)
 def nothing_remembered():
-    caches = (derivation, calculus.partial_derivatives, calculus.vertex)
-    for each in caches:
-        each.cache_clear()
+    forget()
     yield
-    for each in caches:
-        each.cache_clear()
+    forget()
 
 
 def derive(name):
@@ -61,3 +68,14 @@ def test_a_lagrangian_past_the_limit_for_sympy_is_undecided(monkeypatch):
     monkeypatch.setattr(Bridge, "size", lambda *_: MAX_SIZE + 1)
     with pytest.raises(UndecidedError, match="limit for SymPy"):
         derive("svm_soft")
+
+
+def test_stopping_sympy_at_any_point_spoils_no_later_answer():
+    x, y = sympy.symbols("x y", real=True)
+    function = x**3 * y + sympy.log(1 + x * y) / x
+    slope = function.diff(x)
+    for calls in range(1, 3000, 97):
+        clear_cache()
+        with suppress(AlgebraError), bounded(calls):
+            function.diff(x)
+        assert function.diff(x) == slope
