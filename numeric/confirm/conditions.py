@@ -27,6 +27,7 @@ from proofs.language.syntax import (
     Declaration,
     Name,
     Quantified,
+    Range,
     Statement,
 )
 from proofs.language.trees import free_names, substitute
@@ -108,7 +109,12 @@ def _at_a_bound(case: Statement) -> Statement:
 def _definition(
     declaration: Declaration, equation: Constraint, scope: Scope, unknown: Mapping[str, Declaration]
 ) -> _Definition | None:
-    """The value of a name, if the equation has a whole member of it alone on one side."""
+    """The value of a name, if the equation has a whole member or a general entry of it alone on one side."""
+    if declaration.shape and not declaration.ranges and len(equation.ranges) == len(declaration.shape):
+        entries = (
+            Range(each.index, build.ONE, size) for each, size in zip(equation.ranges, declaration.shape, strict=True)
+        )
+        declaration = replace(declaration, ranges=tuple(entries), shape=())
     if equation.comparison.relations != ("=",) or len(equation.ranges) != len(declaration.ranges):
         return None
     renaming = {own.index: Name(other.index) for own, other in zip(declaration.ranges, equation.ranges, strict=True)}

@@ -7,7 +7,6 @@ from fractions import Fraction
 from typing import TypeVar, cast
 
 from proofs import kernel
-from proofs.duality.double_sums import factors
 from proofs.duality.dual import derivation
 from proofs.duality.gram import ExposedError, paired
 from proofs.duality.lagrangian import Lagrangian
@@ -32,6 +31,7 @@ from proofs.language.syntax import (
 from proofs.language.trees import all_names, free_names, fresh_index, fresh_name, map_children
 from proofs.meaning.lowering import Environment, lower, lower_tensor, symbol_of
 from proofs.readback import read_term
+from proofs.readback.terms import factors
 
 N = TypeVar("N", bound=Node)
 

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from proofs.duality import narration
 from proofs.duality.composite.equivalence import same_value, split_steps
 from proofs.duality.composite.splitting import Split
-from proofs.duality.double_sums import with_double_sums
+from proofs.duality.conventions import by_convention
 from proofs.duality.dual_function import DualFunction, assemble
 from proofs.duality.lagrangian import Lagrangian, form_lagrangian
 from proofs.duality.minimisation.by_variable import Minimisation, minimise_lagrangian
@@ -19,14 +19,16 @@ from proofs.duality.programs import program, proposed_domain, prove_well_posed
 from proofs.duality.proof_steps import instantiated
 from proofs.duality.refusals import checked
 from proofs.duality.results import Dual, Step
-from proofs.duality.same_value import Shortening, at_point, carried, chained, everywhere
+from proofs.duality.same_value import SameValue, Shortening, at_point, carried, chained, everywhere
 from proofs.duality.shortening import shorten_dual
 from proofs.duality.simplification import Simplification, simplify_dual
 from proofs.duality.stationarity import Gradient, gradient
+from proofs.duality.textbook import in_notation, with_double_sums
 from proofs.kernel import Theorem, assume, discharge, weaken
 from proofs.language.syntax import Constraint, Problem
 from proofs.meaning import goals
 from proofs.meaning.expansion import expanded_problem
+from proofs.readback.notation import Notation
 
 
 def derive_dual(problem: Problem, *, keep: Iterable[str] = ()) -> Dual:
@@ -125,17 +127,32 @@ class Derivation:
         return self.shortenings[-1].after, chained([*self.simplifications, *self.shortenings])
 
     @cached_property
+    def notation(self) -> Notation:
+        multipliers = (each.declaration for each in self.lagrangian.multipliers)
+        declared = (*self.split.problem.variables, *multipliers, *self.final[0].variables)
+        return Notation.of(self.primal, self.problem.setting, declared)
+
+    @cached_property
+    def printing(self) -> tuple[SameValue, ...]:
+        """The step to the primal's notation, and then those to the form that a page shows."""
+        setting = self.lagrangian.setting
+        printed = in_notation(self.final[0], self.notation, setting)
+        shown = with_double_sums(printed.after, self.notation, setting)
+        return printed, shown, *filter(None, [by_convention(shown.after, setting)])
+
+    @cached_property
     def dual(self) -> Dual:
-        lagrangian, theorems = self.lagrangian, _theorems(self)
+        lagrangian, theorems, written = self.lagrangian, _theorems(self), self.notation.written
+        shortened = (each for step in reversed(self.shortenings) for each in step.equations)
         return Dual(
             self.primal,
-            self.split.problem if self.split.problem != expanded_problem(self.primal) else self.primal,
-            lagrangian.multipliers,
-            lagrangian.tree,
-            self.final[0],
-            with_double_sums(self.final[0]),
-            (*(each for step in reversed(self.shortenings) for each in step.equations), *self.recovery),
-            tuple(_steps(self)),
+            written(self.split.problem) if self.split.problem != expanded_problem(self.primal) else self.primal,
+            tuple(each.written(written) for each in lagrangian.multipliers),
+            written(lagrangian.tree),
+            self.printing[0].after,
+            self.printing[-1].after,
+            tuple(map(written, (*shortened, *self.recovery))),
+            tuple(each.written(written) for each in _steps(self)),
             theorems,
             citations(theorems),
             narration.strong_duality_in_words(lagrangian),
@@ -176,8 +193,8 @@ def weak_duality(derived: Derivation, primal: Problem, final: Problem, same: The
 def _theorems(derived: Derivation) -> dict[str, Theorem]:
     function, split, lagrangian = derived.function, derived.split, derived.lagrangian
     infimum, (final, same) = function.infimum(), derived.final
-    duals = (function.problem, derived.problem, final)
-    printed = goals.Dualisation(split.primal, split.problem, lagrangian.tree, tuple(lagrangian.signs), duals)
+    duals, shown = (function.problem, derived.problem, derived.printing[0].after), derived.printing[-1].after
+    printed = goals.Dualisation(split.primal, split.problem, lagrangian.tree, tuple(lagrangian.signs), duals, shown)
     with checked("that the domains are those which the texts have", split.primal.objective.span):
         defined = prove_well_posed(split.primal, printed.problems, lagrangian.setting)
     theorems = {
@@ -187,15 +204,16 @@ def _theorems(derived: Derivation) -> dict[str, Theorem]:
         "unbounded": function.unbounded(infimum),
         "weak_duality": weak_duality(derived, split.primal, final, same),
         "splitting": derived.splitting,
-        "simplification": same,
+        "simplification": same or derived.printing[0].theorem,
+        "shown": chained(derived.printing[1:]),
     }
-    shown = {
+    others = {
         "gap_identity": (function.gap_identity(), function.saddle.gap_identity(function.gap, function.environment))
     }
     if outright := derived.outright:
-        shown["closed_form_bound"] = (outright.lower_bound(), outright.saddle.lower_bound())
-        shown["closed_form"] = (outright.infimum(), outright.saddle.infimum())
-    steps = {name: goals.accept(theorem, goal, derived.problem.setting) for name, (theorem, goal) in shown.items()}
+        others["closed_form_bound"] = (outright.lower_bound(), outright.saddle.lower_bound())
+        others["closed_form"] = (outright.infimum(), outright.saddle.infimum())
+    steps = {name: goals.accept(theorem, goal, derived.problem.setting) for name, (theorem, goal) in others.items()}
     return steps | printed.accept(theorems, proposed_domain)
 
 
@@ -216,4 +234,5 @@ def _steps(derived: Derivation) -> Iterator[Step]:
     )
     for step in derived.simplifications:
         yield from narration.simplification_steps(step, final=step.after == derived.final[0])
-    yield from (Step(each.reason, each.equations) for each in derived.shortenings)
+    last = (each for each in (*derived.shortenings, *derived.printing) if isinstance(each, Shortening))
+    yield from (Step(each.reason, each.equations) for each in last)

@@ -4,18 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 from proofs.duality.proof_steps import total
 from proofs.kernel import ZERO, Term
 from proofs.language import build
-from proofs.language.syntax import Comparison, Conditional, Constraint, Expr, Fold, Node, Norm, Range, Relation
-from proofs.language.trees import fresh_index, map_children, walk
-from proofs.meaning.lowering import Environment, Interval, lower
+from proofs.language.syntax import Conditional, Constraint, Expr, Fold, Node, Norm, Range, Relation
+from proofs.language.trees import fresh_index, walk
+from proofs.meaning.lowering import Environment, Interval
 from proofs.readback import read_tensor, read_term
-from proofs.tactics.ranges import solve_for
-
-N = TypeVar("N", bound=Node)
 
 
 @dataclass(frozen=True)
@@ -52,7 +48,7 @@ class Indexing:
         return self.entrywise()
 
     def scalar(self, term: Term) -> Expr:
-        return _with_identities(read_term(term, self.environment), self.named, self.environment)
+        return read_term(term, self.environment)
 
     def read(self, term: Term) -> Expr:
         return self.scalar(term) if self.axis is None else read_tensor(term, [self.axis], self.environment)
@@ -86,22 +82,6 @@ class Indexing:
 
     def total(self, term: Term) -> Term:
         return total(self.intervals, term)
-
-
-def _with_identities(node: N, named: Sequence[Interval], environment: Environment) -> N | Expr:
-    """The node with `if(i = j, a, b)` written by way of `eye(n)[i,j]`, where `i` is one of the named indices."""
-    if not named or is_plain(node):
-        return node
-    inner = environment.open(node.ranges)[0] if isinstance(node, Fold) else environment
-    node = map_children(node, lambda child: _with_identities(child, named, inner))
-    if isinstance(node, Conditional) and isinstance(node.condition, Comparison) and node.condition.relations == ("=",):
-        left, right = (lower(side, environment) for side in node.condition.operands)
-        for index, low, high in named:
-            if (at := solve_for(index, left - right)) is not None:
-                size, *place = (read_term(each - low + 1, environment) for each in (high, index(), at))
-                unit = build.subscript(build.call("eye", size), *place)
-                return build.add(node.otherwise, build.multiply(build.subtract(node.then, node.otherwise), unit))
-    return node
 
 
 def is_plain(node: Node) -> bool:

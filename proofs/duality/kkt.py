@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from proofs.duality.composite.domains import implied_domain
 from proofs.duality.conclusions.driver import draw_conclusions
@@ -79,7 +79,7 @@ def kkt_of(derived: Derivation) -> Kkt:
 
 
 def _conclusions(derived: Derivation, conditions: _Conditions) -> tuple[tuple[Condition, ...], Theorem]:
-    statements, environment = [each.statement for each in conditions.defining], derived.lagrangian.environment
+    statements, environment = [each.statement for each in conditions.defining], derived.notation.environment
     found = draw_conclusions(derived, statements, conditions.products)
     theorem = discharge(goals.stated(statements, environment), conjoin(*(each.theorem for each in found)))
     goal = goals.conclusions(statements, [each.condition.statement for each in found], environment)
@@ -97,10 +97,14 @@ def _conditions(derived: Derivation) -> _Conditions:
     complementarity = (
         Condition("complementarity", _complementarity(derived, *pair), pair[0].declaration.name) for pair in pairs
     )
+
+    def written(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
+        return tuple(replace(each, statement=derived.notation.written(each.statement)) for each in conditions)
+
     return _Conditions(
-        (*_stationarity(derived, optimalities), *_feasibility(derived), *complementarity),
-        tuple(condition for pair in pairs for condition in _reduced(derived, *pair)),
-        tuple(Condition("recovery", statement_of(each), free_names(each.comparison)[0]) for each in derived.recovery),
+        written((*_stationarity(derived, optimalities), *_feasibility(derived), *complementarity)),
+        written(condition for pair in pairs for condition in _reduced(derived, *pair)),
+        written(Condition("recovery", statement_of(each), free_names(each.comparison)[0]) for each in derived.recovery),
         tuple(product for _, product in pairs),
         optimalities,
     )
@@ -182,7 +186,7 @@ def _theorems(derived: Derivation, conditions: _Conditions) -> dict[str, Theorem
     least = conjoin(
         gapless.stationary(), *(gapless.subgradient(block, each, own.domain) for block, each, own in pieces)
     )
-    stated = goals.stated(statements, lagrangian.environment)
+    stated = goals.stated(statements, derived.notation.environment)
     both = conjoin(
         sufficiency(derived, stated, products, optimalities),
         necessity(gapless, stated, [complementary, gapless.settled(least)]),
@@ -193,7 +197,7 @@ def _theorems(derived: Derivation, conditions: _Conditions) -> dict[str, Theorem
     direct = [each for each in recovery if gone.isdisjoint(free_names(each.statement))]
     gap, assumed = zero_gap(derived)
     claims = {
-        "kkt": (both, function.saddle.kkt(statements)),
+        "kkt": (both, replace(function.saddle, environment=derived.notation.environment).kkt(statements)),
         "complementarity": _at_no_gap(
             derived,
             derived.problem,
@@ -235,7 +239,7 @@ def _later_constraints(derived: Derivation) -> list[Theorem]:
 def _at_no_gap(
     derived: Derivation, dual: Problem, conditions: Sequence[Condition], *known: Theorem
 ) -> tuple[Theorem, Formula]:
-    primal, environment = derived.lagrangian.problem, derived.lagrangian.environment
+    primal, environment = derived.lagrangian.problem, derived.notation.environment
     first, second, statements = program(primal), program(dual), [each.statement for each in conditions]
     context = derived.lagrangian.setting.assuming(second.feasible).knowing(*known)
     theorem = gathered(goals.stated(statements, environment), context)

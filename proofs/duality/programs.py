@@ -7,8 +7,9 @@ from functools import lru_cache
 from proofs.duality.composite.domains import implied_domain
 from proofs.duality.proof_steps import index_by_index
 from proofs.kernel import Theorem, conjoin, conjuncts
-from proofs.language.syntax import Problem
+from proofs.language.syntax import Problem, Statement
 from proofs.meaning import goals
+from proofs.meaning.expansion import expanded_problem
 from proofs.tactics import Context, introduce
 
 
@@ -16,7 +17,9 @@ def program(problem: Problem) -> goals.Program:
     return goals.posed(problem, proposed_domain(problem))
 
 
-proposed_domain = lru_cache(maxsize=64)(implied_domain)
+@lru_cache(maxsize=64)
+def proposed_domain(problem: Problem) -> tuple[Statement, ...]:
+    return implied_domain(expanded_problem(problem))
 
 
 def prove_well_posed(primal: Problem, problems: tuple[Problem, ...], setting: Context) -> Theorem:

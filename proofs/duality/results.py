@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from proofs.kernel import Theorem
@@ -20,6 +21,10 @@ class Step:
     routine: bool = False
     """Left out of a write-up unless the full detail is asked for."""
 
+    def written(self, write: Callable[[Any], Any]) -> Step:
+        reason = tuple(each if isinstance(each, str) else write(each) for each in self.reason)
+        return replace(self, reason=reason, shows=tuple(map(write, self.shows)))
+
 
 @dataclass(frozen=True)
 class Multiplier:
@@ -29,6 +34,9 @@ class Multiplier:
     constraint: Constraint
     function: Expr
     equality: bool
+
+    def written(self, write: Callable[[Any], Any]) -> Multiplier:
+        return replace(self, declaration=write(self.declaration), constraint=write(self.constraint))
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from proofs.duality.elimination.rules import are_signed_pair, as_difference_and_
 from proofs.duality.elimination.standard_form import StandardForm, form_of, same_value_by
 from proofs.duality.lagrangian import Lagrangian
 from proofs.duality.refusals import NO_PROOF
+from proofs.duality.restating import restated
 from proofs.duality.same_value import Shortening
 from proofs.duality.segments import Segment
 from proofs.duality.simplification import Part, substituted
@@ -38,7 +39,7 @@ def shorten_dual(problem: Problem, lagrangian: Lagrangian) -> tuple[Shortening, 
     if step is None and len(problem.variables) > 1:
         with suppress(*NO_PROOF, BudgetSpentError):
             step = next(_steps(problem, lagrangian), None)
-    if step is None:
+    if step is None and (step := restated(problem, lagrangian.setting)) is None:
         _refuse_unwanted(problem, lagrangian)
     return (step, *shorten_dual(step.after, lagrangian)) if step else ()
 

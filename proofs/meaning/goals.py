@@ -233,14 +233,16 @@ class Dualisation:
     signs: tuple[Constraint, ...]
     duals: tuple[Problem, ...]
     """First the one whose objective is the Lagrangian's infimum, and last the final one."""
+    shown: Problem
+    """The final one as a page shows it."""
 
     @property
     def problems(self) -> tuple[Problem, ...]:
-        return (self.primal, self.split, *self.duals)
+        return (self.primal, self.split, *self.duals, self.shown)
 
     def goals(self, propose: Proposer) -> dict[str, Formula]:
         """All that "proved" says of a dual, by the names under which a proof can use it."""
-        primal, split, *duals = (posed(each, propose(each)) for each in self.problems)
+        primal, split, *duals, shown = (posed(each, propose(each)) for each in self.problems)
         function = saddle(split, self.lagrangian, self.signs, duals[0])
         return {
             "defined": implies(meaningful(self.primal), well_posed(self.problems, propose)),
@@ -250,6 +252,7 @@ class Dualisation:
             "weak_duality": weak_duality(primal, duals[-1]),
             **({"splitting": same_value(primal, split)} if self.split != self.primal else {}),
             **({"simplification": same_value(duals[0], duals[-1])} if self.duals[0] != self.duals[-1] else {}),
+            **({"shown": same_value(duals[-1], shown)} if self.shown != self.duals[-1] else {}),
         }
 
     def accept(self, theorems: Mapping[str, Theorem | None], propose: Proposer) -> dict[str, Theorem]:

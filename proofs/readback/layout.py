@@ -25,10 +25,12 @@ class Rank(IntEnum):
     INDEXED_VARIABLE = 4
     LABEL = 5
     BRACKET = 6
-    FUNCTION = 7
-    LARGE = 8
+    POINT = 7
+    """A coordinate of a given vector, which stands where the vector would."""
+    FUNCTION = 8
+    LARGE = 9
     """A sum, a norm or an inner product, which goes after the coefficient and not above its line."""
-    TENSOR = 9
+    TENSOR = 10
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class Factor:
     """Of its leading name among the declarations."""
     condition: Statement | None = None
     """For an atom that is 1 or 0, when it is 1."""
+    content: Fraction = Fraction(1)
+    """For `inv(t)`, the number that was taken out of `t`."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +80,7 @@ def _reciprocal_of(atom: Atom) -> Term | None:
 @dataclass(frozen=True)
 class Layout:
     factor: Callable[[Atom], Factor]
-    """For `inv(t)`, this describes `t` with its content taken out, as `denominator` gives it."""
+    """For `inv(t)`, this describes `t` with its content taken out."""
 
     def polynomial(self, term: Term) -> Expr:
         summands = self.summands(term)
@@ -127,6 +131,9 @@ class Layout:
         highest = max(part.rank for part in parts)
         rank = highest if highest == Rank.TENSOR or highest <= Rank.SCALAR_VARIABLE else Rank.BRACKET
         position = min((part.position for part in parts if part.degree), default=min(p.position for p in parts))
+        if rank == Rank.SCALAR_GIVEN and term.coefficient(()):
+            # A proportion goes first, as in (1 - beta)*n.
+            rank, position = Rank.SIZE, -1
         return Factor(self.polynomial(term), rank, max(part.degree for part in parts), position)
 
     def product(self, monomial: Monomial, coefficient: Fraction, bracket: Term | None = None) -> _Summand:
@@ -136,7 +143,7 @@ class Layout:
             factor, inverted = self.factor(atom), _reciprocal_of(atom)
             powered = replace(factor, expr=raised(factor.expr, power), degree=factor.degree * power)
             if inverted is not None:
-                coefficient /= denominator(inverted)[0] ** power
+                coefficient /= factor.content**power
                 if len(inverted.monomials) == 1:
                     below.append(powered)
                 else:
@@ -171,12 +178,6 @@ class Layout:
             min((factor.position for factor in leading), default=0),
             any(factor.rank >= Rank.FUNCTION for factor in every),
         )
-
-
-def denominator(term: Term) -> tuple[Fraction, Term]:
-    """A term as a number times what is printed below the line."""
-    number = content(term) * (-1 if looks_negative(term) else 1)
-    return number, term * (1 / number)
 
 
 def _as_minimum(expr: Expr) -> Expr | None:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
 from proofs.kernel import Atom, Call, Entry, Fold, Symbol, Term
 from proofs.language import build
-from proofs.language.syntax import Expr, Name
+from proofs.language.syntax import Comparison, Expr, Name
 from proofs.language.trees import fresh_index, fresh_name
 from proofs.meaning.lowering import INVERSE, INVERSE_OF, Environment, lower
 from proofs.readback.layout import Rank
@@ -25,6 +27,8 @@ class Meaning:
     position: int = 0
     variable: bool = False
     inverted: bool = False
+    typical: Fraction | None = None
+    """A value within its declared bounds."""
 
     def member(self, indices: Sequence[Expr]) -> Expr:
         member = build.subscript(self.root, *indices)
@@ -54,8 +58,9 @@ class Names:
             )
             rank = Rank.SIZE if name in scope.sizes else Rank.LABEL if declaration.values else ranks[variable]
             sizes = tuple(lower(size, environment) for size in declaration.shape)
+            typical = Fraction(10) if name in scope.sizes else _within(declaration.bounds)
             family = tuple(range_.index for range_ in declaration.ranges)
-            meanings[value] = Meaning(Name(name), family, sizes, rank, position, variable)
+            meanings[value] = Meaning(Name(name), family, sizes, rank, position, variable, typical=typical)
         meanings[INVERSE_OF] = Meaning(Name("inv"), ("matrix", "order"), rank=Rank.INDEXED_GIVEN, inverted=True)
         taken = scope.names
         inverses = {INVERSE + symbol.name: meaning for symbol, meaning in meanings.items()}
@@ -70,6 +75,14 @@ class Names:
     def meaning(self, symbol: Symbol) -> Meaning:
         """An index that has no name yet counts as a given."""
         return self.meanings.get(symbol) or Meaning(Name("i"))
+
+    def typical_value(self, term: Term) -> Fraction | None:
+        """A polynomial's value at a point within its names' bounds, which tells `1 - beta` from `beta - 1`."""
+        values = {atom: self.meaning(atom.symbol).typical if isinstance(atom, Entry) else None for atom in term.atoms}
+        known = {atom: value for atom, value in values.items() if value is not None}
+        if len(known) < len(values):
+            return None
+        return sum((c * math.prod(known[a] ** p for a, p in factors) for factors, c in term.monomials), Fraction(0))
 
     def adding(self, symbol: Symbol, body: Term | None = None) -> tuple[Names, str]:
         """With a name for a bound symbol. An index is named after its use in `body`."""
@@ -94,6 +107,17 @@ class Names:
     def coordinates(self, atom: Atom) -> tuple[Term, ...]:
         """The indices that pick the atom out of a vector or a matrix."""
         return atom.indices[len(self.meaning(atom.symbol).family) :] if isinstance(atom, Entry) else ()
+
+
+def _within(bounds: Comparison | None) -> Fraction | None:
+    """The middle of `0 < beta < 1`, or a number just beyond the bound in `p > 1`."""
+    ends = [build.constant_of(each) for each in bounds.operands] if bounds else []
+    match ends:
+        case [Fraction() as low, None, Fraction() as high]:
+            return (low + high) / 2
+        case [None, Fraction() as end] | [Fraction() as end, None] if bounds:
+            return end + (1 if (">" in bounds.relations[0]) == (ends[0] is None) else -1) * Fraction(1, 7)
+    return None
 
 
 def entries_in(term: Term) -> Iterator[Entry]:

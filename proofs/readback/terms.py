@@ -20,9 +20,9 @@ from proofs.language import build, syntax
 from proofs.language.syntax import Expr, Range
 from proofs.language.trees import walk
 from proofs.meaning.lowering import INVERSE_OF, Environment, Interval
-from proofs.readback.layout import Factor, Layout, Rank, denominator, looks_negative
+from proofs.readback.layout import Factor, Layout, Rank, looks_negative
 from proofs.readback.names import Names, entries_in
-from proofs.readback.squares import Square, find_squares, is_sum, opened_at, without
+from proofs.readback.squares import Square, content, find_squares, is_sum, opened_at, without
 
 Axis = tuple[Symbol, Term]
 """An index, which runs from 1 to the size beside it."""
@@ -53,6 +53,8 @@ class _Head:
     outside: Term
     counts: tuple[Term, ...]
     left: Atom | None = None
+    point: Atom | None = None
+    """A given vector that sums over more and fewer indices all have as a factor."""
 
 
 @dataclass(frozen=True)
@@ -173,7 +175,7 @@ class Reader:
         """A product of tensors starts with its earliest name; showing every index is the last resort."""
         if isinstance(head.left, Entry):
             return 1, -self.names.meaning(head.left.symbol).position
-        return 0, -len(head.counts)
+        return -(head.point is not None), -len(head.counts)
 
     def heads(
         self, monomial: Monomial, coefficient: Fraction, axes: Sequence[Axis], indices: Sequence[Symbol]
@@ -196,6 +198,11 @@ class Reader:
         for positions in dict.fromkeys([shown or (0,), tuple(range(len(fold.counts)))]):
             body = opened_at(fold, list(zip(positions, indices, strict=False)))
             yield _Head(outside, tuple(fold.counts[position] for position in positions)), body * sign
+        for position, count in enumerate(fold.counts) if shown else ():
+            body = opened_at(fold, [(position, indices[0])])
+            for point in (atom for atom in body.atoms if isinstance(atom, Entry) and self.names.coordinates(atom)):
+                if point.indices[0] == indices[0]() and not self.names.meaning(point.symbol).variable:
+                    yield _Head(outside, (count,), point=point), body * sign
 
     def shown_positions(self, fold: Fold, free: set[Symbol]) -> tuple[int, ...]:
         """The indices of a sum that vector notation cannot hide, in the order in which the entries have them."""
@@ -234,8 +241,8 @@ class Reader:
             return build.call("sum", left)
         right = self.read(body, [*own, *axes[1:]])
         if axes:
-            return _chain(left, right)
-        return min(_chain(build.transpose(left), right), _chain(_reversed(right), left), key=_transposes)
+            return chain(left, right)
+        return min(chain(build.transpose(left), right), chain(reversed_chain(right), left), key=_transposes)
 
     def fold(self, kind: kernel.FoldKind, own: Sequence[Axis], body: Term, axes: Sequence[Axis] = ()) -> Expr:
         match body.atoms:
@@ -343,7 +350,8 @@ class Reader:
         if isinstance(atom, Entry):
             meaning = self.names.meaning(atom.symbol)
             expr = build.subscript(self.member(atom), *map(self.read, self.names.coordinates(atom)))
-            return Factor(expr, meaning.rank, int(meaning.variable), meaning.position)
+            rank = Rank.POINT if meaning.family and meaning.sizes and not meaning.variable else meaning.rank
+            return Factor(expr, rank, int(meaning.variable), meaning.position)
         if isinstance(atom, Call):
             return self.call(atom)
         if isinstance(atom, Fold) and atom.kind != "sum":
@@ -356,10 +364,12 @@ class Reader:
         first = atom.arguments[0]
         match atom.function:
             case "inv":
-                below = denominator(first)[1]
+                typical = self.names.typical_value(first)
+                number = content(first) * (-1 if (typical < 0 if typical else looks_negative(first)) else 1)
+                below = first * (1 / number)
                 if len(below.monomials) == 1:
-                    return self.factor(below.atoms[0])
-                return self.described(self.read(below), Rank.BRACKET, below)
+                    return self.factor(first.atoms[0])
+                return replace(self.described(self.read(below), Rank.BRACKET, below), content=number)
             case "step" | "delta":
                 condition = self.sides(first, ">=" if atom.function == "step" else "=")
                 expr: Expr = syntax.Conditional(condition, build.ONE, build.ZERO)
@@ -399,18 +409,22 @@ def _maximum(arguments: list[Expr]) -> Expr:
     return build.call("max", *arguments)
 
 
-def _chain(left: Expr, right: Expr) -> Expr:
+def chain(left: Expr, right: Expr) -> Expr:
     """The product of two products with no scalar in them, without brackets."""
     if isinstance(right, syntax.Multiply):
-        return syntax.Multiply(_chain(left, right.left), right.right)
+        return syntax.Multiply(chain(left, right.left), right.right)
     return build.multiply(left, right)
 
 
-def _reversed(chain: Expr) -> Expr:
+def factors(expr: Expr) -> list[Expr]:
+    return [*factors(expr.left), *factors(expr.right)] if isinstance(expr, syntax.Multiply) else [expr]
+
+
+def reversed_chain(product: Expr) -> Expr:
     """The transpose of such a product."""
-    if isinstance(chain, syntax.Multiply):
-        return _chain(build.transpose(chain.right), _reversed(chain.left))
-    return build.transpose(chain)
+    if isinstance(product, syntax.Multiply):
+        return chain(build.transpose(product.right), reversed_chain(product.left))
+    return build.transpose(product)
 
 
 def _transposes(expr: Expr) -> tuple[int, int]:

@@ -37,7 +37,7 @@ def recovery(problem):
         ("allocation", "x[i] = B*sqrt(c[i])/sum(sqrt(c[j]) for j in 1..n) for i in 1..n"),
         ("box_projection", "x[j] = max(l[j], min(u[j], v[j])) for j in 1..n"),
         ("svdd", "0 < alpha[i] < C implies R2 = norm(c - x[i])^2 for i in 1..n"),
-        ("svm_hard", "alpha[i] > 0 implies beta0 = y[i] - x[i]'beta for i in 1..n"),
+        ("svm_hard", "alpha[i] > 0 implies beta0 = y[i] - beta'x[i] for i in 1..n"),
         ("newsvendor", "0 < alpha[s] < p/S implies q = D[s] for s in 1..S"),
         ("lasso", "y - X*beta = u"),
     ],
@@ -48,11 +48,11 @@ def test_the_recovery_has_the_textbooks_conclusion(name, conclusion):
 
 def test_the_svm_has_three_cases_a_slack_and_an_intercept_after_the_duals_own_formulas():
     assert recovery("svm_soft")[2:] == [
-        "alpha[i] = 0 implies y[i]*(x[i]'beta + beta0) >= 1 for i in 1..n",
-        "0 < alpha[i] < 1 implies y[i]*(x[i]'beta + beta0) = 1 for i in 1..n",
-        "alpha[i] = 1 implies y[i]*(x[i]'beta + beta0) <= 1 for i in 1..n",
-        "xi[i] = max(0, 1 - y[i]*(x[i]'beta + beta0)) for i in 1..n",
-        "0 < alpha[i] < 1 implies beta0 = y[i] - x[i]'beta for i in 1..n",
+        "alpha[i] = 0 implies y[i]*(beta'x[i] + beta0) >= 1 for i in 1..n",
+        "0 < alpha[i] < 1 implies y[i]*(beta'x[i] + beta0) = 1 for i in 1..n",
+        "alpha[i] = 1 implies y[i]*(beta'x[i] + beta0) <= 1 for i in 1..n",
+        "xi[i] = max(0, 1 - y[i]*(beta'x[i] + beta0)) for i in 1..n",
+        "0 < alpha[i] < 1 implies beta0 = y[i] - beta'x[i] for i in 1..n",
     ]
 
 
@@ -70,7 +70,7 @@ subject to
 
 
 def test_a_formula_has_a_proviso_only_where_the_data_do_not_settle_it():
-    formula = "x[i] = max(0, a[i] - sqrt(a[i])/sqrt(nu)) for i in 1..n"
+    formula = "x[i] = max(0, a[i] - sqrt(a[i]/nu)) for i in 1..n"
     assert formula in recovery(parse_problem(DELAY.format("> 0")))
     assert f"nu > 0 implies {formula}" in recovery(parse_problem(DELAY.format(">= 0")))
 

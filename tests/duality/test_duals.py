@@ -52,7 +52,7 @@ def test_the_printed_dual_solves_to_the_known_values_and_is_short(case):
 @pytest.mark.parametrize("path", TEXTBOOK, ids=lambda path: path.stem)
 def test_the_dual_of_a_textbook_problem_reads_back_and_agrees_with_the_numbers(path):
     dual = derive_dual(read_problem(path))
-    assert is_plain(dual.problem)
+    assert not re.search(r"vector\(|eye\([^()]*\)\[", to_source(dual.problem))
     assert program(parse_problem(to_source(dual.problem))).feasible == program(dual.problem).feasible
     assert confirm(dual, trials=2).verdict == "confirmed"
 

@@ -2,29 +2,126 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
+from functools import cache
 
 from proofs.duality.composite.conjugates import Summand
-from proofs.duality.composite.tidying import settled
+from proofs.duality.composite.places import Place
+from proofs.duality.composite.tidying import cancelled, opposite, settled, tidy_comparison, unsigned
 from proofs.duality.minimisation.results import Optimality
-from proofs.duality.proof_steps import each_at_most, gathered, total
+from proofs.duality.proof_steps import each_at_most, gathered, instantiated, total
 from proofs.functions.facts import case_text
-from proofs.kernel import Term, Theorem, all_of, assume, combine, conjoin, conjunct, discharge, ge, le
-from proofs.language.build import forall
-from proofs.language.syntax import Statement
-from proofs.language.trees import free_names
-from proofs.tactics import Context, apply
+from proofs.functions.spelling import Context as Spelling
+from proofs.functions.spelling import product_of
+from proofs.kernel import (
+    Relation,
+    Term,
+    Theorem,
+    all_of,
+    assume,
+    call,
+    combine,
+    conjoin,
+    conjunct,
+    conjuncts,
+    discharge,
+    disjuncts,
+    eq,
+    ge,
+    gt,
+    implies,
+    le,
+    symbol,
+)
+from proofs.language import build
+from proofs.language.syntax import Comparison, Connective, Expr, Negate, Power, Range, Statement
+from proofs.language.trees import binders_of, free_names, map_children
+from proofs.readback import read_term
+from proofs.tactics import Context, Unproved, apply, prove
 from proofs.tactics.binders import sum_over
+from proofs.tactics.monomials import calls
+
+_BASE, _EXPONENT = symbol("b"), symbol("e")
 
 
 def optimality(summand: Summand, least: Term, same: Theorem) -> Optimality:
     """`same` says that `least` is minus the sum of the printed conjugates."""
-    place, f = summand.place, summand.lemmas
-    everything = replace(
-        place, variables=place.variables.union(*(free_names(tree)[:1] for tree in summand.arguments.trees))
-    )
-    cases = [settled(summand.statement(case_text(*case)), everything) for case in summand.function.cases]
+    arguments = (free_names(tree)[:1] for tree in summand.arguments.trees)
+    place = replace(summand.place, variables=summand.place.variables.union(*arguments))
+    cases = [settled(summand.statement(case_text(*case)), place) for case in summand.function.cases]
     statements = [each for each in cases if isinstance(each, Statement)]
+    with suppress(Unproved):
+        laws = [instantiated(_power_law(), {_BASE: b, _EXPONENT: e}) for b, e in _fractional_powers(summand)]
+        return _proved(summand, [_plainly(each, place) for each in _only_case(statements)], least, same, laws)
+    return _proved(summand, statements, least, same, [])
+
+
+def _fractional_powers(summand: Summand) -> set[tuple[Term, ...]]:
+    formula = summand.formula(summand.lemmas.subgradient)
+    options = (each for part in conjuncts(formula) for each in disjuncts(part) if isinstance(each, Relation))
+    return {atom.arguments for each in options for atom in calls(each.term, "pow")}
+
+
+@cache
+def _power_law() -> Theorem:
+    b, e = _BASE(), _EXPONENT()
+    return prove(implies(gt(b), eq(call("pow", b, e) / b, call("pow", b, e - 1))), Context())
+
+
+def _only_case(statements: Sequence[Statement]) -> Sequence[Statement]:
+    """`u > 0` and `s = log(u)`, in place of `u > 0 implies s = log(u)` and `u != 0`."""
+    edges = {each.operands: each for each in statements if isinstance(each, Comparison) and each.relations == ("!=",)}
+    match [each for each in statements if each not in edges.values()]:
+        case [Connective("implies", (Comparison(inside, (">",)), _) as both)] if [inside] == list(edges):
+            return both
+    return statements
+
+
+def _plainly(node: Statement, place: Place) -> Statement:
+    """With no sign on both sides, no constants beside a slope, and no power over its own base."""
+    inner = place.inside([each for each in binders_of(node) if isinstance(each, Range)])
+    tree = map_children(node, lambda child: _plainly(child, inner) if isinstance(child, Statement) else child)
+    if isinstance(tree, Comparison):
+        sides = tuple(cancelled(_one_power(side, place), place) for side in tree.operands)
+        tree = tidy_comparison(replace(tree, operands=sides), place)
+        others = build.terms_of(tree.operands[1])
+        negative = [unsigned(side) != side for side in tree.operands]
+        if (
+            tree.relations == ("=",)
+            and negative[0]
+            and (len(others) == 1 or any(isinstance(each, Negate) for each in others))
+        ):
+            tree = replace(tree, operands=tuple(map(opposite, tree.operands)))
+        elif tree.relations == ("<=", "<=") and negative[1]:
+            tree = replace(tree, operands=tuple(map(opposite, tree.operands[::-1])))
+    return tree
+
+
+def _one_power(expr: Expr, place: Place) -> Expr:
+    """`3*u^2` for `3*u^3/u`, and `-3*u^2` for `3*(-u)^3/u`."""
+    product = product_of(expr, Spelling(place.varies, place.shows))
+    for power in (each for each in product.factors if isinstance(each, Power)):
+        for sign, below in ((1, power.base), (-1, build.negate(power.base))):
+            if below in product.divisors:
+                exponent = read_term(place.term(power.exponent) - 1, place.environment)
+                value, lower = build.constant_of(exponent), build.power(power.base, exponent)
+                if value == Fraction(1, 2):
+                    lower = build.call("sqrt", power.base)
+                elif value is not None and value.denominator == 1 and sign < 0:
+                    sign, lower = sign * (-1) ** value.numerator, build.power(below, exponent)
+                factors = tuple(lower if each == power else each for each in product.factors)
+                divisors = tuple(each for each in product.divisors if each != below)
+                return replace(product, coefficient=sign * product.coefficient, factors=factors, divisors=divisors).tree
+    return expr
+
+
+def _proved(
+    summand: Summand, statements: Sequence[Statement], least: Term, same: Theorem, laws: Sequence[Theorem]
+) -> Optimality:
+    place, f = summand.place, summand.lemmas
     formulas = [place.formula(each) for each in statements]
     gain, conjugate = summand.term(f.gain), summand.term(f.conjugate)
     domain, conditions, stated = (
@@ -33,7 +130,7 @@ def optimality(summand: Summand, least: Term, same: Theorem) -> Optimality:
     attained = le(-total(place.intervals, gain), least)
     printed = sum_over(place.intervals, summand.as_printed)
 
-    known = summand.knowing(summand.domain, formulas)
+    known = summand.knowing(summand.domain, formulas).knowing(*laws)
     lemma = summand.instance("equality_if", *summand.own_point)
     premises = gathered(summand.formula(all_of(f.domain, f.subgradient)), known)
     reached = apply(lemma, summand.premise, premises)
@@ -48,6 +145,6 @@ def optimality(summand: Summand, least: Term, same: Theorem) -> Optimality:
     none = combine(le(total(place.intervals, conjugate - gain)), [(1, assume(attained)), (1, printed), (-1, same)])
     tight = each_at_most(place.intervals, each, none, Context())
     slope = apply(summand.instance("equality_only_if", *summand.own_point), *given, tight)
-    shown = [place.generalised(gathered(formula, place.context.knowing(slope, *given))) for formula in formulas]
+    shown = [place.generalised(gathered(formula, place.context.knowing(slope, *given, *laws))) for formula in formulas]
     necessary = discharge(all_of(domain, conditions, attained), conjoin(*shown))
-    return Optimality(tuple(forall(place.ranges, each) for each in statements), sufficient, necessary)
+    return Optimality(tuple(build.forall(place.ranges, each) for each in statements), sufficient, necessary)

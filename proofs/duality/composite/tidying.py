@@ -95,13 +95,17 @@ def tidy_comparison(comparison: Comparison, place: Place) -> Comparison:
     terms = list(summands(varying[0]))
     core = build.add(*filter(place.varies, terms))
     shift = place.term(varying[0]) - place.term(core)
-    sign = 1 if unsigned(core) == core else -1
-    if sign == 1 and core == varying[0]:
+    sign, core = 1 if unsigned(core) == core else -1, unsigned(core)
+    ends = {side: sign * (place.term(side) - shift) for side in comparison.operands if side is not varying[0]}
+    product = product_of(core, Context(place.varies, place.shows))
+    if product.sole and product.constant != ONE and place.shows(build.compare(product.constant, ">", ZERO)):
+        # A factor goes too where that leaves whole numbers, as in `1/2 * norm(u)^2 <= 1/2`.
+        divided = {side: end / place.term(product.constant) for side, end in ends.items()}
+        if all(end.constant is not None and end.whole for end in divided.values()):
+            core, ends = product.sole, divided
+    if core == varying[0]:
         return comparison
-    sides = tuple(
-        unsigned(core) if side is varying[0] else read_term(sign * (place.term(side) - shift), place.environment)
-        for side in comparison.operands
-    )
+    sides = tuple(read_term(ends[side], place.environment) if side in ends else core for side in comparison.operands)
     if sign < 0 and len(sides) > 2:
         return Comparison(sides[::-1], comparison.relations[::-1])
     return Comparison(sides, tuple(each if sign > 0 else _MIRRORED[each] for each in comparison.relations))

@@ -25,6 +25,7 @@ from proofs.kernel import (
     discharge,
     disjuncts,
     eq,
+    gt,
     le,
     ne,
     relation,
@@ -44,7 +45,7 @@ from proofs.tactics.budget import BudgetSpentError, budget
 from proofs.tactics.clauses import clauses_of
 from proofs.tactics.linear import antisymmetry
 from proofs.tactics.logic import clash, term_of
-from proofs.tactics.monomials import about_indices, by_power
+from proofs.tactics.monomials import about_indices, by_power, common_factor, divide
 from proofs.tactics.signs import cancellation, show
 
 SHARE = 0.15
@@ -202,14 +203,21 @@ def solved(equation: Theorem, entry: Entry, value: Term, context: Context) -> Th
     return combine(eq(entry.term, value), [*parts, (value - entry.term, cancellation(coefficient, context))])
 
 
+def unscaled(term: Term, context: Context) -> Term:
+    """Without the common factors that are evidently positive: `nu` for `nu/g[i]`."""
+    return divide(term, tuple(each for each in common_factor(term) if evident(gt(each[0].term), context)))
+
+
 def _rewritten(theorem: Theorem, rule: Equation, context: Context) -> Theorem:
     options = [each for each in disjuncts(theorem.conclusion) if isinstance(each, Relation)]
     if not any(rule.left.free <= each.free for each in options):
         return theorem
     steps: dict[Formula, Rewrite] = {each: rewrite(each.term, [rule], context) for each in options}
-    goals: dict[Formula, Formula] = {each: relation(each.sign, steps[each].after) for each in options}
+    goals: dict[Formula, Formula] = {
+        each: relation(each.sign, unscaled(steps[each].after, context)) for each in options
+    }
 
     def branch(case: Theorem) -> Theorem:
-        return search(goals[case.conclusion], Context().knowing(case, steps[case.conclusion].theorem))
+        return search(goals[case.conclusion], context.knowing(case, steps[case.conclusion].theorem))
 
     return cases(theorem, any_of(*goals.values()), branch) if options[1:] else branch(theorem)

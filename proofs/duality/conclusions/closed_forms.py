@@ -9,10 +9,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 
 from proofs.algebra.polynomials import lowest_terms
-from proofs.duality.conclusions.at_index import AtIndex, Conclusion, comparison, search, value_in
+from proofs.duality.conclusions.at_index import AtIndex, Conclusion, comparison, search, unscaled, value_in
 from proofs.duality.conclusions.inversion import Inverse, inverted, put
 from proofs.duality.proof_steps import for_each_of
 from proofs.duality.refusals import NO_PROOF
@@ -20,20 +21,25 @@ from proofs.duality.terms import entries, holding
 from proofs.kernel import (
     FALSE,
     ZERO,
+    Call,
     Entry,
     Formula,
+    Monomial,
     Relation,
     Symbol,
     Term,
     Theorem,
     add,
+    call,
     conjunct,
     disjuncts,
     eq,
+    from_monomial,
     ge,
     gt,
     le,
     lt,
+    multiply,
     substitute,
     trichotomy,
     weaken,
@@ -42,7 +48,7 @@ from proofs.language import build
 from proofs.language.syntax import Expr, Statement
 from proofs.meaning.lowering import lower
 from proofs.tactics import Context, Rewrite, Unproved, cases, contradiction, evident, simplify, term_of
-from proofs.tactics.monomials import calls, common_factor, divide
+from proofs.tactics.monomials import calls
 
 MAX_KINKS = 3
 
@@ -162,10 +168,10 @@ class Unknown:
             raise Unproved(FALSE)
         known, provisos = self.known, []
         for piece, inverse in inverses:
-            for proviso in (self._reduced(each) for each in inverse.provisos_at(piece.level)):
+            for proviso in (gt(unscaled(each.term, known.setting)) for each in inverse.provisos_at(piece.level)):
                 if theorem := replace(self, known=known)._settled(proviso):
                     known = known.knowing(theorem)
-                elif piece.ends and len(inverses) > 1:
+                elif piece.ends and (len(inverses) > 1 or known.indexing.varies(proviso.term)):
                     raise Unproved(proviso)
                 else:
                     provisos.append(proviso)
@@ -183,11 +189,6 @@ class Unknown:
 
         return ClosedForm(known, tree, tuple(provisos), under.by_regions(goal, branch))
 
-    def _reduced(self, proviso: Relation) -> Relation:
-        """`nu > 0` for `nu/g[i] > 0`, where `g[i]` is positive."""
-        term, setting = proviso.term, self.known.setting
-        return gt(divide(term, tuple(each for each in common_factor(term) if evident(gt(each[0].term), setting))))
-
     def _settled(self, proviso: Relation) -> Theorem | None:
         """The proviso, if it follows at this index, or if without it all entries are at a bound that is infeasible."""
         if found := evident(proviso, self.known.context):
@@ -204,10 +205,13 @@ class Unknown:
                 return contradiction(proviso, lambda _: absurd)  # noqa: B023
         return None
 
+    def _can_be(self, kink: Term) -> bool:
+        return not self.known.assuming(eq(self.entry.term - kink)).absurd
+
     def _clipped(self, piece: Piece, root: Term) -> Expr:
         tree = (read := self.known.indexing.scalar)(root)
         for side, name in ((-1, "min"), (1, "max")):
-            if side in piece.ends and not self.known.assuming(eq(self.entry.term - piece.ends[side])).absurd:
+            if side in piece.ends and self._can_be(piece.ends[side]):
                 tree = build.call(name, read(piece.ends[side]), tree)
         return tree
 
@@ -230,9 +234,9 @@ class Unknown:
         for piece in self.pieces:
             with suppress(*NO_PROOF):
                 if piece.inverse:
-                    inside = [gt(self._past(piece, side)) for side in piece.ends]
+                    inside = [gt(self._past(piece, side)) for side, end in piece.ends.items() if self._can_be(end)]
                     yield self._under(weights, inside, piece.inverse.at(piece.level), piece)
-        for kink in (each for each in self.kinks if not self.known.assuming(eq(self.entry.term - each)).absurd):
+        for kink in (each for each in self.kinks if self._can_be(each)):
             short = [
                 le(self._past(piece, side)) for piece in self.pieces for side in piece.ends if piece.ends[side] == kink
             ]
@@ -244,7 +248,7 @@ class Unknown:
         here = self.region(piece.signs)
         there = simplify(substitute(piece.function, put(self.entry, piece.ends[side])), here.setting).after
         falls = evident(ge(side * (there - piece.function)), here.context)
-        return (-side if falls else side) * (piece.level - there)
+        return unscaled((-side if falls else side) * (piece.level - there), here.setting)
 
     def _under(
         self, weights: Sequence[Relation], premises: Sequence[Relation], value: Term, piece: Piece | None
@@ -269,10 +273,25 @@ class Unknown:
 
 
 def _simplest(term: Term, context: Context) -> Rewrite:
-    """With what cancels gone, and no fraction below a line."""
+    """With what cancels gone, no fraction below a line, and one root or one square where there were two."""
     step = simplify(term, context)
-    if any("inv(" in atom.arguments[0].key for atom in calls(step.after, "inv")):
-        with suppress(*NO_PROOF):
-            plain = lowest_terms(step.after).term
-            return Rewrite(term, plain, search(eq(term, plain), context))
+    with suppress(*NO_PROOF):
+        nested = any("inv(" in atom.arguments[0].key for atom in calls(step.after, "inv"))
+        plain = add(_joined(*each) for each in (lowest_terms(step.after).term if nested else step.after).monomials)
+        return step if plain == step.after else Rewrite(term, plain, search(eq(term, plain), context))
     return step
+
+
+def _joined(monomial: Monomial, coefficient: Fraction) -> Term:
+    """`sqrt(a/b)` for `sqrt(a)/sqrt(b)`, and `1/(a + b)^2` for the square of `1/(a + b)`."""
+    radicands, others = [], []
+    for atom, power in monomial:
+        below = atom.arguments[0] if isinstance(atom, Call) and atom.function == "inv" else None
+        match calls(atom.term if below is None else below, "sqrt"):
+            case [root] if power == 1 and root.term in (atom.term, below):
+                radicands.append(root.arguments[0] if below is None else 1 / root.arguments[0])
+            case _:
+                others.append(1 / below**2 if below is not None and power == 2 else atom.term**power)
+    if len(radicands) == 1:
+        return from_monomial(monomial, coefficient)
+    return coefficient * multiply(others) * call("sqrt", multiply(radicands))

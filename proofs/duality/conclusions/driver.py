@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from proofs.duality.conclusions.at_index import AtIndex, Conclusion, search
@@ -50,10 +50,8 @@ def draw_conclusions(
     solved = {each.condition.about for each in found}
     found += solver.cases(solved)
     found += solver.scalars({each.condition.about for each in found})
-    exact = (
-        each for each in found if each.theorem.conclusion == goals.meant([each.condition.statement], solver.environment)
-    )
-    return list({each.condition.statement: each for each in exact}.values())
+    written = (each for conclusion in found for each in solver.written(conclusion))
+    return list({each.condition.statement: each for each in written}.values())
 
 
 @dataclass(frozen=True)
@@ -64,7 +62,7 @@ class _Solver:
 
     @cached_property
     def environment(self) -> Environment:
-        return self.derived.lagrangian.environment
+        return self.derived.notation.environment
 
     @cached_property
     def stated(self) -> Theorem:
@@ -96,6 +94,14 @@ class _Solver:
         lagrangian, typed = self.derived.lagrangian, frozenset(map(symbol_of, self.derived.primal.variables))
         unknown = frozenset(x for x in typed if not x.arity and x.name not in solved | self.recovered)
         return Roles(typed, frozenset(lagrangian.primal.variables) - typed, lagrangian.weights, unknown)
+
+    def written(self, conclusion: Conclusion) -> Iterator[Conclusion]:
+        """In the primal's notation, with the theorem that the gate will ask for."""
+        statement = self.derived.notation.written(conclusion.condition.statement)
+        known = self.derived.lagrangian.setting.knowing(conclusion.theorem)
+        with suppress(*NO_PROOF):
+            theorem = search(goals.meant([statement], self.environment), known, gathered)
+            yield Conclusion(replace(conclusion.condition, statement=statement), theorem)
 
     def residuals(self) -> Iterator[Conclusion]:
         """The formula for an introduced variable, as one for the term that it stands for."""

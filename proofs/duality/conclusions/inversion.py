@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from proofs.algebra.roots import roots
 from proofs.duality.conclusions.at_index import AtIndex, search
-from proofs.duality.proof_steps import any_entry, combination, supposed
+from proofs.duality.proof_steps import any_entry, combination, reversed_equation, supposed
 from proofs.kernel import (
     Atom,
     Call,
@@ -92,6 +92,8 @@ def put(entry: Entry, point: Term) -> dict[Symbol, Value]:
 def inverted(function: Term, entry: Entry, domain: Sequence[Formula], setting: Context) -> Inverse | None:
     """The inverse of a function of the entry on a domain. A weight that could be 0 becomes a proviso."""
     level, within = fresh("s", "real"), setting.assuming(*domain)
+    if evident(lt(entry.term), within):
+        return _mirrored(function, entry, domain, setting)
     weight = from_monomial(each for each in common_factor(function) if entry.symbol not in each[0].free)
     weights = [gt(atom.term) for atom in weight.atoms if _may_vanish(atom.term, within)]
     premises = (*weights, *domain, eq(function, level()))
@@ -108,24 +110,31 @@ def inverted(function: Term, entry: Entry, domain: Sequence[Formula], setting: C
     return None
 
 
+def _mirrored(function: Term, entry: Entry, domain: Sequence[Formula], setting: Context) -> Inverse | None:
+    """The inverse on negative numbers, from that of `f(-x)`, since roots and powers are of positive ones."""
+    mirror = {entry.symbol: combination((-1, entry.symbol))}
+    found = inverted(substitute(function, mirror), entry, [instantiate(each, mirror) for each in domain], setting)
+    if found is None:
+        return None
+    back = supposed(found.theorem, found.premises, mirror)
+    root = reversed_equation(conjunct(back, eq(-entry.term, found.formula)))
+    theorem = conjoin(root, *(conjunct(back, each) for each in found.provisos))
+    premises = tuple(instantiate(each, mirror) for each in found.premises)
+    return replace(found, function=function, formula=-found.formula, premises=premises, theorem=theorem)
+
+
 def _candidates(function: Term, weight: Term, entry: Entry, level: Symbol, context: Context) -> list[Term]:
-    """SymPy is told which quantities are positive, so a negative entry is handed over as minus itself."""
-    side = -1 if evident(lt(entry.term), context) else 1
-    positive = [
-        each.term
-        for each in _leaves(function)
-        if evident(gt(side * each.term if each is entry else each.term), context)
-    ]
+    positive = [each.term for each in _leaves(function) if evident(gt(each.term), context)]
     positive += [level()] if evident(gt(function), context) else []
-    mirrored = substitute(function, {entry.symbol: combination((side, entry.symbol))})
-    found = roots(mirrored - level(), entry.term, positive)
+    found = roots(function - level(), entry.term, positive)
     radicals = (atom for each in found for atom in calls(each, "sqrt") if not atom.free)
     if len(function.monomials) == 1 and (any(radicals) or any("pow(" in each.key for each in found)):
         # One power of a quotient reads better than a power of each factor.
-        number = abs(function.monomials[0][1])
-        bare, size = divide(mirrored, weight.monomials[0][0]) / number, weight * number
-        found = [substitute(each, {level: level() / size}) for each in roots(bare - level(), entry.term, positive)]
-    return [side * each for each in found]
+        number = function.monomials[0][1]
+        bare = divide(function, weight.monomials[0][0]) / number
+        found = roots(bare - level(), entry.term, [*positive, level()])
+        return [substitute(each, {level: level() / (weight * number)}) for each in found]
+    return found
 
 
 def _may_vanish(term: Term, context: Context) -> bool:
@@ -148,4 +157,8 @@ def _restricted(term: Term) -> Iterator[Term]:
 def _strict_sign(term: Term, level: Symbol, function: Term, context: Context) -> Theorem:
     there = substitute(term, {level: function})
     side = -1 if evident(ge(-there), context) else 1
-    return search(gt(side * term), context.knowing(search(gt(side * there), context)))
+    try:
+        signed = search(gt(side * there), context)
+    except Unproved:
+        side, signed = -side, search(gt(-side * there), context)
+    return search(gt(side * term), context.knowing(signed))

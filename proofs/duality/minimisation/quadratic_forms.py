@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from proofs.algebra.calculus import vertex
-from proofs.duality.double_sums import factors
 from proofs.duality.indexing import Indexing
 from proofs.duality.minimisation.results import Block, Solution
 from proofs.duality.minimisation.squares import Quadratic, attained, difference, unit_of, without_content, written
@@ -45,6 +44,7 @@ from proofs.language.syntax import Call, Constraint, Declaration, Expr, Name, Ra
 from proofs.language.trees import all_names, fresh_index
 from proofs.language.trees import substitute as substitute_names
 from proofs.meaning.lowering import INVERSE, declaration_facts, lower, lower_tensor
+from proofs.readback.terms import factors
 from proofs.tactics import Context, certify, simplify, use
 from proofs.tactics.binders import inside, sum_over
 from proofs.tactics.logic import apply, is_strict, term_of

@@ -1,0 +1,80 @@
+"""A dual and its conditions come out in the notation that went in, with nothing that a textbook would leave out."""
+
+from pathlib import Path
+
+import pytest
+
+from proofs import derive_dual, derive_kkt, load_problem, to_source
+from proofs.duality import dual as driver
+from proofs.duality.same_value import SameValue
+from proofs.language.errors import UndecidedError
+from proofs.library import problem_names
+from proofs.reading.reader import parse_problem
+
+TESTS = Path(__file__).parents[1]
+FILES = {
+    path.stem: path for folder in ("duality/textbook", "functions/problems") for path in (TESTS / folder).glob("*.opt")
+}
+
+
+def problem(name):
+    return load_problem(name if name in problem_names() else FILES[name])
+
+
+def one_line(node):
+    return " ".join(to_source(node).split())
+
+
+@pytest.mark.parametrize(
+    ("name", "part"),
+    [
+        ("value_at_risk", "0 <= alpha[s] <= 1/((1 - beta)*S)"),
+        ("expectile", "- 1/(4*(1 - tau)) * sum(gamma[i]^2"),
+        ("multitask", "maximize trace(Y'U) - 1/(4*lambda) * norm(X'U, fro)^2 - 1/4 * norm(U, fro)^2"),
+        ("trace_constraint", "- n*nu^2/2"),
+        ("deconvolution", "sum(h[k]*v[j] for k in 1..K, j in 1..n if k + j = i + 1)"),
+        ("entropy_inequality", "exp(-(A'lambda)[i])"),
+        ("multiclass_svm", "sum(alpha[i,k] for k in 1..K if k != y[i]) <= 1"),
+        ("least_eigenvalue", "maximize trace(B*U) subject to trace(U) = 1"),
+    ],
+)
+def test_the_dual_has(name, part):
+    assert part in one_line(derive_dual(problem(name)).problem)
+
+
+@pytest.mark.parametrize(
+    ("name", "condition"),
+    [
+        ("entropy_inequality", "-(A'lambda)[i] - nu = log(x[i]) + 1 for i in 1..n"),
+        ("quantile_regression", "r[i] < 0 implies u[i] = tau - 1 for i in 1..n"),
+        ("water_filling", "alpha[i] = 1/r[i] for i in 1..n"),
+        ("square_root_lasso", "norm(r) > 0 implies u = r/norm(r)"),
+        ("quartic", "r[i] < 0 implies u[i] = 4*r[i]^3 for i in 1..m"),
+        ("multitask", "2*lambda*W - X'U = 0"),
+    ],
+)
+def test_the_conditions_have(name, condition):
+    assert condition in [one_line(each.statement) for each in derive_kkt(problem(name)).conditions]
+
+
+def test_a_sign_goes_where_a_cone_implies_it_and_stays_where_convexity_rests_on_it():
+    assert "lambda[i] >= 0" not in one_line(derive_dual(problem("robust_lp")).problem)
+    assert "lambda >= 0" in one_line(derive_dual(problem("posynomial")).problem)
+
+
+def test_a_chain_is_shown_as_one_sum_with_zeros_beyond_its_ends():
+    dual = derive_dual(problem("isotonic"))
+    assert "sum((lambda[i-1] - lambda[i])^2 for i in 1..n) subject to" in one_line(dual.textbook)
+    assert [one_line(each) for each in dual.textbook.constraints[1:]] == ["lambda[0] = 0", "lambda[n] = 0"]
+    assert one_line(dual.problem.variables[0]) == "lambda[i] in R for i in 1..n-1"
+
+
+def test_a_dual_that_is_shown_otherwise_than_it_was_proved_is_refused(monkeypatch):
+    def misprinted(dual, notation, setting):
+        wrong = parse_problem(to_source(dual).replace("1/4", "1/5"))
+        return SameValue(dual, wrong, right(dual, notation, setting).theorem)
+
+    right = driver.with_double_sums
+    monkeypatch.setattr(driver, "with_double_sums", misprinted)
+    with pytest.raises(UndecidedError):
+        derive_dual(parse_problem("given\n b in R\nvariables\n x in R\nminimize x^2\nsubject to\n shown: x = b"))
