@@ -27,7 +27,7 @@ def listed(items: Iterable[str | Expr | Comparison]) -> Prose:
 
 def letter(lagrangian: Lagrangian, *stems: str) -> str:
     """A name for a function that nothing in the problem has."""
-    taken = lagrangian.environment.values
+    taken = {*lagrangian.environment.values, *(each.name for each in lagrangian.problem.setting.definitions)}
     return next((stem for stem in stems if stem not in taken), fresh_name(stems[0], taken))
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 from proofs.duality.composite.conjugates import Summand
 from proofs.duality.composite.convexity import convexity
@@ -13,11 +14,10 @@ from proofs.duality.composite.places import Place
 from proofs.duality.composite.separable import Denial, choose, constant, term_below_total
 from proofs.duality.composite.splitting import Piece
 from proofs.duality.composite.subgradients import optimality
-from proofs.duality.composite.tidying import settled, sum_of
+from proofs.duality.composite.tidying import sum_of
 from proofs.duality.composite.uses import degree
-from proofs.duality.minimisation.results import Minimum, greatest_bound
+from proofs.duality.minimisation.results import Minimum, Optimality, greatest_bound
 from proofs.duality.proof_steps import equal, gathered, summed_up, total
-from proofs.functions.facts import case_text
 from proofs.functions.files import result
 from proofs.functions.spelling import summands
 from proofs.kernel import (
@@ -48,10 +48,11 @@ from proofs.kernel import (
     weaken,
 )
 from proofs.language import build
-from proofs.language.syntax import Constraint, Expr, Negate, Prose, Statement
+from proofs.language.syntax import Conjugate, Constraint, Expr, Negate, Prose
+from proofs.language.trees import walk
 from proofs.meaning.lowering import Environment, lower_tensor, symbol_of
 from proofs.readback import read_term
-from proofs.tactics import Context, apply, cases, contradiction, evident, obtain, prove
+from proofs.tactics import Context, Unproved, apply, cases, contradiction, evident, obtain, prove
 from proofs.tactics.binders import sum_over
 from proofs.tactics.logic import clash, generalise_all, specialise_all
 
@@ -64,6 +65,7 @@ def minimise(piece: Piece, slopes: Mapping[str, Expr], environment: Environment,
     value = _total(build.negate(summand.conjugate), summand.place, outside, bool(piece.function.smooth))
     same = equal(outside.term(value), -block.total(summand.place.term(summand.conjugate)), context)
     least, constraints = outside.term(value), summand.constraints
+    conditions = cache(partial(optimality, summand, least, same))
     return Minimum(
         variables=block.variables,
         function=block.function,
@@ -74,8 +76,8 @@ def minimise(piece: Piece, slopes: Mapping[str, Expr], environment: Environment,
         conditions=block.conditions,
         lower=block.lower(least, same),
         greatest=block.greatest(least, same),
-        reason=_reason(summand),
-        optimality=partial(optimality, summand, least, same),
+        reason=_reason(summand, conditions),
+        optimality=conditions,
         convexity=partial(convexity, piece, summand),
     )
 
@@ -103,14 +105,16 @@ def _gain(summand: Summand) -> Expr:
     return build.total(summand.expression(weighted), summand.place.ranges)
 
 
-def _reason(summand: Summand) -> Prose:
-    function = summand.function
-    name = f"the {function.name}" if " " in function.name or "-" in function.name else function.name
+def _reason(summand: Summand, conditions: Callable[[], Optimality]) -> Prose:
+    function, start = summand.function, ("The infimum of ", _gain(summand))
     if not function.smooth:
-        return ("The infimum of ", _gain(summand), f" comes from the convex conjugate of {name}.")
-    cases = [settled(summand.statement(case_text(*case)), summand.everything) for case in function.cases]
-    parts = [part for case in cases if isinstance(case, Statement) for part in ("; ", case)][1:]
-    return ("The infimum of ", _gain(summand), " is minus a convex conjugate. Where it is attained, ", *parts, ".")
+        name = f"the {function.name}" if " " in function.name or "-" in function.name else function.name
+        return (*start, f" comes from the convex conjugate of {name}.")
+    if any(isinstance(part, Conjugate) for part in walk(summand.conjugate)):
+        with suppress(Unproved):
+            cases = [part for case in conditions().statements for part in ("; ", case)][1:]
+            return (*start, " comes from a conjugate that is kept by name. Where it is attained, ", *cases, ".")
+    return (*start, " comes from a convex conjugate.")
 
 
 @dataclass(frozen=True)
