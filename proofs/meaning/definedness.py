@@ -212,8 +212,8 @@ class Place:
                 yield from self.bound(node)
             case Restricted(_, arguments):
                 body, domain = opened(node)
-                for part in (*arguments, *domain):
-                    yield from plain.conditions(part)
+                for child in (*arguments, *domain):
+                    yield from plain.conditions(child)
                 yield from (self.need(node, bounds) for bounds in domain)
                 yield from plain.under(Connective("and", domain)).conditions(body)
             case Conjugate(_, arguments):

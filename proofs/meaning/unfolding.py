@@ -168,7 +168,7 @@ class _Unfolding:
         return meaning if isinstance(meaning, Definition) and meaning.ranges else None
 
     def body(self, definition: Definition, arguments: Sequence[Expr], meanings: _Meanings) -> Any:
-        names = map(bound_name, (*definition.parameters, *definition.ranges))
+        names = map(bound_name, binders_of(definition))
         values = [self.family(argument, meanings) or self.argument(argument, meanings) for argument in arguments]
         arrays = [each.expression for each in values if isinstance(each, _Argument)]
         of_scalars = isinstance(definition.body, Expr) and not any(p.shape or p.ranges for p in definition.parameters)
