@@ -25,7 +25,9 @@ from proofs.duality.simplification import Simplification, simplify_dual
 from proofs.duality.stationarity import Gradient, gradient
 from proofs.duality.textbook import in_notation, with_double_sums
 from proofs.kernel import Theorem, assume, discharge, weaken
+from proofs.language.errors import UndecidedError
 from proofs.language.syntax import Constraint, Problem
+from proofs.language.trees import free_names
 from proofs.meaning import goals
 from proofs.meaning.expansion import expanded_problem
 from proofs.readback.notation import Notation
@@ -37,7 +39,19 @@ def derive_dual(problem: Problem, *, keep: Iterable[str] = ()) -> Dual:
     The constraints whose labels are in `keep` stay as a domain, and have no multiplier in the dual.
     """
     with checked("the dual function", problem.objective.span):
-        return derivation(keeping(problem, keep)).dual
+        return partial_derivation(problem, keep).dual
+
+
+def partial_derivation(problem: Problem, keep: Iterable[str]) -> Derivation:
+    """Raises `UndecidedError` if a bound that is to be kept has left a multiplier in the dual."""
+    derived = derivation(keeping(problem, keep))
+    moved = {each.name for each in derived.primal.variables if each not in problem.variables}
+    for each in derived.lagrangian.of_bounds:
+        if each.declaration in derived.final[0].variables and (names := moved.intersection(free_names(each.function))):
+            cause = f"no closed form was found for the infimum over the bounds on `{min(names)}`"
+            mend = "Leave them to their multipliers. They can be kept where the entries stand in separate terms."
+            raise UndecidedError(cause, problem.objective.span, mend)
+    return derived
 
 
 @lru_cache(maxsize=8)
@@ -226,7 +240,7 @@ def _steps(derived: Derivation) -> Iterator[Step]:
         yield narration.assumption_step(derived.primal, derived.split.primal)
     if derived.splitting:
         yield from split_steps(derived.split)
-    yield from narration.kept_steps(derived.primal)
+    yield from narration.kept_steps(derived.lagrangian)
     yield narration.lagrangian_step(derived.lagrangian)
     yield from narration.minimisation_steps(derived.function, derived.slopes, derived.outright)
     yield from narration.function_steps(

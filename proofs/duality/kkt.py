@@ -7,11 +7,10 @@ from dataclasses import dataclass, replace
 
 from proofs.duality.composite.domains import implied_domain
 from proofs.duality.conclusions.driver import draw_conclusions
-from proofs.duality.dual import Derivation, citations, derivation
+from proofs.duality.dual import Derivation, citations, derivation, partial_derivation
 from proofs.duality.minimisation.results import Optimality
 from proofs.duality.narration import kkt_steps
 from proofs.duality.optimality import Gapless, Product, necessity, sufficiency
-from proofs.duality.partial_duals import keeping
 from proofs.duality.programs import program
 from proofs.duality.proof_steps import at_indices, equal, for_each_of, gathered, summed_up
 from proofs.duality.refusals import checked
@@ -44,7 +43,7 @@ from proofs.tactics import cut, term_of
 def derive_kkt(problem: Problem, *, keep: Iterable[str] = ()) -> Kkt:
     """The KKT conditions of a convex problem. Raises `UndecidedError` unless the kernel has checked them."""
     with checked("the KKT conditions", problem.objective.span):
-        return kkt_of(derivation(keeping(problem, keep)))
+        return kkt_of(partial_derivation(problem, keep))
 
 
 def derive_conditions(problem: Problem) -> tuple[Dual, tuple[Condition, ...]]:

@@ -55,6 +55,13 @@ class Lagrangian:
         return frozenset(row.multiplier for row in self.rows)
 
     @property
+    def of_bounds(self) -> list[Multiplier]:
+        """The multipliers of declared bounds, which have one only where they cannot be a domain."""
+        declared = [link for each in self.split.primal.variables if each.bounds for link in build.links(each.bounds)]
+        typed = [link for each in self.split.primal.constraints for link in build.links(each.comparison)]
+        return [each for each in self.multipliers if each.constraint.comparison in set(declared) - set(typed)]
+
+    @property
     def unwanted(self) -> list[str]:
         """The multipliers of the constraints that are kept."""
         return [each.declaration.name for each in self.multipliers if each.constraint.kept]

@@ -201,7 +201,13 @@ def assumption_step(primal: Problem, lengthened: Problem) -> Step:
     return Step(("The entries at the ends of a range are treated apart from the others, so assume",), added)
 
 
-def kept_steps(primal: Problem) -> Iterator[Step]:
+def kept_steps(lagrangian: Lagrangian) -> Iterator[Step]:
+    primal = lagrangian.split.primal
+    if bounds := tuple(replace(each.constraint, label=None) for each in lagrangian.of_bounds):
+        yield Step(
+            ("No closed form is known for the Lagrangian's extreme within these bounds, so they get multipliers:",),
+            bounds,
+        )
     if kept := tuple(replace(each, label=None) for each in primal.constraints if each.kept):
         reason = "To minimise over a set, give it a multiplier and then optimise that out. The set that is kept is"
         yield Step((reason if primal.sense == "minimize" else reason.replace("minimise", "maximise"),), kept)

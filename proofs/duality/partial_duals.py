@@ -45,7 +45,7 @@ def _bounded(declaration: Declaration, constraint: Constraint, environment: Envi
     """The declaration with the constraint as its bounds, if that bounds each entry on sides that were open."""
     if not set(constraint.comparison.relations) <= {"<=", ">="}:
         return None
-    segment, ends = whole(declaration, environment), ends_of(declaration)
+    segment, ends = whole(declaration, environment), _ends(declaration)
     indexing = segment.indexing
     for row in rows_of(constraint, environment):
         line = line_in(row.term, row.intervals, Variable(segment.symbol, segment.box))
@@ -63,9 +63,9 @@ def _bounded(declaration: Declaration, constraint: Constraint, environment: Envi
     return replace(declaration, bounds=build.compare(member, ">=" if side > 0 else "<=", end))
 
 
-def ends_of(declaration: Declaration) -> dict[int, Expr]:
+def _ends(declaration: Declaration) -> dict[int, Expr]:
     """The declared lower bound under 1, and the upper bound under -1."""
-    ends = {}
+    ends: dict[int, Expr] = {}
     for link in build.links(declaration.bounds) if declaration.bounds else ():
         small, large = link.operands[:: 1 if link.relations == ("<=",) else -1]
         ends |= {-1: large} if declaration.name in free_names(small) else {1: small}

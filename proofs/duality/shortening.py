@@ -20,7 +20,7 @@ from proofs.duality.restating import restated
 from proofs.duality.same_value import Shortening
 from proofs.duality.segments import Segment
 from proofs.duality.simplification import Part, substituted
-from proofs.kernel import Term, call, degree
+from proofs.kernel import Term, all_of, call, degree
 from proofs.language import build
 from proofs.language.errors import UndecidedError
 from proofs.language.syntax import Declaration, Name, Problem, Prose
@@ -60,10 +60,10 @@ def _steps(problem: Problem, lagrangian: Lagrangian) -> Iterator[Shortening]:
     for variable in (x for x in multipliers if x.symbol.name in lagrangian.unwanted):
         yield from _given(problem, form, variable)
         yield from _at_any_bound(problem, form, variable)
-    places = [form.objective, *form.others, *(row.term for row in form.rows)]
+    places = [form.objective.free, all_of(*form.others).free, *(row.term.free for row in form.rows)]
     for variable in reversed(multipliers):
         # `nu = price[1]` says nothing, if `nu` stands nowhere else.
-        if sum(variable.symbol in each.free for each in places) == 1:
+        if sum(variable.symbol in each for each in places) == 1:
             yield from _given(problem, form, variable)
         yield from _at_bound(problem, form, variable)
     labelled = {each.label for each in lagrangian.split.primal.constraints}

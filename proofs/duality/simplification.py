@@ -82,8 +82,9 @@ def simplify_dual(function: DualFunction) -> tuple[Simplification, ...]:
 
 
 def _introduced(lagrangian: Lagrangian) -> list[str]:
-    """The multipliers of the equations that define residuals, the last first."""
-    typed = {each.declaration.name for each in name_multipliers(lagrangian.split.primal)}
+    """The multipliers of the equations that define residuals or semidefinite matrices, the last first."""
+    own = name_multipliers(lagrangian.split.primal)
+    typed = {each.declaration.name for each in own if not each.constraint.comparison.is_semidefinite}
     names = (each.declaration.name for each in reversed(lagrangian.multipliers) if each.equality)
     return [name for name in names if name not in typed]
 

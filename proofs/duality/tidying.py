@@ -16,6 +16,7 @@ from proofs.language.syntax import (
     Constraint,
     Expr,
     Fold,
+    Multiply,
     Negate,
     Norm,
     Number,
@@ -158,7 +159,7 @@ def tidied(expr: Expr, environment: Environment, variables: frozenset[Symbol], c
     names = {x.name for x in variables}
     if names.isdisjoint(free_names(expr)) or isinstance(expr, Subscript | Transpose):
         return expr
-    affine = [term for term in build.terms_of(expr) if _is_affine(term, environment, variables)]
+    affine = [term for term in build.terms_of(expr) if _is_affine(term, environment, variables) and not _is_entry(term)]
     if affine:
         tensor = lower_tensor(build.add(*affine), environment)
         intervals, entry = tensor.open()
@@ -179,6 +180,12 @@ def tidied(expr: Expr, environment: Environment, variables: frozenset[Symbol], c
         case Call("abs", (argument,)):
             return replace(tidy, arguments=(_upright(argument),))
     return tidy
+
+
+def _is_entry(term: Expr) -> bool:
+    """Whether it is such as `-(A'nu)[k]`, which has to stay spelled alike wherever it stands in `s*log(s)`."""
+    plain = term.operand if isinstance(term, Negate) else term
+    return isinstance(plain, Subscript) and isinstance(plain.base, Multiply)
 
 
 def _upright(expr: Expr) -> Expr:

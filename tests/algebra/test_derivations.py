@@ -52,16 +52,16 @@ def test_a_wrong_derivative_ends_in_undecided(monkeypatch, name, spoil):
 
 
 @pytest.mark.parametrize("name", ["svm_soft", "ridge", "qp_inequality", "least_norm"])
-def test_a_wrong_stationary_point_is_never_printed(monkeypatch, name):
+def test_a_wrong_stationary_point_is_not_used_and_the_variable_stays_in_the_dual(monkeypatch, name):
     honest = sympy.solve_linear
 
-    def doubled(*arguments, **options):
+    def tripled(*arguments, **options):
         unknown, point = honest(*arguments, **options)
         return unknown, 3 * point
 
-    monkeypatch.setattr(sympy, "solve_linear", doubled)
-    with pytest.raises(UndecidedError):
-        derive(name)
+    monkeypatch.setattr(sympy, "solve_linear", tripled)
+    dual = derive(name)
+    assert set(dual.problem.variables) & set(dual.split.variables)
 
 
 def test_a_lagrangian_past_the_limit_for_sympy_is_undecided(monkeypatch):

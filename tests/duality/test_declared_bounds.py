@@ -50,7 +50,10 @@ subject to
     ids=["svm", "least squares", "entropy", "barrier", "linear flow", "entropic flow"],
 )
 def test_a_declared_bound_leaves_no_variable_in_the_dual(text, variables, constraint):
-    dual = derive_kkt(parse_problem(text)).dual.problem
+    derived = derive_kkt(parse_problem(text)).dual
+    dual = derived.problem
+    # A coefficient with `if` in it needs a copy of the variable or a multiplier on the way.
+    assert "if(" in text or [each.declaration.name for each in derived.multipliers] == variables
     assert [each.name for each in dual.variables] == variables
     assert constraint in to_source(dual)
 
@@ -62,3 +65,10 @@ def test_a_condition_on_data_keeps_the_convexity_of_its_branches():
     assert "if(" in to_source(dual.constraints[0])
     with pytest.raises(UndecidedError, match="non-convex"):
         derive_dual(parse_problem(text.replace("BRANCH", "-abs(x - a[i])")))
+
+
+@pytest.mark.parametrize("bounds", ["x <= u", "0 <= x <= u", "-u <= x <= u"])
+def test_a_linear_variable_in_an_interval_has_its_conditions_and_no_multiplier(bounds):
+    text = f"given\n c in R^n\n u in R^n, u >= 0\nvariables\n x in R^n, {bounds}\n"
+    text += "minimize c'x\nsubject to\n nu: sum(x) = 1"
+    assert [each.declaration.name for each in derive_kkt(parse_problem(text)).dual.multipliers] == ["nu"]

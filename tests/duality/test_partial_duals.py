@@ -23,7 +23,7 @@ subject to
     ("constraints", "keep", "shown"),
     [
         ("ball: norm(x) <= r", ["ball"], "r * norm(A'nu + c)"),
-        ("box: -r <= x <= r", ["box"], ""),
+        ("box: -r <= x <= r", ["box"], "r * norm("),
         ("low: x >= -r\n high: 2*x <= r", ["low", "high"], ""),
         ("sign: x >= 0\n total: sum(x) = 1", ["sign", "total"], "max("),
     ],
@@ -34,6 +34,17 @@ def test_the_dual_has_only_the_other_multiplier_and_the_same_value(constraints, 
     assert [each.name for each in dual.problem.variables] == ["nu"]
     assert shown in to_source(dual.problem.objective)
     assert confirm(dual, trials=3).verdict == "confirmed"
+
+
+def test_water_filling_with_its_signs_kept_has_a_dual_in_one_number():
+    dual = derive_dual(load_problem("water_filling"), keep=["lambda"])
+    assert [each.declaration.name for each in dual.multipliers] == ["nu"]
+    assert confirm(dual, trials=2).verdict == "confirmed"
+
+
+def test_bounds_on_the_entries_of_a_quadratic_form_cannot_be_kept():
+    with pytest.raises(UndecidedError, match="bounds on `x`"):
+        derive_dual(load_problem("markowitz"), keep=["s"])
 
 
 def test_a_set_with_no_closed_form_is_undecided():

@@ -14,7 +14,7 @@ from functools import partial
 from typing import Literal
 
 from proofs.duality.composite.advice import composition_mend, quoted, refusal
-from proofs.duality.composite.bounds import with_bounds_placed
+from proofs.duality.composite.bounds import entry_by_entry, on_interval, open_bounds, with_bounds_placed
 from proofs.duality.composite.domains import domain_in
 from proofs.duality.composite.ownership import is_shifted_variable, own_entry
 from proofs.duality.composite.places import Place
@@ -22,6 +22,7 @@ from proofs.duality.composite.smooth import establish
 from proofs.duality.composite.templates import Arguments, axis_of, fill_expression
 from proofs.duality.composite.uses import CONJUGATE, Use, check_requirements, degree, replace_uses
 from proofs.duality.multipliers import name_multipliers
+from proofs.duality.proof_steps import total
 from proofs.duality.results import Multiplier
 from proofs.functions import piecewise
 from proofs.functions.matrices import SEMIDEFINITE
@@ -132,14 +133,33 @@ def split_problem(problem: Problem, copied: frozenset[str] = frozenset()) -> Spl
 
     Raises `UndecidedError` at a term that is not convex.
     """
+    plain = _split(problem, copied, frozenset())
+    bounded = frozenset(open_bounds(replace(plain.problem, constraints=()), problem)) - copied
+    return _with_domains(problem, copied, bounded) or plain
+
+
+def _with_domains(problem: Problem, copied: frozenset[str], bounded: frozenset[str]) -> Split | None:
+    """The split in which as many of the bounded variables as can have their bounds as the domain of a function."""
+    if not bounded:
+        return None
+    split = _split(problem, copied | bounded, bounded)
+    found = {each: on_interval(each, split.problem) for each in split.problem.variables if each.name in bounded}
+    if not all(found.values()):
+        return _with_domains(problem, copied, frozenset(each.name for each, own in found.items() if own))
+    givens = frozenset(given.name for given in problem.setting.givens)
+    pieces = (Piece(own[0], own[1], (each,), own[2], own[3], givens) for each, own in found.items() if own)
+    return replace(split, pieces=(*split.pieces, *pieces))
+
+
+def _split(problem: Problem, copied: frozenset[str], domains: frozenset[str]) -> Split:
     place = Place.of(problem)
-    trial = _Splitter(problem, place, copied, frozenset(), {})
+    trial = _Splitter(problem, place, copied, domains, frozenset(), {})
     split = trial.run()
     if not (wanted := trial.wanted - copied):
         return split
     in_products, squares = _quadratic_variables(split.problem, place.context)
     shared = {name: weight for name, weight in squares.items() if name in wanted}
-    return _Splitter(problem, place, copied, frozenset(wanted - in_products), shared).run()
+    return _Splitter(problem, place, copied, domains, frozenset(wanted - in_products), shared).run()
 
 
 def _quadratic_variables(problem: Problem, context: Context) -> tuple[set[str], dict[str, Use]]:
@@ -174,6 +194,8 @@ class _Splitter:
     problem: Problem
     top: Place
     copied: frozenset[str]
+    domains: frozenset[str]
+    """The bounded variables whose own terms in the objective are left as they are, to be one function."""
     free: frozenset[str]
     """The variables that a function may keep for itself."""
     squares: dict[str, Use]
@@ -204,7 +226,7 @@ class _Splitter:
             objective=objective.split,
             constraints=(*(constraint for constraint, _ in rows), *self.added),
         )
-        split = with_bounds_placed(split if self.links or self.pieces else problem, problem)
+        split = with_bounds_placed(split if self.links or self.pieces else problem, problem, self.domains)
         return Split(problem, split, self.labelled(split), objective, tuple(rows), tuple(self.links))
 
     def cone(self, multiplier: Multiplier) -> Site:
@@ -252,6 +274,8 @@ class _Splitter:
             weight = multiply(build.number(sign * use.function.sign), use.coefficient, use.reading.factor)
             if use.quadratic and not (sign and self.is_composite(use, weight, in_objective)):
                 return None
+            if in_objective and self.is_on_interval(use):
+                return None
             _check_weight(use, sign, weight)
             if use.function in _EXTREMA:
                 sites.append(self.extremum(use))
@@ -263,6 +287,14 @@ class _Splitter:
 
         split = replace_uses(expr, visit, place)
         return Side(expr, split if sites else expr, sign, tuple(sites)), pieces
+
+    def is_on_interval(self, use: Use) -> bool:
+        names = use.place.variables.intersection(free_names(use.typed))
+        if len(names) != 1 or not names <= self.domains:
+            return False
+        variable = next(each for each in self.problem.variables if each.name in names)
+        term = total(use.place.intervals, use.place.term(multiply(use.coefficient, use.typed)))
+        return entry_by_entry(term, variable, self.top) is not None
 
     def is_composite(self, square: Use, weight: Expr, in_objective: bool) -> bool:
         plain = is_shifted_variable(square.reading.arguments[0], square.place)

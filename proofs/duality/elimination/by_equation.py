@@ -24,6 +24,7 @@ from proofs.kernel import (
     Term,
     Theorem,
     add,
+    all_of,
     assume,
     combine,
     degree,
@@ -223,7 +224,7 @@ def _slack_equations(form: StandardForm, variable: Variable) -> tuple[Solved, ..
     """The equations of the variable, if it has its sign and no other part in the form, and no entry is in two."""
     rows = [row for row in form.rows if variable.symbol in row.term.free]
     others = [row for row in rows if row.formula != variable.sign.formula]
-    if len(others) == len(rows) or any(variable.symbol in each.free for each in (form.objective, *form.others)):
+    if len(others) == len(rows) or variable.symbol in form.objective.free | all_of(*form.others).free:
         return None
     found = (solved_for(variable, row, form) for row in others if degree(row.term, form.symbols) < math.inf)
     parts = tuple(each for each in found if each and each.sign)

@@ -45,7 +45,7 @@ def formula_for(segment: Segment, value: Term, listed: bool = False) -> Formulas
         body = read_tensor(value, segment.box[count:], indexing.environment)
     else:
         body = indexing.read(value)
-    if not (listed or declaration.matrix or (len(declaration.shape) < 2 and indexing.fitting(value) == indexing)):
+    if not listed and len(declaration.shape) < 2 and indexing.fitting(value) != indexing:
         return None
     indices = tuple(each.index for each in indexing.ranges[:count])
     return {declaration.name: Family(indices, body) if indices else body}
