@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from proofs.language.errors import InputError, UndecidedError, ZerogapError
     from proofs.language.source import to_source
     from proofs.language.syntax import Problem
+    from proofs.latex.reader import parse_latex
     from proofs.library import load_problem
     from proofs.library.monomials import feature_map, monomial_count
     from proofs.library.targets import prove, prove_text
@@ -31,6 +32,7 @@ _PLACES = {
     "kernelise": "proofs.duality.kernels",
     "load_problem": "proofs.library",
     "monomial_count": "proofs.library.monomials",
+    "parse_latex": "proofs.latex.reader",
     "parse_problem": "proofs.reading.reader",
     "prove": "proofs.library.targets",
     "prove_text": "proofs.library.targets",
@@ -50,6 +52,7 @@ __all__ = [
     "kernelise",
     "load_problem",
     "monomial_count",
+    "parse_latex",
     "parse_problem",
     "prove",
     "prove_text",

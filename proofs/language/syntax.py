@@ -287,6 +287,22 @@ class Setting(Node):
 
 
 @dataclass(frozen=True)
+class Reading:
+    """What a problem that was read from LaTeX holds beyond its text."""
+
+    place: str
+    shapes: tuple[Declaration, ...]
+    ranges: tuple[Range, ...]
+    assumed: tuple[Declaration | Constraint, ...]
+    unused: tuple[str, ...]
+    """What the text says of the problem's names, and the problem does not hold."""
+
+
+TRANSPOSE = "transpose"
+"""The name under which a `notation` gives the mark of a transpose."""
+
+
+@dataclass(frozen=True)
 class Problem(Node):
     setting: Setting
     variables: tuple[Declaration, ...]
@@ -296,6 +312,7 @@ class Problem(Node):
     title: str | None = None
     notation: tuple[tuple[str, str], ...] = ()
     """Pairs of a name and how the user wants it printed."""
+    reading: Reading | None = field(default=None, compare=False, repr=False, kw_only=True)
 
 
 Prose = tuple[str | Expr | Statement | Constraint, ...]

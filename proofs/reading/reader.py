@@ -89,9 +89,13 @@ def parse_problem(text: str, name: str = "problem", sizes: Sequence[str] = ()) -
     title = _title(_only_line(sections, "title")) if "title" in sections else None
     notation = tuple(map(parse_notation, _lines(sections, "notation")))
     problem = Problem(setting, variables, sense, objective, constraints, title, notation, span=whole(source))
-    definitions = _definitions(_lines(sections, "define"))
+    return completed(problem, _definitions(_lines(sections, "define")), sizes)
+
+
+def completed(problem: Problem, definitions: Sequence[Definition] = (), sizes: Sequence[str] = ()) -> Problem:
+    """A problem as it was typed, with its definitions unfolded and its sizes found, once it has passed each check."""
     typed, problem = problem, _unfolded(problem, definitions)
-    undeclared = set(free_names(problem)) - {each.name for each in (*setting.givens, *variables)}
+    undeclared = set(free_names(problem)) - {each.name for each in (*problem.setting.givens, *problem.variables)}
     found = dict.fromkeys([*problem_sizes(problem), *(size for size in sizes if size in undeclared)])
     problem = replace(problem, setting=replace(problem.setting, sizes=tuple(found)))
     _check_definitions(definitions, problem)

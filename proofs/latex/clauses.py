@@ -1,0 +1,589 @@
+"""Ranges, constraints and whole problems from a formula's tokens."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import cast
+
+from proofs.language import build
+from proofs.language.build import ONE, ZERO, constant_of
+from proofs.language.errors import Source, Span
+from proofs.language.syntax import (
+    Comparison,
+    Connective,
+    Expr,
+    MatrixProperty,
+    Name,
+    Negate,
+    Node,
+    Range,
+    Relation,
+    Sense,
+    Statement,
+)
+from proofs.language.trees import free_names
+from proofs.latex.expressions import LETTERS, OPEN, Applied, Expressions, Letters, Symbol, as_symbol, is_letter, is_word
+from proofs.latex.macros import Token
+from proofs.latex.tokens import RELATIONS, ROW, nesting
+
+_SEPARATORS = (",", ";", ".", ":", "and", "subject to", "where", "with", "over", ROW)
+_OPERATORS = ("+", "-", "\\cdot", "\\times", *RELATIONS)
+_DIRECTIONS = ({"<=", "<", "<<", "\\prec"}, {">=", ">", ">>", "\\succ"}, {"="}, {"!="}, {":="})
+_NOT_A_REMARK = r"\b(integ\w*|binary|bool\w*|if|only|except|unless|when\w*|some|not|or|symmetric|\w*definite)\b|forall"
+
+
+@dataclass(frozen=True)
+class Membership(Statement):
+    r"""`x \in \mathbb{R}^n`. What a set says by inequalities is a `Comparison` beside it."""
+
+    subject: Expr
+    shape: tuple[Expr, ...] | None = None
+    matrix: MatrixProperty | None = None
+    values: tuple[Expr, ...] = ()
+    whole: bool = False
+
+
+@dataclass(frozen=True)
+class Clause(Node):
+    statement: Statement
+    ranges: tuple[Range, ...] = ()
+    condition: Statement | None = None
+    multiplier: Expr | None = None
+    aside: bool = False
+    """It stands after "where", under the sense or in the text, and not among the constraints."""
+    written: bool = False
+    """Its ranges stand in the text."""
+
+
+@dataclass
+class Display:
+    sense: Sense
+    objective: Expr
+    clauses: list[Clause]
+    unknowns: list[Symbol]
+    ranges: list[Range] = field(default_factory=list)
+    """Those that are stated beside the problem."""
+    unused: list[Span] = field(default_factory=list)
+    transpose: str = ""
+
+
+class Clauses(Expressions):
+    def __init__(self, source: Source, tokens: Sequence[Token]) -> None:
+        super().__init__(source, _joined_rows(tokens))
+        self.subscripts = _letters_in_subscripts(self.tokens)
+        self.unknowns: list[Symbol] = []
+        self.stated: list[Range] = []
+        self.remarks: list[Span] = []
+        self.stops = self.starts_anew
+        self.related = False
+        """Whether the clause that is being read has its relation."""
+
+    # Problems
+
+    def problem(self) -> Display:
+        sense: Sense = "minimize" if "min" in self.peek() else "maximize"
+        self.at, self.related = 1, True
+        clauses = self.braced(self.under_sense) if self.accept("_") else []
+        self.subscripts -= {each.stem for each in self.unknowns}
+        while self.accept(":", ROW):
+            continue
+        self.open_set()
+        self.related = False
+        objective = self.expression()
+        if self.peek() in ("=", ":=") and (as_symbol(objective) or isinstance(objective, Applied)):
+            if isinstance(objective, Applied) and not self.unknowns:
+                self.unknowns += filter(None, map(as_symbol, objective.arguments))
+            self.at += 1
+            objective = self.expression()
+        if not self.done and self.peek() not in _SEPARATORS and not self.token().gap:
+            self.unexpected()
+        clauses += self.clauses()
+        return Display(sense, objective, clauses, self.unknowns, self.stated, self.remarks, self.transpose)
+
+    def open_set(self) -> None:
+        r"""`\min \{ f : g \le 0 \}` is read as `\min f` subject to `g \le 0`."""
+        inside = self.group() if self.peek() == "\\{" else []
+        marks = [at for at, (token, depth) in enumerate(nesting(inside)) if not depth]
+        colons = [at for at in marks if inside[at].text in (":", "\\mid", "subject to")]
+        bars = [at for at in marks if inside[at].text == "|"]
+        if split := colons or (bars if len(bars) == 1 else []):
+            inside[split[0]] = inside[split[0]]._replace(text="subject to")
+            self.tokens[self.at : self.at + len(inside) + 2] = inside
+
+    def under_sense(self) -> list[Clause]:
+        """The unknowns, and what is said of them there."""
+        if self.accept("\\substack"):
+            return self.braced(self.under_sense)
+        return self.clauses(naming=True, aside=True)
+
+    # Constraints
+
+    def clauses(self, naming: bool = False, aside: bool = False) -> list[Clause]:
+        """Up to the end or a closing brace. While `naming`, each subject is an unknown and can stand alone."""
+        found: list[Clause] = []
+        line, leading, multiplier = 0, list[Range](), None
+        while not self.done and self.peek() != "}":
+            if separator := self.accept(*_SEPARATORS):
+                if separator in ("where", "with", "over", "subject to"):
+                    naming, aside = separator == "over", separator != "subject to"
+                if separator in (ROW, "subject to"):
+                    line, leading = len(found), []
+            elif self.remark():
+                continue
+            elif self.at_range():
+                opened = self.accept("(")
+                ranges, condition = self.ranges()
+                if opened:
+                    self.expect(")")
+                self.stated += [each for each in ranges if each.high != OPEN]
+                if not _cover(found, line, ranges, condition) and (line == len(found) or self.peek() == ":"):
+                    leading = ranges
+                    if self.peek() in (ROW, ".", "the end"):
+                        _cover(found, 0, ranges, condition)
+                    elif condition is not None:
+                        self.refuse("this condition is not understood here", "Put it after its constraint.")
+            elif not naming and (label := self.multiplier(follows=line < len(found))):
+                if self.peek() == ":":
+                    multiplier = label
+                else:
+                    found[-1] = replace(found[-1], multiplier=label)
+            else:
+                start = len(found)
+                found += (replace(each, aside=aside, multiplier=multiplier) for each in self.statements(naming))
+                multiplier = None
+                _cover(found, start, leading, None)
+        return found
+
+    def remark(self) -> bool:
+        """Pass over words in brackets, such as "(budget)", unless they could restrict the problem."""
+        inside = self.group() if self.peek() == "(" else []
+        words = " ".join(token.text for token in inside)
+        if not any(map(is_word, inside)) or any(token.font != "text" and is_letter(token) for token in inside):
+            return False
+        if re.search(_NOT_A_REMARK, words, re.IGNORECASE) or any(token.text in RELATIONS for token in inside):
+            return False
+        start, self.at = self.at, self.at + len(inside) + 2
+        self.remarks.append(self.since(start))
+        return True
+
+    def multiplier(self, follows: bool) -> Expr | None:
+        r"""`(\lambda)`, `[\alpha_i]` or `: \nu` after a constraint, or the same with a colon before one."""
+        start, after_colon = self.at, follows and self.tokens[self.at - 1].text == ":"
+        closing = {"(": ")", "[": "]"}.get(self.peek())
+        end = start + len(self.group()) + 2 if closing else self.clause_end(start)
+        following = self.tokens[end].text if end < len(self.tokens) else ROW
+        stands = following == ":" or (follows and (closing or after_colon) and following in (ROW, ",", "."))
+        if not stands or any(token.text in RELATIONS for token in self.tokens[start:end]):
+            return None
+        self.at += bool(closing)
+        label = self.inside(self.expression, closing) if closing else self.expression()
+        if not as_symbol(label):
+            self.refuse("this is neither a constraint nor the name of a multiplier", None, start)
+        return label
+
+    def statements(self, naming: bool) -> list[Clause]:
+        r"""One comparison or membership for each subject, as `x, y \ge 0` has two."""
+        start, self.related = self.at, False
+        subjects, ranges = self.subjects()
+        statements: list[Statement] = []
+        if self.accept("\\in"):
+            statements = self.members(subjects)
+        elif self.peek() in RELATIONS:
+            statements = self.chains(subjects, start)
+        elif not naming or not all(map(as_symbol, subjects)):
+            if self.done or self.peek() in _SEPARATORS:
+                self.refuse("this is no constraint", "A constraint compares two sides.", start)
+            self.unexpected()
+        if naming:
+            sides = [side for each in statements if isinstance(each, Comparison) for side in each.operands[1:-1]]
+            self.unknowns += filter(None, map(as_symbol, sides or subjects))
+            statements += [Membership(each) for each in subjects if ranges]
+        if not self.done and self.peek() not in (*_SEPARATORS, "}", "\\forall") and not self.token().gap:
+            self.unexpected()
+        span = self.since(start)
+        return [
+            Clause(replace(each, span=span), tuple(r for r in ranges if r.index in free_names(each)), span=span)
+            for each in statements
+        ]
+
+    def subjects(self) -> tuple[list[Expr], list[Range]]:
+        r"""`a`, `a, b`, `(a, b)`, `x_1, \dots, x_n`, `x_{1:n}` or `\{x_i\}_{i=1}^n`."""
+        if self.peek() == "\\{" or (
+            self.peek() == "(" and (self.token(len(self.group()) + 2).text in ("}", "the end"))
+        ):
+            found = self.inside(self.subjects, ")" if self.accept("(", "\\{") == "(" else "\\}")
+            return found[0], found[1] + self.limits()[0]
+        start, subjects, ranges = self.at, [self.expression()], []
+        while as_symbol(subjects[-1]) and self.peek() == "," and not self.at_range(1):
+            self.at += 1
+            if self.accept("\\dots"):
+                self.accept(",")
+                stem = cast(Symbol, as_symbol(subjects[-1])).stem
+                run = [each for each in subjects if isinstance(each, Symbol) and each.stem == stem]
+                subjects = [each for each in subjects if each not in run]
+                general, range_ = self.series(list(run or [ZERO]), self.expression(), start)
+                subjects.append(replace(general, span=self.since(start)))
+                ranges.append(replace(range_, index=(index := "ijkl"[len(ranges) % 4])))
+                subjects[-1] = replace(
+                    general,
+                    scripts=tuple(  # type: ignore[call-arg]
+                        Name(index) if each == Name(range_.index) else each for each in cast(Symbol, general).scripts
+                    ),
+                )
+            elif self.peek() in (ROW, "the end"):
+                break
+            else:
+                subjects.append(self.expression())
+        for at, each in enumerate(subjects):
+            match each:
+                case Symbol(scripts=[Letters([low, Name(":"), high])]):
+                    ranges.append(Range("ijkl"[len(ranges) % 4], low, high))
+                    subjects[at] = replace(each, scripts=(Name(ranges[-1].index),))
+        if len(subjects) > 1 and not all(map(as_symbol, subjects)) and self.peek() in RELATIONS:
+            self.refuse("it is not clear what this comma separates", "Write each constraint in full.", start)
+        return subjects, ranges
+
+    def chains(self, subjects: list[Expr], start: int) -> list[Statement]:
+        sides, relations = [subjects], []
+        while relation := self.accept(*(each for each in RELATIONS if each != "\\in")):
+            self.related, begun = True, self.at
+            relations.append(relation)
+            sides.append([self.expression()])
+            if self.peek() in RELATIONS and _is_spaced_apart(self.tokens[begun : self.at]):
+                self.refuse("this could be one constraint or two", "Put a comma between two constraints.", start)
+            sides[-1] += self.others_between(sides)
+        if not any(direction.issuperset(relations) for direction in _DIRECTIONS):
+            self.refuse("this chain runs both ways", "Put a comma between two constraints.", start)
+        if relations in (["\\succ"], ["\\prec"]) and [ZERO] in sides:
+            if sides[relations == ["\\succ"]] == [ZERO]:
+                return [Membership(each, matrix="positive definite") for each in sides[relations == ["\\prec"]]]
+        if "\\succ" in relations or "\\prec" in relations:
+            self.refuse("a constraint cannot be strict", r"Use \succeq or \preceq.", start)
+        signs = tuple(cast(Relation, each.lstrip(":")) for each in relations)
+        count = max(map(len, sides))
+        return [Comparison(tuple(side[k % len(side)] for side in sides), signs) for k in range(count)]
+
+    def others_between(self, sides: list[list[Expr]]) -> list[Expr]:
+        r"""The second subject of `0 \le \alpha, \alpha^* \le C`."""
+        first, start = as_symbol(sides[-1][0]), self.at
+        if len(sides) != 2 or constant_of(sides[0][0]) is None or not first or self.peek() != ",":
+            return []
+        if self.token(1).gap < 2 and is_letter(self.token(1)) and not self.at_range(1):
+            self.at += 1
+            other = as_symbol(self.expression())
+            if other and self.peek() == "<=" and other.stem != first.stem:
+                if not other.stem.startswith(first.stem):
+                    mend = r"Write each constraint in full, with \quad after the comma."
+                    self.refuse("the bounds could hold for both names, or one for each", mend, start)
+                return [other]
+        self.at = start
+        return []
+
+    def members(self, subjects: list[Expr]) -> list[Statement]:
+        start, self.related = self.at, True
+        if not all(map(as_symbol, subjects)):
+            self.refuse("only a name can be declared in a set", "Write this constraint with inequalities.", start - 1)
+        space, low, high = self.space(Membership(ZERO))
+        found: list[Statement] = []
+        for subject in subjects:
+            found.append(replace(space, subject=subject))
+            if low and high:
+                found.append(Comparison((low[0], subject, high[0]), (low[1], high[1])))
+            elif low or high:
+                end, relation = cast(tuple[Expr, Relation], low or high)
+                found.append(
+                    build.compare(subject, cast(Relation, relation.replace("<", ">") if low else relation), end)
+                )
+        return found
+
+    def space(self, empty: Membership) -> tuple[Membership, tuple[Expr, Relation] | None, tuple[Expr, Relation] | None]:
+        """A set, with the bounds that it puts on each entry."""
+        start, token = self.at, self.token()
+        low = high = None
+        if self.accept("[", "("):
+            first = None if self.accept_infinity() else self.expression()
+            self.expect(",")
+            last = None if self.accept_infinity() else self.expression()
+            closing = self.accept("]", ")") or self.unexpected()
+            low = first and (first, cast(Relation, "<=" if token.text == "[" else "<"))
+            high = last and (last, cast(Relation, "<=" if closing == "]" else "<"))
+        elif self.accept("\\{"):
+            if self.accept("\\pm"):
+                size = self.inside(self.expression, "\\}")
+                empty = replace(empty, values=(Negate(size), size))
+            elif any(each.text == "\\dots" for each in self.group(-1)):
+                first, last = self.inside(self.enumeration, "\\}")
+                empty, low, high = replace(empty, whole=True), (first, "<="), (last, "<=")
+            else:
+                empty = replace(empty, values=self.inside(lambda: self.listed(self.expression), "\\}"))
+        elif not self.accept("R", "\\Re", "S", "Z", "N") or (
+            token.text != "R" and token.font in ("", "mathcal") and self.peek() != "^"
+        ):
+            self.at = start + 1
+            self.refuse("this set is not known", "Write the constraints that describe it.", start)
+        shape: tuple[Expr, ...] = ()
+        sign = ""
+        while mark := self.accept("_", "^"):
+            texts = "".join(each.text for each in self.group())
+            if texts in ("+", ">=0", "++", ">0"):
+                sign, self.at = ">=" if texts in ("+", ">=0") else ">", self.at + len(self.group()) + 2
+            elif mark == "^":
+                shape = self.braced(self.sizes)
+            else:
+                self.refuse("this set is not known", "Write the constraints that describe it.", start)
+        if token.text == "S":
+            kinds: dict[str, MatrixProperty] = {">=": "positive semidefinite", ">": "positive definite"}
+            if len(shape) == 1 and shape[0].span and "-" in shape[0].span.text:
+                self.refuse(
+                    "this could be a sphere", r"Write \|x\| = 1, or declare a symmetric matrix in words.", start
+                )
+            return replace(empty, shape=(shape * 2)[:2] or None, matrix=kinds.get(sign, "symmetric")), None, None
+        if sign or token.text == "N":
+            low = (ZERO, "<" if sign == ">" else "<=")
+        return replace(empty, shape=shape, whole=empty.whole or token.text in "ZN"), low, high  # type: ignore[return-value]
+
+    def accept_infinity(self) -> bool:
+        ahead = self.peek() in ("+", "-")
+        self.at += ahead + 1 if self.peek(ahead) == "\\infty" else 0
+        return self.tokens[self.at - 1].text == "\\infty"
+
+    def sizes(self) -> tuple[Expr, ...]:
+        r"""`n`, `m \times n` or `n \times 1`."""
+        for at in range(self.at, self.at + len(self.group(-1))):
+            if self.tokens[at].text in ("\\times", "*"):
+                self.tokens[at] = self.tokens[at]._replace(text=",")
+        found = self.listed(self.expression)
+        if len(found) > 2:
+            self.refuse("a shape has at most two sizes", "Declare a family of matrices.")
+        return found[:1] if found[1:] == (ONE,) else found
+
+    # Where a clause ends
+
+    def clause_end(self, start: int) -> int:
+        ahead = nesting(self.tokens[start : start + 400])
+        ends = (
+            at
+            for at, (token, depth) in enumerate(ahead, start)
+            if depth < 0 or (not depth and token.text in (*_SEPARATORS, "\\forall"))
+        )
+        return next(ends, min(start + 400, len(self.tokens)))
+
+    def starts_anew(self) -> bool:
+        """Whether a range, a remark, a multiplier or another constraint starts here with no comma before it."""
+        gap, ahead = self.token().gap, self.tokens[self.at : self.clause_end(self.at)]
+        if gap and self.related and self.at_range():
+            return True
+        if gap == 3 and self.peek() in ("(", "[") and len(self.group()) + 2 == len(ahead):
+            return self.related or any(map(is_word, self.group()))
+        return (
+            gap == 3 and self.related and any(token.text in RELATIONS for token, depth in nesting(ahead) if not depth)
+        )
+
+    # Ranges
+
+    def at_range(self, ahead: int = 0) -> bool:
+        texts = [token.text for token in self.tokens[self.at + ahead : self.at + ahead + 24]]
+        shown = " ".join(
+            "i" if LETTERS.get(text, text) in self.subscripts else text if text != "i" else "a" for text in texts
+        )
+        end = r"(\w|[-+])( (\w|[-+]))*"
+        patterns = (
+            r"\\forall",
+            rf"\w( , \w)* = {end}( , {end})*( ,)? \\dots",
+            r"i( , i)* (= (\d [,:] \w|[01] :)|\\in (\[|\\\{|[A-QT-Z] ?(?![_^])|i)|(!=|<|>) i\b(?! _))",
+            r"\( i , i \) \\in",
+            r"\d (<=|<) i( (,|<|<=|!=) i)* (<=|<) ",
+        )
+        return re.match(rf"(\( )?({'|'.join(patterns)})", shown) is not None
+
+    def limits(self) -> tuple[list[Range], Statement | None]:
+        top, ranges, condition = None, list[Range](), None
+        while mark := self.accept("_", "^"):
+            if mark == "^":
+                top = self.braced(self.expression)
+            else:
+                ranges, condition = self.braced(self.limit_ranges)
+        if top is None and any(each.low != ONE and each.high == OPEN for each in ranges):
+            self.refuse("this sum has no upper limit", None, self.at - 1)
+        return [replace(each, high=top) if top and each.high == OPEN else each for each in ranges], condition
+
+    def limit_ranges(self) -> tuple[list[Range], Statement | None]:
+        return self.braced(self.limit_ranges) if self.accept("\\substack") else self.ranges(below=True)
+
+    def ranges(self, below: bool = False) -> tuple[list[Range], Statement | None]:
+        """Ranges, and the condition on their indices. `below` a sum, they reach to the closing brace."""
+        outer, self.stops = self.stops, lambda: self.token().gap > 1
+        ranges: list[Range] = []
+        conditions: list[Statement] = []
+        while True:
+            self.accept("\\forall")
+            start = self.at
+            if ranges and self.is_condition(ranges):
+                conditions.append(self.comparison())
+            else:
+                ranges += (replace(each, span=self.since(start)) for each in self.range(conditions, below))
+            ahead = int(self.peek() in (",", ";", ":", "and", "with", "\\mid", "|") or (below and self.peek() == ROW))
+            bare = self.peek(ahead) in self.subscripts and self.peek(ahead + 1) in (",", ".", ROW, "the end")
+            if not (self.at_range(ahead) or bare or (ahead and (below or self.peek() == "with"))):
+                break
+            self.at += ahead
+        self.stops = outer
+        return ranges, Connective("and", tuple(conditions)) if len(conditions) > 1 else next(iter(conditions), None)
+
+    def is_condition(self, ranges: Sequence[Range]) -> bool:
+        return self.peek() in {each.index for each in ranges} or self.peek(1) in ("_", "^")
+
+    def range(self, conditions: list[Statement], below: bool) -> list[Range]:
+        r"""`i = 1, \dots, n`, `i, j \in [n]`, `1 \le i < j \le n`, `j \ne i` or a bare `i`."""
+        start, low, high = self.at, cast(Expr, ONE), cast(Expr, OPEN)
+        if not is_letter(self.token()) and self.peek() != "(":
+            low = self.expression()
+            low = build.add(low, ONE) if (self.accept("<=", "<") or self.unexpected()) == "<" else low
+            letters = self.indices(below)
+            while self.peek(2) in ("<=", "<") and (relation := self.accept("<", "<=", "!=")):
+                letters += self.indices(below)
+                conditions.append(build.compare(Name(letters[-2]), cast(Relation, relation), Name(letters[-1])))
+            strict = (self.accept("<=", "<") or self.unexpected()) == "<"
+            high = build.subtract(self.expression(), ONE) if strict else self.expression()
+            return [Range(letter, low, high) for letter in letters]
+        paired = self.accept("(")
+        letters = self.indices(below)
+        if paired:
+            self.expect(")")
+        if self.accept("="):
+            low, high = self.enumeration()
+            if high == OPEN and not below:
+                self.refuse("this range has no end", r"Write it as i = 1, \dots, n.", start)
+        elif self.accept("\\in"):
+            if paired:
+                mend = "Sum over all pairs, with a given weight that is 0 for the others."
+                self.refuse("a set of pairs cannot be read", mend, start)
+            low, high = self.index_set()
+        elif relation := self.accept("!=", "<", ">", "<=", ">="):
+            conditions.append(build.compare(Name(letters[-1]), cast(Relation, relation), self.expression()))
+        return [Range(letter, low, high) for letter in letters]
+
+    def indices(self, below: bool) -> list[str]:
+        letters: list[str] = []
+        while not letters or is_letter(self.token()):
+            if not is_letter(self.token()) or self.peek(1) in ("_", "^"):
+                self.refuse("an index is one letter", r"Write a range as i = 1, \dots, n.")
+            letters.append(LETTERS.get(self.peek(), self.peek()))
+            self.at += 1
+            listed = self.peek() == "," and is_letter(self.token(1)) and self.peek(2) not in ("_", "^")
+            if listed and (below or self.peek(1) in self.subscripts):
+                self.at += 1
+            elif not below:
+                break
+        return letters
+
+    def index_set(self) -> tuple[Expr, Expr]:
+        """A set that is only named has a size that is named after it."""
+        start = self.at
+        if opening := self.accept("[", "\\{"):
+            low, high = self.inside(self.enumeration, "]" if opening == "[" else "\\}")
+            return (ONE, low) if high == OPEN and opening == "[" else (low, high)
+        token = self.token()
+        self.at += 1
+        if not is_letter(token) or self.peek() in ("_", "^", "(", "\\setminus") or token.font == "mathbb":
+            self.refuse("this set of indices is not known", r"Write a range as i = 1, \dots, n.", start)
+        return ONE, SetSize(LETTERS.get(token.text, token.text), span=self.since(start))
+
+    def enumeration(self) -> tuple[Expr, Expr]:
+        r"""The ends of `1, 2, \dots, n`, `1, 2, 3` or `1:n`. One that is only a start has the end `OPEN`."""
+        start, items = self.at, [self.expression()]
+        if self.accept(":") if self.peek(2) not in ("_", "!=") else None:
+            return items[0], self.expression()
+        while self.peek() == "," and (self.peek(1).isdigit() or self.peek(1) == "\\dots"):
+            self.at += 1
+            if self.peek() != "\\dots":
+                items.append(self.expression())
+        steps = {constant_of(build.subtract(b, a)) for a, b in itertools.pairwise(items)}
+        if steps - {Fraction(1)}:
+            self.refuse("this range does not go in steps of 1", r"Write it as i = 1, \dots, n.", start)
+        if self.accept("\\dots"):
+            self.accept(",")
+            return items[0], self.expression()
+        if self.peek() == "," and self.peek(2) == "]":
+            self.at += 1
+            return items[0], self.expression()
+        return items[0], items[-1] if steps else OPEN
+
+
+@dataclass(frozen=True)
+class SetSize(Expr):
+    r"""The number of elements of `\mathcal{I}`."""
+
+    name: str
+
+
+def _cover(clauses: list[Clause], first: int, ranges: Sequence[Range], condition: Statement | None) -> bool:
+    """Give the ranges to each clause from `first` on that has one of their indices free, and say if any does."""
+    covered = False
+    for at, clause in enumerate(clauses[first:], first):
+        free = set(free_names(clause.statement)) - {each.index for each in clause.ranges}
+        if free.isdisjoint(each.index for each in ranges):
+            continue
+        for each in ranges[::-1]:
+            free.update(free_names(each) if each.index in free else ())
+        own = tuple(
+            each for each in ranges if each.index in free or (condition and each.index in free_names(condition))
+        )
+        clauses[at], covered = (
+            replace(clause, ranges=clause.ranges + own, condition=condition or clause.condition),
+            True,
+        )
+    return covered
+
+
+def _is_spaced_apart(tokens: Sequence[Token]) -> bool:
+    r"""Whether the middle of a chain could be the end of one constraint and the start of another, as `b \; Cx`."""
+    pairs = zip(tokens, list(nesting(tokens))[1:], strict=False)
+    return any(b.gap > 1 and not depth and not {a.text, b.text} & set(_OPERATORS) for a, (b, depth) in pairs)
+
+
+def _letters_in_subscripts(tokens: Sequence[Token]) -> set[str]:
+    letters, until = {"i", "j"}, None
+    for at, (token, depth) in enumerate(nesting(tokens)):
+        before = [each.text for each in tokens[max(0, at - 2) : at]]
+        if until is not None and depth <= until:
+            until = None
+        elif until is not None and is_letter(token):
+            letters.add(LETTERS.get(token.text, token.text))
+        elif until is None and before[1:] and at > 2 and before[0] not in ("‖", "|"):
+            if token.text == "{" and (before[1] == "_" or (before[1] == "^" and tokens[at + 1].text == "(")):
+                until = depth
+    return letters
+
+
+def _joined_rows(tokens: Sequence[Token]) -> list[Token]:
+    """Without the line breaks that fall inside an expression or a constraint."""
+    rows: list[list[Token]] = [[]]
+    environments = 0
+    for token in tokens:
+        environments += token.text.startswith("\\begin") - token.text.startswith("\\end{")
+        if token.text == ROW and not environments and not _in_stack(rows[-1]):
+            rows.append([])
+        rows[-1].append(token)
+    found, related = rows[0], _has_relation(rows[0])
+    for row in (row for row in rows[1:] if row[1:]):
+        first, own = row[1].text, _has_relation(row)
+        goes_on = first in _OPERATORS and (first != "-" or not (own and (related or found[-1].text in _SEPARATORS)))
+        if goes_on or (found and found[-1].text in _OPERATORS):
+            found += [row[1]._replace(gap=1), *row[2:]]
+            related |= own
+        else:
+            found, related = found + row, own
+    return found
+
+
+def _in_stack(row: Sequence[Token]) -> bool:
+    return sum((token.text == "{") - (token.text == "}") for token in row) > 0
+
+
+def _has_relation(row: Sequence[Token]) -> bool:
+    return any(token.text in RELATIONS for token, depth in nesting(row) if depth <= 0)

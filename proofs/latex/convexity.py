@@ -1,0 +1,223 @@
+"""The signs, symmetry and semidefiniteness that a problem needs, and that its text leaves unsaid."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from proofs.language import build
+from proofs.language.build import ONE, ZERO
+from proofs.language.syntax import (
+    Add,
+    Block,
+    Call,
+    Conditional,
+    Constraint,
+    Declaration,
+    Divide,
+    Expr,
+    Fold,
+    MatrixProperty,
+    Multiply,
+    Name,
+    Negate,
+    Node,
+    Norm,
+    Power,
+    Problem,
+    Range,
+    Relation,
+    Subscript,
+    Transpose,
+)
+from proofs.language.trees import children, free_names
+from proofs.latex.declarations import head
+
+
+def with_assumptions(
+    problem: Problem, symmetric: Sequence[Expr], settled: Collection[str]
+) -> tuple[Problem, tuple[Declaration | Constraint, ...]]:
+    """The problem with what it needs, and those additions. Nothing is added to the `settled` names."""
+    needs = _Needs(problem, settled)
+    for matrix in symmetric:
+        needs.symmetric(matrix)
+    needs.look_at(problem.objective, ())
+    for constraint in problem.constraints:
+        for side in constraint.comparison.operands:
+            needs.look_at(side, constraint.ranges)
+    givens, variables = (
+        tuple(needs.declared[each.name] for each in part) for part in (problem.setting.givens, problem.variables)
+    )
+    changed = [
+        new
+        for new, old in zip((*givens, *variables), (*problem.setting.givens, *problem.variables), strict=True)
+        if new != old
+    ]
+    setting = replace(problem.setting, givens=givens, assumptions=(*problem.setting.assumptions, *needs.further))
+    return replace(problem, setting=setting, variables=variables), (*changed, *needs.further)
+
+
+class _Needs:
+    def __init__(self, problem: Problem, settled: Collection[str]) -> None:
+        self.declared = {each.name: each for each in (*problem.setting.givens, *problem.variables)}
+        self.unknowns = {each.name for each in problem.variables}
+        self.settled = {*settled, *(name for each in problem.setting.assumptions for name in free_names(each))}
+        self.stated = {name for name, each in self.declared.items() if each.bounds or each.values} | self.settled
+        self.fixed = settled
+        self.further: list[Constraint] = []
+
+    def varies(self, node: Node) -> bool:
+        return not self.unknowns.isdisjoint(free_names(node))
+
+    def is_matrix(self, expr: Expr) -> bool:
+        declared = self.declared.get(head(expr) or "")
+        return (
+            declared is not None
+            and len(declared.shape) == 2
+            and len(getattr(expr, "indices", ())) == len(declared.ranges)
+        )
+
+    def require(self, matrix: Expr, kind: MatrixProperty) -> None:
+        declared = self.declared[str(head(matrix))]
+        weaker = declared.matrix is None or (declared.matrix == "symmetric" and declared.name not in self.unknowns)
+        if weaker and declared.name not in self.fixed and declared.shape[0] == declared.shape[1]:
+            self.declared[declared.name] = replace(declared, matrix=kind)
+
+    def symmetric(self, matrix: Expr) -> None:
+        """Each term that is a multiple of a matrix, unless its transpose stands beside it."""
+        match matrix:
+            case Name() | Subscript() if self.is_matrix(matrix):
+                self.require(matrix, "symmetric")
+            case Add(terms):
+                for term in terms:
+                    if Transpose(term) not in terms:
+                        self.symmetric(term)
+            case Negate(part) | Divide(part, _) | Fold("sum", part):
+                self.symmetric(part)
+            case Block(entries, width):
+                for entry in entries[:: width + 1]:
+                    self.symmetric(entry)
+            case Multiply():
+                factors = _factors(matrix)
+                shaped = [each for each in factors if isinstance(each, Transpose | Add) or self.is_matrix(each)]
+                if len(shaped) == 1 or (len(shaped) == 3 and build.transpose(shaped[0]) == shaped[2]):
+                    self.symmetric(shaped[len(shaped) // 2])
+
+    def look_at(self, expr: Node, ranges: tuple[Range, ...]) -> None:
+        if not self.varies(expr):
+            return
+        if isinstance(expr, Multiply | Divide):
+            self.product(expr, ranges)
+        if isinstance(expr, Call) and expr.function == "norm" and isinstance(expr.arguments[1], Name):
+            self.bound(expr.arguments[1], ">=", ranges, ONE)
+        parts = _factors(expr) if isinstance(expr, Multiply | Divide) else children(expr)
+        for part in parts:
+            self.look_at(part, (*ranges, *expr.ranges) if isinstance(expr, Fold) else ranges)
+
+    def product(self, expr: Expr, ranges: tuple[Range, ...]) -> None:
+        factors = _factors(expr)
+        moving = [each for each in factors if self.varies(each)]
+        is_square = len(moving) == 2 and _untransposed(moving[0]) == _untransposed(moving[1])
+        if is_square:
+            first = factors.index(moving[0])
+            match factors[first + 1 : len(factors) - factors[::-1].index(moving[1]) - 1]:
+                case [Call("inv", [matrix])] if self.is_matrix(matrix):
+                    self.require(matrix, "positive definite")
+                case [matrix] if self.is_matrix(matrix):
+                    self.require(matrix, "positive semidefinite")
+        elif len(moving) == 2 and head(moving[0]) == head(moving[1]) is not None:
+            self.pairs(factors, moving)
+        if is_square or any(self.is_curved(each) or each in _divisors(expr) for each in moving):
+            kinked = all(_is_kinked(each) for each in moving)
+            for factor in factors:
+                if not self.varies(factor):
+                    self.bound(factor, ">=" if kinked and factor not in _divisors(expr) else ">", ranges, ZERO)
+
+    def pairs(self, factors: Sequence[Expr], moving: Sequence[Expr]) -> None:
+        """`Q[i,j]*x[i]*x[j]`."""
+        indices = {index for each in moving for index in getattr(each, "indices", ())}
+        for factor in factors:
+            if isinstance(factor, Subscript) and len(indices) == 2 and set(factor.indices) == indices:
+                declared = self.declared[str(head(factor))]
+                if (
+                    len(declared.ranges) == 2
+                    and not declared.shape
+                    and not declared.bounds
+                    and declared.name not in self.fixed
+                ):
+                    self.declared[declared.name] = replace(
+                        declared, ranges=(), shape=tuple(r.high for r in declared.ranges)
+                    )
+                if len(self.declared[declared.name].shape) == 2:
+                    self.require(factor.base, "positive semidefinite")
+
+    def is_curved(self, expr: Node) -> bool:
+        if not self.varies(expr):
+            return False
+        match expr:
+            case Norm() | Power() | Fold("max" | "min"):
+                return True
+            case Call(function) if function not in ("sum", "trace", "diag"):
+                return True
+            case Multiply(left, right) if self.varies(left) and self.varies(right):
+                return True
+            case Divide(_, below) if self.varies(below):
+                return True
+        return any(map(self.is_curved, children(expr)))
+
+    def bound(self, factor: Expr, relation: Relation, ranges: tuple[Range, ...], least: Expr) -> None:
+        declared = self.declared.get(head(factor) or "")
+        if declared and declared.name not in self.stated and not self.is_matrix(factor):
+            whole = len(getattr(factor, "indices", ())) == len(declared.ranges) + len(declared.shape)
+            if whole and not declared.matrix:
+                self.declared[declared.name] = replace(
+                    declared, bounds=build.compare(build.member(declared), relation, least)
+                )
+                self.stated.add(declared.name)
+        elif isinstance(factor, Add) and all(self.is_scalar(name) for name in free_names(factor)):
+            names = [name for name in free_names(factor) if name in self.declared]
+            bounded = [self.declared[name].bounds for name in names]
+            if (
+                names
+                and not any(each and len(each.relations) > 1 for each in bounded)
+                and self.settled.isdisjoint(names)
+            ):
+                own = tuple(each for each in ranges if each.index in free_names(factor))
+                if (needed := Constraint(build.compare(factor, relation, ZERO), own)) not in self.further:
+                    self.further.append(needed)
+
+    def is_scalar(self, name: str) -> bool:
+        return name not in self.declared or not self.declared[name].shape
+
+
+def _factors(expr: Expr) -> list[Expr]:
+    """Those above and below the bar."""
+    match expr:
+        case Multiply(left, right) | Divide(left, right):
+            return [*_factors(left), *_factors(right)]
+        case Negate(operand):
+            return _factors(operand)
+    return [expr]
+
+
+def _divisors(expr: Expr) -> list[Expr]:
+    match expr:
+        case Divide(left, right):
+            return [*_divisors(left), *_factors(right)]
+        case Multiply(left, right):
+            return [*_divisors(left), *_divisors(right)]
+    return []
+
+
+def _untransposed(expr: Expr) -> Expr:
+    return expr.operand if isinstance(expr, Transpose) else expr
+
+
+def _is_kinked(expr: Expr) -> bool:
+    """Whether its weight may be 0 with no change to the form of the dual, as that of a norm may."""
+    match expr:
+        case Fold("sum", body) | Conditional(_, body, _):
+            return _is_kinked(body)
+        case Call(function):
+            return function in ("abs", "max", "min") or "norm" in function
+    return isinstance(expr, Norm | Fold)

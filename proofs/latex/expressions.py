@@ -1,0 +1,616 @@
+r"""Expressions from a formula's tokens, before it is known what is an index, a vector or a function.
+
+A plain letter is a `Name`, and any other a `Symbol`. What the shapes will settle is a `Call` of one of `DOT`, `INNER`,
+`RAISED_T` and `PRIME`. An index whose range is not stated runs from 1 to `OPEN`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import NoReturn, TypeVar, cast
+
+from proofs.language import build
+from proofs.language.build import ONE, ZERO, constant_of
+from proofs.language.errors import InputError, Source, Span
+from proofs.language.limits import MAX_DIGITS, MAX_NESTING
+from proofs.language.syntax import (
+    FROBENIUS_NORM,
+    NUCLEAR_NORM,
+    Add,
+    Block,
+    Call,
+    Comparison,
+    Conditional,
+    Connective,
+    Divide,
+    Entrywise,
+    Expr,
+    Fold,
+    Multiply,
+    Name,
+    Negate,
+    Node,
+    Norm,
+    Number,
+    Power,
+    Range,
+    Relation,
+    Statement,
+    Subscript,
+    Transpose,
+)
+from proofs.language.trees import children, free_names, map_children, walk
+from proofs.latex.macros import Token, span_of
+from proofs.latex.tokens import ACCENTS, BOLD, MATRICES, RELATIONS, ROW, WORDS, nesting
+
+T = TypeVar("T")
+DOT, INNER, RAISED_T, PRIME = "a·b", "⟨a, b⟩", "a^T", "a'"
+OPEN, HOLE, ONES, WHOLE_AXIS = Name("#"), Name("()"), Call("ones", ()), Name(":")
+_GREEK = (
+    "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi rho varrho sigma "
+    "tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell"
+)
+LETTERS = {f"\\{name}": name.removeprefix("var") for name in _GREEK.split()}
+_BRACKETS = {"(": ")", "[": "]", "\\{": "\\}"}
+_FUNCTIONS = "log exp det logdet trace diag abs cosh sinh tanh huber softplus sigmoid"
+FUNCTIONS = {f"\\{name}": name for name in _FUNCTIONS.split()}
+_OPENERS = (*_BRACKETS, *FUNCTIONS, *MATRICES, *ACCENTS, "\\begin{cases}", "\\frac", "\\sqrt", "\\langle", "|", "‖")
+_FOLDS = ("\\sum", "\\prod", "\\max", "\\min")
+_RAISED = {"*": "star", "\\star": "star", "+": "plus", "-": "minus"}
+
+
+@dataclass(frozen=True)
+class Symbol(Expr):
+    r"""`\hat{\mathbf{x}}_{ij}^*` has the stem `xhatstar`, is bold, and has one script, the `Letters` i and j."""
+
+    stem: str
+    scripts: tuple[Expr, ...] = ()
+    bold: bool = False
+    look: str = field(default="", compare=False)
+    """How it prints, in the LaTeX of a `notation`, if that is not by its spelling."""
+
+
+@dataclass(frozen=True)
+class Letters(Expr):
+    """Letters and digits side by side in a subscript: indices, or a word."""
+
+    parts: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Word(Expr):
+    text: str
+
+
+@dataclass(frozen=True)
+class Applied(Expr):
+    """A symbol before a bracket: a product, a function's value, or a member such as `x(t)`."""
+
+    head: Expr
+    arguments: tuple[Expr, ...]
+    outer: Expr
+    """The scripts after the bracket, around `HOLE`."""
+
+
+def as_symbol(node: Node) -> Symbol | None:
+    return Symbol(node.text, span=node.span) if isinstance(node, Name) else node if isinstance(node, Symbol) else None
+
+
+def stems(*nodes: Node) -> set[str]:
+    return {symbol.stem for node in nodes for part in walk(node) if (symbol := as_symbol(part))}
+
+
+def is_letter(token: Token) -> bool:
+    return token.text in LETTERS or (len(token.text) == 1 and token.text.isalpha() and token.text.isascii())
+
+
+def is_word(token: Token) -> bool:
+    return token.font in WORDS and token.text[0].isalpha() and not is_letter(token)
+
+
+def generalised(first: Expr, last: Expr) -> tuple[Expr, Range] | None:
+    """`a_1 x_1` and `a_n x_n` give `a_i x_i` and `i in 1..n`."""
+    ends: set[tuple[Expr, Expr]] = set()
+    index = next(letter for letter in ("i", "j", "k", "l", "i1") if letter not in stems(first, last))
+
+    def common(a: Node, b: Node, in_script: bool) -> Node:
+        if a == b:
+            return a
+        if in_script and isinstance(a, Number) and isinstance(b, Expr):
+            ends.add((a, b))
+            return Name(index)
+        others = list(children(b))
+        if map_children(a, lambda _: ONE) != map_children(b, lambda _: ONE):
+            raise LookupError
+        return map_children(a, lambda part: common(part, others.pop(0), isinstance(a, Symbol | Letters)))
+
+    try:
+        general = cast(Expr, common(first, last, False))
+    except LookupError:
+        return None
+    return (general, Range(index, *ends.pop())) if len(ends) == 1 else None
+
+
+class Expressions:
+    """A cursor on tokens, and the grammar of expressions."""
+
+    def __init__(self, source: Source, tokens: Sequence[Token]) -> None:
+        self.source, self.tokens, self.at = source, list(tokens), 0
+        self.bar = ""
+        """The innermost open `|` or `‖`."""
+        self.depth = 0
+        self.stops: Callable[[], bool] = lambda: False
+        """Whether a product outside all brackets ends here, although a factor could follow."""
+        self.transpose = ""
+        """The last mark of a transpose that was read."""
+
+    # The cursor
+
+    def token(self, ahead: int = 0) -> Token:
+        at = self.at + ahead
+        return self.tokens[at] if at < len(self.tokens) else self.tokens[-1]._replace(text="the end", font="")
+
+    def peek(self, ahead: int = 0) -> str:
+        return self.token(ahead).text
+
+    @property
+    def done(self) -> bool:
+        return self.at >= len(self.tokens)
+
+    def accept(self, *texts: str) -> str | None:
+        text = self.peek()
+        self.at += text in texts
+        return text if text in texts else None
+
+    def expect(self, text: str) -> None:
+        if not self.accept(text):
+            self.unexpected(f"`{text}` was expected here." if text != "}" else None)
+
+    def since(self, start: int) -> Span:
+        return span_of(self.source, self.tokens[start : max(self.at, start + 1)] or self.tokens[-1:])
+
+    def refuse(self, cause: str, mend: str | None, start: int | None = None) -> NoReturn:
+        raise InputError(cause, self.since(self.at if start is None else start), mend)
+
+    def unexpected(self, mend: str | None = None) -> NoReturn:
+        token = self.token()
+        if self.done:
+            self.refuse("the formula ends too early", mend)
+        if is_word(token) or token.text in ("if", "that", "such", "subject", "otherwise"):
+            mend = r"Write it as a formula, or take it out. A name of several letters is \mathit{name}."
+            self.refuse(f"the word `{token.text}` stands where a formula should", mend)
+        known = (
+            *_OPENERS,
+            *_FOLDS,
+            *RELATIONS,
+            *LETTERS,
+            "\\dots",
+            "\\forall",
+            "\\top",
+            "\\cdot",
+            "\\times",
+            "\\infty",
+        )
+        if token.text[1:2].isalpha() and token.text[0] == "\\" and token.text not in known:
+            mend = r"If it is a macro, paste its \newcommand too. Otherwise write it in other terms."
+            self.refuse(f"the command `{token.text}` is not known here", mend)
+        self.refuse(f"unexpected `{self.since(self.at).text[:30]}`", mend)
+
+    def inside(self, read: Callable[[], T], closing: str, bar: str = "") -> T:
+        """What stands between the bracket that was just taken and its partner."""
+        outer, self.bar, self.depth = self.bar, bar, self.depth + 1
+        if self.depth > MAX_NESTING // 2:
+            self.refuse(f"brackets are nested deeper than the limit of {MAX_NESTING // 2}", None)
+        found = read()
+        self.expect(closing)
+        self.bar, self.depth = outer, self.depth - 1
+        return found
+
+    def braced(self, read: Callable[[], T]) -> T:
+        self.expect("{")
+        return self.inside(read, "}")
+
+    def group(self, ahead: int = 0) -> list[Token]:
+        """The tokens inside the bracket that opens so far ahead."""
+        found = []
+        for token, depth in nesting(self.tokens[self.at + ahead : self.at + ahead + 400]):
+            if not depth and found:
+                break
+            found.append(token)
+        return found[1:]
+
+    def listed(self, read: Callable[[], T], separator: str = ",") -> tuple[T, ...]:
+        found = [read()]
+        while self.accept(separator):
+            found.append(read())
+        return tuple(found)
+
+    # Sums and products
+
+    def expression(self) -> Expr:
+        start, terms = self.at, [self.signed()]
+        while self.peek() in ("+", "-"):
+            if self.peek(1) == "\\dots":
+                terms.append(self.dotted(terms))
+            else:
+                terms.append(self.signed())
+        return Add(tuple(terms), span=self.since(start)) if len(terms) > 1 else terms[0]
+
+    def dotted(self, terms: list[Expr]) -> Expr:
+        r"""The sum `x_1 + x_2 + \dots + x_n`, whose first terms are taken out of `terms`."""
+        start, self.at = self.at, self.at + 2
+        general, range_ = self.series(terms, self.signed(), start)
+        return replace(build.total(general, [range_]), span=self.since(start))
+
+    def series(self, earlier: list[Expr], last: Expr, start: int) -> tuple[Expr, Range]:
+        found = generalised(earlier.pop(), last)
+        if found is None:
+            self.refuse("the pattern of these dots is not clear", r"Write it with \sum, or with a range.", start)
+        while earlier and (longer := generalised(earlier[-1], last)):
+            if constant_of(build.subtract(found[1].low, longer[1].low)) != 1:
+                self.refuse("these dots do not go in steps of 1", r"Write it with \sum, or with a range.", start)
+            found = longer
+            earlier.pop()
+        return found
+
+    def signed(self) -> Expr:
+        start = self.at
+        if self.accept("+", "-") == "-":
+            return Negate(self.signed(), span=self.since(start))
+        return self.signed() if self.at > start else self.term()
+
+    def term(self) -> Expr:
+        start, left = self.at, self.product()
+        while sign := self.accept("\\cdot", "\\times", "*", "\\bullet", "\\odot", "\\oslash"):
+            right = Negate(self.product()) if self.accept("-") else self.product()
+            if sign in ("\\odot", "\\oslash"):
+                left = Entrywise("*" if sign == "\\odot" else "/", left, right, span=self.since(start))
+            elif sign in ("\\cdot", "\\bullet"):
+                left = Call(DOT if sign == "\\cdot" else INNER, (left, right), span=self.since(start))
+            else:
+                left = Multiply(left, right, span=self.since(start))
+        return left
+
+    def product(self) -> Expr:
+        start, left = self.at, self.factor()
+        for _ in range(MAX_NESTING):
+            if self.accept("/"):
+                below = self.factor()
+                if isinstance(below, Applied) or (self.continues and self.is_plain_letter):
+                    self.refuse("it is not clear how far this divisor reaches", r"Write \frac{a}{b}.", start)
+                left = Divide(left, below, span=self.since(start))
+            elif not self.continues:
+                return left
+            elif left == ZERO or (
+                self.peek().isdigit() and self.token().font not in (*BOLD, "mathbb") and self.peek(1) != "^"
+            ):
+                self.refuse("an operator or a comma is missing here", r"Write a product with \cdot.")
+            else:
+                left = Multiply(left, self.factor(), span=self.since(start))
+        return self.refuse(f"this product has more factors than the limit of {MAX_NESTING}", None, start)
+
+    @property
+    def is_plain_letter(self) -> bool:
+        """Whether a letter follows that is not transposed, as in `1/2n` and not in `1/2 x^T x`."""
+        ahead = 1
+        while self.peek(ahead) == "_":
+            ahead += len(self.group(ahead + 1)) + 3
+        transposed = self.peek(ahead) == "'" or (self.peek(ahead) == "^" and self.peek(ahead + 2) in ("T", "\\top"))
+        return is_letter(self.token()) and not transposed
+
+    @property
+    def continues(self) -> bool:
+        token = self.token()
+        if token.text in ("|", "‖") and (token.font == "close" or (token.text == self.bar and token.font != "open")):
+            return False
+        named = is_word(token) and (token.font != "text" or self.peek(1) in ("_", "("))
+        opens = is_letter(token) or named or token.text.isdigit() or token.text in (*_OPENERS, *_FOLDS)
+        return opens and not (self.depth == 0 and self.stops())
+
+    # Factors
+
+    def factor(self) -> Expr:
+        start = self.at
+        if self.peek() in _FOLDS:
+            return self.fold()
+        if self.peek() in FUNCTIONS:
+            base = self.function()
+        elif is_letter(self.token()) or is_word(self.token()) or self.peek() in ACCENTS:
+            base = self.symbol()
+        else:
+            base = self.atom()
+        base = self.scripted(replace(base, span=self.since(start)), start)
+        if as_symbol(base) and self.peek() == "(" and self.continues:
+            self.at += 1
+            arguments = self.inside(lambda: self.listed(self.expression), ")")
+            base = Applied(base, arguments, self.scripted(Add((HOLE,)), start), span=self.since(start))
+        return base
+
+    def atom(self) -> Expr:
+        token = self.token()
+        if token.text.isdigit() or (token.text == "." and self.peek(1).isdigit()):
+            return self.number()
+        if self.accept(*_BRACKETS):
+            if self.accept("\\begin{array}", *MATRICES):
+                return self.inside(self.matrix, _BRACKETS[token.text])
+            inner = self.inside(self.expression, _BRACKETS[token.text])
+            return Add((inner,)) if as_symbol(inner) and self.peek() in ("_", "^") else inner
+        if self.accept("\\frac"):
+            return Divide(self.braced(self.expression), self.braced(self.expression))
+        if self.accept("\\sqrt"):
+            return Call("sqrt", (self.braced(self.expression),))
+        if self.accept("\\langle"):
+            pair = self.inside(lambda: self.listed(self.expression), "\\rangle")
+            return Call(INNER, pair) if len(pair) == 2 else self.refuse("an inner product has two parts", None)
+        if self.accept(*MATRICES):
+            return self.matrix()
+        if self.accept("\\begin{cases}"):
+            return self.inside(self.cases, "\\end{cases}")
+        if self.accept("|", "‖"):
+            return self.norm(self.inside(self.expression, token.text, token.text), token.text)
+        return self.unexpected()
+
+    def number(self) -> Expr:
+        start, font = self.at, self.token().font
+        while self.at == start or (
+            (self.peek().isdigit() or (self.peek() == "." and self.peek(1).isdigit())) and not self.token().gap
+        ):
+            self.at += 1
+        text = "".join(token.text for token in self.tokens[start : self.at])
+        if (
+            len(text) > MAX_DIGITS
+            or text.count(".") > 1
+            or not text.isascii()
+            or (text[0] == "0" and text[1:2].isdigit())
+        ):
+            self.refuse("this is not a number", "A decimal has a point, and thousands have no comma.", start)
+        transposed = self.peek() == "'" or (self.peek() == "^" and self.peek(2) in ("T", "\\top"))
+        if text not in ("0", "1") or not (font in (*BOLD, "mathbb") or transposed or self.peek() == "_"):
+            return Number(Fraction(text))
+        if text == "1" and self.peek() in ("[", "\\{"):
+            return Conditional(self.inside(self.condition, _BRACKETS[str(self.accept(*_BRACKETS))]), ONE, ZERO)
+        size = (self.braced(self.expression),) if self.accept("_") else ()
+        return Call("ones", size) if text == "1" else ZERO
+
+    def matrix(self) -> Expr:
+        def row() -> tuple[Expr, ...]:
+            return self.listed(self.expression, "&")
+
+        start, rows = self.at, []
+        self.depth += 1
+        while not self.peek().startswith("\\end{"):
+            rows.append(row())
+            self.accept(ROW)
+        self.at, self.depth = self.at + 1, self.depth - 1
+        if len(set(map(len, rows))) != 1:
+            self.refuse("the rows of this matrix differ in length", None, start)
+        return Block(tuple(entry for each in rows for entry in each), len(rows[0]))
+
+    def cases(self) -> Expr:
+        value = self.expression()
+        while self.accept(",", "&", "if", "\\forall"):
+            continue
+        condition = None if self.accept("otherwise") else self.condition()
+        while self.accept(",", ".", ";", ROW):
+            continue
+        return value if condition is None else Conditional(condition, value, self.cases())
+
+    def condition(self) -> Statement:
+        parts = self.listed(self.comparison, "and")
+        return Connective("and", parts) if len(parts) > 1 else parts[0]
+
+    def comparison(self) -> Comparison:
+        start, operands, relations = self.at, [self.expression()], []
+        while relation := self.accept("<=", ">=", "=", "<", ">", "!="):
+            relations.append(cast(Relation, relation))
+            operands.append(self.expression())
+        if not relations:
+            self.unexpected("A comparison was expected here.")
+        return Comparison(tuple(operands), tuple(relations), span=self.since(start))
+
+    def norm(self, operand: Expr, bar: str) -> Expr:
+        start, exponent = self.at, None
+        if self.peek() == "^" and self.peek(len(self.group(1)) + 3) == "_":
+            self.at += 1
+            exponent = self.braced(self.expression)
+        if not self.accept("_"):
+            return Norm(operand) if bar == "‖" else Call("abs", (operand,))
+        below = self.group()
+        order = "".join(token.text for token in below if token.text not in ("\\ell", "_", "{", "}")).lower()
+        named = {
+            "1": Norm(operand, "1"),
+            "2": Norm(operand, "2", True),
+            "op": Norm(operand, "2", True),
+            "\\infty": Norm(operand, "inf"),
+            **dict.fromkeys(("f", "fro"), Call(FROBENIUS_NORM, (operand,))),
+            **dict.fromkeys(("*", "\\star", "nuc", "\\trace"), Call(NUCLEAR_NORM, (operand,))),
+        }
+        found: Expr
+        if order in named:
+            found, self.at = named[order], self.at + len(below) + 2
+        elif below and is_letter(below[0]) and below[0].text.lstrip("\\")[0].isupper() and below[0].font != "mathcal":
+            form = Multiply(Multiply(Transpose(operand), self.braced(self.expression)), operand)
+            found = Call("sqrt", (form,))
+        elif any(token.text == "," or token.font in ("mathcal", *WORDS) for token in below):
+            self.refuse("this norm is not known", r"Write it out, as in \sum_j \|X_{:,j}\|_2.", start)
+        else:
+            found = Call("norm", (operand, self.braced(self.expression)))
+        return found if exponent is None else _power(replace(found, span=self.since(start)), exponent)
+
+    def function(self) -> Expr:
+        start, name = self.at, FUNCTIONS[str(self.accept(*FUNCTIONS))]
+        base = self.braced(self.expression) if name == "log" and self.accept("_") else None
+        if opening := self.accept(*_BRACKETS):
+            arguments = self.inside(lambda: self.listed(self.expression), _BRACKETS[opening])
+        else:
+            arguments = (self.product() if name == "trace" else self.factor(),)
+            goes_on = self.peek() == "/" or (self.continues and self.peek() not in (*FUNCTIONS, *_FOLDS))
+            if goes_on or isinstance(arguments[0], Applied):
+                self.refuse(f"it is not clear how far `{name}` reaches", "Put its argument in brackets.", start)
+        call = Call(name, arguments, span=self.since(start))
+        return call if base in (None, Name("e")) else Divide(call, Call("log", (cast(Expr, base),)))
+
+    def fold(self) -> Expr:
+        start, operator = self.at, str(self.accept(*_FOLDS))[1:]
+        if operator in ("max", "min") and self.peek() != "_":
+            opening = self.accept(*_BRACKETS) or self.unexpected(f"Write \\{operator}(a, b) or \\{operator}_i a_i.")
+            arguments = self.inside(lambda: self.listed(self.expression), _BRACKETS[opening])
+            return self.scripted(Call(operator, arguments, span=self.since(start)), start)
+        ranges, condition = self.limits()
+        body = self.signed()
+        if not ranges:
+            scripts = (each for part in walk(body) if isinstance(part, Symbol) for each in part.scripts)
+            letters = {name for each in scripts for name in free_names(each)} & set(free_names(body))
+            if len(letters) != 1:
+                self.refuse("it is not clear what this sum runs over", r"Give its index, as in \sum_{i=1}^n.", start)
+            ranges = [Range(letters.pop(), ONE, OPEN, span=self.since(start))]
+        if condition is not None:
+            if operator != "sum":
+                self.refuse("only a sum can have a condition on its index", None, start)
+            body = Conditional(condition, body, ZERO)
+        if operator == "sum" and isinstance(body, Fold) and body.operator == "sum":
+            ranges, body = [*ranges, *body.ranges], body.body
+        return Fold(operator, body, tuple(ranges), span=self.since(start))  # type: ignore[arg-type]
+
+    def limits(self) -> tuple[list[Range], Statement | None]:
+        """What stands below and above a sum."""
+        raise NotImplementedError
+
+    # Letters and their scripts
+
+    def symbol(self) -> Expr:
+        token = self.token()
+        if is_word(token) and token.font == "text" and self.peek(1) not in ("_", "("):
+            self.unexpected()
+        self.at += 1
+        if token.text in ACCENTS:
+            return self.accented(token)
+        stem, font = LETTERS.get(token.text, token.text), token.font.replace("textbf", "mathbf")
+        if stem == "lambda" and self.peek() == "_" and self.peek(2) in ("\\max", "\\min") and self.peek(4) == "(":
+            function, self.at = f"lambda_{self.peek(2)[1:]}", self.at + 5
+            return Call(function, (self.inside(self.expression, ")"),))
+        if font in ("mathcal", "mathbb"):
+            return Symbol(stem + "_" + font[4:], look=f"\\{font}{{{token.text}}}")
+        if font in BOLD:
+            return Symbol(stem, bold=True, look=f"\\{font}{{{token.text}}}")
+        return Symbol(stem, look=token.text) if token.text.startswith("\\var") else Name(stem)
+
+    def accented(self, accent: Token) -> Expr:
+        start, inner = self.at - 1, self.braced(self.factor)
+        if accent.text == "\\vec" and inner in (ZERO, ONE):
+            return ONES if inner == ONE else ZERO
+        symbol = as_symbol(inner) or self.refuse("an accent goes on a letter", None, start)
+        ending = ACCENTS[accent.text]
+        if ending == "vec":
+            return replace(symbol, bold=True, look=f"\\vec{{{_look(symbol)}}}")
+        look = f"{accent.text}{{{symbol.look}}}" if symbol.look and ending != "_under" else ""
+        return replace(symbol, stem=symbol.stem + ending, look=look)
+
+    def scripted(self, base: Expr, start: int) -> Expr:
+        """`x^2_i` is read as `x_i^2`."""
+        raised: list[Callable[[Expr], Expr]] = []
+        while mark := self.accept("_", "^", "'"):
+            symbol = as_symbol(base)
+            if mark == "'":
+                raised.append(self.transposed(PRIME, "'"))
+            elif mark == "^" and symbol and (named := self.named_above(symbol)):
+                base = named
+            elif mark == "^":
+                raised.append(self.above())
+            elif symbol:
+                base = replace(symbol, scripts=(*symbol.scripts, *self.braced(lambda: self.listed(self.script))))
+            elif self.peek(2) == "=":
+                self.at -= 1
+                base = Fold("vector", base, tuple(self.limits()[0]))
+            elif self.peek(1) == "+":
+                base = self.above()(base)
+            else:
+                base = Subscript(base, self.braced(lambda: self.listed(self.script)))
+            base = replace(base, span=self.since(start))
+        for operation in raised:
+            base = replace(operation(base), span=self.since(start))
+        return base
+
+    def named_above(self, symbol: Symbol) -> Symbol | None:
+        """The symbol with a superscript that is part of its name, or that picks a member."""
+        tokens = self.group()
+        texts, word = [token.text for token in tokens], "".join(token.text.lstrip("\\") for token in tokens)
+        if texts[:1] == ["("] and len(self.group(1)) + 2 in (len(texts), len(texts) - 1) and symbol.stem != "e":
+            self.at += 2
+            index = self.inside(self.expression, ")")
+            if self.peek() != "}":
+                self.tokens[self.at : self.at] = [self.token()._replace(text=text) for text in "}^{"]
+            self.expect("}")
+            look = f"{_look(symbol)}^{{(#)}}"
+            return replace(symbol, scripts=(index, *symbol.scripts), look=look)
+        if len(texts) == 1 and texts[0] in _RAISED:
+            look = f"{_look(symbol)}^{{{texts[0]}}}" if symbol.look or texts[0] == "\\star" else ""
+            named = replace(symbol, stem=symbol.stem + _RAISED[texts[0]], look=look)
+        elif word in ("0", "min", "max", "lb", "ub", "ref") or (len(tokens) == 1 and is_word(tokens[0])):
+            look = f"{_look(symbol)}^{{\\mathrm{{{word}}}}}"
+            named = replace(symbol, stem=symbol.stem + ("0" if word == "0" else f"_{word}"), look=look)
+        else:
+            return None
+        self.at += len(tokens) + 2
+        return named
+
+    def above(self) -> Callable[[Expr], Expr]:
+        tokens = self.group()
+        texts = [token.text for token in tokens]
+        if texts in (["T"], ["\\top"], ["'"], ["+"]):
+            self.at += 3
+            if texts == ["+"]:
+                return lambda base: Call("max", (ZERO, base))
+            letter = f"\\{tokens[0].font}{{T}}".replace("text", "mathrm") if tokens[0].font in WORDS else "T"
+            return self.transposed(*{"T": (RAISED_T, letter), "'": (PRIME, "'")}.get(texts[0], ("", "")))
+        if texts[:1] == ["\\odot"]:
+            self.at += 2
+            each = self.inside(self.expression, "}")
+            return lambda base: Entrywise("^", base, each)
+        exponent = self.braced(self.expression)
+        return lambda base: _power(base, exponent)
+
+    def transposed(self, function: str, mark: str) -> Callable[[Expr], Expr]:
+        self.transpose = mark
+        return lambda base: Call(function, (base,)) if function else Transpose(base)
+
+    def script(self) -> Expr:
+        """One part of a subscript, up to a comma."""
+        start, end = self.at, self.at
+        while end < len(self.tokens) and self.tokens[end].text not in (",", "}"):
+            end += 1
+        tokens = self.tokens[start:end]
+        texts = [token.text for token in tokens]
+        if texts in ([":"], ["\\cdot"], ["*"], ["\\bullet"]):
+            self.at = end
+            return WHOLE_AXIS
+        if tokens and all(is_word(token) or token.text in ("\\max", "\\min", "\\trace") for token in tokens):
+            self.at = end
+            return Word("".join(texts).replace("\\", "").replace("trace", "tr"))
+        if len(tokens) == 1 and tokens[0].font in WORDS and is_letter(tokens[0]):
+            self.at = end
+            return Word(texts[0].lstrip("\\"))
+        if (
+            len(tokens) > 1
+            and any(map(is_letter, tokens))
+            and all(is_letter(t) or t.text in "0123456789:" for t in tokens)
+        ):
+            self.at = end
+            parts = (Number(Fraction(text)) if text.isdigit() else Name(LETTERS.get(text, text)) for text in texts)
+            return Letters(tuple(replace(part, span=self.since(start)) for part in parts), span=self.since(start))
+        return self.expression()
+
+
+def _look(symbol: Symbol) -> str:
+    return symbol.look or symbol.stem
+
+
+def _power(base: Expr, exponent: Expr) -> Expr:
+    r"""`\|x\|_Q^2` is `x'Q*x`."""
+    if isinstance(base, Call) and base.function == "sqrt" and constant_of(exponent) == 2:
+        form = base.arguments[0]
+        if isinstance(form, Multiply) and form.span is None:
+            return form
+    return Power(base, exponent)

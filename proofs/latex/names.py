@@ -1,0 +1,361 @@
+r"""Which subscripts are indices and which are parts of a name, and which brackets are products.
+
+`\beta_0` becomes `beta0`, `x_{\text{ref},t}` becomes `x_ref[t]`, and `y_i(a + b)` becomes `y[i]*(a + b)`.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar, cast
+
+from proofs.language import build
+from proofs.language.build import ONE, constant_of
+from proofs.language.errors import InputError
+from proofs.language.syntax import (
+    TRANSPOSE,
+    Add,
+    Call,
+    Declaration,
+    Expr,
+    Fold,
+    Multiply,
+    Name,
+    Negate,
+    Node,
+    Number,
+    Power,
+    Range,
+    Slice,
+    Subscript,
+)
+from proofs.language.trees import children, free_names, map_children, substitute, walk
+from proofs.latex.clauses import Clause, Display, Membership, SetSize
+from proofs.latex.expressions import (
+    HOLE,
+    WHOLE_AXIS,
+    Applied,
+    Letters,
+    Symbol,
+    Word,
+    as_symbol,
+    stems,
+)
+from proofs.latex.ranges import Sizes
+
+N = TypeVar("N", bound=Node)
+_FUNCTION_LETTERS = ("f", "g", "h", "ell", "phi", "psi", "sigma", "F", "J", "L", "R", "U", "V", "Phi", "Psi", "Omega")
+
+
+@dataclass(frozen=True)
+class _Part:
+    """One place in a subscript."""
+
+    value: Expr
+    runs: bool
+    """It holds an index. If not, it is a word, or a number or letter that may pick one member."""
+
+
+class Names:
+    def __init__(self, display: Display, unknowns: Sequence[Symbol], known: Mapping[str, Declaration]) -> None:
+        self.known, self.unknowns = known, {each.stem for each in unknowns}
+        stated = [each for each in display.clauses if not each.aside]
+        roots = [display.objective, *display.clauses]
+        self.ranges = [part for root in (*roots, *display.ranges) for part in walk(root) if isinstance(part, Range)]
+        self.indices = {
+            each.index for root in (display.objective, *stated) for each in walk(root) if isinstance(each, Range)
+        }
+        in_scripts = {n for root in roots for p in walk(root) if isinstance(p, Symbol) for n in stems(*p.scripts)}
+        bare = {"i", "j", "k"} | {each.index for each in self.ranges}
+        self.indices |= (bare & in_scripts) - set(free_names(display.objective)) - self.unknowns
+        memberships = [each.statement for each in display.clauses if isinstance(each.statement, Membership)]
+        extents = [*self.ranges, *(size for each in memberships for size in each.shape or ())]
+        self.sizes = {name for each in extents for name in free_names(each)} - self.indices
+        self.declared = {s.stem for each in display.clauses if each.aside for s in _symbols(each)} | set(known)
+        self.declared_vectors = {
+            s.stem for each in memberships if each.shape and (s := as_symbol(each.subject)) and not s.scripts
+        } | {name for name, each in known.items() if each.shape or each.ranges}
+        self.applications = [part for root in roots for part in walk(root) if isinstance(part, Applied)]
+        self.uses: dict[str, list[Symbol]] = defaultdict(list)
+        for root in (display.objective, *stated):
+            for symbol in _symbols(self.with_members(root)):
+                self.uses[symbol.stem].append(symbol)
+        self.asides = [s for each in display.clauses if each.aside for s in _symbols(each)]
+        self.listed = list(unknowns)
+        bounded = (s for each in display.clauses if not isinstance(each.statement, Membership) for s in _symbols(each))
+        self.declared_vectors |= {each.stem for each in bounded if each.stem in self.unknowns and not each.scripts}
+        self.looks: dict[str, str] = {}
+        self.stem_of: dict[str, str] = {}
+        self.used: set[str] = set()
+        self.sets: set[str] = set()
+        """The sizes that stand for named sets."""
+
+    def with_members(self, node: N) -> N:
+        """`x(t + 1)` as `x_{t+1}`, where some use of `x(...)` holds only an index."""
+
+        def visit(part: Node) -> Node:
+            if isinstance(part, Applied) and (head := as_symbol(part.head)) and self.is_member(part):
+                look = f"{head.look or head.stem}(#)" if not head.scripts and len(part.arguments) == 1 else head.look
+                member = replace(head, scripts=(*head.scripts, *part.arguments), look=look, span=part.span)
+                return substitute(part.outer, {HOLE.text: member})
+            if isinstance(part, Applied) and (head := as_symbol(part.head)) and self.is_of_data(part):
+                scripts = tuple(cast(Symbol, each).scripts[0] for each in part.arguments)
+                return substitute(part.outer, {HOLE.text: replace(head, scripts=scripts, span=part.span)})
+            return map_children(part, visit)
+
+        return cast(N, visit(node))
+
+    def is_of_data(self, use: Applied) -> bool:
+        r"""`\phi(x_i)` and `K(x_i, x_j)` are the data `phi[i]` and `K[i,j]`, if they are taken of no other points."""
+        stem = cast(Symbol, as_symbol(use.head)).stem
+        uses = [each for each in self.applications if as_symbol(each.head) == as_symbol(use.head)]
+        points = [each for own in uses for each in own.arguments]
+        indexed = all(
+            isinstance(each, Symbol) and len(each.scripts) == 1 and stems(*each.scripts) <= self.indices
+            for each in points
+        )
+        of_one = indexed and len({cast(Symbol, each).stem for each in points} - self.unknowns) == 1 == len(
+            stems(*points) - self.indices
+        )
+        return stem in ("phi", "Phi", "psi", "K", "k", "kappa") and stem not in self.unknowns | self.indices and of_one
+
+    def is_member(self, use: Applied) -> bool:
+        letters = stems(*use.arguments)
+        if len(use.arguments) == 1 and isinstance(use.arguments[0], Add) and stems(use.head) - self.unknowns:
+            return False
+        is_fixed = stems(use.head) <= self.unknowns and not isinstance(use.arguments[0], Add)
+        return letters <= self.indices | self.sizes and (is_fixed or not letters.isdisjoint(self.indices))
+
+    def resolved(self, node: N) -> N:
+        return cast(N, self.visit(self.with_members(node)))
+
+    def visit(self, node: Node) -> Node:
+        match node:
+            case Add([term]):
+                return self.visit(term)
+            case SetSize(name):
+                self.sets.add(size := f"n{name}" if name in self.uses or name == "I" else name)
+                return Name(size, span=node.span)
+            case Multiply(left, Applied() as use) if isinstance(product := self.applied(use), Multiply):
+                return replace(
+                    node, left=Multiply(cast(Expr, self.visit(left)), product.left, span=node.span), right=product.right
+                )
+            case Applied():
+                return self.applied(node)
+            case Power(Name("e"), exponent) if self.is_free("e"):
+                return Call("exp", (cast(Expr, self.visit(exponent)),), span=node.span)
+            case Power(base, Name(index)) if index in self.indices and (symbol := as_symbol(base)):
+                return self.raised_index(node, symbol, index)
+            case Symbol("I", scripts) if self.is_free("I") and not stems(*scripts) & self.indices:
+                return Call("eye", tuple(each for each in scripts if isinstance(each, Name)), span=node.span)
+            case Name("I") if self.is_free("I"):
+                return Call("eye", (), span=node.span)
+            case Name("e") if self.is_free("e") and not any(each.scripts for each in self.uses["e"]):
+                mend = r"Write \exp(1) or \mathbf{1}, or declare it, as in $e \in \mathbb{R}^n$."
+                raise InputError("`e` could be Euler's number, a vector of ones, or data", node.span, mend)
+            case Name(text) if text in self.indices or text[0] in "#:":
+                return node
+            case Name() | Symbol():
+                return self.named(cast(Symbol, as_symbol(node)))
+            case Subscript(base, scripts):
+                parts = [part for script in scripts for part in self.parts(script)]
+                return self.picked(cast(Expr, self.visit(base)), [part.value for part in parts], node)
+            case Letters() | Word():
+                raise InputError("this subscript is not understood", node.span)
+        return map_children(node, self.visit)
+
+    def is_free(self, stem: str) -> bool:
+        return stem not in self.declared | self.unknowns | self.sizes | self.indices
+
+    def raised_index(self, power: Power, symbol: Symbol, index: str) -> Expr:
+        r"""`\gamma^t` is a power, and `x^i` a member, if something else shows which."""
+        others = [*self.uses[symbol.stem], *self.asides]
+        alone = symbol.stem in self.known or sum(each == symbol for each in others) > self.count_powers(symbol)
+        if symbol.stem in self.indices or (alone and not symbol.bold and symbol.stem not in self.unknowns):
+            return map_children(power, self.visit)
+        mend = f"For a member, write {symbol.stem}^{{({index})}}. For a power, declare the base, as in $a > 0$."
+        raise InputError("this could be a power, or a member of a family", power.span, mend)
+
+    def count_powers(self, symbol: Symbol) -> int:
+        spans = [each.span for each in (*self.uses[symbol.stem], *self.asides) if each == symbol and each.span]
+        return sum(span.source.text[span.end : span.end + 3].lstrip("} ").startswith("^") for span in spans)
+
+    def applied(self, use: Applied) -> Expr:
+        head, (argument, *others) = cast(Symbol, as_symbol(use.head)), use.arguments
+        always = sum(as_symbol(each.head) == head for each in self.applications) >= self.uses[head.stem].count(head)
+        needless = not isinstance(argument, Add | Negate | Fold) and use.outer == Add((HOLE,))
+        known = head.stem in self.declared | self.unknowns | self.sizes
+        suspect = head.stem in _FUNCTION_LETTERS or (
+            head.stem not in self.indices and len(head.stem) > 1 and not head.stem.isascii()
+        )
+        lone = needless and (not head.scripts or as_symbol(argument))
+        if others or (always and not known and (suspect or lone or "_" in head.stem or _is_spelled_out(head))):
+            mend = r"Write the function out, or define it in the sentence: where $f(t) = ...$. A product takes \cdot."
+            raise InputError(f"`{head.stem}` could be a function, and nothing defines it", use.span, mend)
+        factor = self.visit(substitute(use.outer, {HOLE.text: argument}))
+        return Multiply(cast(Expr, self.visit(use.head)), cast(Expr, factor), span=use.span)
+
+    def label(self, multiplier: Expr) -> str:
+        symbol = cast(Symbol, as_symbol(multiplier))
+        kept = tuple(part.value for part in self.all_parts(symbol) if not part.runs)
+        return free_names(self.named(replace(symbol, scripts=kept)))[0]
+
+    def is_bold(self, name: str) -> bool:
+        return "bold" in self.looks.get(name, "") or bool(re.search(r"mathbf|\\vec", self.looks.get(name, "")))
+
+    def notation(self, used: set[str], transpose: str) -> dict[str, str]:
+        looks = {name: look for name, look in self.looks.items() if name in used}
+        return looks | ({TRANSPOSE: transpose} if transpose and TRANSPOSE not in used else {})
+
+    def refuse_subsets(self, declared: Mapping[str, Declaration], sizes: Sizes) -> None:
+        """A named set of indices may be only a part of a vector's."""
+        for each in declared.values():
+            if subsets := self.sets & {name for size in each.shape for name in free_names(sizes.of(size))}:
+                place = next(range_.span for range_ in self.ranges if isinstance(range_.high, SetSize))
+                cause = f"`{min(subsets)}` could hold all the indices of `{each.name}`, or some of them"
+                raise InputError(cause, place, r"Write a range such as i = 1, \dots, n, with weights for a part.")
+
+    # Subscripts
+
+    def parts(self, script: Expr) -> list[_Part]:
+        if isinstance(script, Letters):
+            running = [stems(each) <= self.indices and bool(stems(each)) for each in script.parts]
+            if all(running) or (any(running) and len(running) == 2 and (stems(script) <= self.indices | self.sizes)):
+                return [_Part(each, runs) for each, runs in zip(script.parts, running, strict=True)]
+            word = "".join(each.text if isinstance(each, Name) else str(constant_of(each)) for each in script.parts)
+            if ":" in word or (any(running) and len(word) == 2):
+                mend = r"Put commas between indices, and a word in \text{...}."
+                raise InputError("this subscript could be indices or a word", script.span, mend)
+            return [_Part(Word(word), False)]
+        fixed = isinstance(script, Word | Number) or (as_symbol(script) and not stems(script) & self.indices)
+        return [_Part(script, script == WHOLE_AXIS or not fixed)]
+
+    def all_parts(self, symbol: Symbol) -> list[_Part]:
+        return [part for script in symbol.scripts for part in self.parts(script)]
+
+    def named(self, symbol: Symbol) -> Expr:
+        parts = self.all_parts(symbol)
+        match parts:
+            case [_Part(Number(value))] if 10 < value < 100 and self.has_two_indices(symbol.stem):
+                parts = [_Part(build.number(int(digit)), False) for digit in str(value)]
+        words = [part for part in parts if isinstance(part.value, Word)]
+        places = [part for part in parts if part not in words]
+        labels = [part for part in places if not part.runs and not self.picks(symbol, words, places, part)]
+        indices = [part.value for part in places if part not in labels]
+        suffix = "".join(_spelled(part.value) for part in parts if part in (*words, *labels))
+        stem = symbol.stem if suffix else self.of_matrix(symbol, indices)
+        name = stem + "_bold" * self.needs_bold(symbol) + suffix
+        self.stem_of[name] = stem
+        if symbol.look and stem == symbol.stem:
+            below = ",".join(_look(part.value) for part in parts if part in (*words, *labels))
+            look = symbol.look if indices else symbol.look.replace("#", below)
+            self.looks.setdefault(name, f"{look}_{{{below}}}" if below and look == symbol.look else look)
+        return self.picked(Name(name, span=symbol.span), indices, symbol)
+
+    def has_two_indices(self, stem: str) -> bool:
+        return bool(self.families(stem, 2)) or (stem[0].isupper() and stem in self.declared_vectors)
+
+    def picked(self, base: Expr, scripts: Sequence[Expr], place: Node) -> Expr:
+        indices = tuple(cast(Expr, self.visit(each)) for each in scripts)
+        if WHOLE_AXIS in indices and len(indices) == 2:
+            column = indices[0] == WHOLE_AXIS
+            return Slice(base, indices[column], "column" if column else "row", span=place.span)
+        return Subscript(base, indices, span=place.span) if indices else base
+
+    def families(self, stem: str, count: int, words: Iterable[_Part] = ()) -> list[list[_Part]]:
+        """The subscripts of the uses of a stem that have so many indices, and these words."""
+        found = []
+        for each in (*self.uses[stem], *(each for each in self.asides if each.stem == stem)):
+            parts = self.all_parts(each)
+            places = [part for part in parts if not isinstance(part.value, Word)]
+            same = [part for part in parts if part not in places] == list(words)
+            found += [places] if same and len(places) == count and all(part.runs for part in places) else []
+        return found
+
+    def picks(self, symbol: Symbol, words: list[_Part], places: list[_Part], part: _Part) -> bool:
+        """Whether a number or a size in a subscript picks a member or an entry."""
+        stem, value = symbol.stem, constant_of(part.value)
+        if value is None and not stems(part.value) <= self.sizes:
+            return False
+        if stem + _spelled(part.value) in self.known:
+            return False
+        families = self.families(stem, len(places), words)
+        whole = any(not each.scripts for each in self.uses[stem]) or stem in self.declared_vectors
+        if value != 0:
+            return bool(families or (whole and not words and stem in self.declared_vectors | self.unknowns))
+        at = places.index(part)
+        lows = {each.index: each.low for each in self.ranges if constant_of(each.low) == 0}
+        starts = (constant_of(substitute(each[at].value, dict.fromkeys(self.indices, ONE) | lows)) for each in families)
+        if any(start is not None and start <= 0 for start in starts):
+            return True
+        apart = symbol in self.listed or symbol in self.asides
+        return bool(families) and stem in self.unknowns and not whole and not apart
+
+    def of_matrix(self, symbol: Symbol, indices: Sequence[Expr]) -> str:
+        """`x_{ij}` is an entry of `X`, where that is an unknown or is used whole."""
+        capital = symbol.stem.capitalize()
+        if capital == symbol.stem or not indices or symbol.stem in self.unknowns or symbol.stem in self.known:
+            return symbol.stem
+        whole = any(not each.scripts for each in self.uses[capital]) and capital not in self.sizes
+        if len(indices) == 2 and (capital in self.unknowns or (whole and capital in self.declared_vectors)):
+            return capital
+        if capital in self.unknowns and symbol.stem not in self.declared:
+            mend = f"Write {capital}_{{i,:}} for a row and {capital}_{{:,j}} for a column, or declare `{symbol.stem}`."
+            raise InputError(f"this could be a row or a column of `{capital}`", symbol.span, mend)
+        return symbol.stem
+
+    def needs_bold(self, symbol: Symbol) -> bool:
+        """Bold is part of a name only where the plain letter is something else, and not the entry of the bold one."""
+        if symbol.bold and f"{symbol.stem}_bold" in self.known:
+            return True
+        counts = {
+            bold: {sum(p.runs for p in self.all_parts(each)) for each in self.uses[symbol.stem] if each.bold == bold}
+            for bold in (True, False)
+        }
+        alike = any(
+            a.bold != b.bold and a.scripts == b.scripts for a in self.uses[symbol.stem] for b in self.uses[symbol.stem]
+        )
+        both = (
+            alike
+            or (counts[True] and counts[False] and min(counts[False]) < min(counts[True]))
+            or (counts[True] & counts[False]) - {0}
+        )
+        if both and symbol.stem in self.unknowns:
+            said = {each.bold for each in (*self.asides, *self.listed) if each.stem == symbol.stem}
+            if len(said) < 2:
+                mend = "If they are the same, write them alike. If not, declare both."
+                raise InputError(f"`{symbol.stem}` is written both in bold and plain", symbol.span, mend)
+        return bool(both) and symbol.bold
+
+
+def _symbols(node: Node) -> list[Symbol]:
+    """Those that are not inside a subscript or a range."""
+    if symbol := as_symbol(node):
+        return [symbol]
+    parts = (node.subject,) if isinstance(node, Membership) else () if isinstance(node, Range) else children(node)
+    if isinstance(node, Clause):
+        parts = (node.statement,)
+    return [symbol for part in parts for symbol in _symbols(part)]
+
+
+def _is_spelled_out(symbol: Symbol) -> bool:
+    from proofs.latex.expressions import LETTERS
+
+    return (
+        len(symbol.stem) > 1
+        and not any(symbol.stem.startswith(each) for each in LETTERS.values())
+        and not symbol.stem.endswith(("hat", "bar", "tilde", "star"))
+    )
+
+
+def _spelled(value: Expr) -> str:
+    if isinstance(value, Number):
+        return str(value.value)
+    return "_" + (value.text if isinstance(value, Word) else "".join(stems(value)))
+
+
+def _look(value: Expr) -> str:
+    text = _spelled(value).lstrip("_")
+    return f"\\mathrm{{{text}}}" if isinstance(value, Word) else text
