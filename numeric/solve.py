@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from numeric.abstract_functions import functions_in, specialised
 from numeric.arrays.data import flat, lists_of, values_of
 from numeric.arrays.scalars import Array, Values
 from numeric.conic.dorn import model_of
@@ -57,20 +58,24 @@ class Solution:
 
 def solve(problem: Problem, data: Mapping[str, Any]) -> Solution:
     """Solve a convex problem. The data map each given to a number, nested lists or an array."""
-    model = model_of(problem)
-    values = values_of(check_data(problem, data), model.scope)
+    functions, numbers = functions_in(problem.setting, data)
+    concrete = specialised(problem, functions)
+    model = model_of(concrete)
+    values = values_of(check_data(concrete, numbers), model.scope)
     with np.errstate(all="ignore"):
         found = without_noise(model, values, optimum(model, values, thorough=True))
-    variables, multipliers = named(model, values, found.point, found.multipliers or ())
+    variables, multipliers = named(problem, model, values, found.point, found.multipliers or ())
     exist = found.multipliers is not None
     return Solution(problem, found.status, found.value, variables, multipliers, found.residual, found.error, exist)
 
 
 def named(
-    model: Model, values: Values, point: Mapping[str, Array], multipliers: Sequence[Array]
+    problem: Problem, model: Model, values: Values, point: Mapping[str, Array], multipliers: Sequence[Array]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """A point, and the multipliers of the model's links, as lists under the names that the user knows them by."""
     declarations = [multiplier.declaration for multiplier in name_multipliers(model.problem)]
+    declarations = declarations[: sum(len(each.comparison.relations) for each in problem.constraints)]
+    point = {each.name: point[each.name] for each in problem.variables if each.name in point}
     layouts = model.scope.declaring(declarations, variable=True).layouts
     prices = {
         declaration.name: array.reshape(values.shape(layouts[declaration.name].axes))

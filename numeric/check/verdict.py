@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from numeric.abstract_functions import examples, specialised
 from numeric.check.comparison import require_same_givens
-from numeric.check.refutation import RefutingInstance, seek_refutation
+from numeric.check.refutation import Evidence, RefutingInstance, seek_refutation
 from proofs.duality.comparison.driver import Comparison, compare
 from proofs.duality.dual import derive_dual
 from proofs.duality.results import Dual
 from proofs.kernel import Theorem
-from proofs.language.errors import UndecidedError
+from proofs.language.build import ZERO
+from proofs.language.errors import InputError, UndecidedError
 from proofs.language.source import to_source
-from proofs.language.syntax import Problem, Prose
+from proofs.language.syntax import Problem, Prose, Signature
 
 
 @dataclass(frozen=True)
@@ -54,12 +56,15 @@ def check(
     primal: Problem, claimed: Problem, seed: int = 0, progress: Callable[[int, int], None] | None = None
 ) -> Check:
     """A claimed dual is right if it has the opposite sense and, on all data, the derived dual's optimal value."""
-    require_same_givens(primal, claimed, seed)
+    if stray := next((each for each in claimed.setting.functions if not _is_given(each, primal)), None):
+        raise InputError(f"the primal has no function `{stray.name}` of this kind of argument", stray.span)
+    functions = next(examples(primal.setting))
+    require_same_givens(specialised(primal, functions), _without_objective(claimed), seed)
     result, comparison = _compared(Check("undecided", primal, claimed, None, seed))
     if comparison and comparison.agrees and comparison.theorem:
         return _proved(result, comparison.theorem)
     suspects = comparison.suspects if comparison else frozenset()
-    evidence = seek_refutation(primal, result.dual.problem if result.dual else None, claimed, seed, suspects, progress)
+    evidence = _evidence(result, suspects, progress)
     # A difference may be harmless, as a constraint that the others imply is. Showing that can take a long search.
     if comparison and not evidence.counterexample and comparison.theorem:
         return _proved(result, comparison.theorem)
@@ -72,6 +77,32 @@ def check(
         agreed=evidence.agreed,
         obstacles=(*result.obstacles, *unsolved),
     )
+
+
+def _is_given(function: Signature, primal: Problem) -> bool:
+    rank = len(function.spaces[0].sizes)
+    return any((each.name, len(each.spaces[0].sizes)) == (function.name, rank) for each in primal.setting.functions)
+
+
+def _without_objective(claimed: Problem) -> Problem:
+    return replace(claimed, objective=ZERO, constraints=()) if claimed.setting.functions else claimed
+
+
+def _evidence(result: Check, suspects: Collection[str], progress: Callable[[int, int], None] | None) -> Evidence:
+    """From numbers, for one choice of the given functions after another."""
+    agreed, obstacle = 0, None
+    for functions in examples(result.primal.setting):
+        try:
+            primal, claimed = specialised(result.primal, functions), specialised(result.claimed, functions)
+        except UndecidedError as error:
+            return Evidence(None, agreed, error)
+        derived = specialised(result.dual.problem, functions) if result.dual else None
+        found = seek_refutation(primal, derived, claimed, result.seed, suspects, progress)
+        agreed, obstacle = agreed + found.agreed, obstacle or found.obstacle
+        if example := found.counterexample:
+            data = {**example.data, **{name: each.text for name, each in functions.items()}}
+            return Evidence(replace(example, data=data), agreed, obstacle)
+    return Evidence(None, agreed, obstacle)
 
 
 def _compared(result: Check) -> tuple[Check, Comparison | None]:

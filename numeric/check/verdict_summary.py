@@ -12,7 +12,7 @@ from numeric.solve import listed
 from proofs.language.syntax import Name
 from proofs.writeup.citations import cited_blocks
 from proofs.writeup.derivations import domain_blocks
-from proofs.writeup.document import Block, Items, Paragraph, Program, Table, Verbatim
+from proofs.writeup.document import Block, Code, Items, Paragraph, Program, Table, Verbatim
 from proofs.writeup.sentences import series
 
 
@@ -56,7 +56,8 @@ def _refutation(check: Check, example: RefutingInstance) -> Iterator[Block]:
     yield from _differences(check, "It differs from the derived dual as follows.")
     if example.point is not None:
         yield Paragraph("It is not convex, and on these data it has a feasible point that no right dual could have.")
-    rows = [(Name(name), listed(lists)) for name, lists in (*example.data.items(), *(example.point or {}).items())]
+    named = (*example.data.items(), *(example.point or {}).items())
+    rows = [(Name(name), Code(value) if isinstance(value, str) else listed(value)) for name, value in named]
     claimed = "Claimed dual at this point" if example.point is not None else "Optimal value of the claimed dual"
     digits = 10 if abs(example.primal.value - example.claimed.value) < 1e-3 * abs(example.primal.value) else 6
     values = (

@@ -41,14 +41,14 @@ FAILED_SHARE = 0.1
 SPREADS = (Spread(9, 0.5, 2), Spread(16, 1.0), Spread(20, 1.0, 2), Spread(8, 2.0))
 
 
-def confirm(
+def confirm_concrete(
     derived: Kkt | Dual,
     trials: int = 20,
     seed: int = 0,
     data: Mapping[str, Any] | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Confirmation:
-    """Test a derived dual, and its KKT conditions if they are given, on random instances and on any `data`."""
+    """`confirm`, for a problem that has no given function."""
     dual = derived.dual if isinstance(derived, Kkt) else derived
     conditions = (*derived.conditions, *derived.conclusions) if isinstance(derived, Kkt) else ()
     return run_trials(Pair(dual.primal, dual.problem, Conditions(dual, conditions)), trials, seed, data, progress)
@@ -77,7 +77,7 @@ def run_trials(
         if progress:
             progress(len(done), trials)
     activity = tuple(_activity(pair, [given, *done] if given else done))
-    return Confirmation(_verdict(done, given), seed, tuple(done), given, activity, counterexample, pair.dual_solved)
+    return Confirmation(verdict_of(done, given), seed, tuple(done), given, activity, counterexample, pair.dual_solved)
 
 
 def random_trials(pair: Pair, count: int, seed: int) -> Iterator[tuple[Values, Trial]]:
@@ -215,7 +215,7 @@ def _activity(pair: Pair, trials: list[Trial]) -> Iterator[Activity]:
             yield Activity(side, own, sum(trial.active[place] for trial in trials if trial.active))
 
 
-def _verdict(trials: list[Trial], given: Trial | None) -> Literal["confirmed", "refuted", "undecided"]:
+def verdict_of(trials: list[Trial], given: Trial | None) -> Literal["confirmed", "refuted", "undecided"]:
     outcomes = [trial.outcome for trial in ([given, *trials] if given else trials)]
     if "refuted" in outcomes:
         return "refuted"

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from numeric.abstract_functions import functions_in, specialised
 from numeric.arrays.data import flat, values_of
 from numeric.conic.attempts import best_attempt
 from numeric.conic.model import Compiled, Model
@@ -50,7 +51,9 @@ def solve_exactly(problem: Problem, data: Mapping[str, Any], progress: Progress 
         raise InputError(
             f"--exact takes at most {MAX_NUMBERS:,} numbers, and the data have {size:,}", mend="Leave out --exact."
         )
-    model, instance = Model(problem), check_data(problem, data)
+    functions, numbers = functions_in(problem.setting, data)
+    concrete = specialised(problem, functions)
+    model, instance = Model(concrete), check_data(concrete, numbers)
     with np.errstate(all="ignore"):
         approximate = model.compile(values_of(instance, model.scope))
     _require_polyhedral(approximate)
@@ -67,7 +70,7 @@ def solve_exactly(problem: Problem, data: Mapping[str, Any], progress: Progress 
     value = Fraction(model.objective.value(values.including(point)))
     if model.sign * value != program.value(found[0]):
         raise UndecidedError("the objective as it is written does not have the value of the rational solution")
-    variables, multipliers = named(model, values, point, compiled.multipliers(np.array(found[1], object)))
+    variables, multipliers = named(problem, model, values, point, compiled.multipliers(np.array(found[1], object)))
     rounded = Solution(problem, "optimal", float(value), _each(float, variables), _each(float, multipliers), 0.0, 0.0)
     return ExactSolution(rounded, value, _each(Fraction, variables), _each(Fraction, multipliers))
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
 import numpy as np
-from proofs.functions.smooth.record import Smooth
 
 from numeric.arrays.operations import TINY
 from numeric.arrays.scalars import ONE, Array, Scalar, Values, entrywise, new_axis
 from numeric.arrays.translate import Scope, fixed
 from numeric.smooth.graphs import Graph
+from proofs.functions.smooth.record import Smooth
 from proofs.language.build import ZERO, compare
 from proofs.language.syntax import Conditional, Expr, Name, Negate
 from proofs.readback import read_term

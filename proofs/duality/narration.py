@@ -15,7 +15,7 @@ from proofs.functions.matrices import SEMIDEFINITE
 from proofs.kernel import ZERO, all_of, degree
 from proofs.language import build
 from proofs.language.syntax import Add, Call, Comparison, Constraint, Expr, Name, Problem, Prose
-from proofs.language.trees import fresh_name
+from proofs.language.trees import all_names, fresh_name
 
 
 def listed(items: Iterable[str | Expr | Comparison]) -> Prose:
@@ -27,7 +27,7 @@ def listed(items: Iterable[str | Expr | Comparison]) -> Prose:
 
 def letter(lagrangian: Lagrangian, *stems: str) -> str:
     """A name for a function that nothing in the problem has."""
-    taken = {*lagrangian.environment.values, *(each.name for each in lagrangian.problem.setting.definitions)}
+    taken = {*lagrangian.environment.values, *all_names(lagrangian.problem.setting)}
     return next((stem for stem in stems if stem not in taken), fresh_name(stems[0], taken))
 
 

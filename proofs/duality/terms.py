@@ -45,10 +45,10 @@ def entries(
     for atom in term.atoms:
         if variable not in atom.free:
             continue
-        if isinstance(atom, Entry):
+        if isinstance(atom, Entry) and not atom.symbol.function:
             yield atom, around
-        elif isinstance(atom, Call):
-            for argument in atom.arguments:
+        elif isinstance(atom, Call | Entry):
+            for argument in atom.arguments if isinstance(atom, Call) else atom.indices:
                 yield from entries(argument, variable, around)
         elif isinstance(atom, Fold):
             intervals, body = opened(atom)

@@ -31,7 +31,7 @@ from proofs.kernel import (
     within,
 )
 from proofs.language import build
-from proofs.language.syntax import Declaration, Name, Range, Setting
+from proofs.language.syntax import Declaration, Expr, Name, Range, Setting, Statement
 from proofs.language.trees import free_names
 from proofs.meaning.lowering import Environment, for_all, lower, lower_statement, symbol_of
 
@@ -72,10 +72,10 @@ class Facts:
         names = (*"uvsrw", *self.function.constants)
         return Environment.of(Setting(("m", "n"), tuple(map(self._declaration, names))))
 
-    def term(self, text: str) -> Term:
+    def term(self, text: str | Expr) -> Term:
         return lower(expression(text), self._environment)
 
-    def formula(self, texts: Iterable[str]) -> Formula:
+    def formula(self, texts: Iterable[str | Statement]) -> Formula:
         """Some of the record's statements. One that speaks of entry `k` does so for each."""
         each = [Range("k", build.ONE, Name("n"))]
         trees = (build.forall(each if "k" in free_names(tree) else [], tree) for tree in map(statement, texts))
@@ -185,7 +185,7 @@ class Facts:
 facts_of = cache(Facts)
 
 
-def case_text(condition: str, consequence: str) -> str:
+def case_text(condition: str, consequence: str | Statement) -> str | Statement:
     return f"({condition}) implies ({consequence})" if condition else consequence
 
 

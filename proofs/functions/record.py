@@ -89,7 +89,7 @@ class Conjugate:
 @dataclass(frozen=True, eq=False)
 class Function:
     name: str
-    value: str
+    value: str | Expr
     """How it is written, and so how every printer shows it."""
     read: Callable[[Product], Reading | None] = field(default=lambda _: None, repr=False)
     """Recognises the ways in which people type it."""
@@ -98,7 +98,7 @@ class Function:
     """A function without one is replaced by its cone form, which is then linear, or is a quadratic."""
     proofs: str | Callable[[Facts, Fact, Context], Theorem] = field(default="", repr=False)
     """The proof file that has a result for each `Fact`; or what proves a fact's claim from its premise."""
-    subgradient: tuple[tuple[str, str], ...] = ()
+    subgradient: tuple[tuple[str, str | Statement], ...] = ()
     """Cases of the arguments, each with what it says of slopes that are subgradients of `w*g` there.
 
     Without any, a subgradient is stated as equality in the Fenchel-Young inequality.
@@ -112,7 +112,7 @@ class Function:
     """The argument is a matrix in R^(m,n), or a symmetric one in R^(n,n). So is its slope."""
     domain: tuple[str, ...] = ()
     constants: tuple[str, ...] = ("p",)
-    parameter: tuple[str, ...] = ()
+    parameter: tuple[str | Statement, ...] = ()
     """What the constants have to satisfy."""
     nonnegative: bool = False
     metric: str | None = None
@@ -120,6 +120,8 @@ class Function:
     companion: str = "0"
     """A term that is minimised together with `w*g`, and has no weight."""
     perspective_of: Function | None = field(default=None, repr=False)
+    for_positive_weight: Function | None = field(default=None, repr=False)
+    """A record with a simpler conjugate, for where the weight cannot be 0."""
     smooth: Smooth | None = field(default=None, repr=False)
     """What made the record, if it is not built in. That also finds the conjugate, which depends on the weight."""
 
@@ -146,7 +148,7 @@ class Function:
         return f"({first} + r*v)" if len(self.monotonicity) > 1 else first
 
     @property
-    def cases(self) -> tuple[tuple[str, str], ...]:
+    def cases(self) -> tuple[tuple[str, str | Statement], ...]:
         if self.subgradient or self.conjugate is None:
             return self.subgradient
         tight = f"{self.pairing} = {self.sign}*w*({self.value}) + {self.conjugate.value}"

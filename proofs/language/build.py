@@ -8,12 +8,14 @@ from functools import reduce
 from typing import Any
 
 from proofs.language.syntax import (
+    Abstract,
     Add,
     Call,
     Comparison,
     Connective,
     Constraint,
     Declaration,
+    Definition,
     Divide,
     Expr,
     Fold,
@@ -25,10 +27,12 @@ from proofs.language.syntax import (
     Quantified,
     Range,
     Relation,
+    Signature,
     Statement,
     Subscript,
     Transpose,
 )
+from proofs.language.trees import free_names, fresh_name
 
 ZERO, ONE = Number(Fraction(0)), Number(Fraction(1))
 
@@ -166,3 +170,11 @@ def declared_bounds(declarations: Iterable[Declaration]) -> tuple[Constraint, ..
         cone = compare(member(each), ">>", ZERO) if each.matrix == "positive semidefinite" else None
         found += [Constraint(bounds, each.ranges, span=each.span) for bounds in (each.bounds, cone) if bounds]
     return tuple(found)
+
+
+def standing_for(function: Signature) -> Definition:
+    """The definition by which `f(x)` unfolds to the use of a given function."""
+    names = [f"u{k}" for k in range(len(function.spaces))] if len(function.spaces) > 1 else ["u"]
+    names = [fresh_name(name, free_names(function)) for name in names]
+    parameters = tuple(Declaration(name, shape=each.sizes) for name, each in zip(names, function.spaces, strict=True))
+    return Definition(function.name, Abstract(function, tuple(map(Name, names))), parameters, span=function.span)

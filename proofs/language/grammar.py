@@ -61,7 +61,7 @@ def _parser() -> lark.Lark:
         tables.parent.mkdir(exist_ok=True)
     return lark.Lark(
         (here / "grammar.lark").read_text(encoding="utf-8"),
-        start=["line", "declaration", "binders", "definition"],
+        start=["line", "declaration", "binders", "definition", "signature", "mapping"],
         parser="lalr",
         lexer="basic",
         propagate_positions=True,

@@ -42,7 +42,9 @@ from proofs.language.syntax import (
     Predicate,
     Quantified,
     Range,
+    Signature,
     Slice,
+    Space,
     Statement,
     Subscript,
     Transpose,
@@ -61,6 +63,7 @@ _CONNECTIVES: dict[str, Literal["and", "or", "implies", "iff", "not"]] = {
 }
 _DECLARATIONS = "A declaration looks like `c in R`, `v in R^d`, `A in R^(m,n)`, `y in {-1, 1}` or `lambda > 0`."
 _DEFINITIONS = "Write `c := ...`, `f(u in R^d, t) := ...` or `z[i] := ... for i in 1..n`."
+_SIGNATURES = "Write `f: R^n -> R, convex`, or `loss: R -> R, convex`."
 _STATEMENTS = ("comparison", "family", "forall", "exists", "in_space", "in_range", "in_set", *_CONNECTIVES)
 
 
@@ -100,6 +103,33 @@ def parse_definition(text: Span | str) -> Definition:
         raise InputError("expected a name, `:=` and what the name stands for", span, _DEFINITIONS)
     builder, (name, head, body) = _parse(span, "definition")
     return replace(builder.definition(str(name), head, body), span=span)
+
+
+def declares_function(line: Span) -> bool:
+    return any(token.is_mark("->") for token in tokens(line))
+
+
+def parse_signature(text: Span | str) -> Signature:
+    """`f: R^n -> R, convex`."""
+    builder, (name, spaces, values, *properties) = _parse(text, "signature")
+    span = replace(builder.span(values), start=name.start_pos)
+    found = [builder.space(factor) for space in _parts(spaces) for factor in _factors(space)]
+    if builder.space(values) != ((), False) or any(is_whole for _, is_whole in found):
+        raise InputError("a given function takes reals, and has one real value", span, _SIGNATURES)
+    for place in map(builder.span, properties):
+        if place.text != "convex":
+            raise InputError(f"a function has no property `{place.text}`", place, _SIGNATURES)
+    return Signature(str(name), tuple(Space(shape) for shape, _ in found), bool(properties), span=span)
+
+
+def parse_mapping(text: Span | str) -> tuple[tuple[str, ...], Expr]:
+    """The parameters and the body of `u -> norm(u, 1)`."""
+    builder, (*names, body) = _parse(text, "mapping")
+    return tuple(map(str, names)), builder.expression(body)
+
+
+def _factors(tree: Tree) -> list[Tree]:
+    return [factor for part in _parts(tree) for factor in _factors(part)] if tree.data == "times" else [tree]
 
 
 def parse_binders(text: Span | str) -> tuple[Range | Declaration, ...]:
@@ -234,6 +264,8 @@ class _Builder:
 
     def derived(self, operator: str, operands: list[Tree], arguments: Tree, span: Span) -> Expr:
         """`conjugate(f)(s)`."""
+        if operator == "subdifferential":
+            raise InputError("a subdifferential is a set", span, "Write `s in subdifferential(f)(x)`.")
         if operator != "conjugate":
             raise InputError("an operator is missing before `(`", self.span(arguments), "Write a product with `*`.")
         if [operand.data for operand in operands] != ["name"]:
@@ -315,6 +347,8 @@ class _Builder:
 
     def membership(self, tree: Tree) -> Statement:
         span = self.span(tree)
+        if tree.data == "in_space" and (subgradient := self.subgradient(*_parts(tree), span=span)):
+            return subgradient
         element, *rest = self.expressions(_parts(tree))
         if tree.data == "in_set":
             cases = tuple(Comparison((element, value), ("=",), span=span) for value in rest)
@@ -326,6 +360,16 @@ class _Builder:
         if rest != [Name("Z")]:
             raise InputError("a declaration cannot stand here", span, "Move it under `given` or `variables`.")
         return is_whole
+
+    def subgradient(self, slope: Tree, others: Tree, *, span: Span) -> Statement | None:
+        """`s in subdifferential(f)(x)`, with or without a weight before the set."""
+        *weight, last = _parts(others) if others.data == "times" else [others]
+        if last.data != "derived" or _parts(last)[0] != "subdifferential" or len(_parts(last)) != 3:
+            return None
+        _, function, arguments = _parts(last)
+        use = Call(self.member(function)[0], self.expressions(_parts(arguments)), span=self.span(last))
+        factor = self.expression(weight[0]) if weight else Number(Fraction(1))
+        return Predicate("subgradient", (self.expression(slope), factor, use), span=span)
 
     def constraint(self, label: Tree | None, tree: Tree) -> Constraint:
         span, ranges, condition = self.span(tree), cast(tuple[Range, ...], ()), None

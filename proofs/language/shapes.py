@@ -26,6 +26,7 @@ from proofs.language.source import to_source
 from proofs.language.syntax import (
     MATRIX_FUNCTIONS,
     MATRIX_NORMS,
+    Abstract,
     Add,
     Application,
     Block,
@@ -132,6 +133,8 @@ def shape_of(expr: Expr, scope: Scope) -> Shape:
             zeros = replace(expr, arguments=(ZERO,) * len(arguments))
             _scalar(opened(zeros)[0], scope, "only a function with scalar values applies to each entry, not {}")
             return entrywise_shape(expr, arguments, partial(shape_of, scope=scope))
+        case Abstract():
+            return _abstract(expr, scope)
         case Application():
             return _application(expr, scope)
         case Fold():
@@ -294,6 +297,15 @@ def _call(expr: Call, scope: Scope) -> Shape:
     return {"ones": arguments, "eye": arguments * 2, "binomial": ()}[function]
 
 
+def _abstract(use: Abstract, scope: Scope) -> Shape:
+    shapes = [space.sizes for space in use.function.spaces] + [()] * use.conjugate
+    for wanted, argument in zip(shapes, use.arguments, strict=False):
+        if not same_shape(wanted, shape := shape_of(argument, scope)):
+            cause = f"`{use.function.name}` cannot take {described(argument, shape)}"
+            raise InputError(cause, argument.span, f"It is declared as `{to_source(use.function)}`.")
+    return ()
+
+
 def _application(use: Application, scope: Scope) -> Shape:
     function = use.function
     for parameter, argument in zip(function.parameters, use.arguments, strict=True):
@@ -377,6 +389,11 @@ def check_shapes(statement: Statement, scope: Scope) -> None:
                 check_shapes(part, scope)
         case Quantified(_, binders, body):
             check_shapes(body, check_binders(binders, scope))
+        case Predicate("subgradient", [slope, weight, Abstract(function, [_]) as use]):
+            _abstract(use, scope)
+            _abstract(Abstract(function, (slope, weight), conjugate=True), scope)
+        case Predicate("subgradient"):
+            raise InputError("only a given function of one argument has a subdifferential", statement.span)
         case Predicate(name) if name in FUNCTIONS:
             raise InputError("expected a comparison, but this is only an expression", statement.span)
         case Predicate(name):

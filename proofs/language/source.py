@@ -14,6 +14,7 @@ from proofs.language.limits import MAX_DIGITS
 from proofs.language.predefined import predefined
 from proofs.language.syntax import (
     MATRIX_NORMS,
+    Abstract,
     Add,
     Application,
     Block,
@@ -41,6 +42,7 @@ from proofs.language.syntax import (
     Quantified,
     Range,
     Setting,
+    Signature,
     Slice,
     Statement,
     Subscript,
@@ -65,6 +67,9 @@ def to_source(node: Node, width: int = 100) -> str:
             return f"{index} in {to_source(low)}..{to_source(high)}"
         case Declaration() | Constraint():
             return " ".join(filter(None, _columns(node)))
+        case Signature(name, spaces):
+            sets = (_declared(Declaration("x", shape=each.sizes)).removeprefix("x in ") for each in spaces)
+            return f"{name}: {', '.join(sets)} -> R{', convex' * node.convex}"
         case Definition():
             return _definition(node)
         case Setting():
@@ -131,6 +136,8 @@ def _expression(expr: Expr) -> tuple[str, int]:
             return f"norm({to_source(matrix)}, {MATRIX_NORMS[function]})", _ATOM
         case Call(function, arguments):
             return f"{f'conjugate({function})' if expr.conjugate else function}({_listed(arguments)})", _ATOM
+        case Abstract(signature, arguments):
+            return _expression(Call(signature.name, arguments, conjugate=expr.conjugate))
         case Application(definition, arguments):
             return _expression(Call(definition.name, arguments, conjugate=isinstance(expr, Conjugate)))
         case Fold(operator, _, ranges):
@@ -174,6 +181,9 @@ def _statement(statement: Statement, level: int) -> str:
         case Comparison(operands, relations):
             rest = (f" {sign} {to_source(operand)}" for sign, operand in zip(relations, operands[1:], strict=True))
             return to_source(operands[0]) + "".join(rest)
+        case Predicate("subgradient", [slope, weight, Abstract(Signature(name), at) | Call(name, at)]):
+            factor = "" if weight == ONE else f"{_operand(weight, _PRODUCT)}*"
+            return f"{to_source(slope)} in {factor}subdifferential({name})({_listed(at)})"
         case Predicate(name, arguments):
             return f"{name}({_listed(arguments)})"
         case Connective("not", [part]):
@@ -242,8 +252,8 @@ def _columns(line: Declaration | Constraint) -> tuple[str, str, str]:
     return label, to_source(comparison), _ranges(line.ranges, condition)
 
 
-def _section(heading: str, lines: Sequence[Declaration | Constraint], width: int) -> Iterator[str]:
-    rows = [_columns(line) for line in lines]
+def _section(heading: str, lines: Sequence[Declaration | Signature | Constraint], width: int) -> Iterator[str]:
+    rows = [("", to_source(line), "") if isinstance(line, Signature) else _columns(line) for line in lines]
     labels = max((len(label) + 1 for label, _, _ in rows if label), default=0)
     fitting = (len(body) for _, body, ranges in rows if ranges and labels + len(body + ranges) + 4 <= width)
     bodies = max(fitting, default=0)
@@ -253,7 +263,7 @@ def _section(heading: str, lines: Sequence[Declaration | Constraint], width: int
 
 
 def _setting(setting: Setting, width: int) -> Iterator[str]:
-    yield from _section("given", setting.givens, width)
+    yield from _section("given", (*setting.givens, *setting.functions), width)
     yield from _section("assume", setting.assumptions, width)
 
 

@@ -175,6 +175,31 @@ class Conjugate(Application):
 
 
 @dataclass(frozen=True)
+class Space(Node):
+    """`R`, `R^n` or `R^(m,n)`."""
+
+    sizes: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Signature(Node):
+    """`f: R^n -> R, convex`: a given function with real values, which has a space for each argument."""
+
+    name: str
+    spaces: tuple[Space, ...]
+    convex: bool = False
+
+
+@dataclass(frozen=True)
+class Abstract(Expr):
+    """`f(x)` for a given function. `conjugate(f)(s)` is its conjugate, and `conjugate(f)(s, w)` that of `w*f`."""
+
+    function: Signature
+    arguments: tuple[Expr, ...]
+    conjugate: bool = field(default=False, kw_only=True)
+
+
+@dataclass(frozen=True)
 class Fold(Expr):
     """`sum(body for i in 1..n, ...)`, and likewise `max`, `min` and `prod`. A `vector` lists its entries."""
 
@@ -245,7 +270,11 @@ class Quantified(Statement):
 
 @dataclass(frozen=True)
 class Predicate(Statement):
-    """A property that a proof file defines, such as `shattered(x, m)`."""
+    """A property that a proof file defines, such as `shattered(x, m)`.
+
+    Two are left after unfolding: `finite`, of a conjugate; and `subgradient`, of `s`, `w` and `f(u)`, which is typed
+    `s in w*subdifferential(f)(u)`.
+    """
 
     name: str
     arguments: tuple[Expr, ...]
@@ -284,6 +313,7 @@ class Setting(Node):
     assumptions: tuple[Constraint, ...] = ()
     definitions: tuple[Definition, ...] = ()
     """Those that a problem used. Its trees are unfolded, so only the printers need them."""
+    functions: tuple[Signature, ...] = ()
 
 
 @dataclass(frozen=True)

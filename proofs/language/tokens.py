@@ -49,6 +49,7 @@ _SPELLINGS = {
     "'": ("’", "‘", "′", "ʼ", "´", "ᵀ", "⊤"),
     "^": ("ˆ",),
     "..": ("...", "…"),
+    "->": ("→", "↦", "⟶"),
     "in": ("∈", "∊"),
     "and": ("∧",),
     "or": ("∨",),
@@ -59,7 +60,7 @@ _SPELLINGS = {
     "exists": ("∃",),
 }
 _PLAIN = {spelling: plain for plain, spellings in _SPELLINGS.items() for spelling in spellings}
-_PAIRS = ("<=", ">=", "!=", "<<", ">>", "..", ".*", "./", ".^")
+_PAIRS = ("->", "<=", ">=", "!=", "<<", ">>", "..", ".*", "./", ".^")
 _SIGNS = sorted({*_PLAIN, *_PAIRS, *"+-*/^'=<>()[]{},:;"}, key=len, reverse=True)
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _NOT_IN_NAMES = _RAISED + "ᵀʼˆ¼½¾"

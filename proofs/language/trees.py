@@ -23,6 +23,8 @@ from proofs.language.syntax import (
     Quantified,
     Range,
     Setting,
+    Signature,
+    Space,
     Subscript,
 )
 
@@ -128,7 +130,7 @@ def find_sizes(nodes: Sequence[Node]) -> tuple[str, ...]:
 
 def _extents(node: Node) -> Iterator[Node]:
     for part in walk(node):
-        if isinstance(part, Range):
+        if isinstance(part, Range | Space):
             yield part
         elif isinstance(part, Declaration):
             yield from (*part.ranges, *part.shape)
@@ -140,6 +142,7 @@ def problem_sizes(problem: Problem) -> tuple[str, ...]:
     """The sizes that a problem's text shows. Assuming `n >= 1` shows one that no shape or range has."""
     setting = problem.setting
     nodes = [*setting.givens, *setting.assumptions, *problem.variables, problem.objective, *problem.constraints]
+    nodes += setting.functions
     declared, sizes = {each.name for each in (*setting.givens, *problem.variables)}, list(find_sizes(nodes))
     for assumption in setting.assumptions:
         match assumption:
@@ -153,7 +156,14 @@ def all_names(*nodes: Node) -> set[str]:
     names: set[str] = set()
     for node in chain.from_iterable(map(walk, nodes)):
         match node:
-            case Name(name) | Range(name) | Declaration(name) | Definition(name) | Constraint(label=str(name)):
+            case (
+                Name(name)
+                | Range(name)
+                | Declaration(name)
+                | Definition(name)
+                | Signature(name)
+                | Constraint(label=str(name))
+            ):
                 names.add(name)
             case Setting(sizes):
                 names.update(sizes)

@@ -16,6 +16,7 @@ from proofs.language.scope import Scope
 from proofs.language.shapes import is_whole, shape_of
 from proofs.language.syntax import (
     OF_SYMMETRIC,
+    Abstract,
     Add,
     Call,
     Comparison,
@@ -148,7 +149,7 @@ def _invertible(matrix: Expr, scope: Scope) -> Statement:
     return forall([Declaration(v.text, shape=shape_of(matrix, scope)[:1])], only_zero)
 
 
-def finite(conjugate: Conjugate) -> Statement:
+def finite(conjugate: Conjugate | Abstract) -> Statement:
     return Predicate("finite", (conjugate,))
 
 
@@ -221,6 +222,10 @@ class Place:
                     yield from plain.conditions(argument)
                 yield from (need for need in plain.conditions(_under_parameter(node)) if need.kind == "index")
                 yield self.need(node, finite(node))
+            case Abstract(_, arguments):
+                for argument in arguments:
+                    yield from plain.conditions(argument)
+                yield from [self.need(node, finite(node))] if node.conjugate else []
             case Add() | Negate():
                 for term in children(node):
                     yield from self.conditions(term)

@@ -17,6 +17,7 @@ from proofs.language.build import links, member, statement_of
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.scope import Scope
 from proofs.language.syntax import (
+    Abstract,
     Add,
     Call,
     Comparison,
@@ -45,6 +46,7 @@ from proofs.language.syntax import (
     Transpose,
 )
 from proofs.language.trees import Binder, bound_name, circular, opened
+from proofs.meaning.abstract_functions import conjugacy, convexity, subgradient
 from proofs.meaning.notation import meaning
 
 if TYPE_CHECKING:
@@ -57,6 +59,9 @@ INVERSE = "1_"
 """Starts the name of the symbol for the inverse of a named matrix. No name in a file starts with a digit."""
 INVERSE_OF = kernel.symbol("0_inverse", "real", 4, function=True)
 """An entry of the inverse of any other matrix: a function of that matrix, its order, a row and a column."""
+
+CONJUGATE, FINITE = "3_", "4_"
+"""Start the names for a given function's conjugate, and for a flag that is positive where that is finite."""
 
 _RELATIONS = {"<=": kernel.le, ">=": kernel.ge, "<": kernel.lt, ">": kernel.gt, "=": kernel.eq}
 
@@ -206,6 +211,8 @@ def lower_tensor(expr: Expr, environment: Environment) -> Tensor:
             return tensor(opened(expr)[0])
         case Conjugate():
             return _scalar(_supremum(expr, environment).term)
+        case Abstract():
+            return _scalar(_abstract(CONJUGATE * expr.conjugate, expr, environment))
         case Fold():
             return _fold(expr, environment)
         case Conditional(condition, then, otherwise):
@@ -297,6 +304,13 @@ def _fold(expr: Fold, environment: Environment) -> Tensor:
     return Tensor(sizes, kernel.family(indices, body))
 
 
+def _abstract(prefix: str, use: Abstract, environment: Environment) -> Term:
+    """A function symbol at reals that code the arguments. Without a weight, a conjugate has the weight 1."""
+    codes = [fold_over("vector", *lower_tensor(each, environment).open()) for each in use.arguments]
+    codes += [kernel.ONE] * (use.conjugate and len(codes) == 1)
+    return kernel.symbol(prefix + use.function.name, arity=len(codes), function=True)(*codes)
+
+
 def _supremum(conjugate: Conjugate, environment: Environment) -> Supremum:
     # What a conjugate means rests on where its function is defined, which rests on this file.
     from proofs.meaning.conjugates import supremum
@@ -350,6 +364,10 @@ def lower_statement(statement: Statement | Constraint, environment: Environment)
             return kernel.exists(variable, all_of(premise, rest))
         case Predicate("finite", [Conjugate() as conjugate]):
             return _supremum(conjugate, environment).finite
+        case Predicate("finite", [Abstract(conjugate=True) as use]):
+            return kernel.gt(_abstract(FINITE, use, environment))
+        case Predicate("subgradient", [slope, weight, Abstract() as use]):
+            return lower_statement(subgradient(slope, weight, use, environment.scope.names), environment)
     raise InputError("this property is not defined", statement.span)
 
 
@@ -431,6 +449,10 @@ def hypotheses(setting: Setting, environment: Environment | None = None) -> tupl
     """Everything that a setting asserts, with each link of a chain as a formula of its own."""
     environment = environment or Environment.of(setting)
     facts = [fact for given in setting.givens for fact in declaration_facts(given, environment)]
+    for function in setting.functions:
+        names = environment.scope.names
+        said = [*([convexity(function, names)] if function.convex else []), *conjugacy(function, names)]
+        facts += [lower_statement(each, environment) for each in said]
     for assumption in setting.assumptions:
         facts += [
             lower_statement(replace(assumption, comparison=link), environment) for link in links(assumption.comparison)

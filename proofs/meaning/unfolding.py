@@ -16,6 +16,7 @@ from proofs.language.predefined import predefined
 from proofs.language.scope import Scope
 from proofs.language.shapes import FUNCTIONS, is_whole, shape_of
 from proofs.language.syntax import (
+    Abstract,
     Call,
     Conjugate,
     Declaration,
@@ -126,6 +127,8 @@ class _Unfolding:
             return self.body(family, node.indices, meanings)
         if isinstance(node, Call | Predicate):
             if function := self.function(node):
+                if isinstance(node, Call) and node.conjugate and isinstance(function.body, Abstract):
+                    return self.abstract_conjugate(node, function, meanings)
                 _check_call(node, function)
                 return self.call(node, function, meanings)
         elif binders_of(node) or isinstance(node, Declaration):
@@ -142,12 +145,21 @@ class _Unfolding:
             raise InputError(f"`{name}` is not a defined function", use.span, mend)
         return found and _placed(found, use.span)
 
+    def abstract_conjugate(self, use: Call, function: Definition, meanings: _Meanings) -> Abstract:
+        given = cast(Abstract, function.body).function
+        if given.name != function.name or len(given.spaces) > 1 or len(use.arguments) > 2:
+            mend = "Write conjugate(f)(s) for a given function of one argument, or conjugate(f)(s, w) for `w*f`."
+            raise InputError("there is no such conjugate", use.span, mend)
+        arguments = tuple(self.tree(argument, meanings) for argument in use.arguments)
+        return Abstract(self.tree(given, {}), arguments, conjugate=True, span=use.span)
+
     def call(self, use: Call | Predicate, function: Definition, meanings: _Meanings) -> Any:
         conjugate, first = isinstance(use, Call) and use.conjugate, function.parameters[0]
         if conjugate and (first.shape or first.ranges or first.whole):
             raise InputError(f"the first parameter of `{function.name}` is not a real scalar", use.span)
         if not conjugate and not function.domain:
-            return self.body(function, use.arguments, meanings)
+            body = self.body(function, use.arguments, meanings)
+            return replace(body, span=use.span) if isinstance(body, Abstract) else body
         arguments = tuple(self.tree(argument, meanings) for argument in use.arguments)
         kind = Conjugate if conjugate else OfEntries if any(map(self.is_array, arguments)) else Restricted
         return kind(self.tree(function, {}), arguments, span=use.span)

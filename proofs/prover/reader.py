@@ -8,14 +8,21 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any, cast
 
-from proofs.language.build import ONE
+from proofs.language.build import ONE, standing_for
 from proofs.language.errors import InputError, Source
-from proofs.language.parser import parse_declaration, parse_definition, parse_statement
+from proofs.language.parser import (
+    declares_function,
+    parse_declaration,
+    parse_definition,
+    parse_signature,
+    parse_statement,
+)
 from proofs.language.scope import Scope
 from proofs.language.shapes import check_shapes
-from proofs.language.syntax import Declaration, Definition, Name, Node, Prose, Range, Setting, Statement
+from proofs.language.syntax import Declaration, Definition, Name, Node, Prose, Range, Setting, Signature, Statement
 from proofs.language.tokens import Token
 from proofs.language.trees import find_sizes, free_names
+from proofs.meaning.abstract_functions import convexity
 from proofs.meaning.unfolding import check_whole_arguments, unfold
 from proofs.prover.blocks import ENDS, read_proof
 from proofs.prover.imported import Imported, Offer
@@ -89,6 +96,14 @@ class _InForce:
             check_indices(statement, wider.scope)
         return wider
 
+    def with_function(self, function: Signature) -> _InForce:
+        """With a given function `f`. That it is convex is the hypothesis `f_convex`."""
+        wider = self.defining(standing_for(function))
+        if not function.convex:
+            return wider
+        statement = replace(convexity(function, wider.scope.names), span=function.span)
+        return wider.assuming([Labelled(f"{function.name}_convex", statement)], ())
+
     def defining(self, definition: Definition) -> _InForce:
         definition = as_property(definition, self.definitions)
         wider = self.with_sizes_of(unfold(definition, self.definitions))
@@ -134,8 +149,11 @@ class _Reader:
                 self.notation += [parse_notation(span_of(each)) for each in self.under(line)]
             case "given":
                 self.unused = head
-                givens = [parse_declaration(span_of(each)) for each in self.under(line)]
+                lines = list(map(span_of, self.under(line)))
+                givens = [parse_declaration(each) for each in lines if not declares_function(each)]
                 self.in_force = self.ready_for(givens).given(givens)
+                for function in map(parse_signature, filter(declares_function, lines)):
+                    self.in_force = self.in_force.with_function(function)
             case "assume":
                 self.unused = head
                 hypotheses = list(map(read_labelled, self.under(line)))

@@ -100,14 +100,17 @@ def _parse_json(source: Source) -> Any:
 
 
 def apply_settings(data: Mapping[str, Any], settings: Iterable[str]) -> dict[str, Any]:
-    """The data with each `NAME=VALUE` put in. A value is a number, a fraction such as 1/3, or JSON lists."""
+    """The data with each `NAME=VALUE` put in. A value is a number, a fraction such as 1/3, JSON lists or a function."""
     changed = dict(data)
     for setting in settings:
         name, equals, text = (part.strip() for part in setting.partition("="))
         if not name or not equals or not text:
             raise InputError(f"--set {setting}: expected NAME=VALUE", mend="Write it as --set lambda=0.01.")
         name = plain_name(name)
-        changed[name] = _parse_json(Source(f"--set {name}", text)) if text[0] == "[" else _number(text, f"--set {name}")
+        if text[0] == "[":
+            changed[name] = _parse_json(Source(f"--set {name}", text))
+        else:
+            changed[name] = text if re.search("->|[→↦]", text) else _number(text, f"--set {name}")
     return changed
 
 

@@ -9,7 +9,7 @@ from proofs.language.errors import InputError
 from proofs.language.predefined import predefined
 from proofs.language.scope import Scope
 from proofs.language.shapes import FUNCTIONS, check_binders, check_shapes, shape_of
-from proofs.language.syntax import MATRIX_FUNCTIONS, Call, Definition, Node, Predicate, Statement
+from proofs.language.syntax import MATRIX_FUNCTIONS, Abstract, Call, Definition, Node, Predicate, Statement
 from proofs.language.trees import binders_of, free_names, walk
 from proofs.meaning.unfolding import check_whole_arguments, unfold
 
@@ -64,6 +64,11 @@ def check_order(definition: Definition, earlier: Sequence[Definition]) -> None:
         raise InputError(f"`{definition.name}` is used before it is defined", definition.span, mend)
 
 
+def is_given(definition: Definition) -> bool:
+    """Whether it only stands for a function that is declared under `given`."""
+    return isinstance(definition.body, Abstract) and definition.body.function.name == definition.name
+
+
 def used_definitions(nodes: Sequence[Node], definitions: Sequence[Definition]) -> tuple[Definition, ...]:
     """The definitions of quantities that the trees rest on, predefined ones included, each with its body unfolded."""
     calls, names = {name for node in nodes for name in _calls(node)}, {n for node in nodes for n in free_names(node)}
@@ -74,4 +79,4 @@ def used_definitions(nodes: Sequence[Node], definitions: Sequence[Definition]) -
             names.update(free_names(definition))
             found.append(unfold(definition, definitions))
     found += [each for each in predefined() if each.name in calls] if calls.difference(FUNCTIONS) else []
-    return tuple(each for each in reversed(found) if not isinstance(each.body, Statement))
+    return tuple(each for each in reversed(found) if not isinstance(each.body, Statement) and not is_given(each))

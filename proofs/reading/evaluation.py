@@ -20,6 +20,7 @@ from proofs.language.scope import Scope
 from proofs.language.shapes import shape_of
 from proofs.language.source import to_source
 from proofs.language.syntax import (
+    Abstract,
     Add,
     Call,
     Comparison,
@@ -207,7 +208,7 @@ def _scalar_function(expr: Call) -> Callable[..., Any]:
 
 
 def _supremum(_: Values) -> Any:
-    raise UnknownError("a conjugate has no exact value")
+    raise UnknownError("a conjugate or a given function has no exact value")
 
 
 def _settle(verdicts: Iterable[tuple[Judge, Values]], decisive: bool) -> bool | None:
@@ -290,7 +291,7 @@ class _Compiler:
                 return self.conditional(expr)
             case Restricted():
                 return self.restricted(expr)
-            case Conjugate():
+            case Conjugate() | Abstract():
                 return _supremum
         raise TypeError(f"{expr!r} is not an expression")
 

@@ -8,16 +8,19 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+from proofs.language.build import standing_for
 from proofs.language.errors import InputError, Source, Span
 from proofs.language.parser import (
+    declares_function,
     parse_constraint,
     parse_declaration,
     parse_definition,
     parse_expression,
+    parse_signature,
     parse_statement,
 )
 from proofs.language.scope import Scope
-from proofs.language.syntax import Definition, Node, Problem, Sense, Setting, Statement
+from proofs.language.syntax import Definition, Node, Problem, Sense, Setting, Signature, Statement
 from proofs.language.tokens import Token, between, split_lines, tokens, whole
 from proofs.language.trees import find_sizes, free_names, map_children, problem_sizes
 from proofs.meaning.poles import settled
@@ -89,7 +92,7 @@ def parse_problem(text: str, name: str = "problem", sizes: Sequence[str] = ()) -
     title = _title(_only_line(sections, "title")) if "title" in sections else None
     notation = tuple(map(parse_notation, _lines(sections, "notation")))
     problem = Problem(setting, variables, sense, objective, constraints, title, notation, span=whole(source))
-    return completed(problem, _definitions(_lines(sections, "define")), sizes)
+    return completed(problem, _definitions(_lines(sections, "define"), setting.functions), sizes)
 
 
 def completed(problem: Problem, definitions: Sequence[Definition] = (), sizes: Sequence[str] = ()) -> Problem:
@@ -105,8 +108,11 @@ def completed(problem: Problem, definitions: Sequence[Definition] = (), sizes: S
     return settled(problem, briefly)
 
 
-def _definitions(lines: Iterable[Span]) -> list[Definition]:
-    definitions: list[Definition] = []
+def _definitions(lines: Iterable[Span], functions: Sequence[Signature]) -> list[Definition]:
+    if plain := next((each for each in functions if not each.convex or len(each.spaces) > 1), None):
+        mend = f"Write `{plain.name}: R^n -> R, convex`."
+        raise InputError("a problem's given function is convex, and has one argument", plain.span, mend)
+    definitions = list(map(standing_for, functions))
     for definition in map(parse_definition, lines):
         check_order(definition, definitions)
         definitions.append(as_property(definition, definitions))
@@ -144,10 +150,12 @@ def parse_claim(text: str, name: str = "claim") -> tuple[Setting, Statement]:
     return setting, claim
 
 
-def parse_setting(given: Iterable[Span], assume: Iterable[Span], uses: Iterable[Node] = ()) -> Setting:
+def parse_setting(given: Sequence[Span], assume: Iterable[Span], uses: Iterable[Node] = ()) -> Setting:
     """The lines of `given` and `assume`, unchecked. Sizes are looked for in them and in the trees `uses`."""
-    givens, assumptions = tuple(map(parse_declaration, given)), tuple(map(parse_constraint, assume))
-    return Setting(find_sizes([*givens, *assumptions, *uses]), givens, assumptions)
+    givens = tuple(parse_declaration(line) for line in given if not declares_function(line))
+    functions = tuple(map(parse_signature, filter(declares_function, given)))
+    assumptions = tuple(map(parse_constraint, assume))
+    return Setting(find_sizes([*givens, *functions, *assumptions, *uses]), givens, assumptions, functions=functions)
 
 
 def parse_notation(line: Span) -> tuple[str, str]:

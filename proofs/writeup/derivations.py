@@ -72,9 +72,11 @@ def kkt_document(kkt: Kkt) -> Document:
 def problem_blocks(problem: Problem, label: str | None = "primal") -> tuple[Block, ...]:
     """The data, the variables and the problem."""
     passage, setting = Passage(), problem.setting
-    if setting.givens:
-        passage.say("The data are " if len(setting.givens) > 1 or setting.givens[0].ranges else "We are given ")
-        passage.open += series(setting.givens)
+    data: list[Formula] = [*setting.givens, *setting.functions]
+    if data:
+        several = len(data) > 1 or any(given.ranges for given in setting.givens)
+        passage.say("The data are " if several else "We are given ")
+        passage.open += series(data)
         passage.say(*((", where ", *sizes_phrase(setting.sizes)) if setting.sizes else ()), ".")
     elif setting.sizes:
         passage.say("Here ", *sizes_phrase(setting.sizes), ".")

@@ -9,9 +9,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from proofs.language.syntax import Constraint, Declaration, Expr, Problem, Statement
+from proofs.language.syntax import Constraint, Declaration, Expr, Problem, Signature, Statement
 
-Formula = Expr | Statement | Constraint | Declaration
+Formula = Expr | Statement | Constraint | Declaration | Signature
 Notation = tuple[tuple[str, str], ...]
 
 

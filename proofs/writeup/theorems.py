@@ -9,9 +9,20 @@ from itertools import groupby
 from string import ascii_lowercase
 from typing import TYPE_CHECKING, Literal, cast
 
-from proofs.language.syntax import Connective, Declaration, Definition, Name, Predicate, Prose, Setting, Statement
+from proofs.language.syntax import (
+    Abstract,
+    Connective,
+    Declaration,
+    Definition,
+    Name,
+    Predicate,
+    Prose,
+    Setting,
+    Statement,
+)
 from proofs.language.trees import bound_name
 from proofs.prover.steps import Labelled, Use
+from proofs.reading.definitions import is_given
 from proofs.writeup.arguments import Facts, Narrator, mentioned, reasons_named
 from proofs.writeup.citations import citation_mark, citation_phrase, citation_table, cited_blocks
 from proofs.writeup.definitions import defining
@@ -294,7 +305,10 @@ class _Section:
         self.standing |= {given.name: given for given in givens} | dict.fromkeys(sizes)
 
     def define(self, definitions: Sequence[Definition]) -> None:
-        for is_property, run in groupby(definitions, lambda each: isinstance(each.body, Statement)):
+        if functions := [cast(Abstract, each.body).function for each in filter(is_given, definitions)]:
+            self.passage.say("Take any ", *series(functions), ".")
+        written = [each for each in definitions if not is_given(each)]
+        for is_property, run in groupby(written, lambda each: isinstance(each.body, Statement)):
             alike = list(run)
             if not is_property:
                 self.passage.say("Write")

@@ -21,6 +21,7 @@ from proofs.duality.terms import entries, linear_in, opened, part
 from proofs.kernel import (
     ONE,
     ZERO,
+    Atom,
     Call,
     Entry,
     Fold,
@@ -128,7 +129,7 @@ class Clues:
                 intervals, body = opened(fold)
                 rest = from_monomial((each for each in monomial if each[0] is not fold), number)
                 yield from self._weights_in(rest * body, around + intervals)
-            elif inner and all(not isinstance(atom, Call) or atom.function == "abs" for atom in inner):
+            elif inner and not any(map(_is_opaque, inner)):
                 entry, _ = next(entries(whole, self.variable.symbol))
                 at, context = self._placed(entry, around), inside(around, self.form.setting)
                 stray = {index for index, _, _ in around}.difference(at)
@@ -168,6 +169,11 @@ class Clues:
             yield "centre", box, slope - linked
 
 
+def _is_opaque(atom: Atom) -> bool:
+    """Whether it is a function out of which no factor of its argument can be taken."""
+    return atom.function != "abs" if isinstance(atom, Call) else isinstance(atom, Entry) and atom.symbol.function
+
+
 def _arguments(
     term: Term, around: tuple[Interval, ...], symbol: Symbol
 ) -> Iterator[tuple[str, Sequence[Interval], Term]]:
@@ -178,6 +184,12 @@ def _arguments(
         elif isinstance(atom, Call):
             first = atom.arguments[0] - atom.arguments[1] if atom.function == "max" else atom.arguments[0]
             yield "abs" if atom.function == "max" else atom.function, around, first
+        elif isinstance(atom, Entry) and atom.symbol.function:
+            within, first = around, atom.indices[0]
+            while len(first.atoms) == 1 and isinstance(code := first.atoms[0], Fold) and code.kind == "vector":
+                intervals, first = opened(code)
+                within += intervals
+            yield atom.symbol.name, within, first
 
 
 def guesses(ours: Clues, theirs: Clues, view: View) -> list[Tie]:

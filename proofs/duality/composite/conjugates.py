@@ -74,6 +74,8 @@ class Summand:
         }
         others = {**named, **piece.arguments.others, "w": weight}
         summand = Summand(piece.function, replace(piece.arguments, others=others), place)
+        if piece.function.for_positive_weight and summand.lemmas.positive:
+            return replace(summand, function=piece.function.for_positive_weight)
         if (smooth := piece.function.smooth) is None:
             return summand
         summand = summand._without_own_slope()

@@ -6,16 +6,16 @@ import math
 
 from proofs.duality.composite.places import Place
 from proofs.duality.composite.templates import fill
-from proofs.duality.composite.uses import Use, check_requirements, degree, uses_in
+from proofs.duality.composite.uses import Use, check_requirements, degree, is_conjugate, uses_in
 from proofs.language.build import declared_bounds, forall, links
-from proofs.language.syntax import Conjugate, Constraint, Expr, Problem, Statement
+from proofs.language.syntax import Constraint, Expr, Problem, Statement
 from proofs.language.trees import unshadowed
 from proofs.meaning.definedness import finite
 
 
 def domain_of(use: Use) -> list[Statement]:
     """What the function itself asks of its arguments, at the use's place."""
-    if isinstance(use.typed, Conjugate):
+    if is_conjugate(use.typed):
         return [finite(use.typed)]
     if not use.quadratic:
         check_requirements(use)

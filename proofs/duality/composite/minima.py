@@ -19,6 +19,7 @@ from proofs.duality.composite.uses import degree
 from proofs.duality.minimisation.results import Minimum, Optimality, greatest_bound
 from proofs.duality.proof_steps import equal, gathered, summed_up, total
 from proofs.functions.files import result
+from proofs.functions.record import expression
 from proofs.functions.spelling import summands
 from proofs.kernel import (
     ONE,
@@ -48,7 +49,7 @@ from proofs.kernel import (
     weaken,
 )
 from proofs.language import build
-from proofs.language.syntax import Conjugate, Constraint, Expr, Negate, Prose
+from proofs.language.syntax import Abstract, Conjugate, Constraint, Expr, Name, Negate, Prose
 from proofs.language.trees import walk
 from proofs.meaning.lowering import Environment, lower_tensor, symbol_of
 from proofs.readback import read_term
@@ -101,8 +102,10 @@ def _total(expr: Expr, place: Place, outside: Place, together: bool) -> Expr:
 def _gain(summand: Summand) -> Expr:
     """The block as it stands in the Lagrangian."""
     function = summand.function
-    weighted = f"{'' if function.sign > 0 else '-'}w*({function.value}) + {function.companion} - {function.pairing}"
-    return build.total(summand.expression(weighted), summand.place.ranges)
+    weighted = build.multiply(Name("w"), build.multiply(build.number(function.sign), expression(function.value)))
+    pairing = "s'u" if function.vector and isinstance(function.value, Abstract) else function.pairing
+    block = build.add(weighted, expression(f"{function.companion} - {pairing}"))
+    return build.total(summand.expression(block), summand.place.ranges)
 
 
 def _reason(summand: Summand, conditions: Callable[[], Optimality]) -> Prose:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import TypeGuard, TypeVar
 
 from proofs.duality.composite.advice import quoted, refusal, unsupported
 from proofs.duality.composite.ownership import own_entry
@@ -14,6 +14,7 @@ from proofs.duality.composite.smooth import surroundings
 from proofs.duality.composite.templates import Arguments, fill_expression
 from proofs.duality.composite.tidying import opposite
 from proofs.functions import matrices
+from proofs.functions.abstract import abstract_record
 from proofs.functions.exponential import LOG_SUM_EXP
 from proofs.functions.norms import EUCLIDEAN_NORM
 from proofs.functions.piecewise import GREATEST, MAXIMUM, POSITIVE_PART
@@ -24,6 +25,7 @@ from proofs.functions.smooth.reading import uncovered
 from proofs.functions.spelling import Context, Reading, product_of
 from proofs.language.build import ONE, ZERO, add, compare, constant_of, divide, multiply, negate
 from proofs.language.syntax import (
+    Abstract,
     Add,
     Block,
     Call,
@@ -142,10 +144,18 @@ def replace_uses(expr: Expr, visit: Callable[[Use], Expr | None], place: Place, 
     raise unsupported(expr, place.varies)
 
 
+def is_conjugate(expr: Expr) -> TypeGuard[Conjugate | Abstract]:
+    return isinstance(expr, Conjugate) or (isinstance(expr, Abstract) and expr.conjugate)
+
+
 def match_at(expr: Expr, place: Place) -> Match | None:
     """The function at this node, in the form in which the engine takes it."""
-    if isinstance(expr, Conjugate):
+    if is_conjugate(expr):
         return Match(CONJUGATE, Reading(expr.arguments))
+    if isinstance(expr, Abstract):
+        sizes = expr.function.spaces[0].sizes
+        record = abstract_record(expr.function.name, len(sizes))
+        return Match(record, Reading(expr.arguments, constants=tuple(zip(record.sizes, sizes, strict=True))))
     product = product_of(expr, Context(place.varies, place.shows))
     for function in matrices.FUNCTIONS:
         if reading := function.read(product):

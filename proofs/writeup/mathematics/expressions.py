@@ -15,6 +15,7 @@ from proofs.language.syntax import (
     FROBENIUS_NORM,
     NUCLEAR_NORM,
     SPECTRAL_NORM,
+    Abstract,
     Add,
     Application,
     Block,
@@ -410,6 +411,11 @@ def _factor(expr: Expr, style: Style) -> Line:
             return _conditional(expr, style)
         case Call():
             return application(expr.function, expr.arguments, style, True) if expr.conjugate else _call(expr, style)
+        case Abstract(signature, (slope, weight)) if expr.conjugate:
+            weighted = bracketed((*_closed(weight, style), GAP, *application(signature.name, (), style)))
+            return (*with_above(weighted, (Glyph("∗"),)), *bracketed(expression(slope, style)))
+        case Abstract(signature, arguments):
+            return application(signature.name, arguments, style, expr.conjugate)
         case Application(function, arguments):
             return application(function.name, arguments, style, isinstance(expr, Conjugate))
     raise TypeError(f"not an expression: {expr!r}")

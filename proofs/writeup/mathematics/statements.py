@@ -9,6 +9,9 @@ from proofs.language.build import member
 from proofs.language.errors import InputError
 from proofs.language.filters import unfiltered
 from proofs.language.syntax import (
+    Abstract,
+    Add,
+    Call,
     Comparison,
     Conjugate,
     Connective,
@@ -19,6 +22,7 @@ from proofs.language.syntax import (
     Predicate,
     Quantified,
     Range,
+    Signature,
     Statement,
 )
 from proofs.language.trees import free_names, walk
@@ -31,6 +35,7 @@ from proofs.writeup.mathematics.marks import (
     COMMA,
     DOTS,
     QUAD,
+    THIN,
     WORD,
     Break,
     Glyph,
@@ -65,6 +70,8 @@ def body_and_ranges(node: Formula, style: Style) -> tuple[Line, Line]:
             return expression(node, style), ()
         case Declaration():
             return _declaration(node, style), ()
+        case Signature():
+            return _signature(node, style), ()
         case Constraint(comparison, ranges):
             comparison, condition = unfiltered(comparison) if ranges else (comparison, None)
             kept = () if condition is None else (*words("with"), *statement(condition, style.small))
@@ -87,8 +94,12 @@ def statement(node: Statement, style: Style) -> Line:
             for sign, operand in zip(relations, operands[1:], strict=True):
                 line += (Break(AT_RELATION), relation(sign), *expression(operand, style))
             return line
-        case Predicate("finite", [Conjugate() as conjugate]):
+        case Predicate("finite", [Conjugate() | Abstract() as conjugate]):
             return (*expression(conjugate, style), relation("<"), Glyph("∞"))
+        case Predicate("subgradient", [slope, weight, Abstract(Signature(function), at) | Call(function, at)]):
+            factor = expression(weight, style)
+            factor = () if weight == ONE else (*(bracketed(factor) if isinstance(weight, Add) else factor), THIN)
+            return (*expression(slope, style), relation("∈"), *factor, Glyph("∂"), *application(function, at, style))
         case Predicate(property_name, arguments) if is_worded(style.notation.get(property_name)):
             return _worded(style.notation[property_name], arguments, style)
         case Predicate(property_name, arguments):
@@ -199,6 +210,14 @@ def _declaration(declared: Declaration, style: Style) -> Line:
             line = (*subject, *space[space.index(relation("∈")) :], *words("with"), *line)
         line = (Glyph("whole", "text"), WORD, *line) if declared.whole else line
     return (*line, WORD, Break(AT_RELATION), *bracketed(_binders(ranges, style))) if ranges else line
+
+
+def _signature(function: Signature, style: Style) -> Line:
+    spaces = joined(
+        (_domain(Declaration("", shape=each.sizes), style) for each in function.spaces), (Glyph("×", "binary"),)
+    )
+    line = (*application(function.name, (), style), relation(":"), *spaces, relation("→"), Glyph("R", "blackboard"))
+    return (*line, WORD, Glyph("convex", "text")) if function.convex else line
 
 
 def _whole_range(declared: Declaration, style: Style) -> Line:
