@@ -148,6 +148,14 @@ def aligner(axes: Axes, target: Axes) -> Callable[[Any], Any]:
     return lambda array: array.transpose(order)[widen]
 
 
+def _aligned(scalar: Scalar, target: Axes) -> Callable[[Values], Any]:
+    """Its value, in the view that broadcasts against `target`."""
+    if scalar.axes == target[len(target) - len(scalar.axes) :]:
+        return scalar.value
+    read, align = scalar.value, aligner(scalar.axes, target)
+    return lambda values: align(read(values))
+
+
 def constant(number: Fraction | int) -> Scalar:
     fraction = Fraction(number)
     rounded = np.float64(fraction if abs(fraction) < 1e300 else math.inf)
@@ -170,13 +178,13 @@ def position(axis: Axis) -> Scalar:
 def entrywise(operation: str, function: Callable[..., Any], *parts: Scalar) -> Scalar:
     """`function(values, *arrays)`, on the arrays of the parts broadcast together."""
     axes = ordered(*(part.axes for part in parts))
-    readers = [(part.value, aligner(part.axes, axes)) for part in parts]
+    readers = [_aligned(part, axes) for part in parts]
     grows = all(part.axes != axes for part in parts)
 
     def value(values: Values) -> Any:
         if grows:
             values.shape(axes)
-        return function(values, *[align(read(values)) for read, align in readers])
+        return function(values, *[read(values) for read in readers])
 
     return Scalar(operation, value, axes, parts, variable=any(part.variable for part in parts))
 
@@ -218,9 +226,13 @@ def product(factors: Iterable[Scalar], summed: Axes = ()) -> Scalar:
     plan = cache(lambda: contraction([factor.axes for factor in flat], summed))
     readers = [factor.value for factor in flat]
 
-    def value(values: Values) -> Any:
+    def contracted(values: Values) -> Any:
         return plan()(values, [read(values) for read in readers])
 
+    def multiplied(values: Values) -> Any:
+        return reduce(operator.mul, [read(values) for read in readers])
+
+    value = contracted if summed or any(factor.axes not in ((), axes) for factor in flat) else multiplied
     return Scalar(
         "product", value, axes, tuple(flat), summed, bool(origins), origin=origins[0] if len(origins) == 1 else None
     )
@@ -277,10 +289,12 @@ def _kept(live: Mapping[int, Axes], places: list[int], pending: Axes) -> Axes:
 def reduction(operation: str, function: Callable[..., Any], body: Scalar, over: Axes) -> Scalar:
     """`function(array, axis=...)`, such as a maximum, over some indices."""
     axes = without(body.axes, over)
-    align, places = aligner(body.axes, axes + over), tuple(range(len(axes), len(axes) + len(over)))
+    read, places = _aligned(body, axes + over), tuple(range(len(axes), len(axes) + len(over)))
+    is_whole = len(body.axes) == len(axes + over)
 
     def value(values: Values) -> Any:
-        return function(np.broadcast_to(align(body.value(values)), values.shape(axes + over)), axis=places)
+        array = np.asarray(read(values)) if is_whole else np.broadcast_to(read(values), values.shape(axes + over))
+        return function(array, axis=places)
 
     return Scalar(operation, value, axes, (body,), over, body.variable)
 

@@ -45,7 +45,8 @@ class Compiled:
         """Those of the links, from those of the program's rows."""
         padded = np.append(z, np.zeros(max(len(self.program.offset) - len(z), 0) + 1, z.dtype))
         # An entry off the diagonal of a semidefinite matrix stands for two.
-        padded[self.program.off_diagonal] /= 2
+        if self.program.matrices:
+            padded[self.program.off_diagonal] /= 2
         return tuple(np.asarray(padded[np.maximum(rows, -1)]) for rows in self.rows)
 
 

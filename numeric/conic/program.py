@@ -52,7 +52,9 @@ class ConeProgram:
     @cached_property
     def matrices(self) -> list[Array]:
         """For each semidefinite cone, the symmetric matrix of its rows."""
-        sizes = (size for cones in self.cones if cones.kind == "semidefinite" for size in cones.sizes)
+        sizes = [size for cones in self.cones if cones.kind == "semidefinite" for size in cones.sizes]
+        if not sizes:
+            return []
         return [first + places(order_of(size)) for first, size in zip(self.firsts("semidefinite"), sizes, strict=True)]
 
     @cached_property

@@ -135,6 +135,9 @@ def guess_active_set(
         gap, mass = float(iterate.gap), float(iterate.alpha.sum())
         if gap > ceiling:
             return None
+        if gap > 1e-3 * mass:
+            best = iterate if fewest == np.inf else best
+            continue
         nearest = iterate.vanishing > 0.5
         unclear = int(np.count_nonzero(np.abs(iterate.vanishing - nearest) > 0.25))
         # Until the gap is small beside the differences between margins, every point can look free.
@@ -142,7 +145,7 @@ def guess_active_set(
         if unclear <= fewest:
             best, fewest = iterate, unclear if resolved else np.inf
         crowded = np.count_nonzero(~nearest.any(axis=0)) > len(start)
-        if unclear <= 1 and (resolved or (gap <= 1e-3 * mass and not crowded)):
+        if unclear <= 1 and (resolved or not crowded):
             break
         if gap <= 1e-15 * mass * min(1.0, mass * float(spread @ spread) / problem.weight):
             break
