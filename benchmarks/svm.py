@@ -1,6 +1,6 @@
 """The SVM beside PIQP, Clarabel and scikit-learn's SVC, on overlapping Gaussian classes at n*lambda = 1.
 
-    python benchmarks/svm.py [tiny] [small] [medium] [large] [memory] [loo] [kernels] [rbf] [rbf-memory]
+    python benchmarks/svm.py [tiny] [small] [medium] [large] [memory] [loo] [poly] [rbf] [rbf-memory]
 
 Times are CPU seconds on one thread. Each answer's gap is recomputed here, in the same way for all. A peer runs at the
 loosest tolerance that reaches the gap; a time that follows `>` is a lower bound, because the peer was stopped or never
@@ -231,19 +231,19 @@ def loo(n=1000, d=20):
     return judged("faster than refitting SVC", theirs / ours, 100)
 
 
-def kernels(n=2000, d=20):
+def poly(n=2000, d=20):
     x, y = data(n, d)
-    for kernel in (Kernel("rbf", 1, Fraction(1, d)), Kernel("poly", 2, Fraction(1, d), Fraction(1))):
-        print(f"{kernel.name} kernel, {n:,} x {d}")
-        ours, fit = fastest(partial(fit_svm, x, y, Fraction(1, n), kernel))
-        print(f"  zerogap   {ours:9.3g} s  gap {gap(fit.features, y, fit.beta, fit.alpha):.0e}")
-        for tolerance in (1e-3, 1e-9):
-            options = {"degree": kernel.degree, "gamma": float(kernel.gamma), "coef0": float(kernel.coef0)}
-            theirs, model = fastest(partial(svc(kernel=kernel.name, tol=tolerance, **options).fit, x, y))
-            signed = np.zeros(n)
-            signed[model.support_] = model.dual_coef_[0]
-            print(f"  SVC       {theirs:9.3g} s  gap {gap(fit.features, y, signed @ fit.features, signed * y):.0e}")
-        judged("the speed of SVC at its tight tolerance", theirs / ours, None)
+    kernel = Kernel("poly", 2, Fraction(1, d), Fraction(1))
+    print(f"{kernel.name} kernel, {n:,} x {d}")
+    ours, fit = fastest(partial(fit_svm, x, y, Fraction(1, n), kernel))
+    print(f"  zerogap   {ours:9.3g} s  gap {gap(fit.features, y, fit.beta, fit.alpha):.0e}")
+    for tolerance in (1e-3, 1e-9):
+        options = {"degree": kernel.degree, "gamma": float(kernel.gamma), "coef0": float(kernel.coef0)}
+        theirs, model = fastest(partial(svc(kernel=kernel.name, tol=tolerance, **options).fit, x, y))
+        signed = np.zeros(n)
+        signed[model.support_] = model.dual_coef_[0]
+        print(f"  SVC       {theirs:9.3g} s  gap {gap(fit.features, y, signed @ fit.features, signed * y):.0e}")
+    judged("the speed of SVC at its tight tolerance", theirs / ours, None)
     return True
 
 
@@ -282,7 +282,7 @@ SECTIONS = {
     "medium": partial(linear, 10_000, 20, 10),
     "large": partial(linear, 100_000, 50, 50, 8),
     "loo": loo,
-    "kernels": kernels,
+    "poly": poly,
     "rbf": rbf,
     "rbf-memory": rbf_memory,
 }

@@ -66,21 +66,21 @@ class Reduced:
 
     def on_faces(self, *, deeply: bool = True) -> Reduced | None:
         """The same feasible points in smaller cones, if some weighted sum of the rows is at most 0 on all of them."""
-        z = _free_direction(self.program.weightings, deeply)
+        z = free_direction(self.program.weightings, deeply)
         if z is None:
             return None
         return self._replacing(lambda first, each: _face(each, z.x[first : first + len(each.rows)]))
 
     def in_the_limit(self, start: FeasiblePoint) -> Reduced | None:
         """The closure of the points from which a direction that costs nothing leads into the cones."""
-        direction = _free_direction(self.program.recession, True)
+        direction = free_direction(self.program.recession, True)
         if direction is None:
             return None
         steps = [value_at(row, direction.x) for row in self.program.recession.rows]
         return self._replacing(lambda first, each: _limit(each, steps[first : first + len(each.rows)], start))
 
 
-def _free_direction(cone: ExactProgram, deeply: bool) -> FeasiblePoint | None:
+def free_direction(cone: ExactProgram, deeply: bool) -> FeasiblePoint | None:
     """A point of a cone that has no positive cost, and is not at the apex of every curved part.
 
     A singular matrix cannot be found by rounding. Sought `deeply`, its kernel comes from reducing this cone in turn.

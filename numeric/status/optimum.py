@@ -147,14 +147,23 @@ class _Search:
             return self._without_optimum(finding)
         if finding and not self.model.relaxed and (found := self._finite(finding, believable)):
             return replace(found, may_have_gap=not finding.has_interior)
-        if believable and believable.is_clean:
-            if self.certifier is None or self.model.relaxed:
-                is_strict = self._is_strict(believable) and not self.model.relaxed
-                if not is_strict and (believable.found.is_tame or not believable.proposal.may_run_off):
-                    return believable.found
-            elif not (believable.proposal.may_run_off or self._is_strict(believable)):
+        if believable and believable.is_clean and (self.model.relaxed or not self._is_strict(believable)):
+            has_no_certificates = self.certifier is None or self.model.relaxed
+            if not believable.proposal.may_run_off or (has_no_certificates and self._is_confined(believable)):
                 return believable.found
         raise _failure(best)
+
+    def _is_confined(self, candidate: _Candidate) -> bool:
+        """Whether the point is of modest size, and the cones leave no free direction that keeps the other functions."""
+        from numeric.status.faces import free_direction
+        from numeric.status.programs import equation, exact_program
+
+        compiled = self.model.compile(self.data)
+        cone = exact_program(compiled.program, from_floats=True).recession
+        held = (
+            equation({k: 1}) for each in compiled.envelopes for k in (*each.arguments.tolist(), *each.bounds.tolist())
+        )
+        return candidate.found.is_tame and not free_direction(cone.subject_to((*cone.memberships, *held)), False)
 
     def _is_rounding(self, finding: Finding, believable: _Candidate) -> bool:
         """Data that were rounded can lose their optimum, as supplies do that exceed the demands by 1e-17."""

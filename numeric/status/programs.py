@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from numeric.arrays.data import decimals
 from numeric.conic.builder import Cones, Kind
 from numeric.conic.program import ConeProgram
 from numeric.conic.triangles import indices, order_of, places
@@ -247,8 +248,18 @@ class ExactProgram:
         return ExactProgram(self.width, self.memberships).dual
 
 
-def exact_program(program: ConeProgram) -> ExactProgram:
-    """From a program that was compiled on exact data. A second-order cone becomes a rotated one."""
+def exact_program(program: ConeProgram, *, from_floats: bool = False) -> ExactProgram:
+    """From a program compiled on exact data, unless `from_floats`. A second-order cone becomes a rotated one."""
+    if from_floats:
+        program = replace(
+            program,
+            hessian=program.hessian._replace(entries=decimals(program.hessian.entries)),
+            cost=decimals(program.cost),
+            constant=0,
+            rows=program.rows._replace(entries=decimals(program.rows.entries)),
+            offset=decimals(program.offset),
+            cones=tuple(replace(each, exponents=list(map(Fraction, each.exponents))) for each in program.cones),
+        )
     rows: list[Affine] = [{CONSTANT: entry} if entry != 0 else {} for entry in program.offset.tolist()]
     for row, column, entry in zip(*(part.tolist() for part in program.rows), strict=True):
         rows[row][column] = entry

@@ -88,7 +88,7 @@ CONVEX = {
     "-sum(sqrt(x[i]) for i in 1..n)": -cp.sum(cp.sqrt(x)),
     "sum(abs(x[i])^p for i in 1..n)": cp.sum(cp.abs(x) ** p),
     "sum(x[i]^4 for i in 1..n) + t^1.5": cp.sum(x**4) + t**1.5,
-    "-sum(x[i]^(1/p) for i in 1..n) + t^(-2)": -cp.sum(x ** (1 / p)) + t ** (-2),
+    "-sum(x[i]^(1/p) for i in 1..n) + t^(-3)": -cp.sum(x ** (1 / p)) + t ** (-3),
 }
 PULL, pull = "norm(x - c)^2 + (t - 2)^2", cp.sum_squares(x - c) + (t - 2) ** 2
 

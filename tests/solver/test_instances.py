@@ -55,7 +55,7 @@ def test_the_same_seed_gives_the_same_data():
     assert draws("x in R^n\nassume\nsum(x) = 1")[1] == draws("x in R^n\nassume\nsum(x) = 1")[1]
 
 
-@pytest.mark.parametrize("text", ["a > 0\nassume\na < 0", "x in R^n\nassume\nn < 1"])
+@pytest.mark.parametrize("text", ["a in R\nassume\na^2 = 2\na^3 = 3 + exp(a)"])
 def test_assumptions_that_contradict_each_other_are_reported(text):
     with pytest.raises(UndecidedError, match="assumptions"):
         draws(text)

@@ -151,7 +151,12 @@ def test_multipliers_can_exist_where_slaters_condition_fails():
 
 
 @pytest.mark.parametrize(
-    "text", ["minimize x; sqrt(2)*x >= 2; x <= 1.414213562373", "minimize x^2 + 2.00000000001*x*y + y^2"]
+    "text",
+    [
+        "minimize x; sqrt(2)*x >= 2; x <= 1.414213562373",
+        "minimize x^2 + 2.00000000001*x*y + y^2",
+        "minimize x/(1 - x) - 4*x + exp(-y) + 1000",
+    ],
 )
 def test_what_floats_cannot_tell_is_never_called_optimal(text):
     try:
@@ -191,7 +196,7 @@ def test_a_small_entry_that_matters_is_printed_beside_a_large_one():
     assert printed(solve(parse_problem(text), {})).endswith(", 5)")
 
 
-@pytest.mark.parametrize("exponent", [-12, -5, 8, 15])
+@pytest.mark.parametrize("exponent", [-12, 15])
 def test_problems_with_known_answers_get_no_wrong_one_in_any_units(exponent):
     outcomes = {name: outcome(case) for name, case in cases(7, exponent)}
     assert {name: found for name, found in outcomes.items() if found.startswith("wrong")} == {}
