@@ -336,10 +336,15 @@ def choice(condition: Scalar, then: Scalar, otherwise: Scalar) -> Scalar:
     return entrywise("choice", lambda _, test, a, b: np.where(test != 0, a, b), condition, then, otherwise)
 
 
-def magnitude(scalar: Scalar) -> Scalar:
-    """The size that a scalar would have if none of its terms cancelled: the scale of its rounding errors."""
+def magnitude(scalar: Scalar, blur: float = 0.0) -> Scalar:
+    """The size that a scalar would have if none of its terms cancelled: the scale of its rounding errors.
+
+    With a `blur`, a logarithm of a variable also counts by how much it moves when its argument moves that far.
+    """
     if scalar.operation == "plus":
-        return plus(map(magnitude, scalar.parts))
+        return plus(magnitude(part, blur) for part in scalar.parts)
     if scalar.operation == "product":
-        return product(map(magnitude, scalar.parts), scalar.bound)
+        return product((magnitude(part, blur) for part in scalar.parts), scalar.bound)
+    if blur and scalar.operation == "log" and scalar.variable:
+        return entrywise("abs", lambda _, log: abs(log) + blur * np.exp(np.minimum(-log, 300)), scalar)
     return entrywise("abs", lambda _, array: abs(array), scalar)

@@ -16,6 +16,9 @@ from proofs.meaning.notation import by_eigenvalues
 
 _NEGATED = {"<=": ">", "<": ">=", ">=": "<", ">": "<=", "=": "!=", "!=": "="}
 
+BLUR = 1e-4
+"""A solver gives 1e-10 for an entry of 1e-40, so the logarithm of a tiny entry says next to nothing."""
+
 SUSPECT = 1e-4
 """A violation past this may be an effect of overflow or underflow."""
 
@@ -64,7 +67,7 @@ def _distance(statement: Statement, scope: Scope, wanted: bool, relative: bool) 
                 gap, over = combined(lambda two: minus(*two), pair[::-1] if ">" in relation else pair).spread()
                 excess = {"=": absolute(gap), "!=": ZERO}.get(relation, gap)
                 if relative:
-                    excess = entrywise("share", lambda _, part, whole: part / (1 + whole), excess, magnitude(gap))
+                    excess = entrywise("share", lambda _, part, whole: part / (1 + whole), excess, magnitude(gap, BLUR))
                 parts.append((greatest_over if wanted else least_over)(excess, over) if over else excess)
             return _joined(parts, wanted)
         case Connective("not", (part,)):

@@ -55,7 +55,6 @@ def test_the_same_seed_gives_the_same_data():
     assert draws("x in R^n\nassume\nsum(x) = 1")[1] == draws("x in R^n\nassume\nsum(x) = 1")[1]
 
 
-@pytest.mark.parametrize("text", ["a in R\nassume\na^2 = 2\na^3 = 3 + exp(a)"])
-def test_assumptions_that_contradict_each_other_are_reported(text):
+def test_assumptions_that_no_draw_can_meet_are_reported():
     with pytest.raises(UndecidedError, match="assumptions"):
-        draws(text)
+        draws("k in Z, 1 <= k <= 3\nassume\nexp(k) = 5")
