@@ -105,10 +105,22 @@ def _inverse(use: _Use) -> None:
     use.builder.add(rows[..., n:, n:], use.bound, 1)
 
 
+def _trace_of_root(use: _Use) -> None:
+    """`[M, Y; Y, I] >> 0` for a symmetric Y, which says `M >> Y*Y`; and `t <= trace(Y)`."""
+    builder, n = use.builder, use.shape[-1]
+    rows, total, root = use.cone(2 * n), use.inequality(), builder.new_symmetric(use.shape)
+    builder.put(use.matrix, rows[..., :n, :n], 0)
+    builder.add(rows[..., :n, n:], root, 1)
+    builder.add(_diagonal(rows[..., n:, n:]), 0, 1)
+    builder.add(total[..., None], _diagonal(root), 1)
+    builder.add(total, use.bound, -1)
+
+
 _FUNCTIONS: dict[str, tuple[Callable[[_Use], None], int, int]] = {
     "lambda_max": (partial(_extreme_eigenvalue, 1), 1, -1),
     "lambda_min": (partial(_extreme_eigenvalue, -1), -1, 1),
     "logdet": (_log_determinant, -1, 1),
+    "trace of a root": (_trace_of_root, -1, 1),
     SPECTRAL_NORM: (_spectral_norm, 1, 1),
     NUCLEAR_NORM: (_nuclear_norm, 1, 1),
 }
@@ -120,6 +132,10 @@ def of_matrix(expr: Expr, scope: Scope) -> Tensor | None:
     match expr:
         case Call(function, [matrix]) if function in _FUNCTIONS:
             return scalar_tensor(lambda: _applied(function, scope.tensor(matrix), scope))
+        case Call("sum", [Call("sqrt", [Call("eigenvalues", [matrix])])]):
+            return scalar_tensor(lambda: _applied("trace of a root", scope.tensor(matrix), scope))
+        case Call("sum", [syntax.Entrywise("/", syntax.Number() as above, Call("eigenvalues", arguments))]):
+            return scope.tensor(Multiply(above, Call("trace", (Call("inv", arguments),), span=expr.span)))
         case Call("inv", [matrix]) if not scope.tensor(matrix).is_scalar:
             inverted = scope.tensor(matrix)
             return Tensor(partial(_entry_of_inverse, inverted, scope), inverted.rows, inverted.rows)

@@ -139,6 +139,8 @@ class _InProblem(Place):
         match node:
             case Call("log" | "exp" | "sqrt", [argument]) | Power(argument) if weights := self.weights(node, argument):
                 yield from self.weighted(node, argument, weights)
+            case Call("inv", [matrix]) if self.varies(matrix):
+                yield from self.alone.conditions(Call("logdet", (matrix,), span=node.span))
             case Power(base, exponent) if self.varies(base) and _is_negative_whole(exponent):
                 yield from self.alone.conditions(base)
                 yield self.side(node, base, even=self.may_be_even(exponent))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from proofs.language.build import constant_of, transpose
+from proofs.language.build import ONE, constant_of, transpose
 from proofs.language.dimensions import entry_sizes, is_row
 from proofs.language.scope import Scope
 from proofs.language.shapes import comparison_shape, shape_of
@@ -17,15 +17,17 @@ from proofs.language.syntax import (
     Constraint,
     Declaration,
     Definition,
+    Entrywise,
     Expr,
     Name,
     Node,
     Norm,
+    Number,
     Problem,
     Subscript,
     Transpose,
 )
-from proofs.language.trees import binders_of, children, map_children
+from proofs.language.trees import binders_of, children, free_names, map_children
 from proofs.meaning.notation import abbreviated, axes_for, entry, filled, has_function
 
 N = TypeVar("N", bound=Node)
@@ -65,10 +67,20 @@ def expanded(node: N, scope: Scope) -> N:
 
 
 def _written_out(expr: Expr, scope: Scope) -> Expr | None:
-    """A block matrix or a `diag` of affine parts stays as it is, and so does a norm that is not squared."""
+    """A block matrix or a `diag` of affine parts stays as it is, and so does a function of a whole matrix."""
     assembled = isinstance(expr, Block) or (isinstance(expr, Call) and expr.function == "diag")
-    if isinstance(expr, Call) and expr.function == FROBENIUS_NORM:
-        return None
+    match expr:
+        case Call(function) if function == FROBENIUS_NORM:
+            return None
+        case Entrywise("/", Number(), Call("eigenvalues")) | Call("sqrt", [Call("eigenvalues")]):
+            return None
+        case Call("sum", [Entrywise("/", Number(), Call("eigenvalues")) | Call("sqrt", [Call("eigenvalues")])]):
+            return None
+        case Call("trace", [Call("inv", [matrix])]) if set(free_names(matrix)) & (
+            scope.declarations.keys() - scope.givens
+        ):
+            # A matrix of variables is inverted only where it is positive definite.
+            return Call("sum", (Entrywise("/", ONE, Call("eigenvalues", (matrix,))),), span=expr.span)
     if assembled and not any(has_function(part, scope) for part in children(expr) if isinstance(part, Expr)):
         return None
     return abbreviated(expr, scope) or _in_columns(expr, scope)

@@ -14,6 +14,7 @@ from proofs.language.scope import Scope
 from proofs.language.shapes import check_binders, check_shapes, shape_of
 from proofs.language.source import to_source
 from proofs.language.syntax import (
+    Call,
     Comparison,
     Declaration,
     Divide,
@@ -30,6 +31,7 @@ from proofs.language.syntax import (
 )
 from proofs.language.trees import Binder, binders_of, children, free_names, walk
 from proofs.meaning.definedness import Condition, conditions
+from proofs.meaning.domain import conditions_of
 from proofs.meaning.lowering import Environment, declaration_facts, lower_statement, open_binder
 
 
@@ -89,6 +91,9 @@ def check_problem(problem: Problem) -> None:
             mend = "A label names the constraint's multiplier, so it needs a name of its own."
             raise InputError(f"`{constraint.label}` is already in use", constraint.span, mend)
         taken.update(filter(None, [constraint.label]))
+    if any(isinstance(part, Call) and part.function == "inv" and names & {*free_names(part)} for part in walk(problem)):
+        for condition in (each for each in conditions_of(problem) if each.kind == "symmetry"):
+            _check_symmetry(condition, scope)
 
 
 def _check_bounds(bounds: Comparison, other_variables: set[str]) -> None:

@@ -23,10 +23,12 @@ def kkt_of(name):
     return derive_kkt(load_problem(own if own.exists() else name))
 
 
-@pytest.mark.parametrize("function", matrices.FUNCTIONS, ids=lambda each: each.name)
+@pytest.mark.parametrize(
+    "function", [each for each in matrices.FUNCTIONS if each.conjugate], ids=lambda each: each.name
+)
 def test_a_record_is_proved_from_the_spectral_theorem_and_the_laws_of_exp(function):
     for fact in ("fenchel_young", "least", "convex", "equality_if", "equality_only_if"):
-        lemma = theorem(facts_of(function, function is matrices.LOG_DETERMINANT), fact)
+        lemma = theorem(facts_of(function, function in (matrices.LOG_DETERMINANT, matrices.TRACE_OF_INVERSE)), fact)
         assert not lemma.hypotheses
         assert all(name == "spectral_theorem" or name.startswith("exp_") for name in lemma.cited)
 

@@ -25,7 +25,7 @@ from proofs.duality.multipliers import name_multipliers
 from proofs.duality.proof_steps import total
 from proofs.duality.results import Multiplier
 from proofs.functions import piecewise
-from proofs.functions.matrices import SEMIDEFINITE
+from proofs.functions.matrices import SEMIDEFINITE, TRACE_OF_ROOT
 from proofs.functions.norms import TAXICAB_NORM
 from proofs.functions.powers import ABS_PLUS_SQUARE, QUADRATIC_FORM, SQUARE, SQUARED_NORM
 from proofs.functions.recognition import Match
@@ -363,7 +363,7 @@ class _Splitter:
             signed = monotonicity in ("increasing", "decreasing")
             label = self.name(_OF_MATRICES if kind else _OF_LOSSES if signed else _OF_EQUATIONS)
             # The multiplier is then the function's slope, or minus it where that slope is negative.
-            operands = (argument, member) if direction > 0 or not (monotonicity or kind) else (member, argument)
+            operands = (argument, member) if direction > 0 or monotonicity is None else (member, argument)
             if use.function.metric:
                 metric = use.arguments.named[use.function.metric]
                 operands = (Multiply(metric, operands[0]), Multiply(metric, operands[1]))
@@ -452,7 +452,7 @@ def _check_weight(use: Use, sign: int, weight: Expr) -> None:
     if not sign:
         mend = "Only affine expressions can be equal, or lie between two bounds, in a convex problem."
         raise refusal(use.typed, "is not affine, so this constraint is not convex", mend)
-    if use.function is CONJUGATE:
+    if use.function in (CONJUGATE, TRACE_OF_ROOT):
         raise refusal(use.typed, "is a conjugate, whose own conjugate is not derived", "Dualise the function itself.")
     if place.shows(compare(weight, ">=", ZERO)):
         establish(use.typed, Match(use.function, use.reading), use.function.sign, place)

@@ -90,7 +90,7 @@ def tidy(node: Node) -> Node:
 def tidy_comparison(comparison: Comparison, place: Place) -> Comparison:
     """With the constants and the sign of its one varying side moved to the others: `tau - 1 <= u <= tau`."""
     varying = [side for side in comparison.operands if place.varies(side)]
-    if len(varying) != 1 or comparison.is_semidefinite:
+    if len(varying) != 1 or place.shape(varying[0]):
         return comparison
     terms = list(summands(varying[0]))
     core = build.add(*filter(place.varies, terms))

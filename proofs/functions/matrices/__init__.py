@@ -1,4 +1,7 @@
-"""Functions of a matrix, and the semidefinite cone. The solver has its own cones for them."""
+"""Functions of a matrix, and the semidefinite cone. The solver has its own cones for them.
+
+Monotonicity is in the semidefinite order. It only chooses the sign of a multiplier, since each argument is affine.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +14,7 @@ from proofs.functions.record import Conjugate, Function
 from proofs.functions.spelling import Product, Reading
 from proofs.language import syntax
 from proofs.language.build import ONE, ZERO, compare
-from proofs.language.syntax import Call, Name, Subscript
+from proofs.language.syntax import Call, Entrywise, Name, Number, Subscript
 
 
 def _reader(name: str) -> Callable[[Product], Reading | None]:
@@ -20,6 +23,20 @@ def _reader(name: str) -> Callable[[Product], Reading | None]:
         return Reading(sole.arguments, product.constant) if isinstance(sole, Call) and sole.function == name else None
 
     return read
+
+
+def _read_trace_of_inverse(product: Product) -> Reading | None:
+    match product.sole:
+        case Call("sum", [Entrywise("/", Number(1), Call("eigenvalues", arguments))]):
+            return Reading(arguments, product.constant)
+    return None
+
+
+def _read_trace_of_root(product: Product) -> Reading | None:
+    match product.sole:
+        case Call("sum", [Call("sqrt", [Call("eigenvalues", arguments)])]):
+            return Reading(arguments, product.constant)
+    return None
 
 
 def _read_root_of_form(product: Product, definite: bool) -> Reading | None:
@@ -54,11 +71,34 @@ LOG_DETERMINANT = Function(
     _reader("logdet"),
     conjugate=Conjugate("-w*n - w*logdet(-s/w)", implied=("lambda_min(-s/w) > 0",)),
     proofs="logdet",
+    monotonicity=("increasing",),
     subgradient=(("", "-s*u = w*eye(n)"),),
     curvature="concave",
     matrix="symmetric",
     domain=("lambda_min(u) > 0",),
 )
+
+TRACE_OF_INVERSE = Function(
+    "trace of an inverse",
+    "sum(1 ./ eigenvalues(u))",
+    _read_trace_of_inverse,
+    conjugate=Conjugate("-2*sqrt(w)*sum(sqrt(eigenvalues(-s)))", ("-s >> 0",), ("eigenvalues(-s) >= 0",)),
+    proofs="trace_of_inverse",
+    monotonicity=("decreasing",),
+    matrix="symmetric",
+    domain=("eigenvalues(u) > 0",),
+    nonnegative=True,
+)
+
+TRACE_OF_ROOT = Function(
+    "trace of a square root",
+    "sum(sqrt(eigenvalues(u)))",
+    _read_trace_of_root,
+    curvature="concave",
+    matrix="symmetric",
+    domain=("eigenvalues(u) >= 0",),
+)
+"""It stands in duals, so its domain is known. It is not itself dualised."""
 
 GREATEST_EIGENVALUE = Function(
     "greatest eigenvalue",
@@ -66,6 +106,7 @@ GREATEST_EIGENVALUE = Function(
     _reader("lambda_max"),
     conjugate=Conjugate("0", ("trace(s) = w", "s >> 0")),
     proofs="lambda_max",
+    monotonicity=("increasing",),
     matrix="symmetric",
 )
 
@@ -75,6 +116,7 @@ LEAST_EIGENVALUE = Function(
     _reader("lambda_min"),
     conjugate=Conjugate("0", ("trace(-s) = w", "-s >> 0")),
     proofs="lambda_min",
+    monotonicity=("increasing",),
     curvature="concave",
     matrix="symmetric",
 )
@@ -137,6 +179,8 @@ SEMINORM = Function(
 FUNCTIONS = (
     SEMIDEFINITE,
     LOG_DETERMINANT,
+    TRACE_OF_INVERSE,
+    TRACE_OF_ROOT,
     GREATEST_EIGENVALUE,
     LEAST_EIGENVALUE,
     SPECTRAL_NORM,
