@@ -134,7 +134,9 @@ def _is_arithmetic(node: Node) -> bool:
 
 
 def _opens(node: Node, around: Surroundings) -> bool:
-    """Whether it is arithmetic on numbers, as `w'x` and `norm(v)` are not."""
+    """Whether it is arithmetic on numbers, as `w'x` and `norm(v)` are not, nor a choice by the data alone."""
+    if isinstance(node, Conditional) and not any(around.varies(x) for x in walk(node.condition) if isinstance(x, Expr)):
+        return False
     return _is_arithmetic(node) and all(around.is_scalar(each) for each in children(node) if isinstance(each, Expr))
 
 
