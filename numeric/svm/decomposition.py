@@ -154,5 +154,5 @@ def _solve_in_features(gram: Floats, part: _Multipliers) -> None:
     pull[-1] = -part.s.sum()
     problem = Hinge(rows, labels, labels * (part.kinks + gram @ part.s), 1.0, pull, np.sqrt((rows**2).mean(axis=0)))
     start = np.zeros(rows.shape[1])
-    guess = guess_active_set(problem, start, lambda: None) or (start, abs(part.s))
-    part.s[:] = labels * pivot_to_optimum(problem, *guess, lambda: None)[1]
+    v, alpha = guess_active_set(problem, start, lambda: None) or (start, abs(part.s))
+    part.s[:] = labels * pivot_to_optimum(problem, v, alpha, lambda: None)[1]

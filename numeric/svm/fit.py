@@ -102,7 +102,7 @@ def fit_svm(
     Only a fit that is `for_refits` is sure to have features in which other problems on the table can be solved.
     """
     kernel, weight = kernel or Kernel(), float(len(labels) * penalty)
-    _require_within_limits(kernel, *points.shape, for_refits)
+    _require_within_limits(kernel, len(points), points.shape[1], for_refits)
     with np.errstate(all="ignore"):
         along = None if for_refits else _along_the_slope(kernel, points, labels, weight, progress)
         features, gram = (along[0], None) if along else coordinates(kernel, points)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -142,7 +143,7 @@ class KernelMatrix:
 
     def times(self, columns: Indices, weights: Floats, *, rough: bool = False) -> Floats:
         """Some columns, weighted and added up. Each piece of them is small enough to stay in the processor's cache."""
-        precision = np.float32 if rough else np.float64
+        precision: Any = np.float32 if rough else np.float64
         left, total = self.left.astype(precision, copy=False), np.zeros(len(self.points))
         for first in range(0, len(columns), TILE):
             chosen = columns[first : first + TILE]
