@@ -7,6 +7,7 @@ point or the multipliers are running off. Every other case is decided by exact c
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -52,7 +53,7 @@ def solved(model: Model, data: Values, *, thorough: bool = False) -> Optimum | N
 
 def guessed(model: Model, data: Values) -> Optimum | None:
     """The solver's word, unchecked. It is quick, and good only for choosing where to look."""
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), suppress(SolverError):
         for proposal, _ in zip(model.proposals(data), range(4), strict=False):
             if proposal.claim != "optimal":
                 return _infinite(model, proposal.claim)

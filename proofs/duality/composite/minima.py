@@ -14,12 +14,12 @@ from proofs.duality.composite.places import Place
 from proofs.duality.composite.separable import Denial, choose, constant, term_below_total
 from proofs.duality.composite.splitting import Piece
 from proofs.duality.composite.subgradients import optimality
+from proofs.duality.composite.templates import fill_expression
 from proofs.duality.composite.tidying import sum_of
 from proofs.duality.composite.uses import degree
 from proofs.duality.minimisation.results import Minimum, Optimality, greatest_bound
 from proofs.duality.proof_steps import equal, gathered, summed_up, total
 from proofs.functions.files import result
-from proofs.functions.record import expression
 from proofs.functions.spelling import summands
 from proofs.kernel import (
     ONE,
@@ -49,7 +49,7 @@ from proofs.kernel import (
     weaken,
 )
 from proofs.language import build
-from proofs.language.syntax import Abstract, Conjugate, Constraint, Expr, Name, Negate, Prose
+from proofs.language.syntax import Abstract, Conjugate, Constraint, Expr, Negate, Prose
 from proofs.language.trees import walk
 from proofs.meaning.lowering import Environment, lower_tensor, symbol_of
 from proofs.readback import read_term
@@ -102,10 +102,12 @@ def _total(expr: Expr, place: Place, outside: Place, together: bool) -> Expr:
 def _gain(summand: Summand) -> Expr:
     """The block as it stands in the Lagrangian."""
     function = summand.function
-    weighted = build.multiply(Name("w"), build.multiply(build.number(function.sign), expression(function.value)))
+    # Tidying would hide a definition's body from the printers, which give it its name.
+    value = fill_expression(function.value, summand.arguments, summand.place, plain=function.smooth is not None)
+    weighted = build.scale(summand.expression(f"{function.sign}*w"), value)
     pairing = "s'u" if function.vector and isinstance(function.value, Abstract) else function.pairing
-    block = build.add(weighted, expression(f"{function.companion} - {pairing}"))
-    return build.total(summand.expression(block), summand.place.ranges)
+    block = build.add(weighted, summand.expression(f"{function.companion} - {pairing}"))
+    return build.total(block, summand.place.ranges)
 
 
 def _reason(summand: Summand, conditions: Callable[[], Optimality]) -> Prose:
