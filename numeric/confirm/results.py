@@ -18,7 +18,7 @@ Outcome = Literal["finite", "paired", "failed", "refuted"]
 class Side:
     """How one of the two problems came out. The value is NaN where it is not known."""
 
-    status: Literal["optimal", "unattained", "infeasible", "unbounded", "failed", "not solved", "undefined"]
+    status: Literal["optimal", "feasible", "unattained", "infeasible", "unbounded", "failed", "not solved", "undefined"]
     value: float
 
     def to_json(self) -> dict[str, Any]:
@@ -69,6 +69,8 @@ class Confirmation:
     """The random data of the first trial that refutes."""
     dual_solved: bool = True
     """False for a dual that is not convex as it is written. That is evaluated at the primal's solution."""
+    bound_only: bool = False
+    """The primal is not convex. Its values are those of feasible points, which must not beat the dual's."""
 
     @property
     def all_trials(self) -> tuple[Trial, ...]:

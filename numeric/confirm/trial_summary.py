@@ -33,7 +33,7 @@ def confirmation_blocks(confirmation: Confirmation) -> tuple[Block, ...]:
 def side_text(side: Side, digits: int = 10) -> tuple[Inline, ...]:
     if side.status == "unattained":
         return Rounded(side.value, digits), ", unattained"
-    return (Rounded(side.value, digits) if side.status == "optimal" else side.status,)
+    return (Rounded(side.value, digits) if side.status in ("optimal", "feasible") else side.status,)
 
 
 def _summary(confirmation: Confirmation) -> Iterator[Inline]:
@@ -49,6 +49,10 @@ def _summary(confirmation: Confirmation) -> Iterator[Inline]:
             ").",
         )
         yield " The first random data that refute are below." if confirmation.counterexample is not None else ""
+        return
+    if confirmation.bound_only:
+        yield "The primal is not convex, so a local search looked for feasible points. None was better than the dual's "
+        yield f"optimal value, in the {confirmation.finite_trials} of {len(trials)} trials that had both."
         return
     if confirmation.dual_solved:
         yield "The primal and the dual were solved separately"

@@ -50,6 +50,10 @@ def confirm_concrete(
 ) -> Confirmation:
     """`confirm`, for a problem that has no given function."""
     dual = derived.dual if isinstance(derived, Kkt) else derived
+    if not dual.convex:
+        return replace(
+            run_trials(_Bound(dual.primal, dual.problem), trials, seed, data, progress), bound_only=True, activity=()
+        )
     conditions = (*derived.conditions, *derived.conclusions) if isinstance(derived, Kkt) else ()
     return run_trials(Pair(dual.primal, dual.problem, Conditions(dual, conditions)), trials, seed, data, progress)
 
@@ -213,6 +217,16 @@ def _activity(pair: Pair, trials: list[Trial]) -> Iterator[Activity]:
         if link.relation != "=":
             own = Constraint(links(link.constraint.comparison)[link.place], link.constraint.ranges)
             yield Activity(side, own, sum(trial.active[place] for trial in trials if trial.active))
+
+
+class _Bound(Pair):
+    """A primal that is not convex, of which the dual gives only a bound."""
+
+    def trial(self, data: Values, *, thorough: bool = False) -> Trial:
+        from numeric.confirm.bound import bound_trial  # It needs SciPy's optimisers, which are slow to import.
+
+        with np.errstate(all="ignore"):
+            return bound_trial(self.primal, self.dual, data)
 
 
 def verdict_of(trials: list[Trial], given: Trial | None) -> Literal["confirmed", "refuted", "undecided"]:

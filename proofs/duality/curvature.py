@@ -36,6 +36,10 @@ from proofs.tactics.monomials import common_factor, divide
 from proofs.tactics.signs import evident, show
 
 
+class IndefiniteError(UndecidedError):
+    """A quadratic is not convex, and no sign that could be declared would make it so."""
+
+
 def _evidently_convex(form: Term, environment: Environment, context: Context) -> Theorem | None:
     """`form >= 0` by its shape, where a member of a family of semidefinite matrices counts as such a matrix."""
     if (theorem := evident(ge(form), context)) is not None:
@@ -98,7 +102,7 @@ class _Checker:
         for each, term in terms:
             if equality:
                 mend = "A convex problem's equations are affine. If the equation can be relaxed, write it with `<=`."
-                raise UndecidedError(
+                raise IndefiniteError(
                     f"`{to_source(each.typed)}` is not affine, and is in an equation", each.typed.span, mend
                 )
             if degree(term, self.variables) > 2 and degree(whole, self.variables) > 2:
@@ -122,7 +126,7 @@ class _Checker:
         quoted = f"`{to_source(typed)}`"
         if evident(ge(-form), self.context):
             mend = "What is minimised or bounded above must be convex; what is maximised or bounded below, concave."
-            return UndecidedError(f"the problem is not convex: {quoted} curves the wrong way", typed.span, mend)
+            return IndefiniteError(f"the problem is not convex: {quoted} curves the wrong way", typed.span, mend)
         declarations = environment.scope.declarations
         unsigned = [
             name
@@ -145,7 +149,9 @@ class _Checker:
             mend = f"If `{matrices[0]}` is positive semidefinite or positive definite, declare it so."
         elif unsigned:
             mend = f"If that depends on the sign of `{unsigned[0]}`, declare the sign under `given`."
-        return UndecidedError(f"the problem is not known to be convex, because of {quoted}", typed.span, mend)
+        open_sign = not matrices and any(declarations[name].bounds is None for name in unsigned)
+        kind = UndecidedError if open_sign else IndefiniteError
+        return kind(f"the problem is not known to be convex, because of {quoted}", typed.span, mend)
 
 
 def _terms(expr: Expr, variables: set[str]) -> Iterator[_Term]:
@@ -178,7 +184,6 @@ def check_curvature(
 ) -> Curvature:
     """Raises `UndecidedError` at the first term in the `variables` that keeps the problem from being shown convex."""
     sign = 1 if problem.sense == "minimize" else -1
-    objective = _Checker(variables, others, context).form(problem.objective, sign, environment, (), False)
     forms = []
     for multiplier, row in zip(multipliers, rows, strict=True):
         if degree(row.function - holding(row.function, others), variables) > 1:
@@ -187,4 +192,6 @@ def check_curvature(
                 inner = inner.bind(range_, index)
             checker = _Checker(variables, others, inside(row.ranges, context))
             forms.append((row, checker.form(multiplier.function, 1, inner, row.ranges[len(ranges) :], row.equality)))
+    # After the constraints: no sign of a given in the objective can make up for an equation that is not affine.
+    objective = _Checker(variables, others, context).form(problem.objective, sign, environment, (), False)
     return Curvature(objective, tuple(forms))

@@ -10,6 +10,7 @@ from proofs.duality import narration
 from proofs.duality.composite.equivalence import same_value, split_steps
 from proofs.duality.composite.splitting import Split
 from proofs.duality.conventions import by_convention
+from proofs.duality.curvature import IndefiniteError
 from proofs.duality.dual_function import DualFunction, assemble
 from proofs.duality.lagrangian import Lagrangian, form_lagrangian
 from proofs.duality.minimisation.by_variable import Minimisation, minimise_lagrangian
@@ -34,12 +35,19 @@ from proofs.readback.notation import Notation
 
 
 def derive_dual(problem: Problem, *, keep: Iterable[str] = ()) -> Dual:
-    """The Lagrangian dual of a convex problem. Raises `UndecidedError` unless the kernel has checked all of it.
+    """The dual of a convex or quadratic problem. Raises `UndecidedError` unless the kernel has checked all of it.
 
     The constraints whose labels are in `keep` stay as a domain, and have no multiplier in the dual.
     """
     with checked("the dual function", problem.objective.span):
-        return partial_derivation(problem, keep).dual
+        try:
+            return partial_derivation(problem, keep).dual
+        except IndefiniteError:
+            from proofs.duality.nonconvex import semidefinite_dual
+
+            if (dual := semidefinite_dual(keeping(problem, keep))) is None:
+                raise
+            return dual
 
 
 def partial_derivation(problem: Problem, keep: Iterable[str]) -> Derivation:

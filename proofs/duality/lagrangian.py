@@ -35,7 +35,6 @@ class Lagrangian:
     """The setting, and the signs of the multipliers."""
     polynomial: tuple[Segment, ...]
     """The variables in which it is a polynomial."""
-    curvature: Curvature
 
     @property
     def problem(self) -> Problem:
@@ -49,6 +48,14 @@ class Lagrangian:
     def term(self) -> Term:
         """What is minimised: the Lagrangian, or minus it where the problem maximises."""
         return self.primal.sign * lower(self.tree, self.environment)
+
+    @cached_property
+    def curvature(self) -> Curvature:
+        variables = frozenset(segment.symbol for segment in self.polynomial)
+        others = frozenset(map(symbol_of, self.problem.variables)) - variables
+        return check_curvature(
+            self.problem, self.multipliers, self.rows, self.environment, variables, others, self.setting
+        )
 
     @cached_property
     def weights(self) -> frozenset[Symbol]:
@@ -87,6 +94,12 @@ class Lagrangian:
 @lru_cache(maxsize=4)
 def form_lagrangian(split: Split) -> Lagrangian:
     """Raises `UndecidedError` unless the problem is convex in the variables that no function has to itself."""
+    lagrangian = unchecked_lagrangian(split)
+    _ = lagrangian.curvature
+    return lagrangian
+
+
+def unchecked_lagrangian(split: Split) -> Lagrangian:
     problem, elsewhere = split.problem, {variable.name for piece in split.pieces for variable in piece.variables}
     multipliers = name_multipliers(problem)
     environment = Environment.of(problem).declare(*(multiplier.declaration for multiplier in multipliers))
@@ -99,11 +112,8 @@ def form_lagrangian(split: Split) -> Lagrangian:
     setting = Context().assuming(*premises(problem.setting))
     context = setting.assuming(*(lower_statement(sign, environment) for sign in signs))
     segments = tuple(whole(each, environment) for each in problem.variables if each.name not in elsewhere)
-    others = frozenset(symbol_of(each) for each in problem.variables if each.name in elsewhere)
-    variables = frozenset(segment.symbol for segment in segments)
-    curvature = check_curvature(problem, multipliers, rows, environment, variables, others, setting)
     tree = lagrangian_of(problem, multipliers)
-    return Lagrangian(split, multipliers, rows, tree, environment, signs, setting, context, segments, curvature)
+    return Lagrangian(split, multipliers, rows, tree, environment, signs, setting, context, segments)
 
 
 def _row(multiplier: Multiplier, environment: Environment) -> Row:

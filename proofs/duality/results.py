@@ -59,6 +59,8 @@ class Dual:
     cited: tuple[str, ...] = ()
     strong_duality: Prose = ()
     """When the two optimal values are equal, with any premise that is assumed and not proved."""
+    convex: bool = True
+    """Else the primal is a quadratic problem that is not known to be convex, and only weak duality is proved."""
 
     def to_json(self) -> dict[str, Any]:
         """A `Dual` exists only once the kernel has checked it, so its verdict is always `proved`."""
@@ -71,6 +73,7 @@ class Dual:
             "dual": to_source(self.problem),
             **{f"dual_{key}": each for key, each in implied_by(self.problem).to_json().items() if key != "granted"},
             "recovery": list(map(to_source, self.recovery)),
+            **({} if self.convex else {"convex": False}),
         }
 
 

@@ -154,7 +154,8 @@ def dual_trust(dual: Dual) -> tuple[Block, ...]:
         f"{'infimum' if dual.primal.sense == 'minimize' else 'supremum'} where the dual constraints hold and where "
         "they fail, and that each simplification keeps the optimal value."
     )
-    return cited_blocks("Proved", checked, dual.cited)
+    weak = "The kernel has checked weak duality, for all sizes and data."
+    return cited_blocks("Proved", checked if dual.convex else weak, dual.cited)
 
 
 def kkt_trust(kkt: Kkt) -> tuple[Block, ...]:
@@ -189,7 +190,8 @@ def _convention(dual: Dual) -> tuple[Block, ...]:
 
 
 def _strong_duality(dual: Dual) -> tuple[Block, ...]:
-    return (Paragraph(dual.strong_duality, "Strong duality (cited)"),) if dual.strong_duality else ()
+    heading = "Strong duality (cited)" if dual.convex else "Only a bound"
+    return (Paragraph(dual.strong_duality, heading),) if dual.strong_duality else ()
 
 
 def _shows_lagrangian(step: Step, dual: Dual) -> bool:

@@ -156,4 +156,4 @@ def test_the_dual_of_the_dual_has_the_value_of_the_primal(case):
 )
 def test_a_problem_that_is_not_shown_convex_is_refused_by_its_term(text, says):
     with pytest.raises(UndecidedError, match=says):
-        derive_dual(problem(text))
+        derive_kkt(problem(text))

@@ -39,7 +39,7 @@ def formula_for(segment: Segment, value: Term, listed: bool = False) -> Formulas
     indexing = segment.indexing
     declaration = segment.declaration
     count = len(declaration.ranges)
-    if len(indexing.intervals) < len(segment.box):
+    if len(indexing.intervals) < len(segment.box) or "eigenvalue(" in value.key:
         return None
     if len(declaration.shape) == 2:
         body = read_tensor(value, segment.box[count:], indexing.environment)

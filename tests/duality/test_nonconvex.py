@@ -1,0 +1,53 @@
+"""A quadratic problem that is not convex has a semidefinite dual, which is only a bound."""
+
+from dataclasses import replace
+
+import pytest
+
+from numeric.confirm import confirm
+from proofs import UndecidedError, derive_dual, derive_kkt, parse_problem, to_source
+from proofs.language import build
+from proofs.writeup.derivations import dual_document
+
+SYMMETRIC = "given\n A in R^(n,n), symmetric\n b in R^n\nvariables\n x in R^n\n"
+TRUST_REGION = parse_problem(SYMMETRIC + "minimize x'A*x + 2*b'x\nsubject to\n lambda: x'x <= 1")
+PARTITIONING = parse_problem(SYMMETRIC + "minimize x'A*x\nsubject to\n nu[i]: x[i]^2 = 1 for i in 1..n")
+SINGULAR_VALUE = parse_problem(
+    "given\n M in R^(m,n)\nvariables\n u in R^m\n v in R^n\nmaximize u'M*v\nsubject to\n nu: u'u = 1\n mu: v'v <= 1"
+)
+
+
+@pytest.mark.parametrize(
+    ("primal", "order", "tight"),
+    [
+        (TRUST_REGION, "[lambda*eye(n) + A, b; b', t] >> 0", True),
+        (PARTITIONING, "diag(nu) + A >> 0", False),
+        (SINGULAR_VALUE, "[nu*eye(m), -1/2 * M; -1/2 * M', mu*eye(n)] >> 0", True),
+    ],
+    ids=["trust region", "partitioning", "singular value"],
+)
+def test_the_dual_is_semidefinite_and_no_feasible_point_beats_it(primal, order, tight):
+    dual = derive_dual(primal)
+    assert to_source(dual.problem.constraints[0]) == order
+    confirmation = confirm(dual, trials=3)
+    assert confirmation.verdict == "confirmed"
+    assert not tight or min(trial.gap for trial in confirmation.trials) < 1e-5
+
+
+def test_a_bound_that_is_too_good_is_refuted():
+    dual = derive_dual(TRUST_REGION)
+    wrong = replace(dual.problem, objective=build.add(dual.problem.objective, build.ONE))
+    assert confirm(replace(dual, problem=wrong), trials=3).verdict == "refuted"
+
+
+def test_neither_strong_duality_nor_kkt_conditions_are_claimed():
+    page = repr(dual_document(derive_dual(TRUST_REGION)))
+    assert "there may be a gap" in page
+    assert "Strong duality" not in page and "infimum" not in page
+    with pytest.raises(UndecidedError, match="convex"):
+        derive_kkt(TRUST_REGION)
+
+
+def test_a_sign_that_is_only_undeclared_is_still_asked_for():
+    with pytest.raises(UndecidedError, match="only if c >= 0"):
+        derive_dual(parse_problem("given\n c in R\nvariables\n x in R^n\nminimize c*x'x\nsubject to\n x'x <= 1"))
