@@ -9,7 +9,8 @@ It is where each term has a value, by the rules of `definedness`, with two chang
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
@@ -148,10 +149,9 @@ class _InProblem(Place):
                 yield from super().conditions(node)
                 yield self.side(node, base, even=True, closed=True)
             case Call("abs", [argument]) | Power(argument) if isinstance(node, Call) or self.may_be_even(node.exponent):
-                # The sign of a factor is lost here, so `(1/x)^2` is the same pole as `1/x^2`.
-                for need in super().conditions(node):
-                    hidden = isinstance(need, Side) and _is_factor(need.subject, argument)
-                    yield replace(need, even=True) if isinstance(need, Side) and hidden else need
+                yield from _hiding_signs(super().conditions(node), argument, times=1)
+            case Multiply() | Divide():
+                yield from _hiding_signs(super().conditions(node), node, times=2)
             case _:
                 yield from super().conditions(node)
 
@@ -306,6 +306,16 @@ def _factors(expr: Expr) -> list[Expr]:
         case Divide(numerator, denominator):
             return [*_factors(numerator), Divide(ONE, denominator)]
     return [expr]
+
+
+def _hiding_signs(needs: Iterable[Condition], product: Expr, times: int) -> Iterator[Condition]:
+    """A divisor that a product has so many times is an even pole: `x` once in `(1/x)^2`, and twice in `1/x/x`."""
+    needs = list(needs)
+    sides = [need for need in needs if isinstance(need, Side) and _is_factor(need.subject, product)]
+    counts = Counter(side.positive for side in sides)
+    for need in needs:
+        hidden = isinstance(need, Side) and need in sides and counts[need.positive] >= times
+        yield replace(need, even=True) if isinstance(need, Side) and hidden else need
 
 
 def _is_factor(part: Expr, whole: Expr) -> bool:

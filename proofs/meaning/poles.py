@@ -137,6 +137,8 @@ def _turned(problem: Problem, side: Side) -> Problem:
         if node.span is not side.subject.span or node.span is None:
             return map_children(node, visit)
         match node:
+            case Divide(Negate(numerator), divisor):
+                return replace(node, numerator=numerator, denominator=_opposite(divisor))
             case Divide(_, divisor):
                 return Negate(replace(node, denominator=_opposite(divisor)))
             case Entrywise("/", _, divisor):

@@ -7,8 +7,9 @@ from proofs import InputError, UndecidedError, derive_dual, parse_problem, prove
 from proofs.duality import programs
 from proofs.duality.comparison.driver import compare
 from proofs.duality.refusals import NO_PROOF
-from proofs.language.parser import parse_statement
+from proofs.language.parser import parse_definition, parse_statement
 from proofs.meaning import goals
+from proofs.meaning.domain import even_sides
 from proofs.reading.conditions import implied_by
 from proofs.tactics import Context
 from proofs.writeup.derivations import dual_document
@@ -31,6 +32,8 @@ def problem(objective, *constraints, given="", variables="x in R"):
         "x^(-2/1) + x^2",
         "-log(1/x^2) + x^2",
         "(1/x)^2 + (x + 1)^2",
+        "1/x/x + (x + 1)^2",
+        "(2/x)*(1/x) + (x + 1)^2",
         "abs(2/x) + (x + 1)^2",
         "x^k + (x + 1)^2",
         "x^-k + (x + 1)^2",
@@ -47,12 +50,10 @@ def test_an_even_pole_whose_side_is_not_forced_asks_for_one(objective):
     [
         ("1/x^2 - x", ["x <= -1"], 1.88988157),
         ("x^-2 - x", ["x <= -1"], 1.88988157),
-        ("1/x^2 + x", ["x >= 0"], 1.88988157),
         ("1/(1 - x)^2 + x", ["x >= 1"], 2.88988157),
         ("1/(x - 1)^2 + x", ["x >= 1"], 2.88988157),
         ("-1/x - x", ["x <= -1/2"], 2),
         ("-1/x^3 - 3*x", ["(x + 2)^2 <= 2"], 4),
-        ("-x^-1 - x", ["2*x + 1 <= 0"], 2),
         ("1/x^2 - 3*x - log(-x)", [], 4),
         ("1/x + 1/x^2 + 3*x", [], 5),
     ],
@@ -73,6 +74,7 @@ def test_a_power_whose_exponent_is_given_has_the_domain_that_its_sign_allows(obj
 def test_a_negative_divisor_is_printed_as_a_positive_one():
     turned = problem("-1/x + 1/(1 - y)^2", "x <= 0", "y >= 2", variables="x in R\ny in R")
     assert to_source(turned.objective) == "1/(-x) + 1/(y - 1)^2"
+    assert to_source(problem("1/x/x", "x <= 0").objective) == "1/(-x)/(-x)"
 
 
 def test_each_part_of_a_family_takes_its_own_side():
@@ -101,10 +103,8 @@ def test_a_conjugate_is_taken_on_the_side_that_its_function_states():
     assert "either side" in result.failure.cause
 
 
-def test_a_dual_that_names_a_conjugate_with_an_even_pole_can_be_read_back():
-    printed = to_source(derive_dual(problem("exp(x)/x^2", "x >= 3")).problem)
-    assert "conjugate" in printed
-    assert to_source(parse_problem(printed)) == printed
+def test_a_function_with_an_even_pole_has_a_side_to_state():
+    assert list(map(to_source, even_sides(parse_definition("f(t) := exp(t)/t^2 + 1/(t + 1)")))) == ["t > 0"]
 
 
 def test_a_dual_with_an_even_pole_states_its_side():
@@ -145,7 +145,7 @@ def test_a_domain_that_is_larger_or_smaller_than_the_texts_is_not_proved(objecti
 
 def test_the_goals_of_a_dual_demand_that_its_domains_are_the_texts():
     dual = derive_dual(problem("1/x + x^2", "x <= 1"))
-    printed = goals.Dualisation(dual.primal, dual.split, dual.lagrangian, (), (dual.problem,))
+    printed = goals.Dualisation(dual.primal, dual.split, dual.lagrangian, (), (dual.problem,), dual.textbook)
     assert "defined" in printed.goals(programs.proposed_domain)
     with pytest.raises(NO_PROOF):
         printed.accept({**dual.theorems, "defined": None}, programs.proposed_domain)

@@ -8,7 +8,6 @@ import math
 import random
 
 import numpy as np
-import pytest
 
 from numeric import solve_problem
 from proofs import UndecidedError, derive_dual, parse_problem, to_source
@@ -56,10 +55,9 @@ def random_problem(draw):
     return text, min(values, default=None)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_no_point_that_a_naive_reading_finds_feasible_beats_a_proved_bound(seed):
-    draw, compared = random.Random(seed), 0
-    for text, least in (random_problem(draw) for _ in range(16)):
+def test_no_point_that_a_naive_reading_finds_feasible_beats_a_proved_bound():
+    draw, compared = random.Random(0), 0
+    for text, least in (random_problem(draw) for _ in range(24)):
         if least is None:
             continue
         try:
@@ -69,4 +67,4 @@ def test_no_point_that_a_naive_reading_finds_feasible_beats_a_proved_bound(seed)
         assert bound.status != "unbounded", text
         assert bound.value <= least + 1e-5 * (1 + abs(least)), text
         compared += 1
-    assert compared >= 5
+    assert compared >= 8

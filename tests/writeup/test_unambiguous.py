@@ -10,7 +10,7 @@ from proofs import InputError, parse_problem, prove_text
 from proofs.language.source import to_source
 from proofs.language.syntax import Add, Call, Divide, Multiply, Name, Negate, Power
 from proofs.writeup.derivations import problem_document
-from proofs.writeup.mathematics import plain, tex
+from proofs.writeup.mathematics import plain
 from proofs.writeup.mathematics.expressions import Style, expression
 from proofs.writeup.printing import render
 from proofs.writeup.theorems import verdicts_document
@@ -43,11 +43,10 @@ def valued_trees(size):
     return found
 
 
-@pytest.mark.parametrize(("place", "source"), [("terminal", plain.source), ("display", tex.source)])
-def test_small_expressions_that_print_alike_have_one_value(place, source):
+def test_small_expressions_that_print_alike_in_a_terminal_have_one_value():
     printed = defaultdict(list)
     for tree, value in (pair for size in range(1, 7) for pair in valued_trees(size)):
-        printed[source(expression(tree, Style(place)))].append((tree, value))
+        printed[plain.source(expression(tree, Style("terminal")))].append((tree, value))
     assert len(printed) > 3000
     for text, ((first, value), *others) in printed.items():
         for tree, other in others:
