@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from numeric.arrays.scalars import Array, Values, aligner, product
-from numeric.arrays.translate import Layout, Scope
+from numeric.arrays.translate import ArrayLayout, Scope
 from proofs.language.errors import InputError
 from proofs.language.syntax import Setting
 from proofs.reading.data import TOLERANCE, Instance, check_data, data_to_json
@@ -67,7 +67,7 @@ def rounding_of(values: Values, setting: Setting) -> float:
     return 0.0 if all(entry == float(f"{entry:.14g}") or entry.is_integer() for entry in entries) else 1e-14
 
 
-def lists_of(array: Any, layout: Layout, values: Values) -> Any:
+def lists_of(array: Any, layout: ArrayLayout, values: Values) -> Any:
     if not layout.guards:
         return np.asarray(array).tolist()
     return _ragged(array, _live(layout, values), layout, values, ())
@@ -92,12 +92,12 @@ def flat(lists: Any) -> Iterator[Any]:
         yield lists
 
 
-def _live(layout: Layout, values: Values) -> Array:
+def _live(layout: ArrayLayout, values: Values) -> Array:
     guard = product(layout.guards)
     return np.broadcast_to(aligner(guard.axes, layout.axes)(guard.value(values)) != 0, values.shape(layout.axes))
 
 
-def _ragged(array: Any, live: Array, layout: Layout, values: Values, at: tuple[int, ...]) -> Any:
+def _ragged(array: Any, live: Array, layout: ArrayLayout, values: Values, at: tuple[int, ...]) -> Any:
     if len(at) == len(layout.declaration.ranges):
         return np.asarray(array[at]).tolist()
     axis = layout.axes[len(at)]

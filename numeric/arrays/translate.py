@@ -85,7 +85,7 @@ def combined(combine: Callable[[list[Scalar]], Scalar], tensors: Sequence[Tensor
 
 
 @dataclass(frozen=True)
-class Layout:
+class ArrayLayout:
     """The axes of a declared name's array: those of its family, then those of a member."""
 
     declaration: Declaration
@@ -100,7 +100,7 @@ class Layout:
 class Scope:
     """What the names in an expression stand for."""
 
-    layouts: Mapping[str, Layout] = field(default_factory=dict)
+    layouts: Mapping[str, ArrayLayout] = field(default_factory=dict)
     indices: Mapping[str, Tensor] = field(default_factory=dict)
     guards: tuple[Scalar, ...] = ()
     """Factors that are 0 where the indices are outside their dependent ranges."""
@@ -114,7 +114,7 @@ class Scope:
         for declaration in declarations:
             inner, axes = scope.over(declaration.ranges)
             axes += tuple(new_axis(ONE, inner.scalar(size)) for size in declaration.shape)
-            layout = Layout(declaration, axes, inner.guards, variable)
+            layout = ArrayLayout(declaration, axes, inner.guards, variable)
             scope = replace(scope, layouts={**scope.layouts, declaration.name: layout})
         return scope
 

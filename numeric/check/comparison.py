@@ -13,7 +13,7 @@ import numpy as np
 from numeric.arrays.data import data_of, exact_values, values_of
 from numeric.arrays.scalars import Scalar, Values
 from numeric.check.bounds import value_bounds
-from numeric.conic.builder import UndefinedError
+from numeric.conic.builder import UndefinedCoefficientError
 from numeric.conic.dorn import model_of
 from numeric.conic.forms import NotConvexError
 from numeric.conic.model import Model
@@ -87,14 +87,14 @@ class DualComparer:
         with np.errstate(all="ignore"):
             try:
                 truth = guessed(self.primal, data)
-            except UndefinedError:
+            except UndefinedCoefficientError:
                 return None
             if truth is None:
                 return None
             own = self.as_claimed(data)
             try:
                 claim = guessed(self.claimed, own)
-            except UndefinedError:
+            except UndefinedCoefficientError:
                 return ValuePair(data, truth, None) if self._is_undefined(own) else None
             except NotConvexError as error:
                 self.obstacle = error
@@ -134,7 +134,7 @@ class DualComparer:
     def _derived_optimum(self, data: Values) -> Optimum | None:
         try:
             return guessed(self.derived, data) if self.derived else None
-        except (NotConvexError, UndefinedError):
+        except (NotConvexError, UndefinedCoefficientError):
             return None
 
     def _derived_slacks(self, data: Values) -> Iterator[float]:

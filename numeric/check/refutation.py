@@ -11,7 +11,7 @@ from numeric.arrays.data import data_of, lists_of
 from numeric.check.comparison import DualComparer, ValuePair
 from numeric.check.search import search
 from numeric.check.shrink import Shrinker
-from numeric.confirm.results import Side
+from numeric.confirm.results import SolvedSide
 from numeric.instances.drawing import Sampler, Spread, generator
 from numeric.status.optimum import solved
 from numeric.status.points import Bounds
@@ -27,8 +27,8 @@ Interval = tuple[float, float]
 class RefutingInstance:
     data: Mapping[str, Any]
     """As in a data file for the primal."""
-    primal: Side
-    claimed: Side
+    primal: SolvedSide
+    claimed: SolvedSide
     point: Mapping[str, Any] | None = None
     """Where the claimed dual is not convex: a feasible point of it, at which it has the value in `claimed`."""
     bounds: tuple[Interval, Interval] | None = None
@@ -78,7 +78,7 @@ def seek_refutation(
     return Evidence(example, findings.agreed, comparer.obstacle)
 
 
-_UNSOLVED = Side("not solved", math.nan)
+_UNSOLVED = SolvedSide("not solved", math.nan)
 
 
 def _common_setting(primal: Problem, derived: Problem | None, claimed: Problem) -> Setting:
@@ -89,10 +89,10 @@ def _common_setting(primal: Problem, derived: Problem | None, claimed: Problem) 
     return replace(primal.setting, assumptions=tuple(dict.fromkeys(primal.setting.assumptions + extra)))
 
 
-def _side(found: Optimum | None) -> Side:
+def _side(found: Optimum | None) -> SolvedSide:
     if found is None:
-        return Side("undefined", math.nan)
-    return Side(found.status, 0.0 if abs(found.value) <= 10 * found.error + 1e-14 else found.value)
+        return SolvedSide("undefined", math.nan)
+    return SolvedSide(found.status, 0.0 if abs(found.value) <= 10 * found.error + 1e-14 else found.value)
 
 
 def _counterexample(comparer: DualComparer, pair: ValuePair) -> RefutingInstance:

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from numeric.arrays.scalars import Array, Values
-from numeric.confirm.results import Side, Trial
+from numeric.confirm.results import SolvedSide, Trial
 from numeric.conic.model import Model
 from numeric.status.optimum import solved
 from numeric.status.residuals import evaluated_at
@@ -27,10 +27,10 @@ def bound_trial(primal: Model, dual: Model, data: Values) -> Trial:
     sizes = {size: int(data.arrays[size]) for size in primal.problem.setting.sizes}
     bound = solved(dual, data, thorough=True)
     best = min(_local_optima(primal, data), key=lambda found: primal.sign * found.value, default=None)
-    found = Side("feasible", best.value) if best else Side("not solved", math.nan)
+    found = SolvedSide("feasible", best.value) if best else SolvedSide("not solved", math.nan)
     if bound is None:
-        return Trial(sizes, "failed", found, Side("failed", math.nan), remark=("the solver failed on the dual",))
-    trial = Trial(sizes, "paired", found, Side(bound.status, bound.value))
+        return Trial(sizes, "failed", found, SolvedSide("failed", math.nan), remark=("the solver failed on the dual",))
+    trial = Trial(sizes, "paired", found, SolvedSide(bound.status, bound.value))
     if best is None or bound.status == "infeasible":
         return trial
     gap = primal.sign * (best.value - bound.value) / max(1, abs(best.value))

@@ -15,7 +15,7 @@ Outcome = Literal["finite", "paired", "failed", "refuted"]
 
 
 @dataclass(frozen=True)
-class Side:
+class SolvedSide:
     """How one of the two problems came out. The value is NaN where it is not known."""
 
     status: Literal["optimal", "feasible", "unattained", "infeasible", "unbounded", "failed", "not solved", "undefined"]
@@ -29,8 +29,8 @@ class Side:
 class Trial:
     sizes: Mapping[str, int]
     outcome: Outcome
-    primal: Side
-    dual: Side
+    primal: SolvedSide
+    dual: SolvedSide
     gap: float | None = None
     """The difference of the two values, relative to the larger where that exceeds 1, if both are finite."""
     residual: float = 0.0

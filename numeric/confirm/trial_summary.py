@@ -6,7 +6,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 
-from numeric.confirm.results import Confirmation, Side, Trial
+from numeric.confirm.results import Confirmation, SolvedSide, Trial
 from proofs.language.syntax import Name
 from proofs.writeup.document import Block, Inline, Paragraph, Rounded, Table, Text, Verbatim
 
@@ -30,7 +30,7 @@ def confirmation_blocks(confirmation: Confirmation) -> tuple[Block, ...]:
     return tuple(blocks)
 
 
-def side_text(side: Side, digits: int = 10) -> tuple[Inline, ...]:
+def side_text(side: SolvedSide, digits: int = 10) -> tuple[Inline, ...]:
     if side.status == "unattained":
         return Rounded(side.value, digits), ", unattained"
     return (Rounded(side.value, digits) if side.status in ("optimal", "feasible") else side.status,)

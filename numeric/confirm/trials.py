@@ -12,8 +12,8 @@ import numpy as np
 from numeric.arrays.data import data_of, values_of
 from numeric.arrays.scalars import Scalar, Values
 from numeric.confirm.conditions import Conditions
-from numeric.confirm.results import Activity, Confirmation, Side, Trial
-from numeric.conic.builder import UndefinedError
+from numeric.confirm.results import Activity, Confirmation, SolvedSide, Trial
+from numeric.conic.builder import UndefinedCoefficientError
 from numeric.conic.dorn import model_of
 from numeric.conic.forms import NotConvexError
 from numeric.conic.model import Model
@@ -92,7 +92,7 @@ def random_trials(pair: Pair, count: int, seed: int) -> Iterator[tuple[Values, T
         values = sampler.draw(random, spreads[done % len(spreads)], planted=finite < FINITE_SHARE * done)
         try:
             trial = pair.trial(values)
-        except UndefinedError:
+        except UndefinedCoefficientError:
             undefined += 1
             if undefined > 20 * (done + 10):
                 raise
@@ -146,7 +146,7 @@ class Pair:
         sizes = {size: int(data.arrays[size]) for size in self.primal.problem.setting.sizes}
         trial = Trial(sizes, "failed", _side(primal), _side(dual))
         if primal and not self.dual_solved and primal.status != "optimal":
-            return replace(trial, outcome="paired", dual=Side("not solved", math.nan))
+            return replace(trial, outcome="paired", dual=SolvedSide("not solved", math.nan))
         if primal is None or dual is None:
             return replace(trial, remark=(f"the solver failed on the {'dual' if primal else 'primal'}",))
         if not (primal.is_finite and dual.is_finite):
@@ -198,8 +198,8 @@ def _has_eigenvalues(scalar: Scalar) -> bool:
     return scalar.operation == "eigenvalue" or any(map(_has_eigenvalues, scalar.parts))
 
 
-def _side(found: Optimum | None) -> Side:
-    return Side(found.status, found.value) if found else Side("failed", math.nan)
+def _side(found: Optimum | None) -> SolvedSide:
+    return SolvedSide(found.status, found.value) if found else SolvedSide("failed", math.nan)
 
 
 def _active(model: Model, found: Optimum) -> Iterator[bool]:

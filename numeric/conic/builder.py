@@ -18,7 +18,7 @@ import numpy as np
 from numeric.arrays.operations import absolute, defined
 from numeric.arrays.scalars import MAX_ENTRIES, Array, Axes, Scalar, Values, aligner, constant, product
 from numeric.conic.factor import square_root_rows, unweighted
-from numeric.conic.forms import Form, Linear, NotConvexError, Quadratic, form_of
+from numeric.conic.forms import Form, LinearTerm, NotConvexError, QuadraticTerm, form_of
 from numeric.conic.triangles import MAX_ORDER, places
 from numeric.conic.triplets import Triplets, joined, sandwich, spread
 from proofs.language.errors import InputError
@@ -38,7 +38,7 @@ HALF = constant(Fraction(1, 2))
 Kind = Literal["zero", "nonnegative", "second-order", "rotated", "exponential", "power", "semidefinite"]
 
 
-class UndefinedError(InputError):
+class UndefinedCoefficientError(InputError):
     def __init__(self, term: Expr | None) -> None:
         super().__init__(
             "a coefficient is undefined or too large on these data",
@@ -135,7 +135,7 @@ class Builder:
         if order > MAX_ORDER:
             raise InputError(
                 f"the problem needs a semidefinite matrix of order {order:,}, and the limit is {MAX_ORDER}",
-                mend="A log-determinant or an inverse needs twice its matrix's order, and a norm its rows plus columns.",
+                mend="logdet and inv need twice their matrix's order, and a norm its rows plus its columns.",
             )
         if not order:
             return np.zeros((*self.values.shape(axes), 0, 0), int)
@@ -218,7 +218,7 @@ class Builder:
     def _spread(self, shape: tuple[int, ...], rows: Any, columns: Any, entries: Any) -> Triplets:
         return spread(shape, rows, columns, entries, object if self.values.exact else float)
 
-    def _linear(self, term: Linear, rows: Array, direction: int) -> Triplets:
+    def _linear(self, term: LinearTerm, rows: Array, direction: int) -> Triplets:
         shape = self.values.shape(term.grid)
         coefficient = term.coefficient.value(self.values)
         row_view, coefficient_view, column_view = term.views
@@ -268,7 +268,7 @@ class Builder:
 
     def _separate(
         self, form: Form, direction: int, *, rooted: bool = True
-    ) -> tuple[list[Quadratic], Triplets | None, Triplets | None]:
+    ) -> tuple[list[QuadraticTerm], Triplets | None, Triplets | None]:
         """The squares that are convex as they stand, and the matrix and square root of the other quadratic terms.
 
         Unless `rooted`, the root only serves to test convexity, and floats will do for it.
@@ -281,7 +281,7 @@ class Builder:
             matrix = joined([self._matrix(term) for term in form.quadratic if term not in kept])
             pure = self._pure_part(matrix)
             if not self.values.exact and not defined(pure.entries):
-                raise UndefinedError(others[0].origin)
+                raise UndefinedCoefficientError(others[0].origin)
             entries = pure.entries if rooted else pure.entries.astype(float)
             roots = [
                 square_root_rows(pure._replace(entries=sign * entries), MAX_UNKNOWNS)
@@ -291,14 +291,14 @@ class Builder:
                 return kept, matrix, roots[0] if direction else joined([])
         raise NotConvexError(others[0].origin, _wrong_way(direction))
 
-    def _has_sign(self, term: Quadratic, direction: int) -> bool:
+    def _has_sign(self, term: QuadraticTerm, direction: int) -> bool:
         return not np.any(direction * term.weight.value(self.values) < 0)
 
-    def _base_direction(self, term: Quadratic) -> int:
+    def _base_direction(self, term: QuadraticTerm) -> int:
         """The square of a convex function is convex where that is never negative."""
         return 0 if term.factors[0].is_affine else sign_of(term.left, self.values)
 
-    def _squares(self, term: Quadratic) -> Squares:
+    def _squares(self, term: QuadraticTerm) -> Squares:
         count, each = (math.prod(self.values.shape(axes)) for axes in (term.axes, term.grid[len(term.axes) :]))
         groups, direction = np.arange(count).repeat(each), self._base_direction(term)
         if not self.values.exact:
@@ -309,7 +309,7 @@ class Builder:
         rows, sources = unweighted(weighted, reciprocals)
         return Squares(rows, groups[sources])
 
-    def _matrix(self, term: Quadratic) -> Triplets:
+    def _matrix(self, term: QuadraticTerm) -> Triplets:
         """The symmetric matrix of a product, in which index `row*MAX_UNKNOWNS + column` is that column in that row."""
         if not all(factor.is_affine for factor in term.factors):
             raise NotConvexError(
@@ -335,7 +335,7 @@ class Builder:
         )
         return joined([matrix, matrix.transposed()])
 
-    def _refuse_large(self, term: Quadratic, sides: list[Triplets]) -> None:
+    def _refuse_large(self, term: QuadraticTerm, sides: list[Triplets]) -> None:
         left, right = (np.bincount(side.rows).max() for side in sides)
         if left * right > MAX_ENTRIES // 2:
             raise InputError(

@@ -18,7 +18,7 @@ from numeric.arrays.scalars import Array, Axes, Scalar, Values, constant, lookup
 from numeric.arrays.translate import Scope
 from numeric.conic.epigraphs import quotient
 from numeric.conic.forms import Monomial, NotConvexError, monomials
-from numeric.conic.links import Link
+from numeric.conic.links import ConstraintLink
 from numeric.conic.model import Compiled, Model
 from proofs.language.build import ZERO
 from proofs.language.syntax import Problem
@@ -32,7 +32,7 @@ def model_of(problem: Problem) -> Model:
     return DornModel(problem, sorted(pairs)) if pairs and any(_weighted(model.objective, weights)) else model
 
 
-def _declared_nonnegative(link: Link, scope: Scope) -> str | None:
+def _declared_nonnegative(link: ConstraintLink, scope: Scope) -> str | None:
     """The variable, if the link says that every entry of one is at least 0."""
     match [term for term in monomials(link.function) if term.unknowns or product(term.constants).detail != 0]:
         case [Monomial((), constants, (entry,))] if entry.operation == "entry" and link.relation != "=":

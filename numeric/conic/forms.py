@@ -38,7 +38,7 @@ class Monomial:
 
 
 @dataclass(frozen=True)
-class Linear:
+class LinearTerm:
     """A coefficient times an entry of a variable. The views spread the rows and these two over one `grid`."""
 
     coefficient: Scalar
@@ -50,7 +50,7 @@ class Linear:
 
 
 @dataclass(frozen=True)
-class Quadratic:
+class QuadraticTerm:
     """`weight * left * right`, summed over all of `grid` but the `axes` of the form that it belongs to."""
 
     weight: Scalar
@@ -88,8 +88,8 @@ class Form:
     """One row for each value of the indices `axes`."""
 
     axes: Axes
-    linear: tuple[Linear, ...]
-    quadratic: tuple[Quadratic, ...]
+    linear: tuple[LinearTerm, ...]
+    quadratic: tuple[QuadraticTerm, ...]
 
     @cached_property
     def is_affine(self) -> bool:
@@ -142,21 +142,21 @@ def monomials(scalar: Scalar) -> Iterator[Monomial]:
         yield Monomial((), (), (scalar,), scalar.origin)
 
 
-def _linear(coefficient: Scalar, unknown: Scalar | None, axes: Axes, origin: Expr | None) -> Linear:
+def _linear(coefficient: Scalar, unknown: Scalar | None, axes: Axes, origin: Expr | None) -> LinearTerm:
     own = unknown.axes if unknown else ()
     grid = axes + without(own, axes)
-    return Linear(
+    return LinearTerm(
         coefficient, unknown, grid, (aligner(axes, grid), aligner(coefficient.axes, grid), aligner(own, grid)), origin
     )
 
 
-def _square(monomial: Monomial, base: Scalar, axes: Axes) -> Quadratic:
-    return Quadratic(
+def _square(monomial: Monomial, base: Scalar, axes: Axes) -> QuadraticTerm:
+    return QuadraticTerm(
         product(monomial.constants, without(monomial.summed, base.axes)), base, base, axes, monomial.origin
     )
 
 
-def _pair(monomial: Monomial, left: Scalar, right: Scalar, axes: Axes) -> Quadratic:
+def _pair(monomial: Monomial, left: Scalar, right: Scalar, axes: Axes) -> QuadraticTerm:
     """Move sums into the two factors, a pair at a time. That turns a double sum over points back into a square."""
     while (first := _own_index(monomial, left, right)) and (second := _own_index(monomial, right, left)):
         monomial, left = _absorb(monomial, left, first)
@@ -164,7 +164,7 @@ def _pair(monomial: Monomial, left: Scalar, right: Scalar, axes: Axes) -> Quadra
     if spelling(left) == spelling(right):
         return _square(monomial, left, axes)
     weight = product(monomial.constants, without(monomial.summed, left.axes + right.axes))
-    return Quadratic(weight, left, right, axes, monomial.origin)
+    return QuadraticTerm(weight, left, right, axes, monomial.origin)
 
 
 def _own_index(monomial: Monomial, factor: Scalar, other: Scalar) -> Axis | None:

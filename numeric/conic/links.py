@@ -20,7 +20,7 @@ NEGLIGIBLE = 1e-9
 
 
 @dataclass(frozen=True)
-class Link:
+class ConstraintLink:
     """One comparison in a constraint's chain, as `function <= 0` or `function = 0`."""
 
     constraint: Constraint
@@ -62,7 +62,7 @@ class Link:
 
 
 @dataclass(frozen=True)
-class SemidefiniteLink(Link):
+class SemidefiniteLink(ConstraintLink):
     """`A >> B`. Its function is minus the eigenvalues of `A - B`, and its multiplier is a matrix."""
 
     matrix: Scalar
@@ -91,8 +91,8 @@ class SemidefiniteLink(Link):
         return float((np.trace(multiplier, 0, -2, -1) * excess.max(-1, initial=0)).sum())
 
 
-def links_of(constraints: Iterable[Constraint], scope: Scope) -> tuple[Link, ...]:
-    links: list[Link] = []
+def links_of(constraints: Iterable[Constraint], scope: Scope) -> tuple[ConstraintLink, ...]:
+    links: list[ConstraintLink] = []
     for constraint in constraints:
         inner, axes = scope.over(constraint.ranges)
         live = product(inner.guards) if inner.guards else None
@@ -106,7 +106,7 @@ def links_of(constraints: Iterable[Constraint], scope: Scope) -> tuple[Link, ...
                 entry, square = inner.tensor(excess(written)).spread()
                 links.append(SemidefiniteLink(*parts, product([*inner.guards, entry]), axes + square))
             else:
-                links.append(Link(*parts))
+                links.append(ConstraintLink(*parts))
     return tuple(links)
 
 

@@ -14,11 +14,11 @@ from numeric.arrays.operations import defined
 from numeric.arrays.scalars import MINUS_ONE, ONE, Array, Axes, Scalar, Values, magnitude, product
 from numeric.arrays.translate import scope_of
 from numeric.conic.attempts import attempts
-from numeric.conic.builder import MAX_UNKNOWNS, Builder, UndefinedError
+from numeric.conic.builder import MAX_UNKNOWNS, Builder, UndefinedCoefficientError
 from numeric.conic.epigraphs import Recogniser
 from numeric.conic.forms import Form, NotConvexError, form_of
 from numeric.conic.interior import Attempt, Claim
-from numeric.conic.links import Link, SemidefiniteLink, implied_constraints, links_of
+from numeric.conic.links import ConstraintLink, SemidefiniteLink, implied_constraints, links_of
 from numeric.conic.program import ConeProgram, is_stationary, may_run_off
 from numeric.conic.triplets import Triplets, joined, merged
 from proofs.language.build import declared_bounds
@@ -77,7 +77,7 @@ class Proposal:
 class _Plan:
     recogniser: Recogniser
     objective: Form
-    constraints: tuple[tuple[Link, Form], ...]
+    constraints: tuple[tuple[ConstraintLink, Form], ...]
 
 
 class Model:
@@ -102,7 +102,7 @@ class Model:
         return magnitude(self.objective)
 
     @cached_property
-    def domain(self) -> tuple[Link, ...]:
+    def domain(self) -> tuple[ConstraintLink, ...]:
         """What the terms ask of the variables. The cones keep to it, and a proposed point is held to it."""
         return links_of(implied_constraints(self.problem, edges=False), self.scope)
 
@@ -194,7 +194,7 @@ class Model:
             self._plan = _Plan(recogniser, form_of(self.rewritten(objective), ()), forms)
         return self._plan
 
-    def _form(self, link: Link) -> Form:
+    def _form(self, link: ConstraintLink) -> Form:
         """What has to lie in the link's cone."""
         if isinstance(link, SemidefiniteLink):
             return form_of(link.matrix, link.matrix_axes)
@@ -216,7 +216,7 @@ def _assembled(builder: Builder) -> ConeProgram:
     hessian = joined(builder.hessian)
     hessian = merged(Triplets(hessian.rows % MAX_UNKNOWNS - 1, hessian.columns % MAX_UNKNOWNS - 1, hessian.entries))
     if not (builder.values.exact or (defined(matrix.entries) and defined(hessian.entries))):
-        raise UndefinedError(None)
+        raise UndefinedCoefficientError(None)
     cost, offset = np.zeros(builder.width, dtype), np.zeros(builder.height, dtype)
     in_cost, constants = matrix.rows == 0, int(matrix.columns.searchsorted(1))
     cost[matrix.columns[in_cost]] = matrix.entries[in_cost]

@@ -11,7 +11,7 @@ import numpy as np
 
 from numeric.arrays.scalars import Array, Scalar, Values, aligner
 from numeric.arrays.translate import scope_of
-from numeric.conic.links import Link, links_of
+from numeric.conic.links import ConstraintLink, links_of
 from numeric.instances.planting import Planter, from_seed
 from numeric.instances.requirements import is_continuous, is_met, requirements
 from proofs.language.errors import InputError, UndecidedError
@@ -182,7 +182,7 @@ class Sampler:
         return _Limits(ends.get(True), ends.get(False), members, views)
 
     @staticmethod
-    def _out_of_reach(links: Sequence[Link], data: Values) -> UndecidedError:
+    def _out_of_reach(links: Sequence[ConstraintLink], data: Values) -> UndecidedError:
         failing = next((link.constraint.comparison for link in links if not is_met(link, data)), None)
         return UndecidedError(
             "found no random data that meet the assumptions",
@@ -203,5 +203,5 @@ def rounded(array: Array, digits: float) -> Array:
     return np.round(array, int(np.floor(digits - np.log10(largest) + 0.2))) + 0.0 if largest else array
 
 
-def _all_met(links: Sequence[Link], data: Values) -> bool:
+def _all_met(links: Sequence[ConstraintLink], data: Values) -> bool:
     return all(is_met(link, data) for link in links)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from numeric.arrays.scalars import Array, Values, aligner
-from numeric.conic.links import Link
+from numeric.conic.links import ConstraintLink
 from proofs.language.syntax import Constraint, Declaration, Setting
 
 ROUNDING = 1e-13
@@ -23,7 +23,7 @@ def is_continuous(given: Declaration) -> bool:
     return not given.whole and not given.values
 
 
-def is_met(link: Link, values: Values) -> bool:
+def is_met(link: ConstraintLink, values: Values) -> bool:
     excess: Array = link.excess(values)
     if link.relation == "=":
         return bool((excess <= ROUNDING * link.scale(values)).all())
