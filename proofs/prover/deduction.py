@@ -23,12 +23,12 @@ from proofs.tactics.logic import unless
 from proofs.tactics.signs import discharge_evident
 
 
-def derive(goal: Formula, context: Context, reasons: Sequence[Theorem] = ()) -> Theorem:
+def derive(goal: Formula, context: Context, reasons: Sequence[Theorem] = (), effort: int = 2) -> Theorem:
     """The goal from the context, which includes the reasons."""
     if (known := context.lookup(goal)) is not None:
         return known
     if len(parts := conjuncts(goal)) != 1:
-        return weaken(conjoin(*(derive(part, context, reasons) for part in parts)), goal)
+        return weaken(conjoin(*(derive(part, context, reasons, effort) for part in parts)), goal)
     if isinstance(goal, Quantifier) and not goal.universal:
         for existence in (found for reason in reasons for found in _existences(reason, context)):
             try:
@@ -37,7 +37,7 @@ def derive(goal: Formula, context: Context, reasons: Sequence[Theorem] = ()) -> 
                 continue
     elif isinstance(goal, Quantifier) and (found := _at_same_values(goal, context)) is not None:
         return found
-    return prove(goal, context)
+    return prove(goal, context, effort)
 
 
 def _at_same_values(goal: Quantifier, context: Context) -> Theorem | None:

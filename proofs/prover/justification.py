@@ -17,6 +17,7 @@ from proofs.prover.state import Goal, State, StepError
 from proofs.prover.steps import Reason, Use
 from proofs.tactics import Unproved, attempt
 from proofs.tactics.budget import BudgetSpentError, budget
+from proofs.tactics.search import THOROUGH
 
 if TYPE_CHECKING:
     from proofs.prover.counterexample import Counterexample
@@ -54,13 +55,13 @@ def justify(goal: Goal, reasons: Sequence[Reason], state: State) -> Theorem:
     """With reasons, from them and from what has no label; without, from every fact in scope. Use it in `checking`."""
     previous = [state.previous.theorem] if state.previous and not (reasons and state.previous.label) else []
     theorems = detached([*theorems_of(reasons, state), *previous], state.background) if reasons else previous
-    search: Callable[[], Theorem] = partial(_from_reasons if reasons else _from_all, goal.formula, theorems, state)
+    search: Callable[[int], Theorem] = partial(_from_reasons if reasons else _from_all, goal.formula, theorems, state)
     with suppress(Unproved, BudgetSpentError), budget(FIRST_TRY):
-        return search()
+        return search(2)
     if found := state.counterexample(goal.statement):
         raise _UnjustifiedError(found, _missing_premise(reasons, theorems, state))
     with suppress(Unproved):
-        return search()
+        return search(THOROUGH)
     with suppress(Unproved, BudgetSpentError), budget(FIRST_TRY):
         if reasons and attempt(goal.formula, state.everything.knowing(*theorems)):
             raise _UnjustifiedError(None, ": it follows from the facts in scope, but not from its reasons alone")
@@ -83,14 +84,14 @@ def _missing_premise(reasons: Sequence[Reason], known: Sequence[Theorem], state:
     return ""
 
 
-def _from_reasons(goal: Formula, theorems: Sequence[Theorem], state: State) -> Theorem:
-    return derive(goal, state.background.knowing(*theorems), theorems)
+def _from_reasons(goal: Formula, theorems: Sequence[Theorem], state: State, effort: int) -> Theorem:
+    return derive(goal, state.background.knowing(*theorems), theorems, effort)
 
 
-def _from_all(goal: Formula, previous: Sequence[Theorem], state: State) -> Theorem:
+def _from_all(goal: Formula, previous: Sequence[Theorem], state: State, effort: int) -> Theorem:
     near, parts = state.background.knowing(*previous), []
     existences = [fact.theorem for fact in reversed(state.facts) if says_something_exists(fact.theorem.conclusion)]
     for part in conjuncts(goal):
         found = state.everything.lookup(part) or attempt(part, near, effort=1)
-        parts.append(found or derive(part, state.everything, existences))
+        parts.append(found or derive(part, state.everything, existences, effort))
     return weaken(conjoin(*parts), goal)

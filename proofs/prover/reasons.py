@@ -53,6 +53,7 @@ from proofs.tactics.binders import sum_over
 from proofs.tactics.logic import unless
 
 PROVED_CITATIONS = {
+    "binomial_theorem": "inequalities.binomial_for_all",
     "linear_dependence": "linear_algebra.dependence",
     "linear_solvability": "linear_algebra.solvability",
     "monomial_independence": "monomials.independence",

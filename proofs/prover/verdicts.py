@@ -12,6 +12,7 @@ from proofs.language.source import to_source
 from proofs.language.syntax import Connective, Statement
 from proofs.meaning.claims import ClaimGoal
 from proofs.meaning.unfolding import unfold
+from proofs.prover.binomials import binomial_facts
 from proofs.prover.checker import check_block, check_opening
 from proofs.prover.deduction import derive
 from proofs.prover.definitions import plain_setting
@@ -21,6 +22,7 @@ from proofs.prover.state import State, StepError
 from proofs.prover.steps import Block, Labelled
 from proofs.reading.checking import refusing_past_limits
 from proofs.tactics import Unproved, attempt
+from proofs.tactics.search import THOROUGH
 
 if TYPE_CHECKING:
     from proofs.prover.counterexample import Counterexample
@@ -59,7 +61,8 @@ def decide(claim: Claim, earlier: EarlierResult) -> tuple[Result, Premises | Non
 def _prove(claim: Claim, whole: ClaimGoal, state: State) -> Theorem:
     goal = state.goal(claim.statement)
     if claim.proof is None:
-        theorem = _automatically(goal.formula, state, claim, claim.statement, "no proof and no counterexample is found")
+        known = state.silently(*binomial_facts(goal.formula, state, claim.span))
+        theorem = _automatically(goal.formula, known, claim, claim.statement, "no proof and no counterexample is found")
     else:
         state, steps = check_opening(claim.proof.steps, state)
         theorem = check_block(Block(tuple(steps), claim.proof.end), state, goal)
@@ -72,7 +75,7 @@ def _prove(claim: Claim, whole: ClaimGoal, state: State) -> Theorem:
 
 def _automatically(goal: Formula, state: State, claim: Claim, statement: Statement, cause: str) -> Theorem:
     try:
-        return attempt(goal, state.background, effort=0) or derive(goal, state.everything)
+        return attempt(goal, state.background, effort=0) or derive(goal, state.everything, effort=THOROUGH)
     except Unproved:
         raise StepError(cause, claim.span, state, statement) from None
     except LimitError as error:

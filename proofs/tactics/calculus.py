@@ -57,6 +57,7 @@ from proofs.tactics.budget import budget
 from proofs.tactics.comparisons import Sign
 from proofs.tactics.context import Context
 from proofs.tactics.elementary import Elementary
+from proofs.tactics.intervals import by_intervals
 from proofs.tactics.lemmas import equal_images, exp
 from proofs.tactics.logic import (
     Unproved,
@@ -142,9 +143,18 @@ def _searched_sign(term: Term, context: Context) -> Sign | None:
 
     if all(isinstance(atom, Entry) for atom in term.atoms) and all(total_degree(m) <= 1 for m, _ in term.monomials):
         return None
+    if (found := _enclosed_sign(term, context)) or not term.free:
+        return found
     for unit in (1, -1):
         if weak := search(ge(term * unit)):
             return Sign(unit, search(gt(term * unit)) or weak)
+    return None
+
+
+def _enclosed_sign(term: Term, context: Context) -> Sign | None:
+    for unit in (1, -1):
+        if found := by_intervals(gt(term * unit), context):
+            return Sign(unit, found)
     return None
 
 
@@ -199,7 +209,8 @@ class Cell:
             return None
         self._derivatives += 1
         try:
-            return polynomial_sign(term, self.algebra) or self._by_slope(Curve(term, self)) or self._in_halves(term)
+            found = polynomial_sign(term, self.algebra) or self._by_slope(Curve(term, self)) or self._in_halves(term)
+            return found or _enclosed_sign(term, self.context)
         except (Unproved, KernelError):
             return None
         finally:

@@ -43,6 +43,7 @@ from proofs.kernel import (
 )
 from proofs.tactics import lemmas, linear
 from proofs.tactics.bounds import deciding_condition
+from proofs.tactics.budget import spend
 from proofs.tactics.comparisons import Sign, compared, logged
 from proofs.tactics.context import Context
 from proofs.tactics.lemmas import equal_at, equal_images, exp, log
@@ -320,6 +321,7 @@ class Elementary:
         return self._factored[term]
 
     def _factor(self, term: Term) -> Factored:
+        spend(25)
         step = self.expanded(term)
         numerator, below, _ = self._cleared(step.after)
         scale, above = factor(_in_roots(numerator.after))

@@ -58,10 +58,10 @@ def fact(theorem: Theorem) -> Fact:
 _ONE_IS_POSITIVE = Column({(): Fraction(1)}, free=False, gains=True)
 
 
-def refute(facts: Sequence[Fact]) -> Theorem | None:
-    """False, from a combination of the facts that says `0 > 0`."""
+def refute(facts: Sequence[Fact], exactly: bool = False) -> Theorem | None:
+    """False, from a combination of the facts that says `0 > 0`. A tiny margin is found only if one looks `exactly`."""
     plain = [known for known in facts if known.sign != "!="]
-    weights = find_ray([*(known.column for known in plain), _ONE_IS_POSITIVE])
+    weights = find_ray([*(known.column for known in plain), _ONE_IS_POSITIVE], exactly)
     if weights is None:
         return None
     return weaken(combine(gt(0), [(w, plain[k].theorem) for k, w in weights.items() if k < len(plain)]), FALSE)

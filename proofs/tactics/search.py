@@ -39,6 +39,7 @@ from proofs.tactics.clauses import clauses_of, matches
 from proofs.tactics.consequences import cauchy_schwarz_facts, rewritten
 from proofs.tactics.context import Context
 from proofs.tactics.identities import vanishes
+from proofs.tactics.induction import by_induction
 from proofs.tactics.linear import Fact, fact
 from proofs.tactics.logic import Unproved, apply, by_cases, cases, clash, contradiction, obtain, unless
 from proofs.tactics.monomials import about_indices, bulk, calls, sums
@@ -48,6 +49,8 @@ from proofs.tactics.simplification import Rule, Simplifier, simplify, solved_rul
 
 MAX_DEPTH = 6
 MAX_CANDIDATES = 700
+THOROUGH = 3
+"""The effort at which the dearer methods for inequalities are tried too."""
 
 
 def prove(goal: Formula, context: Context, effort: int = 2) -> Theorem:
@@ -161,10 +164,13 @@ class Search:
 
             routes += [(by(strategies.termwise), 0.15), (lambda s: s._by_cases(goal, context, only_goal=True), 0.3)]
             routes += [(by(strategies.complete_square), 0.1), (by(strategies.pairwise), 0.1)]
+            if self.effort >= THOROUGH:
+                routes += [(lambda s: s._flat(goal, context, 3), 0.06)]
+                routes += [(by(method), share) for method, share in _methods() if method not in self.used]
             routes += [(lambda s: s._flat(goal, context, 3), 0.5), (by(strategies.factorised), 0.3)]
             routes += [(by(strategies.without_denominators), 0.5)]
             routes += [(by(strategies.by_parts_of_products), 0.3), (by(strategies.by_closed_form), 0.3)]
-            routes += [(by(strategies.by_induction), 0.3)] if strategies.by_induction not in self.used else []
+            routes += [(by(by_induction), 0.3)] if self.effort < THOROUGH and by_induction not in self.used else []
             routes += [(lambda s: s._by_cases(goal, context, only_goal=False), 1)]
         for route, share in routes:
             if (found := self.attempt(route, share)) is not None:
@@ -271,6 +277,21 @@ class Search:
         for atom in (atom for term in terms for atom in calls(term, "inv", "log", "pow")):
             if not evident(ne(atom.arguments[0]), context) and not evident(eq(atom.arguments[0]), context):
                 yield atom, _excluded_middle(eq(atom.arguments[0]))
+
+
+def _methods() -> list[tuple[strategies.Strategy, float]]:
+    """Each with its share of the budget. They are imported here because they use this search, and SymPy."""
+    from proofs.tactics.methods import one_variable, polynomials, sums
+
+    return [
+        (sums.by_discriminant, 0.2),
+        (sums.by_logarithms, 0.3),
+        (sums.by_tangents, 0.5),
+        (strategies.by_closed_form, 0.3),
+        (by_induction, 0.5),
+        (one_variable.by_calculus, 0.4),
+        (polynomials.by_squares, 0.5),
+    ]
 
 
 def _excluded_middle(condition: Formula) -> Theorem:

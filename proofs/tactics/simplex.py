@@ -26,10 +26,10 @@ class Column:
     gains: bool
 
 
-def find_ray(columns: Sequence[Column]) -> dict[int, Fraction] | None:
+def find_ray(columns: Sequence[Column], exactly: bool = False) -> dict[int, Fraction] | None:
     """Weights that make the columns add up to 0, with a positive weight on some column that gains."""
     useful = _cancellable(columns)
-    if len(useful) > SMALL:
+    if len(useful) > SMALL and not exactly:
         rough = _ray({k: columns[k] for k in useful}, float, 1e-9)
         useful = sorted(rough or ())
     return _ray({k: columns[k] for k in useful}, Fraction, 0) if useful else None

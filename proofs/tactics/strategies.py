@@ -19,16 +19,13 @@ from proofs.kernel import (
     combine,
     discharge,
     eq,
-    forall,
     fresh,
     from_monomial,
     ge,
     generalise,
     gt,
-    implies,
     induction,
     instantiate,
-    le,
     product,
     relation,
     square,
@@ -37,12 +34,11 @@ from proofs.kernel import (
     summation,
 )
 from proofs.tactics.binders import Opening, openings, sum_over
-from proofs.tactics.clauses import occurrences
 from proofs.tactics.context import Context
 from proofs.tactics.identities import certify
 from proofs.tactics.logic import apply, contradiction, is_strict, term_of
-from proofs.tactics.monomials import by_power, calls, sums
-from proofs.tactics.products import parts_of_products, products
+from proofs.tactics.monomials import by_power, calls
+from proofs.tactics.products import parts_of_products
 from proofs.tactics.reductions import without_denominator
 from proofs.tactics.signs import evident, show, sign, split_sum, use
 from proofs.tactics.simplification import Equation, rewrite, simplify
@@ -179,19 +175,3 @@ def by_closed_form(goal: Relation, context: Context, subgoal: Subgoal) -> Theore
 def _is_explicit(term: Term, index: Symbol) -> bool:
     """Whether it is a formula in the index, and has no entry of a family there."""
     return index in term.free and not any(x.arity for atom in term.atoms if index in atom.free for x in atom.free)
-
-
-def by_induction(goal: Relation, context: Context, subgoal: Subgoal) -> Theorem | None:
-    """Prove the goal with each `k` from 1 up to a size in the place of that size."""
-    ends = [count for atom in (*sums(goal.term), *products(goal.term)) for count in atom.counts] + [
-        at for _, at in occurrences(goal.term)
-    ]
-    for size in sorted({s for end in ends for s in end.free if s.sort == "size"}, key=lambda own: own.key):
-        k = fresh("k")
-        claim = implies(le(k(), size()), instantiate(goal, {size: k}))
-        scheme = induction(k, 1, claim)
-        step = forall(k, implies(all_of(ge(k(), 1), claim), instantiate(claim, {k: k() + 1})))
-        first = subgoal(instantiate(claim, {k: ONE}), context)
-        if first and (later := subgoal(step, context)):
-            return use(apply(scheme, first, later), size(), context=context, goal=goal)
-    return None
