@@ -40,7 +40,7 @@ class IndefiniteError(UndecidedError):
     """A quadratic is not convex, and no sign that could be declared would make it so."""
 
 
-def _evidently_convex(form: Term, environment: Environment, context: Context) -> Theorem | None:
+def evidently_convex(form: Term, environment: Environment, context: Context) -> Theorem | None:
     """`form >= 0` by its shape, where a member of a family of semidefinite matrices counts as such a matrix."""
     if (theorem := evident(ge(form), context)) is not None:
         return theorem
@@ -53,7 +53,7 @@ def _evidently_convex(form: Term, environment: Environment, context: Context) ->
             known = [use(fact, *entry.indices[:-2], context=context) for fact in facts if fact]
             return evident(ge(form), context.knowing(*known))
     for opening in openings(form) if families else ():
-        each = _evidently_convex(opening.body, environment, context.within(opening.index, 1, opening.count))
+        each = evidently_convex(opening.body, environment, context.within(opening.index, 1, opening.count))
         if each is not None and opening.rest == ZERO:
             return sum_termwise(opening.index, 1, opening.count, each)
     return None
@@ -108,7 +108,7 @@ class _Checker:
             if degree(term, self.variables) > 2 and degree(whole, self.variables) > 2:
                 cause = f"`{to_source(each.typed)}` is neither quadratic nor a function that is known to be convex"
                 raise UndecidedError(cause, each.typed.span)
-        proofs = [_evidently_convex(term, environment, self.context) for _, term in terms]
+        proofs = [evidently_convex(term, environment, self.context) for _, term in terms]
         if all(proofs) and add(term for _, term in terms) == whole:
             return summed_up(ge(whole), *filter(None, proofs))
         if theorem := evident(ge(whole), self.context) or attempt(ge(whole), self.context):

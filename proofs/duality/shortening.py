@@ -20,6 +20,7 @@ from proofs.duality.restating import restated
 from proofs.duality.same_value import Shortening
 from proofs.duality.segments import Segment
 from proofs.duality.simplification import Part, substituted
+from proofs.duality.terms import holding
 from proofs.kernel import Term, all_of, call, degree
 from proofs.language import build
 from proofs.language.errors import UndecidedError
@@ -66,10 +67,19 @@ def _steps(problem: Problem, lagrangian: Lagrangian) -> Iterator[Shortening]:
         if sum(variable.symbol in each for each in places) == 1:
             yield from _given(problem, form, variable)
         yield from _at_bound(problem, form, variable)
+    for variable in (x for x in form.variables if x.symbol in lagrangian.primal.variables):
+        from proofs.duality.inverse_form import with_inverse  # Only Dorn's form needs its proof files.
+
+        yield from filter(None, [with_inverse(problem, form, variable) if _bends(form, variable) else None])
     labelled = {each.label for each in lagrangian.split.primal.constraints}
     taken = all_names(problem, lagrangian.problem) | {x.name for x in lagrangian.weights}
     for plus, minus in itertools.combinations([x for x in multipliers if x.symbol.name not in labelled], 2):
         yield from _merged(problem, form, plus, minus, taken) if are_signed_pair(form, plus, minus) else ()
+
+
+def _bends(form: StandardForm, variable: Variable) -> bool:
+    """Whether multipliers stand in the curvature of a variable that Dorn's form keeps."""
+    return len(holding(form.objective, [variable.symbol]).free & form.symbols) > 1
 
 
 def _given(problem: Problem, form: StandardForm, variable: Variable) -> Iterator[Shortening]:

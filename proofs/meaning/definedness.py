@@ -7,8 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Literal
 
+from proofs import kernel
 from proofs.kernel import Formula, all_of
 from proofs.language.build import ONE, ZERO, compare, constant_of, forall, member, statement_of
 from proofs.language.dimensions import entry_sizes
@@ -38,6 +40,7 @@ from proofs.language.syntax import (
     Quantified,
     Range,
     Restricted,
+    Setting,
     Statement,
     Subscript,
     Transpose,
@@ -54,7 +57,7 @@ from proofs.language.trees import (
     substitute,
     walk,
 )
-from proofs.meaning.lowering import Environment, inverse_facts, lower_statement
+from proofs.meaning.lowering import Environment, inverse_facts, lower_statement, symbol_of
 from proofs.meaning.notation import abbreviated
 
 Kind = Literal["index", "symmetry", "domain", "given"]
@@ -107,6 +110,15 @@ def meaning_of_inverses(node: Node, environment: Environment) -> list[Formula]:
             for fact in inverse_facts(matrix, shape_of(matrix, inner)[0]):
                 facts.append(forall(binders, Connective("implies", (_invertible(matrix, inner), fact))))
     return [lower_statement(fact, environment) for fact in dict.fromkeys(facts)]
+
+
+@cache
+def meaning_of_inv() -> Formula:
+    """For each order and each invertible matrix, `inv` gives the inverse. A theorem about a problem may assume this."""
+    matrix = Declaration("M", shape=(Name("n"), Name("n")))
+    environment = Environment.of(Setting(("n",), (matrix,)))
+    facts = meaning_of_inverses(Call("inv", (Multiply(ONE, Name("M")),)), environment)
+    return kernel.forall([kernel.symbol("n", "size"), symbol_of(matrix)], all_of(*facts))
 
 
 def factors(expr: Expr) -> tuple[list[Expr], list[Expr]]:

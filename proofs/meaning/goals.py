@@ -19,7 +19,7 @@ from proofs.language.syntax import (
     Setting,
     Statement,
 )
-from proofs.meaning.definedness import defined
+from proofs.meaning.definedness import defined, meaning_of_inv
 from proofs.meaning.domain import domain, granted, problem_conditions
 from proofs.meaning.gate import conclude
 from proofs.meaning.lowering import Environment, hypotheses, lower, lower_statement, symbol_of
@@ -90,9 +90,9 @@ def premises(setting: Setting) -> tuple[Formula, ...]:
     return hypotheses(setting)
 
 
-def accept(theorem: Theorem, goal: Formula, setting: Setting) -> Theorem:
-    """The theorem, if it concludes exactly the goal from nothing but the setting."""
-    return conclude(theorem, goal, premises(setting))
+def accept(theorem: Theorem | None, goal: Formula, setting: Setting) -> Theorem:
+    """The theorem, if it concludes exactly the goal from nothing but the setting and what `inv` means."""
+    return conclude(theorem, goal, (*premises(setting), meaning_of_inv()))
 
 
 def twin(variable: Symbol) -> Symbol:
@@ -258,4 +258,4 @@ class Dualisation:
     def accept(self, theorems: Mapping[str, Theorem | None], propose: Proposer) -> dict[str, Theorem]:
         """A theorem for each goal."""
         goals = self.goals(propose).items()
-        return {name: conclude(theorems.get(name), goal, premises(self.primal.setting)) for name, goal in goals}
+        return {name: accept(theorems.get(name), goal, self.primal.setting) for name, goal in goals}

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from proofs import derive_dual, load_problem, to_source
+from numeric import check_dual
+from proofs import derive_dual, load_problem, parse_problem, to_source
 
 TESTS = Path(__file__).parent.parent
 
@@ -27,3 +28,18 @@ def test_a_needless_multiplier_is_gone_and_can_be_recovered(name, variables, rec
 
 def test_a_pair_that_the_user_labelled_stays():
     assert [each.name for each in derive_dual(load_problem("svr_epsilon")).problem.variables] == ["alpha", "alphastar"]
+
+
+def test_quadratic_constraints_give_an_inverse_where_the_matrix_is_definite_and_check_proves_it():
+    primal = load_problem(TESTS / "duality/textbook/qcqp.opt")
+    assert [each.name for each in derive_dual(primal).problem.variables] == ["lambda"]
+    slope, matrix = "(q0 + sum(a[i]*q[i] for i in 1..m))", "P0 + sum(a[i]*P[i] for i in 1..m)"
+    objective = f"-sum(r[i]*a[i] for i in 1..m) - {slope}'inv({matrix})*{slope}/2"
+    claimed = f"{to_source(primal.setting)}\nvariables\n a in R^m\nmaximize {objective}\nsubject to\n a >= 0"
+    assert check_dual(primal, parse_problem(claimed)).verdict == "proved"
+
+
+def test_a_matrix_that_can_be_singular_is_not_inverted():
+    assert "inv(" not in to_source(
+        derive_dual(load_problem(TESTS / "duality/textbook/linear_over_ellipsoid.opt")).problem
+    )
