@@ -14,7 +14,7 @@ from proofs.duality.optimality import Gapless, Product, necessity, sufficiency
 from proofs.duality.programs import program
 from proofs.duality.proof_steps import at_indices, equal, for_each_of, gathered, summed_up
 from proofs.duality.refusals import checked
-from proofs.duality.results import Condition, Dual, Kkt, Multiplier
+from proofs.duality.results import Condition, Dual, Kind, Kkt, Multiplier
 from proofs.duality.segments import Segment
 from proofs.duality.stationarity import orientation
 from proofs.duality.strong_duality import zero_gap
@@ -114,7 +114,9 @@ def _stationarity(derived: Derivation, optimalities: Sequence[Optimality]) -> It
         if partial.slope != ZERO:
             yield Condition("stationarity", statement_of(partial.constraint), partial.segment.declaration.name)
     for minimum, optimality in zip(derived.function.minimisation.minima, optimalities, strict=True):
-        yield from (Condition("stationarity", each, minimum.variables[0].name) for each in optimality.statements)
+        for at, statement in enumerate(optimality.statements):
+            kind: Kind = "complementarity" if at else "dual feasibility"
+            yield Condition(kind if optimality.cone else "stationarity", statement, minimum.variables[0].name)
 
 
 def _feasibility(derived: Derivation) -> Iterator[Condition]:

@@ -14,6 +14,7 @@ from proofs.duality.composite.tidying import cancelled, opposite, settled, tidy_
 from proofs.duality.minimisation.results import Optimality
 from proofs.duality.proof_steps import each_at_most, gathered, instantiated, total
 from proofs.functions.facts import case_text
+from proofs.functions.matrices import SEMIDEFINITE
 from proofs.functions.spelling import Context as Spelling
 from proofs.functions.spelling import product_of
 from proofs.kernel import (
@@ -147,4 +148,5 @@ def _proved(
     slope = apply(summand.instance("equality_only_if", *summand.own_point), *given, tight)
     shown = [place.generalised(gathered(formula, place.context.knowing(slope, *given, *laws))) for formula in formulas]
     necessary = discharge(all_of(domain, conditions, attained), conjoin(*shown))
-    return Optimality(tuple(build.forall(place.ranges, each) for each in statements), sufficient, necessary)
+    everywhere = tuple(build.forall(place.ranges, each) for each in statements)
+    return Optimality(everywhere, sufficient, necessary, cone=summand.function is SEMIDEFINITE)

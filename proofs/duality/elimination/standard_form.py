@@ -125,9 +125,7 @@ def form_of(problem: Problem, setting: Context, names: Mapping[Symbol, Symbol]) 
     typed = program(problem)
     environment = typed.environment
     cones = [each for each in problem.constraints if each.comparison.is_semidefinite]
-    rows = [
-        row for constraint in problem.constraints if constraint not in cones for row in rows_of(constraint, environment)
-    ]
+    rows = [row for constraint in problem.constraints for row in rows_of(constraint, environment)]
     domain = [each for statement in implied_domain(problem) for each in _conditions(statement, environment, ())]
     domain += [lower_statement(each, environment) for each in cones]
     segments = [whole(declaration, environment) for declaration in problem.variables]
@@ -149,8 +147,9 @@ def _terms(expr: Expr) -> list[Expr]:
 
 
 def rows_of(constraint: Constraint, environment: Environment) -> Iterator[IndexedRelation]:
+    """A semidefinite constraint has none."""
     inner, intervals = environment.open(constraint.ranges)
-    for link in build.links(constraint.comparison):
+    for link in () if constraint.comparison.is_semidefinite else build.links(constraint.comparison):
         row = _row(link, inner, tuple(intervals))
         yield replace(row, source=Source(constraint, Constraint(link, constraint.ranges), row))
 
@@ -160,6 +159,7 @@ def _row(link: Comparison, environment: Environment, around: tuple[Interval, ...
     axes, term = lower_tensor(Add((left, Negate(right))), environment).open()
     if sign == "<=" or sign == "<":
         return IndexedRelation((*around, *axes), -term, ">=" if sign == "<=" else ">")
+    assert sign != ">>" and sign != "<<"
     return IndexedRelation((*around, *axes), term, sign)
 
 
@@ -170,7 +170,7 @@ def _conditions(
         case Quantified("forall", (Range() as first, *others), body):
             inner, intervals = environment.open([first])
             return _conditions(build.forall(others, body), inner, (*around, *intervals))
-        case Comparison(_, relations) if "!=" not in relations:
+        case Comparison(_, relations) if "!=" not in relations and not statement.is_semidefinite:
             return [_row(link, environment, around) for link in build.links(statement)]
     return [for_all(around, lower_statement(statement, environment))]
 

@@ -23,6 +23,8 @@ class Optimality:
     """The domain and the statements imply the conditions and `function <= value`."""
     necessary: Theorem
     """The domain, the conditions and `function <= value` imply the statements."""
+    cone: bool = False
+    """The block is a cone, and the statements are its multiplier's sign and complementarity."""
 
 
 @dataclass(frozen=True)
