@@ -30,5 +30,8 @@ def roots(term: Term, unknown: Term, positive: Iterable[Term]) -> list[Term]:
         equation = sympy.powsimp(bridge.to_sympy(term))
         for root in sympy.solve(equation, bridge.to_sympy(unknown), check=False, simplify=False):
             with suppress(AlgebraError):
-                found.append(bridge.to_term(sympy.powsimp(sympy.expand(root) if root.has(sympy.exp) else root)))
+                forms = (
+                    [sympy.expand(root), 1 / sympy.expand(1 / sympy.together(root))] if root.has(sympy.exp) else [root]
+                )
+                found.append(bridge.to_term(min(map(sympy.powsimp, forms), key=lambda form: form.count(sympy.exp))))
     return sorted(found, key=lambda each: len(each.key))

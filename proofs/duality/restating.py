@@ -6,16 +6,16 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import permutations
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from proofs.duality.composite.places import Place
-from proofs.duality.composite.tidying import tidy_comparison
+from proofs.duality.composite.tidying import as_magnitude, tidy_comparison
 from proofs.duality.programs import program
 from proofs.duality.proof_steps import equal, for_each_of, gathered, summed_up
 from proofs.duality.refusals import NO_PROOF
 from proofs.duality.same_value import Shortening, no_better_by
 from proofs.duality.tidying import has_function
-from proofs.kernel import ZERO, Formula, Theorem, assume, conjoin, degree, ge
+from proofs.kernel import ZERO, Call, Formula, Theorem, add, assume, conjoin, degree, fresh, ge, gt
 from proofs.language import build
 from proofs.language.syntax import (
     Add,
@@ -37,6 +37,7 @@ from proofs.meaning.lowering import lower_statement, lower_tensor
 from proofs.readback import read_term
 from proofs.tactics import Context, Equation, evident, rewrite, simplify, term_of
 from proofs.tactics.binders import inside
+from proofs.tactics.monomials import common_factor, divide
 
 N = TypeVar("N", bound=Node)
 
@@ -44,7 +45,7 @@ N = TypeVar("N", bound=Node)
 def restated(problem: Problem, setting: Context) -> Shortening | None:
     """The first of these rules that changes the dual, and is proved to keep its value."""
     place = Place.of(problem, setting)
-    for rule in (_without_implied, _without_deltas, _with_filters, _with_known_sums):
+    for rule in (_without_scales, _without_roots, _without_implied, _without_deltas, _with_filters, _with_known_sums):
         with suppress(*NO_PROOF):
             if (step := rule(problem, place)) is not None:
                 return step
@@ -70,6 +71,34 @@ def _step(
         return None
     both = (no_better_by(*pair, {}, context, feasible, same) for pair in ((before, after), (after, before)))
     return Shortening(before, after, conjoin(*both), reason, ())
+
+
+def _without_scales(problem: Problem, place: Place) -> Shortening | None:
+    """`lambda[i]/k[i] <= nu/k[i]` is `lambda[i] <= nu`, where `k[i]` is positive."""
+
+    def unscaled(constraint: Constraint) -> Constraint:
+        here, sides = place.inside(constraint.ranges), constraint.comparison.operands
+        if any(here.shape(side) or has_function(side, frozenset(program(problem).variables)) for side in sides):
+            return constraint
+        terms = [here.term(side) for side in sides]
+        common = common_factor(add(term * fresh("side", "real")() for term in terms))
+        scale = tuple(each for each in common if isinstance(each[0], Call) and evident(gt(each[0].term), here.context))
+        plain = replace(
+            constraint.comparison, operands=tuple(read_term(divide(term, scale), here.environment) for term in terms)
+        )
+        return (
+            Constraint(plain, tuple(each for each in constraint.ranges if each.index in free_names(plain)))
+            if scale
+            else constraint
+        )
+
+    after = replace(problem, constraints=tuple(map(unscaled, problem.constraints)))
+    return _step(problem, after, ("Cancel the positive factors in the constraints.",), place.context)
+
+
+def _without_roots(problem: Problem, place: Place) -> Shortening | None:
+    after = _everywhere(problem, place, lambda expr, _: as_magnitude(expr))
+    return _step(problem, after, ("The root of a square is an absolute value.",), place.context)
 
 
 def _without_implied(problem: Problem, place: Place) -> Shortening | None:
@@ -130,8 +159,7 @@ def _everywhere(node: N, place: Place, change: Callable[[Expr, Place], Expr]) ->
         tree = map_children(node, lambda child: _everywhere(child, inner, change))
         if isinstance(tree, Comparison) and tree != node:
             tree = tidy_comparison(tree, place)
-    result: N = change(tree, place) if isinstance(tree, Expr) else tree
-    return result
+    return cast(N, change(tree, place) if isinstance(tree, Expr) else tree)
 
 
 def _has_condition(expr: Expr) -> bool:

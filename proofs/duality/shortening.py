@@ -15,13 +15,14 @@ from proofs.duality.elimination.printing import Formulas, as_problem, formula_fo
 from proofs.duality.elimination.rules import are_signed_pair, as_difference_and_sum, least_value, rest_on_bound
 from proofs.duality.elimination.standard_form import StandardForm, form_of, same_value_by
 from proofs.duality.lagrangian import Lagrangian
+from proofs.duality.monotone_multipliers import at_zero
 from proofs.duality.refusals import NO_PROOF
 from proofs.duality.restating import restated
 from proofs.duality.same_value import Shortening
 from proofs.duality.segments import Segment
 from proofs.duality.simplification import Part, substituted
 from proofs.duality.terms import holding
-from proofs.kernel import Term, all_of, call, degree
+from proofs.kernel import Term, all_of, call, degree, substitute
 from proofs.language import build
 from proofs.language.errors import UndecidedError
 from proofs.language.syntax import Declaration, Name, Problem, Prose
@@ -36,11 +37,12 @@ _DIFFERENCES = ("u", "v", "w", "z")
 
 def shorten_dual(problem: Problem, lagrangian: Lagrangian) -> tuple[Shortening, ...]:
     """Take out one variable after another, while any can go and one remains."""
-    step = normalised(problem, lagrangian.setting) if lagrangian.split.pieces else None
+    setting = lagrangian.setting
+    step = (at_zero(problem, setting) or normalised(problem, setting)) if lagrangian.split.pieces else None
     if step is None and len(problem.variables) > 1:
         with suppress(*NO_PROOF, BudgetSpentError):
             step = next(_steps(problem, lagrangian), None)
-    if step is None and (step := restated(problem, lagrangian.setting)) is None:
+    if step is None and (step := restated(problem, setting)) is None:
         _refuse_unwanted(problem, lagrangian)
     return (step, *shorten_dual(step.after, lagrangian)) if step else ()
 
@@ -74,7 +76,18 @@ def _steps(problem: Problem, lagrangian: Lagrangian) -> Iterator[Shortening]:
     labelled = {each.label for each in lagrangian.split.primal.constraints}
     taken = all_names(problem, lagrangian.problem) | {x.name for x in lagrangian.weights}
     for plus, minus in itertools.combinations([x for x in multipliers if x.symbol.name not in labelled], 2):
-        yield from _merged(problem, form, plus, minus, taken) if are_signed_pair(form, plus, minus) else ()
+        if are_signed_pair(form, plus, minus) and _bound_a_magnitude(lagrangian, plus, minus):
+            yield from _merged(problem, form, plus, minus, taken)
+
+
+def _bound_a_magnitude(lagrangian: Lagrangian, *pair: Variable) -> bool:
+    """Whether two constraints read `-t <= g <= t`. Those of `0 <= x <= 1` do only with halves in `t` and `g`."""
+    rows = [row for each in pair for row in lagrangian.rows if row.multiplier is each.symbol]
+    if len(rows) != 2:
+        return True
+    indices = {own[0]: first[0] for first, own in zip(rows[0].ranges, rows[1].ranges, strict=True)}
+    one, other = rows[0].function, substitute(rows[1].function, indices)
+    return not any((one + other).coefficient(monomial) for monomial, _ in (one - other).monomials)
 
 
 def _bends(form: StandardForm, variable: Variable) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from proofs.duality.indexing import Indexing, is_plain
@@ -166,7 +166,7 @@ def tidied(expr: Expr, environment: Environment, variables: frozenset[Symbol], c
         simplest = read_tensor(_cancelled(entry, inside(intervals, context)), intervals, environment)
         others = [tidied(term, environment, variables, context) for term in build.terms_of(expr) if term not in affine]
         if not tensor.row and is_plain(simplest):
-            return build.add(*_positive_first([*build.terms_of(simplest), *others]))
+            return build.plus_first([*build.terms_of(simplest), *others])
     inner, intervals = environment.open(expr.ranges if isinstance(expr, Fold) else ())
     local = inside(intervals, context)
     tidy = map_children(
@@ -190,14 +190,7 @@ def _is_entry(term: Expr) -> bool:
 
 def _upright(expr: Expr) -> Expr:
     """The expression, or minus it if all its terms are negative."""
-    terms = build.terms_of(expr)
-    return build.add(*map(build.negate, terms)) if all(isinstance(term, Negate) for term in terms) else expr
-
-
-def _positive_first(terms: list[Expr]) -> Iterator[Expr]:
-    terms = [term for term in terms if term != build.ZERO]
-    first = next((k for k, term in enumerate(terms) if not isinstance(term, Negate)), 0)
-    yield from (*terms[first : first + 1], *terms[:first], *terms[first + 1 :])
+    return build.opposite(expr) if build.is_negated(expr) else expr
 
 
 def _is_affine(expr: Expr, environment: Environment, variables: frozenset[Symbol]) -> bool:

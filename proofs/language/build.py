@@ -35,6 +35,8 @@ from proofs.language.syntax import (
 from proofs.language.trees import free_names, fresh_name
 
 ZERO, ONE = Number(Fraction(0)), Number(Fraction(1))
+MIRRORED: dict[Relation, Relation] = {"<=": ">=", ">=": "<=", "<": ">", ">": "<", "=": "=", "!=": "!="}
+"""The relation with its sides exchanged."""
 
 
 def number(value: Fraction | int) -> Expr:
@@ -73,6 +75,22 @@ def negate(expr: Expr) -> Expr:
     if isinstance(expr, Negate):
         return expr.operand
     return ZERO if expr == ZERO else Negate(expr)
+
+
+def is_negated(expr: Expr) -> bool:
+    """Whether every term has a minus sign."""
+    return all(isinstance(term, Negate) for term in terms_of(expr))
+
+
+def plus_first(terms: Sequence[Expr]) -> Expr:
+    """The sum, led by its first term that has no minus sign."""
+    first = next((k for k, term in enumerate(terms) if not isinstance(term, Negate) and term != ZERO), 0)
+    return add(*terms[first : first + 1], *terms[:first], *terms[first + 1 :])
+
+
+def opposite(expr: Expr) -> Expr:
+    """`b - a` for `a - b`."""
+    return plus_first([negate(term) for term in terms_of(expr)])
 
 
 def subtract(left: Expr, right: Expr) -> Expr:

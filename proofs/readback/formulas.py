@@ -12,10 +12,8 @@ from proofs.language import build, syntax
 from proofs.language.syntax import Comparison, Connective, Constraint, Declaration, Name, Quantified, Range, Statement
 from proofs.language.trees import walk
 from proofs.meaning.lowering import Environment, Interval, lower
-from proofs.readback.layout import is_negated, looks_negative
+from proofs.readback.layout import looks_negative
 from proofs.readback.terms import Axis, NotTensorError, Reader
-
-_FLIPPED: dict[Sign, syntax.Relation] = {">=": "<=", ">": "<", "=": "=", "!=": "!="}
 
 
 def read_formula(formula: Formula, environment: Environment) -> Statement:
@@ -50,11 +48,11 @@ def read_comparison(sign: Sign, term: Term, environment: Environment) -> Compari
     summands = {each: lower(each, environment) for each in build.terms_of(reader.read(term))}
     varying = {each: value for each, value in summands.items() if reader.degree(value)} or summands
     main = max(varying, key=lambda each: (reader.degree(varying[each]), len(list(walk(each)))))
-    subject = kernel.add(value for each, value in varying.items() if is_negated(each) == is_negated(main))
+    subject = kernel.add(value for each, value in varying.items() if build.is_negated(each) == build.is_negated(main))
     return min(
         build.compare(reader.read(subject), sign, reader.read(subject - term)),
-        build.compare(reader.read(-subject), _FLIPPED[sign], reader.read(term - subject)),
-        key=lambda each: [is_negated(side) for side in each.operands],
+        build.compare(reader.read(-subject), build.MIRRORED[sign], reader.read(term - subject)),
+        key=lambda each: [build.is_negated(side) for side in each.operands],
     )
 
 
@@ -97,7 +95,7 @@ def _comparison(sign: Sign, term: Term, reader: Reader, axes: Sequence[Axis] = (
         first, second = (scalar, scalar - term) if flipped else (term - scalar, -scalar)
     left, right = (reader.read(side, () if free.isdisjoint(side.free) else axes) for side in (first, second))
     if flipped and sign in (">=", ">"):
-        return build.compare(right, _FLIPPED[sign], left)
+        return build.compare(right, build.MIRRORED[sign], left)
     return build.compare(left, sign, right)
 
 

@@ -94,7 +94,7 @@ class Layout:
         match ordered:
             case [syntax.Call("exp"), syntax.Number()]:
                 ordered.reverse()
-        return _plus_first(ordered)
+        return build.plus_first(ordered)
 
     def summands(self, term: Term) -> list[_Summand]:
         summands = []
@@ -183,24 +183,11 @@ class Layout:
 def _as_minimum(expr: Expr) -> Expr | None:
     """`min(a, b)` for `max(-a, -b)`."""
     match expr:
-        case syntax.Call("max", arguments) if any(map(is_negated, arguments)):
-            return build.call("min", *map(_negated, arguments))
-        case syntax.Fold("max", body, ranges) if is_negated(body):
-            return syntax.Fold("min", _negated(body), ranges)
+        case syntax.Call("max", arguments) if any(map(build.is_negated, arguments)):
+            return build.call("min", *map(build.opposite, arguments))
+        case syntax.Fold("max", body, ranges) if build.is_negated(body):
+            return syntax.Fold("min", build.opposite(body), ranges)
     return None
-
-
-def is_negated(expr: Expr) -> bool:
-    return all(isinstance(term, syntax.Negate) for term in build.terms_of(expr))
-
-
-def _negated(expr: Expr) -> Expr:
-    return _plus_first([build.negate(term) for term in build.terms_of(expr)])
-
-
-def _plus_first(terms: list[Expr]) -> Expr:
-    first = next((k for k, expr in enumerate(terms) if not isinstance(expr, syntax.Negate)), 0)
-    return build.add(*terms[first : first + 1], *terms[:first], *terms[first + 1 :])
 
 
 def _times(first: Expr, factors: list[Factor]) -> Expr:

@@ -39,7 +39,6 @@ from proofs.language.syntax import (
     Problem,
     Quantified,
     Range,
-    Relation,
     Setting,
     Slice,
     Statement,
@@ -54,7 +53,6 @@ from proofs.readback.whole import Whole
 N = TypeVar("N", bound=Node)
 
 _NO_MEANING = (InputError, UndecidedError, KernelError, NotTensorError)
-_MIRRORED: dict[Relation, Relation] = {"<=": ">=", "<": ">", ">=": "<=", ">": "<"}
 
 
 @dataclass(frozen=True)
@@ -138,11 +136,11 @@ class Notation:
             case Add(terms) if len({_outer_range(term) for term in terms}) == 1 and _outer_range(terms[0]):
                 yield self._afresh(node)
             case Negate(Add() as total):
-                yield _opposite(total)
+                yield build.opposite(total)
             case Negate(Divide(Add() as total, below)) | Divide(Negate(Add() as total), below):
-                yield Divide(_opposite(total), below)
+                yield Divide(build.opposite(total), below)
             case Comparison((Negate(left), right), ("<=" | "<" | ">=" | ">" as relation,)):
-                yield build.compare(left, _MIRRORED[relation], _opposite(right))
+                yield build.compare(left, build.MIRRORED[relation], build.opposite(right))
             case Fold("vector", body, ranges):
                 yield self._whole(ranges).of(body, ranges)
             case Norm(Transpose(operand)):
@@ -182,7 +180,9 @@ class Notation:
         for axes in (*permutations(free, 2), *permutations(free, 1)):
             with suppress(NotTensorError):
                 product = self._whole().of(total, axes)
-                if not any(isinstance(part, Fold | Slice) for part in walk(product)):
+                if not any(isinstance(part, Fold | Slice) for part in walk(product)) and "ones(" not in to_source(
+                    product
+                ):
                     yield build.subscript(product, *(axis.index for axis in axes))
 
     def _without_indices(
@@ -219,10 +219,6 @@ def _length(node: Node) -> int:
     """An index reads better than a scalar that is spread out over `ones`, or an entrywise power."""
     text = "".join(to_source(node).split())
     return len(text) + len("ones(n)") * (text.count("*ones(") + 2 * text.count(".^"))
-
-
-def _opposite(expr: Expr) -> Expr:
-    return build.add(*sorted(map(build.negate, build.terms_of(expr)), key=lambda term: isinstance(term, Negate)))
 
 
 def _fractions(expr: Expr) -> int:

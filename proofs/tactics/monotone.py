@@ -7,6 +7,7 @@ from functools import cache
 from proofs.kernel import (
     Atom,
     Call,
+    Fold,
     Formula,
     Symbol,
     Term,
@@ -26,6 +27,7 @@ from proofs.kernel import (
     symbol,
 )
 from proofs.tactics import lemmas
+from proofs.tactics.binders import inside, sum_over
 from proofs.tactics.context import Context
 from proofs.tactics.lemmas import log
 from proofs.tactics.logic import Unproved, apply, generalise_all, specialise_all
@@ -53,6 +55,11 @@ def monotone(term: Term, variable: Symbol, low: Term, high: Term, context: Conte
     def of_atom(atom: Atom) -> tuple[int, Theorem]:
         if atom.term == variable():
             return 1, show(le(low, high), context)
+        if isinstance(atom, Fold) and atom.kind == "sum" and not any(variable in each.free for each in atom.counts):
+            indices, body = atom.open()
+            ranges = [(index, 1, count) for index, count in zip(indices, atom.counts, strict=True)]
+            direction, termwise = monotone(body, variable, low, high, inside(ranges, context))
+            return direction, sum_over(ranges, termwise)
         if isinstance(atom, Call) and not any(variable in each.free for each in atom.arguments[1:]):
             inner, ordered = monotone(atom.arguments[0], variable, low, high, context)
             a, b = (at(atom.arguments[0], value) for value in (low, high)[::inner])

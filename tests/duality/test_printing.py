@@ -78,3 +78,24 @@ def test_a_dual_that_is_shown_otherwise_than_it_was_proved_is_refused(monkeypatc
     monkeypatch.setattr(driver, "with_double_sums", misprinted)
     with pytest.raises(UndecidedError):
         derive_dual(parse_problem("given\n b in R\nvariables\n x in R\nminimize x^2\nsubject to\n shown: x = b"))
+
+
+@pytest.mark.parametrize(
+    ("objective", "constraint", "dual"),
+    [
+        ("sum(x[i]*log(x[i]) for i in 1..n)", "x >= 0", "variables nu in R maximize"),
+        ("norm(x)^2", "m: 0 <= x <= 1", "m_lower in R^n m_upper in R^n"),
+        ("-sum(log(a + x))", "x >= 0", "lambda >= 0"),
+        ("sum(sqrt(x[i]^2 + z[i]^2) for i in 1..n)", "", "abs(nu*a[i]) <= 1"),
+    ],
+    ids=[
+        "a monotone multiplier goes",
+        "a lopsided pair stays",
+        "a multiplier that matters stays",
+        "no root of a square",
+    ],
+)
+def test_only_what_is_needless_goes(objective, constraint, dual):
+    text = f"given\n a in R^n\nvariables\n x in R^n\n z in R^n\nminimize {objective}\n"
+    text += f"subject to\n nu: a'x = 1\n {constraint}"
+    assert dual in one_line(derive_dual(parse_problem(text)).problem)

@@ -40,9 +40,9 @@ from proofs.kernel import (
 from proofs.language import build
 from proofs.language.errors import UndecidedError
 from proofs.language.source import to_source
-from proofs.language.syntax import Comparison, Constraint, Declaration, Expr, Quantified, Statement, Subscript
+from proofs.language.syntax import Call, Comparison, Constraint, Declaration, Expr, Quantified, Statement, Subscript
 from proofs.language.trees import substitute as substitute_names
-from proofs.language.trees import unshadowed
+from proofs.language.trees import unshadowed, walk
 from proofs.meaning.domain import Side, requirements
 from proofs.meaning.lowering import lower_tensor
 from proofs.readback import read_term
@@ -67,9 +67,10 @@ class Summand:
             multiplier = build.subscript(piece.constraint, *(axis.index for axis in piece.ranges[:count]))
             weight = build.multiply(weight, multiplier)
         pairs = zip(SLOPES, piece.variables, piece.arguments.trees, strict=False)
-        taken = place.inside(piece.arguments.ranges).environment.scope.names
+        inner = place.inside(piece.arguments.ranges)
+        taken = inner.environment.scope.names
         named = {
-            name: unshadowed(opposite(_slope_at(variable, slopes[variable.name], tree)), taken)
+            name: unshadowed(opposite(_without_ones(_slope_at(variable, slopes[variable.name], tree), inner)), taken)
             for name, variable, tree in pairs
         }
         others = {**named, **piece.arguments.others, "w": weight}
@@ -233,6 +234,12 @@ class Summand:
         cause = f"has a conjugate that is finite only where {needs}, which no constraint can say"
         mend = "Declare the givens in that condition with strict signs."
         return refusal(self.expression(self.function.value), cause, mend)
+
+
+def _without_ones(slope: Expr, place: Place) -> Expr:
+    """`nu` for `(nu*ones(n))[i]`."""
+    has_ones = any(isinstance(part, Call) and part.function == "ones" for part in walk(slope))
+    return read_term(place.term(slope), place.environment) if has_ones and not place.shape(slope) else slope
 
 
 def _slope_at(variable: Declaration, slope: Expr, argument: Expr) -> Expr:

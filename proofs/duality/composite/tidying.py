@@ -34,7 +34,6 @@ from proofs.readback import read_term
 from proofs.tactics import simplify
 
 _CONSTANTS = Context(lambda _: False, lambda _: False)
-_MIRRORED: dict[Relation, Relation] = {"<=": ">=", ">=": "<=", "<": ">", ">": "<", "=": "=", "!=": "!="}
 _DENIED: dict[Relation, Relation] = {"<=": ">", ">=": "<", "<": ">=", ">": "<=", "=": "!=", "!=": "="}
 
 
@@ -76,6 +75,8 @@ def tidy(node: Node) -> Node:
             return product.tree if product.coefficient else ZERO
         case Power(base, _) if base == ONE:
             return ONE
+        case Power(base, exponent) if base == ZERO and (build.constant_of(exponent) or 0) > 0:
+            return ZERO
         case Power(base, exponent):
             return build.power(unsigned(base) if build.constant_of(exponent) == 2 else base, exponent)
         case Norm(operand, order):
@@ -85,6 +86,14 @@ def tidy(node: Node) -> Node:
         case Call("sqrt", (operand,)) if operand == ONE:
             return ONE
     return node
+
+
+def as_magnitude(expr: Expr) -> Expr:
+    """`abs(s)` for `sqrt(s^2)`."""
+    match expr:
+        case Call("sqrt", (Power(base, exponent),)) if build.constant_of(exponent) == 2:
+            return base if isinstance(base, Norm) else build.call("abs", base)
+    return expr
 
 
 def tidy_comparison(comparison: Comparison, place: Place) -> Comparison:
@@ -108,7 +117,7 @@ def tidy_comparison(comparison: Comparison, place: Place) -> Comparison:
     sides = tuple(read_term(ends[side], place.environment) if side in ends else core for side in comparison.operands)
     if sign < 0 and len(sides) > 2:
         return Comparison(sides[::-1], comparison.relations[::-1])
-    return Comparison(sides, tuple(each if sign > 0 else _MIRRORED[each] for each in comparison.relations))
+    return Comparison(sides, tuple(each if sign > 0 else build.MIRRORED[each] for each in comparison.relations))
 
 
 def cancelled(expr: Expr, place: Place) -> Expr:
