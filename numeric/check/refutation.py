@@ -48,6 +48,7 @@ class Evidence:
     """The instances on which the two values were finite and equal."""
     obstacle: UndecidedError | None
     """What kept the claimed dual from being solved."""
+    differed: int = 0
 
 
 def seek_refutation(
@@ -75,7 +76,7 @@ def seek_refutation(
         ]
         sides = [_side(each) if each else _UNSOLVED for each in found]
         example = RefutingInstance(data_of(data, primal.setting, comparer.primal.scope), sides[0], sides[1])
-    return Evidence(example, findings.agreed, comparer.obstacle)
+    return Evidence(example, findings.agreed, comparer.obstacle, findings.differed)
 
 
 _UNSOLVED = SolvedSide("not solved", math.nan)

@@ -26,6 +26,9 @@ OPENING = 40
 PATIENCE = 40
 """How many more rounds are spent on improving a refutation in which a value is infinite or the two are close."""
 
+UNVERIFIED = 12
+"""The search ends once this many plain differences could not be verified, as they cannot be with a conjugate."""
+
 PLAIN_GAP = 0.01
 TIGHT = 1e-4
 
@@ -47,6 +50,8 @@ class Findings:
     """The instances on which both values were finite and equal."""
     sample: ValuePair | None = None
     """The first of them."""
+    differed: int = 0
+    """Those on which finite values plainly differed, but only in floats."""
     closest: dict[int, tuple[float, Values]] = field(default_factory=dict)
     """For each inequality its least slack so far, and under -1 the negative of the largest gap, with the data."""
 
@@ -71,7 +76,7 @@ def search(
 ) -> Findings:
     """`suspects` are the names in the terms where the claimed dual differs from the derived one."""
     findings, finite, tried, last, done = Findings(), 0, 0, ROUNDS, 0
-    while done < last:
+    while done < last and findings.differed < UNVERIFIED:
         aims = findings.open_aims()
         if done >= OPENING and aims and tried % 2:
             data = _mutated(aims[random.integers(len(aims))], sampler, random, suspects)
@@ -89,6 +94,8 @@ def search(
         elif pair and _merit(pair) > _merit(findings.refutation) and (proven := _proven(comparer, sampler, pair)):
             findings.refutation = proven
             last = done if pair.finite and pair.gap >= PLAIN_GAP else min(last, done + PATIENCE)
+        elif pair and pair.finite and pair.gap >= PLAIN_GAP and not findings.refutation:
+            findings.differed += 1
         if progress:
             progress(min(done, ROUNDS), ROUNDS)
     return findings

@@ -37,6 +37,8 @@ class Check:
     """The random instances on which the two values were finite and equal."""
     obstacles: tuple[str, ...] = ()
     """What could not be derived, compared or solved."""
+    differed: int = 0
+    """The random instances on which the two values differed in floats, which exact bounds did not bear out."""
 
     def to_json(self) -> dict[str, Any]:
         head = {"verdict": self.verdict, "correspondence": _text(self.correspondence)}
@@ -45,7 +47,8 @@ class Check:
         differences = list(map(_text, self.differences))
         if self.counterexample:
             return {**head, "counterexample": self.counterexample.to_json(), "differences": differences}
-        return {**head, "agreed": self.agreed, "differences": differences, "obstacles": list(self.obstacles)}
+        counts = {"agreed": self.agreed, **({"differed": self.differed} if self.differed else {})}
+        return {**head, **counts, "differences": differences, "obstacles": list(self.obstacles)}
 
 
 def _text(prose: Prose) -> str:
@@ -75,6 +78,7 @@ def check(
         differences=comparison.differences if comparison else result.differences,
         counterexample=evidence.counterexample,
         agreed=evidence.agreed,
+        differed=evidence.differed,
         obstacles=(*result.obstacles, *unsolved),
     )
 
@@ -90,7 +94,7 @@ def _without_objective(claimed: Problem) -> Problem:
 
 def _evidence(result: Check, suspects: Collection[str], progress: Callable[[int, int], None] | None) -> Evidence:
     """From numbers, for one choice of the given functions after another."""
-    agreed, obstacle = 0, None
+    agreed, differed, obstacle = 0, 0, None
     for functions in examples(result.primal.setting):
         try:
             primal, claimed = specialised(result.primal, functions), specialised(result.claimed, functions)
@@ -99,10 +103,11 @@ def _evidence(result: Check, suspects: Collection[str], progress: Callable[[int,
         derived = specialised(result.dual.problem, functions) if result.dual else None
         found = seek_refutation(primal, derived, claimed, result.seed, suspects, progress)
         agreed, obstacle = agreed + found.agreed, obstacle or found.obstacle
+        differed += found.differed
         if example := found.counterexample:
             data = {**example.data, **{name: each.text for name, each in functions.items()}}
             return Evidence(replace(example, data=data), agreed, obstacle)
-    return Evidence(None, agreed, obstacle)
+    return Evidence(None, agreed, obstacle, differed)
 
 
 def _compared(result: Check) -> tuple[Check, Comparison | None]:

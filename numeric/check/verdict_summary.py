@@ -74,7 +74,12 @@ def _refutation(check: Check, example: RefutingInstance) -> Iterator[Block]:
 
 def _agreement(check: Check) -> Iterator[Block]:
     summary = "The claimed dual was neither proved right nor refuted."
-    if check.agreed:
+    if check.differed:
+        summary += (
+            f" It is probably wrong: its optimal value differed from the primal's on {check.differed} random instances "
+            f"(seed {check.seed}), but only in floating point, with no exact bounds to bear that out."
+        )
+    elif check.agreed:
         summary += (
             f" It had the primal's optimal value on all {check.agreed} random instances where both were finite "
             f"(seed {check.seed}), which is evidence and no proof."
