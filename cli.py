@@ -19,7 +19,7 @@ from typer import Argument, Option
 
 import numeric
 import proofs
-from numeric.display import printed
+from numeric.display import converted, printed
 from numeric.progress import progress_bar
 from numeric.tables.options import TableOptions
 from proofs.language.errors import InputError, UndecidedError
@@ -35,7 +35,14 @@ Kept = Annotated[
     Option("--keep", metavar="LABEL", help="Keep this constraint as a domain, for a partial dual. It can be repeated."),
 ]
 Detail = Annotated[Literal["normal", "full"], Option(help="'full' also shows the routine steps.")]
-Target = Annotated[str, Argument(help="A file, or the name of something built in.", show_default=False)]
+Target = Annotated[
+    str, Argument(help="A file, paper.tex#LABEL, - for standard input, or a built-in name.", show_default=False)
+]
+Variables = Annotated[str, Option(metavar="NAMES", help='The unknowns of a problem in LaTeX, as in "w, b".')]
+Given = Annotated[
+    list[str] | None,
+    Option(metavar="LINE", help='Declare a name of a problem in LaTeX, as in "C > 0"; may be repeated.'),
+]
 Targets = Annotated[
     list[str] | None, Argument(metavar="[TARGET]...", help="Files or built-in names. With none, the core library.")
 ]
@@ -123,6 +130,17 @@ def _undecided_as(format: str, **keys: object) -> Iterator[None]:
         raise
 
 
+@contextmanager
+def _posed(target: str, variables: str, given: list[str] | None) -> Iterator["proofs.Problem"]:
+    """The problem. Where the work stops short on one in LaTeX, its reading is still shown."""
+    problem = proofs.load_problem(target, variables=variables, given=given or ())
+    try:
+        yield problem
+    except (InputError, UndecidedError):
+        _tell([converted(problem, "opt")] if problem.reading else [])
+        raise
+
+
 def _show_version(wanted: bool) -> None:
     if wanted:
         _say(f"zerogap {proofs.__version__}")
@@ -148,6 +166,8 @@ def report(
     seed: Seed = 0,
     detail: Detail = "normal",
     fragment: Annotated[bool, Option("--fragment", help="Write a body to \\input into your own paper.")] = False,
+    variables: Variables = "",
+    given: Given = None,
     force: Annotated[bool, Option("--force", help="Replace files that zerogap did not write, or you edited.")] = False,
     *,
     table: TableOptions,
@@ -166,6 +186,8 @@ def report(
             detail=detail,
             fragment=fragment,
             force=force,
+            variables=variables,
+            given=given or (),
             progress=progress,
         )
     _tell(written.notes)
@@ -177,26 +199,50 @@ def report(
 def dual(
     target: Target,
     format: Annotated[
-        Literal["text", "json", "latex", "markdown", "opt"],
-        Option(help="'opt' prints only the dual, as a problem file."),
+        Literal["text", "json", "latex", "markdown", "opt", "cvxpy"],
+        Option(help="'opt' and 'cvxpy' print only the dual, as a problem file or a Python module."),
     ] = "text",
     kernel: Annotated[bool, Option("--kernel", help="Write inner products of feature vectors as K(x_i, x_j).")] = False,
     keep: Kept = None,
     detail: Detail = "normal",
+    variables: Variables = "",
+    given: Given = None,
 ) -> None:
     """Derive the Lagrangian dual, step by step."""
-    with _undecided_as(format, cited=[]):
-        derived = proofs.derive_dual(proofs.load_problem(target), keep=keep or ())
+    with _undecided_as(format, cited=[]), _posed(target, variables, given) as problem:
+        derived = proofs.derive_dual(problem, keep=keep or ())
         result = proofs.kernelise(derived) if kernel else derived
-    _say(proofs.to_source(result.problem) if format == "opt" else printed(result, format, detail))
+    if format == "opt" or format == "cvxpy":
+        _say(converted(result.problem, format, about=problem))
+    else:
+        _say(printed(result, format, detail, about=problem))
 
 
 @app.command()
-def kkt(target: Target, format: Format = "text", keep: Kept = None, detail: Detail = "normal") -> None:
+def kkt(
+    target: Target,
+    format: Format = "text",
+    keep: Kept = None,
+    detail: Detail = "normal",
+    variables: Variables = "",
+    given: Given = None,
+) -> None:
     """Derive the KKT conditions."""
-    with _undecided_as(format, cited=[]):
-        derived = proofs.derive_kkt(proofs.load_problem(target), keep=keep or ())
-    _say(printed(derived, format, detail))
+    with _undecided_as(format, cited=[]), _posed(target, variables, given) as problem:
+        derived = proofs.derive_kkt(problem, keep=keep or ())
+    _say(printed(derived, format, detail, about=problem))
+
+
+@app.command()
+def convert(
+    target: Target,
+    to: Annotated[Literal["opt", "latex", "cvxpy"], Option(help="The language to write it in.")] = "opt",
+    variables: Variables = "",
+    given: Given = None,
+) -> None:
+    """Write a problem in zerogap's language, in LaTeX, or as a module for CVXPY."""
+    with _posed(target, variables, given) as problem:
+        _say(converted(problem, to))
 
 
 @app.command()
@@ -208,6 +254,8 @@ def confirm(
     data: Data = None,
     settings: Settings = None,
     format: Format = "text",
+    variables: Variables = "",
+    given: Given = None,
     *,
     table: TableOptions,
 ) -> None:
@@ -224,12 +272,12 @@ def confirm(
             values = load_claim_data(data, settings or ())
             result = numeric.confirm_claims(target, trials=trials, seed=seed, data=values, progress=progress)
         else:
-            problem = proofs.load_problem(target)
-            if data or settings:
-                loaded = numeric.load_data(problem, data, settings or (), table)
-                _tell(loaded.notes)
-                values = loaded.data
-            result = numeric.confirm_dual(proofs.derive_kkt(problem), trials, seed, values, progress)
+            with _posed(target, variables, given) as problem:
+                if data or settings:
+                    loaded = numeric.load_data(problem, data, settings or (), table)
+                    _tell(loaded.notes)
+                    values = loaded.data
+                result = numeric.confirm_dual(proofs.derive_kkt(problem), trials, seed, values, progress)
     _say(printed(result, format, about=problem))
     _finish(result.verdict)
 
@@ -242,30 +290,39 @@ def solve(
     settings: Settings = None,
     exact: Annotated[bool, Option("--exact", help="Certify a linear or quadratic problem in fractions.")] = False,
     format: Format = "text",
+    variables: Variables = "",
+    given: Given = None,
     *,
     table: TableOptions,
 ) -> None:
     """Solve one problem, as it is written, on your data."""
-    problem = proofs.load_problem(target)
-    loaded = numeric.load_data(problem, data, settings or (), table, exact=exact)
-    _tell(loaded.notes)
-    solution: object
-    if exact:
-        with progress_bar("Certifying") as progress:
-            solution = numeric.solve_exactly(problem, loaded.data, progress=progress)
-    else:
-        solution = numeric.solve_problem(problem, loaded.data)
+    with _posed(target, variables, given) as problem:
+        loaded = numeric.load_data(problem, data, settings or (), table, exact=exact)
+        _tell(loaded.notes)
+        solution: object
+        if exact:
+            with progress_bar("Certifying") as progress:
+                solution = numeric.solve_exactly(problem, loaded.data, progress=progress)
+        else:
+            solution = numeric.solve_problem(problem, loaded.data)
     _say(printed(solution, format, about=problem))
 
 
 @app.command()
-def check(primal: Target, claimed: Target, seed: Seed = 0, format: Format = "text") -> None:
+def check(
+    primal: Target,
+    claimed: Target,
+    seed: Seed = 0,
+    format: Format = "text",
+    variables: Variables = "",
+    given: Given = None,
+) -> None:
     """Decide whether CLAIMED is a right dual of PRIMAL, for all data."""
-    problem = proofs.load_problem(primal)
+    problem = proofs.load_problem(primal, variables=variables, given=given or ())
     with _undecided_as(format), progress_bar("Looking for a counterexample") as progress:
-        rival = proofs.load_problem(claimed, problem.setting.sizes)
+        rival = proofs.load_problem(claimed, primal=problem)
         result = numeric.check_dual(problem, rival, seed=seed, progress=progress)
-    _say(printed(result, format, about=problem))
+    _say(printed(result, format, about=problem, claimed=rival))
     _finish(result.verdict)
 
 

@@ -35,11 +35,35 @@ def enable() -> None:
 
 
 def printed(
-    result: Any, format: Format | Literal["json"], detail: Detail = "normal", about: Problem | None = None
+    result: Any,
+    format: Format | Literal["json"],
+    detail: Detail = "normal",
+    about: Problem | None = None,
+    claimed: Problem | None = None,
 ) -> str:
-    """A result that is `about` a problem takes its title and its notation."""
+    """A result that is `about` a problem takes its title and its notation, and shows first how its LaTeX was read."""
     if format == "json":
-        return json.dumps(result.to_json(), allow_nan=False, ensure_ascii=False)
+        from proofs.writeup.reading import reading_json
+
+        read = {"reading": about, "claimed_reading": claimed}
+        readings = {key: reading_json(each, each.reading) for key, each in read.items() if each and each.reading}
+        return json.dumps(readings | result.to_json(), allow_nan=False, ensure_ascii=False)
     from proofs.writeup.printing import render
 
-    return render(notebook.document_of(result, DOCUMENTS, about), format, detail=detail, fragment=True)
+    return render(notebook.document_of(result, DOCUMENTS, about, claimed), format, detail=detail, fragment=True)
+
+
+def converted(problem: Problem, to: Literal["opt", "latex", "cvxpy"], about: Problem | None = None) -> str:
+    """The problem in one of three languages, under comments on how it, or the primal that it is `about`, was read."""
+    from proofs.language.source import to_source
+    from proofs.writeup.reading import reading_comments
+
+    if to == "opt":
+        return reading_comments(about or problem, "#", in_full=about is not None) + to_source(problem)
+    if to == "cvxpy":
+        from proofs.writeup.cvxpy.module import to_cvxpy
+
+        return reading_comments(about or problem, "#", in_full=True) + to_cvxpy(problem)
+    from proofs.writeup.paper import to_paper
+
+    return reading_comments(problem, "%", in_full=False) + to_paper(problem)

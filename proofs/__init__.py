@@ -1,5 +1,6 @@
 """Exact and symbolic work: the language, the kernel, duality, proofs and the write-up."""
 
+import sys
 from typing import TYPE_CHECKING, Any
 
 from proofs import exports
@@ -68,3 +69,14 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return [*__all__, "__version__"]
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """Add the cell magic `%%zerogap`. Importing the package in a notebook does so too."""
+    from proofs.writeup.magic import zerogap
+
+    shell.register_magic_function(zerogap, "cell")
+
+
+if _shell := getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)():
+    load_ipython_extension(_shell)

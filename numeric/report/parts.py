@@ -29,6 +29,8 @@ class Request:
     seed: int = 0
     detail: Detail = "normal"
     progress: Callable[[int, int], None] | None = None
+    variables: str = ""
+    given: Sequence[str] = ()
 
     @property
     def has_data(self) -> bool:

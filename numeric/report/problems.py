@@ -19,8 +19,8 @@ from proofs.writeup.sentences import series
 
 def problem_part(target: Target, request: Request, key: str, claimed: Target | None = None) -> Part:
     """`key` starts the labels of the two theorems."""
-    problem = load_problem(target)
-    rival = None if claimed is None else load_problem(claimed, problem.setting.sizes)
+    problem = load_problem(target, variables=request.variables, given=request.given)
+    rival = None if claimed is None else load_problem(claimed, primal=problem)
     loaded = load_data(problem, request.data, request.settings, request.table) if request.has_data else None
     kkt = derive_kkt(problem)
     blocks: list[Block] = [
@@ -45,7 +45,7 @@ def problem_part(target: Target, request: Request, key: str, claimed: Target | N
         verdict, entry = _claimed(problem, rival, request)
         blocks += verdict
         entries.append(entry)
-    return Part(problem.title or Path(target).stem, (Scope(tuple(blocks), problem.notation),), tuple(entries))
+    return Part(problem.title or Path(str(target).partition("#")[0]).stem, (Scope(tuple(blocks), problem.notation),), tuple(entries))
 
 
 def _confirmation(found: Confirmation, request: Request, loaded: LoadedData | None) -> Iterator[Block]:

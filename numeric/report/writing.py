@@ -51,6 +51,8 @@ def report(
     fragment: bool = False,
     force: bool = False,
     progress: Callable[[int, int], None] | None = None,
+    variables: str = "",
+    given: Sequence[str] = (),
 ) -> Report:
     """Write up problems, proof files and built-in results; with no target, the core library.
 
@@ -66,7 +68,8 @@ def report(
         files.check_output(path, fragment)
         if not force:
             check_replaceable(path)
-    document, verdict = compose(targets, Request(data, settings, table, trials, seed, detail, progress), claimed)
+    request = Request(data, settings, table, trials, seed, detail, progress, variables, given)
+    document, verdict = compose(targets, request, claimed)
     notes = [] if verdict == "proved" else [f"Something in the report is {verdict}; its last table says what."]
     paths = [path for path in paths if output is not None or path.suffix != ".pdf"]
     made = {

@@ -28,7 +28,7 @@ from proofs.language.syntax import (
 from proofs.language.trees import free_names
 from proofs.latex.expressions import LETTERS, OPEN, Applied, Expressions, Letters, Symbol, as_symbol, is_letter, is_word
 from proofs.latex.macros import Token
-from proofs.latex.tokens import RELATIONS, ROW, nesting
+from proofs.latex.tokens import RELATIONS, ROW, SENSES, nesting
 
 _SEPARATORS = (",", ";", ".", ":", "and", "subject to", "where", "with", "over", ROW)
 _OPERATORS = ("+", "-", "\\cdot", "\\times", *RELATIONS)
@@ -140,10 +140,10 @@ class Clauses(Expressions):
                 if opened:
                     self.expect(")")
                 self.stated += [each for each in ranges if each.high != OPEN]
-                if not _cover(found, line, ranges, condition) and (line == len(found) or self.peek() == ":"):
+                if not cover(found, line, ranges, condition) and (line == len(found) or self.peek() == ":"):
                     leading = ranges
                     if self.peek() in (ROW, ".", "the end"):
-                        _cover(found, 0, ranges, condition)
+                        cover(found, 0, ranges, condition)
                     elif condition is not None:
                         self.refuse("this condition is not understood here", "Put it after its constraint.")
             elif not naming and (label := self.multiplier(follows=line < len(found))):
@@ -155,7 +155,7 @@ class Clauses(Expressions):
                 start = len(found)
                 found += (replace(each, aside=aside, multiplier=multiplier) for each in self.statements(naming))
                 multiplier = None
-                _cover(found, start, leading, None)
+                cover(found, start, leading, None)
         return found
 
     def remark(self) -> bool:
@@ -258,9 +258,9 @@ class Clauses(Expressions):
             sides[-1] += self.others_between(sides)
         if not any(direction.issuperset(relations) for direction in _DIRECTIONS):
             self.refuse("this chain runs both ways", "Put a comma between two constraints.", start)
-        if relations in (["\\succ"], ["\\prec"]) and [ZERO] in sides:
-            if sides[relations == ["\\succ"]] == [ZERO]:
-                return [Membership(each, matrix="positive definite") for each in sides[relations == ["\\prec"]]]
+        greater, less = (sides[0], sides[1]) if relations == ["\\succ"] else (sides[1], sides[0])
+        if relations in (["\\succ"], ["\\prec"]) and less == [ZERO] and all(map(as_symbol, greater)):
+            return [Membership(each, matrix="positive definite") for each in greater]
         if "\\succ" in relations or "\\prec" in relations:
             self.refuse("a constraint cannot be strict", r"Use \succeq or \preceq.", start)
         signs = tuple(cast(Relation, each.lstrip(":")) for each in relations)
@@ -521,7 +521,7 @@ class SetSize(Expr):
     name: str
 
 
-def _cover(clauses: list[Clause], first: int, ranges: Sequence[Range], condition: Statement | None) -> bool:
+def cover(clauses: list[Clause], first: int, ranges: Sequence[Range], condition: Statement | None) -> bool:
     """Give the ranges to each clause from `first` on that has one of their indices free, and say if any does."""
     covered = False
     for at, clause in enumerate(clauses[first:], first):
@@ -554,9 +554,8 @@ def _letters_in_subscripts(tokens: Sequence[Token]) -> set[str]:
             until = None
         elif until is not None and is_letter(token):
             letters.add(LETTERS.get(token.text, token.text))
-        elif until is None and before[1:] and at > 2 and before[0] not in ("‖", "|"):
-            if token.text == "{" and (before[1] == "_" or (before[1] == "^" and tokens[at + 1].text == "(")):
-                until = depth
+        elif until is None and token.text == "{" and at > 1 and before[0] not in ("‖", "|", *SENSES):
+            until = depth if before[1] == "_" or (before[1] == "^" and tokens[at + 1].text == "(") else None
     return letters
 
 

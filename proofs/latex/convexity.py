@@ -30,7 +30,7 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
-from proofs.language.trees import children, free_names
+from proofs.language.trees import children, free_names, walk
 from proofs.latex.declarations import head
 
 
@@ -89,8 +89,9 @@ class _Needs:
             case Name() | Subscript() if self.is_matrix(matrix):
                 self.require(matrix, "symmetric")
             case Add(terms):
+                turned = {part.operand for part in walk(matrix) if isinstance(part, Transpose)}
                 for term in terms:
-                    if Transpose(term) not in terms:
+                    if turned.isdisjoint(_factors(term)) or sum(map(self.is_matrix, _factors(term))) > 1:
                         self.symmetric(term)
             case Negate(part) | Divide(part, _) | Fold("sum", part):
                 self.symmetric(part)

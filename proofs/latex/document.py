@@ -10,9 +10,8 @@ from typing import Literal
 
 from proofs.language.errors import InputError, Source, Span
 from proofs.latex.macros import PARAGRAPH, Token, expanded, span_of
-from proofs.latex.tokens import OPTIDEF, RELATIONS, ROW, formula_tokens, nesting
+from proofs.latex.tokens import OPTIDEF, RELATIONS, ROW, SENSES, formula_tokens, nesting
 
-SENSES = ("minimize", "maximize", "\\min", "\\max")
 _DISPLAYS = "equation align alignat flalign gather multline eqnarray displaymath math aligned alignedat array split"
 _CLOSING = {"$": "$", "$$": "$$", "\\(": "\\)", "\\[": "\\]"} | {
     opening: opening.replace("begin", "end")

@@ -514,7 +514,7 @@ class Expressions:
         while mark := self.accept("_", "^", "'"):
             symbol = as_symbol(base)
             if mark == "'":
-                raised.append(self.transposed(PRIME, "'"))
+                raised.append(self.transposed(PRIME, "\\prime"))
             elif mark == "^" and symbol and (named := self.named_above(symbol)):
                 base = named
             elif mark == "^":
@@ -564,7 +564,7 @@ class Expressions:
             if texts == ["+"]:
                 return lambda base: Call("max", (ZERO, base))
             letter = f"\\{tokens[0].font}{{T}}".replace("text", "mathrm") if tokens[0].font in WORDS else "T"
-            return self.transposed(*{"T": (RAISED_T, letter), "'": (PRIME, "'")}.get(texts[0], ("", "")))
+            return self.transposed(*{"T": (RAISED_T, letter), "'": (PRIME, "\\prime")}.get(texts[0], ("", "")))
         if texts[:1] == ["\\odot"]:
             self.at += 2
             each = self.inside(self.expression, "}")

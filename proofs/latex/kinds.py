@@ -239,6 +239,7 @@ class Kinds:
                 yield SCALAR, 0 if first else DOUBTFUL
             case Call() | Entrywise() | Conditional():
                 shaped = set(kinds) - {SCALAR}
+                yield from [(SCALAR, 5)] * (isinstance(node, Call) and kinds == (MATRIX,))  # As `|X|` may be.
                 wanted = isinstance(node, Entrywise)
                 yield from [(max(kinds), 2 * (not shaped) if wanted else 0.7 * len(shaped))] * (len(shaped) < 2)
             case Power():
@@ -264,18 +265,19 @@ class Kinds:
             yield SCALAR, 0
         elif (left, right) in _PRODUCTS:
             yield _PRODUCTS[left, right], 0
-        elif left == SCALAR:
-            capital = isinstance(parts[0], Name) and parts[0].text[0].isupper() and not self.is_sure(parts[0])
-            unknown = isinstance(parts[1], Name) and parts[1].text in self.unknowns
-            yield (
-                right,
-                1.2 * (dotted and right == SCALAR and self.looks_inner(*parts))
-                + DOUBTFUL * (capital and unknown and id(node) not in self.plain_terms),
-            )
-        elif right == SCALAR:
+        elif left == SCALAR and not self.looks_like_matrix(node, *parts):
+            yield right, 1.2 * (dotted and right == SCALAR and self.looks_inner(*parts))
+        elif SCALAR in (left, right):
             inner_product = left != MATRIX and isinstance(parts[1], Name | Subscript) and not self.is_sure(parts[1])
             leads = not set(self.unknowns).isdisjoint(free_names(parts[0])) or left == ROW
-            yield left, DOUBTFUL if inner_product and leads else 2.2 * (constant_of(parts[1]) is None)
+            unlikely = (inner_product and leads) or self.looks_like_matrix(node, *parts)
+            yield max(left, right), DOUBTFUL if unlikely else 2.2 * (constant_of(parts[1]) is None)
+
+    def looks_like_matrix(self, product: Node, left: Expr, right: Expr) -> bool:
+        """As `A` does in `Ax`, unless that is a term of the objective."""
+        capital = isinstance(left, Name) and left.text[0].isupper() and not self.is_sure(left)
+        unknown = isinstance(right, Name) and right.text in self.unknowns and not self.is_sure(right)
+        return capital and unknown and id(product) not in self.plain_terms
 
     def looks_inner(self, left: Expr, right: Expr) -> bool:
         r"""As `x_i \cdot x_j` and `w \cdot x_i` do."""

@@ -18,6 +18,7 @@ from proofs.language.syntax import (
     TRANSPOSE,
     Add,
     Call,
+    Conditional,
     Declaration,
     Expr,
     Fold,
@@ -35,6 +36,7 @@ from proofs.language.trees import children, free_names, map_children, substitute
 from proofs.latex.clauses import Clause, Display, Membership, SetSize
 from proofs.latex.expressions import (
     HOLE,
+    LETTERS,
     WHOLE_AXIS,
     Applied,
     Letters,
@@ -70,6 +72,8 @@ class Names:
         in_scripts = {n for root in roots for p in walk(root) if isinstance(p, Symbol) for n in stems(*p.scripts)}
         bare = {"i", "j", "k"} | {each.index for each in self.ranges}
         self.indices |= (bare & in_scripts) - set(free_names(display.objective)) - self.unknowns
+        filters = (part.condition for root in roots for part in walk(root) if isinstance(part, Conditional))
+        self.indices |= bare & in_scripts & stems(*filters)
         memberships = [each.statement for each in display.clauses if isinstance(each.statement, Membership)]
         extents = [*self.ranges, *(size for each in memberships for size in each.shape or ())]
         self.sizes = {name for each in extents for name in free_names(each)} - self.indices
@@ -341,8 +345,6 @@ def _symbols(node: Node) -> list[Symbol]:
 
 
 def _is_spelled_out(symbol: Symbol) -> bool:
-    from proofs.latex.expressions import LETTERS
-
     return (
         len(symbol.stem) > 1
         and not any(symbol.stem.startswith(each) for each in LETTERS.values())

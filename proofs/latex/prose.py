@@ -4,28 +4,33 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import cast
 
 from proofs.language import build
 from proofs.language.build import ONE, ZERO, constant_of
 from proofs.language.errors import InputError, Span
-from proofs.language.syntax import Comparison, Expr, MatrixProperty, Name, Node, Range, Statement
-from proofs.language.trees import free_names, map_children, substitute, walk
-from proofs.latex.clauses import Clause, Clauses, Display, Membership
+from proofs.language.syntax import Add, Comparison, Expr, Fold, MatrixProperty, Name, Node, Range, Statement
+from proofs.language.trees import map_children, substitute, walk
+from proofs.latex.clauses import Clause, Clauses, Display, Membership, cover
 from proofs.latex.document import Passage, Piece
-from proofs.latex.expressions import HOLE, LETTERS, ONES, Applied, Letters, Symbol, as_symbol, stems
+from proofs.latex.expressions import HOLE, LETTERS, ONES, OPEN, Applied, Letters, Symbol, as_symbol, stems
 from proofs.latex.tokens import RELATIONS
 
 _FULL_STOP = r"(?<!\bi\.e)(?<!\be\.g)(?<!\bs\.t)(?<!\bw\.r\.t)(?<!\beq)[.!?](?: |$)|。"
 _SUPPOSING = r"\b(if|when|whenever|unless|case|typically|usually|often|e\.g|for example|larger?|small(er)?)\b"
 _BINDING = r"\b(requir|constrain|must|restrict|satisf|impos|subject|s\.t\.|such that)"
+_ASSUMING = r"\b(assum|suppos)"
+_DEFINING = r"\b(let|defin|denot|writ|set\b|put\b|introduc)"
+_RESTRICTING = r"lie|belong|must|sum|satisf|rang|(is|are) (in\b|on\b|restr|constr|bounded|sparse|an? (prob|unit|perm))"
+_NOISE = {"epsilon", "eta", "e", "n", "w", "z", "xi", "E", "N", "Z"}
+_MOVE_IT = "If it is one, write it in the problem. If not, start a new paragraph before it."
 _UNKNOWNS_FOLLOW = (
     r"(^|\b(the|with|in|our|and|decision|optimi[sz]ation|slack|design|real|primal) )(variables?|unknowns?)"
     r"( (is|are))?:?$|\b(over|with respect to|w\.r\.t\.)( all)?( the)?$"
 )
 _UNKNOWNS_PRECEDE = r"(is|are) (the|our|a|an)( (decision|optimi[sz]ation|slack|design))? (variables?|unknowns?)\b"
-_DATA_FOLLOW = r"\b(given|data( are| is)?)( \w+){0,2}:?$"
+_DATA_FOLLOW = r"\b(givens?|data)( \w+){0,2}:?$"
 _DATA_PRECEDE = r"(is|are) (\w+ ){0,2}(given|data|fixed|known|constants?|parameters?)\b"
 _FILLER = r"(?:(?:is|are|be|an?|the|both|all|real|given|known|fixed|square|assumed|to|also|and|strictly|\(|,) ?)*"
 _PROPERTY = r"symmetric|positive[- ](?:semi[- ]?)?definite|psd|non-?negative|positive|integer|integral|binary|boolean"
@@ -43,10 +48,21 @@ class _Mention:
     sentence: str
     is_near: bool
     """It is in the problem's own sentence, or in one that goes on with "here" or "where"."""
+    follows: bool
+    """It is near, and after the problem."""
     clauses: list[Clause] = field(default_factory=list)
     subjects: list[Symbol] = field(default_factory=list)
     ranges: list[Range] = field(default_factory=list)
     unread: list[tuple[Piece, InputError]] = field(default_factory=list)
+
+    @property
+    def supposes(self) -> bool:
+        return bool(re.search(_SUPPOSING, self.before)) and not re.search(_ASSUMING, self.before)
+
+    @property
+    def defines(self) -> bool:
+        marked = any(token.text == ":=" for piece in self.pieces for token in piece.tokens)
+        return not self.supposes and (self.follows or marked or bool(re.search(_DEFINING, self.sentence)))
 
 
 @dataclass
@@ -56,6 +72,8 @@ class Context:
     display: Display
     data: set[str] = field(default_factory=set)
     """The stems that the text calls given."""
+    kept: set[str] = field(default_factory=set)
+    """Those after "the givens are" or "the variables are", which stay even if the problem does not use them."""
     multipliers: list[Symbol] = field(default_factory=list)
 
 
@@ -75,6 +93,10 @@ def with_prose(display: Display, passage: Passage, unknowns: set[str]) -> Contex
     used = stems(display.objective, *display.clauses)
     for mention in mentions:
         display.ranges += mention.ranges
+        if mention.before in ("the givens are", "the variables are"):
+            context.kept |= {each.stem for each in mention.subjects}
+            used |= context.kept
+            mention.is_near = True
         if re.search(_DATA_FOLLOW, mention.before) or re.match(_DATA_PRECEDE, mention.after):
             context.data |= {each.stem for each in mention.subjects}
         if re.search(r"(multipliers?|dual variables?)( (is|are))?$", mention.before):
@@ -82,7 +104,13 @@ def with_prose(display: Display, passage: Passage, unknowns: set[str]) -> Contex
         for clause in (*mention.clauses, *_said_in_words(mention)):
             _take(clause, mention, display, used, unknowns)
         for piece, error in mention.unread:
-            _pass_over(piece, error, mention, display, used, unknowns)
+            display.unused += _pass_over(piece, error, mention, used, unknowns)
+        if (
+            mention.follows
+            and unknowns & {each.stem for each in mention.subjects}
+            and re.match(_RESTRICTING, mention.after)
+        ):
+            raise InputError("the words after this could be a constraint", mention.pieces[-1].span, _MOVE_IT)
     for piece in passage.after[:1]:
         if piece.kind == "text" and re.match(r"\W*(subject(ed)? to|s\.t\.|such that)", piece.words):
             raise InputError("words stand where a constraint should", piece.span, "Write each constraint as a formula.")
@@ -109,9 +137,11 @@ def _mentions(passage: Passage) -> Iterator[_Mention]:
         words = " ".join(each for each in sentence if isinstance(each, str))
         is_near = number == own or (number == own + 1 and bool(re.match(r"\W*(here|where|with)\b", words)))
         mentions: list[_Mention] = []
-        between = ""
+        between, follows = "", is_near and number > own
         for part in sentence:
-            if isinstance(part, str):
+            if part == "$":
+                between, follows = "$", True
+            elif isinstance(part, str):
                 between = f"{between} {part}".strip()
                 if mentions:
                     mentions[-1].after = between
@@ -119,7 +149,7 @@ def _mentions(passage: Passage) -> Iterator[_Mention]:
                 mentions[-1].pieces.append(part)
                 between = mentions[-1].after = ""
             else:
-                mentions.append(_Mention([part], between, "", words, is_near))
+                mentions.append(_Mention([part], between, "", words, is_near, follows))
                 between = ""
         yield from map(_read, mentions)
 
@@ -137,14 +167,11 @@ def _read(mention: _Mention) -> _Mention:
         except InputError as error:
             mention.unread.append((piece, error))
             continue
-        mention.clauses = [_ranged(each, reader.stated) for each in mention.clauses] + found
+        cover(mention.clauses, 0, reader.stated, None)
+        mention.clauses += found
         mention.subjects += reader.unknowns
         mention.ranges += reader.stated
     return mention
-
-
-def _ranged(clause: Clause, ranges: Sequence[Range]) -> Clause:
-    return replace(clause, ranges=clause.ranges + tuple(each for each in ranges if each.index in free_names(clause)))
 
 
 def _said_in_words(mention: _Mention) -> Iterator[Clause]:
@@ -186,56 +213,48 @@ def _properties(words: str, subject: Symbol) -> Iterator[Statement]:
 def _take(clause: Clause, mention: _Mention, display: Display, used: set[str], unknowns: set[str]) -> None:
     """Keep what declares a name or states a constraint. What else is said of the problem's names is noted."""
     statement = clause.statement
-    supposed = re.search(_SUPPOSING, mention.before) and not re.search(r"\b(assum|suppos)", mention.before)
     if isinstance(statement, Membership):
-        if _head(statement.subject) & used and (statement.shape or not supposed):
+        if _head(statement.subject) & used and (statement.shape or not mention.supposes):
             display.clauses.append(clause)
         return
-    sides = [side for side in getattr(statement, "operands", ()) if constant_of(side) is None]
+    comparison = cast(Comparison, statement)
+    sides = [side for side in comparison.operands if constant_of(side) is None]
     heads = {stem for side in sides for stem in _head(side) or stems(side)}
-    if heads.isdisjoint(used):
+    if heads.isdisjoint(used) or any(each.statement == statement for each in display.clauses):
         return
-    is_bound = len(sides) == 1 and as_symbol(sides[0]) and "=" not in getattr(statement, "relations", ())
-    in_set = clause.span is not None and any(c.span == clause.span and c is not clause for c in mention.clauses)
-    binding = re.search(_BINDING, mention.sentence)
-    if supposed or not heads <= used | {n for each in display.clauses for n in stems(each)}:
+    lone = len(sides) == 1 and as_symbol(sides[0]) is not None
+    is_bound = lone and "=" not in comparison.relations
+    if mention.supposes:
         kept = False
     elif heads.isdisjoint(unknowns):
-        stated = mention.is_near or re.search(r"\b(assum|suppos)", mention.sentence)
-        kept = bool(is_bound or (stated and (len(sides) > 1 or not as_symbol(sides[0]))))
-    elif mention.is_near or (
-        is_bound and (in_set or not mention.clauses or re.search(_UNKNOWNS_FOLLOW, mention.before))
-    ):
-        kept = True
-    elif binding and all(each.statement != statement for each in display.clauses):
-        mend = "If it is one, move it into the problem. If not, start a new paragraph before it."
-        raise InputError("this could be a constraint of the problem", clause.span, mend)
+        stated = mention.is_near or re.search(_ASSUMING, mention.sentence)
+        kept = is_bound or bool(stated and not lone and heads <= used | stems(*display.clauses))
     else:
-        kept = False
-    if all(each.statement != statement for each in display.clauses):
-        display.clauses += [clause] * kept
-        display.unused += [clause.span] * (not kept) if clause.span else []
+        in_set = sum(each.span == clause.span for each in mention.clauses) > 1 or clause not in mention.clauses
+        declares = in_set or mention.is_near or re.search(_UNKNOWNS_FOLLOW, mention.before)
+        is_model = "=" in comparison.relations and not _NOISE.isdisjoint(heads - used)
+        kept = (mention.follows and not is_model) or bool(is_bound and declares)
+        if not kept and re.search(_BINDING, mention.sentence):
+            raise InputError("this could be a constraint of the problem", clause.span, _MOVE_IT)
+    if kept:
+        display.clauses.append(clause)
+    elif clause.span:
+        display.unused.append(clause.span)
 
 
-def _pass_over(
-    piece: Piece, error: InputError, mention: _Mention, display: Display, used: set[str], unknowns: set[str]
-) -> None:
+def _pass_over(piece: Piece, error: InputError, mention: _Mention, used: set[str], unknowns: set[str]) -> list[Span]:
     """A formula that could not be read is an error where it could restrict an unknown or define a name by one."""
-    with suppress(InputError):
-        piece.tokens  # noqa: B018
-    texts = [LETTERS.get(token.text, token.text) for token in vars(piece).get("tokens", ())]
+    texts = [LETTERS.get(token.text, token.text) for token in piece.tokens]
     relation = next((at for at, text in enumerate(texts) if text in RELATIONS), None)
-    subject = next((text for text in texts if text.isalpha()), None)
-    if relation is None or subject not in used:
-        return
-    lists_entries = texts[relation] in ("=", ":=") and texts[relation + 1 : relation + 2] in (["("], ["["], ["\\{"])
-    if subject in unknowns:
-        matters = mention.is_near and not lists_entries
-    else:
-        matters = texts[relation] in ("=", ":=") and not unknowns.isdisjoint(texts[relation:])
-    if matters:
+    if relation is None:
+        return []
+    subject, is_equation = next(filter(str.isalpha, texts), None), texts[relation] in ("=", ":=")
+    lists_entries = is_equation and texts[relation + 1 : relation + 2] in (["("], ["["], ["\\{"], ["\\begin{bmatrix}"])
+    restricts = mention.follows and not lists_entries and not mention.supposes and not unknowns.isdisjoint(texts)
+    defines = is_equation and subject in used - unknowns and not unknowns.isdisjoint(texts[relation:])
+    if (restricts and (subject in unknowns or not is_equation)) or (defines and mention.defines):
         raise error
-    display.unused.append(piece.span)
+    return [piece.span] * (subject in used)
 
 
 def _head(expr: Expr) -> set[str]:
@@ -252,23 +271,28 @@ def _unfold_definitions(display: Display, mentions: Sequence[_Mention], unknowns
         if re.match(r"(is|denotes|be) (\w+ ){0,4}(ones|1's|all-?ones?)\b", mention.after) and mention.subjects:
             _replace(display, mention.subjects[-1], ONES)
     offers = [(display.clauses, each, True) for each in display.clauses if each.aside]
-    offers += [
-        (m.clauses, each, m.is_near) for m in mentions for each in m.clauses if not re.search(_SUPPOSING, m.before)
-    ]
-    for _ in range(len(offers)):
-        for offer in offers:
-            home, clause, is_near = offer
-            match clause.statement:
-                case Comparison([left, body], ["="]) if _head(left) - unknowns - stems(body):
-                    others = [each for each in display.clauses if each != clause]
-                    matters = (is_near and constant_of(body) is None) or not unknowns.isdisjoint(stems(body))
-                    if matters and _head(left) & stems(display.objective, *others):
-                        offers.remove(offer)
-                        home[:] = [each for each in home if each.span != clause.span]
-                        _replace(display, left, body)
-                        break
-        else:
-            return
+    offers += [(each.clauses, clause, each.defines) for each in mentions for clause in each.clauses]
+    while offer := next((each for each in offers if _is_definition(*each[1:], display, unknowns)), None):
+        offers.remove(offer)
+        home, clause, _ = offer
+        home[:] = [each for each in home if each.span != clause.span]
+        _replace(display, *cast(Comparison, clause.statement).operands)
+
+
+def _is_definition(clause: Clause, is_announced: bool, display: Display, unknowns: set[str]) -> bool:
+    r"""`r = y - X\beta` is one. `y = X\beta + \epsilon` is a model, and says nothing about the problem."""
+    match clause.statement:
+        case Comparison([left, body], ["="]) if _head(left) - unknowns - stems(body) and constant_of(body) is None:
+            others = stems(display.objective, *(each for each in display.clauses if not each.aside))
+            if not _head(left) & others or not (is_announced or isinstance(left, Applied)):
+                return False
+            noise = {stem for term in build.terms_of(body) for stem in _head(term)} & _NOISE - others
+            shared = {name for name in stems(body) & others - unknowns if name not in ("i", "j", "k", "t", "n", "m")}
+            if shared and not noise and not isinstance(left, Applied) and not unknowns.isdisjoint(stems(body)):
+                mend = "If it defines the name, write that out in the problem. If not, move it to another paragraph."
+                raise InputError("this could be a definition, or a model of the data", clause.span, mend)
+            return isinstance(left, Applied) or not noise
+    return False
 
 
 def _replace(display: Display, left: Expr, body: Expr) -> None:
@@ -299,9 +323,6 @@ def _signature(expr: Expr) -> tuple[Symbol, list[Expr]]:
 
 
 def _instance(body: Expr, formal: Sequence[Expr], actual: Sequence[Expr], use: Span | None, place: Span | None) -> Expr:
-    from proofs.language.syntax import Add, Fold
-    from proofs.latex.expressions import OPEN
-
     letters = [each.text for each in formal if isinstance(each, Name)]
     if not actual and 0 < len(letters) == len(formal) <= 2:
         return Fold("vector", body, tuple(Range(letter, ONE, OPEN) for letter in letters), span=use)

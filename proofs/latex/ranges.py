@@ -13,7 +13,20 @@ from proofs.language import build
 from proofs.language.build import ONE
 from proofs.language.errors import InputError, Span
 from proofs.language.source import to_source
-from proofs.language.syntax import Add, Conditional, Expr, Fold, Multiply, Name, Negate, Node, Number, Range, Subscript
+from proofs.language.syntax import (
+    Add,
+    Conditional,
+    Divide,
+    Expr,
+    Fold,
+    Multiply,
+    Name,
+    Negate,
+    Node,
+    Number,
+    Range,
+    Subscript,
+)
 from proofs.language.trees import binders_of, children, free_names, free_occurrences, map_children, substitute, walk
 from proofs.latex.clauses import Clause, Membership
 from proofs.latex.expressions import OPEN
@@ -103,6 +116,11 @@ class Ranging:
             ranges = [each for each in ranges if indices.isdisjoint(free_names(each))]
             for index in {each.index for each in ranges} - set(self.elsewhere):
                 self.elsewhere[index] = list(dict.fromkeys(each for each in ranges if each.index == index))
+        for part in shown:
+            match part:
+                case Multiply(Divide(_, below), Fold("sum", _, [Range(index, _, high)])) if high == OPEN:
+                    if len(counts := {"n", "m", "N", "M", "T"}.intersection(free_names(below))) == 1:
+                        self.elsewhere.setdefault(index, [Range(index, ONE, Name(counts.pop()))])
         self.inferred: list[Range] = []
         self.doubtful: list[Range] = []
         """Those whose letter has several ranges, so that only the names under it can tell."""
@@ -157,10 +175,11 @@ class Ranging:
             fold: Fold = node
             subscripts = [each for part in walk(fold.body) if isinstance(part, Subscript) for each in part.indices]
             used = {name for each in subscripts for name in free_names(each)}
-            if idle := [each for each in fold.ranges if each.high == OPEN and each.index not in used]:
-                if idle[0].index not in self.elsewhere:
-                    mend = r"Give its range, as in \sum_{i=1}^n. An inner minimum or maximum over reals cannot be read."
-                    raise InputError(f"`{idle[0].index}` has no range, and is no subscript", idle[0].span, mend)
+            if idle := [
+                each for each in fold.ranges if each.high == OPEN and each.index not in {*used, *self.elsewhere}
+            ]:
+                mend = r"Give its range, as in \sum_{i=1}^n. An inner minimum or maximum over reals cannot be read."
+                raise InputError(f"`{idle[0].index}` has no range, and is no subscript", idle[0].span, mend)
             ranges = list(map(self.closed, fold.ranges))
             bound |= {each.index for each in ranges}
             if pairs and isinstance(fold.body, Conditional):

@@ -32,12 +32,12 @@ from proofs.latex.clauses import Clause, Clauses, Membership
 from proofs.latex.convexity import with_assumptions
 from proofs.latex.declarations import Declarations, head
 from proofs.latex.document import find_problem
-from proofs.latex.kinds import Kinds
+from proofs.latex.kinds import VECTOR, Kinds
 from proofs.latex.names import Names
 from proofs.latex.prose import with_prose
 from proofs.latex.ranges import Ranging, Sizes, from_linear, is_open, linear
 from proofs.latex.shapes import Shapes
-from proofs.latex.unknowns import find_unknowns, is_unknown, refuse_stray_names
+from proofs.latex.unknowns import find_unknowns, is_unknown, refuse_intercept, refuse_stray_names
 from proofs.reading.reader import completed
 
 N = TypeVar("N", bound=Node)
@@ -70,7 +70,10 @@ def parse_latex(
     names.used = {name for each in (objective, *(c for c in clauses if not c.aside)) for name in free_names(each)}
     stated, sizes = list(map(names.resolved, display.ranges)), Sizes()
     ranging = Ranging([objective, *clauses], stated, names.indices, sizes)
-    objective, clauses = ranging.objective(objective), [ranging.clause(each) for each in _relevant(clauses, objective)]
+    objective, clauses = (
+        ranging.objective(objective),
+        [ranging.clause(each) for each in _relevant(clauses, objective, context.kept)],
+    )
 
     size_names = {*_sizes_in([objective, *clauses, *known.values()]), *(primal.setting.sizes if primal else ())}
     assumed += [
@@ -85,6 +88,8 @@ def parse_latex(
     comparisons = [each for each in clauses if isinstance(each.statement, Comparison)]
     choices = {each: table.choice(each, names.is_bold(each)) for each in table.usage}
     kinds = Kinds(choices, own, size_names, objective, [each.statement for each in comparisons]).best()
+    vectors = [each for each in own if kinds[each] == VECTOR and not choices[each].depth]
+    refuse_intercept(objective, [*clauses, *(Name(each) for each in own if each in known)], vectors)
     declared = {each: table.declared(each, choices[each].depth, kinds[each]) for each in choices}
     shapes = Shapes(declared, sizes, size_names)
     objective = shapes.of(objective)[0]
@@ -108,8 +113,12 @@ def parse_latex(
     guessed = [each for each in draft.declared.values() if each.name in choices and each.name not in known]
     asides = {each.span for each in clauses if each.aside}
     reading = Reading(
-        f"{name}, line {passage.span.line}",
-        tuple(replace(each, bounds=None) for each in guessed if not table.usage[each.name].space),
+        f"line {passage.span.line}",
+        tuple(
+            replace(each, bounds=None)
+            for each in guessed
+            if not table.usage[each.name].space and (each.ranges or each.shape or not each.bounds)
+        ),
         tuple(dict.fromkeys(_closed(each, sizes) for each in ranging.inferred if each.span not in asides)),
         needed,
         tuple(" ".join(each.text.split()) for each in display.unused),
@@ -146,10 +155,12 @@ def _named(clause: Clause, names: Names) -> Clause:
     return replace(names.resolved(replace(clause, multiplier=None)), multiplier=label, written=bool(clause.ranges))
 
 
-def _relevant(clauses: Sequence[Clause], objective: Expr) -> list[Clause]:
+def _relevant(clauses: Sequence[Clause], objective: Expr, kept: set[str]) -> list[Clause]:
     """Without what the text says of names that only share a letter with the problem's, as `x_0` does with `x`."""
     used = {name for each in (objective, *(each for each in clauses if not each.aside)) for name in free_names(each)}
     used |= _sizes_in(clauses)
+    if kept:
+        return list(clauses)
 
     def matters(clause: Clause) -> bool:
         subject = getattr(clause.statement, "subject", clause.statement)

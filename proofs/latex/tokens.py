@@ -16,6 +16,7 @@ from proofs.language.tokens import plain_name
 from proofs.latex.macros import PARAGRAPH, Token, span_of
 
 ROW = "\\\\"
+SENSES = ("minimize", "maximize", "\\min", "\\max")
 RELATIONS = ("<=", ">=", "=", "<", ">", "!=", ">>", "<<", "\\succ", "\\prec", "\\in", ":=")
 ACCENTS = {f"\\{name}": name for name in ("hat", "bar", "tilde", "dot", "vec")} | {
     "\\widehat": "hat",
@@ -138,9 +139,15 @@ def _characters(tokens: Sequence[Token]) -> Iterator[Token]:
         if token.text[0] == "\\":
             yield token._replace(text=token.text if token.text[1:].isspace() else token.text.rstrip())
         elif token.text != PARAGRAPH:
+            token = token._replace(text=re.sub("[⁻⁰¹²³⁴-⁹ᵀ]+|[₀-₉ᵢⱼₖ]+", _as_script, token.text))
             exact = token.end - token.start == len(token.text)
             for at, character in enumerate(token.text, token.start):
                 yield Token(character, at, at + 1) if exact else token._replace(text=character)
+
+
+def _as_script(found: re.Match[str]) -> str:
+    mark = "_" if "sub" in unicodedata.decomposition(found[0][0]) else "^"
+    return f"{mark}{{{unicodedata.normalize('NFKC', found[0])}}}"
 
 
 class _Flattener:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from proofs.language.errors import InputError
-from proofs.language.syntax import Add, Comparison, Declaration, Divide, Expr, Fold, Multiply, Negate, Range
-from proofs.language.trees import free_names, walk
+from proofs.language.syntax import Add, Comparison, Declaration, Divide, Expr, Fold, Multiply, Name, Negate, Node, Range
+from proofs.language.trees import free_names, free_occurrences, walk
 from proofs.latex.clauses import Clause, Display
 from proofs.latex.document import Passage
 from proofs.latex.expressions import Symbol, as_symbol, stems
@@ -84,10 +85,21 @@ def refuse_stray_names(
                 raise InputError(f"this term has no unknown: is `{found[-1]}` one?", term.span, _MEND)
     for name in doubtful(names.stem_of):
         twin = next((name.removesuffix(end) for end in ("star", "plus", "minus") if name.endswith(end)), None)
-        if twin in names.used and name in names.used and name not in names.declared:
+        if twin in names.used and names.uses[names.stem_of[name]] and name not in names.declared:
             place = next(each.span for each in names.uses[names.stem_of[name]])
             mend = f"If it is a name of its own, declare it. {_MEND}"
             raise InputError(f"this could be data, an unknown, or a function of `{twin}`", place, mend)
+
+
+def refuse_intercept(objective: Expr, others: Sequence[Node], vectors: Collection[str]) -> None:
+    r"""In `\|Xw + b - y\|`, a vector `b` that stands nowhere else would make the problem pointless."""
+    counts = Counter(each.text for root in (objective, *others) for each in free_occurrences(root))
+    for total in (part for part in walk(objective) if isinstance(part, Add)):
+        for term in total.terms:
+            name = term.operand if isinstance(term, Negate) else term
+            if isinstance(name, Name) and name.text in vectors and counts[name.text] == 1 and len(vectors) > 1:
+                mend = f'Declare it in the sentence, or as in --given "{name.text} in R".'
+                raise InputError(f"`{name.text}` could be a vector, or one number for each entry", name.span, mend)
 
 
 def _terms(expr: Expr) -> Iterator[Expr]:

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import difflib
 import os
+import re
+import sys
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from proofs.functions import files as function_files
@@ -13,6 +16,8 @@ from proofs.language.syntax import Problem
 from proofs.reading.reader import parse_problem, read_source
 
 _FOLDER = Path(__file__).parent
+_PAPERS = (".tex", ".md", ".markdown")
+_OWN_OPENING = r"(?:\s|#[^\n]*\n)*(?:title\s*[\"“]|(?:given|assume|define|variables|notation)\b[^\n$]*\n(?![^#\"]*\$))"
 
 
 def _files() -> dict[str, Path]:
@@ -56,16 +61,65 @@ def source_of(name: str) -> Source:
 
 
 def resolve(target: str | os.PathLike[str]) -> Source:
-    """The text of a file, or else of the built-in of that name."""
-    name = os.fspath(target)
-    is_path = not isinstance(target, str) or os.path.dirname(name) or name.endswith((".opt", ".proof"))
+    """The text of a file, of standard input for `-`, or else of the built-in of that name."""
+    name = _without_pick(os.fspath(target))[0]
+    if name == "-" and isinstance(target, str):
+        return _standard_input()
+    is_path = (
+        not isinstance(target, str) or os.path.dirname(name) or name.lower().endswith((".opt", ".proof", *_PAPERS))
+    )
     return read_source(name) if is_path or os.path.isfile(name) else source_of(name)
 
 
-def load_problem(target: str | os.PathLike[str], sizes: Sequence[str] = ()) -> Problem:
-    """The problem in a file, or else the built-in one of that name. A claimed dual may use its primal's `sizes`."""
-    source = resolve(target)
+def _without_pick(target: str) -> tuple[str, str | None]:
+    """`paper.tex#eq:primal` gives `paper.tex` and `eq:primal`."""
+    found = re.fullmatch(r"(?is)(-|.*\.(?:tex|md|markdown))#(.+)", target)
+    return (found[1], found[2]) if found and not os.path.isfile(target) else (target, None)
+
+
+@cache
+def _standard_input() -> Source:
+    try:
+        return Source("-", sys.stdin.buffer.read().decode("utf-8-sig").replace("\r\n", "\n"))
+    except UnicodeDecodeError:
+        raise InputError("standard input is not UTF-8 text") from None
+
+
+def load_problem(
+    target: str | os.PathLike[str],
+    sizes: Sequence[str] = (),
+    *,
+    variables: str | Sequence[str] = (),
+    given: Sequence[str] = (),
+    primal: Problem | None = None,
+) -> Problem:
+    """The problem in a file, or else the built-in one of that name.
+
+    A claimed dual may use the `sizes` of its `primal`, and in LaTeX its givens too. See `parse_latex` for the rest.
+    """
+    source, pick = resolve(target), _without_pick(os.fspath(target))[1]
     if source.name.endswith(".proof"):
         mend = "Use `zerogap prove` for it. `zerogap list` shows the built-in problems."
         raise InputError(f"`{os.fspath(target)}` holds claims, and is not an optimisation problem", mend=mend)
-    return parse_problem(source.text, source.name, sizes)
+    return problem_in(source, sizes, pick=pick, variables=variables, given=given, primal=primal)
+
+
+def problem_in(
+    source: Source,
+    sizes: Sequence[str] = (),
+    *,
+    pick: str | None = None,
+    variables: str | Sequence[str] = (),
+    given: Sequence[str] = (),
+    primal: Problem | None = None,
+) -> Problem:
+    """A text is in zerogap's language if its name ends in `.opt` or it opens with a heading, and else LaTeX."""
+    signs_of_latex = source.name.lower().endswith(_PAPERS) or re.search(r"[$\\]", source.text)
+    is_plain = not signs_of_latex or re.match(_OWN_OPENING, source.text)
+    if source.name.endswith(".opt") or is_plain:
+        if pick or variables or given:
+            raise InputError(f"{source.name} is not LaTeX", mend="State its givens and variables in the file itself.")
+        return parse_problem(source.text, source.name, primal.setting.sizes if primal else sizes)
+    from proofs.latex.reader import parse_latex
+
+    return parse_latex(source.text, source.name, pick=pick, variables=variables, given=given, primal=primal)

@@ -25,6 +25,7 @@ from proofs.writeup.document import (
     Routine,
     Scope,
 )
+from proofs.writeup.reading import reading_blocks
 from proofs.writeup.sentences import Passage, series, sizes_phrase
 
 if TYPE_CHECKING:
@@ -72,6 +73,8 @@ def kkt_document(kkt: Kkt) -> Document:
 def problem_blocks(problem: Problem, label: str | None = "primal") -> tuple[Block, ...]:
     """The data, the variables and the problem."""
     passage, setting = Passage(), problem.setting
+    if problem.reading:
+        passage.say(f"The LaTeX at {problem.reading.place} was read as follows.")
     data: list[Formula] = [*setting.givens, *setting.functions]
     if data:
         several = len(data) > 1 or any(given.ranges for given in setting.givens)
@@ -88,7 +91,7 @@ def problem_blocks(problem: Problem, label: str | None = "primal") -> tuple[Bloc
         passage.show(granted)
     passage.say(*(("Over ", *series(problem.variables), ", the") if problem.variables else ("The",)), " problem is")
     passage.add(Program(problem, label, multipliers=True, end="."), *domain_blocks(problem))
-    return passage.finished()
+    return (*passage.finished(), *reading_blocks(problem.reading))
 
 
 def domain_blocks(problem: Problem) -> tuple[Block, ...]:

@@ -26,7 +26,9 @@ DOCUMENTS = {
 """For each `module:Class`, the `module:function` that makes a document, or its blocks, from an instance."""
 
 
-def document_of(result: object, documents: Mapping[str, str], about: Problem | None = None) -> Document:
+def document_of(
+    result: object, documents: Mapping[str, str], about: Problem | None = None, claimed: Problem | None = None
+) -> Document:
     from proofs.writeup.document import Document, Scope
 
     if isinstance(result, Document):
@@ -36,7 +38,13 @@ def document_of(result: object, documents: Mapping[str, str], about: Problem | N
     made = getattr(importlib.import_module(module), name)(result)
     if isinstance(made, Document):
         return made
-    return Document(about.title if about else None, (Scope(tuple(made), about.notation if about else ()),))
+    blocks, notation = tuple(made), about.notation if about else ()
+    for problem in (claimed, about):
+        if problem and problem.reading:
+            from proofs.writeup.derivations import problem_blocks
+
+            blocks, notation = (*problem_blocks(problem, None), *blocks), (*problem.notation, *notation)
+    return Document(about.title if about else None, (Scope(blocks, notation),))
 
 
 def enable(documents: Mapping[str, str] = DOCUMENTS) -> None:

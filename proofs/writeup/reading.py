@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 from proofs.language.build import compare
@@ -32,11 +33,12 @@ def reading_json(problem: Problem, reading: Reading) -> dict[str, Any]:
     }
 
 
-def annotated_source(problem: Problem) -> str:
-    """The problem in zerogap's language, under comments that say how it was read."""
+def reading_comments(problem: Problem, mark: str, in_full: bool) -> str:
+    """The same as comment lines, with the problem itself if it is wanted `in_full`."""
     if problem.reading is None:
-        return to_source(problem)
+        return ""
     notes = reading_json(problem, problem.reading)
-    lines = [f"Read from {problem.reading.place}."]
+    lines = ["Read from LaTeX."]
+    lines += filter(None, to_source(replace(problem, notation=())).splitlines() if in_full else ())
     lines += [f"{kind.capitalize()}: {each}" for kind in ("inferred", "assumed", "unused") for each in notes[kind]]
-    return "".join(f"# {' '.join(line.split())}\n" for line in lines) + "\n" + to_source(problem)
+    return "".join(f"{mark} {''.join(filter(str.isprintable, line))}\n" for line in lines) + "\n"

@@ -15,6 +15,7 @@ from proofs.language.syntax import (
     FROBENIUS_NORM,
     NUCLEAR_NORM,
     SPECTRAL_NORM,
+    TRANSPOSE,
     Abstract,
     Add,
     Application,
@@ -379,7 +380,7 @@ def _factor(expr: Expr, style: Style) -> Line:
         case Power(base, exponent):
             return _raised(base, expression(exponent, style.script), style)
         case Transpose(operand):
-            return _raised(operand, (Glyph("⊤"),), style)
+            return _raised(operand, _transpose_mark(style), style)
         case Entrywise(_, base, exponent):
             return _raised(base, (Glyph("∘"), *_closed(exponent, style.script)), style)
         case Slice(matrix, index, axis):
@@ -419,6 +420,11 @@ def _factor(expr: Expr, style: Style) -> Line:
         case Application(function, arguments):
             return application(function.name, arguments, style, isinstance(expr, Conjugate))
     raise TypeError(f"not an expression: {expr!r}")
+
+
+def _transpose_mark(style: Style) -> Line:
+    mark = None if TRANSPOSE in style.declarations else style.notation.get(TRANSPOSE)
+    return notation_symbol(TRANSPOSE, mark) if mark and style.place != "terminal" else (Glyph("⊤"),)
 
 
 def _over(sign: Mark, span: Range, style: Style) -> Scripted:

@@ -1,0 +1,422 @@
+"""Expressions as CVXPY's atoms: `t*log(t)` is `-cp.entr(t)`, and `x'Q*x` is `cp.quad_form(x, Q)`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import reduce
+
+from proofs.language import build
+from proofs.language.build import ONE, ZERO, constant_of
+from proofs.language.dimensions import is_matrix, is_row
+from proofs.language.errors import UndecidedError
+from proofs.language.folding import call_of
+from proofs.language.predefined import predefined
+from proofs.language.scope import Scope
+from proofs.language.shapes import shape_of
+from proofs.language.source import decimal_text, to_source
+from proofs.language.syntax import (
+    MATRIX_NORMS,
+    Add,
+    Block,
+    Call,
+    Comparison,
+    Conditional,
+    Connective,
+    Divide,
+    Entrywise,
+    Expr,
+    Fold,
+    Multiply,
+    Name,
+    Negate,
+    Node,
+    Norm,
+    Number,
+    Power,
+    Range,
+    Restricted,
+    Slice,
+    Statement,
+    Subscript,
+    Transpose,
+)
+from proofs.language.trees import free_names, opened
+from proofs.latex.ranges import from_linear, linear
+from proofs.writeup.cvxpy.arrays import (
+    ACROSS,
+    ATOM,
+    DOWN,
+    INNER,
+    SUM,
+    Array,
+    NeedsLoopError,
+    contracted,
+    entrywise,
+    operated,
+    reduced,
+)
+
+_OF_MATRIX = {"logdet": "cp.log_det", "lambda_max": "cp.lambda_max", "lambda_min": "cp.lambda_min", "trace": "trace"}
+_ORDERS = {"inf": "np.inf", "fro": '"fro"', "nuc": '"nuc"'}
+
+
+@dataclass(frozen=True)
+class Writer:
+    scope: Scope
+    names: Mapping[str, str]
+    """Each name as Python has it."""
+    variables: frozenset[str]
+    sliced: Mapping[str, Range] = field(default_factory=dict)
+    """The indices that are axes of arrays. Any other is a loop's."""
+
+    def slicing(self, ranges: Sequence[Range]) -> Writer:
+        indices = {*self.sliced, *(each.index for each in ranges)}
+        if any(indices.intersection(free_names(each)) for each in ranges):
+            raise NeedsLoopError
+        return replace(self, scope=self.scope.declare(*ranges), sliced={**self.sliced, **{r.index: r for r in ranges}})
+
+    def looping(self, range_: Range) -> tuple[Writer, str]:
+        if not self.sliced.keys().isdisjoint(free_names(range_)):
+            raise NeedsLoopError
+        clause = f"for {self.names[range_.index]} in range({self.whole(range_.low)}, {self.whole(range_.high, 1)})"
+        return replace(self, scope=self.scope.declare(range_)), clause
+
+    def whole(self, expr: Expr, shift: int = 0) -> str:
+        return self.of(from_linear(linear(build.add(expr, build.number(shift))))).text
+
+    def varies(self, node: Node) -> bool:
+        return not self.variables.isdisjoint(free_names(node))
+
+    def own_axes(self, expr: Expr) -> tuple[str, ...]:
+        shape = shape_of(expr, self.scope)
+        return (ACROSS,) if is_row(shape) else (DOWN, ACROSS)[: len(shape)]
+
+    def of(self, expr: Expr) -> Array:
+        match expr:
+            case Number(value):
+                text = decimal_text(value)
+                return Array(text) if text and value >= 0 else Array(f"({value.numerator} / {value.denominator})")
+            case Name(text) if text in self.sliced:
+                own = self.sliced[text]
+                return Array(f"np.arange({self.whole(own.low)}, {self.whole(own.high, 1)})", (text,))
+            case Name(text):
+                return Array(self.names[text], self.own_axes(expr), text in self.variables)
+            case Subscript() | Slice():
+                return self.picked(expr)
+            case Add([first, *others]):
+                return reduce(self.added, others, self.of(first))
+            case Negate(operand):
+                inner = self.of(operand)
+                return replace(inner, text=f"-{inner.within(SUM + 1)}", binding=SUM + 1)
+            case Transpose(operand):
+                return self.of(operand).renamed({DOWN: ACROSS, ACROSS: DOWN})
+            case Multiply() | Divide():
+                return self.product(expr)
+            case Entrywise("^", base, exponent) | Power(base, exponent):
+                return self.power(base, exponent)
+            case Entrywise("/", left, right) if self.varies(right):
+                return operated(self.of(left), "*", entrywise("cp.inv_pos", self.of(right)))
+            case Entrywise(operator, left, right):
+                return operated(self.of(left), operator, self.of(right))
+            case Norm(operand, order):
+                return self.norm(operand, order)
+            case Call() if not expr.conjugate:
+                return self.call(expr)
+            case Fold():
+                return self.fold(expr)
+            case Conditional():
+                return self.conditional(expr)
+            case Restricted() if not self.varies(expr):
+                return self.of(opened(expr)[0])
+            case Block() if self.sliced.keys().isdisjoint(free_names(expr)):
+                return self.block(expr)
+            case Block():
+                raise NeedsLoopError
+        raise _no_atom(expr)
+
+    def added(self, total: Array, term: Expr) -> Array:
+        negative = isinstance(term, Negate)
+        return operated(total, "-" if negative else "+", self.of(build.negate(term) if negative else term))
+
+    def picked(self, expr: Subscript | Slice) -> Array:
+        base: Expr = expr
+        places: list[Expr | None] = []
+        if isinstance(expr, Slice):
+            base, places = expr.matrix, [expr.index, None] if expr.axis == "row" else [None, expr.index]
+        while isinstance(base, Subscript):
+            base, places = base.base, [*base.indices, *places]
+        declared = self.scope.declarations.get(base.text) if isinstance(base, Name) else None
+        if declared:
+            array = Array(self.names[declared.name], (), declared.name in self.variables)
+            extents = [(each.low, each.high) for each in declared.ranges] + [(ONE, size) for size in declared.shape]
+        else:
+            array = self.of(base)
+            if set(array.axes) - {DOWN, ACROSS}:
+                raise NeedsLoopError
+            array = array.along(self.own_axes(base))
+            extents = [(ONE, size) for size in shape_of(base, self.scope)[-len(array.axes) :]]
+        parts = [self.place(index, *extent) for index, extent in zip(places, extents, strict=False)]
+        own = iter(self.own_axes(expr))
+        axes = (*(axis or next(own) for _, axis in parts if axis is not None), *own)
+        listed = len(extents) - 2 if array.varies else 0
+        if len(set(axes)) < len(axes) or len(axes) > 2 or any(axis is not None for _, axis in parts[: max(listed, 0)]):
+            raise NeedsLoopError
+        texts = [text for text, _ in parts]
+        suffix = "".join(f"[{text}]" for text in texts[: max(listed, 0)])
+        inner = ", ".join(texts[max(listed, 0) :])
+        return array.suffixed(suffix + (f"[{inner}]" if inner.strip(":, ") else ""), axes)
+
+    def place(self, index: Expr | None, low: Expr, high: Expr) -> tuple[str, str | None]:
+        """An index counted from 0, and the axis that it leaves: none, an index's, or `""` for the matrix's own."""
+        if index is None:
+            return ":", ""
+        letters = [name for name in free_names(index) if name in self.sliced]
+        if not letters:
+            return self.whole(build.subtract(index, low)), None
+        offset = from_linear(linear(build.subtract(index, Name(letters[0]))))
+        if not self.sliced.keys().isdisjoint(free_names(offset)):
+            raise NeedsLoopError
+        range_ = self.sliced[letters[0]]
+        start, last = (build.add(end, offset) for end in (range_.low, range_.high))
+        first = self.whole(build.subtract(start, low))
+        stop = self.whole(build.subtract(last, low), 1) if linear(build.subtract(last, high)) else ""
+        return f"{'' if first == '0' else first}:{stop}", letters[0]
+
+    def product(self, expr: Expr) -> Array:
+        above, below = _factors(expr)
+        arrays = self.paired(above, below) or [self.of(each) for each in above]
+        found = reduce(_times, arrays or [Array("1")])
+        for divisor in below:
+            array = self.of(divisor)
+            found = _times(found, entrywise("cp.inv_pos", array)) if array.varies else operated(found, "/", array)
+        return found
+
+    def paired(self, above: list[Expr], below: list[Expr]) -> list[Array]:
+        """The factors, if two that hold variables make one atom. A divisor that is used up is removed."""
+        moving = [at for at, each in enumerate(above) if self.varies(each)]
+        divisors = [each for each in below if self.varies(each)]
+        if len(moving) == len(divisors) == 1 and isinstance(square := above[moving[0]], Power):
+            if constant_of(square.exponent) != 2:
+                return []
+            if not self.sliced.keys().isdisjoint((*free_names(square), *free_names(divisors[0]))):
+                raise NeedsLoopError
+            below.remove(divisors[0])
+            top = self.of(square.base.operand if isinstance(square.base, Norm) else square.base)
+            atom = Array(f"cp.quad_over_lin({top.text}, {self.of(divisors[0]).text})", (), True)
+            return [*(self.of(each) for each in above if each is not square), atom]
+        if len(moving) < 2:
+            return []
+        first, last = moving[0], moving[-1]
+        found = self.atom(above[first], above[first + 1 : last], above[last])
+        return [*map(self.of, above[:first]), *found, *map(self.of, above[last + 1 :])]
+
+    def atom(self, left: Expr, middle: list[Expr], right: Expr) -> list[Array]:
+        if isinstance(left, Call) and left.function == "log":
+            left, right = right, left
+        if left == right and not any(map(self.varies, middle)):
+            return [*map(self.of, middle), entrywise("cp.square", self.of(left))]
+        if isinstance(right, Call) and right.function == "log" and not any(map(self.varies, middle)):
+            each = left.operand if isinstance(left, Transpose) else left
+            match right.arguments[0]:
+                case argument if argument == each:
+                    found = replace(
+                        found := entrywise("cp.entr", self.of(each)), text=f"-{found.text}", binding=SUM + 1
+                    )
+                case Divide(top, bottom) | Entrywise("/", top, bottom) if top == each:
+                    found = entrywise("cp.rel_entr", self.of(each), self.of(bottom))
+                case _:
+                    raise _no_atom(Multiply(left, right, span=right.span))
+            return [*map(self.of, middle), found if each is left else reduced("sum", found, (DOWN,))]
+        if left != Transpose(right) or shape_of(Multiply(reduce(Multiply, middle, left), right), self.scope):
+            raise _no_atom(Multiply(left, right, span=right.span))
+        if not middle:
+            return [self.power(Norm(right), build.number(2))]
+        if not self.sliced.keys().isdisjoint(name for each in (right, *middle) for name in free_names(each)):
+            raise NeedsLoopError
+        match middle:
+            case [Call("inv", [matrix])] if self.varies(matrix):
+                return [Array(f"cp.matrix_frac({self.of(right).text}, {self.matrix(matrix)})", (), True)]
+        form = self.matrix(reduce(Multiply, middle))
+        return [Array(f"cp.quad_form({self.of(right).text}, cp.psd_wrap({form}))", (), True)]
+
+    def matrix(self, expr: Expr) -> str:
+        array = self.of(expr)
+        if set(array.axes) - {DOWN, ACROSS}:
+            raise NeedsLoopError
+        return array.along((DOWN, ACROSS)).text
+
+    def power(self, base: Expr, exponent: Expr) -> Array:
+        if constant_of(exponent) == 2 and (operand := self.euclidean(base)):
+            array, own = self.of(operand), self.own_axes(operand)
+            if array.varies and len(array.axes) == len(own):
+                return Array(f"cp.sum_squares({array.text})", (), True)
+            return reduced("sum", entrywise("square", array), own)
+        first, second = self.of(base), self.of(exponent)
+        if second.varies:
+            return self.of(Call("exp", (Multiply(Call("log", (base,)), exponent),)))
+        if first.varies and second.axes:
+            raise NeedsLoopError
+        return entrywise("square", first) if second.text == "2" else entrywise("power", first, second)
+
+    def euclidean(self, expr: Expr) -> Expr | None:
+        match expr:
+            case Norm(operand, "2") if not is_matrix(shape_of(operand, self.scope)):
+                return operand
+            case Call(function, [operand]) if MATRIX_NORMS.get(function) == "fro":
+                return operand
+        return None
+
+    def norm(self, operand: Expr, order: str) -> Array:
+        array, own = self.of(operand), self.own_axes(operand)
+        if len(array.axes) > len(own) and order not in ("1", "2", "inf"):
+            raise NeedsLoopError
+        return reduced("cp.norm" if array.varies else "np.linalg.norm", array, own, f", {_ORDERS.get(order, order)}")
+
+    def call(self, call: Call) -> Array:
+        function, arguments = call.function, call.arguments
+        match function, arguments:
+            case "log", [Add([one, Call("exp", [t])]) | Add([Call("exp", [t]), one])] if one == ONE and self.varies(t):
+                return entrywise("cp.logistic", self.of(t))
+            case "log", [Fold("sum", Call("exp", [t]), ranges)] if self.varies(t):
+                return self.over("cp.log_sum_exp", t, ranges)
+            case "log", [Call("sum", [Call("exp", [t])])] if self.varies(t):
+                return reduced("cp.log_sum_exp", self.of(t), self.own_axes(t))
+            case "log", [Call("det", inner)]:
+                return self.call(Call("logdet", inner))
+            case "sqrt", [form] if self.varies(form) and (parts := _factors(form)[0])[0] == Transpose(parts[-1]):
+                root = f"np.linalg.cholesky({self.matrix(reduce(Multiply, parts[1:-1]))}).T @ " if parts[2:] else ""
+                return Array(f"cp.norm({root}({self.matrix(Transpose(parts[-1]))}))".replace("[None, :]", ""), (), True)
+            case "trace", [Call("inv", [matrix])] if self.varies(matrix):
+                return Array(f"cp.tr_inv({self.matrix(matrix)})", (), True)
+            case "abs" | "sqrt" | "exp" | "log" | "floor", [operand]:
+                return entrywise(function, self.of(operand))
+            case "sum" | "max" | "min", [operand]:
+                return reduced(function, self.of(operand), self.own_axes(operand))
+            case "max" | "min", _:
+                return reduce(lambda a, b: entrywise(f"{function}imum", a, b), map(self.of, arguments))
+            case "norm", [operand, order]:
+                return self.norm(operand, self.of(order).text)
+            case _, [matrix] if function in MATRIX_NORMS:
+                return self.norm(matrix, MATRIX_NORMS[function])
+            case "ones" | "eye", [size]:
+                return Array(f"np.{function}({self.whole(size)})", self.own_axes(call))
+            case "inv", [matrix] if not self.varies(matrix):
+                return Array(f"np.linalg.inv({self.matrix(matrix)})", (DOWN, ACROSS))
+            case "diag", [operand] if self.sliced.keys().isdisjoint(free_names(operand)):
+                return replace(entrywise("diag", self.of(operand)), axes=self.own_axes(call))
+            case "diag", _:
+                raise NeedsLoopError
+            case _, [matrix] if function in _OF_MATRIX:
+                return entrywise(_OF_MATRIX[function], Array(self.matrix(matrix), (), self.varies(matrix)))
+        raise _no_atom(call)
+
+    def fold(self, fold: Fold) -> Array:
+        if fold.operator == "vector":
+            names = dict(zip((each.index for each in fold.ranges), (DOWN, ACROSS), strict=False))
+            with suppress(NeedsLoopError):
+                if set((array := self.slicing(fold.ranges).of(fold.body)).axes) >= set(names):
+                    return array.renamed(names)
+            if len(fold.ranges) > 1:
+                raise NeedsLoopError
+            return replace(self.over("hstack", fold.body, fold.ranges), axes=(DOWN,))
+        if fold.operator == "prod" and self.varies(fold):
+            raise _no_atom(fold)
+        return self.over(fold.operator, fold.body, fold.ranges)
+
+    def over(self, function: str, body: Expr, ranges: Sequence[Range]) -> Array:
+        """By slices where they will do, and else by a loop over the first index."""
+        indices = tuple(each.index for each in ranges)
+        with suppress(NeedsLoopError):
+            inner = self.slicing(ranges)
+            if function == "sum" and len(ranges) == 1 and (product := inner.as_product(body, indices[0])):
+                return product
+            if set((array := inner.of(body)).axes) >= set(indices) and function != "hstack":
+                return reduced(function, array, indices)
+        inner, clause = self.looping(ranges[0])
+        array = inner.over(function, body, ranges[1:]) if ranges[1:] else inner.of(body)
+        if function == "sum":
+            return replace(array, text=f"sum({array.text} {clause})", binding=ATOM)
+        if array.axes:
+            raise NeedsLoopError
+        stacked = Array(f"{array.module}.hstack([{array.text} {clause}])", indices[:1], array.varies)
+        return stacked if function == "hstack" else reduced(function, stacked, indices[:1])
+
+    def as_product(self, body: Expr, index: str) -> Array | None:
+        """`sum(a[i]*x[i] for i in 1..n)` is `a @ x`."""
+        if not isinstance(body, Multiply) or (self.varies(body.left) and self.varies(body.right)):
+            return None
+        if shape_of(body.left, self.scope) and shape_of(body.right, self.scope):
+            return None
+        left, right = self.of(body.left), self.of(body.right)
+        return contracted(left, right, index) if index in left.axes and index in right.axes else None
+
+    def conditional(self, expr: Conditional) -> Array:
+        if self.varies(expr.condition):
+            match call_of(expr, [each for each in predefined() if each.name == "huber"]):
+                case Call(_, [t, delta]) if not self.varies(delta) and not (width := self.of(delta)).axes:
+                    return operated(entrywise("cp.huber", self.of(t), width), "/", Array("2"))
+            raise _no_atom(expr)
+        holds = self.truth(expr.condition)
+        if not holds.axes:
+            (then, otherwise), axes = (self.of(expr.then), self.of(expr.otherwise)), self.own_axes(expr)
+            if not {*then.axes, *otherwise.axes} - set(axes):
+                return Array(f"({then.text} if {holds.text} else {otherwise.text})", axes, self.varies(expr))
+        chosen = operated(entrywise("np.float64", holds), "*", self.of(expr.then))
+        if expr.otherwise == ZERO:
+            return chosen
+        fails = operated(Array("1"), "-", entrywise("np.float64", holds))
+        return operated(chosen, "+", operated(fails, "*", self.of(expr.otherwise)))
+
+    def truth(self, statement: Statement) -> Array:
+        match statement:
+            case Comparison([left, right], [relation]):
+                return operated(self.of(left), "==" if relation == "=" else relation, self.of(right))
+            case Comparison():
+                return self.truth(Connective("and", build.links(statement)))
+            case Connective("not", [part]):
+                return entrywise("logical_not", self.truth(part))
+            case Connective("and" | "or" as word, parts):
+                return reduce(lambda a, b: entrywise(f"logical_{word}", a, b), map(self.truth, parts))
+        raise _no_atom(statement)
+
+    def block(self, block: Block) -> Array:
+        from proofs.language.matrix_shapes import block_sizes
+
+        heights, widths = block_sizes(block, lambda part: shape_of(part, self.scope))
+
+        def entry(part: Expr, height: Expr, width: Expr) -> str:
+            shape = f"({self.whole(height)}, {self.whole(width)})"
+            if is_matrix(shape_of(part, self.scope)):
+                return self.matrix(part)
+            return f"np.zeros({shape})" if part == ZERO else f'cp.reshape({self.of(part).text}, {shape}, order="C")'
+
+        rows = (
+            ", ".join(map(entry, row, [height] * block.width, widths))
+            for row, height in zip(block.rows, heights, strict=True)
+        )
+        whole, axes = f"cp.bmat([{', '.join(f'[{row}]' for row in rows)}])", self.own_axes(block)
+        return Array(whole if len(axes) == 2 else f'cp.vec({whole}, order="C")', axes, True)
+
+
+def _factors(expr: Expr) -> tuple[list[Expr], list[Expr]]:
+    """Those above the bar and those below. A product in brackets stays one factor."""
+    match expr:
+        case Multiply(left, right):
+            above, below = _factors(left)
+            return [*above, right], below
+        case Divide(left, right):
+            above, below = _factors(left)
+            return above, [*below, right]
+    return [expr] * (expr != ONE), []
+
+
+def _times(left: Array, right: Array) -> Array:
+    if ACROSS in left.axes and DOWN in right.axes:
+        return contracted(left.renamed({ACROSS: INNER}), right.renamed({DOWN: INNER}), INNER)
+    return right if left.text == "1" else operated(left, "*", right)
+
+
+def _no_atom(node: Node) -> UndecidedError:
+    return UndecidedError(f"CVXPY has no atom that `{to_source(node)}` is known to be", node.span)

@@ -1,0 +1,135 @@
+"""The module: its data, its variables, its objective and its constraints."""
+
+from __future__ import annotations
+
+import json
+import keyword
+import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from proofs.language import build
+from proofs.language.build import ONE, ZERO
+from proofs.language.errors import UndecidedError
+from proofs.language.scope import Scope
+from proofs.language.syntax import Comparison, Constraint, Declaration, Expr, Name, Problem, Range
+from proofs.language.trees import all_names, free_names, fresh_name, unshadowed
+from proofs.latex.ranges import from_linear, linear
+from proofs.writeup.cvxpy.arrays import ACROSS, DOWN, NeedsLoopError, aligned
+from proofs.writeup.cvxpy.expressions import Writer
+
+_IN_USE = ("cp", "np", "data", "array", "problem", "objective", "constraints", "sum", "range", "int", "float", "_")
+_OPENING = '''
+from fractions import Fraction
+
+import cvxpy as cp
+import numpy as np
+
+array = np.vectorize(lambda entry: float(Fraction(entry)))
+
+
+def problem(data):
+    """`data` has a number or nested lists for each given, as a data file does."""'''
+
+
+def to_cvxpy(problem: Problem) -> str:
+    """The source of a module whose `problem(data)` gives a `cvxpy.Problem`."""
+    names, scope = _python_names(problem), Scope.of(problem)
+    writer = Writer(scope, names, frozenset(each.name for each in problem.variables))
+    constraints = [
+        unshadowed(each, scope.names) for each in (*build.declared_bounds(problem.variables), *problem.constraints)
+    ]
+    objective = unshadowed(problem.objective, scope.names)
+    names |= _python_names(problem, *all_names(objective, *constraints))
+    try:
+        lines = [
+            *(_given(each, names) for each in problem.setting.givens),
+            *(f"{names[size]} = {_size(size, problem, writer)}" for size in problem.setting.sizes),
+            "",
+            *(f"{names[each.name]} = {_variable(each, writer)}" for each in problem.variables),
+            f"objective = cp.{problem.sense.capitalize()}({writer.of(objective).text})",
+            "constraints = [",
+            *(f"    {line}," for each in (*_cones(problem), *constraints) for line in _constraint(each, writer)),
+            "]",
+            "return cp.Problem(objective, constraints)",
+        ]
+    except NeedsLoopError:
+        raise UndecidedError("the problem has an array that cannot be written for CVXPY", problem.span) from None
+    body = "\n".join(f"    {line}".rstrip() for line in lines).replace("[\n    ]", "[]")
+    return f"{_text(problem.title or 'An optimisation problem')}\n{_OPENING}\n{body}\n"
+
+
+def _text(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False) if text.isprintable() else ascii(text)
+
+
+def _python_names(problem: Problem, *others: str) -> dict[str, str]:
+    names: dict[str, str] = {}
+    own = all_names(problem)
+    for name in (*sorted(own), *sorted(set(others) - own)):
+        plain = name if name.isidentifier() and unicodedata.is_normalized("NFKC", name) else "name"
+        usable = plain == name and not keyword.iskeyword(name) and name not in _IN_USE and not name.startswith("__")
+        names[name] = name if usable else fresh_name(f"{plain}_", {*own, *others, *names.values()})
+    return names
+
+
+def _lengths(declared: Declaration) -> list[Expr]:
+    return [*(build.add(each.high, build.negate(each.low), ONE) for each in declared.ranges), *declared.shape]
+
+
+def _given(given: Declaration, names: dict[str, str]) -> str:
+    value = f"array(data[{_text(given.name)}])"
+    if not _lengths(given):
+        return f"{names[given.name]} = {'int' if given.whole else 'float'}({value})"
+    return f"{names[given.name]} = {value}{'.astype(int)' * given.whole}"
+
+
+def _size(size: str, problem: Problem, writer: Writer) -> str:
+    for given in problem.setting.givens:
+        for axis, length in enumerate(_lengths(given)):
+            rest = from_linear(linear(build.subtract(Name(size), length)))
+            if not free_names(rest):
+                shift = writer.whole(rest)
+                shift = "" if rest == ZERO else f" - {shift[1:]}" if shift.startswith("-") else f" + {shift}"
+                return f"{writer.names[given.name]}.shape[{axis}]{shift}"
+    return f"int(data[{_text(size)}])"
+
+
+def _variable(variable: Declaration, writer: Writer) -> str:
+    """CVXPY's arrays have at most two axes here, so further indices make lists."""
+    lengths = _lengths(variable)
+    if any(each.index in free_names(length) for each in variable.ranges for length in lengths):
+        raise NeedsLoopError
+    sizes = list(map(writer.whole, lengths))
+    shape = f"({', '.join(sizes[-2:])})" if len(sizes) > 1 else "".join(sizes)
+    text = f"cp.Variable({shape}{', symmetric=True' * bool(variable.matrix)})"
+    for size in reversed(sizes[:-2]):
+        text = f"[{text} for _ in range({size})]"
+    return text
+
+
+def _cones(problem: Problem) -> Iterator[Constraint]:
+    for each in problem.variables:
+        if each.matrix == "positive semidefinite":
+            yield Constraint(build.compare(build.member(each), ">>", ZERO), each.ranges)
+
+
+def _constraint(constraint: Constraint, writer: Writer) -> Iterator[str]:
+    for link in build.links(constraint.comparison):
+        text, loops = _link(link, constraint.ranges, writer)
+        yield f"*[{text} {loops.strip()}]" if loops else text
+
+
+def _link(link: Comparison, ranges: Sequence[Range], writer: Writer) -> tuple[str, str]:
+    """By slices where they will do, and else by a loop over the first index."""
+    with suppress(NeedsLoopError):
+        sides, axes = aligned(*map(writer.slicing(ranges).of, link.operands))
+        if not link.is_semidefinite or set(axes) <= {DOWN, ACROSS}:
+            left, right = (side.text for side in sides)
+            left = left if any(side.varies for side in sides) else f"cp.Constant({left})"
+            return f"{left} {'==' if link.relations == ('=',) else link.relations[0]} {right}", ""
+    if not ranges:
+        raise NeedsLoopError
+    inner, clause = writer.looping(ranges[0])
+    text, loops = _link(link, ranges[1:], inner)
+    return text, f"{clause} {loops}"
