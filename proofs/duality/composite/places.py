@@ -11,7 +11,7 @@ from proofs.kernel import Formula, Term, Theorem, assume, conjuncts, specialise,
 from proofs.language.dimensions import Shape
 from proofs.language.shapes import shape_of
 from proofs.language.syntax import Comparison, Definition, Expr, Name, Node, Problem, Range, Statement, Subscript
-from proofs.language.trees import free_occurrences, walk
+from proofs.language.trees import free_names, free_occurrences, walk
 from proofs.meaning.lowering import (
     Environment,
     Interval,
@@ -76,7 +76,8 @@ class Place:
     def with_members(self, *nodes: Node) -> Place:
         """Knowing what is declared of each member of a family of definite matrices in the trees, such as `Q[i]`."""
         members, theorems = (part for node in nodes for part in walk(node) if isinstance(part, Subscript)), []
-        for member in (each for each in members if isinstance(each.base, Name)):
+        free = {name for node in nodes for name in free_names(node)}
+        for member in (each for each in members if isinstance(each.base, Name) and free.issuperset(free_names(each))):
             given = self.environment.scope.declaration(cast(Name, member.base))
             if given.ranges and given.matrix and given.name in self.environment.scope.givens:
                 at = [self.term(index) for index in member.indices]
