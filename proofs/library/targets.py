@@ -18,24 +18,27 @@ from proofs.prover.results import CheckedFile, Claim, ProofFile, Proofs
 Progress = Callable[[int, int], None]
 
 
+def loader() -> Loader:
+    return Loader(source_of, _derived)
+
+
 def prove(*targets: str | os.PathLike[str], progress: Progress | None = None) -> Proofs:
     """Decide each claim of the targets; with none, of the whole library."""
-    loader = Loader(source_of, _derived)
-    chosen = []
+    files, chosen = loader(), []
     for target in targets or proof_names():
         source = resolve(target) if targets else source_of(os.fspath(target))
         if source.name.endswith(".opt"):
             mend = "Use `zerogap dual` for it. `zerogap list` shows the built-in results."
             raise InputError(f"`{os.fspath(target)}` is an optimisation problem, and holds no claim", mend=mend)
-        development = loader.load(source)
+        development = files.load(source)
         chosen.append((development, _positions(development.file, os.fspath(target), source)))
-    return _checked(chosen, progress)
+    return checked(chosen, progress)
 
 
 def prove_text(text: str, name: str = "claim") -> Proofs:
     """Decide each claim of a text, as if it were a file of this name."""
-    development = Loader(source_of, _derived).load(Source(name, text))
-    return _checked([(development, range(len(development.file.claims)))], None)
+    development = loader().load(Source(name, text))
+    return checked([(development, range(len(development.file.claims)))], None)
 
 
 def library_files() -> tuple[ProofFile, ...]:
@@ -82,7 +85,7 @@ def _position(file: ProofFile, name: str) -> int:
     return names.index(name)
 
 
-def _checked(chosen: Sequence[tuple[Development, Sequence[int]]], progress: Progress | None) -> Proofs:
+def checked(chosen: Sequence[tuple[Development, Sequence[int]]], progress: Progress | None) -> Proofs:
     total, done, files = sum(len(positions) for _, positions in chosen), 0, []
     for development, positions in chosen:
         results = []

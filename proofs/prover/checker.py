@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any, TypeVar, cast
@@ -58,6 +59,21 @@ from proofs.tactics.logic import clash
 N = TypeVar("N", bound=Node)
 Rest = Callable[[State, Goal], Theorem]
 """The remaining steps of a block, which prove the goal that is left."""
+
+
+@contextmanager
+def finished(state: State) -> Iterator[None]:
+    """Raises `StepError` for the first `todo` of a proof that is checked inside, with whatever stops it later."""
+    try:
+        yield
+    except StepError as error:
+        state.gaps.append(error.failure)
+    if state.gaps:
+        first, *later = state.gaps
+        state.gaps.clear()
+        stop = StepError(first.cause, first.span)
+        stop.failure = replace(first, later=tuple(later))
+        raise stop
 
 
 def check_block(block: Block, state: State, goal: Goal) -> Theorem:
@@ -129,7 +145,9 @@ def _close(step: Step, state: State, goal: Goal, rest: Rest) -> Theorem:
                 return kernel.weaken(justify(ABSURD, reasons, state), goal.formula)
         case Conclude(reasons):
             return justify(goal, reasons, state)
-    raise StepError("the proof is not finished", step.span, state, goal.statement)
+    # The check goes on, to show the other goals. No verdict accepts a theorem that assumes `false`.
+    state.gaps.append(StepError("the proof is not finished", step.span, state, goal.statement).failure)
+    return kernel.weaken(kernel.assume(kernel.FALSE), goal.formula)
 
 
 def _first_binder(goal: Goal, quantifier: str, state: State) -> tuple[Binder, Statement] | None:

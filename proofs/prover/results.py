@@ -91,6 +91,8 @@ class Failure:
     facts: tuple[Labelled, ...] = ()
     counterexample: Counterexample | None = None
     """Values at which the facts hold and this step does not. The claim may still be true."""
+    later: tuple[Failure, ...] = ()
+    """After a `todo`, each further one, and any step that is not proved."""
 
     @property
     def line(self) -> int:
@@ -107,6 +109,7 @@ class Failure:
             "goal": self.goal and to_source(self.goal),
             "facts": [_labelled_json(fact) for fact in self.facts],
             **found,
+            **({"later": [each.to_json() for each in self.later]} if self.later else {}),
         }
 
 

@@ -77,6 +77,8 @@ class State:
     """The names that the proof has introduced, unfolded."""
     previous: Fact | None = None
     """What the step before has shown."""
+    gaps: list[Failure] = field(default_factory=list)
+    """Each `todo` so far, in the whole proof."""
     lowered: dict[tuple[Statement, tuple[Value | None, ...]], Formula] = field(default_factory=dict)
     """The formula of each statement so far in this setting, by what its names stood for."""
 

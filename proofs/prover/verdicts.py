@@ -13,7 +13,7 @@ from proofs.language.syntax import Connective, Statement
 from proofs.meaning.claims import ClaimGoal
 from proofs.meaning.unfolding import unfold
 from proofs.prover.binomials import binomial_facts
-from proofs.prover.checker import check_block, check_opening
+from proofs.prover.checker import check_block, check_opening, finished
 from proofs.prover.deduction import derive
 from proofs.prover.definitions import plain_setting
 from proofs.prover.premises import EarlierResult, Premises, premises_of, refuse_unsettled
@@ -64,8 +64,9 @@ def _prove(claim: Claim, whole: ClaimGoal, state: State) -> Theorem:
         known = state.silently(*binomial_facts(goal.formula, state, claim.span))
         theorem = _automatically(goal.formula, known, claim, claim.statement, "no proof and no counterexample is found")
     else:
-        state, steps = check_opening(claim.proof.steps, state)
-        theorem = check_block(Block(tuple(steps), claim.proof.end), state, goal)
+        with finished(state):
+            state, steps = check_opening(claim.proof.steps, state)
+            theorem = check_block(Block(tuple(steps), claim.proof.end), state, goal)
     proofs = [
         _automatically(formula, state, claim, need.statement, f"`{to_source(need.subject)}` is not shown to be defined")
         for need, formula in whole.needs
@@ -120,9 +121,9 @@ def check_example(example: Example, earlier: EarlierResult) -> Failure | None:
     premises = premises_of(example.setting, tuple(evaluated), example.definitions, earlier)
     goal = premises.state.goal(Connective("and", tuple(remaining)) if len(remaining) > 1 else remaining[0])
     try:
-        premises.assumptions.accept(
-            check_block(example.proof, premises.state, goal), goal.formula, unfold(goal.statement, example.definitions)
-        )
+        with finished(premises.state):
+            theorem = check_block(example.proof, premises.state, goal)
+        premises.assumptions.accept(theorem, goal.formula, unfold(goal.statement, example.definitions))
     except StepError as stop:
         return replace(stop.failure, cause=f"in the example, {stop.failure.cause}")
     return None

@@ -214,10 +214,15 @@ def _trouble(result: results.Result) -> Iterator[Block]:
         return
     if result.verdict == "proved":
         return
-    passage, failure = Passage(lead="Undecided"), result.failure
-    if failure is None:
+    if result.failure is None:
         yield Paragraph("Neither a proof nor a counterexample was found.", "Undecided")
         return
+    for failure in (result.failure, *result.failure.later):
+        yield from _stop(failure)
+
+
+def _stop(failure: results.Failure) -> Iterator[Block]:
+    passage = Passage(lead="Undecided")
     passage.say(
         Code(f"{failure.span.source.name}:{failure.line}"), ": ", *with_code(failure.cause.removesuffix(".")), "."
     )
