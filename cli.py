@@ -12,7 +12,7 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, Literal, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NoReturn
 
 import typer
 from typer import Argument, Option
@@ -23,6 +23,9 @@ from numeric.display import converted, printed
 from numeric.progress import progress_bar
 from numeric.tables.options import TableOptions
 from proofs.language.errors import InputError, UndecidedError
+
+if TYPE_CHECKING:
+    from proofs.prover.results import Proofs
 
 EXIT = {"proved": 0, "confirmed": 0, "refuted": 1, "undecided": 3}
 BAD_INPUT, FAULT, INTERRUPTED, OUTPUT_CLOSED = 2, 70, 130, 141
@@ -327,17 +330,36 @@ def check(
 
 
 @app.command()
-def prove(targets: Targets = None, format: Format = "text", detail: Detail = "normal") -> None:
+def prove(
+    targets: Targets = None,
+    format: Format = "text",
+    detail: Detail = "normal",
+    watch: Annotated[bool, Option("--watch", help="Check the file again on each save.")] = False,
+) -> None:
     """Check proofs and claims. With no target, the core library."""
     from proofs.writeup.theorems import proofs_document, verdicts_document
 
+    def show(checked: "Proofs") -> None:
+        brief = format == "text" and detail == "normal"
+        shown = (
+            checked if format == "json" else verdicts_document(checked) if brief else proofs_document(checked, detail)
+        )
+        _say(printed(shown, format, detail))
+
+    if watch:
+        from proofs.library import watching
+
+        if len(targets or ()) != 1:
+            raise InputError("`--watch` takes one file")
+        for outcome in watching.watch(Path(*targets or ())):
+            if isinstance(outcome, Exception):
+                _tell([outcome])
+            else:
+                show(outcome)
+            _tell(["\nWaiting for the next save. Ctrl-C stops.\n"])
     with progress_bar("Proving") as progress:
         checked = proofs.prove(*targets or (), progress=progress)
-    if format == "json":
-        _say(printed(checked, format))
-    else:
-        brief = format == "text" and detail == "normal"
-        _say(printed(verdicts_document(checked) if brief else proofs_document(checked, detail), format, detail))
+    show(checked)
     _finish(checked.verdict)
 
 
