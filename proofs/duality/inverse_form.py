@@ -79,7 +79,7 @@ def with_inverse(problem: Problem, form: StandardForm, variable: Variable) -> Sh
     slope = derivative(quadratic, x, [i()], local)
     hessian, row = derivative(slope, x, [j()], local), substitute(rows[0].term, {rows[0].intervals[0][0]: i})
     scale, share = abs(content(hessian)), content(holding(row, [x])) / content(slope)
-    if holding(row, [x]) != share * slope:
+    if holding(row, [x]) != share * slope or holding(hessian, form.symbols) == hessian:
         return None
     offset = (row - holding(row, [x])) / (share * scale)
     matrix = read_tensor(hessian / scale, axes, environment)
@@ -97,7 +97,7 @@ def with_inverse(problem: Problem, form: StandardForm, variable: Variable) -> Sh
     )
     best = build.scale(build.number(-content(offset)), build.multiply(inverse, vector))
     entries = (lower_tensor(each, environment).at(i(), j()) for each in (matrix, inverse))
-    values = (size, *(family([i, j], each) for each in entries), family([i], offset), x)
+    values: tuple[Value, ...] = (size, *(family([i, j], each) for each in entries), family([i], offset), x)
     system = _System(form, values, variable.filled(lower_tensor(best, environment).at(i())))
     reason = ("The matrix ", matrix, " is positive definite, so the equation can be solved:")
     equation = Constraint(build.compare(build.member(segment.declaration), "=", best))

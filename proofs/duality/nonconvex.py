@@ -78,10 +78,14 @@ def semidefinite_dual(primal: Problem) -> Dual | None:
         build.compare(_bordered_hessian(lagrangian, [Name(each.name) for each in corner]), ">>", build.ZERO)
     )
     declared = (*(each.declaration for each in lagrangian.multipliers), *corner)
-    sense = "maximize" if primal.sense == "minimize" else "minimize"
     title = primal.title and f"{primal.title}: dual"
     dual = replace(
-        primal, variables=declared, sense=sense, objective=value, constraints=(order, *lagrangian.signs), title=title
+        primal,
+        variables=declared,
+        sense="maximize" if primal.sense == "minimize" else "minimize",
+        objective=value,
+        constraints=(order, *lagrangian.signs),
+        title=title,
     )
     written = replace(Notation.of(primal, primal.setting, declared), matrices=True).written
     dual = written(dual)

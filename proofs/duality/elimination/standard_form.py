@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import cast
 
 from proofs.duality.composite.domains import implied_domain
 from proofs.duality.elimination.constraints import IndexedRelation, Source, Variable
@@ -14,6 +15,7 @@ from proofs.duality.same_value import in_a_row, no_better_at
 from proofs.duality.segments import Segment, whole
 from proofs.kernel import (
     Formula,
+    Sign,
     Symbol,
     Term,
     Theorem,
@@ -160,7 +162,7 @@ def _row(link: Comparison, environment: Environment, around: tuple[Interval, ...
     if sign == "<=" or sign == "<":
         return IndexedRelation((*around, *axes), -term, ">=" if sign == "<=" else ">")
     assert sign != ">>" and sign != "<<"
-    return IndexedRelation((*around, *axes), term, sign)
+    return IndexedRelation((*around, *axes), term, cast(Sign, sign))
 
 
 def _conditions(
