@@ -280,7 +280,10 @@ def confirm(
                     loaded = numeric.load_data(problem, data, settings or (), table)
                     _tell(loaded.notes)
                     values = loaded.data
-                result = numeric.confirm_dual(proofs.derive_kkt(problem), trials, seed, values, progress)
+                dual = proofs.derive_dual(problem)
+                result = numeric.confirm_dual(
+                    proofs.derive_kkt(problem) if dual.convex else dual, trials, seed, values, progress
+                )
     _say(printed(result, format, about=problem))
     _finish(result.verdict)
 
