@@ -89,10 +89,6 @@ class Segment:
     def indexing(self) -> Indexing:
         indexing, declaration = Indexing(self.environment), self.declaration
         names = {index: range_.index for (index, _, _), range_ in zip(self.box, declaration.ranges, strict=False)}
-        names |= {
-            index: name
-            for (index, _, _), name in zip(self.box, "ij" * (not names and len(self.box) == 2), strict=False)
-        }
         sizes = [lower(size, self.environment) for size in declaration.shape]
         for interval in self.intervals:
             if interval[0] not in names and [ONE, *sizes] == list(interval[1:]):

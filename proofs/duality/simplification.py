@@ -20,7 +20,8 @@ from proofs.duality.refusals import NO_PROOF
 from proofs.duality.same_value import SameValue
 from proofs.duality.segments import Segment
 from proofs.kernel import Term, Theorem, conjoin, degree
-from proofs.language.syntax import Constraint, Problem
+from proofs.language.syntax import Constraint, Fold, Problem
+from proofs.language.trees import walk
 from proofs.tactics import Context
 
 
@@ -68,8 +69,10 @@ def simplify_dual(function: DualFunction) -> tuple[Simplification, ...]:
     """
     lagrangian, problem = function.lagrangian, function.problem
     slack, steps = _slack_candidates(lagrangian), []
+    # Where the primal takes rows or columns, a vector that is listed by its entries is printed as one too.
+    listed = any(isinstance(part, Fold) and part.operator == "vector" for part in walk(lagrangian.problem))
     for name in _introduced(lagrangian):
-        if step := substituted(problem, name, lagrangian.setting, slack, lagrangian.unwanted):
+        if step := substituted(problem, name, lagrangian.setting, slack, lagrangian.unwanted, listed):
             steps.append(step)
             problem = step.after
     form = form_of(problem, lagrangian.setting, {})
@@ -98,7 +101,12 @@ def _slack_candidates(lagrangian: Lagrangian) -> list[str]:
 
 
 def substituted(
-    problem: Problem, name: str, setting: Context, slack: Sequence[str] = (), unwanted: Sequence[str] = ()
+    problem: Problem,
+    name: str,
+    setting: Context,
+    slack: Sequence[str] = (),
+    unwanted: Sequence[str] = (),
+    listed: bool = False,
 ) -> Simplification | None:
     """The problem without this variable, if an affine equation gives it.
 
@@ -106,7 +114,7 @@ def substituted(
     """
     form = form_of(problem, setting, {})
     with suppress(*NO_PROOF):
-        for elimination, change in _readable_substitutions(form, name):
+        for elimination, change in _readable_substitutions(form, name, listed):
             (solved,) = elimination.solved
             others = [x for x in form.variables if x.symbol in solved.value.free]
             rivals = [x for x in others if x.symbol.name in (slack if len(others) == 1 else unwanted)]
@@ -116,12 +124,12 @@ def substituted(
     return None
 
 
-def _readable_substitutions(form: StandardForm, name: str) -> Iterator[tuple[Elimination, Formulas]]:
+def _readable_substitutions(form: StandardForm, name: str, listed: bool) -> Iterator[tuple[Elimination, Formulas]]:
     variable = form.named(name)
     for elimination in substitutions(form, variable) if len(form.variables) > 1 else ():
         (solved,) = elimination.solved
         plain = solved.sign and degree(solved.value, form.symbols) <= 1
-        if plain and (change := formula_for(form.segment(variable), solved.value)):
+        if plain and (change := formula_for(form.segment(variable), solved.value, listed)):
             yield elimination, change
 
 

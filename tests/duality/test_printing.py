@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from proofs import derive_dual, derive_kkt, load_problem, to_source
+from proofs import derive_dual, derive_kkt, load_problem, to_latex, to_source
 from proofs.duality import dual as driver
 from proofs.duality.same_value import SameValue
 from proofs.language.errors import UndecidedError
@@ -99,3 +99,7 @@ def test_only_what_is_needless_goes(objective, constraint, dual):
     text = f"given\n a in R^n\nvariables\n x in R^n\n z in R^n\nminimize {objective}\n"
     text += f"subject to\n nu: a'x = 1\n {constraint}"
     assert dual in one_line(derive_dual(parse_problem(text)).problem)
+
+
+def test_an_entry_of_the_identity_is_typeset_as_a_delta():
+    assert r"\delta_{" in to_latex(derive_dual(problem("shortest_path")).problem)

@@ -10,7 +10,7 @@ from functools import cache
 
 from proofs.duality.composite.conjugates import Summand
 from proofs.duality.composite.places import Place
-from proofs.duality.composite.tidying import cancelled, opposite, settled, tidy_comparison, unsigned
+from proofs.duality.composite.tidying import as_magnitude, cancelled, opposite, settled, tidy_comparison, unsigned
 from proofs.duality.minimisation.results import Optimality
 from proofs.duality.proof_steps import each_at_most, gathered, instantiated, total
 from proofs.functions.facts import case_text
@@ -86,7 +86,7 @@ def _plainly(node: Statement, place: Place) -> Statement:
     inner = place.inside([each for each in binders_of(node) if isinstance(each, Range)])
     tree = map_children(node, lambda child: _plainly(child, inner) if isinstance(child, Statement) else child)
     if isinstance(tree, Comparison):
-        sides = tuple(cancelled(_one_power(side, place), place) for side in tree.operands)
+        sides = tuple(cancelled(_one_power(as_magnitude(side), place), place) for side in tree.operands)
         tree = tidy_comparison(replace(tree, operands=sides), place)
         others = build.terms_of(tree.operands[1])
         negative = [unsigned(side) != side for side in tree.operands]

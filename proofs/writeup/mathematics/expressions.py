@@ -21,6 +21,7 @@ from proofs.language.syntax import (
     Application,
     Block,
     Call,
+    Comparison,
     Conditional,
     Conjugate,
     Declaration,
@@ -40,6 +41,7 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
+from proofs.language.trees import free_names
 from proofs.writeup.mathematics import tex
 from proofs.writeup.mathematics.marks import (
     AT_FACTOR,
@@ -156,6 +158,9 @@ def _spelled_out(expr: Expr) -> Expr:
     match expr:
         case Number(value) if value > 0 and _as_decimal(expr) is None:
             return Divide(Number(Fraction(value.numerator)), Number(Fraction(value.denominator)))
+        case Conditional(Comparison(operands, ("=",)), then, otherwise) if otherwise == ZERO and then != ONE:
+            if all(isinstance(each, Name | Subscript) for each in operands):
+                return Multiply(replace(expr, then=ONE), then)
     return expr
 
 
@@ -447,9 +452,20 @@ def _condition(condition: Statement, style: Style) -> Line:
     return statement(condition, style)
 
 
+def _equal_indices(condition: Statement, style: Style) -> tuple[Expr, ...]:
+    """The sides of `i = y[j]`, for Kronecker's delta, unless one may be no whole number or that letter is in use."""
+    declared = [style.declarations[each] for each in free_names(condition) if each in style.declarations]
+    match condition:
+        case Comparison((Name() | Subscript(), Name() | Subscript()) as sides, ("=",)) if style.declarations:
+            return sides if all(each.whole for each in declared) and "delta" not in style.declarations else ()
+    return ()
+
+
 def _conditional(expr: Conditional, style: Style) -> Line:
     condition = _condition(expr.condition, style.small)
     if (expr.then, expr.otherwise) == (ONE, ZERO):
+        if indices := _equal_indices(expr.condition, style):
+            return with_below((Glyph("δ", "italic"),), _indices(indices, style))
         return (Glyph("1", "bold"), *bracketed(condition, "[]"))
     then, otherwise = expression(expr.then, style.small), expression(expr.otherwise, style.small)
     cases = Cases(((then, (Glyph("if", "text"), WORD, *condition)), (otherwise, (Glyph("otherwise", "text"),))))
