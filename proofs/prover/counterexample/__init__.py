@@ -21,6 +21,8 @@ from proofs.reading.evaluation import UndefinedError, Values, entrywise, evaluat
 __all__ = ["Counterexample", "find_counterexample"]
 
 BUDGET = 2_500_000
+ONE_SIZE = 0.4
+"""The share of a full search that goes to small sizes, and so the most that a claim with no size gets."""
 """The operations that a search of effort 1 may take."""
 
 
@@ -54,7 +56,8 @@ def find_counterexample(
     parts = [part for part in questions(setting, goal, names, facts) if part.can_be_evaluated]
     for question in parts:
         search = Search(question, seed)
-        if found := search.run(int(BUDGET * effort / len(parts))):
+        sized = question.sizes or any(unknown.whole for unknown in question.unknowns)
+        if found := search.run(int(BUDGET * (effort if sized else min(effort, ONE_SIZE)) / len(parts))):
             values = found.layout.values(found.numbers)
             ordered = [*question.sizes, *(unknown.name for unknown in question.unknowns)]
             return Counterexample(

@@ -114,7 +114,7 @@ def by_logarithms(goal: Relation, context: Context, subgoal: Subgoal) -> Theorem
     """Compare two positive sides by their logarithms, which turn a product into a sum and a power into a product."""
     high = add(from_monomial(m, c) for m, c in goal.term.monomials if c > 0)
     low = high - goal.term
-    if goal.sign == "=" or not (products(goal.term) or calls(goal.term, "pow")):
+    if goal.sign == "=" or not (products(goal.term) or (calls(goal.term, "pow") and len(goal.term.monomials) == 2)):
         return None
     if not all(evident(gt(side), context) for side in (low, high)):
         return None
