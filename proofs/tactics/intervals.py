@@ -72,7 +72,7 @@ def _linear(goal: Relation, facts: list[linear.Fact]) -> Theorem:
 
 def by_intervals(goal: Relation, context: Context) -> Theorem | None:
     """An inequality with room to spare, in unknowns that all lie between numbers. Their ranges are halved as needed."""
-    box = {}
+    box: dict[Atom, Enclosure] = {}
     for atom in unknowns(goal.term):
         low, high = (bound(atom, side, context) for side in (-1, 1))
         if low is None or high is None or len(box) == MAX_UNKNOWNS:

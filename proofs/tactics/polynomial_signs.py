@@ -76,7 +76,7 @@ def _positive(
 
     def half(case: Theorem) -> Theorem:
         ends = (low, (middle, case)) if case.conclusion == le(x, middle) else ((middle, assume(gt(x, middle))), high)
-        return _positive(coefficients, goal, x, *ends, cuts - 1)
+        return _positive(coefficients, goal, x, ends[0], ends[1], cuts - 1)
 
     return by_cases(le(x, middle), goal, half)
 

@@ -126,8 +126,8 @@ def _vanishing_sum(facts: Sequence[Fact], atoms: Sequence[Atom], degree: int) ->
     if (found := vanishing_sum(blocks, [times * known.term for times, known in multiples])) is None:
         return None
     parts: list[tuple[Term, Theorem]] = []
-    for (factors, _, strict), squares in zip(shapes, found[0], strict=True):
-        weight = reduce(product, (known.theorem for known in factors), trivial(gt(1)))
+    for (used, _, strict), squares in zip(shapes, found[0], strict=True):
+        weight = reduce(product, (known.theorem for known in used), trivial(gt(1)))
         parts += [(ONE * c, weight if strict else product(weight, square(base))) for c, base in squares]
     parts += [(times * c, known.theorem) for (times, known), c in zip(multiples, found[1], strict=True)]
     return combine(gt(0), parts)

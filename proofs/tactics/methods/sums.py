@@ -153,18 +153,18 @@ def _discriminant() -> Theorem:
     a, b, c = (name() for name in names)
     never_negative, goal = forall(t, ge(a * t() ** 2 + b * t() + c)), le(b**2, 4 * a * c)
 
-    def at(*points: Term) -> list[Theorem]:
-        return [specialise(assume(never_negative), point) for point in points]
+    def at(point: Term) -> Theorem:
+        return specialise(assume(never_negative), point)
 
     def curved(case: Theorem) -> Theorem:
         if case.conclusion == gt(a):
-            return certify(goal, [(4 * a, *at(-b / (2 * a)))], Context().knowing(case))
+            return certify(goal, [(4 * a, at(-b / (2 * a)))], Context().knowing(case))
         return by_cases(eq(b), goal, lambda other: flat(Context().knowing(case, other)))
 
     def flat(context: Context) -> Theorem:
         if not evident(eq(b), context):
             far = (c + 1) / b
-            return prove(goal, context.knowing(certify(ge(a * far**2 - 1), [(1, *at(-far))], context)))
-        return prove(goal, context.knowing(*at(ZERO, 1 - c / a)))
+            return prove(goal, context.knowing(certify(ge(a * far**2 - 1), [(1, at(-far))], context)))
+        return prove(goal, context.knowing(at(ZERO), at(1 - c / a)))
 
     return generalise_all(names, discharge(never_negative, by_cases(gt(a), goal, curved)))
