@@ -83,6 +83,8 @@ def tidy(node: Node) -> Node:
             return Norm(unsigned(operand), order)
         case Call(function, (operand, *order)) if function in ("abs", "norm", *MATRIX_NORMS):
             return Call(function, (unsigned(operand), *order))
+        case Call("trace", (Negate(operand),)):
+            return build.negate(build.call("trace", operand))
         case Call("sqrt", (operand,)) if operand == ONE:
             return ONE
     return node

@@ -60,7 +60,6 @@ SEMIDEFINITE = Function(
     "0",
     conjugate=Conjugate("0", ("-s >> 0",)),
     proofs="semidefinite",
-    subgradient=(("", "-s >> 0"), ("", "trace(-s*u) = 0")),
     matrix="symmetric",
     domain=("u >> 0",),
 )
