@@ -16,6 +16,7 @@ from proofs.duality.proof_steps import (
     gathered,
     indices_of,
     instantiated,
+    relieved,
     summed_up,
     supposed,
     whichever,
@@ -178,4 +179,7 @@ def _convex(derived: Derivation) -> Theorem:
     theorem = conjoin(*(chord.domain for _, chord in chords), below_chord(None, [curvature.objective]), *rows)
     end = instantiate(primal.domain, {x: combination((1, x), (1, step)) for x, step in directions.items()})
     segment = all_of(within(t(), 0, 1), primal.domain, end)
+    # A function's domain has both ends of an interval in one statement, where the problem's has one for each.
+    stray = [each for each in theorem.hypotheses if not each.free.isdisjoint([*directions, *directions.values()])]
+    theorem = relieved(theorem, stray, lagrangian.setting.assuming(segment))
     return generalise_all([*directions, *directions.values(), t], discharge(segment, theorem))

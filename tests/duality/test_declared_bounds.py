@@ -72,3 +72,9 @@ def test_a_linear_variable_in_an_interval_has_its_conditions_and_no_multiplier(b
     text = f"given\n c in R^n\n u in R^n, u >= 0\nvariables\n x in R^n, {bounds}\n"
     text += "minimize c'x\nsubject to\n nu: sum(x) = 1"
     assert [each.declaration.name for each in derive_kkt(parse_problem(text)).dual.multipliers] == ["nu"]
+
+
+def test_a_square_on_an_interval_has_its_conditions_and_no_multiplier():
+    text = "given\n u[i] > 0 for i in 1..n\nvariables\n 0 <= p[i] <= u[i] for i in 1..n\n"
+    text += "minimize sum(p[i]^2 + p[i] for i in 1..n)\nsubject to\n nu: sum(p[i] for i in 1..n) = 1"
+    assert [each.declaration.name for each in derive_kkt(parse_problem(text)).dual.multipliers] == ["nu"]
