@@ -9,7 +9,6 @@ from fractions import Fraction
 
 from proofs.language.build import ONE, compare, member, number
 from proofs.language.filters import body_and_filter, unfiltered
-from proofs.language.folding import Folding
 from proofs.language.limits import MAX_DIGITS
 from proofs.language.predefined import predefined
 from proofs.language.syntax import (
@@ -272,6 +271,8 @@ def _quoted(text: str) -> str:
 
 
 def _problem(problem: Problem, width: int) -> Iterator[str]:
+    from proofs.language.folding import Folding  # It needs shapes, whose errors quote source text.
+
     if problem.title is not None:
         yield f"title {_quoted(problem.title)}"
     if problem.notation:

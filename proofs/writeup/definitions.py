@@ -21,7 +21,7 @@ def defining(definition: Definition) -> Statement:
         return Connective("iff", (Predicate(definition.name, parameters), definition.body))
     head = Call(definition.name, parameters) if parameters else Name(definition.name)
     member = subscript(head, *(span.index for span in definition.ranges)) if definition.ranges else head
-    domain = [each for each in bounded_parameters(definition) if each.bounds]
+    domain = [each for each in bounded_parameters(definition) if each.bounds or each.whole]
     return forall([*definition.ranges, *domain], compare(member, "=", definition.body))
 
 

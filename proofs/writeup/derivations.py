@@ -59,12 +59,13 @@ def kkt_document(kkt: Kkt) -> Document:
     dual = kkt.dual
     passage = Passage(list(_posed(dual)))
     if dual.split != dual.primal:
-        passage.say("With a variable for each composite term, it is")
+        passage.say("Restated over ", *series(dual.split.variables), ", it is")
         passage.add(Program(_labelled(dual), multipliers=True, end="."))
     passage.add(*_convention(dual))
     passage.say("The Lagrangian is")
     passage.add(Display((Comparison((_unused("L", dual), dual.lagrangian), ("=",)),), end="."))
-    passage.say("The dual, which ", Code("zerogap dual"), " derives step by step, is")
+    over = (" over ", *series(dual.textbook.variables)) if dual.textbook.variables else ()
+    passage.say("The dual", *over, ", which ", Code("zerogap dual"), " derives step by step, is")
     passage.add(Program(dual.textbook, "dual problem", end="."), *domain_blocks(dual.problem))
     blocks = (*passage.finished(), *_strong_duality(dual), *kkt_blocks(kkt), *kkt_trust(kkt))
     return Document(dual.primal.title, (Scope(blocks, dual.primal.notation),))
@@ -97,9 +98,8 @@ def problem_blocks(problem: Problem, label: str | None = "primal") -> tuple[Bloc
 def domain_blocks(problem: Problem) -> tuple[Block, ...]:
     """What a problem's terms ask of its variables, and their values at the edge of that domain."""
     implied, passage = implied_by(problem), Passage()
-    declared = [
-        forall(each.ranges, link) for each in declared_bounds(problem.variables) for link in links(each.comparison)
-    ]
+    written = (*declared_bounds(problem.variables), *problem.constraints)
+    declared = [forall(each.ranges, link) for each in written for link in links(each.comparison)]
     if domain := [statement for statement in implied.domain if statement not in declared]:
         passage.say("Its domain, outside which no point is feasible, is given by")
         passage.show(domain)

@@ -29,7 +29,7 @@ from proofs.writeup.document import (
     Table,
 )
 from proofs.writeup.mathematics import plain
-from proofs.writeup.mathematics.expressions import Style, expression, name
+from proofs.writeup.mathematics.expressions import Style, application, expression
 from proofs.writeup.mathematics.marks import Glyph, Line
 from proofs.writeup.mathematics.names import literal_notation
 from proofs.writeup.mathematics.statements import is_worded
@@ -80,7 +80,9 @@ def style_within(scope: Scope, outer: Style) -> Style:
     roots = dict.fromkeys(thing for thing in contents(scope.body, scopes=False) if isinstance(thing, Node))
     nodes = [node for root in roots for node in walk(root)]
     notation = dict(outer.notation) | {k: v for root in roots if isinstance(root, Problem) for k, v in root.notation}
-    declarations = dict(outer.declarations) | {node.name: node for node in nodes[::-1] if isinstance(node, Declaration)}
+    declared = [node for node in nodes[::-1] if isinstance(node, Declaration)]
+    ranks = Counter(name for name, _ in {(each.name, len(each.ranges) + len(each.shape)) for each in declared})
+    declarations = dict(outer.declarations) | {each.name: each for each in declared if ranks[each.name] == 1}
     style = replace(outer, notation=notation | dict(scope.notation), declarations=declarations)
     _refuse_names_alike(scope, style)
     # A name gives up its notation first, and then its spelling, as `x1` does beside `x[1]`.
@@ -102,7 +104,11 @@ def _alike(nodes: Iterable[Node], style: Style) -> list[list[str]]:
         elif isinstance(node, Call | Predicate):
             text = node.function if isinstance(node, Call) else node.name
             notation = style.notation.get(text, "")
-            users[notation if is_worded(notation) else (*name(text, style), Glyph("("))].add(text)
+            if is_worded(notation):
+                users[notation].add(text)
+                continue
+            head = (*application("tr" if text == "trace" and not notation else text, (), style), Glyph("("))
+            users[plain.source(head) if style.place == "terminal" else head].add(text)
     groups = (names for names in users.values() if len(names) > 1)
     return [sorted(names, key=lambda each: (each in style.notation, len(each), each)) for names in groups]
 

@@ -99,6 +99,12 @@ def spoken(statement: Statement, last: bool = False) -> tuple[Inline, ...]:
     return (statement,)
 
 
+def _run_together(formulas: Sequence[Formula]) -> bool:
+    """Whether the logic of one would take in its neighbour, as in `t >= 0 and t > 0 or x = 0`."""
+    logic = (node for each in formulas for node in walk(each) if isinstance(node, Connective))
+    return len(formulas) > 1 and any(node.operator in ("or", "implies", "iff") for node in logic)
+
+
 def _enclosed(text: tuple[Inline, ...], needed: bool) -> tuple[Inline, ...]:
     return ("(", *text, ")") if needed else text
 
@@ -141,7 +147,8 @@ class Passage:
         """Complete a sentence with formulas. Each that has a label gets a number of its own."""
         widths = [inline_width(each) for each in formulas]
         cases = any(isinstance(node, Conditional) for each in formulas for node in walk(each))
-        if not (any(labels) or cases) and max(widths) <= WIDEST_INLINE and sum(widths) <= 1.6 * WIDEST_INLINE:
+        short = max(widths) <= WIDEST_INLINE and sum(widths) <= 1.6 * WIDEST_INLINE
+        if short and not (any(labels) or cases or _run_together(formulas)):
             ranged = any(isinstance(each, Quantified) for each in formulas[:-1])
             self.say(*((*series(formulas[:-1], None), ", and ", formulas[-1]) if ranged else series(formulas)), end)
             return

@@ -69,8 +69,9 @@ def verdicts_document(proofs: results.Proofs) -> Document:
     detail = enough_detail(proofs.results, "normal")
     for checked in proofs.files:
         section = _Section(Narrator(False, {}, {}, None if len(checked.results) > 1 else frozenset()))
-        for result in (result for result in checked.results if is_shown(result, detail)):
-            section.statement(result, standing=False, with_proof=False)
+        shown = [result for result in checked.results if is_shown(result, detail)]
+        for result in shown:
+            section.statement(result, standing=result is not shown[-1], with_proof=False)
             section.passage.add(*_trouble(result))
         blocks += [Heading(checked.file.title or checked.file.name)] if len(proofs.files) > 1 else []
         blocks.append(Scope(section.passage.finished(), checked.file.notation))

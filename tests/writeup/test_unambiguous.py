@@ -79,3 +79,58 @@ def test_a_notation_that_a_terminal_cannot_show_gives_way_to_the_name():
     problem = parse_problem('notation\ncost = "\\mathbf{c}"\ngiven\ncost in R\nvariables\nc in R\nminimize cost*c')
     assert "cost c" in render(problem_document(problem), "text")
     assert "\\mathbf{c}" in render(problem_document(problem), "latex")
+
+
+def claim_text(lines):
+    return " ".join(render(verdicts_document(prove_text(lines.replace("; ", "\n"))), "text").split())
+
+
+def problem_text(lines):
+    return render(problem_document(parse_problem(lines.replace("; ", "\n"))), "text")
+
+
+@pytest.mark.parametrize(
+    ("lines", "shown"),
+    [
+        ("define tr(M in R^(2,2)) := 0; claim tr(eye(2)) < trace(eye(2))", "tr(𝐈₂) < trace(𝐈₂)"),
+        ("define factorial(t) := -1; define ceil(t) := 0; claim factorial(3) < ceil(1)", "factorial(3) < ceil(1)"),
+        ("define f(k in Z) := k - floor(k); claim f(1) = 0", "for all k ∈ ℤ"),
+        ("given; A in R^(n,n); define B := 2*A; claim sum(B) = 2*sum(A)", "sum(B) = 2𝟏ᵀA𝟏"),
+        ("given; A in R^(n,n); claim sum(max(0, A)) >= 0", "𝟏ᵀ max(0, A)𝟏"),
+        ("given; A in R^(n,n); claim exp(A) = exp(A)", "exp^{∘}(A)"),
+        ("given; a in R^n; claim sum(a[i]^2 for i in 1..n if i != 1) >= 0", "∑_{1≤i≤n,i≠1}"),
+    ],
+)
+def test_a_claim_is_not_printed_as_another(lines, shown):
+    assert shown in claim_text(lines)
+
+
+def test_a_given_that_two_lemmas_need_is_stated_outside_both():
+    assert claim_text("given; x > 0; lemma a: x >= 0; lemma b: x != 0").startswith("Let x > 0. Lemma 1")
+
+
+def test_a_disjunction_among_conditions_has_a_line_of_its_own():
+    lines = problem_text("variables; x in R; t in R; minimize x^2/t").splitlines()
+    assert "t > 0 or x = 0." in map(str.strip, lines)
+
+
+def test_a_program_shows_the_bounds_that_its_variables_are_declared_with():
+    assert "over x ≥ 0." in " ".join(problem_text("variables; x >= 0; minimize x").split())
+
+
+def test_the_domain_of_a_named_conjugate_is_where_it_is_below_infinity():
+    assert "f*(s) < ∞" in problem_text("define f(t >= 0) := t*exp(t); variables; s in R; minimize conjugate(f)(s)")
+
+
+@pytest.mark.parametrize(
+    ("definition", "objective"),
+    [
+        ("f(k in Z) := k^2", "x[1]^2 + f(n)"),
+        ("f(u in R^m) := norm(u)^2", "norm(x)^2 + f(b)"),
+        ("f(s, t) := s*t/2", "x'x/2 + f(x[1], 3)"),
+        ("f[i] := abs(b[i]) for i in 2..m", "sum(abs(b[i]) for i in 1..m) + sum(f[j] for j in 2..m)"),
+    ],
+)
+def test_a_definition_names_only_what_its_parameters_allow(definition, objective):
+    problem = parse_problem(f"given\nb in R^m\ndefine {definition}\nvariables\nx in R^n\nminimize {objective}")
+    assert f"minimize {objective}\n" in to_source(problem)

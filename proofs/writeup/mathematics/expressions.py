@@ -41,7 +41,7 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
-from proofs.language.trees import free_names
+from proofs.language.trees import children, free_names
 from proofs.writeup.mathematics import tex
 from proofs.writeup.mathematics.marks import (
     AT_FACTOR,
@@ -72,7 +72,7 @@ from proofs.writeup.mathematics.marks import (
 from proofs.writeup.mathematics.names import filled, notation_symbol, symbol
 
 ONE, ZERO = Number(Fraction(1)), Number(Fraction(0))
-FENCES = {"()": "()", "abs": "||", "floor": "⌊⌋", "ceil": "⌈⌉"}
+FENCES = {"()": "()", "abs": "||", "floor": "⌊⌋"}
 LIMITS = {"inf over": "inf", "sup over": "sup"}
 NORM_MARKS = {FROBENIUS_NORM: Glyph("F", "upright"), SPECTRAL_NORM: Glyph("2"), NUCLEAR_NORM: Glyph("∗")}
 ENTRYWISE_SIGNS = {"*": "⊙", "/": "⊘"}
@@ -219,8 +219,10 @@ def _extent(expr: Expr, style: Style) -> tuple[bool, bool]:
             declared = style.declarations.get(base.text) if isinstance(base, Name) else None
             left = len(declared.ranges) + len(declared.shape) - used if declared else 0
             return left > 0, left > 1
-        case Call("ones") | Fold("vector"):
+        case Call("ones" | "eigenvalues"):
             return True, False
+        case Fold("vector", _, ranges):
+            return True, len(ranges) > 1
         case Call("diag", (operand,)):
             return True, not all(_extent(operand, style))
         case Call("eye" | "inv") | Block():
@@ -229,7 +231,7 @@ def _extent(expr: Expr, style: Style) -> tuple[bool, bool]:
             return axis == "column", axis == "row"
         case Call("abs" | "sqrt" | "exp" | "log", (part,)):
             return _extent(part, style)
-        case Entrywise(_, first, second):
+        case Entrywise(_, first, second) | Conditional(_, first, second) | Call("max" | "min", (first, second)):
             return max(_extent(first, style), _extent(second, style))
         case Transpose(operand):
             rows, columns = _extent(operand, style)
@@ -258,9 +260,23 @@ def _inner_products(factors: list[Expr], style: Style) -> dict[int, int]:
     return {start: end for start, end in runs.items() if any(map(any, extents[:start] + extents[end:]))}
 
 
+def _shape_is_declared(expr: Expr, style: Style) -> bool:
+    """Whether `_extent` can be relied on. A defined name, or a defined function's value, may have any shape."""
+    match expr:
+        case Name(text) | Subscript(Name(text)):
+            return text in style.declarations
+        case Call("ones" | "eye") | Fold("vector") | Slice():
+            return True
+        case Call(function) if function not in ("abs", "sqrt", "exp", "log", "max", "min", "diag", "inv"):
+            return False
+        case Application():
+            return False
+    return all(_shape_is_declared(part, style) for part in children(expr) if isinstance(part, Expr))
+
+
 def _with_ones(factor: Expr, style: Style) -> list[Expr]:
-    """The sum of a vector's entries is printed as 𝟏ᵀv, and that of a matrix's as 𝟏ᵀM𝟏."""
-    if not isinstance(factor, Call) or factor.function != "sum":
+    """The sum of a vector is printed as 𝟏ᵀv, that of a matrix as 𝟏ᵀM𝟏, and that of what may be either as `sum`."""
+    if not (isinstance(factor, Call) and factor.function == "sum" and _shape_is_declared(factor.arguments[0], style)):
         return [factor]
     (rows, columns), ones = _extent(factor.arguments[0], style), Call("ones", ())
     return [*[Transpose(ones)] * (rows or not columns), *_factors(factor.arguments[0]), *[ones] * columns]
@@ -271,7 +287,7 @@ def _product(expr: Expr, style: Style) -> Line:
     match factors:
         case [Entrywise("*" | "/" as operator, left, right)]:
             sign = Glyph(ENTRYWISE_SIGNS[operator], "binary")
-            return (*_closed(left, style), Break(AT_FACTOR), sign, *_closed(right, style))
+            return (*closed(left, style), Break(AT_FACTOR), sign, *closed(right, style))
         case [Number(Fraction(numerator=0)), Call("ones")]:
             return (Glyph("0", "bold"),)
     if len(factors) == 1 and isinstance(factors[0], Divide):
@@ -293,7 +309,7 @@ def _juxtaposed(factors: list[Expr], style: Style) -> Line:
             line = _quotient(factor, style, stack=not style.flat)
             line = line if isinstance(line[0], Stacked) and len(line) == 1 else bracketed(line)
         else:
-            line = _closed(factor, style)
+            line = closed(factor, style)
         lines.append((*_joint(lines[-1], line), *line) if lines else line)
         position = end
     return joined(lines, ())
@@ -318,7 +334,7 @@ def _joint(left: Line, right: Line) -> Line:
     return (GAP, split) if len(letters) == 2 and "".join(letters).isascii() else (split,)
 
 
-def _closed(expr: Expr, style: Style) -> Line:
+def closed(expr: Expr, style: Style) -> Line:
     """An expression that keeps its meaning whatever stands on either side of it."""
     factors = [part for factor in _factors(expr) for part in _with_ones(factor, style)]
     spaced = isinstance(factors[0], Entrywise) and factors[0].operator != "^"
@@ -328,8 +344,8 @@ def _closed(expr: Expr, style: Style) -> Line:
 
 
 def _raised(base: Expr, exponent: Line, style: Style) -> Line:
-    line = _closed(base, style)
-    bare = isinstance(line[-1], Root | Cases) or line[-1] == Glyph("!") or Glyph("×", "binary") in line
+    line = closed(base, style)
+    bare = isinstance(line[-1], Root | Cases) or Glyph("×", "binary") in line
     return with_above(bracketed(line) if bare else line, exponent)
 
 
@@ -346,7 +362,7 @@ def _quotient(quotient: Divide, style: Style, stack: bool) -> Line:
     last = _factors(quotient.numerator)[-1]
     plain = not (_is_sum(quotient.numerator) or _is_open(last) or isinstance(last, Divide))
     top = expression(quotient.numerator, style) if plain else bracketed(expression(quotient.numerator, style))
-    bottom = _closed(quotient.denominator, style)
+    bottom = closed(quotient.denominator, style)
     return (*top, Break(AT_FACTOR), Glyph("/"), *(bracketed(bottom) if Glyph("×", "binary") in bottom else bottom))
 
 
@@ -387,10 +403,10 @@ def _factor(expr: Expr, style: Style) -> Line:
         case Transpose(operand):
             return _raised(operand, _transpose_mark(style), style)
         case Entrywise(_, base, exponent):
-            return _raised(base, (Glyph("∘"), *_closed(exponent, style.script)), style)
+            return _raised(base, (Glyph("∘"), *closed(exponent, style.script)), style)
         case Slice(matrix, index, axis):
             place = [expression(index, style.script), (Glyph("·"),)]
-            return with_below(_closed(matrix, style), joined(place if axis == "row" else place[::-1], (COMMA,)))
+            return with_below(closed(matrix, style), joined(place if axis == "row" else place[::-1], (COMMA,)))
         case Block():
             blocks = tuple(tuple(expression(part, style.small) for part in row) for row in expr.rows)
             if style.flat or tex.width((Grid(blocks),)) > WIDEST_STACK:
@@ -409,7 +425,10 @@ def _factor(expr: Expr, style: Style) -> Line:
         case Fold(operator, _, ranges):
             body, condition = body_and_filter(expr)
             lines: list[Line] = [(_fold_sign(operator, span, style),) for span in ranges]
-            if condition is not None:
+            if condition is not None and style.flat:
+                kept = (*_between(ranges[-1], style), COMMA, *_condition(condition, style.script))
+                lines[-1] = (replace(_fold_sign(operator, ranges[-1], style), below=kept, above=()),)
+            elif condition is not None:
                 lines[-1] = with_below(lines[-1], _condition(condition, style.script))
             signs = joined(lines, (GAP, Break(6 * AT_FACTOR)))
             return (*signs, GAP, Break(6 * AT_FACTOR), *_operand(body, style))
@@ -418,7 +437,7 @@ def _factor(expr: Expr, style: Style) -> Line:
         case Call():
             return application(expr.function, expr.arguments, style, True) if expr.conjugate else _call(expr, style)
         case Abstract(signature, (slope, weight)) if expr.conjugate:
-            weighted = bracketed((*_closed(weight, style), GAP, *application(signature.name, (), style)))
+            weighted = bracketed((*closed(weight, style), GAP, *application(signature.name, (), style)))
             return (*with_above(weighted, (Glyph("∗"),)), *bracketed(expression(slope, style)))
         case Abstract(signature, arguments):
             return application(signature.name, arguments, style, expr.conjugate)
@@ -441,8 +460,12 @@ def _fold_sign(operator: str, span: Range, style: Style) -> Scripted:
     size = int(style.place == "display")
     if operator in ("sum", "prod"):
         return _over(Glyph("∑" if operator == "sum" else "∏", "operator", size), span, style)
+    return Scripted(Glyph(operator, "operator", size), _between(span, style))
+
+
+def _between(span: Range, style: Style) -> Line:
     ends = (expression(span.low, style.script), name(span.index, style), expression(span.high, style.script))
-    return Scripted(Glyph(operator, "operator", size), joined(ends, (Glyph("≤", "relation"),)))
+    return joined(ends, (Glyph("≤", "relation"),))
 
 
 def _condition(condition: Statement, style: Style) -> Line:
@@ -492,6 +515,11 @@ def _call(call: Call, style: Style) -> Line:
     match call.function, call.arguments:
         case function, (argument,) if function in FENCES:
             return _fenced(argument, FENCES[function], style)
+        case "sqrt", (matrix,) if all(_extent(matrix, style)):
+            return _raised(matrix, (Glyph("∘"), Glyph("1/2")), style)
+        case "exp" | "log" as function, (matrix,) if all(_extent(matrix, style)):
+            of_entries = Scripted(Glyph(function, "upright"), above=(Glyph("∘"),))
+            return (of_entries, *bracketed(expression(matrix, style)))
         case "sqrt", (argument,):
             body = expression(argument, style)
             if style.place == "terminal":
@@ -505,7 +533,7 @@ def _call(call: Call, style: Style) -> Line:
             return with_below(_fenced(matrix, "‖‖", style), (NORM_MARKS[function],))
         case "norm", (vector, order):
             return with_below(_fenced(vector, "‖‖", style), expression(order, style.script))
-        case "trace", arguments:
+        case "trace", arguments if "trace" not in style.notation:
             return application("tr", arguments, style)
         case "logdet", (matrix,):
             head = (Glyph("log", "operator"), GAP, Glyph("det", "operator"))
@@ -516,8 +544,6 @@ def _call(call: Call, style: Style) -> Line:
         case "ones" | "eye" as function, sizes:
             line: Line = (Glyph("1" if function == "ones" else "I", "bold"),)
             return with_below(line, _indices(sizes, style)) if sizes else line
-        case "factorial", (argument,):
-            return (*_closed(argument, style), Glyph("!"))
         case "binomial", (top, bottom) if not style.flat:
             upper, lower = expression(top, style.small), expression(bottom, style.small)
             return (Stacked(upper, lower, binomial=True, large=style.place == "display"),)
@@ -526,7 +552,7 @@ def _call(call: Call, style: Style) -> Line:
         case "log" | "exp" | "max" | "min" as function, arguments:
             return (Glyph(function, "operator"), *bracketed(listed(expression(each, style) for each in arguments)))
         case "∂", (function_of, variable):
-            top_line, bottom_line = ((Glyph("∂"), *_closed(side, style.small)) for side in (function_of, variable))
+            top_line, bottom_line = ((Glyph("∂"), *closed(side, style.small)) for side in (function_of, variable))
             stacked = style.place == "display"
             return (Stacked(top_line, bottom_line),) if stacked else (*top_line, Glyph("/"), *bottom_line)
         case function, (body_of, *variables) if function in LIMITS:

@@ -23,11 +23,12 @@ from proofs.writeup.mathematics.marks import (
     Scripted,
     Space,
     bracketed,
+    enclosed,
     joined,
     listed,
     parts,
 )
-from proofs.writeup.mathematics.statements import body_and_ranges, relation
+from proofs.writeup.mathematics.statements import body_and_ranges, relation, statement
 
 COST_OF_LINE = 5
 COST_OF_MIXING = 18
@@ -223,7 +224,10 @@ def _program(program: Program, style: Style, page: Page) -> list[Row]:
 
 
 def _unknown(variable: Declaration, style: Style) -> Line:
-    """A variable's name, with its cone if it is declared in one."""
+    """A variable's name, with the bounds or the cone that it is declared with."""
+    if variable.bounds:
+        kept = enclosed(statement(variable.bounds, style.script if style.place == "display" else style))
+        return (*kept, COMMA, *_unknown(replace(variable, bounds=None), style)) if variable.matrix else kept
     cone = (relation(">>"), Glyph("0")) if variable.matrix == "positive semidefinite" else ()
     return (*name(variable.name, style), *cone)
 

@@ -10,7 +10,6 @@ from proofs.language.errors import InputError
 from proofs.language.filters import unfiltered
 from proofs.language.syntax import (
     Abstract,
-    Add,
     Call,
     Comparison,
     Conjugate,
@@ -27,7 +26,7 @@ from proofs.language.syntax import (
 )
 from proofs.language.trees import free_names, walk
 from proofs.writeup.document import Formula, Rounded
-from proofs.writeup.mathematics.expressions import ONE, ZERO, Style, application, expression, name, rounded
+from proofs.writeup.mathematics.expressions import ONE, ZERO, Style, application, closed, expression, name, rounded
 from proofs.writeup.mathematics.marks import (
     AT_FACTOR,
     AT_RELATION,
@@ -94,11 +93,10 @@ def statement(node: Statement, style: Style) -> Line:
             for sign, operand in zip(relations, operands[1:], strict=True):
                 line += (Break(AT_RELATION), relation(sign), *expression(operand, style))
             return line
-        case Predicate("finite", [Conjugate() | Abstract() as conjugate]):
+        case Predicate("finite", [Conjugate() | Abstract() | Call(conjugate=True) as conjugate]):
             return (*expression(conjugate, style), relation("<"), Glyph("∞"))
         case Predicate("subgradient", [slope, weight, Abstract(Signature(function), at) | Call(function, at)]):
-            factor = expression(weight, style)
-            factor = () if weight == ONE else (*(bracketed(factor) if isinstance(weight, Add) else factor), THIN)
+            factor = () if weight == ONE else (*closed(weight, style), THIN)
             return (*expression(slope, style), relation("∈"), *factor, Glyph("∂"), *application(function, at, style))
         case Predicate(property_name, arguments) if is_worded(style.notation.get(property_name)):
             return _worded(style.notation[property_name], arguments, style)
