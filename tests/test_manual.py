@@ -60,6 +60,10 @@ def test_the_problem_in_the_readme_is_the_example_file():
     assert to_source(shown.objective) == to_source(stored.objective)
 
 
+def test_the_display_in_the_readme_is_the_example_file():
+    assert blocks("README.md", "latex") == [(ROOT / "examples" / "svm.tex").read_text("utf-8")]
+
+
 def test_the_record_that_is_shown_is_the_one_in_use():
     (record,) = blocks("docs/architecture.md", "python")
     assert record in (ROOT / "proofs" / "duality" / "functions" / "piecewise.py").read_text("utf-8")

@@ -17,6 +17,7 @@ from proofs.language.build import ZERO
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.source import to_source
 from proofs.language.syntax import Problem, Prose, Signature
+from proofs.language.trees import walk
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def check(
     return replace(
         result,
         verdict="refuted" if evidence.counterexample else "undecided",
-        differences=comparison.differences if comparison else result.differences,
+        differences=tuple(_with_line(each, claimed) for each in (comparison or result).differences),
         counterexample=evidence.counterexample,
         agreed=evidence.agreed,
         differed=evidence.differed,
@@ -108,6 +109,15 @@ def _evidence(result: Check, suspects: Collection[str], progress: Callable[[int,
             data = {**example.data, **{name: each.text for name, each in functions.items()}}
             return Evidence(replace(example, data=data), agreed, obstacle)
     return Evidence(None, agreed, obstacle, differed)
+
+
+def _with_line(difference: Prose, claimed: Problem) -> Prose:
+    """In a paper, a mistake is named with the line of the first thing that it quotes from the claimed dual."""
+    if claimed.reading is None or claimed.span is None:
+        return difference
+    own = {node.span for node in walk(claimed) if node.span}
+    quoted = (node.span for part in difference if not isinstance(part, str) for node in walk(part))
+    return (f"Line {(next(filter(own.__contains__, quoted), None) or claimed.span).line}: ", *difference)
 
 
 def _compared(result: Check) -> tuple[Check, Comparison | None]:

@@ -25,11 +25,23 @@ from proofs.language.syntax import (
     Sense,
     Statement,
 )
-from proofs.language.trees import free_names
-from proofs.latex.expressions import LETTERS, OPEN, Applied, Expressions, Letters, Symbol, as_symbol, is_letter, is_word
+from proofs.language.trees import free_names, substitute
+from proofs.latex.expressions import (
+    LETTERS,
+    OPEN,
+    Applied,
+    Expressions,
+    Letters,
+    Symbol,
+    as_symbol,
+    is_letter,
+    is_word,
+    stems,
+)
 from proofs.latex.macros import Token
 from proofs.latex.tokens import RELATIONS, ROW, SENSES, nesting
 
+Bound = tuple[Expr, Relation]
 _SEPARATORS = (",", ";", ".", ":", "and", "subject to", "where", "with", "over", ROW)
 _OPERATORS = ("+", "-", "\\cdot", "\\times", *RELATIONS)
 _DIRECTIONS = ({"<=", "<", "<<", "\\prec"}, {">=", ">", ">>", "\\succ"}, {"="}, {"!="}, {":="})
@@ -162,7 +174,14 @@ class Clauses(Expressions):
         """Pass over words in brackets, such as "(budget)", unless they could restrict the problem."""
         inside = self.group() if self.peek() == "(" else []
         words = " ".join(token.text for token in inside)
-        if not any(map(is_word, inside)) or any(token.font != "text" and is_letter(token) for token in inside):
+        is_tag = (
+            re.fullmatch(r"[\d. ]+", words)
+            and self.token().gap == 3
+            and self.clause_end(self.at + len(inside) + 2) == self.at + len(inside) + 2
+        )
+        if not (is_tag or any(map(is_word, inside))) or any(
+            token.font != "text" and is_letter(token) for token in inside
+        ):
             return False
         if re.search(_NOT_A_REMARK, words, re.IGNORECASE) or any(token.text in RELATIONS for token in inside):
             return False
@@ -217,26 +236,17 @@ class Clauses(Expressions):
         ):
             found = self.inside(self.subjects, ")" if self.accept("(", "\\{") == "(" else "\\}")
             return found[0], found[1] + self.limits()[0]
-        start, subjects, ranges = self.at, [self.expression()], []
+        start, subjects, ranges = self.at, [self.expression()], list[Range]()
         while as_symbol(subjects[-1]) and self.peek() == "," and not self.at_range(1):
             self.at += 1
             if self.accept("\\dots"):
                 self.accept(",")
-                stem = cast(Symbol, as_symbol(subjects[-1])).stem
-                run = [each for each in subjects if isinstance(each, Symbol) and each.stem == stem]
+                run = [each for each in subjects if as_symbol(each) and stems(each) == stems(subjects[-1])]
                 subjects = [each for each in subjects if each not in run]
-                general, range_ = self.series(list(run or [ZERO]), self.expression(), start)
-                subjects.append(replace(general, span=self.since(start)))
-                ranges.append(replace(range_, index=(index := "ijkl"[len(ranges) % 4])))
-                subjects[-1] = replace(
-                    general,
-                    scripts=tuple(  # type: ignore[call-arg]
-                        Name(index) if each == Name(range_.index) else each for each in cast(Symbol, general).scripts
-                    ),
-                )
-            elif self.peek() in (ROW, "the end"):
-                break
-            else:
+                general, range_ = self.series(run, self.expression(), start)
+                ranges.append(replace(range_, index="ijkl"[len(ranges) % 4]))
+                subjects.append(substitute(general, {range_.index: Name(ranges[-1].index)}))
+            elif self.peek() not in (ROW, "the end"):
                 subjects.append(self.expression())
         for at, each in enumerate(subjects):
             match each:
@@ -294,23 +304,24 @@ class Clauses(Expressions):
             if low and high:
                 found.append(Comparison((low[0], subject, high[0]), (low[1], high[1])))
             elif low or high:
-                end, relation = cast(tuple[Expr, Relation], low or high)
+                end, relation = cast(Bound, low or high)
                 found.append(
                     build.compare(subject, cast(Relation, relation.replace("<", ">") if low else relation), end)
                 )
         return found
 
-    def space(self, empty: Membership) -> tuple[Membership, tuple[Expr, Relation] | None, tuple[Expr, Relation] | None]:
+    def space(self, empty: Membership) -> tuple[Membership, Bound | None, Bound | None]:
         """A set, with the bounds that it puts on each entry."""
         start, token = self.at, self.token()
-        low = high = None
+        low: Bound | None = None
+        high: Bound | None = None
         if self.accept("[", "("):
             first = None if self.accept_infinity() else self.expression()
             self.expect(",")
             last = None if self.accept_infinity() else self.expression()
             closing = self.accept("]", ")") or self.unexpected()
-            low = first and (first, cast(Relation, "<=" if token.text == "[" else "<"))
-            high = last and (last, cast(Relation, "<=" if closing == "]" else "<"))
+            low = first and (first, "<=" if token.text == "[" else "<")
+            high = last and (last, "<=" if closing == "]" else "<")
         elif self.accept("\\{"):
             if self.accept("\\pm"):
                 size = self.inside(self.expression, "\\}")
@@ -344,7 +355,7 @@ class Clauses(Expressions):
             return replace(empty, shape=(shape * 2)[:2] or None, matrix=kinds.get(sign, "symmetric")), None, None
         if sign or token.text == "N":
             low = (ZERO, "<" if sign == ">" else "<=")
-        return replace(empty, shape=shape, whole=empty.whole or token.text in "ZN"), low, high  # type: ignore[return-value]
+        return replace(empty, shape=shape, whole=empty.whole or token.text in "ZN"), low, high
 
     def accept_infinity(self) -> bool:
         ahead = self.peek() in ("+", "-")
@@ -377,8 +388,9 @@ class Clauses(Expressions):
         gap, ahead = self.token().gap, self.tokens[self.at : self.clause_end(self.at)]
         if gap and self.related and self.at_range():
             return True
-        if gap == 3 and self.peek() in ("(", "[") and len(self.group()) + 2 == len(ahead):
-            return self.related or any(map(is_word, self.group()))
+        if gap > 1 and self.peek() in ("(", "[") and len(self.group()) + 2 == len(ahead):
+            is_sum = any(token.text in ("+", "-") for token in self.group())
+            return (self.related and not is_sum) or any(map(is_word, self.group()))
         return (
             gap == 3 and self.related and any(token.text in RELATIONS for token, depth in nesting(ahead) if not depth)
         )
@@ -394,7 +406,7 @@ class Clauses(Expressions):
         patterns = (
             r"\\forall",
             rf"\w( , \w)* = {end}( , {end})*( ,)? \\dots",
-            r"i( , i)* (= (\d [,:] \w|[01] :)|\\in (\[|\\\{|[A-QT-Z] ?(?![_^])|i)|(!=|<|>) i\b(?! _))",
+            r"i( , i)* (= (\d [,:] \w|[01] :)|\\in (\[|\\\{|[A-QS-Y](?! [_^])|i)|(!=|<|>) i\b(?! _))",
             r"\( i , i \) \\in",
             r"\d (<=|<) i( (,|<|<=|!=) i)* (<=|<) ",
         )
@@ -489,7 +501,8 @@ class Clauses(Expressions):
             return (ONE, low) if high == OPEN and opening == "[" else (low, high)
         token = self.token()
         self.at += 1
-        if not is_letter(token) or self.peek() in ("_", "^", "(", "\\setminus") or token.font == "mathbb":
+        goes_on = self.peek() in ("_", "^", "\\setminus") or (self.peek() == "(" and self.token().gap < 2)
+        if not is_letter(token) or goes_on or token.font == "mathbb":
             self.refuse("this set of indices is not known", r"Write a range as i = 1, \dots, n.", start)
         return ONE, SetSize(LETTERS.get(token.text, token.text), span=self.since(start))
 

@@ -20,7 +20,7 @@ _CLOSING = {"$": "$", "$$": "$$", "\\(": "\\)", "\\[": "\\]"} | {
 _SECTION = re.compile(r"\\(part|chapter|(sub)*section|begin\{document\})")
 _SUBJECT_TO = r"(subject(ed)? to|s\. ?t\.?|such that|under)( the)?( following)?(( \w+)? (constraint|condition)s?)?"
 _JOINTS = {
-    "subject to": _SUBJECT_TO,
+    "subject to": rf"{_SUBJECT_TO}|(with )?(the )?(following )?constraints?( that| are| is)?",
     "\\forall": r"for( all| each| every| any)?",
     ROW: r"(and( also)?)?",
 }
@@ -85,7 +85,7 @@ def find_problem(source: Source, pick: str | None) -> Passage:
 
 def _listing(problems: Sequence[Piece], labels: Sequence[list[str]]) -> str:
     lines = [
-        f"  {piece.source.name}#{(own or [number])[0]}  line {piece.span.line}: "
+        f"  {piece.source.name}#{own[0] if own else number}  line {piece.span.line}: "
         f"{' '.join(piece.span.text.split())[:70]}"
         for number, (piece, own) in enumerate(zip(problems[:50], labels, strict=False), 1)
     ]
@@ -163,7 +163,7 @@ def _is_function(tokens: Sequence[Token]) -> bool:
     if [token.text for token in tokens[1:2]] == ["_"]:
         below = [token.text for token in tokens[3:6]]
         return bool(below) and below[0] in ("i", "j", "k", "1")
-    inside = []
+    inside: list[str] = []
     for token, depth in nesting(tokens[1:]):
         if not depth and inside:
             break
@@ -194,7 +194,7 @@ def _continued(pieces: Sequence[Piece], at: int, head: list[Token], heads: set[i
         if not piece.is_formula:
             words += f" {piece.words}"
             continue
-        said = words.strip(" ,:;-()")
+        said = re.sub(r"\b\d+\.", "", words).strip(" ,:;-()")
         joint = next((text for text, pattern in _JOINTS.items() if re.fullmatch(pattern, said)), None)
         constrained = any(token.text == "subject to" for token in (*tokens, *piece.tokens[:3]))
         related = any(token.text in (*RELATIONS, "\\forall", "subject to") for token in piece.tokens)

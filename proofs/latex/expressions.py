@@ -214,7 +214,7 @@ class Expressions:
 
     def group(self, ahead: int = 0) -> list[Token]:
         """The tokens inside the bracket that opens so far ahead."""
-        found = []
+        found: list[Token] = []
         for token, depth in nesting(self.tokens[self.at + ahead : self.at + ahead + 400]):
             if not depth and found:
                 break
@@ -322,9 +322,8 @@ class Expressions:
         else:
             base = self.atom()
         base = self.scripted(replace(base, span=self.since(start)), start)
-        if as_symbol(base) and self.peek() == "(" and self.continues:
-            self.at += 1
-            arguments = self.inside(lambda: self.listed(self.expression), ")")
+        if as_symbol(base) and self.continues and (opening := self.accept("(", "[")):
+            arguments = self.inside(lambda: self.listed(self.expression), _BRACKETS[opening])
             base = Applied(base, arguments, self.scripted(Add((HOLE,)), start), span=self.since(start))
         return base
 
@@ -450,7 +449,7 @@ class Expressions:
             if goes_on or isinstance(arguments[0], Applied):
                 self.refuse(f"it is not clear how far `{name}` reaches", "Put its argument in brackets.", start)
         call = Call(name, arguments, span=self.since(start))
-        return call if base in (None, Name("e")) else Divide(call, Call("log", (cast(Expr, base),)))
+        return call if base is None or base == Name("e") else Divide(call, Call("log", (base,)))
 
     def fold(self) -> Expr:
         start, operator = self.at, str(self.accept(*_FOLDS))[1:]
@@ -491,8 +490,10 @@ class Expressions:
         if stem == "lambda" and self.peek() == "_" and self.peek(2) in ("\\max", "\\min") and self.peek(4) == "(":
             function, self.at = f"lambda_{self.peek(2)[1:]}", self.at + 5
             return Call(function, (self.inside(self.expression, ")"),))
-        if font in ("mathcal", "mathbb"):
-            return Symbol(stem + "_" + font[4:], look=f"\\{font}{{{token.text}}}")
+        if font == "mathbb" and stem != "I":
+            self.refuse("a set, an expectation or a probability cannot be read here", "Write it as a sum.", self.at - 1)
+        if font == "mathcal":
+            return Symbol(f"{stem}_cal", look=f"\\mathcal{{{token.text}}}")
         if font in BOLD:
             return Symbol(stem, bold=True, look=f"\\{font}{{{token.text}}}")
         return Symbol(stem, look=token.text) if token.text.startswith("\\var") else Name(stem)

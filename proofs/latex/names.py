@@ -48,7 +48,25 @@ from proofs.latex.expressions import (
 from proofs.latex.ranges import Sizes
 
 N = TypeVar("N", bound=Node)
-_FUNCTION_LETTERS = ("f", "g", "h", "ell", "phi", "psi", "sigma", "F", "J", "L", "R", "U", "V", "Phi", "Psi", "Omega")
+_FUNCTION_LETTERS = (
+    "f",
+    "g",
+    "h",
+    "E",
+    "ell",
+    "phi",
+    "psi",
+    "sigma",
+    "F",
+    "J",
+    "L",
+    "R",
+    "U",
+    "V",
+    "Phi",
+    "Psi",
+    "Omega",
+)
 
 
 @dataclass(frozen=True)
@@ -82,6 +100,7 @@ class Names:
             s.stem for each in memberships if each.shape and (s := as_symbol(each.subject)) and not s.scripts
         } | {name for name, each in known.items() if each.shape or each.ranges}
         self.applications = [part for root in roots for part in walk(root) if isinstance(part, Applied)]
+        self.bases = [as_symbol(part.base) for root in roots for part in walk(root) if isinstance(part, Power)]
         self.uses: dict[str, list[Symbol]] = defaultdict(list)
         for root in (display.objective, *stated):
             for symbol in _symbols(self.with_members(root)):
@@ -152,8 +171,8 @@ class Names:
                 return Call("exp", (cast(Expr, self.visit(exponent)),), span=node.span)
             case Power(base, Name(index)) if index in self.indices and (symbol := as_symbol(base)):
                 return self.raised_index(node, symbol, index)
-            case Symbol("I", scripts) if self.is_free("I") and not stems(*scripts) & self.indices:
-                return Call("eye", tuple(each for each in scripts if isinstance(each, Name)), span=node.span)
+            case Symbol("I", scripts) if self.is_free("I") and all(map(self.could_be_size, scripts)):
+                return Call("eye", scripts[:1], span=node.span)
             case Name("I") if self.is_free("I"):
                 return Call("eye", (), span=node.span)
             case Name("e") if self.is_free("e") and not any(each.scripts for each in self.uses["e"]):
@@ -170,21 +189,20 @@ class Names:
                 raise InputError("this subscript is not understood", node.span)
         return map_children(node, self.visit)
 
+    def could_be_size(self, script: Expr) -> bool:
+        return isinstance(script, Name) and script.text in (self.sizes | set("nmdp")) - self.indices
+
     def is_free(self, stem: str) -> bool:
         return stem not in self.declared | self.unknowns | self.sizes | self.indices
 
     def raised_index(self, power: Power, symbol: Symbol, index: str) -> Expr:
         r"""`\gamma^t` is a power, and `x^i` a member, if something else shows which."""
         others = [*self.uses[symbol.stem], *self.asides]
-        alone = symbol.stem in self.known or sum(each == symbol for each in others) > self.count_powers(symbol)
+        alone = symbol.stem in self.known or others.count(symbol) > self.bases.count(symbol)
         if symbol.stem in self.indices or (alone and not symbol.bold and symbol.stem not in self.unknowns):
             return map_children(power, self.visit)
         mend = f"For a member, write {symbol.stem}^{{({index})}}. For a power, declare the base, as in $a > 0$."
         raise InputError("this could be a power, or a member of a family", power.span, mend)
-
-    def count_powers(self, symbol: Symbol) -> int:
-        spans = [each.span for each in (*self.uses[symbol.stem], *self.asides) if each == symbol and each.span]
-        return sum(span.source.text[span.end : span.end + 3].lstrip("} ").startswith("^") for span in spans)
 
     def applied(self, use: Applied) -> Expr:
         head, (argument, *others) = cast(Symbol, as_symbol(use.head)), use.arguments
@@ -218,7 +236,7 @@ class Names:
         for each in declared.values():
             if subsets := self.sets & {name for size in each.shape for name in free_names(sizes.of(size))}:
                 place = next(range_.span for range_ in self.ranges if isinstance(range_.high, SetSize))
-                cause = f"`{min(subsets)}` could hold all the indices of `{each.name}`, or some of them"
+                cause = f"`{min(subsets)}` could hold all the indices of a vector, or some of them"
                 raise InputError(cause, place, r"Write a range such as i = 1, \dots, n, with weights for a part.")
 
     # Subscripts
@@ -244,6 +262,9 @@ class Names:
         match parts:
             case [_Part(Number(value))] if 10 < value < 100 and self.has_two_indices(symbol.stem):
                 parts = [_Part(build.number(int(digit)), False) for digit in str(value)]
+        if symbol.stem == "delta" and self.is_free("delta") and sum(part.runs for part in parts) == 2:
+            mend = r"Say that $\delta$ is the Kronecker delta, or declare it."
+            raise InputError("this could be the Kronecker delta, or data", symbol.span, mend)
         words = [part for part in parts if isinstance(part.value, Word)]
         places = [part for part in parts if part not in words]
         labels = [part for part in places if not part.runs and not self.picks(symbol, words, places, part)]
@@ -338,9 +359,9 @@ def _symbols(node: Node) -> list[Symbol]:
     """Those that are not inside a subscript or a range."""
     if symbol := as_symbol(node):
         return [symbol]
-    parts = (node.subject,) if isinstance(node, Membership) else () if isinstance(node, Range) else children(node)
-    if isinstance(node, Clause):
-        parts = (node.statement,)
+    if isinstance(node, Clause | Membership):
+        return _symbols(node.statement if isinstance(node, Clause) else node.subject)
+    parts = () if isinstance(node, Range) else children(node)
     return [symbol for part in parts for symbol in _symbols(part)]
 
 

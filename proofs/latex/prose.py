@@ -10,7 +10,18 @@ from typing import cast
 from proofs.language import build
 from proofs.language.build import ONE, ZERO, constant_of
 from proofs.language.errors import InputError, Span
-from proofs.language.syntax import Add, Comparison, Expr, Fold, MatrixProperty, Name, Node, Range, Statement
+from proofs.language.syntax import (
+    Add,
+    Comparison,
+    Conditional,
+    Expr,
+    Fold,
+    MatrixProperty,
+    Name,
+    Node,
+    Range,
+    Statement,
+)
 from proofs.language.trees import map_children, substitute, walk
 from proofs.latex.clauses import Clause, Clauses, Display, Membership, cover
 from proofs.latex.document import Passage, Piece
@@ -50,6 +61,8 @@ class _Mention:
     """It is in the problem's own sentence, or in one that goes on with "here" or "where"."""
     follows: bool
     """It is near, and after the problem."""
+    is_later: bool
+    """It is in a later sentence."""
     clauses: list[Clause] = field(default_factory=list)
     subjects: list[Symbol] = field(default_factory=list)
     ranges: list[Range] = field(default_factory=list)
@@ -149,7 +162,7 @@ def _mentions(passage: Passage) -> Iterator[_Mention]:
                 mentions[-1].pieces.append(part)
                 between = mentions[-1].after = ""
             else:
-                mentions.append(_Mention([part], between, "", words, is_near, follows))
+                mentions.append(_Mention([part], between, "", words, is_near, follows, number > own))
                 between = ""
         yield from map(_read, mentions)
 
@@ -234,7 +247,9 @@ def _take(clause: Clause, mention: _Mention, display: Display, used: set[str], u
         declares = in_set or mention.is_near or re.search(_UNKNOWNS_FOLLOW, mention.before)
         is_model = "=" in comparison.relations and not _NOISE.isdisjoint(heads - used)
         kept = (mention.follows and not is_model) or bool(is_bound and declares)
-        if not kept and re.search(_BINDING, mention.sentence):
+        if not kept and (
+            re.search(_BINDING, mention.sentence) or (re.fullmatch(r"-|\d*", mention.before) and mention.is_later)
+        ):
             raise InputError("this could be a constraint of the problem", clause.span, _MOVE_IT)
     if kept:
         display.clauses.append(clause)
@@ -270,6 +285,10 @@ def _unfold_definitions(display: Display, mentions: Sequence[_Mention], unknowns
     for mention in mentions:
         if re.match(r"(is|denotes|be) (\w+ ){0,4}(ones|1's|all-?ones?)\b", mention.after) and mention.subjects:
             _replace(display, mention.subjects[-1], ONES)
+        if re.match(r"(is|denotes) (the )?kronecker", mention.after) and mention.subjects:
+            pair = (Name("i"), Name("j"))
+            equal = Conditional(build.compare(pair[0], "=", pair[1]), ONE, ZERO)
+            _replace(display, replace(mention.subjects[-1], scripts=pair), equal)
     offers = [(display.clauses, each, True) for each in display.clauses if each.aside]
     offers += [(each.clauses, clause, each.defines) for each in mentions for clause in each.clauses]
     while offer := next((each for each in offers if _is_definition(*each[1:], display, unknowns)), None):

@@ -27,7 +27,7 @@ from proofs.language.syntax import (
     Range,
     Subscript,
 )
-from proofs.language.trees import binders_of, children, free_names, free_occurrences, map_children, substitute, walk
+from proofs.language.trees import children, free_names, free_occurrences, map_children, substitute, walk
 from proofs.latex.clauses import Clause, Membership
 from proofs.latex.expressions import OPEN
 
@@ -161,9 +161,9 @@ class Ranging:
                 if name.text in summed or any(name.text in free_names(each) for each in filters):
                     raise _outside_its_sum(name)
                 ranges += (self.range_of(name.text, clause.span),)
-        for name in free_names(replace(clause, ranges=ranges)):
-            if name in self.indices and all(name != each.index for each in ranges):
-                ranges = (self.range_of(name, clause.span), *ranges)
+        for index in free_names(replace(clause, ranges=ranges)):
+            if index in self.indices and all(index != each.index for each in ranges):
+                ranges = (self.range_of(index, clause.span), *ranges)
         return replace(clause, ranges=ranges)
 
     def closed(self, range_: Range) -> Range:
@@ -198,10 +198,7 @@ def _outside_its_sum(name: Name) -> InputError:
 def uses(node: Node, around: Mapping[str, Range]) -> Iterator[tuple[str, list[Use]]]:
     """Each use of a name, with its indices."""
     if isinstance(node, Clause | Fold):
-        around = {
-            **around,
-            **{each.index: each for each in (*binders_of(node), *node.ranges) if isinstance(each, Range)},
-        }
+        around = {**around, **{each.index: each for each in node.ranges}}
     match node:
         case Name(text) if text not in around:
             yield text, []
@@ -225,7 +222,7 @@ def _use(index: Expr, around: Mapping[str, Range], span: Span | None) -> Use:
         inner = [size for size in form if isinstance(size, Name) and size.text in around and depth < 12]
         terms = [from_linear({size: c for size, c in form.items() if size not in inner})]
         for letter in inner:
-            range_, up = around[cast(Name, letter).text], is_high == (form[letter] > 0)
+            range_, up = around[letter.text], is_high == (form[letter] > 0)
             terms.append(from_linear(linear(end(range_.high if up else range_.low, up, depth + 1), form[letter])))
         return from_linear(linear(Add(tuple(terms))))
 

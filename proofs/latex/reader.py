@@ -183,7 +183,9 @@ def _sizes_in(nodes: Sequence[Node]) -> set[str]:
 def _constraint(clause: Clause, shapes: Shapes) -> Constraint:
     comparison = shapes.comparison(clause.statement)  # type: ignore[arg-type]
     comparison = filtered(comparison, clause.condition) if clause.condition else comparison
-    return Constraint(comparison, clause.ranges, clause.multiplier and head(clause.multiplier), span=clause.span)
+    return Constraint(
+        comparison, clause.ranges, head(clause.multiplier) if clause.multiplier else None, span=clause.span
+    )
 
 
 def _closed(node: N, sizes: Sizes) -> N:

@@ -300,11 +300,16 @@ def _words(tokens: list[Token]) -> Iterator[Token]:
             yield whole._replace(font="mathrm")
         elif is_word or (len(run) > 3 and word[1:].islower()):
             yield whole._replace(font=first.font if first.font in WORDS else "text")
-        elif word == "|" and following == "|" and not tokens[at].gap and first.font == tokens[at].font:
+        elif word == "|" and following == "|" and _is_double_bar(first, tokens[at]):
             yield whole._replace(text="‖", end=tokens[at].end)
             at += 1
         else:
             yield from run
+
+
+def _is_double_bar(first: Token, second: Token) -> bool:
+    """The space that ends a command, as in `\\vert \\vert`, is no gap."""
+    return first.font == second.font and second.gap <= (first.end - first.start > 1)
 
 
 def _continues(first: Token, token: Token) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 from proofs.language.build import compare
 from proofs.language.source import to_source
 from proofs.language.syntax import Name, Problem, Reading
-from proofs.writeup.document import Block, Code, Paragraph
+from proofs.writeup.document import Block, Code, Inline, Paragraph
 from proofs.writeup.sentences import series
 
 
@@ -16,7 +16,7 @@ def reading_blocks(reading: Reading | None) -> tuple[Block, ...]:
     if reading is None:
         return ()
     ranges = (compare(each.low, "<=", Name(each.index), "<=", each.high) for each in reading.ranges)
-    parts = {
+    parts: dict[str, list[Inline]] = {
         "Inferred from use": [*reading.shapes, *ranges],
         "Assumed, since convexity needs it": list(reading.assumed),
         "Said in the text, and not used": list(map(Code, reading.unused)),

@@ -12,6 +12,7 @@ from proofs.language.build import ONE, ZERO, constant_of
 from proofs.language.dimensions import is_matrix, is_row
 from proofs.language.errors import UndecidedError
 from proofs.language.folding import call_of
+from proofs.language.matrix_shapes import block_sizes
 from proofs.language.predefined import predefined
 from proofs.language.scope import Scope
 from proofs.language.shapes import shape_of
@@ -146,7 +147,7 @@ class Writer:
         if isinstance(expr, Slice):
             base, places = expr.matrix, [expr.index, None] if expr.axis == "row" else [None, expr.index]
         while isinstance(base, Subscript):
-            base, places = base.base, [*base.indices, *places]
+            places, base = [*base.indices, *places], base.base
         declared = self.scope.declarations.get(base.text) if isinstance(base, Name) else None
         if declared:
             array = Array(self.names[declared.name], (), declared.name in self.variables)
@@ -229,7 +230,7 @@ class Writer:
                 case _:
                     raise _no_atom(Multiply(left, right, span=right.span))
             return [*map(self.of, middle), found if each is left else reduced("sum", found, (DOWN,))]
-        if left != Transpose(right) or shape_of(Multiply(reduce(Multiply, middle, left), right), self.scope):
+        if left != Transpose(right) or shape_of(build.multiply(left, *middle, right), self.scope):
             raise _no_atom(Multiply(left, right, span=right.span))
         if not middle:
             return [self.power(Norm(right), build.number(2))]
@@ -382,8 +383,6 @@ class Writer:
         raise _no_atom(statement)
 
     def block(self, block: Block) -> Array:
-        from proofs.language.matrix_shapes import block_sizes
-
         heights, widths = block_sizes(block, lambda part: shape_of(part, self.scope))
 
         def entry(part: Expr, height: Expr, width: Expr) -> str:

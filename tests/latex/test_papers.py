@@ -1,0 +1,105 @@
+"""Commands on LaTeX, and problems written as LaTeX and for CVXPY."""
+
+import io
+import json
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+
+import cli
+import numeric
+import proofs
+from proofs.library import problem_names
+from proofs.meaning.lowering import Environment, lower
+from proofs.writeup.cvxpy.module import to_cvxpy
+from proofs.writeup.paper import to_paper
+
+HERE = Path(__file__).parent
+PAPER = HERE.parents[1] / "examples" / "paper.tex"
+
+
+def run(capsys, *arguments):
+    with pytest.raises(SystemExit) as ended:
+        cli.main(list(map(str, arguments)))
+    return ended.value.code, "".join(capsys.readouterr())
+
+
+def value_in_cvxpy(source, data):
+    module = {}
+    exec(source, module)
+    return module["problem"](data).solve(solver="CLARABEL")
+
+
+@cache
+def primal_and_dual(name):
+    primal = proofs.load_problem(name)
+    return primal, proofs.derive_dual(primal).problem
+
+
+@pytest.mark.parametrize("case", sorted((HERE / "cases").iterdir()), ids=lambda case: case.name)
+def test_a_pasted_problem_and_its_dual_have_the_reference_value(case):
+    instance = json.loads((case / "instances.json").read_text())[0]
+    for problem in primal_and_dual(case / "model.tex"):
+        assert numeric.solve_problem(problem, instance["data"]).value == pytest.approx(instance["value"], rel=1e-5)
+
+
+@pytest.mark.parametrize("name", problem_names())
+def test_a_built_in_problem_and_its_dual_survive_latex_and_cvxpy(name):
+    folder = next(HERE.parent.glob(f"**/{name}/instances.json")).parent
+    instance = json.loads((folder / "instances.json").read_text())[0]
+    # The duals of the matrix problems take seconds to derive, so their stored ones stand in.
+    stored = [name, *folder.glob("dual.opt")] if folder.parent.name == "matrices" else None
+    for problem in map(proofs.load_problem, stored) if stored else primal_and_dual(name):
+        again, environment = proofs.parse_latex(to_paper(problem)), Environment.of(problem)
+        assert lower(again.objective, environment) == lower(problem.objective, environment)
+        assert value_in_cvxpy(to_cvxpy(again), instance["data"]) == pytest.approx(instance["value"], rel=1e-4, abs=1e-6)
+
+
+def test_names_and_titles_stay_text_in_python():
+    problem = proofs.parse_problem(
+        "given\n np in R\n lambda > 0\nvariables\n data in R\nminimize lambda*(data - np)^2 + data"
+    )
+    source = to_cvxpy(replace(problem, title='"""\nraise SystemExit #\\'))
+    assert value_in_cvxpy(source, {"np": 1, "lambda": "1/2"}) == pytest.approx(0.5)
+
+
+def test_a_papers_mistake_is_named_with_its_line_and_a_counterexample(capsys):
+    code, printed = run(capsys, "check", f"{PAPER}#eq:primal", f"{PAPER}#eq:dual", "--format", "json")
+    result = json.loads(printed)
+    (difference,) = result["differences"]
+    assert (code, difference.startswith("Line 15: The quadratic term")) == (1, True)
+    assert set(result["counterexample"]["data"]) == {"x", "y", "C"}
+    assert "w in R^d" in result["reading"]["inferred"]
+
+
+def test_a_papers_right_dual_is_proved_with_the_primals_givens(capsys, tmp_path):
+    mended = tmp_path / "mended.tex"
+    mended.write_text(PAPER.read_text().replace(r"- \sum_{i,j}", r"- \frac12 \sum_{i,j}"))
+    code, printed = run(capsys, "check", f"{mended}#1", f"{mended}#2")
+    assert (code, printed.startswith("The LaTeX at line 7 was read as follows.")) == (0, True)
+
+
+def test_a_write_up_keeps_bold_transposes_and_the_names_of_multipliers(capsys):
+    _, printed = run(capsys, "dual", f"{PAPER}#1", "--format", "latex")
+    assert r"\alpha_i\alpha_j y_i y_j\mathbf{x}_i^T\mathbf{x}_j" in printed
+    assert r"\top" not in printed
+
+
+def test_standard_input_is_read_and_its_reading_is_shown_where_the_work_stops(capsys, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(rb"\max_x \|Ax\|_1")))
+    code, printed = run(capsys, "dual", "-")
+    assert (code, "# Inferred: A in R^(m,n)" in printed) == (3, True)
+
+
+@pytest.mark.parametrize(
+    "cell", [r"\min_x x^2 \text{ s.t. } x \ge 1", "variables\n x in R\nminimize x^2\nsubject to\n x >= 1"]
+)
+def test_the_cell_magic_takes_either_language(cell):
+    shell = InteractiveShell()
+    proofs.load_ipython_extension(shell)
+    dual = shell.run_cell_magic("zerogap", "", cell)
+    assert numeric.solve_problem(dual.problem, {}).value == pytest.approx(1)
+    assert "<math" in dual._repr_html_()
