@@ -27,11 +27,15 @@ from proofs.duality.stationarity import Gradient, gradient
 from proofs.duality.textbook import in_notation, with_double_sums
 from proofs.kernel import Theorem, assume, discharge, weaken
 from proofs.language.errors import UndecidedError
+from proofs.language.source import to_source
 from proofs.language.syntax import Constraint, Problem
 from proofs.language.trees import free_names
 from proofs.meaning import goals
+from proofs.meaning.domain import Side, problem_conditions
 from proofs.meaning.expansion import expanded_problem
+from proofs.meaning.poles import forced_sign
 from proofs.readback.notation import Notation
+from proofs.reading.conditions import briefly
 
 
 def derive_dual(problem: Problem, *, keep: Iterable[str] = ()) -> Dual:
@@ -165,6 +169,7 @@ class Derivation:
     @cached_property
     def dual(self) -> Dual:
         lagrangian, theorems, written = self.lagrangian, _theorems(self), self.notation.written
+        _require_same_poles(self.printing[0].after, self.primal)
         shortened = (each for step in reversed(self.shortenings) for each in step.equations)
         return Dual(
             self.primal,
@@ -237,6 +242,17 @@ def _theorems(derived: Derivation) -> dict[str, Theorem]:
         others["closed_form"] = (outright.infimum(), outright.saddle.infimum())
     steps = {name: goals.accept(theorem, goal, derived.problem.setting) for name, (theorem, goal) in others.items()}
     return steps | printed.accept(theorems, proposed_domain)
+
+
+def _require_same_poles(dual: Problem, primal: Problem) -> None:
+    """A divisor is read on the side that the constraints force. In a dual, that must be the side that was derived."""
+    for side in (need for need in problem_conditions(dual) if isinstance(need, Side)):
+        shows = (briefly(forced_sign(dual, side, order), goals.premises(dual.setting)) for order in ("<=", ">="))
+        if next(shows) and not next(shows):
+            cause = (
+                f"the dual has no feasible point: it needs `{to_source(side.positive)} > 0`, against its constraints"
+            )
+            raise UndecidedError(cause, primal.objective.span, "The problem is likely to be unbounded.")
 
 
 def citations(theorems: dict[str, Theorem]) -> tuple[str, ...]:

@@ -45,6 +45,12 @@ def same_size(left: Expr, right: Expr) -> bool:
     return left == right or _size_term(left) == _size_term(right)
 
 
+def grows_from_zero(size: Expr) -> bool:
+    """Whether it is at least 0 wherever each name in it is at least 1, as `n - 1` is and `n - 2` is not."""
+    monomials = _size_term(size).monomials
+    return all(c > 0 for monomial, c in monomials if monomial) and sum(c for _, c in monomials) >= 0
+
+
 def same_shape(left: Shape, right: Shape) -> bool:
     return len(left) == len(right) and is_row(left) == is_row(right) and all(map(same_size, left, right))
 

@@ -296,6 +296,8 @@ class Place:
                 yield from (self.symmetry(side) for side in operands if side != ZERO)
             case Call(function, [matrix]) if function in OF_SYMMETRIC:
                 yield self.symmetry(matrix)
+                if function in ("lambda_max", "lambda_min"):
+                    yield from self.not_empty(node, ONE, shape_of(matrix, self.scope)[0])
                 if function == "logdet":
                     yield self.need(node, compare(Call("lambda_min", (matrix,)), ">", ZERO))
             case Call("norm", [_, order]) if constant_of(order) is None:

@@ -334,7 +334,8 @@ def lower_inverse(matrix: Expr, environment: Environment) -> Tensor:
     tensor = lower_tensor(matrix, environment)
     _require(len(tensor.sizes) == 2 and tensor.sizes[0] == tensor.sizes[1], matrix)
     name, own = (matrix.base, matrix.indices) if isinstance(matrix, Subscript) else (matrix, ())
-    if isinstance(name, Name):
+    # A symbol of its own would not vary with a matrix that is quantified, as a problem's variables are.
+    if isinstance(name, Name) and name.text in environment.scope.givens:
         declaration = environment.scope.declaration(name)
         if (original := symbol_of(declaration)) is environment.values[name.text]:
             inverse = kernel.symbol(INVERSE + name.text, "real", original.arity, original.symmetric)

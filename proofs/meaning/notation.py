@@ -11,7 +11,8 @@ from typing import cast
 
 from proofs.language import build
 from proofs.language.build import ONE, ZERO, constant_of
-from proofs.language.dimensions import Shape, entry_sizes, is_matrix, is_row
+from proofs.language.dimensions import Shape, entry_sizes, grows_from_zero, is_matrix, is_row, quoted
+from proofs.language.errors import InputError
 from proofs.language.matrix_shapes import applies_to_entries, block_sizes
 from proofs.language.scope import Scope
 from proofs.language.shapes import shape_of
@@ -31,6 +32,7 @@ from proofs.language.syntax import (
     Multiply,
     Name,
     Negate,
+    Node,
     Norm,
     Number,
     OfEntries,
@@ -42,7 +44,7 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
-from proofs.language.trees import all_names, fresh_index, map_children, opened, substitute
+from proofs.language.trees import all_names, free_names, fresh_index, map_children, opened, substitute, walk
 
 _OPERATORS = {"*": Multiply, "/": Divide, "^": Power}
 
@@ -67,7 +69,7 @@ def abbreviated(expr: Expr, scope: Scope) -> Expr | None:
             return replace(expr, then=_spread(then, shape), otherwise=_spread(otherwise, shape))
         case Call("trace", [matrix]):
             (axis,) = axes_for(shape_of(matrix, scope)[:1], scope, matrix)
-            diagonal = entry(matrix, (Name(axis.index),) * 2, scope.declare(axis))
+            diagonal = _on_diagonal(matrix, Name(axis.index), scope.declare(axis))
             return Fold("sum", diagonal, (axis,), span=expr.span)
         case Call("sum", [operand]) if is_matrix(shape_of(operand, scope)) or has_function(operand, scope):
             return Fold("sum", *spread_out(operand, scope), span=expr.span)
@@ -133,6 +135,7 @@ def entry(expr: Expr, at: Sequence[Expr], scope: Scope) -> Expr:
     def of(part: Expr) -> Expr:
         return entry(part, at, scope)
 
+    at = at if shape_of(expr, scope) else ()
     match expr:
         case Entrywise(operator, left, right):
             return _OPERATORS[operator](of(left), of(right), span=expr.span)
@@ -163,7 +166,7 @@ def entry(expr: Expr, at: Sequence[Expr], scope: Scope) -> Expr:
         case Call("ones"):
             return ONE
         case Call("diag", [operand]) if len(at) == 1:
-            return entry(operand, (at[0], at[0]), scope)
+            return _on_diagonal(operand, at[0], scope)
         case Call("diag", [operand]):
             each = entry(operand, at[:1], scope)
             return each if at[0] == at[1] else Conditional(build.compare(at[0], "=", at[1]), each, ZERO)
@@ -172,6 +175,18 @@ def entry(expr: Expr, at: Sequence[Expr], scope: Scope) -> Expr:
         case Fold("sum"):
             return _entry_of_sum(expr, at, scope)
     return Subscript(expr, tuple(at), span=expr.span)
+
+
+def _on_diagonal(matrix: Expr, index: Expr, scope: Scope) -> Expr:
+    """A matrix stays whole if an entry off its diagonal could lack a value, so that this is still asked of it."""
+
+    def is_partial(part: Node) -> bool:
+        if isinstance(part, Entrywise | Fold):
+            return part.operator in ("/", "^", "vector")
+        return isinstance(part, OfEntries | Block) or (isinstance(part, Call) and applies_to_entries(part))
+
+    at = (index, index)
+    return Subscript(matrix, at, span=matrix.span) if any(map(is_partial, walk(matrix))) else entry(matrix, at, scope)
 
 
 def _entry_of_sum(total: Fold, at: Sequence[Expr], scope: Scope) -> Expr:
@@ -191,6 +206,12 @@ def _entry_of_product(left: Expr, right: Expr, at: Sequence[Expr], scope: Scope)
 
 def _entry_of_block(block: Block, at: Sequence[Expr], scope: Scope) -> Expr:
     heights, widths = block_sizes(block, lambda part: shape_of(part, scope))
+    sizes = set(scope.sizes).difference(scope.indices, scope.declarations)
+    for size in (*heights, *widths):
+        named = all(isinstance(part, Name | Number | Add | Negate | Multiply) for part in walk(size))
+        if not (named and sizes.issuperset(free_names(size)) and grows_from_zero(size)):
+            mend = "Make it a size of its own, or a sum of sizes and numbers."
+            raise InputError(f"a block has the size {quoted(size)}, which could be below 0", block.span, mend)
     shape = shape_of(block, scope)
     i, j = at if is_matrix(shape) else (ONE, *at) if is_row(shape) else (*at, ONE) if shape else (ONE, ONE)
 

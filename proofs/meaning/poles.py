@@ -51,7 +51,7 @@ def settled(problem: Problem, prover: Prover) -> Problem:
         return problem
 
     def shows(side: Side, relation: Relation) -> bool:
-        goal, allowed = _forced(problem, side, relation), hypotheses(problem.setting)
+        goal, allowed = forced_sign(problem, side, relation), hypotheses(problem.setting)
         theorem = prover(goal, allowed)
         return theorem is not None and bool(conclude(theorem, goal, allowed))
 
@@ -95,10 +95,10 @@ def _settled_in_its_domain(alone: Problem, name: str, prover: Prover) -> Expr:
 def sides_are_forced(problem: Problem) -> Formula:
     """That the domain loses no feasible point by keeping to one side of each even pole."""
     sides = (need for need in problem_conditions(problem) if isinstance(need, Side) and need.even)
-    return all_of(*(_forced(problem, side, ">=") for side in sides))
+    return all_of(*(forced_sign(problem, side, ">=") for side in sides))
 
 
-def _forced(problem: Problem, side: Side, relation: Relation) -> Formula:
+def forced_sign(problem: Problem, side: Side, relation: Relation) -> Formula:
     """That the constraints give it a sign, with the rest of the domain where that does not presume the answer."""
 
     def is_known(need: Condition) -> bool:

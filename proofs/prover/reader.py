@@ -17,9 +17,21 @@ from proofs.language.parser import (
     parse_signature,
     parse_statement,
 )
+from proofs.language.predefined import predefined
 from proofs.language.scope import Scope
 from proofs.language.shapes import check_shapes
-from proofs.language.syntax import Declaration, Definition, Name, Node, Prose, Range, Setting, Signature, Statement
+from proofs.language.syntax import (
+    MATRIX_FUNCTIONS,
+    Declaration,
+    Definition,
+    Name,
+    Node,
+    Prose,
+    Range,
+    Setting,
+    Signature,
+    Statement,
+)
 from proofs.language.tokens import Token
 from proofs.language.trees import find_sizes, free_names
 from proofs.meaning.abstract_functions import convexity
@@ -31,7 +43,7 @@ from proofs.prover.phrases import is_assignment, read_labelled, read_value
 from proofs.prover.results import Claim, Example, Import, ProofFile
 from proofs.prover.steps import Labelled
 from proofs.reading.checking import check_indices, check_limits, check_setting
-from proofs.reading.definitions import as_property, check_definition, check_new_name
+from proofs.reading.definitions import as_property, check_definition, check_new_name, check_one_meaning
 from proofs.reading.reader import parse_notation
 
 Load = Callable[[Import], tuple[Sequence[Offer], Mapping[str, str]]]
@@ -287,6 +299,11 @@ def parse_proofs(source: Source, load: Load = lambda _: ((), {}), imported: bool
     if reader.claims:
         reader.require_use()
     imports, claims = tuple(reader.imports), tuple(reader.claims)
+    defined = {each.name for claim in claims for each in claim.definitions if each.parameters}
+    defined &= {*MATRIX_FUNCTIONS, *(each.name for each in predefined())} if defined else set()
+    for claim in claims if defined else ():
+        stated = (claim.setting, claim.statement, *(each.statement for each in claim.hypotheses))
+        check_one_meaning(stated, claim.definitions, defined)
     notation = (*reader.imported.looks, *reader.notation)
     return ProofFile(
         reader.name, reader.title, imports, claims, notation, tuple(reader.paragraphs), tuple(reader.offers)

@@ -179,9 +179,9 @@ class Proofs:
 
 
 def _definition_json(definition: Definition) -> dict[str, Any]:
-    from proofs.language.source import to_source
+    from proofs.language.source import bounded_parameters, to_source
 
-    parameters = [to_source(each) for each in (*definition.parameters, *definition.ranges)]
+    parameters = [to_source(each) for each in (*bounded_parameters(definition), *definition.ranges)]
     return {"name": definition.name, "parameters": parameters, "body": to_source(definition.body)}
 
 

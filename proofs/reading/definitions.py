@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from proofs.language.errors import InputError
@@ -62,6 +62,15 @@ def check_order(definition: Definition, earlier: Sequence[Definition]) -> None:
     if any(definition.name in kind(each) for each in (*earlier, definition)):
         mend = "A definition can use only those above it."
         raise InputError(f"`{definition.name}` is used before it is defined", definition.span, mend)
+
+
+def check_one_meaning(uses: Sequence[Node], in_force: Sequence[Definition], all_defined: Collection[str]) -> None:
+    """Refuse a function such as `cosh` that has its built-in meaning here, and the file's own elsewhere."""
+    hidden = set(all_defined).difference(each.name for each in in_force)
+    for node in (*uses, *in_force):
+        for name in sorted(_calls(node) & hidden):
+            cause = f"`{name}` is the built-in function here, but the file defines it elsewhere"
+            raise InputError(cause, node.span, "Choose another name for your own.")
 
 
 def is_given(definition: Definition) -> bool:

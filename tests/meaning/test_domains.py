@@ -158,3 +158,13 @@ def test_the_goals_of_a_dual_demand_that_its_domains_are_the_texts():
 def test_a_problem_that_no_data_can_meet_is_refused(given, objective):
     with pytest.raises(InputError, match=r"cannot hold|contradict|divides by 0"):
         problem(objective, given=given)
+
+
+def test_a_dual_is_not_printed_if_its_text_would_be_read_on_the_other_side_of_a_pole():
+    with pytest.raises(UndecidedError, match="no feasible point"):
+        derive_dual(problem("-sqrt(x)", "x >= 1"))
+
+
+def test_the_json_of_a_claim_has_the_stated_domain_of_a_definition():
+    (result,) = prove_text("define f(t > 0) := t\nclaim f(1) = 1").results
+    assert result.to_json()["definitions"][0]["parameters"] == ["t > 0"]

@@ -161,7 +161,6 @@ def _row(link: Comparison, environment: Environment, around: tuple[Interval, ...
     axes, term = lower_tensor(Add((left, Negate(right))), environment).open()
     if sign == "<=" or sign == "<":
         return IndexedRelation((*around, *axes), -term, ">=" if sign == "<=" else ">")
-    assert sign != ">>" and sign != "<<"
     return IndexedRelation((*around, *axes), term, cast(Sign, sign))
 
 
