@@ -163,7 +163,7 @@ class Derivation:
         """The step to the primal's notation, and then those to the form that a page shows."""
         setting = self.lagrangian.setting
         printed = in_notation(self.final[0], self.notation, setting)
-        shown = with_double_sums(printed.after, self.notation, setting)
+        shown = with_double_sums(printed.after, setting)
         return printed, shown, *filter(None, [by_convention(shown.after, setting)])
 
     @cached_property

@@ -25,11 +25,9 @@ def in_notation(problem: Problem, notation: Notation, setting: Context) -> SameV
     return _respelled(problem, notation.written(problem), setting)
 
 
-def with_double_sums(problem: Problem, notation: Notation, setting: Context) -> SameValue:
+def with_double_sums(problem: Problem, setting: Context) -> SameValue:
     """The squared norm of a sum over points becomes a double sum."""
-    expanded = _expanded(problem.objective, Scope.of(problem))
-    shown = replace(problem, objective=notation.written(expanded)) if expanded != problem.objective else problem
-    return _respelled(problem, shown, setting)
+    return _respelled(problem, replace(problem, objective=_expanded(problem.objective, Scope.of(problem))), setting)
 
 
 def _respelled(problem: Problem, shown: Problem, setting: Context) -> SameValue:
@@ -53,4 +51,7 @@ def _expanded(node: N, scope: Scope) -> N | Expr:
                 product = build.multiply(*pairs, build.transpose(point), substitute(point, renamed))
                 return Fold("sum", product, (range_, replace(range_, index=other)))
     inner = scope.declare(*node.ranges) if isinstance(node, Fold | Constraint) else scope
-    return map_children(node, lambda child: _expanded(child, inner))
+    match tree := map_children(node, lambda child: _expanded(child, inner)):
+        case Fold("sum", Fold("sum", body, own), outer):
+            return Fold("sum", body, (*outer, *own))
+    return tree

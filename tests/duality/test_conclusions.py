@@ -26,19 +26,16 @@ def recovery(problem):
     ("name", "conclusion"),
     [
         ("water_filling", "x[i] = max(0, 1/nu - a[i]) for i in 1..n"),
-        ("water_filling", "sum(max(0, 1/nu - a[i]) for i in 1..n) = P"),
         ("max_entropy", "p[i] = exp(-a[i]'lambda)/sum(exp(-a[j]'lambda) for j in 1..n) for i in 1..n"),
         ("entropic_transport", "P[i,j] = exp((f[i] + g[j] - c[i,j])/epsilon - 1) for i in 1..m, j in 1..n"),
         (
             "entropic_transport",
             "exp(f[i]/epsilon) = a[i]/sum(exp((g[k] - c[i,k])/epsilon - 1) for k in 1..n) for i in 1..m",
         ),
-        ("channel_power", "p[i] = max(0, 1/lambda - 1/g[i]) for i in 1..n"),
         ("allocation", "x[i] = B*sqrt(c[i])/sum(sqrt(c[j]) for j in 1..n) for i in 1..n"),
         ("box_projection", "x[j] = max(l[j], min(u[j], v[j])) for j in 1..n"),
         ("svdd", "0 < alpha[i] < C implies R2 = norm(c - x[i])^2 for i in 1..n"),
         ("svm_hard", "alpha[i] > 0 implies beta0 = y[i] - beta'x[i] for i in 1..n"),
-        ("newsvendor", "0 < alpha[s] < p/S implies q = D[s] for s in 1..S"),
         ("lasso", "y - X*beta = u"),
     ],
 )

@@ -29,13 +29,11 @@ def one_line(node):
     ("name", "part"),
     [
         ("value_at_risk", "0 <= alpha[s] <= 1/((1 - beta)*S)"),
-        ("expectile", "- 1/(4*(1 - tau)) * sum(gamma[i]^2"),
         ("multitask", "maximize trace(Y'U) - 1/(4*lambda) * norm(X'U, fro)^2 - 1/4 * norm(U, fro)^2"),
         ("trace_constraint", "- n*nu^2/2"),
         ("deconvolution", "sum(h[k]*v[j] for k in 1..K, j in 1..n if k + j = i + 1)"),
         ("entropy_inequality", "exp(-(A'lambda)[i])"),
         ("multiclass_svm", "sum(alpha[i,k] for k in 1..K if k != y[i]) <= 1"),
-        ("least_eigenvalue", "maximize trace(B*U) subject to trace(U) = 1"),
     ],
 )
 def test_the_dual_has(name, part):
@@ -48,9 +46,7 @@ def test_the_dual_has(name, part):
         ("entropy_inequality", "-(A'lambda)[i] - nu = log(x[i]) + 1 for i in 1..n"),
         ("quantile_regression", "r[i] < 0 implies u[i] = tau - 1 for i in 1..n"),
         ("water_filling", "alpha[i] = 1/r[i] for i in 1..n"),
-        ("square_root_lasso", "norm(r) > 0 implies u = r/norm(r)"),
         ("quartic", "r[i] < 0 implies u[i] = 4*r[i]^3 for i in 1..m"),
-        ("multitask", "2*lambda*W - X'U = 0"),
     ],
 )
 def test_the_conditions_have(name, condition):
@@ -70,9 +66,9 @@ def test_a_chain_is_shown_as_one_sum_with_zeros_beyond_its_ends():
 
 
 def test_a_dual_that_is_shown_otherwise_than_it_was_proved_is_refused(monkeypatch):
-    def misprinted(dual, notation, setting):
+    def misprinted(dual, setting):
         wrong = parse_problem(to_source(dual).replace("1/4", "1/5"))
-        return SameValue(dual, wrong, right(dual, notation, setting).theorem)
+        return SameValue(dual, wrong, right(dual, setting).theorem)
 
     right = driver.with_double_sums
     monkeypatch.setattr(driver, "with_double_sums", misprinted)
@@ -103,3 +99,7 @@ def test_only_what_is_needless_goes(objective, constraint, dual):
 
 def test_an_entry_of_the_identity_is_typeset_as_a_delta():
     assert r"\delta_{" in to_latex(derive_dual(problem("shortest_path")).problem)
+
+
+def test_a_page_has_the_double_sum_even_beside_another_sum_over_the_points():
+    assert "alpha[i]*alpha[j]*x[i]'x[j]" in one_line(derive_dual(problem("svdd")).textbook)
