@@ -176,7 +176,9 @@ def _convex(derived: Derivation) -> Theorem:
 
     curved = [row for row in lagrangian.rows if degree(row.function, frozenset(directions)) > 1]
     rows = [below_chord(row, [form for own, form in curvature.rows if own == row]) for row in curved]
-    theorem = conjoin(*(chord.domain for _, chord in chords), below_chord(None, [curvature.objective]), *rows)
+    between = instantiate(primal.domain, {x: combination((1, x), (t(), step)) for x, step in directions.items()})
+    within_domain = gathered(between, lagrangian.setting.knowing(*(chord.domain for _, chord in chords)))
+    theorem = conjoin(within_domain, below_chord(None, [curvature.objective]), *rows)
     end = instantiate(primal.domain, {x: combination((1, x), (1, step)) for x, step in directions.items()})
     segment = all_of(within(t(), 0, 1), primal.domain, end)
     # A function's domain has both ends of an interval in one statement, where the problem's has one for each.

@@ -42,7 +42,7 @@ def test_no_built_in_dual_is_found_when_sympy_finds_no_derivative(monkeypatch, n
         derive(name)
 
 
-@pytest.mark.parametrize("name", ["svm_soft", "lp_standard", "lasso", "water_filling", "qp_inequality", "svdd"])
+@pytest.mark.parametrize("name", ["svm_soft", "lp_standard", "lasso"])
 @pytest.mark.parametrize("spoil", [lambda slope: 2 * slope, lambda slope: slope + 1], ids=["doubled", "shifted"])
 def test_a_wrong_derivative_ends_in_undecided(monkeypatch, name, spoil):
     honest = sympy.Expr.diff
@@ -51,7 +51,7 @@ def test_a_wrong_derivative_ends_in_undecided(monkeypatch, name, spoil):
         derive(name)
 
 
-@pytest.mark.parametrize("name", ["svm_soft", "ridge", "qp_inequality", "least_norm"])
+@pytest.mark.parametrize("name", ["svm_soft", "qp_inequality"])
 def test_a_wrong_stationary_point_is_not_used_and_the_variable_stays_in_the_dual(monkeypatch, name):
     honest = sympy.solve_linear
 

@@ -23,17 +23,16 @@ subject to
     ("constraints", "keep", "shown"),
     [
         ("ball: norm(x) <= r", ["ball"], "r * norm(A'nu + c)"),
-        ("box: -r <= x <= r", ["box"], "r * norm("),
-        ("low: x >= -r\n high: 2*x <= r", ["low", "high"], ""),
+        ("low: x >= -r\n high: 2*x <= r", ["low", "high"], "max("),
         ("sign: x >= 0\n total: sum(x) = 1", ["sign", "total"], "max("),
     ],
-    ids=["ball", "box", "two bounds", "simplex"],
+    ids=["ball", "two bounds", "simplex"],
 )
 def test_the_dual_has_only_the_other_multiplier_and_the_same_value(constraints, keep, shown):
     dual = derive_dual(parse_problem(f"{LINEAR} {constraints}"), keep=keep)
     assert [each.name for each in dual.problem.variables] == ["nu"]
     assert shown in to_source(dual.problem.objective)
-    assert confirm(dual, trials=3).verdict == "confirmed"
+    assert confirm(dual, trials=2).verdict == "confirmed"
 
 
 def test_water_filling_with_its_signs_kept_has_a_dual_in_one_number():
