@@ -89,3 +89,9 @@ def test_a_wrong_slope_from_sympy_proves_nothing(monkeypatch, fresh_records):
 def test_a_wrong_inverse_from_sympy_leaves_the_conjugate_by_name(monkeypatch, fresh_records):
     spoilt(monkeypatch, "inverse")
     assert "conjugate(" in to_source(derive_dual(allocation("x[i]/(5*a[i] - x[i])")).problem)
+
+
+def test_a_penalty_in_pieces_keeps_its_conjugate_when_a_multiplier_is_substituted_into_it():
+    given = "given\nA in R^(m,n)\nb in R^m\nM > 0\ndefine berhu(t) := if(abs(t) <= M, abs(t), (t^2 + M^2)/(2*M))\n"
+    problem = parse_problem(f"{given}variables\nx in R^n\nminimize norm(A*x - b)^2/2 + sum(berhu(x[j]) for j in 1..n)")
+    assert confirm_dual(derive_dual(problem), trials=2).verdict == "confirmed"

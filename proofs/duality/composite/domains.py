@@ -9,9 +9,11 @@ from proofs.duality.composite.templates import fill
 from proofs.duality.composite.uses import Use, check_requirements, degree, is_conjugate, uses_in
 from proofs.language import build
 from proofs.language.build import declared_bounds, forall, links
+from proofs.language.errors import UndecidedError
 from proofs.language.syntax import Call, Constraint, Divide, Expr, Multiply, Negate, Problem, Statement
 from proofs.language.trees import unshadowed
 from proofs.meaning.definedness import finite
+from proofs.meaning.domain import requirements
 
 
 def domain_of(use: Use) -> list[Statement]:
@@ -28,7 +30,12 @@ def domain_in(node: Expr | Constraint, place: Place) -> list[Statement]:
     node = unshadowed(node, place.environment.scope.names)
     sides = node.comparison.operands if isinstance(node, Constraint) else (node,)
     inner = place.inside(node.ranges) if isinstance(node, Constraint) else place
-    uses = [use for side in sides if degree(side, inner) == math.inf for use in uses_in(side, inner)]
+    try:
+        uses = [use for side in sides if degree(side, inner) == math.inf for use in uses_in(side, inner)]
+    except UndecidedError:
+        # A step can leave a term that no record reads, such as a conjugate with its argument spelled in two ways.
+        needs = requirements(node, place.environment.scope, place.variables)
+        return [need.statement for need in needs if need.kind == "domain"]
     return [forall(use.place.ranges[len(place.ranges) :], each) for use in uses for each in domain_of(use)]
 
 
