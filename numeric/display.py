@@ -55,11 +55,11 @@ def printed(
 
 def converted(problem: Problem, to: Literal["opt", "latex", "cvxpy"], about: Problem | None = None) -> str:
     """The problem in one of three languages, under comments on how it, or the primal that it is `about`, was read."""
-    from proofs.language.source import to_source
+    from proofs.writeup.conversions import to_opt
     from proofs.writeup.reading import reading_comments
 
     if to == "opt":
-        return reading_comments(about or problem, "#", in_full=about is not None) + to_source(problem)
+        return reading_comments(about or problem, "#", in_full=about is not None) + to_opt(problem)
     if to == "cvxpy":
         from proofs.writeup.cvxpy.module import to_cvxpy
 

@@ -6,9 +6,10 @@ from functools import cache
 
 import pytest
 
-from proofs import InputError, parse_problem, prove_text
+from proofs import InputError, derive_dual, parse_problem, prove_text
 from proofs.language.source import to_source
 from proofs.language.syntax import Add, Call, Divide, Multiply, Name, Negate, Power
+from proofs.writeup.conversions import to_opt
 from proofs.writeup.derivations import problem_document
 from proofs.writeup.mathematics import plain
 from proofs.writeup.mathematics.expressions import Style, expression
@@ -115,7 +116,7 @@ def test_a_disjunction_among_conditions_has_a_line_of_its_own():
 
 
 def test_a_program_shows_the_bounds_that_its_variables_are_declared_with():
-    assert "over x ≥ 0." in " ".join(problem_text("variables; x >= 0; minimize x").split())
+    assert "over x ≥ 0, t." in " ".join(problem_text("variables; t in R; x >= 0; minimize x + t^2").split())
 
 
 def test_the_domain_of_a_named_conjugate_is_where_it_is_below_infinity():
@@ -134,3 +135,8 @@ def test_the_domain_of_a_named_conjugate_is_where_it_is_below_infinity():
 def test_a_definition_names_only_what_its_parameters_allow(definition, objective):
     problem = parse_problem(f"given\nb in R^m\ndefine {definition}\nvariables\nx in R^n\nminimize {objective}")
     assert f"minimize {objective}\n" in to_source(problem)
+
+
+def test_an_infeasible_dual_is_not_read_back_on_the_other_side_of_its_pole():
+    dual = derive_dual(parse_problem("variables\nx in R\nmaximize sqrt(x)\nsubject to\nx >= 1")).problem
+    assert to_source(parse_problem(to_opt(dual)).objective) == to_source(dual.objective)

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import accumulate, zip_longest
 
-from proofs.language.syntax import Comparison, Constraint, Declaration, Expr, Name, Quantified
+from proofs.language.build import links
+from proofs.language.syntax import Comparison, Constraint, Declaration, Expr, Name, Problem, Quantified
 from proofs.writeup.document import Chain, Display, Formula, Program, Text
 from proofs.writeup.mathematics.expressions import Style, expression, name
 from proofs.writeup.mathematics.marks import (
@@ -199,7 +200,7 @@ def _chain(chain: Chain, style: Style, page: Page) -> list[Row]:
 
 def _program(program: Program, style: Style, page: Page) -> list[Row]:
     problem = program.problem
-    unknowns = [_unknown(variable, style) for variable in problem.variables]
+    unknowns = _unknowns(problem, style)
     sense, subject = Glyph(problem.sense, "text"), Glyph("subject to", "text")
     under = style.place == "display" and page.width(listed(unknowns)) <= 1.8 * page.width((sense,))
     heading = (Scripted(replace(sense, size=1), joined(unknowns, (COMMA,))),) if under and unknowns else (sense,)
@@ -221,6 +222,17 @@ def _program(program: Program, style: Style, page: Page) -> list[Row]:
     if page.needed(found) + page.gutter <= page.room:
         return found
     return [each for row in found for each in _beside(row.left, broken(_run_on(row.main, row.side), rest))]
+
+
+def _unknowns(problem: Problem, style: Style) -> list[Line]:
+    """The free variables come last, since `t, x ≥ 0` would seem to bound both. A constraint is not repeated."""
+    written = {link for constraint in problem.constraints for link in links(constraint.comparison)}
+    variables = [
+        replace(each, bounds=None) if each.bounds and written.issuperset(links(each.bounds)) else each
+        for each in problem.variables
+    ]
+    variables.sort(key=lambda each: not each.bounds and each.matrix != "positive semidefinite")
+    return [_unknown(each, style) for each in variables]
 
 
 def _unknown(variable: Declaration, style: Style) -> Line:
