@@ -10,6 +10,7 @@ from numeric.check.verdict import Check
 from numeric.confirm.trial_summary import side_text
 from numeric.solve import listed
 from proofs.language.syntax import Name
+from proofs.reading.conditions import implied_by
 from proofs.writeup.citations import cited_blocks
 from proofs.writeup.derivations import domain_blocks
 from proofs.writeup.document import Block, Code, Items, Paragraph, Program, Table, Verbatim
@@ -33,9 +34,7 @@ def check_blocks(check: Check) -> tuple[Block, ...]:
 
 def _derived(check: Check) -> Iterator[Block]:
     if check.dual:
-        extra = [
-            each for each in check.dual.problem.setting.assumptions if each not in check.primal.setting.assumptions
-        ]
+        extra = (*implied_by(check.primal).granted, *check.dual.assumed)
         yield Paragraph(("The derived dual", *((", which assumes ", *series(extra), ",") if extra else ()), " is"))
         yield Program(check.dual.textbook, end=".")
         yield from domain_blocks(check.dual.problem)

@@ -14,8 +14,10 @@ from proofs.duality.stationarity import Gradient, Partial
 from proofs.functions.matrices import SEMIDEFINITE
 from proofs.kernel import ZERO, all_of, degree
 from proofs.language import build
-from proofs.language.syntax import Add, Call, Comparison, Constraint, Expr, Name, Problem, Prose
+from proofs.language.scope import Scope
+from proofs.language.syntax import Add, Call, Comparison, Constraint, Expr, Name, Problem, Prose, Statement
 from proofs.language.trees import all_names, fresh_name
+from proofs.meaning.domain import requirements
 
 
 def listed(items: Iterable[str | Expr | Comparison]) -> Prose:
@@ -86,16 +88,25 @@ def minimisation_steps(function: DualFunction, slopes: Gradient, outright: DualF
             yield _polynomial_step(blocks, shape, side)
     for position, minimum in enumerate(minimisation.minima):
         turned = lagrangian.primal.sign < 0 and not position
-        yield from _conjugate_steps(minimum, ("To maximise the Lagrangian, minimise minus it. ",) * turned)
+        preface = ("To maximise the Lagrangian, minimise minus it. ",) * turned
+        yield from _conjugate_steps(minimum, function.problem, preface)
 
 
-def _conjugate_steps(minimum: Minimum, preface: Prose) -> Iterator[Step]:
+def _conjugate_steps(minimum: Minimum, dual: Problem, preface: Prose) -> Iterator[Step]:
+    needs = requirements(minimum.value, Scope.of(dual), [each.name for each in dual.variables])
+    strict = (need.statement for need in needs if need.kind == "domain" and _is_strict(need.requirement))
+    finite = (*minimum.constraints, *dict.fromkeys(strict))
     opening = (*preface, *minimum.reason)
-    if not minimum.constraints:
+    if not finite:
         yield Step((*opening, " It is"), (minimum.value,))
         return
-    yield Step((*opening, " It is finite only where"), minimum.constraints)
+    yield Step((*opening, " It is finite only where"), finite)
     yield Step(("and it is then 0.",)) if minimum.value == build.ZERO else Step(("and it is then",), (minimum.value,))
+
+
+def _is_strict(requirement: Statement) -> bool:
+    """No constraint can say `u > 0`, so the dual leaves it to the domain of `log(u)` or `1/u`."""
+    return isinstance(requirement, Comparison) and requirement.relations == (">",)
 
 
 def _outright_steps(outright: DualFunction, shape: str, side: str) -> Iterator[Step]:

@@ -62,6 +62,11 @@ class Dual:
     convex: bool = True
     """Else the primal is a quadratic problem that is not known to be convex, and only weak duality is proved."""
 
+    @property
+    def assumed(self) -> tuple[Constraint, ...]:
+        """What the derivation assumes beyond the primal, such as `n >= 2` where the ends of a chain are apart."""
+        return tuple(each for each in self.problem.setting.assumptions if each not in self.primal.setting.assumptions)
+
     def to_json(self) -> dict[str, Any]:
         """A `Dual` exists only once the kernel has checked it, so its verdict is always `proved`."""
         return {

@@ -18,6 +18,7 @@ from proofs.writeup.document import (
     Document,
     Formula,
     Heading,
+    Inline,
     Paragraph,
     Program,
     Reference,
@@ -65,7 +66,7 @@ def kkt_document(kkt: Kkt) -> Document:
     passage.say("The Lagrangian is")
     passage.add(Display((Comparison((_unused("L", dual), dual.lagrangian), ("=",)),), end="."))
     over = (" over ", *series(dual.textbook.variables)) if dual.textbook.variables else ()
-    passage.say("The dual", *over, ", which ", Code("zerogap dual"), " derives step by step, is")
+    passage.say(*_provided(dual, "the dual"), *over, ", which ", Code("zerogap dual"), " derives step by step, is")
     passage.add(Program(dual.textbook, "dual problem", end="."), *domain_blocks(dual.problem))
     blocks = (*passage.finished(), *_strong_duality(dual), *kkt_blocks(kkt), *kkt_trust(kkt))
     return Document(dual.primal.title, (Scope(blocks, dual.primal.notation),))
@@ -128,7 +129,9 @@ def kkt_blocks(kkt: Kkt, label: str = "kkt") -> tuple[Block, ...]:
         labels=tuple(None if at else kind for kind, at, _ in listed),
         headings=tuple("" if at else kind for kind, at, _ in listed),
     )
-    opening = "Variables and multipliers are feasible, with no duality gap between them, exactly when they satisfy"
+    opening = _provided(
+        kkt.dual, "variables and multipliers are feasible, with no duality gap between them, exactly when they satisfy"
+    )
     stated = {condition.statement for condition in kkt.conditions}
     argument = step_blocks(tuple(step for step in kkt.steps if not step.shows or not stated.issuperset(step.shows)))
     after = Passage()
@@ -224,10 +227,14 @@ def _step(step: Step, passage: Passage) -> None:
             passage.add(Display(tuple(each for each in shown if not isinstance(each, Problem)), "step", "."))
 
 
+def _provided(dual: Dual, clause: str) -> tuple[Inline, ...]:
+    """The start of a sentence that holds under what the derivation assumes."""
+    return ("If ", *series(dual.assumed), f", {clause}") if dual.assumed else (clause[0].upper() + clause[1:],)
+
+
 def _dual_theorem(dual: Dual, label: str) -> Result:
     passage, problem = Passage(), dual.textbook
-    extra = [each for each in problem.setting.assumptions if each not in dual.primal.setting.assumptions]
-    passage.say(*(("If ", *series(extra), ", the") if extra else ("The",)), " Lagrangian dual of ", Reference("primal"))
+    passage.say(*_provided(dual, "the Lagrangian dual of "), Reference("primal"))
     passage.say(*((", over ", *series(problem.variables), ",") if problem.variables else ()), " is")
     passage.add(Program(problem, "dual problem", end="."), *domain_blocks(dual.problem))
     bound = "a lower" if dual.primal.sense == "minimize" else "an upper"

@@ -6,11 +6,11 @@ from functools import cache
 
 import pytest
 
-from proofs import InputError, derive_dual, parse_problem, prove_text
+from proofs import InputError, derive_dual, derive_kkt, parse_problem, prove_text
 from proofs.language.source import to_source
 from proofs.language.syntax import Add, Call, Divide, Multiply, Name, Negate, Power
 from proofs.writeup.conversions import to_opt
-from proofs.writeup.derivations import problem_document
+from proofs.writeup.derivations import dual_document, kkt_document, problem_document
 from proofs.writeup.mathematics import plain
 from proofs.writeup.mathematics.expressions import Style, expression
 from proofs.writeup.printing import render
@@ -140,3 +140,14 @@ def test_a_definition_names_only_what_its_parameters_allow(definition, objective
 def test_an_infeasible_dual_is_not_read_back_on_the_other_side_of_its_pole():
     dual = derive_dual(parse_problem("variables\nx in R\nmaximize sqrt(x)\nsubject to\nx >= 1")).problem
     assert to_source(parse_problem(to_opt(dual)).objective) == to_source(dual.objective)
+
+
+def test_an_infimum_is_stated_with_the_open_domain_of_its_value():
+    dual = derive_dual(parse_problem("variables\nx in R\nminimize -log(x)\nsubject to\nu: x <= 1"))
+    assert "It is finite only where u > 0" in " ".join(render(dual_document(dual), "text").split())
+
+
+def test_kkt_conditions_that_take_the_ends_of_a_chain_apart_say_that_they_differ():
+    chain = "u[i+1] - u[i] = 1 for i in 1..n-1"
+    kkt = derive_kkt(parse_problem(f"variables\nu in R^n\nminimize norm(u)^2\nsubject to\n{chain}"))
+    assert "(KKT conditions). If n ≥ 2, variables" in render(kkt_document(kkt), "text")
