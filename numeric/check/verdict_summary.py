@@ -13,7 +13,7 @@ from proofs.language.syntax import Name
 from proofs.reading.conditions import implied_by
 from proofs.writeup.citations import cited_blocks
 from proofs.writeup.derivations import domain_blocks
-from proofs.writeup.document import Block, Code, Items, Paragraph, Program, Table, Verbatim
+from proofs.writeup.document import Block, Code, Formula, Items, Paragraph, Program, Table, Verbatim
 from proofs.writeup.sentences import series
 
 
@@ -34,7 +34,7 @@ def check_blocks(check: Check) -> tuple[Block, ...]:
 
 def _derived(check: Check) -> Iterator[Block]:
     if check.dual:
-        extra = (*implied_by(check.primal).granted, *check.dual.assumed)
+        extra: tuple[Formula, ...] = (*implied_by(check.primal).granted, *check.dual.assumed)
         yield Paragraph(("The derived dual", *((", which assumes ", *series(extra), ",") if extra else ()), " is"))
         yield Program(check.dual.textbook, end=".")
         yield from domain_blocks(check.dual.problem)

@@ -95,7 +95,7 @@ def minimisation_steps(function: DualFunction, slopes: Gradient, outright: DualF
 def _conjugate_steps(minimum: Minimum, dual: Problem, preface: Prose) -> Iterator[Step]:
     needs = requirements(minimum.value, Scope.of(dual), [each.name for each in dual.variables])
     strict = (need.statement for need in needs if need.kind == "domain" and _is_strict(need.requirement))
-    finite = (*minimum.constraints, *dict.fromkeys(strict))
+    finite: tuple[Constraint | Statement, ...] = (*minimum.constraints, *dict.fromkeys(strict))
     opening = (*preface, *minimum.reason)
     if not finite:
         yield Step((*opening, " It is"), (minimum.value,))
