@@ -1,6 +1,6 @@
 """Each command as a whole process, beside `python -c "import sympy"`, as ratios in one run.
 
-    python benchmarks/commands.py [dual] [check] [prove] [report]
+    python benchmarks/commands.py [dual] [matrices] [check] [prove] [report]
 
 A time is the least wall-clock time of several runs, which alternate with runs of the peer. Nothing is cached between
 runs but Python's bytecode. It exits with 1 if a ratio misses its target.
@@ -15,6 +15,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 CASES = sorted((ROOT / "tests" / "cases").glob("*/*"))
+SMOOTH = sorted((ROOT / "tests" / "solver" / "smooth").iterdir())
+MATRICES = sorted(path.parent for path in (ROOT / "tests" / "matrices").glob("*/instances.json"))
 PEER = ["-c", "import sympy"]
 
 
@@ -46,8 +48,14 @@ def judged(label, commands, target, folder, runs=3):
 
 def dual(folder):
     every = {case.name: ["dual", case.name] for case in CASES}
+    every |= {case.name: ["dual", case / "primal.opt"] for case in SMOOTH}
     met = judged("dual svm_soft", {"svm_soft": every["svm_soft"]}, 2.5, folder, 7)
-    return judged(f"dual, {len(every)} problems", every, 4, folder) and met
+    return judged(f"dual, {len(every)} problems", every, 5, folder) and met
+
+
+def matrices(folder):
+    every = {case.name: ["dual", own if (own := case / "primal.opt").exists() else case.name] for case in MATRICES}
+    return judged(f"dual, {len(every)} with matrices", every, 5, folder)
 
 
 def check(folder):
@@ -65,7 +73,7 @@ def report(folder):
     return judged("report, without TeX", formats, 40, folder)
 
 
-SECTIONS = {section.__name__: section for section in (dual, check, prove, report)}
+SECTIONS = {section.__name__: section for section in (dual, matrices, check, prove, report)}
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(SECTIONS):

@@ -66,7 +66,7 @@ def test_the_display_in_the_readme_is_the_example_file():
 
 def test_the_record_that_is_shown_is_the_one_in_use():
     (record,) = blocks("docs/architecture.md", "python")
-    assert record in (ROOT / "proofs" / "duality" / "functions" / "piecewise.py").read_text("utf-8")
+    assert record in (ROOT / "proofs" / "functions" / "piecewise" / "__init__.py").read_text("utf-8")
 
 
 def test_every_cited_theorem_is_listed():

@@ -23,7 +23,7 @@ from proofs.functions.spelling import Context, Reading, product_of
 from proofs.language import syntax
 from proofs.language.build import ZERO, compare, multiply, number
 from proofs.language.syntax import Comparison, Expr
-from proofs.language.trees import children
+from proofs.language.trees import children, walk
 
 SQUARES = (powers.SQUARE, powers.SQUARED_NORM, powers.SQUARED_POSITIVE_PART)
 """These need no cone of their own: they are compiled with the other quadratics."""
@@ -49,6 +49,8 @@ class Recogniser:
     def __call__(self, expr: Expr, scope: Scope) -> Tensor | None:
         if self.smooth and (tangents := self._by_tangents(expr, scope)):
             return tangents
+        if isinstance(expr, syntax.Conditional) and any(map(scope.is_variable, _sides(expr.condition))):
+            raise NotConvexError(expr, "is not a convex or concave function that is known")
         if not _has_function(expr, scope):
             return None
         if of_a_matrix := of_matrix(expr, scope):
@@ -83,6 +85,10 @@ class Recogniser:
         if not self.holds(scope, compare(p, ">", number(1))):
             return None
         return scalar_tensor(lambda: _applied(P_NORM, Reading((vector,), parameter=p), scope))
+
+
+def _sides(condition: syntax.Statement) -> list[Expr]:
+    return [side for part in walk(condition) if isinstance(part, Comparison) for side in part.operands]
 
 
 def _has_function(node: syntax.Node, scope: Scope) -> bool:

@@ -45,7 +45,11 @@ def problem_part(target: Target, request: Request, key: str, claimed: Target | N
         verdict, entry = _claimed(problem, rival, request)
         blocks += verdict
         entries.append(entry)
-    return Part(problem.title or Path(str(target).partition("#")[0]).stem, (Scope(tuple(blocks), problem.notation),), tuple(entries))
+    return Part(
+        problem.title or Path(str(target).partition("#")[0]).stem,
+        (Scope(tuple(blocks), problem.notation),),
+        tuple(entries),
+    )
 
 
 def _confirmation(found: Confirmation, request: Request, loaded: LoadedData | None) -> Iterator[Block]:

@@ -64,8 +64,11 @@ def report(
         raise InputError(f"the detail is `normal` or `full`, not `{detail}`")
     suffixes = [".tex"] if fragment else [".tex", ".html", ".pdf"] if has_tex() else [".tex", ".html"]
     paths = [Path(output)] if output is not None else [Path(DEFAULT_NAME + suffix) for suffix in suffixes]
+    inputs = [Path(str(each).partition("#")[0]) for each in (*targets, claimed, data) if each is not None]
     for path in paths:
         files.check_output(path, fragment)
+        if path.exists() and any(each.exists() and each.samefile(path) for each in inputs):
+            raise InputError(f"{path} is an input of this report", mend="Give another name with `-o`.")
         if not force:
             check_replaceable(path)
     request = Request(data, settings, table, trials, seed, detail, progress, variables, given)

@@ -344,6 +344,10 @@ def _atom_sign(atom: Atom, unit: int, context: Context) -> Theorem | None:
         return _inverse_sign(first * unit, context)
     if atom.function == "exp" and unit > 0:
         return specialise(cite("exp_positive"), first)
+    if atom.function == "log" and first.constant is not None and truth_value(gt((first - 1) * unit)):
+        from proofs.tactics.lemmas import log_strictly_monotone  # Its proof uses this file.
+
+        return combine(gt(term), [(1, log_strictly_monotone(*(ONE, first)[::unit]))])
     if atom.function == "sqrt" and unit > 0:
         weak = conjunct(definition("sqrt", first), ge(term))
         if (positive := evident(gt(first), context)) is None:

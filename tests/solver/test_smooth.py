@@ -108,3 +108,14 @@ def test_a_difference_that_exact_bounds_cannot_verify_is_reported_and_not_counte
     primal = parse_problem(cost + " x in R\nminimize f(x)\nsubject to\n nu: x = 1")
     found = check_dual(primal, parse_problem(cost + " nu in R\nmaximize 1 - nu - conjugate(f)(-nu)"))
     assert (found.verdict, found.agreed, found.differed > 0) == ("undecided", 0, True)
+
+
+def test_a_piece_with_a_pole_is_not_read_under_a_condition_on_the_variables():
+    loss = "define V(u) := if(u <= 1/2, 1 - u, 1/(4*u))"
+    text = f"given\nc > 0\n{loss}\nvariables\nx in R\nminimize V(c*x) + x/4"
+    assert solve_problem(parse_problem(text), {"c": 1}).value == pytest.approx(1 / 2)
+
+
+def test_a_logarithm_to_the_base_two_is_concave():
+    problem = parse_problem("variables\nx in R\nmaximize log(1 + x)/log(2)\nsubject to\nx <= 3")
+    assert solve_problem(derive_dual(problem).problem, {}).value == pytest.approx(2)

@@ -157,3 +157,10 @@ def test_a_failure_of_tex_keeps_the_log_and_shows_the_line(line, cause, advised)
     message = str(raised.value)
     assert (f"line 2: {line}" in message, "texlive" in message) == (True, advised)
     assert cause in Path(re.search("The log is (.*),", message)[1]).read_text("latin-1")
+
+
+def test_not_even_force_replaces_the_reports_own_input():
+    Path("mine.tex").write_text("my problem")
+    with pytest.raises(InputError, match="an input"):
+        report("mine.tex#eq:primal", output="./mine.tex", force=True)
+    assert Path("mine.tex").read_text() == "my problem"
