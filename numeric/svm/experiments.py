@@ -175,7 +175,6 @@ def _intercept_witnesses(draw: Draw, inside: Vector) -> dict[str, Witnesses]:
     tried = (inside[0] - NUDGE, *inside, inside[-1] + NUDGE)
     return {
         "forall b": lambda _: [(b,) for b in tried],
-        "forall a b c": lambda _: list(itertools.combinations_with_replacement(tried, 3)),
         "exists s": lambda values: [(draw.hinges(draw.exact.beta, values["b"]),)],
     }
 
@@ -202,6 +201,7 @@ def _fold_witnesses(random: Random, draw: Draw, solved: Sequence[Certificate]) -
     worst = [_intercepts(fold)[0 if y > 0 else -1] for fold, y in zip(solved, draw.data.labels, strict=True)]
     return {
         "forall u c": lambda values: rules[values["i"] - 1],
+        "forall v b": lambda values: rules[values["i"] - 1],
         "forall w w0": lambda _: [([list(fold.beta) for fold in solved], worst)],
     }
 

@@ -7,11 +7,15 @@ from collections.abc import Sequence
 from proofs.kernel.cited import CITATIONS
 from proofs.writeup.document import Block, Code, Emphasis, Items, Paragraph, Table
 
-_PHRASES = {
+LAWS_OF_EXP = {
     "exp_positive": "the sign of exp",
     "exp_tangent": "the tangent of exp",
     "exp_of_sum": "the law of exponents",
     "exp_of_log": "the definition of log",
+}
+"""Too common to recall after each proof: the table at the end of a write-up lists them."""
+
+_PHRASES = LAWS_OF_EXP | {
     "strong_duality_affine": "strong duality",
     "strong_duality_slater": "strong duality under Slater's condition",
 }

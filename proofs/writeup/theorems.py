@@ -24,7 +24,7 @@ from proofs.language.trees import bound_name
 from proofs.prover.steps import Labelled, Use
 from proofs.reading.definitions import is_given
 from proofs.writeup.arguments import Facts, Narrator, mentioned, reasons_named
-from proofs.writeup.citations import citation_mark, citation_phrase, citation_table, cited_blocks
+from proofs.writeup.citations import LAWS_OF_EXP, citation_mark, citation_phrase, citation_table, cited_blocks
 from proofs.writeup.definitions import defining
 from proofs.writeup.document import (
     Block,
@@ -273,8 +273,9 @@ class _Section:
             self.narrator.proof(result.claim.proof, facts)
         told = {piece for piece in contents((*proof.blocks, *proof.open)) if isinstance(piece, str)}
         citations = self.narrator.citations
-        if untold := [name for name in citations if name in result.cited and citations[name] not in told]:
-            also = "also " * (len(untold) < len(result.cited))
+        recalled = (name for name in citations if name in result.cited and name not in LAWS_OF_EXP)
+        if untold := [name for name in recalled if citations[name] not in told]:
+            also = "also " * (not told.isdisjoint(citations.values()))
             phrases = ((citation_phrase(name), "\u00a0", citations[name]) for name in untold)
             proof.say(f"This {also}rests on ", *series(phrases), ".")
         if proof.run_on():
@@ -322,7 +323,7 @@ class _Section:
             for each in alike:
                 if isinstance(each.body, Statement):
                     parameters = tuple(Name(bound_name(parameter)) for parameter in each.parameters)
-                    self.passage.say("Say that ", Predicate(each.name, parameters), " when")
+                    self.passage.say("We say that ", Predicate(each.name, parameters), " when")
                     self.passage.tell(each.body)
         self.standing |= {each.name: each for each in definitions}
 

@@ -26,10 +26,11 @@ RESULTS = {
     "svm.dual": (
         (),
         [],
-        "(balanced(alpha) implies (forall v in R^d, b in R, s in R^n: L(v, b, s) >= D(alpha)) and"
+        "(admissible(alpha) and (mu[i] = 1 - alpha[i] for i in 1..n) implies"
+        " (forall v in R^d, b in R, s in R^n: L(v, b, s) >= D(alpha)) and"
         " (exists v in R^d, b in R, s in R^n: L(v, b, s) = D(alpha))) and"
-        " (not balanced(alpha) implies forall c in R: exists v in R^d, b in R, s in R^n: L(v, b, s) < c) and"
-        " (balanced(alpha) iff admissible(alpha) and (mu[i] = 1 - alpha[i] for i in 1..n)) and"
+        " (not admissible(alpha) or (exists i in 1..n: mu[i] != 1 - alpha[i]) implies"
+        " forall c in R: exists v in R^d, b in R, s in R^n: L(v, b, s) < c) and"
         " (forall v in R^d, b in R, s in R^n: feasible(v, b, s) and admissible(alpha) implies P(v, s) >= D(alpha))",
     ),
     "svm.complementarity": (
@@ -40,14 +41,21 @@ RESULTS = {
     "svm.intercept": (
         STRONG_DUALITY,
         OPTIMAL,
-        "(forall j in 1..n: 0 < alpha[j] < 1 implies beta0 = y[j] - beta'x[j]) and confined(beta0) and"
-        " (forall a in R, b in R, c in R: confined(a) and confined(c) and a <= b <= c implies confined(b)) and"
+        "(forall j in 1..n: 0 < alpha[j] < 1 implies beta0 = y[j] - beta'x[j]) and (forall b in R: optimal(b) iff"
+        " (alpha[i]*(M(i, beta, b) - 1) <= 0 <= (1 - alpha[i])*(M(i, beta, b) - 1) for i in 1..n))",
+    ),
+    "svm.interval": (
+        STRONG_DUALITY,
+        OPTIMAL,
+        "(forall a in R, b in R, c in R: confined(a) and confined(c) and a <= b <= c implies confined(b)) and"
         " (forall b in R: confined(b) iff exists s in R^n: solves(beta, b, s))",
     ),
     "svm.leave_one_out": (
         STRONG_DUALITY,
         OPTIMAL,
         "(forall i in 1..n: alpha[i] = 0 implies fits(i, beta, beta0) and M(i, beta, beta0) >= 1) and"
+        " (forall i in 1..n, v in R^d, b in R: alpha[i] = 0 and fits(i, v, b) and"
+        " (unique(i, v, b) or (exists j in 1..n: 0 < alpha[j] < 1)) implies M(i, v, b) >= 1) and"
         " (forall (w[i] in R^d for i in 1..n), (w0[i] in R for i in 1..n): (fits(i, w[i], w0[i]) for i in 1..n) and"
         " ((unique(i, w[i], w0[i]) for i in 1..n) or (exists j in 1..n: 0 < alpha[j] < 1)) implies"
         " sum(if(M(i, w[i], w0[i]) <= 0, 1, 0) for i in 1..n) <= sum(if(alpha[i] > 0, 1, 0) for i in 1..n))",
@@ -65,16 +73,16 @@ DEFINITIONS = {
     "D": "sum(a[i] for i in 1..n) - 1/(2*n*lambda)*sum(a[i]*a[j]*y[i]*y[j]*x[i]'x[j] for i in 1..n, j in 1..n)",
     "admissible": "(0 <= a[i] <= 1 for i in 1..n) and sum(a[i]*y[i] for i in 1..n) = 0",
     "L": "P(v, s) + sum(alpha[i]*(1 - M(i, v, b) - s[i]) - mu[i]*s[i] for i in 1..n)",
-    "balanced": "sum(a[i]*y[i] for i in 1..n) = 0 and (a[i] + mu[i] = 1 for i in 1..n)",
     "solves": "feasible(v, b, s) and (forall u in R^d, c in R, t in R^n: feasible(u, c, t) implies P(u, t) >= P(v, s))",
     "maximises": "admissible(a) and (forall e in R^n: admissible(e) implies D(e) <= D(a))",
     "confined": "forall i in 1..n: (alpha[i] < 1 implies M(i, beta, b) >= 1) and"
     " (alpha[i] > 0 implies M(i, beta, b) <= 1)",
+    "optimal": "exists s in R^n: solves(beta, b, s)",
     "H": "max(0, 1 - M(i, v, b))",
     "G": "H(i, v, b) - alpha[i]*(1 - M(i, v, b))",
     "F": "sum(H(j, v, b) for j in 1..n) - H(i, v, b) + n*lambda/2*norm(v)^2",
     "fits": "forall u in R^d, c in R: F(i, u, c) >= F(i, v, b)",
-    "unique": "forall u in R^d, c in R: fits(i, u, c) implies u = v and c = b",
+    "unique": "fits(i, v, b) and (forall u in R^d, c in R: fits(i, u, c) implies u = v and c = b)",
 }
 
 
@@ -161,8 +169,8 @@ def test_the_bound_needs_a_unit_normal():
 
 
 def test_leave_one_out_needs_its_hypothesis_on_the_minimiser(hurried):
-    either = "(unique(i, w[i], w0[i]) for i in 1..n) or (exists j in 1..n: 0 < alpha[j] < 1)"
-    results = spoiled("svm", (f" and\n    ({either})", ""), (f" and\n      either: {either}", ""), (" by either", ""))
+    either = "unique(i, v, b) or (exists j in 1..n: 0 < alpha[j] < 1)"
+    results = spoiled("svm", (f" and ({either})", ""), (f" and either: {either}", ""), (" by either", ""))
     assert [name for name, result in results.items() if result.verdict != "proved"] == ["svm.leave_one_out"]
     assert line_of(results["svm.leave_one_out"]) == "cases"
     assert "cover" in results["svm.leave_one_out"].failure.cause

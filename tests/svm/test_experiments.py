@@ -27,11 +27,12 @@ def test_each_result_holds_in_every_regime(name):
     [
         ("svm.dual", "1/(2*n*lambda)", "1/(n*lambda)"),
         ("svm.dual", "1/(2*n*lambda)", "1/(3*n*lambda)"),
-        ("svm.dual", " and (a[i] + mu[i] = 1 for i in 1..n)", ""),
+        ("svm.dual", " and (mu[i] = 1 - alpha[i] for i in 1..n)", ""),
         ("svm.complementarity", "((1 - alpha[i])*xi[i] = 0 for", "(alpha[i]*xi[i] = 0 for"),
         ("svm.intercept", "0 < alpha[j] < 1 implies beta0", "0 < alpha[j] implies beta0"),
-        ("svm.intercept", "confined(b) iff", "b = beta0 iff"),
+        ("svm.intercept", "optimal(b) iff", "b = beta0 iff"),
         ("svm.leave_one_out", "(exists j in 1..n: 0 < alpha[j] < 1)", "(exists j in 1..n: 0 < alpha[j])"),
+        ("svm.leave_one_out", " and (unique(i, v, b) or (exists j in 1..n: 0 < alpha[j] < 1))", ""),
         ("svm.leave_one_out", "<= sum(if(alpha[i] > 0, 1, 0)", "<= sum(if(0 < alpha[i] < 1, 1, 0)"),
     ],
 )

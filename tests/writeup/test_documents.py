@@ -77,7 +77,7 @@ def test_a_formula_and_a_problem_convert_to_latex():
 
 def test_a_statement_keeps_the_hypotheses_that_it_uses_and_a_proof_gives_each_reason():
     printed = text(proofs_document(prove_text(PROOF)))
-    assert "Say that t is small when t² ≤ 1." in printed
+    assert "We say that t is small when t² ≤ 1." in printed
     assert "≤ 100" not in printed
     assert "a is small" in printed.partition("Proof.")[0]
     assert "a routine lemma (“Young's inequality”)" in printed
@@ -108,6 +108,11 @@ def test_a_proof_that_stops_says_where():
 
 
 def test_a_proof_names_the_theorems_that_it_cites():
+    printed = text(proofs_document(prove("svm.complementarity")))
+    assert re.search(r"This rests on strong duality\s\[1\]", printed)
+
+
+def test_the_laws_of_exp_are_listed_once_at_the_end():
     printed = text(proofs_document(prove(CLAIMS / "true_rbf_at_most_one.proof")))
-    assert re.search(r"This rests on .* \[1\]", printed)
-    assert "Rudin" in printed
+    assert "rests on" not in printed
+    assert "Rudin" in printed.rpartition("Verdict")[2]
