@@ -92,8 +92,8 @@ def test_a_spoiled_proof_is_rejected_at_the_step_that_no_longer_holds(text, chan
 def test_a_file_that_cites_the_textbook_theorems_gets_their_proofs(results):
     text = POLYNOMIAL.replace("import linear_algebra\nimport monomials\n", "")
     for citation, name in PROVED_CITATIONS.items():
-        assert name in text
         text = text.replace(name, f"cited {citation}")
+    assert text.count("cited ") == 6
     (result,) = prove_text(text).results
     assert (result.verdict, result.cited) == ("proved", results[0].cited)
 
