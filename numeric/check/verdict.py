@@ -44,7 +44,8 @@ class Check:
     def to_json(self) -> dict[str, Any]:
         head = {"verdict": self.verdict, "correspondence": _text(self.correspondence)}
         if self.verdict == "proved":
-            return {**head, "cited": list(self.cited)}
+            assumed = [to_source(each) for each in (self.dual.assumed if self.dual else ())]
+            return {**head, "cited": list(self.cited), **({"assumed": assumed} if assumed else {})}
         differences = list(map(_text, self.differences))
         if self.counterexample:
             return {**head, "counterexample": self.counterexample.to_json(), "differences": differences}

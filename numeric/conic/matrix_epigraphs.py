@@ -196,7 +196,7 @@ def _fraction(vector: Tensor, matrix: Tensor, scope: Scope) -> Scalar:
 
 
 def _entry_of_inverse(matrix: Tensor, scope: Scope, row: Scalar, column: Scalar) -> Scalar:
-    """No entry is convex alone. A sum of them is, if its weights form a semidefinite matrix, as in `trace(C*inv(M))`."""
+    """No entry is convex alone. A sum of them is, if its weights are semidefinite, as in `trace(C*inv(M))`."""
     entry, axes = matrix.spread()
     site = site_of(scope, [entry], axes)
     bound = replace(site, unknowns=[]).new_unknown(site.outer + axes)

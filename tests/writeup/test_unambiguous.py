@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -137,9 +138,9 @@ def test_a_definition_names_only_what_its_parameters_allow(definition, objective
     assert f"minimize {objective}\n" in to_source(problem)
 
 
-def test_an_infeasible_dual_is_not_read_back_on_the_other_side_of_its_pole():
-    dual = derive_dual(parse_problem("variables\nx in R\nmaximize sqrt(x)\nsubject to\nx >= 1")).problem
-    assert to_source(parse_problem(to_opt(dual)).objective) == to_source(dual.objective)
+def test_a_file_states_the_side_of_a_pole_that_no_constraint_forces():
+    derived = replace(parse_problem("variables\nx in R\nminimize 1/x^2 + x\nsubject to\nx >= 1"), constraints=())
+    assert [to_source(each) for each in parse_problem(to_opt(derived)).constraints] == ["x >= 0"]
 
 
 def test_an_infimum_is_stated_with_the_open_domain_of_its_value():
