@@ -67,6 +67,8 @@ class Clause(Node):
     multiplier: Expr | None = None
     aside: bool = False
     """It stands after "where", under the sense or in the text, and not among the constraints."""
+    implied: bool = False
+    """It comes from a set or from a word."""
     written: bool = False
     """Its ranges stand in the text."""
 
@@ -209,7 +211,7 @@ class Clauses(Expressions):
         start, self.related = self.at, False
         subjects, ranges = self.subjects()
         statements: list[Statement] = []
-        if self.accept("\\in"):
+        if implied := bool(self.accept("\\in")):
             statements = self.members(subjects)
         elif self.peek() in RELATIONS:
             statements = self.chains(subjects, start)
@@ -225,7 +227,12 @@ class Clauses(Expressions):
             self.unexpected()
         span = self.since(start)
         return [
-            Clause(replace(each, span=span), tuple(r for r in ranges if r.index in free_names(each)), span=span)
+            Clause(
+                replace(each, span=span),
+                tuple(r for r in ranges if r.index in free_names(each)),
+                implied=implied,
+                span=span,
+            )
             for each in statements
         ]
 
@@ -320,8 +327,8 @@ class Clauses(Expressions):
             self.expect(",")
             last = None if self.accept_infinity() else self.expression()
             closing = self.accept("]", ")") or self.unexpected()
-            low = first and (first, "<=" if token.text == "[" else "<")
-            high = last and (last, "<=" if closing == "]" else "<")
+            low = (first, "<=" if token.text == "[" else "<") if first else None
+            high = (last, "<=" if closing == "]" else "<") if last else None
         elif self.accept("\\{"):
             if self.accept("\\pm"):
                 size = self.inside(self.expression, "\\}")

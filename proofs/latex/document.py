@@ -12,6 +12,8 @@ from proofs.language.errors import InputError, Source, Span
 from proofs.latex.macros import PARAGRAPH, Token, expanded, span_of
 from proofs.latex.tokens import OPTIDEF, RELATIONS, ROW, SENSES, formula_tokens, nesting
 
+MAX_INLINE = 3_000
+"""The commands, braces and stretches of text between two dollar signs."""
 _DISPLAYS = "equation align alignat flalign gather multline eqnarray displaymath math aligned alignedat array split"
 _CLOSING = {"$": "$", "$$": "$$", "\\(": "\\)", "\\[": "\\]"} | {
     opening: opening.replace("begin", "end")
@@ -96,7 +98,7 @@ def _pieces(source: Source, tokens: list[Token]) -> Iterator[Piece]:
     at, text = 0, list[Token]()
     while at < len(tokens):
         token = tokens[at]
-        end = _closed_at(tokens, at) if token.text in _CLOSING else None
+        end = _closed_at(source, tokens, at) if token.text in _CLOSING else None
         breaks = token.text in (PARAGRAPH, "\\par") or _SECTION.fullmatch(token.text)
         if end is None and not breaks:
             text.append(token)
@@ -121,13 +123,15 @@ def _pieces(source: Source, tokens: list[Token]) -> Iterator[Piece]:
         yield Piece(source, "text", text)
 
 
-def _closed_at(tokens: Sequence[Token], start: int) -> int | None:
+def _closed_at(source: Source, tokens: Sequence[Token], start: int) -> int | None:
     opening = tokens[start].text
     closing, braces, inner = _CLOSING[opening], 0, 0
     for at in range(start + 1, len(tokens)):
         text = tokens[at].text
         if opening == "$" and text == PARAGRAPH:
             return None
+        if opening == "$" and at - start > MAX_INLINE:
+            raise InputError("this `$` is never closed", span_of(source, tokens[start : start + 1]), "Add `$`.")
         if (opening == "$" and text in ("$", "$$") and braces <= 0) or (text == closing != "$" and not inner):
             return at
         braces += (text == "{") - (text == "}")

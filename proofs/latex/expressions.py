@@ -257,9 +257,10 @@ class Expressions:
 
     def signed(self) -> Expr:
         start = self.at
-        if self.accept("+", "-") == "-":
-            return Negate(self.signed(), span=self.since(start))
-        return self.signed() if self.at > start else self.term()
+        negative = False
+        while sign := self.accept("+", "-"):
+            negative ^= sign == "-"
+        return Negate(self.term(), span=self.since(start)) if negative else self.term()
 
     def term(self) -> Expr:
         start, left = self.at, self.product()
@@ -490,13 +491,17 @@ class Expressions:
         if stem == "lambda" and self.peek() == "_" and self.peek(2) in ("\\max", "\\min") and self.peek(4) == "(":
             function, self.at = f"lambda_{self.peek(2)[1:]}", self.at + 5
             return Call(function, (self.inside(self.expression, ")"),))
+        if stem == "Delta" and is_letter(self.token()) and self.token().gap < 2 and not font:
+            self.refuse(
+                "this could be a difference, or a product", r"Write x_{t+1} - x_t, or \Delta \cdot x.", self.at - 1
+            )
         if font == "mathbb" and stem != "I":
             self.refuse("a set, an expectation or a probability cannot be read here", "Write it as a sum.", self.at - 1)
         if font == "mathcal":
             return Symbol(f"{stem}_cal", look=f"\\mathcal{{{token.text}}}")
         if font in BOLD:
-            return Symbol(stem, bold=True, look=f"\\{font}{{{token.text}}}")
-        return Symbol(stem, look=token.text) if token.text.startswith("\\var") else Name(stem)
+            return Symbol(stem, bold=True, look=f"\\{font}{{{token.text.replace('varrho', 'rho')}}}")
+        return Symbol(stem, look=token.text) if token.text in ("\\varepsilon", "\\vartheta", "\\varphi") else Name(stem)
 
     def accented(self, accent: Token) -> Expr:
         start, inner = self.at - 1, self.braced(self.factor)

@@ -9,6 +9,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
 from typing import TypeVar, cast
 
 from proofs.language import build
@@ -289,11 +291,19 @@ class Names:
             return Slice(base, indices[column], "column" if column else "row", span=place.span)
         return Subscript(base, indices, span=place.span) if indices else base
 
+    @cached_property
+    def running(self) -> dict[str, list[list[_Part]]]:
+        """For each stem, its subscripts that hold an index."""
+        found = defaultdict(list)
+        for each in dict.fromkeys(chain(*self.uses.values(), self.asides)):
+            if any(part.runs for part in self.all_parts(each)):
+                found[each.stem].append(self.all_parts(each))
+        return found
+
     def families(self, stem: str, count: int, words: Iterable[_Part] = ()) -> list[list[_Part]]:
         """The subscripts of the uses of a stem that have so many indices, and these words."""
         found = []
-        for each in (*self.uses[stem], *(each for each in self.asides if each.stem == stem)):
-            parts = self.all_parts(each)
+        for parts in self.running[stem]:
             places = [part for part in parts if not isinstance(part.value, Word)]
             same = [part for part in parts if part not in places] == list(words)
             found += [places] if same and len(places) == count and all(part.runs for part in places) else []
@@ -331,28 +341,30 @@ class Names:
             raise InputError(f"this could be a row or a column of `{capital}`", symbol.span, mend)
         return symbol.stem
 
+    @cached_property
+    def in_both_forms(self) -> set[str]:
+        """The stems whose plain letter is something else than the bold one, and not its entry."""
+        found = set()
+        for stem, uses in list(self.uses.items()):
+            bold, plain = ({each.scripts: each for each in uses if each.bold == form} for form in (True, False))
+            if bold and plain:
+                ours, theirs = (
+                    {sum(p.runs for p in self.all_parts(each)) for each in form.values()} for form in (bold, plain)
+                )
+                if bold.keys() & plain.keys() or min(theirs) < min(ours) or ours & theirs - {0}:
+                    found.add(stem)
+        return found
+
     def needs_bold(self, symbol: Symbol) -> bool:
-        """Bold is part of a name only where the plain letter is something else, and not the entry of the bold one."""
         if symbol.bold and f"{symbol.stem}_bold" in self.known:
             return True
-        counts = {
-            bold: {sum(p.runs for p in self.all_parts(each)) for each in self.uses[symbol.stem] if each.bold == bold}
-            for bold in (True, False)
-        }
-        alike = any(
-            a.bold != b.bold and a.scripts == b.scripts for a in self.uses[symbol.stem] for b in self.uses[symbol.stem]
-        )
-        both = (
-            alike
-            or (counts[True] and counts[False] and min(counts[False]) < min(counts[True]))
-            or (counts[True] & counts[False]) - {0}
-        )
+        both = symbol.stem in self.in_both_forms
         if both and symbol.stem in self.unknowns:
             said = {each.bold for each in (*self.asides, *self.listed) if each.stem == symbol.stem}
             if len(said) < 2:
                 mend = "If they are the same, write them alike. If not, declare both."
                 raise InputError(f"`{symbol.stem}` is written both in bold and plain", symbol.span, mend)
-        return bool(both) and symbol.bold
+        return both and symbol.bold
 
 
 def _symbols(node: Node) -> list[Symbol]:

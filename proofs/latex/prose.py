@@ -19,6 +19,7 @@ from proofs.language.syntax import (
     MatrixProperty,
     Name,
     Node,
+    Norm,
     Range,
     Statement,
 )
@@ -28,12 +29,22 @@ from proofs.latex.document import Passage, Piece
 from proofs.latex.expressions import HOLE, LETTERS, ONES, OPEN, Applied, Letters, Symbol, as_symbol, stems
 from proofs.latex.tokens import RELATIONS
 
+MAX_FORMULAS = 500
+_ORDERS = {
+    "entrywise": r"(entry|element|component)[- ]?wise",
+    "semidefinite": r"semi-?definite (sense|order)|(l.{1,3}wner|psd) (sense|order)|matrix inequalit|\blmis?\b",
+}
 _FULL_STOP = r"(?<!\bi\.e)(?<!\be\.g)(?<!\bs\.t)(?<!\bw\.r\.t)(?<!\beq)[.!?](?: |$)|。"
 _SUPPOSING = r"\b(if|when|whenever|unless|case|typically|usually|often|e\.g|for example|larger?|small(er)?)\b"
 _BINDING = r"\b(requir|constrain|must|restrict|satisf|impos|subject|s\.t\.|such that)"
 _ASSUMING = r"\b(assum|suppos)"
 _DEFINING = r"\b(let|defin|denot|writ|set\b|put\b|introduc)"
 _RESTRICTING = r"lie|belong|must|sum|satisf|rang|(is|are) (in\b|on\b|restr|constr|bounded|sparse|an? (prob|unit|perm))"
+_UNSIGNED = r"\bnegative|indefinite|(need )?not (necessarily |be )?(positive|symmetric)|possibly|may be"
+_NAMED_SET = (
+    r"\b(over|on|onto|in|within|among) ([\w-]+ ){0,4}(simplex|ball|cone|sphere|orthant|box|poly(tope|hedron)|set)\b"
+    r"|\b(over|among) (?!(all |the )*(non-?negative|symmetric|positive|variables?|$))([\w-]+ ){0,3}[\w-]{4,}"
+)
 _NOISE = {"epsilon", "eta", "e", "n", "w", "z", "xi", "E", "N", "Z"}
 _MOVE_IT = "If it is one, write it in the problem. If not, start a new paragraph before it."
 _UNKNOWNS_FOLLOW = (
@@ -87,6 +98,10 @@ class Context:
     """The stems that the text calls given."""
     kept: set[str] = field(default_factory=set)
     """Those after "the givens are" or "the variables are", which stay even if the problem does not use them."""
+    order: str | None = None
+    """What the text says `\\le` means between matrices: "entrywise" or "semidefinite"."""
+    unsigned: set[str] = field(default_factory=set)
+    """Those that the text calls indefinite or the like, so that nothing may be assumed of them."""
     multipliers: list[Symbol] = field(default_factory=list)
 
 
@@ -101,7 +116,13 @@ def named_unknowns(passage: Passage) -> list[Symbol]:
 
 
 def with_prose(display: Display, passage: Passage, unknowns: set[str]) -> Context:
+    pieces = [*passage.before, *passage.after]
+    if sum(each.is_formula for each in pieces) > MAX_FORMULAS:
+        raise InputError(f"this paragraph has more formulas than the limit of {MAX_FORMULAS:,}", passage.span)
     mentions, context = list(_mentions(passage)), Context(display)
+    words = " ".join(each.words for each in pieces if each.kind == "text")
+    if len(orders := [order for order, pattern in _ORDERS.items() if re.search(pattern, words)]) == 1:
+        context.order = orders[0]
     _unfold_definitions(display, mentions, unknowns)
     used = stems(display.objective, *display.clauses)
     for mention in mentions:
@@ -114,6 +135,8 @@ def with_prose(display: Display, passage: Passage, unknowns: set[str]) -> Contex
             context.data |= {each.stem for each in mention.subjects}
         if re.search(r"(multipliers?|dual variables?)( (is|are))?$", mention.before):
             context.multipliers += [each for each in mention.subjects if each.stem not in used]
+        if re.match(rf"{_FILLER}({_UNSIGNED})", mention.after) or re.search(rf"({_UNSIGNED})( \w+)?$", mention.before):
+            context.unsigned |= {each.stem for each in mention.subjects}
         for clause in (*mention.clauses, *_said_in_words(mention)):
             _take(clause, mention, display, used, unknowns)
         for piece, error in mention.unread:
@@ -124,10 +147,27 @@ def with_prose(display: Display, passage: Passage, unknowns: set[str]) -> Contex
             and re.match(_RESTRICTING, mention.after)
         ):
             raise InputError("the words after this could be a constraint", mention.pieces[-1].span, _MOVE_IT)
-    for piece in passage.after[:1]:
-        if piece.kind == "text" and re.match(r"\W*(subject(ed)? to|s\.t\.|such that)", piece.words):
-            raise InputError("words stand where a constraint should", piece.span, "Write each constraint as a formula.")
+    _refuse_words_that_bind(display, passage, words)
     return context
+
+
+def _refuse_words_that_bind(display: Display, passage: Passage, words: str) -> None:
+    """Such as "over the simplex", or a sentence that says which norm is meant."""
+    goes_on = [each for each in passage.after[:1] if passage.tokens[-1].text != "." and each.kind == "text"]
+    for piece in (each for each in passage.after[:1] if each.kind == "text"):
+        if re.match(r"\W*(subject(ed)? to|s\.t\.|such that)", piece.words):
+            raise InputError("words stand where a constraint should", piece.span, "Write each constraint as a formula.")
+    leads_up = [each for each in passage.before[-1:] if each.kind == "text" and not display.clauses]
+    for piece, part in (*((each, 0) for each in goes_on), *((each, -1) for each in leads_up)):
+        if re.search(_NAMED_SET, re.split(_FULL_STOP, piece.words)[part]):
+            raise InputError("these words could be a constraint", piece.span, _MOVE_IT)
+    formulas = [each for each in (*passage.before, *passage.after) if each.is_formula]
+    texts = ["".join(token.text for token in each.tokens) for each in formulas]
+    named = "‖\\cdot‖" in texts or re.search(r"\b(the norm is|norms are|any norm|(arbitrary|general) norm)", words)
+    if named and "euclidean" not in words and "\\ell_{2}" not in texts:
+        for part in (part for root in (display.objective, *display.clauses) for part in walk(root)):
+            if isinstance(part, Norm) and part.order == "2" and not part.explicit:
+                raise InputError("the text says which norm this is", part.span, r"Give it a subscript, as in \|x\|_1.")
 
 
 def _mentions(passage: Passage) -> Iterator[_Mention]:
@@ -206,7 +246,7 @@ def _said_in_words(mention: _Mention) -> Iterator[Clause]:
     ):
         for subject in subjects if found else ():
             for statement in _properties(found[1] if found else "", subject):
-                yield Clause(replace(statement, span=subject.span), aside=True, span=subject.span)
+                yield Clause(replace(statement, span=subject.span), aside=True, implied=True, span=subject.span)
 
 
 def _properties(words: str, subject: Symbol) -> Iterator[Statement]:
@@ -267,7 +307,8 @@ def _pass_over(piece: Piece, error: InputError, mention: _Mention, used: set[str
     lists_entries = is_equation and texts[relation + 1 : relation + 2] in (["("], ["["], ["\\{"], ["\\begin{bmatrix}"])
     restricts = mention.follows and not lists_entries and not mention.supposes and not unknowns.isdisjoint(texts)
     defines = is_equation and subject in used - unknowns and not unknowns.isdisjoint(texts[relation:])
-    if (restricts and (subject in unknowns or not is_equation)) or (defines and mention.defines):
+    is_complex = subject in used and any((token.text, token.font) == ("C", "mathbb") for token in piece.tokens)
+    if is_complex or (restricts and (subject in unknowns or not is_equation)) or (defines and mention.defines):
         raise error
     return [piece.span] * (subject in used)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from proofs.language import build
 from proofs.language.build import ZERO, constant_of
@@ -41,6 +41,7 @@ from proofs.latex.unknowns import find_unknowns, is_unknown, refuse_intercept, r
 from proofs.reading.reader import completed
 
 N = TypeVar("N", bound=Node)
+MAX_NAMES = 100
 
 
 def parse_latex(
@@ -59,7 +60,10 @@ def parse_latex(
     """
     source = Source(name, text)
     passage = find_problem(source, None if pick is None else str(pick))
-    display = Clauses(source, passage.tokens).problem()
+    try:
+        display = Clauses(source, passage.tokens).problem()
+    except RecursionError:
+        raise InputError("functions and sums are nested too deeply here", passage.span) from None
     chosen = _chosen_names(variables)
     known, assumed = _stated([given] if isinstance(given, str) else given, primal)
     unknowns, is_guess = find_unknowns(display, passage, chosen, known if primal else None)
@@ -87,14 +91,17 @@ def parse_latex(
 
     comparisons = [each for each in clauses if isinstance(each.statement, Comparison)]
     choices = {each: table.choice(each, names.is_bold(each)) for each in table.usage}
+    if len(choices) > MAX_NAMES:
+        raise InputError(f"the problem has more names than the limit of {MAX_NAMES}", passage.span, "Use indices.")
     kinds = Kinds(choices, own, size_names, objective, [each.statement for each in comparisons]).best()
     vectors = [each for each in own if kinds[each] == VECTOR and not choices[each].depth]
     refuse_intercept(objective, [*clauses, *(Name(each) for each in own if each in known)], vectors)
     declared = {each: table.declared(each, choices[each].depth, kinds[each]) for each in choices}
-    shapes = Shapes(declared, sizes, size_names)
+    shapes = Shapes(declared, sizes, size_names, context.order)
     objective = shapes.of(objective)[0]
     lines = [(each, _constraint(each, shapes)) for each in comparisons]
     ranging.refuse_doubt()
+    shapes.refuse_unclear_order()
     names.refuse_subsets(declared, sizes)
 
     nodes = [*sorted(declared.values(), key=lambda each: each.name not in own), objective, *(line for _, line in lines)]
@@ -108,7 +115,9 @@ def parse_latex(
         draft.take(_closed(line, sizes), clause.aside)
     problem = draft.problem(display.sense, _closed(objective, sizes), clauses, passage.span)
     problem = _with_multipliers(problem, [names.label(each) for each in context.multipliers])
-    problem, needed = with_assumptions(problem, [_closed(each, sizes) for each in shapes.matrices], known)
+    problem, needed = with_assumptions(
+        problem, [_closed(each, sizes) for each in shapes.matrices], {*known, *context.unsigned}
+    )
 
     guessed = [each for each in draft.declared.values() if each.name in choices and each.name not in known]
     asides = {each.span for each in clauses if each.aside}
@@ -181,7 +190,7 @@ def _sizes_in(nodes: Sequence[Node]) -> set[str]:
 
 
 def _constraint(clause: Clause, shapes: Shapes) -> Constraint:
-    comparison = shapes.comparison(clause.statement)  # type: ignore[arg-type]
+    comparison = shapes.comparison(cast(Comparison, clause.statement), not clause.implied)
     comparison = filtered(comparison, clause.condition) if clause.condition else comparison
     return Constraint(
         comparison, clause.ranges, head(clause.multiplier) if clause.multiplier else None, span=clause.span

@@ -49,6 +49,9 @@ class Shapes:
     declarations: Mapping[str, Declaration]
     sizes: Sizes
     size_names: Collection[str]
+    order: str | None
+    """What the text says `<=` means between matrices."""
+    by_entries: list[tuple[Comparison, Shape]] = field(default_factory=list)
     matrices: list[Expr] = field(default_factory=list)
     """Those that have to be symmetric."""
 
@@ -61,11 +64,24 @@ class Shapes:
         ends = list(map(self.sizes.of, shape))
         return is_matrix(shape) and (ends[0] == ends[1] or any(is_open(part) for end in ends for part in walk(end)))
 
-    def comparison(self, comparison: Comparison) -> Comparison:
+    def refuse_unclear_order(self) -> None:
+        """Some fields write `P >= 0` of a square matrix for the semidefinite order."""
+        for comparison, shape in self.by_entries:
+            if self.sizes.of(shape[0]) == self.sizes.of(shape[1]):
+                mend = r"Write \succeq or \preceq, or say in the sentence that the inequalities are entrywise."
+                raise InputError("this could compare the matrices, or their entries", comparison.span, mend)
+
+    def comparison(self, comparison: Comparison, is_typed: bool) -> Comparison:
+        """One that `is_typed` has its sign in the text, and does not come from a set or from a word."""
         sides = list(map(self.of, comparison.operands))
         shape = self.common(sides)
         relations = comparison.relations
-        if comparison.is_semidefinite and self.could_be_square(shape):
+        if is_typed and is_matrix(shape) and set(relations) <= {"<=", ">=", "<", ">"}:
+            if self.order == "semidefinite" and self.could_be_square(shape) and not {"<", ">"} & set(relations):
+                relations = tuple("<<" if each == "<=" else ">>" for each in relations)
+            elif self.order != "entrywise":
+                self.by_entries.append((comparison, shape))
+        if {"<<", ">>"} & set(relations) and self.could_be_square(shape):
             self.sizes.join(*shape)
             self.matrices += [side for side, own in sides if own]
         else:

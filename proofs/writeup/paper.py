@@ -95,6 +95,8 @@ def _text(problem: Problem) -> str:
         label = rf" \qquad [{written(build.member(Declaration(each.label, each.ranges)))}]" if each.label else ""
         rows.append(r"\text{subject to} \quad " * (place == 0) + f"& {written(each)}{label}")
     body = " \\\\\n".join(f"  {row}" for row in rows)
+    if any(len(each.ranges) + len(each.shape) > 1 for each in problem.variables):
+        lines.append("Plain inequalities hold entrywise.")
     if r"\delta_{" in body and "delta" not in all_names(problem):
         lines.append(r"Below, $\delta$ is the Kronecker delta.")
     return "\n".join([*lines, "The problem is", r"\begin{align*}", body, r"\end{align*}", ""])

@@ -107,6 +107,8 @@ def notation_symbol(name: str, notation: str) -> Line:
 
 def filled(line: Line, index: Line) -> Line:
     """A notation with an index in each place that it leaves for one. With no index, such a script is left out."""
+    if not index and line[-3:] == (Glyph("("), PLACE, Glyph(")")):
+        return line[:-3]
     marks: list[Mark] = []
     for mark in line:
         if isinstance(mark, Scripted):
