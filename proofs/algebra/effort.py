@@ -5,6 +5,8 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from inspect import CO_GENERATOR
+from types import FrameType
 
 from proofs.algebra import AlgebraError
 
@@ -24,10 +26,11 @@ def bounded(calls: int = MAX_CALLS) -> Iterator[None]:
     """
     left, earlier = calls, sys.gettrace()
 
-    def count(*_: object) -> None:
+    def count(frame: FrameType, *_: object) -> None:
         nonlocal left
         left -= 1
-        if left < 0:
+        # A generator that is being closed would swallow the error, and Python would then stop counting.
+        if left < 0 and not frame.f_code.co_flags & CO_GENERATOR:
             raise _SpentError
 
     sys.settrace(count)

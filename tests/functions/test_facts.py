@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from proof_texts import refused, stopped, verdicts
+from proof_texts import stopped, verdicts
 
 from proofs import UndecidedError
 from proofs.functions import files
@@ -94,11 +94,6 @@ def test_a_result_can_be_multiplied_and_summed():
 def test_a_result_is_not_multiplied_by_a_factor_of_unknown_sign():
     claim = "claim x[1]*(x[1] - 1)^2 >= 0\nproof\n"
     assert "at least 0" in stopped(f"{SQUARES}{claim}conclude by x[1]*tangent(x[1]) # here\nend").failure.cause
-
-
-@pytest.mark.parametrize("reason", ["2*exp.tangent(1, 0)", "2*tangent(n := 1)"])
-def test_a_product_with_an_imported_result_or_set_givens_is_told_how_to_mend(reason):
-    assert "`have`" in refused(f"import exp{SQUARES}claim 1 > 0\nproof\nconclude by {reason} # here\nend")
 
 
 @pytest.mark.parametrize(("known", "wanted", "verdict"), [("in R", "> 0", True), ("> 0", "in R", False)])

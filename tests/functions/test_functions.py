@@ -49,7 +49,6 @@ def test_a_condition_whose_exponentials_overflow_refutes_nothing():
         ("-prod(x[k] for k in 1..n)", "prod(", "sum of their logs"),
         ("log(t)", "log(t)", ""),
         ("c*abs(t)", "abs(t)", ""),
-        ("t + log(t - 5)^0", "log(t - 5)^0", ""),
     ],
 )
 def test_a_term_outside_the_class_is_named_with_any_rewriting(objective, term, advice):
@@ -58,3 +57,8 @@ def test_a_term_outside_the_class_is_named_with_any_rewriting(objective, term, a
         derive_dual(parse_problem(f"{given}minimize {objective}\nsubject to\nsum(x) = t"))
     assert term in caught.value.cause
     assert advice in (caught.value.mend or "")
+
+
+def test_a_power_of_zero_keeps_the_domain_of_its_base():
+    dual = derive_dual(parse_problem("variables\nt in R\nminimize t + log(t - 5)^0\nsubject to\nt <= 7"))
+    assert dual.to_json()["domain"] == ["t - 5 > 0"]

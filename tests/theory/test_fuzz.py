@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 from random_claims import judged, random_claim
 
-from proofs.prover import verdicts
+from proofs.meaning import claims
 
 
 @pytest.fixture(autouse=True)
@@ -20,5 +20,5 @@ def test_no_random_claim_is_both_proved_and_refuted():
 
 
 def test_a_prover_that_forgot_definedness_would_be_caught(monkeypatch):
-    monkeypatch.setattr(verdicts, "conditions", lambda *_: [])
+    monkeypatch.setattr(claims, "conditions", lambda *_: [])
     assert judged("given\nx in R\nclaim 1/x = 1/x\n", effort=0.01) == (True, True)
