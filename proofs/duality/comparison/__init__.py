@@ -1,1 +1,1 @@
-"""Comparing a dual that was derived by hand with the derived one. Only `gate` is trusted."""
+"""Comparing a dual that was derived by hand with the derived one."""
