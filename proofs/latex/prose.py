@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import cast
 
 from proofs.language import build
@@ -17,6 +18,7 @@ from proofs.language.syntax import (
     Expr,
     Fold,
     MatrixProperty,
+    Multiply,
     Name,
     Node,
     Norm,
@@ -43,8 +45,15 @@ _RESTRICTING = r"lie|belong|must|sum|satisf|rang|(is|are) (in\b|on\b|restr|const
 _UNSIGNED = r"\bnegative|indefinite|(need )?not (necessarily |be )?(positive|symmetric)|possibly|may be"
 _NAMED_SET = (
     r"\b(over|on|onto|in|within|among) ([\w-]+ ){0,4}(simplex|ball|cone|sphere|orthant|box|poly(tope|hedron)|set)\b"
+    r"|\b(such that|satisf\w+|provided|constrained|restricted|required)( [\w-]+){3}|\bbase[- ](2|10|two|ten)\b"
     r"|\b(over|among) (?!(all |the )*(non-?negative|symmetric|positive|variables?|$))([\w-]+ ){0,3}[\w-]{4,}"
 )
+_STRUCTURED = (
+    r"\b(ortho\w+|unitary|stochastic|diagonal|triangular|toeplitz|banded|rank|monoton\w+|\w*creasing|sorted|non-?positive"
+    r"|negative(?<!non-negative)|non-?zero|normali[sz]ed|unit|probability|permutation|at (most|least)|even|odd|whole)\b"
+)
+_SIGNS = ("<=", ">=", "<<", ">>", "\\log", "\\cdot", "\\odot", "|\\cdot|", "\\langle\\cdot,\\cdot\\rangle")
+_AS_USUAL = r"wise|semi-?definite|wner|natural|standard|usual|euclidean|frobenius|trace|absolute|hadamard|dot prod"
 _NOISE = {"epsilon", "eta", "e", "n", "w", "z", "xi", "E", "N", "Z"}
 _MOVE_IT = "If it is one, write it in the problem. If not, start a new paragraph before it."
 _UNKNOWNS_FOLLOW = (
@@ -141,14 +150,23 @@ def with_prose(display: Display, passage: Passage, unknowns: set[str]) -> Contex
             _take(clause, mention, display, used, unknowns)
         for piece, error in mention.unread:
             display.unused += _pass_over(piece, error, mention, used, unknowns)
-        if (
-            mention.follows
-            and unknowns & {each.stem for each in mention.subjects}
-            and re.match(_RESTRICTING, mention.after)
-        ):
-            raise InputError("the words after this could be a constraint", mention.pieces[-1].span, _MOVE_IT)
+        _refuse_unused_words(mention, unknowns)
     _refuse_words_that_bind(display, passage, words)
     return context
+
+
+def _refuse_unused_words(mention: _Mention, unknowns: set[str]) -> None:
+    """Words beside a formula that restrict an unknown, or give a sign another meaning."""
+    said = f"{' '.join(mention.before.split()[-4:])} $ {' '.join(mention.after.split()[:7])}"
+    if mention.is_near and not unknowns.isdisjoint(each.stem for each in mention.subjects):
+        restricts = mention.follows and (re.match(_RESTRICTING, mention.after) or re.search(_STRUCTURED, said))
+        if restricts or re.search(rf"({_STRUCTURED})( \w+)? \$|\$ (is|are|be) (\w+ )?({_STRUCTURED})", said):
+            raise InputError("the words beside this could be a constraint", mention.pieces[-1].span, _MOVE_IT)
+    for piece in mention.pieces:
+        is_sign = "".join(token.text for token in piece.tokens) in _SIGNS
+        if is_sign and re.match("denote|is|mean|stand", mention.after) and not re.search(_AS_USUAL, mention.after):
+            mend = "Write out in the problem what it means, and take this remark away."
+            raise InputError("the text gives this sign a meaning of its own", piece.span, mend)
 
 
 def _refuse_words_that_bind(display: Display, passage: Passage, words: str) -> None:
@@ -157,9 +175,12 @@ def _refuse_words_that_bind(display: Display, passage: Passage, words: str) -> N
     for piece in (each for each in passage.after[:1] if each.kind == "text"):
         if re.match(r"\W*(subject(ed)? to|s\.t\.|such that)", piece.words):
             raise InputError("words stand where a constraint should", piece.span, "Write each constraint as a formula.")
+    goes_on += [
+        each for each in passage.after[1:] if goes_on and each.kind == "text" and _is_one_sentence(passage.after, each)
+    ]
     leads_up = [each for each in passage.before[-1:] if each.kind == "text" and not display.clauses]
-    for piece, part in (*((each, 0) for each in goes_on), *((each, -1) for each in leads_up)):
-        if re.search(_NAMED_SET, re.split(_FULL_STOP, piece.words)[part]):
+    for piece, end in (*((each, 0) for each in goes_on), *((each, -1) for each in leads_up)):
+        if re.search(_NAMED_SET, re.split(_FULL_STOP, piece.words)[end]):
             raise InputError("these words could be a constraint", piece.span, _MOVE_IT)
     formulas = [each for each in (*passage.before, *passage.after) if each.is_formula]
     texts = ["".join(token.text for token in each.tokens) for each in formulas]
@@ -168,6 +189,11 @@ def _refuse_words_that_bind(display: Display, passage: Passage, words: str) -> N
         for part in (part for root in (display.objective, *display.clauses) for part in walk(root)):
             if isinstance(part, Norm) and part.order == "2" and not part.explicit:
                 raise InputError("the text says which norm this is", part.span, r"Give it a subscript, as in \|x\|_1.")
+
+
+def _is_one_sentence(pieces: Sequence[Piece], last: Piece) -> bool:
+    earlier = takewhile(lambda each: each is not last, pieces)
+    return not any(each.kind == "text" and re.search(_FULL_STOP, each.words) for each in earlier)
 
 
 def _mentions(passage: Passage) -> Iterator[_Mention]:
@@ -363,7 +389,8 @@ def _replace(display: Display, left: Expr, body: Expr) -> None:
             return map_children(node, visit)
         applied = isinstance(node, Applied) and isinstance(left, Applied)
         if isinstance(node, Applied) and not applied:
-            return map_children(node, visit)
+            bracket = substitute(node.outer, {HOLE.text: node.arguments[0]})
+            return map_children(Multiply(node.head, bracket, span=node.span) if not node.arguments[1:] else node, visit)
         own, actual = _signature(node)
         if own.bold != head.bold:
             return node

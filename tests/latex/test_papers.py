@@ -66,6 +66,12 @@ def test_names_and_titles_stay_text_in_python():
     assert value_in_cvxpy(source, {"np": 1, "lambda": "1/2"}) == pytest.approx(0.5)
 
 
+@pytest.mark.parametrize("objective", ["x/(2 - x)", "x^3", "sqrt(1 + x^2)", "-abs(x)"])
+def test_what_cvxpy_would_reject_or_narrow_is_refused(objective):
+    with pytest.raises(proofs.UndecidedError, match="CVXPY"):
+        to_cvxpy(proofs.parse_problem(f"variables\n x in R\nminimize {objective}"))
+
+
 def test_a_papers_mistake_is_named_with_its_line_and_a_counterexample(capsys):
     code, printed = run(capsys, "check", f"{PAPER}#eq:primal", f"{PAPER}#eq:dual", "--format", "json")
     result = json.loads(printed)

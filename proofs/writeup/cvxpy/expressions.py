@@ -119,6 +119,8 @@ class Writer:
                 return self.power(base, exponent)
             case Entrywise("/", left, right) if self.varies(right):
                 return operated(self.of(left), "*", entrywise("cp.inv_pos", self.of(right)))
+            case Entrywise("*", left, right) if self.varies(left) and self.varies(right):
+                return reduce(_times, self.atom(left, [], right))
             case Entrywise(operator, left, right):
                 return operated(self.of(left), operator, self.of(right))
             case Norm(operand, order):
@@ -216,6 +218,12 @@ class Writer:
     def atom(self, left: Expr, middle: list[Expr], right: Expr) -> list[Array]:
         if isinstance(left, Call) and left.function == "log":
             left, right = right, left
+        match right:
+            case Add([Call("log") as logarithm, rest]) if not self.varies(rest) and not middle:
+                entropy = reduce(_times, self.atom(left, [], logarithm))
+                if isinstance(left, Transpose):
+                    raise _no_atom(Multiply(left, right, span=right.span))
+                return [operated(entropy, "+", operated(self.of(rest), "*", self.of(left)))]
         if left == right and not any(map(self.varies, middle)):
             return [*map(self.of, middle), entrywise("cp.square", self.of(left))]
         if isinstance(right, Call) and right.function == "log" and not any(map(self.varies, middle)):

@@ -17,6 +17,7 @@ from proofs.language.trees import all_names, free_names, fresh_name, unshadowed
 from proofs.latex.ranges import from_linear, linear
 from proofs.writeup.cvxpy.arrays import ACROSS, DOWN, NeedsLoopError, aligned
 from proofs.writeup.cvxpy.expressions import Writer
+from proofs.writeup.cvxpy.rules import is_disciplined
 
 _IN_USE = ("cp", "np", "data", "array", "problem", "objective", "constraints", "sum", "range", "int", "float", "_")
 _OPENING = '''
@@ -47,7 +48,7 @@ def to_cvxpy(problem: Problem) -> str:
             *(f"{names[size]} = {_size(size, problem, writer)}" for size in problem.setting.sizes),
             "",
             *(f"{names[each.name]} = {_variable(each, writer)}" for each in problem.variables),
-            f"objective = cp.{problem.sense.capitalize()}({writer.of(objective).text})",
+            f"objective = cp.{problem.sense.capitalize()}({_objective(objective, problem.sense, writer)})",
             "constraints = [",
             *(f"    {line}," for each in (*_cones(problem), *constraints) for line in _constraint(each, writer)),
             "]",
@@ -57,6 +58,18 @@ def to_cvxpy(problem: Problem) -> str:
         raise UndecidedError("the problem has an array that cannot be written for CVXPY", problem.span) from None
     body = "\n".join(f"    {line}".rstrip() for line in lines).replace("[\n    ]", "[]")
     return f"{_text(problem.title or 'An optimisation problem')}\n{_OPENING}\n{body}\n"
+
+
+def _objective(objective: Expr, sense: str, writer: Writer) -> str:
+    text = writer.of(objective).text
+    _require_disciplined(f"{text} {'<=' if sense == 'minimize' else '>='} 0", objective, writer)
+    return text
+
+
+def _require_disciplined(code: str, origin: Expr | Comparison, writer: Writer) -> None:
+    if not is_disciplined(code, [writer.names[each] for each in writer.variables]):
+        mend = "Rewrite it so that each unknown stands once in each curved term, as `x/(a - x)` is `a/(a - x) - 1`."
+        raise UndecidedError("CVXPY's rules of composition do not show this to be convex", origin.span, mend)
 
 
 def _text(text: str) -> str:
@@ -117,6 +130,7 @@ def _cones(problem: Problem) -> Iterator[Constraint]:
 def _constraint(constraint: Constraint, writer: Writer) -> Iterator[str]:
     for link in build.links(constraint.comparison):
         text, loops = _link(link, constraint.ranges, writer)
+        _require_disciplined(text, link, writer)
         yield f"*[{text} {loops.strip()}]" if loops else text
 
 
