@@ -36,7 +36,7 @@ from proofs.language.syntax import (
     Transpose,
 )
 from proofs.language.trees import children, free_names
-from proofs.latex.expressions import DOT, INNER, PRIME, RAISED_T
+from proofs.latex.symbols import DOT, INNER, PRIME, RAISED_T
 
 SCALAR, VECTOR, MATRIX, ROW = range(4)
 """The first three are also the numbers of indices that pick an entry."""

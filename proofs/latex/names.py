@@ -35,19 +35,10 @@ from proofs.language.syntax import (
     Subscript,
 )
 from proofs.language.trees import children, free_names, map_children, substitute, walk
-from proofs.latex.clauses import Clause, Display, Membership, SetSize
-from proofs.latex.expressions import (
-    HOLE,
-    LETTERS,
-    WHOLE_AXIS,
-    Applied,
-    Letters,
-    Symbol,
-    Word,
-    as_symbol,
-    stems,
-)
+from proofs.latex.clauses import Clause, Display, Membership
+from proofs.latex.range_phrases import SetSize
 from proofs.latex.ranges import Sizes
+from proofs.latex.symbols import HOLE, LETTERS, WHOLE_AXIS, Applied, Letters, Symbol, Word, as_symbol, stems
 
 N = TypeVar("N", bound=Node)
 _FUNCTION_LETTERS = (

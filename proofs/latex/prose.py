@@ -28,7 +28,7 @@ from proofs.language.syntax import (
 from proofs.language.trees import map_children, substitute, walk
 from proofs.latex.clauses import Clause, Clauses, Display, Membership, cover
 from proofs.latex.document import Passage, Piece
-from proofs.latex.expressions import HOLE, LETTERS, ONES, OPEN, Applied, Letters, Symbol, as_symbol, stems
+from proofs.latex.symbols import HOLE, LETTERS, ONES, OPEN, Applied, Letters, Symbol, as_symbol, stems
 from proofs.latex.tokens import RELATIONS
 
 MAX_FORMULAS = 500

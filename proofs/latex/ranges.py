@@ -29,7 +29,7 @@ from proofs.language.syntax import (
 )
 from proofs.language.trees import children, free_names, free_occurrences, map_children, substitute, walk
 from proofs.latex.clauses import Clause, Membership
-from proofs.latex.expressions import OPEN
+from proofs.latex.symbols import OPEN
 
 N = TypeVar("N", bound=Node)
 Interval = tuple[Expr, Expr]

@@ -35,8 +35,8 @@ from proofs.language.syntax import (
     Transpose,
 )
 from proofs.language.trees import map_children, walk
-from proofs.latex.expressions import DOT, INNER, PRIME, RAISED_T
 from proofs.latex.ranges import Sizes, is_open
+from proofs.latex.symbols import DOT, INNER, PRIME, RAISED_T
 from proofs.meaning.notation import filled
 
 Shaped = tuple[Expr, Shape]

@@ -10,9 +10,9 @@ from proofs.language.syntax import Add, Comparison, Declaration, Divide, Expr, F
 from proofs.language.trees import free_names, free_occurrences, walk
 from proofs.latex.clauses import Clause, Display
 from proofs.latex.document import Passage
-from proofs.latex.expressions import Symbol, as_symbol, stems
 from proofs.latex.names import Names
 from proofs.latex.prose import named_unknowns
+from proofs.latex.symbols import Symbol, as_symbol, stems
 
 _MEND = r'List the unknowns under \min, or as in --variables "w, b".'
 
