@@ -36,11 +36,11 @@ N = TypeVar("N", bound=Node)
 def expanded_problem(problem: Problem) -> Problem:
     """`abs(x) <= u` becomes `abs(x[i]) <= u[i] for i in 1..n`, and `sum(A .* X)` a sum over `i` and `j`."""
     scope = Scope.of(problem)
-    constraints = tuple(expanded(_entry_by_entry(each, scope), scope) for each in problem.constraints)
+    constraints = tuple(expanded(entry_by_entry(each, scope), scope) for each in problem.constraints)
     return replace(problem, objective=expanded(problem.objective, scope), constraints=constraints)
 
 
-def _entry_by_entry(constraint: Constraint, scope: Scope) -> Constraint:
+def entry_by_entry(constraint: Constraint, scope: Scope) -> Constraint:
     inner, comparison = scope.declare(*constraint.ranges), constraint.comparison
     if comparison.is_semidefinite or not any(has_function(side, inner) for side in comparison.operands):
         return constraint

@@ -13,6 +13,7 @@ from proofs.language.scope import Scope
 from proofs.language.syntax import Call, Constraint, Declaration, Fold, Node, Problem
 from proofs.language.trees import all_names, map_children
 from proofs.latex.reader import parse_latex
+from proofs.meaning.expansion import entry_by_entry
 from proofs.meaning.lowering import Environment, hypotheses, lower, lower_statement
 from proofs.meaning.notation import has_function, spread_out
 from proofs.writeup import document
@@ -41,7 +42,9 @@ def to_paper(problem: Problem) -> str:
 
 
 def _by_entries(node: N, scope: Scope) -> N:
-    """`sum(abs(M))` as a double sum, since `|M|` could be a determinant."""
+    """`sum(abs(M))` as a double sum and `abs(M) <= t` with indices, since `|M|` could be a determinant."""
+    if isinstance(node, Constraint):
+        node = cast(N, entry_by_entry(node, scope))
     if isinstance(node, Call) and node.function == "sum" and has_function(node.arguments[0], scope):
         return cast(N, Fold("sum", *spread_out(node.arguments[0], scope)))
     inner = scope.declare(*node.ranges) if isinstance(node, Fold | Constraint) else scope

@@ -116,7 +116,7 @@ def test_a_dual_with_an_even_pole_states_its_side():
 
 @pytest.mark.parametrize("format_", ["text", "latex", "html", "markdown"])
 def test_the_domains_are_printed_with_the_problem_and_with_the_dual(format_):
-    printed = " ".join(render(dual_document(derive_dual(problem("1/x + exp(x)", "x <= 1"))), format_).split())
+    printed = " ".join(render(dual_document(derive_dual(problem("-log(x) + exp(x)", "x <= 1"))), format_).split())
     posed, theorem = printed.split("Dual problem")
     assert "Its domain" in posed
     assert "Its domain" in theorem
