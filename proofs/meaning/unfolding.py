@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, TypeVar, cast
 
 from proofs.language.build import ONE, subscript
@@ -103,11 +104,16 @@ def _arguments(use: Node, definitions: Sequence[Definition]) -> Iterator[tuple[B
         yield from zip(parameters, arguments, strict=False)
 
 
+@lru_cache(maxsize=1024)
+def _names_used(definition: Definition) -> tuple[str, ...]:
+    return free_names(definition)
+
+
 class _Unfolding:
     def __init__(self, definitions: Sequence[Definition], span: Span | None, scope: Scope | None) -> None:
         self.functions = {each.name: each for each in definitions if each.parameters}
         self.values = {each.name: each for each in definitions if not each.parameters}
-        self.protected = frozenset(self.values).union(*(free_names(each) for each in definitions))
+        self.protected = frozenset(self.values).union(*map(_names_used, definitions))
         self.span, self.scope, self.size = span, scope, 0
 
     def count(self, nodes: int) -> None:

@@ -57,7 +57,7 @@ from proofs.tactics.budget import budget
 from proofs.tactics.comparisons import Sign
 from proofs.tactics.context import Context
 from proofs.tactics.elementary import Elementary
-from proofs.tactics.intervals import by_intervals
+from proofs.tactics.intervals import by_intervals, takes_both_signs
 from proofs.tactics.lemmas import equal_images, exp
 from proofs.tactics.logic import (
     Unproved,
@@ -143,7 +143,7 @@ def _searched_sign(term: Term, context: Context) -> Sign | None:
 
     if all(isinstance(atom, Entry) for atom in term.atoms) and all(total_degree(m) <= 1 for m, _ in term.monomials):
         return None
-    if (found := _enclosed_sign(term, context)) or not term.free:
+    if (found := _enclosed_sign(term, context)) or not term.free or takes_both_signs(term, context):
         return found
     for unit in (1, -1):
         if weak := search(ge(term * unit)):

@@ -5,8 +5,10 @@ The numbers are worked out first. Their proofs are built only for bounds that se
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial, reduce
@@ -14,6 +16,7 @@ from functools import cached_property, lru_cache, partial, reduce
 from proofs.kernel import (
     Atom,
     Call,
+    Entry,
     Relation,
     Term,
     Theorem,
@@ -32,11 +35,13 @@ from proofs.tactics.context import Context
 from proofs.tactics.lemmas import cited, exp, log
 from proofs.tactics.logic import Unproved, apply, by_cases, contradiction
 from proofs.tactics.scalars import bound, unknowns
-from proofs.tactics.signs import cancellation, defined_value, root_squared, show
+from proofs.tactics.signs import cancellation, defined_value, ground_facts, root_squared, show
 
 MAX_BOXES = 120
 MAX_DEPTH = 9
 MAX_UNKNOWNS = 2
+MAX_SAMPLED = 3
+SAMPLES = (Fraction(1), Fraction(3))
 MAX_EXPONENT = 100
 HALVINGS = 30
 BITS = 64
@@ -80,6 +85,23 @@ def by_intervals(goal: Relation, context: Context) -> Theorem | None:
         box[atom] = Enclosure(atom.term, low[0], high[0], partial(list, [low[1].theorem, high[1].theorem]))
     plan = _plan(goal, box, [MAX_BOXES], MAX_DEPTH * len(box)) if goal.sign != "=" else None
     return plan() if plan else None
+
+
+def takes_both_signs(term: Term, context: Context) -> bool:
+    """Whether sample points that meet the context's comparisons show that a search for the term's sign is in vain."""
+    facts = ground_facts(context)
+    atoms = list(dict.fromkeys(atom for each in (term, *(fact.term for fact in facts)) for atom in unknowns(each)))
+    independent = all(isinstance(atom, Entry) and not atom.indices for atom in atoms)
+    if context.universals or context.alternatives or not independent or len(atoms) > MAX_SAMPLED:
+        return False
+    signs = set()
+    for point in itertools.product(SAMPLES, repeat=len(atoms)):
+        box = {atom: Enclosure(atom.term, x, x, list) for atom, x in zip(atoms, point, strict=True)}
+        with suppress(_UnboundedError):
+            if all(fact.sign in (">", ">=") and _enclose(fact.term, box).low > 0 for fact in facts):
+                value = _enclose(term, box)
+                signs.add((value.low > 0) - (value.high < 0))
+    return signs >= {-1, 1}
 
 
 def _plan(goal: Relation, box: Mapping[Atom, Enclosure], left: list[int], depth: int) -> Callable[[], Theorem] | None:
