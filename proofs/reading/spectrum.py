@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from proofs.reading.arithmetic import PRECISION, Ball, Real, UnknownError
@@ -20,7 +21,8 @@ def eigenvalues(matrix: list[list[Any]]) -> list[Real] | None:
         return _rounded(matrix)
     if any(isinstance(entry, Ball) for entry in flat) or len(matrix) > MAX_EXACT_ORDER:
         raise UnknownError("the matrix is too large, or its entries are not rational")
-    return _exact(matrix) if [list(column) for column in zip(*matrix, strict=True)] == matrix else None
+    rows = tuple(map(tuple, matrix))
+    return list(_exact(rows)) if tuple(zip(*rows, strict=True)) == rows else None
 
 
 def _rounded(matrix: list[list[Any]]) -> list[Real] | None:
@@ -34,7 +36,9 @@ def _rounded(matrix: list[list[Any]]) -> list[Real] | None:
     return [0.0 if -slack <= value < 0 else value for value in np.linalg.eigvalsh(array).tolist()]
 
 
-def _exact(matrix: list[list[Any]]) -> list[Real]:
+@lru_cache(maxsize=16)
+def _exact(matrix: tuple[tuple[Any, ...], ...]) -> list[Real]:
+    """Kept for a while, since each eigenvalue of a matrix is asked for on its own."""
     from flint import ctx, fmpq, fmpq_mat
 
     exact = fmpq_mat([[fmpq(*entry.as_integer_ratio()) for entry in row] for row in matrix])
