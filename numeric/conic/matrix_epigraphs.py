@@ -17,6 +17,7 @@ from numeric.conic.sites import Site, site_of
 from numeric.conic.triangles import indices
 from numeric.conic.triplets import Triplets
 from proofs.language import syntax
+from proofs.language.build import factors_of
 from proofs.language.syntax import NUCLEAR_NORM, SPECTRAL_NORM, Call, Expr, Multiply, Transpose
 
 
@@ -139,7 +140,7 @@ def of_matrix(expr: Expr, scope: Scope) -> Tensor | None:
         case Call("inv", [matrix]) if not scope.tensor(matrix).is_scalar:
             inverted = scope.tensor(matrix)
             return Tensor(partial(_entry_of_inverse, inverted, scope), inverted.rows, inverted.rows)
-        case Multiply() if found := _as_fraction(_factors(expr), scope):
+        case Multiply() if found := _as_fraction(factors_of(expr), scope):
             return found
     return None
 
@@ -160,16 +161,12 @@ def _step(
     return lambda builder: cones(_Use(builder, site, form, np.asarray(bound.value(builder.values))))
 
 
-def _factors(expr: Expr) -> list[Expr]:
-    return [*_factors(expr.left), *_factors(expr.right)] if isinstance(expr, Multiply) else [expr]
-
-
 def _as_fraction(factors: list[Expr], scope: Scope) -> Tensor | None:
     """Numbers times `u'inv(M)*u`."""
     for place, factor in enumerate(factors[1:], 1):
         match factors[place - 1], factor:
             case Transpose(u) | syntax.Negate(Transpose(u)) as left, Call("inv", [matrix]) if scope.is_variable(matrix):
-                own = _factors(u)
+                own = factors_of(u)
                 others = [scope.tensor(each) for each in (*factors[: place - 1], *factors[place + 1 + len(own) :])]
                 vector = scope.tensor(u)
                 is_column = vector.rows is not None and vector.columns is None

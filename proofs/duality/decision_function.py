@@ -15,6 +15,7 @@ from proofs.duality.segments import Segment, whole
 from proofs.duality.terms import holding, of_degree
 from proofs.kernel import Entry, Symbol, Term, degree
 from proofs.language import build
+from proofs.language.build import factors_of
 from proofs.language.syntax import (
     Call,
     Constraint,
@@ -31,7 +32,6 @@ from proofs.language.syntax import (
 from proofs.language.trees import all_names, free_names, fresh_index, fresh_name, map_children
 from proofs.meaning.lowering import Environment, lower, lower_tensor, symbol_of
 from proofs.readback import read_term
-from proofs.readback.terms import factors
 
 N = TypeVar("N", bound=Node)
 
@@ -111,7 +111,7 @@ def _with_kernel(
 
     def called(node: N) -> N:
         if isinstance(node, Multiply):
-            parts = sorted((called(each) for each in factors(node)), key=lambda each: isinstance(each, Call))
+            parts = sorted((called(each) for each in factors_of(node)), key=lambda each: isinstance(each, Call))
             return cast(N, build.multiply(*parts))
         base, indices = (node.base, node.indices) if isinstance(node, Subscript) else (node, ())
         if not isinstance(base, Name) or base.text not in pairs:

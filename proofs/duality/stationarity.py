@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -45,6 +44,7 @@ from proofs.kernel import (
 )
 from proofs.language.syntax import Constraint
 from proofs.meaning.lowering import for_all
+from proofs.readback import squares
 from proofs.tactics import Context
 from proofs.tactics.binders import sum_over
 from proofs.tactics.logic import specialise_all, term_of
@@ -60,9 +60,7 @@ def orientation(term: Term) -> int:
 
 def content(term: Term) -> Fraction:
     """The greatest number of which each coefficient is a whole multiple, with the term's orientation."""
-    numbers = [c for _, c in term.monomials] or [Fraction(1)]
-    size = Fraction(math.gcd(*(c.numerator for c in numbers)), math.lcm(*(c.denominator for c in numbers)))
-    return size * orientation(term)
+    return squares.content(term) * orientation(term)
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,13 @@ from typing import TypeVar
 from proofs.duality.programs import program
 from proofs.duality.same_value import SameValue, no_better_by
 from proofs.language import build
+from proofs.language.build import factors_of
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.scope import Scope
 from proofs.language.shapes import shape_of
 from proofs.language.syntax import Constraint, Expr, Fold, Name, Node, Norm, Power, Problem, Subscript
 from proofs.language.trees import all_names, fresh_index, map_children, substitute
 from proofs.readback.notation import Notation
-from proofs.readback.terms import factors
 from proofs.tactics import Context
 
 N = TypeVar("N", bound=Node)
@@ -42,7 +42,7 @@ def _respelled(problem: Problem, shown: Problem, setting: Context) -> SameValue:
 def _expanded(node: N, scope: Scope) -> N | Expr:
     match node:
         case Power(Norm(Fold("sum", body, (range_,)), "2"), exponent) if exponent == build.number(2):
-            *weights, point = factors(body)
+            *weights, point = factors_of(body)
             inner = scope.declare(range_)
             if isinstance(point, Subscript) and not any(shape_of(weight, inner) for weight in weights):
                 other = fresh_index({*scope.names, *all_names(node)}, "j")

@@ -77,6 +77,10 @@ def negate(expr: Expr) -> Expr:
     return ZERO if expr == ZERO else Negate(expr)
 
 
+def factors_of(expr: Expr) -> list[Expr]:
+    return [*factors_of(expr.left), *factors_of(expr.right)] if isinstance(expr, Multiply) else [expr]
+
+
 def is_negated(expr: Expr) -> bool:
     """Whether every term has a minus sign."""
     return all(isinstance(term, Negate) for term in terms_of(expr))
@@ -159,6 +163,15 @@ def links(comparison: Comparison) -> tuple[Comparison, ...]:
     """A chain as comparisons of two operands each."""
     operands, span = comparison.operands, comparison.span
     return tuple(Comparison(operands[k : k + 2], (sign,), span=span) for k, sign in enumerate(comparison.relations))
+
+
+def declaration_of(binder: Range | Declaration) -> Declaration:
+    """`i in Z, 1 <= i <= n` for `i in 1..n`."""
+    if isinstance(binder, Declaration):
+        return binder
+    return Declaration(
+        binder.index, whole=True, bounds=compare(binder.low, "<=", Name(binder.index), "<=", binder.high)
+    )
 
 
 def member(declaration: Declaration) -> Expr:

@@ -416,10 +416,6 @@ def chain(left: Expr, right: Expr) -> Expr:
     return build.multiply(left, right)
 
 
-def factors(expr: Expr) -> list[Expr]:
-    return [*factors(expr.left), *factors(expr.right)] if isinstance(expr, syntax.Multiply) else [expr]
-
-
 def reversed_chain(product: Expr) -> Expr:
     """The transpose of such a product."""
     if isinstance(product, syntax.Multiply):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, is_dataclass
 from itertools import groupby
 
-from proofs.language.build import add, compare, number
+from proofs.language.build import add, compare, declaration_of, number
 from proofs.language.syntax import Call, Comparison, Connective, Name, Node, Predicate, Statement
 from proofs.language.trees import bound_name, walk
 from proofs.prover import steps
@@ -15,7 +15,7 @@ from proofs.writeup.citations import citation_phrase
 from proofs.writeup.definitions import defining
 from proofs.writeup.document import Chain, Code, Emphasis, Inline, Link, Reference, Text
 from proofs.writeup.preparation import contents
-from proofs.writeup.sentences import Passage, binding, existence, inline_width, is_plain, series
+from proofs.writeup.sentences import Passage, existence, inline_width, is_plain, series
 
 WIDEST_RESTATED = 8.0
 """A fact that is no wider than this many ems is repeated where it is used, and gets no number."""
@@ -150,7 +150,7 @@ class Narrator:
             self.passage.show(definitions)
         elif binders := [binder for step in run if isinstance(step, steps.Fix) for binder in step.binders]:
             self.opening((), "Fix")
-            self.passage.say(*series(map(binding, binders)), ".")
+            self.passage.say(*series(map(declaration_of, binders)), ".")
         elif supposed := [step for step in run if isinstance(step, steps.Suppose)]:
             for absurd, together in groupby(supposed, lambda step: step.absurd):
                 self.opening((), "Suppose, for a contradiction, that" if absurd else "Suppose that")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from proofs.language.build import compare
+from proofs.language.build import declaration_of
 from proofs.language.syntax import (
     Comparison,
     Conditional,
@@ -61,27 +61,21 @@ def is_plain(statement: Statement) -> bool:
     return isinstance(statement, Comparison | Predicate)
 
 
-def binding(binder: Range | Declaration) -> Declaration:
-    if isinstance(binder, Declaration):
-        return binder
-    return Declaration(
-        binder.index, whole=True, bounds=compare(binder.low, "<=", Name(binder.index), "<=", binder.high)
-    )
-
-
 def existence(binders: Sequence[Range | Declaration]) -> tuple[Inline, ...]:
-    single = len(binders) == 1 and not binding(binders[0]).ranges
-    return ("there is " if single else "there are ", *series(map(binding, binders)), " such that ")
+    single = len(binders) == 1 and not declaration_of(binders[0]).ranges
+    return ("there is " if single else "there are ", *series(map(declaration_of, binders)), " such that ")
 
 
 def spoken(statement: Statement, last: bool = False) -> tuple[Inline, ...]:
     """A statement in running text. Unless it comes `last`, logic that might take in what follows stands in brackets."""
     match statement:
         case Quantified("forall", binders, Comparison() | Predicate() as body) if not is_plain(statement):
-            return (body, " for all ", *series(map(binding, binders)))
+            return (body, " for all ", *series(map(declaration_of, binders)))
         case Quantified(quantifier, binders, body) if not is_plain(statement):
             opening = (
-                existence(binders) if quantifier == "exists" else ("for all ", *series(map(binding, binders)), ", ")
+                existence(binders)
+                if quantifier == "exists"
+                else ("for all ", *series(map(declaration_of, binders)), ", ")
             )
             closed = last or (quantifier == "exists" and is_plain(body))
             return _enclosed((*opening, *spoken(body, True)), not closed)
@@ -158,7 +152,7 @@ class Passage:
         """Complete a sentence with a statement: its logic in words, and its conclusion set apart if that is long."""
         match statement:
             case Quantified("forall", binders, body) if not is_plain(statement):
-                self.say("for all ", *series(map(binding, binders)), ",")
+                self.say("for all ", *series(map(declaration_of, binders)), ",")
                 self.tell(body, end, label)
             case Quantified("exists", binders, body):
                 self.say(*existence(binders))

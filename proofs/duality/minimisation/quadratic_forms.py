@@ -40,11 +40,11 @@ from proofs.kernel import (
     summation,
 )
 from proofs.language import build
+from proofs.language.build import factors_of
 from proofs.language.syntax import Call, Constraint, Declaration, Expr, Name, Range
 from proofs.language.trees import all_names, fresh_index
 from proofs.language.trees import substitute as substitute_names
 from proofs.meaning.lowering import INVERSE, declaration_facts, lower, lower_tensor
-from proofs.readback.terms import factors
 from proofs.tactics import Context, certify, simplify, use
 from proofs.tactics.binders import inside, sum_over
 from proofs.tactics.logic import apply, is_strict, term_of
@@ -199,7 +199,7 @@ def _form(factor: Expr, weight: Term, vector: Expr, matrix: Expr, indexing: Inde
             factor, indexing.varies(weight), build.multiply(build.transpose(vector), matrix, vector)
         )
     other, entry = _at_another_index(vector, indexing)
-    pairs = [each for pair in zip(factors(vector), factors(entry), strict=True) for each in pair]
+    pairs = [each for pair in zip(factors_of(vector), factors_of(entry), strict=True) for each in pair]
     body = build.multiply(*pairs, build.subscript(matrix, indexing.ranges[-1].index, other.index))
     return replace(indexing, ranges=(*indexing.ranges, other)).weighted_total(factor, indexing.varies(weight), body)
 

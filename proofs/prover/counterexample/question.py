@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from proofs.language.build import compare, forall, member, statement_of
+from proofs.language.build import compare, declaration_of, forall, member, statement_of
 from proofs.language.scope import Scope
 from proofs.language.syntax import Conjugate, Connective, Declaration, Name, Quantified, Range, Setting, Statement
 from proofs.language.trees import Binder, all_names, bound_name, fresh_name, rename_binder, substitute, walk
@@ -88,16 +88,8 @@ class Question:
         if (name := bound_name(binder)) in self.scope.names:
             renamed = fresh_name(name, self.scope.names | all_names(statement))
             binder, body = rename_binder(binder, renamed), substitute(body, {name: Name(renamed)})
-        unknown = _declaration(binder)
+        unknown = declaration_of(binder)
         return replace(self, unknowns=(*self.unknowns, unknown), opened=(*self.opened, unknown.name)), body
-
-
-def _declaration(binder: Binder) -> Declaration:
-    if isinstance(binder, Declaration):
-        return binder
-    return Declaration(
-        binder.index, whole=True, bounds=compare(binder.low, "<=", Name(binder.index), "<=", binder.high)
-    )
 
 
 def declared_limits(declaration: Declaration) -> Iterator[Statement]:
@@ -138,7 +130,7 @@ def _cases(question: Question) -> Iterator[Question]:
 
 def questions(setting: Setting, goal: Statement, names: Sequence[Binder], facts: Sequence[Statement]) -> list[Question]:
     """The parts of a goal, each of which has to hold."""
-    question = Question(setting.sizes, (*setting.givens, *map(_declaration, names)), (), goal)
+    question = Question(setting.sizes, (*setting.givens, *map(declaration_of, names)), (), goal)
     for fact in (*map(statement_of, setting.assumptions), *facts):
         question = question.knowing(fact)
     return list(_cases(question))
