@@ -132,7 +132,7 @@ def _on_boundary(facts: Facts, fact: Fact, strict: Relation) -> Theorem:
     premise, claim = (instantiate(part, {x: value}) for part in (goal.premise, goal.claim))
     context = Context().assuming(*conjuncts(premise))
     if fact == "least":
-        bounded = result("linear", _domain_name(facts))
+        bounded = result("rays", _domain_name(facts))
         context = context.knowing(_from_result(bounded, bounded.conclusion, context))
     elif fact == "fenchel_young" and _domain_name(facts) not in ("half_line", "quadrant"):
         flat = facts.formula(["s[k] = 0" if facts.function.vector else "s = 0"])
@@ -144,7 +144,7 @@ def _on_boundary(facts: Facts, fact: Fact, strict: Relation) -> Theorem:
 
 
 def _domain_name(facts: Facts) -> str:
-    """The result in `linear.proof` that is about the inside of the function's domain."""
+    """The result in `rays.proof` that is about the inside of the function's domain."""
     scaled = len(facts.arguments) > 1
     if facts.function.vector:
         return "half_space" if scaled else "space"

@@ -273,5 +273,5 @@ class _Block:
 
             return choose(self.place, summand.lemmas.arguments, claim, absurd, exceeded)
 
-        some_slack = specialise_all(result("linear", "small"), (self.total(ONE), excess))
+        some_slack = specialise_all(result("rays", "small"), (self.total(ONE), excess))
         return contradiction(le(excess), lambda denial: obtain(apply(some_slack, denial), 1, too_much))
