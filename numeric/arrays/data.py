@@ -1,4 +1,4 @@
-"""Between nested lists and arrays. A family with dependent ranges is ragged in the one and padded in the other."""
+"""Between nested lists and arrays. A family with unequal members is ragged in the one and padded in the other."""
 
 from __future__ import annotations
 
@@ -98,9 +98,8 @@ def _live(layout: ArrayLayout, values: Values) -> Array:
 
 
 def _ragged(array: Any, live: Array, layout: ArrayLayout, values: Values, at: tuple[int, ...]) -> Any:
-    if len(at) == len(layout.declaration.ranges):
+    if len(at) == len(layout.axes):
         return np.asarray(array[at]).tolist()
     axis = layout.axes[len(at)]
-    dependent = bool(axis.low.axes or axis.high.axes)
-    kept = [k for k in range(values.extent(axis)[1]) if not dependent or live[(*at, k)].any()]
+    kept = [k for k in range(values.extent(axis)[1]) if not axis.is_dependent or live[(*at, k)].any()]
     return [_ragged(array, live, layout, values, (*at, k)) for k in kept]

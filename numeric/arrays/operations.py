@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from numeric.arrays.scalars import (
+    ONE,
     Array,
     Axes,
     Scalar,
@@ -185,8 +186,19 @@ def norm(entry: Scalar, over: Axes, order: str) -> Scalar:
     return greatest_over(absolute(entry), over) if order == "inf" else square_root(sum_of_squares(entry, over))
 
 
+def padded(entry: Scalar, square: Axes, diagonal: Scalar) -> Scalar:
+    """Matrices of unequal order, each with this number on the diagonal of its padding."""
+    if not square[0].is_dependent:
+        return entry
+    beyond = entrywise(
+        "beyond", lambda _, i, j, order: 1 * ((i == j) & (i > order)), *map(position, square), square[0].high
+    )
+    return plus([entry, product([beyond, diagonal])])
+
+
 def inverse(entry: Scalar, square: Axes, row: Scalar, column: Scalar) -> Scalar:
     """An entry of the inverse of the matrix that has `entry` on the two axes `square`."""
+    entry = padded(entry, square, ONE)
     outer = without(entry.axes, square)
     align = aligner(entry.axes, outer + square)
 
@@ -200,6 +212,7 @@ def inverse(entry: Scalar, square: Axes, row: Scalar, column: Scalar) -> Scalar:
 
 def eigenvalue(entry: Scalar, square: Axes, place: Scalar) -> Scalar:
     """The eigenvalue at a place, counted from the least, of the symmetric matrix that has `entry` on two axes."""
+    entry = padded(entry, square, reduction("size", np.sum, absolute(entry), square))
     outer = without(entry.axes, square)
     align = aligner(entry.axes, outer + square)
 

@@ -41,6 +41,10 @@ class Axis:
     key: str
     """Equal for axes that run over the same numbers on all data."""
 
+    @property
+    def is_dependent(self) -> bool:
+        return bool(self.low.axes or self.high.axes)
+
 
 Axes = tuple[Axis, ...]
 
@@ -64,7 +68,7 @@ class Values:
         known = self.extents.get(axis.key)
         if known is None:
             low, high = axis.low.value(self), axis.high.value(self)
-            if axis.low.axes or axis.high.axes:
+            if axis.is_dependent:
                 low, high = (np.min(low), np.max(high)) if np.size(low) and np.size(high) else (1, 0)
             known = self.extents[axis.key] = (round(low), max(0, round(high - low) + 1))
         return known
@@ -330,6 +334,11 @@ def inside(axis: Axis) -> Scalar:
     return entrywise(
         "inside", lambda _, low, i, high: 1 * ((low <= i) & (i <= high)), axis.low, position(axis), axis.high
     )
+
+
+def guards_of(axes: Iterable[Axis]) -> tuple[Scalar, ...]:
+    """Factors that are 0 in the padding of these axes."""
+    return tuple(inside(axis) for axis in axes if axis.is_dependent)
 
 
 def choice(condition: Scalar, then: Scalar, otherwise: Scalar) -> Scalar:

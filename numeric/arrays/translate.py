@@ -21,6 +21,7 @@ from numeric.arrays.scalars import (
     choice,
     constant,
     entrywise,
+    guards_of,
     inside,
     lookup,
     minus,
@@ -65,10 +66,11 @@ class Tensor:
         return self.entry(ONE, ONE)
 
     def spread(self) -> tuple[Scalar, Axes]:
-        """The entry at a new index for each dimension, and those indices."""
+        """The entry at a new index for each dimension, and those indices. A shorter member is padded with 0."""
         row, column = (None if size is None else new_axis(ONE, size) for size in (self.rows, self.columns))
         entry = self.entry(position(row) if row else ONE, position(column) if column else ONE)
-        return entry, tuple(axis for axis in (row, column) if axis)
+        axes = tuple(axis for axis in (row, column) if axis)
+        return product([*guards, entry]) if (guards := guards_of(axes)) else entry, axes
 
 
 def scalar_tensor(make: Callable[[], Scalar]) -> Tensor:
@@ -113,8 +115,8 @@ class Scope:
         scope = self
         for declaration in declarations:
             inner, axes = scope.over(declaration.ranges)
-            axes += tuple(new_axis(ONE, inner.scalar(size)) for size in declaration.shape)
-            layout = ArrayLayout(declaration, axes, inner.guards, variable)
+            own = tuple(new_axis(ONE, inner.scalar(size)) for size in declaration.shape)
+            layout = ArrayLayout(declaration, axes + own, inner.guards + guards_of(own), variable)
             scope = replace(scope, layouts={**scope.layouts, declaration.name: layout})
         return scope
 
@@ -127,7 +129,7 @@ class Scope:
         for bounds in ranges:
             axis = new_axis(scope.scalar(bounds.low), scope.scalar(bounds.high))
             scope = scope.naming(bounds.index, fixed(position(axis)))
-            if axis.low.axes or axis.high.axes:
+            if axis.is_dependent:
                 scope = replace(scope, guards=(*scope.guards, inside(axis)))
             axes.append(axis)
         return scope, tuple(axes)
@@ -223,6 +225,10 @@ def _member(name: str, subscripts: Sequence[Scalar], scope: Scope) -> Tensor:
     if layout is None:
         return fixed(Scalar("size", read, detail=name))
     sizes = [axis.high for axis in layout.axes[len(subscripts) :]]
+    if any(size.axes for size in sizes):
+        for range_, subscript in zip(layout.declaration.ranges, subscripts, strict=True):
+            scope = scope.naming(range_.index, fixed(subscript))
+        sizes = list(map(scope.scalar, layout.declaration.shape))
 
     def entry(*place: Scalar) -> Scalar:
         found = lookup(
@@ -252,7 +258,9 @@ def _multiply(left: Tensor, right: Tensor) -> Tensor:
         if left.columns is None or right.rows is None:
             return product([left.entry(row, ONE), right.entry(ONE, column)])
         axis = new_axis(ONE, left.columns)
-        return product([left.entry(row, position(axis)), right.entry(position(axis), column)], (axis,))
+        return product(
+            [*guards_of([axis]), left.entry(row, position(axis)), right.entry(position(axis), column)], (axis,)
+        )
 
     return Tensor(entry, left.rows, right.columns)
 
@@ -264,9 +272,6 @@ def _call(expr: Expr, function: str, arguments: list[Tensor], scope: Scope) -> T
     match function:
         case "sum":
             return scalar_tensor(lambda: _total(*first.spread()))
-        case "max" | "min" if len(arguments) == 1:
-            over = operations.greatest_over if function == "max" else operations.least_over
-            return scalar_tensor(lambda: over(*first.spread()))
         case "max" | "min":
             return combined(operations.greatest if function == "max" else operations.least, arguments)
         case "eigenvalues":
@@ -294,6 +299,8 @@ def _fold(fold: syntax.Fold, scope: Scope) -> Tensor:
             inner = scope
             for bounds, before, at in zip(fold.ranges, starts, place, strict=False):
                 index = at if bounds.low == syntax.Number(ONE.detail) else plus([at, before])
+                if (last := scope.scalar(bounds.high)).axes:
+                    inner = replace(inner, guards=(*inner.guards, _indicator("<=", index, last)))
                 inner = inner.naming(bounds.index, fixed(index))
             return inner.scalar(fold.body)
 

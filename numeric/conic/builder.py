@@ -130,8 +130,11 @@ class Builder:
         *outer, order, _ = shape
         return self.new_columns((*outer, order * (order + 1) // 2))[..., places(order)]
 
-    def new_semidefinite(self, axes: Axes, live: Scalar | None, order: int) -> Array:
-        """As `new_cones`, but return a matrix of rows for each cone. Those below the diagonal are thrown away."""
+    def new_semidefinite(self, axes: Axes, live: Scalar | None, order: int, own: Scalar | None = None) -> Array:
+        """As `new_cones`, but return a matrix of rows for each cone. Those below the diagonal are thrown away.
+
+        So are those beyond a cone's `own` order, where that is less.
+        """
         if order > MAX_ORDER:
             raise InputError(
                 f"the problem needs a semidefinite matrix of order {order:,}, and the limit is {MAX_ORDER}",
@@ -139,8 +142,11 @@ class Builder:
             )
         if not order:
             return np.zeros((*self.values.shape(axes), 0, 0), int)
-        firsts = self.new_cones("semidefinite", axes, live, order * (order + 1) // 2)
-        return np.where(np.tri(order, k=-1, dtype=bool), DISCARDED, firsts[..., None, None] + places(order))
+        orders = self.over(own or constant(order), axes).astype(int).clip(0)
+        sizes = orders * (orders + 1) // 2 * (1 if live is None else self.over(live, axes) != 0)
+        firsts = self.new_rows("semidefinite", sizes[sizes > 0].tolist()) + sizes.cumsum().reshape(sizes.shape) - sizes
+        kept = np.tri(order, dtype=bool).T & (places(order) < sizes[..., None, None])
+        return np.where(kept, firsts[..., None, None] + places(order), DISCARDED)
 
     def add(self, rows: Any, columns: Any, entries: Any) -> None:
         """Add multiples of columns to rows. The three are broadcast together."""

@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from numeric.arrays.scalars import MINUS_ONE, ONE, Scalar, Values, ordered, plus, product, without
+from numeric.arrays.scalars import MINUS_ONE, ONE, Scalar, Values, guards_of, ordered, plus, product, without
 from numeric.arrays.translate import Scope, Tensor, combined, fixed, scalar_tensor, truth
 from numeric.conic.builder import Builder, Kind, Squares, sign_of
 from numeric.conic.forms import NotConvexError, form_of
@@ -114,7 +114,9 @@ def _applied(function: Function, reading: Reading, scope: Scope) -> Scalar:
     first, coordinates = within.tensor(reading.arguments[0]).spread()
     arguments = [first, *map(scope.scalar, reading.arguments[1:])]
     parameter = ONE if reading.parameter is None else scope.scalar(reading.parameter)
-    site = site_of(scope, [*arguments, parameter], inner + coordinates, within.guards[len(scope.guards) :])
+    site = site_of(
+        scope, [*arguments, parameter], inner + coordinates, within.guards[len(scope.guards) :] + guards_of(coordinates)
+    )
     bound = site.new_unknown(site.outer)
     plans = {function.sign: lambda: _record_cones(function, site, bound, arguments, parameter)}
     return site.function(function.name, bound, [*arguments, parameter], plans, int(function.nonnegative))

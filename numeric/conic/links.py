@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from numeric.arrays.scalars import Array, Axes, Scalar, Values, aligner, magnitude, minus, product
+from numeric.arrays.scalars import Array, Axes, Scalar, Values, aligner, guards_of, magnitude, minus, product
 from numeric.arrays.translate import Scope, combined
 from proofs.language import build
 from proofs.language.syntax import Comparison, Connective, Constraint, Problem, Range
@@ -95,12 +95,13 @@ def links_of(constraints: Iterable[Constraint], scope: Scope) -> tuple[Constrain
     links: list[ConstraintLink] = []
     for constraint in constraints:
         inner, axes = scope.over(constraint.ranges)
-        live = product(inner.guards) if inner.guards else None
         for place, written in enumerate(build.links(constraint.comparison)):
             link = by_eigenvalues(written) if written.is_semidefinite else written
             pair, (relation,) = [inner.tensor(operand) for operand in link.operands], link.relations
             difference = combined(lambda two: minus(*two), pair[::-1] if relation in (">=", ">") else pair)
             function, coordinates = difference.spread()
+            guards = inner.guards + (() if written.is_semidefinite else guards_of(coordinates))
+            live = product(guards) if guards else None
             parts = (constraint, place, relation, product([*inner.guards, function]), axes + coordinates, live)
             if written.is_semidefinite:
                 entry, square = inner.tensor(excess(written)).spread()

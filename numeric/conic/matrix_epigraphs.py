@@ -8,7 +8,8 @@ from functools import partial
 
 import numpy as np
 
-from numeric.arrays.scalars import Array, Axes, Scalar, constant, lookup, position, product
+from numeric.arrays.operations import padded
+from numeric.arrays.scalars import Array, Axes, Scalar, constant, guards_of, lookup, position, product
 from numeric.arrays.translate import Scope, Tensor, combined, fixed, scalar_tensor
 from numeric.conic.builder import Builder, Epigraph
 from numeric.conic.factor import ROUNDING
@@ -48,7 +49,7 @@ def _diagonal(matrices: Array) -> Array:
 
 def _extreme_eigenvalue(side: int, use: _Use) -> None:
     """`t*I >> M` for the greatest, and `M >> t*I` for the least. The form is already that of `-side*M`."""
-    rows = use.cone(use.shape[-1])
+    rows = use.builder.new_semidefinite(use.site.outer, use.site.live(False), use.shape[-1], use.matrix.axes[-1].high)
     use.builder.put(use.matrix, rows, 0)
     use.builder.add(_diagonal(rows), use.bound[..., None], side)
 
@@ -147,11 +148,17 @@ def of_matrix(expr: Expr, scope: Scope) -> Tensor | None:
 
 def _applied(function: str, matrix: Tensor, scope: Scope) -> Scalar:
     cones, side, sign = _FUNCTIONS[function]
-    entry, axes = matrix.spread()
+    entry, axes = _definite(matrix) if function == "logdet" else matrix.spread()
     site = site_of(scope, [entry], axes)
     bound = site.new_unknown(site.outer)
     step = _step(cones, site, product([constant(sign), entry]), axes, bound)
     return site.function(function, bound, [entry], {side: lambda: [step]}, int(function.endswith("norm")))
+
+
+def _definite(matrix: Tensor) -> tuple[Scalar, Axes]:
+    """The entry and its axes, with an identity as the padding of a smaller member."""
+    entry, axes = matrix.spread()
+    return padded(entry, axes, constant(1)), axes
 
 
 def _step(
@@ -178,8 +185,8 @@ def _as_fraction(factors: list[Expr], scope: Scope) -> Tensor | None:
 
 
 def _fraction(vector: Tensor, matrix: Tensor, scope: Scope) -> Scalar:
-    entry, axes = matrix.spread()
-    side = vector.entry(position(axes[0]), constant(1))
+    entry, axes = _definite(matrix)
+    side = product([*guards_of(axes[:1]), vector.entry(position(axes[0]), constant(1))])
     site = site_of(scope, [entry, side], axes)
     bound = site.new_unknown(site.outer)
     step = _step(
@@ -194,7 +201,7 @@ def _fraction(vector: Tensor, matrix: Tensor, scope: Scope) -> Scalar:
 
 def _entry_of_inverse(matrix: Tensor, scope: Scope, row: Scalar, column: Scalar) -> Scalar:
     """No entry is convex alone. A sum of them is, if its weights are semidefinite, as in `trace(C*inv(M))`."""
-    entry, axes = matrix.spread()
+    entry, axes = _definite(matrix)
     site = site_of(scope, [entry], axes)
     bound = replace(site, unknowns=[]).new_unknown(site.outer + axes)
     step = _step(_inverse, site, entry, axes, bound)

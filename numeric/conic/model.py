@@ -169,7 +169,9 @@ class Model:
         rows = []
         for link, form in plan.constraints:
             if isinstance(link, SemidefiniteLink):
-                upper = builder.new_semidefinite(link.axes[:-1], link.live, data.shape(link.axes)[-1])
+                upper = builder.new_semidefinite(
+                    link.axes[:-1], link.live, data.shape(link.axes)[-1], link.axes[-1].high
+                )
                 builder.put(form, upper, 0)
                 builder.curved.append(link.constraint.comparison.operands[link.place])
                 rows.append(np.maximum(upper, upper.swapaxes(-1, -2)))

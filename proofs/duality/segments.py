@@ -89,7 +89,8 @@ class Segment:
     def indexing(self) -> Indexing:
         indexing, declaration = Indexing(self.environment), self.declaration
         names = {index: range_.index for (index, _, _), range_ in zip(self.box, declaration.ranges, strict=False)}
-        sizes = [lower(size, self.environment) for size in declaration.shape]
+        member = at_member(declaration, self.point, self.environment)
+        sizes = [lower(size, member) for size in declaration.shape]
         for interval in self.intervals:
             if interval[0] not in names and [ONE, *sizes] == list(interval[1:]):
                 return indexing.along(interval)
@@ -110,9 +111,16 @@ class Segment:
         return context.remember(self, lambda: inside(self.intervals, context)) or context
 
 
+def at_member(declaration: Declaration, indices: Sequence[Term], environment: Environment) -> Environment:
+    """With the family's own indices at these values."""
+    for range_, index in zip(declaration.ranges, indices, strict=False):
+        environment = environment.bind(range_, index)
+    return environment
+
+
 def whole(declaration: Declaration, environment: Environment) -> Segment:
-    _, ranges = environment.open(declaration.ranges)
-    axes = [(fresh("k"), ONE, lower(size, environment)) for size in declaration.shape]
+    inner, ranges = environment.open(declaration.ranges)
+    axes = [(fresh("k"), ONE, lower(size, inner)) for size in declaration.shape]
     return Segment(declaration, symbol_of(declaration), (*ranges, *axes), environment)
 
 

@@ -56,7 +56,7 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
-from proofs.language.trees import Binder, children, circular, free_names, opened
+from proofs.language.trees import Binder, children, circular, free_names, member_shape, opened
 
 FUNCTIONS = (*SCALAR_FUNCTIONS, "binomial", "max", "min", "sum", "norm", "inv", "eye", "ones", *MATRIX_FUNCTIONS)
 _INSTEAD = {
@@ -205,7 +205,7 @@ def _subscript(expr: Subscript, scope: Scope) -> Shape:
             own = to_source(member(declaration))
             entry = f" An entry of it is {own}[{','.join('kl'[: len(declaration.shape)])}]." * bool(declaration.shape)
             raise InputError(f"`{base.text}` has the wrong number of indices", expr.span, f"Write {own}.{entry}")
-        return declaration.shape
+        return member_shape(declaration, expr.indices)
     shape = shape_of(base, scope)
     if count != (needed := len(entry_sizes(shape))):
         takes = ("no index", "one index", "two indices")[needed]
@@ -354,9 +354,7 @@ def _check_declaration(declaration: Declaration, scope: Scope) -> None:
         raise InputError(f"`{declaration.name}` cannot be its own index", declaration.span)
     inner = check_binders(declaration.ranges, scope)
     for size in declaration.shape:
-        if indices.intersection(free_names(size)):
-            raise InputError("all members of a family have one shape", size.span)
-        _whole(size, scope, "a size")
+        _whole(size, inner, "a size")
         if (value := constant_of(size)) is not None and value < 1:
             raise InputError("a size is at least 1", size.span)
     for value_ in declaration.values:

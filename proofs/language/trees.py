@@ -117,6 +117,14 @@ def circular(declaration: Declaration) -> Name | None:
     return next((name for part in parts for name in free_occurrences(part) if name.text == declaration.name), None)
 
 
+def member_shape(declaration: Declaration, indices: Sequence[Expr]) -> tuple[Expr, ...]:
+    """The sizes of one member: `p[h+1]` for `w[h+1]`, after `w[g] in R^(p[g]) for g in 1..G`."""
+    at = {range_.index: index for range_, index in zip(declaration.ranges, indices, strict=True)}
+    return tuple(
+        size if isinstance(size, Name) and size.text not in at else substitute(size, at) for size in declaration.shape
+    )
+
+
 def find_sizes(nodes: Sequence[Node]) -> tuple[str, ...]:
     """The names that stand in a shape or at the end of a range, and that nothing declares or binds."""
     declared = frozenset(node.name for node in nodes if isinstance(node, Declaration))

@@ -45,7 +45,7 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
-from proofs.language.trees import Binder, bound_name, circular, opened
+from proofs.language.trees import Binder, bound_name, circular, member_shape, opened
 from proofs.meaning.abstract_functions import conjugacy, convexity, subgradient
 from proofs.meaning.notation import meaning
 
@@ -224,7 +224,7 @@ def lower_tensor(expr: Expr, environment: Environment) -> Tensor:
 def _named(name: Name, indices: Sequence[Expr], environment: Environment) -> Tensor:
     declaration, value = environment.scope.declaration(name), environment.values[name.text]
     _require(len(indices) == len(declaration.ranges), name)
-    sizes = tuple(lower(size, environment) for size in declaration.shape)
+    sizes = tuple(lower(size, environment) for size in member_shape(declaration, indices))
     if isinstance(value, Term):
         return Tensor(sizes, lambda *_: value)
     own = [lower(index, environment) for index in indices]
@@ -294,7 +294,9 @@ def _fold(expr: Fold, environment: Environment) -> Tensor:
     inner, intervals = environment.open(expr.ranges)
     match expr.operator:
         case "sum":
-            return _entrywise(lambda entry: fold_over("sum", intervals, entry), [lower_tensor(expr.body, inner)], expr)
+            each = lower_tensor(expr.body, inner)
+            _require(not any(index in size.free for index, _, _ in intervals for size in each.sizes), expr)
+            return _entrywise(lambda entry: fold_over("sum", intervals, entry), [each], expr)
         case "max" | "prod":
             return _scalar(fold_over(expr.operator, intervals, lower(expr.body, inner)))
         case "min":

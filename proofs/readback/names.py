@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from proofs import kernel
 from proofs.kernel import Atom, Call, Entry, Fold, Symbol, Term
 from proofs.language import build
 from proofs.language.syntax import Comparison, Expr, Name
@@ -22,7 +23,8 @@ class Meaning:
     root: Expr
     family: tuple[str, ...] = ()
     """The names of the family's indices, as declared."""
-    sizes: tuple[Term, ...] = ()
+    sizes: tuple[kernel.Family, ...] = ()
+    """Of a member, by its indices."""
     rank: Rank = Rank.SCALAR_GIVEN
     position: int = 0
     variable: bool = False
@@ -57,7 +59,10 @@ class Names:
                 else (Rank.SCALAR_GIVEN, Rank.SCALAR_VARIABLE)
             )
             rank = Rank.SIZE if name in scope.sizes else Rank.LABEL if declaration.values else ranks[variable]
-            sizes = tuple(lower(size, environment) for size in declaration.shape)
+            inner, members = environment.open(declaration.ranges)
+            sizes = tuple(
+                kernel.family([each[0] for each in members], lower(size, inner)) for size in declaration.shape
+            )
             typical = Fraction(10) if name in scope.sizes else _within(declaration.bounds)
             family = tuple(range_.index for range_ in declaration.ranges)
             meanings[value] = Meaning(Name(name), family, sizes, rank, position, variable, typical=typical)
@@ -102,7 +107,9 @@ class Names:
 
     def sizes(self, entry: Entry) -> tuple[Term, ...]:
         """Of the vector or the matrix that the entry is in."""
-        return entry.indices[1:2] * 2 if entry.symbol is INVERSE_OF else self.meaning(entry.symbol).sizes
+        if entry.symbol is INVERSE_OF:
+            return entry.indices[1:2] * 2
+        return tuple(size(*entry.indices[: len(size.parameters)]) for size in self.meaning(entry.symbol).sizes)
 
     def coordinates(self, atom: Atom) -> tuple[Term, ...]:
         """The indices that pick the atom out of a vector or a matrix."""

@@ -16,7 +16,7 @@ from itertools import chain
 from os import PathLike
 from typing import Any
 
-from proofs.language.build import ONE, add, constant_of, links, member, subtract
+from proofs.language.build import ONE, add, constant_of, links, member, subscript, subtract
 from proofs.language.errors import InputError, Source, Span
 from proofs.language.limits import MAX_DIGITS, MAX_ENTRIES
 from proofs.language.parser import exact_number
@@ -156,12 +156,14 @@ def check_data(subject: Problem | Setting, data: Mapping[str, Any], *, exact: bo
     setting = subject.setting if isinstance(subject, Problem) else subject
     scope = Scope.of(setting)
     data = {plain_name(name): _as_lists(value) for name, value in data.items()}
+    data = dict(_sizes_of_members(setting, data)) | data
     _check_names(setting, data)
-    wholes = _find_sizes(setting, data, scope)
-    givens = {
-        given.name: _shaped(data.get(given.name, wholes.get(given.name)), given, wholes, scope)
-        for given in setting.givens
-    }
+    wholes: dict[str, Any] = _find_sizes(setting, data, scope)
+    givens = {}
+    for given in setting.givens:
+        givens[given.name] = _shaped(data.get(given.name, wholes.get(given.name)), given, wholes, scope)
+        if given.whole:
+            wholes[given.name] = givens[given.name]
     instance = Instance({size: wholes[size] for size in setting.sizes}, givens)
     checker = _Checker(instance, scope, exact)
     for given in setting.givens:
@@ -179,6 +181,28 @@ def _as_lists(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_as_lists(part) for part in value] if value and hasattr(value[0], "__len__") else list(value)
     return value
+
+
+def _sizes_of_members(setting: Setting, data: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """`p = [2, 1]`, from `w = [[5, 6], [7]]` for `w[g] in R^(p[g])`. The first given to show a family comes last."""
+    wholes = {given.name: given for given in setting.givens if given.whole and given.ranges and not given.shape}
+    for given in (given for given in reversed(setting.givens) if given.name in data):
+        for depth, extent in enumerate(_extents(given)):
+            for family in wholes.values():
+                leading = given.ranges[: len(family.ranges)]
+                if extent == subscript(family.name, *(each.index for each in leading)) and (
+                    (leading[0].low, leading[0].high) == (family.ranges[0].low, family.ranges[0].high)
+                ):
+                    yield family.name, _lengths(data[given.name], len(leading), depth)
+
+
+def _lengths(value: Any, members: int, depth: int) -> Any:
+    """The length of the lists at a depth, for each choice of the first so many indices."""
+    if not isinstance(value, list) or not value:
+        return [] if members else 1
+    if members:
+        return [_lengths(part, members - 1, depth - 1) for part in value]
+    return _lengths(value[0], 0, depth - 1) if depth else len(value)
 
 
 def _check_names(setting: Setting, data: Mapping[str, Any]) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from proofs.language.build import standing_for
 from proofs.language.errors import InputError, Source, Span
+from proofs.language.families_of_sizes import with_families_of_sizes
 from proofs.language.parser import (
     declares_function,
     parse_constraint,
@@ -20,7 +21,7 @@ from proofs.language.parser import (
     parse_statement,
 )
 from proofs.language.scope import Scope
-from proofs.language.syntax import Definition, Node, Problem, Sense, Setting, Signature, Statement
+from proofs.language.syntax import Declaration, Definition, Node, Problem, Sense, Setting, Signature, Statement
 from proofs.language.tokens import Token, between, split_lines, tokens, whole
 from proofs.language.trees import find_sizes, free_names, map_children, problem_sizes
 from proofs.meaning.poles import settled
@@ -88,7 +89,7 @@ def parse_problem(text: str, name: str = "problem", sizes: Sequence[str] = ()) -
         mend = "Before this line, add `variables` and under it a declaration such as `x in R^n`."
         raise InputError("the problem has no variables", sections[sense][0], mend)
     constraints = tuple(map(parse_constraint, _lines(sections, "subject to")))
-    setting = parse_setting(_lines(sections, "given"), _lines(sections, "assume"))
+    setting = parse_setting(_lines(sections, "given"), _lines(sections, "assume"), variables=variables)
     title = _title(_only_line(sections, "title")) if "title" in sections else None
     notation = tuple(map(parse_notation, _lines(sections, "notation")))
     problem = Problem(setting, variables, sense, objective, constraints, title, notation, span=whole(source))
@@ -150,9 +151,13 @@ def parse_claim(text: str, name: str = "claim") -> tuple[Setting, Statement]:
     return setting, claim
 
 
-def parse_setting(given: Sequence[Span], assume: Iterable[Span], uses: Iterable[Node] = ()) -> Setting:
+def parse_setting(
+    given: Sequence[Span], assume: Iterable[Span], uses: Iterable[Node] = (), variables: Sequence[Declaration] = ()
+) -> Setting:
     """The lines of `given` and `assume`, unchecked. Sizes are looked for in them and in the trees `uses`."""
-    givens = tuple(parse_declaration(line) for line in given if not declares_function(line))
+    givens = with_families_of_sizes(
+        [parse_declaration(line) for line in given if not declares_function(line)], variables
+    )
     functions = tuple(map(parse_signature, filter(declares_function, given)))
     assumptions = tuple(map(parse_constraint, assume))
     return Setting(find_sizes([*givens, *functions, *assumptions, *uses]), givens, assumptions, functions=functions)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from proofs.kernel import Atom, Call, Entry, Fold, Formula, Monomial, Relation, Term, add, from_monomial
+from proofs.kernel.terms import is_index
 
 
 def quotient(monomial: Monomial, divisor: Monomial) -> Monomial | None:
@@ -82,9 +83,21 @@ def sums(term: Term) -> list[Fold]:
 
 
 def about_indices(formula: Formula) -> bool:
-    """Whether this compares whole numbers that are not members of a family, as a range's guard does."""
+    """Whether this compares whole numbers as a range's guard does: none from a family, unless as in `k <= p[g]`."""
     if not isinstance(formula, Relation) or not formula.term.whole:
         return False
+    if formula.sign in (">=", ">") and any(_stands_alone(atom, formula.term) for atom in formula.term.atoms):
+        return all(isinstance(atom, Entry) for atom in formula.term.atoms) or _has_no_family(formula)
+    return _has_no_family(formula)
+
+
+def _stands_alone(atom: Atom, term: Term) -> bool:
+    """Whether it is an index that no other atom of the term holds."""
+    others = (each for each in term.atoms if each is not atom)
+    return isinstance(atom, Entry) and is_index(atom.symbol) and all(atom.symbol not in each.free for each in others)
+
+
+def _has_no_family(formula: Relation) -> bool:
     return all(
         not atom.indices if isinstance(atom, Entry) else all(s.arity == 0 and s.sort != "real" for s in atom.free)
         for atom in formula.term.atoms

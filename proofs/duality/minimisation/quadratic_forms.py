@@ -101,7 +101,7 @@ def _matrix_in(quadratic: Quadratic) -> tuple[_Matrix, Term] | None:
             matrix = _Matrix(
                 declaration, own, build.subscript(declaration.name, *map(indexing.scalar, own)), atom.symbol
             )
-            if indexing.intervals[-1][1:] != (ONE, lower(declaration.shape[0], indexing.environment)):
+            if indexing.intervals[-1][1:] != (ONE, lower_tensor(matrix.member, indexing.environment).sizes[0]):
                 continue
             weight = divide(quadratic.bend, ((folds[0], 1),)) / 2
             fits = 2 * weight * _times(matrix.tree, segment.entry, indexing) == quadratic.bend
