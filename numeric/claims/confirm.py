@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import importlib
+import importlib.util
 import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -18,14 +18,13 @@ from proofs.language.scope import Scope
 from proofs.language.source import to_source
 from proofs.language.syntax import Setting, Statement
 from proofs.library import proof_names, resolve
-from proofs.library.targets import library_claim
+from proofs.library.targets import library_claim, loader
 from proofs.prover.counterexample import Counterexample, find_counterexample
 from proofs.prover.counterexample.draws import Tier
 from proofs.prover.counterexample.question import Question, is_finite, questions
 from proofs.prover.counterexample.residuals import gauge
 from proofs.prover.counterexample.search import Search
 from proofs.prover.definitions import plain_form
-from proofs.prover.reader import parse_proofs
 from proofs.prover.results import Claim
 from proofs.reading.arithmetic import UnknownError
 from proofs.reading.data import check_data, data_to_json
@@ -124,29 +123,40 @@ def confirm_claims(
     progress: Progress | None = None,
 ) -> ClaimConfirmations:
     """Confirm a built-in result, the results of a built-in file, or the claims of a file. `data` is one more trial."""
-    chosen = _chosen(target)
+    chosen, search = _chosen(target), os.path.isfile(target)
     results = (
-        confirm_claim(claim, experiment, trials=trials, seed=seed, data=data, progress=progress)
+        confirm_claim(claim, experiment, trials=trials, seed=seed, data=data, search=search, progress=progress)
         for claim, experiment in chosen
     )
     return ClaimConfirmations(tuple(results))
 
 
 def _chosen(target: str | os.PathLike[str]) -> list[tuple[Claim, Experiment | None]]:
-    name, source = os.fspath(target), resolve(target)
+    name = os.fspath(target)
+    file = loader().load(resolve(target)).file
     if os.path.isfile(name):
-        return [(claim, None) for claim in parse_proofs(source).claims]
-    if name not in proof_names():
+        return [(claim, None) for claim in file.claims]
+    if name not in (file.name, f"{file.name}.proof"):
         return [(library_claim(name), library_experiment(name))]
-    return [(claim, each) for claim in parse_proofs(source).claims if (each := library_experiment(claim.name))]
+    return [(claim, library_experiment(claim.name)) for claim in file.claims if is_tested(claim)]
+
+
+def is_tested(claim: Claim) -> bool:
+    """Whether a built-in claim has trials of its own. The lemmas of the core library are tested by its theorems."""
+    in_core = claim.name.partition(".")[0] in proof_names()
+    return library_experiment(claim.name) is not None if in_core else not claim.routine
 
 
 def library_experiment(name: str) -> Experiment | None:
-    """The experiment for a built-in result. Those for the library's file `f` are in `numeric.f.experiments`."""
+    """The experiment for a result of the file `f`, in `numeric.f.experiments` or for a chapter in `numeric.chapters.f`.
+
+    A chapter needs one only where drawing the givens is not enough, as when something is said to exist.
+    """
     file = name.partition(".")[0]
-    if file not in proof_names():
+    module = f"numeric.{file}.experiments" if file in proof_names() else f"numeric.chapters.{file}"
+    if importlib.util.find_spec(module) is None:
         return None
-    experiments: Mapping[str, Experiment] = importlib.import_module(f"numeric.{file}.experiments").EXPERIMENTS
+    experiments: Mapping[str, Experiment] = importlib.import_module(module).EXPERIMENTS
     return experiments.get(name)
 
 
@@ -157,9 +167,10 @@ def confirm_claim(
     trials: int = 20,
     seed: int = 0,
     data: Mapping[str, Any] | None = None,
+    search: bool = True,
     progress: Progress | None = None,
 ) -> ClaimConfirmation:
-    """Evaluate a claim on an experiment's instances. With none, draw instances and also search for a counterexample."""
+    """Evaluate a claim on an experiment's instances. With none, draw instances, and `search` for a counterexample."""
     if not (0 if data is not None else 1) <= trials <= MAX_TRIALS:
         raise InputError(f"the number of trials must be between 1 and {MAX_TRIALS:,}, not {trials}")
     if seed < 0:
@@ -178,7 +189,8 @@ def confirm_claim(
         done.append(trial)
         if progress:
             progress(count, trials)
-    found = None if experiment or not trials else find_counterexample(setting, statement, facts=hypotheses, seed=seed)
+    searched = search and trials and not experiment
+    found = find_counterexample(setting, statement, facts=hypotheses, seed=seed) if searched else None
     return ClaimConfirmation(claim, seed, tuple(done), found)
 
 

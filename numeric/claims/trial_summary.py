@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable, Sequence
 
 from numeric.claims.confirm import ClaimConfirmation, ClaimConfirmations, ClaimTrial
 from proofs.writeup.document import Block, Code, Paragraph, Rounded, Table, Text, Verbatim
@@ -39,10 +40,38 @@ def claim_confirmation_blocks(confirmation: ClaimConfirmation) -> tuple[Block, .
 
 
 def claim_confirmations_blocks(confirmations: ClaimConfirmations) -> tuple[Block, ...]:
+    """A table for each result. Several that held, and have no figures of their own, share one."""
+    plain = [
+        result
+        for result in confirmations.results
+        if result.verdict == "confirmed" and not any(trial.measures or trial.checks for trial in result.trials)
+    ]
+    shared = {result.claim.name: result for result in plain if len(plain) > 1}
     blocks: list[Block] = []
-    for result in confirmations.results:
+    for result in (each for each in confirmations.results if each.claim.name not in shared):
         blocks += claim_confirmation_blocks(result)
         if result.verdict == "confirmed":
             held = f" held in {result.decided} of {len(result.trials)} trials, and failed in none."
             blocks.append(Paragraph((Code(result.claim.name), held), "Confirmed."))
+    if shared:
+        blocks += [
+            trials_table(plain, Code),
+            Paragraph(f"These {len(plain)} results failed in no trial.", "Confirmed."),
+        ]
     return tuple(blocks)
+
+
+def trials_table(tested: Sequence[ClaimConfirmation], named: Callable[[str], Text]) -> Table:
+    kinds = ["; ".join(dict.fromkeys(trial.regime for trial in found.trials)) for found in tested]
+    rows = tuple(
+        (
+            named(found.claim.name),
+            str(len(found.trials)),
+            str(sum(trial.outcome == "holds" for trial in found.trials)),
+            str(sum(trial.outcome == "fails" for trial in found.trials)),
+            "the same" if kind == above else kind,
+        )
+        for found, kind, above in zip(tested, kinds, ["", *kinds], strict=False)
+    )
+    caption = f"Hypotheses and conclusions, evaluated on instances in exact or ball arithmetic (seed {tested[0].seed})."
+    return Table(("Result", "Trials", "Held", "Failed", "Kinds of instance"), rows, caption)

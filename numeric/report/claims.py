@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from numeric.binding import load_claim_data
-from numeric.claims.confirm import ClaimConfirmation, confirm_claim, library_experiment
-from numeric.claims.trial_summary import claim_confirmation_blocks
+from numeric.claims.confirm import ClaimConfirmation, confirm_claim, is_tested, library_experiment
+from numeric.claims.trial_summary import claim_confirmation_blocks, trials_table
 from numeric.report.parts import Part, Request, Standing
 from proofs.prover.results import CheckedFile, Result
-from proofs.writeup.document import Block, Code, Reference, Table, Text
+from proofs.writeup.document import Block, Code, Reference, Text
 from proofs.writeup.theorems import cited_by, file_blocks, is_shown
 
 
@@ -27,7 +27,8 @@ def claims_part(
     troubles = (
         block for found in tested.values() if found.verdict == "refuted" for block in claim_confirmation_blocks(found)
     )
-    blocks = (file_blocks(checked, request.detail, cited, known, after), *_table(list(tested.values())), *troubles)
+    table = [trials_table(list(tested.values()), Reference)] if tested else []
+    blocks = (file_blocks(checked, request.detail, cited, known, after), *table, *troubles)
     entries = [
         Standing(
             (Reference(each.name), ", ", Code(each.name)),
@@ -44,13 +45,19 @@ def claims_part(
 
 
 def _confirmed(result: Result, request: Request, built_in: bool) -> ClaimConfirmation | None:
-    """A refuted claim has its counterexample already, and the library's lemmas are tested by way of its theorems."""
+    """A refuted claim has its counterexample already."""
     experiment = library_experiment(result.name) if built_in else None
-    if result.verdict == "refuted" or (built_in and not experiment) or not request.has_numbers:
+    if result.verdict == "refuted" or (built_in and not is_tested(result.claim)) or not request.has_numbers:
         return None
     data = load_claim_data(request.data, request.settings)
     return confirm_claim(
-        result.claim, experiment, trials=request.trials, seed=request.seed, data=data, progress=request.progress
+        result.claim,
+        experiment,
+        trials=request.trials,
+        seed=request.seed,
+        data=data,
+        search=not built_in,
+        progress=request.progress,
     )
 
 
@@ -59,21 +66,3 @@ def _numbers(result: Result, found: ClaimConfirmation | None) -> str:
     if found is None:
         return "refuted" if result.verdict == "refuted" else "not tested"
     return "too few instances" if found.verdict == "undecided" else found.verdict
-
-
-def _table(tested: Sequence[ClaimConfirmation]) -> tuple[Block, ...]:
-    if not tested:
-        return ()
-    kinds = ["; ".join(dict.fromkeys(trial.regime for trial in found.trials)) for found in tested]
-    rows = tuple(
-        (
-            Reference(found.claim.name),
-            str(len(found.trials)),
-            str(sum(trial.outcome == "holds" for trial in found.trials)),
-            str(sum(trial.outcome == "fails" for trial in found.trials)),
-            "the same" if kind == above else kind,
-        )
-        for found, kind, above in zip(tested, kinds, ["", *kinds], strict=False)
-    )
-    caption = f"Hypotheses and conclusions, evaluated on instances in exact or ball arithmetic (seed {tested[0].seed})."
-    return (Table(("Result", "Trials", "Held", "Failed", "Kinds of instance"), rows, caption),)

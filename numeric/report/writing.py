@@ -12,7 +12,7 @@ from numeric.report.checksums import check_replaceable, check_unshared
 from numeric.report.parts import Part, Request, Target, Verdict, assemble, verdict_of
 from numeric.report.typesetting import TexError, has_tex, typeset
 from proofs.language.errors import InputError, Source
-from proofs.library import proof_names, resolve, source_of
+from proofs.library import chapter_names, proof_names, resolve, source_of
 from proofs.writeup.document import Block, Code, Document, Paragraph
 from proofs.writeup.latex import unset_characters
 from proofs.writeup.preparation import Detail
@@ -136,4 +136,4 @@ def compose(targets: Sequence[Target], request: Request, claimed: Target | None 
 
 
 def _is_built_in(source: Source) -> bool:
-    return any(source == source_of(name) for name in proof_names())
+    return any(source == source_of(name) for name in (*proof_names(), *chapter_names()))

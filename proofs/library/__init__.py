@@ -24,13 +24,18 @@ def _files() -> dict[str, Path]:
     return {path.stem: path for path in [*sorted(_FOLDER.glob("*.proof")), *sorted(_FOLDER.glob("problems/*.opt"))]}
 
 
-def _foundations() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(_FOLDER.glob("foundations/*.proof"))}
+def _proofs_in(folder: str) -> dict[str, Path]:
+    return {path.stem: path for path in sorted(_FOLDER.glob(f"{folder}/*.proof"))}
+
+
+def chapter_names() -> tuple[str, ...]:
+    """The names of the proof files that go beyond the core library, such as `boosting`."""
+    return tuple(_proofs_in("chapters"))
 
 
 def foundation_names() -> tuple[str, ...]:
     """The names of the proof files with the textbook theorems that the others import."""
-    return tuple(_foundations())
+    return tuple(_proofs_in("foundations"))
 
 
 def problem_names() -> tuple[str, ...]:
@@ -38,7 +43,7 @@ def problem_names() -> tuple[str, ...]:
 
 
 def proof_names() -> tuple[str, ...]:
-    """The names of the proof files. A result such as `svm.dual` is in the file `svm`."""
+    """The names of the core library's proof files. A result such as `svm.dual` is in the file `svm`."""
     return tuple(name for name, path in _files().items() if path.suffix == ".proof")
 
 
@@ -49,7 +54,7 @@ def function_names() -> tuple[str, ...]:
 
 def source_of(name: str) -> Source:
     """The text of a built-in problem or proof file. The name of a result gives the file that it is in."""
-    files = function_files.paths() | _foundations() | _files()
+    files = function_files.paths() | _proofs_in("foundations") | _proofs_in("chapters") | _files()
     path = files.get(name.partition(".")[0])
     if path is None or (path.suffix == ".opt" and name not in (path.stem, path.name)):
         near = difflib.get_close_matches(name, files, 1)

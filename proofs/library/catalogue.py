@@ -2,7 +2,15 @@
 
 from __future__ import annotations
 
-from proofs.library import foundation_names, function_names, load_problem, problem_names, resolve, source_of
+from proofs.library import (
+    chapter_names,
+    foundation_names,
+    function_names,
+    load_problem,
+    problem_names,
+    resolve,
+    source_of,
+)
 from proofs.library.targets import library_files
 from proofs.prover.lines import Lines
 
@@ -12,6 +20,7 @@ def catalogue() -> dict[str, list[dict[str, str]]]:
     return {
         "problems": [{"name": name, "title": load_problem(name).title or ""} for name in problem_names()],
         "results": [{"name": claim.name, "title": claim.title or ""} for claim in claims],
+        "chapters": [{"name": name, "title": _title(name)} for name in chapter_names()],
         "foundations": [{"name": name, "title": _title(name)} for name in foundation_names()],
         "functions": [{"name": name, "title": _title(name)} for name in function_names()],
     }

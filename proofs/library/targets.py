@@ -51,7 +51,7 @@ def library_claim(name: str) -> Claim:
     source = source_of(name)
     if source.name.endswith(".opt"):
         raise InputError(f"`{name}` is an optimisation problem, and holds no claim")
-    file = parse_proofs(source)
+    file = loader().load(source).file
     return file.claims[_position(file, name)]
 
 

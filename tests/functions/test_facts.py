@@ -13,7 +13,7 @@ from proofs.functions.piecewise import ABS
 from proofs.functions.powers import ABS_PLUS_SQUARE, SQUARE_OVER_LINEAR
 from proofs.functions.record import Conjugate
 from proofs.functions.theorems import theorem
-from proofs.library import foundation_names, function_names, problem_names, proof_names, source_of
+from proofs.library import chapter_names, foundation_names, function_names, problem_names, proof_names, source_of
 from proofs.library.catalogue import catalogue
 from proofs.prover.files import Loader
 from proofs.prover.reader import parse_proofs
@@ -34,7 +34,7 @@ def test_the_functions_are_listed_with_their_titles():
 
 
 def test_no_two_built_in_files_share_a_name():
-    names = [*foundation_names(), *function_names(), *problem_names(), *proof_names()]
+    names = [*chapter_names(), *foundation_names(), *function_names(), *problem_names(), *proof_names()]
     assert len(set(names)) == len(names)
 
 

@@ -1,0 +1,29 @@
+import pytest
+
+from numeric import confirm_claims
+from proofs import prove
+from proofs.library import chapter_names
+from proofs.library.catalogue import catalogue
+
+
+@pytest.mark.parametrize("name", chapter_names())
+def test_a_chapter_is_proved_and_confirmed_and_its_hypotheses_can_be_met(name):
+    results = prove(name).results
+    assert {result.name: result.verdict for result in results if result.verdict != "proved"} == {}
+    assert [each.name for each in results if each.claim.hypotheses and not each.claim.example] == []
+    confirmed = confirm_claims(name, trials=3).results
+    assert {each.claim.name: each.verdict for each in confirmed} == {
+        result.name: "confirmed" for result in results if not result.claim.routine
+    }
+
+
+def test_the_chapters_are_listed_apart_from_the_core_library():
+    listed = catalogue()
+    assert {"name": "inequalities", "title": "The classical inequalities"} in listed["chapters"]
+    assert {each["name"].partition(".")[0] for each in listed["results"]} == {"perceptron", "svm", "vc"}
+
+
+def test_a_claim_that_uses_an_imported_definition_is_confirmed(tmp_path):
+    (tmp_path / "tools.proof").write_text("define twice(t) := 2*t\n")
+    (tmp_path / "mine.proof").write_text('import "tools.proof"\ngiven\n  x > 0\nclaim twice(x) > x\n')
+    assert confirm_claims(tmp_path / "mine.proof", trials=2).verdict == "confirmed"
