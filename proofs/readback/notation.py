@@ -133,6 +133,8 @@ class Notation:
                 if not shape_of(node, self.environment.scope):
                     yield from self._whole(ranges).totals(body, ranges)
                     yield from self._as_entry(node)
+                if ranges[2:] or any(ranges[0].index in free_names(each) for each in ranges[1:]):
+                    yield build.total(self._inside(ranges[:1]).written(Fold("sum", body, ranges[1:])), ranges[:1])
             case Add(terms) if len({_outer_range(term) for term in terms}) == 1 and _outer_range(terms[0]):
                 yield self._afresh(node)
             case Negate(Add() as total):

@@ -12,12 +12,13 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from os import PathLike
 from typing import Any
 
-from proofs.language.build import ONE, add, constant_of, links, member, subscript, subtract
+from proofs.language.build import ONE, add, constant_of, links, member, subtract
 from proofs.language.errors import InputError, Source, Span
+from proofs.language.families_of_sizes import shown_by
 from proofs.language.limits import MAX_DIGITS, MAX_ENTRIES
 from proofs.language.parser import exact_number
 from proofs.language.scope import Scope
@@ -184,25 +185,19 @@ def _as_lists(value: Any) -> Any:
 
 
 def _sizes_of_members(setting: Setting, data: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    """`p = [2, 1]`, from `w = [[5, 6], [7]]` for `w[g] in R^(p[g])`. The first given to show a family comes last."""
-    wholes = {given.name: given for given in setting.givens if given.whole and given.ranges and not given.shape}
-    for given in (given for given in reversed(setting.givens) if given.name in data):
-        for depth, extent in enumerate(_extents(given)):
-            for family in wholes.values():
-                leading = given.ranges[: len(family.ranges)]
-                if extent == subscript(family.name, *(each.index for each in leading)) and (
-                    (leading[0].low, leading[0].high) == (family.ranges[0].low, family.ranges[0].high)
-                ):
-                    yield family.name, _lengths(data[given.name], len(leading), depth)
+    """`p = [2, 1]`, from `w = [[5, 6], [7]]` for `w[g] in R^(p[g])`."""
+    for family in setting.givens:
+        for given, axis in islice(shown_by(family, [each for each in setting.givens if each.name in data]), 1):
+            yield family.name, _lengths(data[given.name], len(family.ranges), axis)
 
 
-def _lengths(value: Any, members: int, depth: int) -> Any:
-    """The length of the lists at a depth, for each choice of the first so many indices."""
+def _lengths(value: Any, depth: int, axis: int) -> Any:
+    """The length along an axis of each member at a depth. What is no list is left for `_shaped` to refuse."""
     if not isinstance(value, list) or not value:
-        return [] if members else 1
-    if members:
-        return [_lengths(part, members - 1, depth - 1) for part in value]
-    return _lengths(value[0], 0, depth - 1) if depth else len(value)
+        return [] if depth else 1
+    if depth:
+        return [_lengths(part, depth - 1, axis) for part in value]
+    return _lengths(value[0], 0, axis - 1) if axis else len(value)
 
 
 def _check_names(setting: Setting, data: Mapping[str, Any]) -> None:

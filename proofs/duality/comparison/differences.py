@@ -10,7 +10,7 @@ from proofs.duality.comparison.matching import Match
 from proofs.duality.comparison.origins import origin
 from proofs.duality.comparison.wording import Translation
 from proofs.duality.dual import Derivation
-from proofs.duality.elimination.constraints import IndexedRelation, Source
+from proofs.duality.elimination.constraints import AXES, IndexedRelation, Source
 from proofs.duality.elimination.scaling import by_shape, pivot
 from proofs.duality.terms import holding
 from proofs.kernel import ONE, ZERO, Monomial, Term, add, degree, gt, substitute
@@ -233,7 +233,7 @@ class _Constraints:
                 return ("The inequality ", typed, " points the wrong way; it should be ")
         if ours.moving == theirs.moving and ours.direction == theirs.direction:
             local = self.match.consequences.local(ours.row.views[0], self.match.claimed.setting)
-            if ratio := _ratio(self.words, ours.bound, theirs.bound, local):
+            if (ratio := _ratio(self.words, ours.bound, theirs.bound, local)) and ratio.free.isdisjoint(AXES):
                 return ("The bound in ", typed, *_off_by(self.words, ratio), "; it should be ")
         mine, right = (_norms(each.source.link) for each in (ours, theirs))
         if len(mine) == len(right) == 1 and mine != right:

@@ -5,13 +5,15 @@ from __future__ import annotations
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
+from proofs.language.build import constant_of
+from proofs.language.families_of_sizes import size_members
 from proofs.language.syntax import Declaration
 from proofs.prover.counterexample.question import Question
 from proofs.reading.arithmetic import UnknownError
-from proofs.reading.evaluation import Values, entries, evaluator
+from proofs.reading.evaluation import Values, entries, entrywise, evaluator
 
 MAX_CELLS = 5_000
 
@@ -49,13 +51,19 @@ def _filled(template: Any, numbers: Numbers) -> Any:
 class Layout:
     wholes: dict[str, int]
     """The sizes and the whole scalars, which no move changes."""
+    unequal: dict[str, Any] = field(default_factory=dict)
+    """The families of sizes, which no move changes either."""
     templates: dict[str, Any] = field(default_factory=dict)
     """Each other unknown as nested lists of the numbers of its cells."""
     cells: dict[str, range] = field(default_factory=dict)
     places: list[tuple[Declaration, Path]] = field(default_factory=list)
 
     def values(self, numbers: Numbers) -> dict[str, Any]:
-        return {**self.wholes, **{name: _filled(template, numbers) for name, template in self.templates.items()}}
+        return {
+            **self.wholes,
+            **self.unequal,
+            **{name: _filled(template, numbers) for name, template in self.templates.items()},
+        }
 
     @cached_property
     def operations(self) -> int:
@@ -84,11 +92,18 @@ def is_whole_scalar(unknown: Declaration) -> bool:
     return unknown.whole and not unknown.ranges and not unknown.shape
 
 
+def _size(family: Declaration, offset: int, place: int) -> int:
+    """The least size and the two above it, in turn."""
+    ends = (constant_of(each) for each in (family.bounds.operands if family.bounds else ()))
+    return max(1, int(min(filter(None, ends), default=1))) + (offset + place) % 3
+
+
 class Layouts:
     """Lays out a question's unknowns at any sizes."""
 
     def __init__(self, question: Question) -> None:
         self.unknowns = [unknown for unknown in question.unknowns if not is_whole_scalar(unknown)]
+        self.families_of_sizes = {name for unknown in self.unknowns for name, _ in size_members(unknown)}
         self.extents = {
             unknown.name: {
                 expr: evaluator(expr, question.scope.declare(*unknown.ranges))
@@ -102,9 +117,13 @@ class Layouts:
         if (key := tuple(wholes.values())) not in self.known:
             self.known[key], layout = None, Layout(wholes)
             for unknown in self.unknowns:
-                first = len(layout.places)
-                layout.templates[unknown.name] = self._template(layout, unknown, wholes, ())
-                layout.cells[unknown.name] = range(first, len(layout.places))
+                first, values = len(layout.places), {**wholes, **layout.unequal}
+                if unknown.name in self.families_of_sizes:
+                    places = self._template(Layout(wholes), unknown, values, ())
+                    layout.unequal[unknown.name] = entrywise(partial(_size, unknown, sum(key)), places)
+                else:
+                    layout.templates[unknown.name] = self._template(layout, unknown, values, ())
+                    layout.cells[unknown.name] = range(first, len(layout.places))
             self.known[key] = layout
         if (found := self.known[key]) is None:
             raise UnknownError("these sizes were refused before")

@@ -11,6 +11,7 @@ from proofs.language import build
 from proofs.language.build import ONE, ZERO, constant_of
 from proofs.language.dimensions import is_matrix, is_row
 from proofs.language.errors import UndecidedError
+from proofs.language.families_of_sizes import unequal_depth
 from proofs.language.folding import call_of
 from proofs.language.matrix_shapes import block_sizes
 from proofs.language.predefined import predefined
@@ -43,7 +44,7 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
-from proofs.language.trees import free_names, opened
+from proofs.language.trees import free_names, opened, substitute
 from proofs.latex.ranges import from_linear, linear
 from proofs.writeup.cvxpy.arrays import (
     ACROSS,
@@ -152,8 +153,10 @@ class Writer:
             places, base = [*base.indices, *places], base.base
         declared = self.scope.declarations.get(base.text) if isinstance(base, Name) else None
         if declared:
+            at = {each.index: index for each, index in zip(declared.ranges, places, strict=False) if index}
             array = Array(self.names[declared.name], (), declared.name in self.variables)
             extents = [(each.low, each.high) for each in declared.ranges] + [(ONE, size) for size in declared.shape]
+            extents = [(substitute(low, at), substitute(high, at)) for low, high in extents]
         else:
             array = self.of(base)
             if set(array.axes) - {DOWN, ACROSS}:
@@ -163,12 +166,12 @@ class Writer:
         parts = [self.place(index, *extent) for index, extent in zip(places, extents, strict=False)]
         own = iter(self.own_axes(expr))
         axes = (*(axis or next(own) for _, axis in parts if axis is not None), *own)
-        listed = len(extents) - 2 if array.varies else 0
-        if len(set(axes)) < len(axes) or len(axes) > 2 or any(axis is not None for _, axis in parts[: max(listed, 0)]):
+        listed = max(len(extents) - 2 if array.varies else 0, unequal_depth(declared) if declared else 0)
+        if len(set(axes)) < len(axes) or len(axes) > 2 or any(axis is not None for _, axis in parts[:listed]):
             raise NeedsLoopError
         texts = [text for text, _ in parts]
-        suffix = "".join(f"[{text}]" for text in texts[: max(listed, 0)])
-        inner = ", ".join(texts[max(listed, 0) :])
+        suffix = "".join(f"[{text}]" for text in texts[:listed])
+        inner = ", ".join(texts[listed:])
         return array.suffixed(suffix + (f"[{inner}]" if inner.strip(":, ") else ""), axes)
 
     def place(self, index: Expr | None, low: Expr, high: Expr) -> tuple[str, str | None]:

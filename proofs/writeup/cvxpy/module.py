@@ -11,6 +11,7 @@ from contextlib import suppress
 from proofs.language import build
 from proofs.language.build import ONE, ZERO
 from proofs.language.errors import UndecidedError
+from proofs.language.families_of_sizes import shown_by, unequal_depth
 from proofs.language.scope import Scope
 from proofs.language.syntax import Comparison, Constraint, Declaration, Expr, Name, Problem, Range
 from proofs.language.trees import all_names, free_names, fresh_name, unshadowed
@@ -44,7 +45,7 @@ def to_cvxpy(problem: Problem) -> str:
     names |= _python_names(problem, *all_names(objective, *constraints))
     try:
         lines = [
-            *(_given(each, names) for each in problem.setting.givens),
+            *(_given(each, problem, names) for each in problem.setting.givens),
             *(f"{names[size]} = {_size(size, problem, writer)}" for size in problem.setting.sizes),
             "",
             *(f"{names[each.name]} = {_variable(each, writer)}" for each in problem.variables),
@@ -90,34 +91,48 @@ def _lengths(declared: Declaration) -> list[Expr]:
     return [*(build.add(each.high, build.negate(each.low), ONE) for each in declared.ranges), *declared.shape]
 
 
-def _given(given: Declaration, names: dict[str, str]) -> str:
-    value = f"array(data[{_text(given.name)}])"
+def _given(given: Declaration, problem: Problem, names: dict[str, str]) -> str:
+    """Members of unequal size stand in lists, and show their sizes."""
+    value = _each("array({})", given, unequal_depth(given))
+    for other, axis in shown_by(given, problem.setting.givens):
+        return f"{names[given.name]} = np.array({_each('len({}' + '[0]' * axis + ')', other, len(given.ranges))})"
     if not _lengths(given):
         return f"{names[given.name]} = {'int' if given.whole else 'float'}({value})"
     return f"{names[given.name]} = {value}{'.astype(int)' * given.whole}"
 
 
+def _each(template: str, given: Declaration, depth: int) -> str:
+    """The template at each member of the data, in lists to a depth."""
+    text = template
+    for _ in range(depth):
+        text = f"[{text.format('_')} for _ in {{}}]"
+    return text.format(f"data[{_text(given.name)}]")
+
+
 def _size(size: str, problem: Problem, writer: Writer) -> str:
     for given in problem.setting.givens:
         for axis, length in enumerate(_lengths(given)):
+            depth = unequal_depth(given)
             rest = from_linear(linear(build.subtract(Name(size), length)))
             if not free_names(rest):
                 shift = writer.whole(rest)
                 shift = "" if rest == ZERO else f" - {shift[1:]}" if shift.startswith("-") else f" + {shift}"
-                return f"{writer.names[given.name]}.shape[{axis}]{shift}"
+                member = writer.names[given.name] + "[0]" * min(axis, depth)
+                return f"len({member}){shift}" if axis < depth else f"{member}.shape[{axis - depth}]{shift}"
     return f"int(data[{_text(size)}])"
 
 
 def _variable(variable: Declaration, writer: Writer) -> str:
-    """CVXPY's arrays have at most two axes here, so further indices make lists."""
-    lengths = _lengths(variable)
-    if any(each.index in free_names(length) for each in variable.ranges for length in lengths):
-        raise NeedsLoopError
-    sizes = list(map(writer.whole, lengths))
-    shape = f"({', '.join(sizes[-2:])})" if len(sizes) > 1 else "".join(sizes)
+    """CVXPY's arrays have at most two axes here, so further indices make lists, as unequal members do."""
+    lengths, loops = _lengths(variable), []
+    for range_ in variable.ranges[: max(len(lengths) - 2, unequal_depth(variable))]:
+        writer, clause = writer.looping(range_)
+        loops.append(clause)
+    sizes = list(map(writer.whole, lengths[len(loops) :]))
+    shape = f"({', '.join(sizes)})" if len(sizes) > 1 else "".join(sizes)
     text = f"cp.Variable({shape}{', symmetric=True' * bool(variable.matrix)})"
-    for size in reversed(sizes[:-2]):
-        text = f"[{text} for _ in range({size})]"
+    for clause in reversed(loops):
+        text = f"[{text} {clause}]"
     return text
 
 
