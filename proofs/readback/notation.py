@@ -63,6 +63,7 @@ class Notation:
     matrices: bool
     """The primal handles some matrix as a whole, other than to multiply a vector."""
     declarations: dict[str, Declaration]
+    """Of the multipliers and the introduced variables."""
     indices: tuple[Range, ...] = ()
 
     @staticmethod
@@ -76,7 +77,8 @@ class Notation:
         declared = {each.name: _as_matrix(each) if matrices and each.name not in indexed else each for each in others}
         declared |= {each.name: each for each in primal.variables}
         environment = Environment.of(replace(primal, setting=setting, variables=tuple(declared.values())))
-        return Notation(environment, frozenset(parts), matrices, declared)
+        derived = {name: each for name, each in declared.items() if each not in primal.variables}
+        return Notation(environment, frozenset(parts), matrices, derived)
 
     def written(self, node: N) -> N:
         tree: Any = node
@@ -133,7 +135,7 @@ class Notation:
                 if not shape_of(node, self.environment.scope):
                     yield from self._whole(ranges).totals(body, ranges)
                     yield from self._as_entry(node)
-                if ranges[2:] or any(ranges[0].index in free_names(each) for each in ranges[1:]):
+                if ranges[1:]:
                     yield build.total(self._inside(ranges[:1]).written(Fold("sum", body, ranges[1:])), ranges[:1])
             case Add(terms) if len({_outer_range(term) for term in terms}) == 1 and _outer_range(terms[0]):
                 yield self._afresh(node)
