@@ -90,8 +90,19 @@ class Conditions:
         found = optimum(self._split, data)
         if found.status != "optimal" or found.multipliers is None:
             raise SolverError("the primal has no optimal point with multipliers")
-        names = [multiplier.declaration.name for multiplier in name_multipliers(self.dual.split)]
-        return {**found.point, **dict(zip(names, found.multipliers, strict=False))}
+        pairs = zip(name_multipliers(self.dual.split), found.multipliers, strict=False)
+        return {
+            **found.point,
+            **{own.declaration.name: self._widened(own.declaration, array, data) for own, array in pairs},
+        }
+
+    def _widened(self, multiplier: Declaration, array: Array, data: Values) -> Array:
+        """With the zeros that a convention puts beyond the ends of its range."""
+        if len(multiplier.ranges) != 1:
+            return array
+        first, length = data.extent(self.scope.layouts[multiplier.name].axes[0])
+        before = round(self.scope.scalar(multiplier.ranges[0].low).value(data)) - first
+        return np.pad(array, [(before, length - before - len(array)), *[(0, 0)] * (array.ndim - 1)])
 
 
 def _at_a_bound(case: Statement) -> Statement:

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
+from proofs.duality.lagrangian import Lagrangian
 from proofs.duality.narration import listed
 from proofs.duality.programs import program
 from proofs.duality.proof_steps import equal, gathered, instantiated, summed_up
 from proofs.duality.refusals import NO_PROOF
+from proofs.duality.results import Step
 from proofs.duality.same_value import Shortening, no_better_by
 from proofs.duality.segments import whole
 from proofs.kernel import (
@@ -27,26 +29,112 @@ from proofs.kernel import (
     eq,
     instantiate,
     multiply,
+    weaken,
 )
 from proofs.kernel import substitute as substitute_symbols
 from proofs.language import build
 from proofs.language.errors import InputError
-from proofs.language.syntax import Constraint, Declaration, Expr, Fold, Multiply, Name, Node, Problem, Range, Subscript
+from proofs.language.syntax import (
+    Comparison,
+    Constraint,
+    Declaration,
+    Expr,
+    Fold,
+    Multiply,
+    Name,
+    Node,
+    Problem,
+    Quantified,
+    Range,
+    Statement,
+    Subscript,
+)
 from proofs.language.trees import map_children, substitute, walk
 from proofs.meaning import goals
-from proofs.meaning.lowering import Environment, Interval, lower, lower_statement
+from proofs.meaning.lowering import Environment, Interval, lower, lower_statement, symbol_of
 from proofs.readback import read_term
 from proofs.reading.checking import check_problem
 from proofs.tactics import Context, apply, cut, rewrite, term_of
 from proofs.tactics.signs import show, split_sum
 
-Part = TypeVar("Part", Expr, Constraint)
+Part = TypeVar("Part", bound=Node)
 
 
-def by_convention(problem: Problem, setting: Context) -> Shortening | None:
+@dataclass(frozen=True)
+class Convention(Shortening):
+    """The step to a dual whose multipliers go on beyond the ends of their range, where they are 0."""
+
+    zeros: tuple[Comparison, ...]
+    chains: _Chains
+
+    def joined(self, statements: Sequence[Statement]) -> list[Statement]:
+        """Fewer statements, once the kernel has shown that under the convention they say the same."""
+        ranged = {as_constraint(each): each for each in statements}
+        fewer = [
+            ranged.get(each) or _as_statement(each) for each in self._joined(list(ranged), self.chains.environment)
+        ]
+        old, new = (
+            [each for each in statements if each not in fewer],
+            [each for each in fewer if each not in statements],
+        )
+        with suppress(*NO_PROOF):
+            if new:
+                self._prove(old, new)
+                self._prove(new, old)
+            return fewer
+        return list(statements)
+
+    def _prove(self, given: Sequence[Statement], wanted: Sequence[Statement]) -> None:
+        environment, setting = self.chains.environment, self.chains.setting
+        premise = goals.stated([*self.zeros, *given], environment)
+        goal = goals.conclusions([*self.zeros, *given], wanted, environment)
+        theorem = discharge(premise, gathered(goals.meant(wanted, environment), setting.assuming(premise)))
+        goals.accept(weaken(theorem, goal), goal, self.after.setting)
+
+    def shown(self, step: Step, environment: Environment) -> Step:
+        """A step of the derivation, with the terms and the lines for the ends joined to the others."""
+        shows = []
+        for each in self._joined(step.shows, environment):
+            if isinstance(each, Problem):
+                parts = tuple(self._joined(each.constraints, environment))
+                each = replace(each, objective=self._added(each.objective, environment), constraints=parts)
+            elif isinstance(each, Comparison):
+                each = replace(each, operands=tuple(self._added(side, environment) for side in each.operands))
+            shows.append(each)
+        return replace(step, shows=tuple(shows))
+
+    def _added(self, total: Expr, environment: Environment) -> Expr:
+        return build.add(*self._joined(build.terms_of(total), environment))
+
+    def _joined(self, parts: Sequence[Part], environment: Environment) -> list[Part]:
+        """No further member is taken to be 0."""
+        chains = replace(self.chains, environment=environment, splits=[], beyond={})
+        with suppress(*NO_PROOF):
+            if (joined := chains.joined(parts)) and chains.beyond.keys() <= self.chains.beyond.keys():
+                return joined
+        return list(parts)
+
+
+def as_constraint(statement: Statement) -> Statement | Constraint:
+    match statement:
+        case Quantified("forall", binders, Comparison() as comparison) if all(
+            isinstance(each, Range) for each in binders
+        ):
+            return Constraint(comparison, cast(tuple[Range, ...], binders))
+        case Comparison():
+            return Constraint(statement)
+    return statement
+
+
+def _as_statement(part: Statement | Constraint) -> Statement:
+    return build.statement_of(part) if isinstance(part, Constraint) else part
+
+
+def by_convention(problem: Problem, lagrangian: Lagrangian) -> Convention | None:
     """`v[1]^2 + sum((v[i] - v[i-1])^2 for i in 2..n)` becomes one sum over `1..n`, where `v[0] = 0`."""
     families = {each.name: each for each in problem.variables if len(each.ranges) == 1}
-    chains = _Chains(program(problem).environment, families, setting)
+    families = {name: each for name, each in families.items() if symbol_of(each) in lagrangian.weights}
+    chains = _Chains(program(problem).environment, families, lagrangian.setting)
     with suppress(InputError, *NO_PROOF):
         objective, constraints = chains.joined(build.terms_of(problem.objective)), chains.joined(problem.constraints)
         if beyond := sorted(chains.beyond, key=chains.beyond.__getitem__):
@@ -60,7 +148,11 @@ def by_convention(problem: Problem, setting: Context) -> Shortening | None:
             check_problem(shown)
             reason = ("With the convention that ", *listed(zeros), ", the ends of a range need no terms of their own.")
             theorem = _same_value(problem, shown, goals.stated(zeros, program(shown).environment), chains)
-            return Shortening(problem, shown, theorem, reason, ())
+            declared = {
+                each.name: each for each in (*(each.declaration for each in lagrangian.multipliers), *shown.variables)
+            }
+            everything = Environment.of(replace(shown, variables=(*lagrangian.problem.variables, *declared.values())))
+            return Convention(problem, shown, theorem, reason, (), zeros, replace(chains, environment=everything))
     return None
 
 
@@ -107,7 +199,7 @@ class _Chains:
     """Each member that has been taken to be 0, and by how much it is past the end of its range, or before its start."""
 
     def joined(self, parts: Sequence[Part]) -> list[Part]:
-        for general in parts:
+        for general in (each for each in parts if isinstance(each, Expr | Constraint)):
             ranged = [each for each in walk(general) if isinstance(each, Fold | Constraint) and each.ranges][:1]
             for node, side in ((each, side) for each in ranged if len(each.ranges) == 1 for side in (-1, 1)):
                 (axis,) = node.ranges
@@ -117,7 +209,8 @@ class _Chains:
                 end = self._meaning(
                     self._zeroed(_replaced(general, node, substitute(instance, {axis.index: index})), zeros)
                 )
-                if same := next((each for each in parts if each is not general and self._meaning(each) == end), None):
+                same = next((each for each in parts if each is not general and self._meaning(each) == end), None)
+                if same and end:
                     wider = replace(axis, high=index) if side > 0 else replace(axis, low=index)
                     self.beyond.update(zeros)
                     if isinstance(node, Fold) and isinstance(general, Expr):
@@ -133,8 +226,20 @@ class _Chains:
     def _plain(self, index: Expr) -> Expr:
         return read_term(lower(index, self.environment), self.environment)
 
-    def _meaning(self, part: Expr | Constraint) -> Term | Formula:
-        return lower(part, self.environment) if isinstance(part, Expr) else lower_statement(part, self.environment)
+    def _meaning(self, part: Node) -> frozenset[Term | Formula]:
+        """An equation is the same with its sides exchanged. What is only for show has no meaning."""
+        with suppress(InputError):
+            match part:
+                case Expr():
+                    return frozenset([lower(part, self.environment)])
+                case Constraint(comparison, ()):
+                    return self._meaning(comparison)
+                case Comparison((*_, left, right), (*_, "=")):
+                    both = (build.compare(left, "=", right), build.compare(right, "=", left))
+                    return frozenset(lower_statement(each, self.environment) for each in both)
+                case Comparison():
+                    return frozenset([lower_statement(part, self.environment)])
+        return frozenset()
 
     def _zeroed(self, node: Any, zeros: dict[Subscript, int]) -> Any:
         match node:

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import cast
 
 from proofs.duality import narration
 from proofs.duality.composite.equivalence import same_value, split_steps
 from proofs.duality.composite.splitting import Split
-from proofs.duality.conventions import by_convention
+from proofs.duality.conventions import Convention, as_constraint, by_convention
 from proofs.duality.curvature import IndefiniteError
 from proofs.duality.dual_function import DualFunction, assemble
 from proofs.duality.lagrangian import Lagrangian, form_lagrangian
 from proofs.duality.minimisation.by_variable import Minimisation, minimise_lagrangian
 from proofs.duality.partial_duals import keeping
-from proofs.duality.preparation import assume_long_ranges, split_composite_terms
+from proofs.duality.preparation import assume_long_ranges, assume_ordered_bounds, split_composite_terms
 from proofs.duality.programs import program, proposed_domain, prove_well_posed
 from proofs.duality.proof_steps import instantiated
 from proofs.duality.refusals import checked
@@ -26,9 +27,10 @@ from proofs.duality.simplification import Simplification, simplify_dual
 from proofs.duality.stationarity import Gradient, gradient
 from proofs.duality.textbook import in_notation, with_double_sums
 from proofs.kernel import Theorem, assume, discharge, weaken
+from proofs.language.build import statement_of
 from proofs.language.errors import UndecidedError
 from proofs.language.source import to_source
-from proofs.language.syntax import Constraint, Problem
+from proofs.language.syntax import Constraint, Problem, Statement
 from proofs.language.trees import free_names
 from proofs.meaning import goals
 from proofs.meaning.domain import Side, problem_conditions
@@ -69,19 +71,21 @@ def partial_derivation(problem: Problem, keep: Iterable[str]) -> Derivation:
 @lru_cache(maxsize=8)
 def derivation(primal: Problem) -> Derivation:
     """Form the Lagrangian, minimise it over each variable, and simplify what is left."""
-    problem = assume_long_ranges(expanded_problem(primal))
+    problem = assume_long_ranges(assume_ordered_bounds(expanded_problem(primal)))
     lagrangian = form_lagrangian(split_composite_terms(problem))
     minimisation = _made_convex(_minimised(lagrangian))
     function = assemble(minimisation)
     simplifications = simplify_dual(function)
     simplest = simplifications[-1].after if simplifications else function.problem
-    return Derivation(primal, function, simplifications, shorten_dual(simplest, function.lagrangian))
+    shortenings = shorten_dual(simplest, function.lagrangian)
+    convention = by_convention(shortenings[-1].after if shortenings else simplest, function.lagrangian)
+    return Derivation(primal, function, simplifications, (*shortenings, *filter(None, [convention])))
 
 
 def _minimised(lagrangian: Lagrangian) -> Minimisation:
     """With no multiplier, the dual keeps the primal's variables, since a problem has to have some."""
     kept = frozenset(segment.symbol for segment in lagrangian.polynomial if not lagrangian.multipliers)
-    return minimise_lagrangian(lagrangian, kept)
+    return minimise_lagrangian(lagrangian, kept or lagrangian.bounded_quadratics)
 
 
 def _made_convex(minimisation: Minimisation) -> Minimisation:
@@ -98,7 +102,7 @@ class Derivation:
     """Everything on the way from a problem to its dual."""
 
     primal: Problem
-    """As it was given. The split problem may assume more of the sizes."""
+    """As it was given. The split problem may assume more of the sizes and the bounds."""
     function: DualFunction
     simplifications: tuple[Simplification, ...]
     shortenings: tuple[Shortening, ...]
@@ -110,6 +114,14 @@ class Derivation:
     @property
     def split(self) -> Split:
         return self.lagrangian.split
+
+    @property
+    def convention(self) -> Convention | None:
+        return next((each for each in self.shortenings if isinstance(each, Convention)), None)
+
+    def joined(self, statements: Sequence[Statement]) -> Sequence[Statement]:
+        """With no line of its own for an end of a chain, where the dual has a convention."""
+        return self.convention.joined(statements) if self.convention else statements
 
     @cached_property
     def slopes(self) -> Gradient:
@@ -159,18 +171,18 @@ class Derivation:
         return Notation.of(self.primal, self.problem.setting, declared)
 
     @cached_property
-    def printing(self) -> tuple[SameValue, ...]:
-        """The step to the primal's notation, and then those to the form that a page shows."""
+    def printing(self) -> tuple[SameValue, SameValue]:
+        """The step to the primal's notation, and then that to the form that a page shows."""
         setting = self.lagrangian.setting
         printed = in_notation(self.final[0], self.notation, setting)
-        shown = with_double_sums(printed.after, setting)
-        return printed, shown, *filter(None, [by_convention(shown.after, setting)])
+        return printed, with_double_sums(printed.after, setting)
 
     @cached_property
     def dual(self) -> Dual:
         lagrangian, theorems, written = self.lagrangian, _theorems(self), self.notation.written
         _require_same_poles(self.printing[0].after, self.primal)
         shortened = (each for step in reversed(self.shortenings) for each in step.equations)
+        recovery = self.joined([statement_of(each) for each in (*shortened, *self.recovery)])
         return Dual(
             self.primal,
             written(self.split.problem) if self.split.problem != expanded_problem(self.primal) else self.primal,
@@ -178,7 +190,7 @@ class Derivation:
             written(lagrangian.tree),
             self.printing[0].after,
             self.printing[-1].after,
-            tuple(map(written, (*shortened, *self.recovery))),
+            tuple(written(cast(Constraint, as_constraint(each))) for each in recovery),
             tuple(each.written(written) for each in _steps(self)),
             theorems,
             citations(theorems),
@@ -232,7 +244,7 @@ def _theorems(derived: Derivation) -> dict[str, Theorem]:
         "weak_duality": weak_duality(derived, split.primal, final, same),
         "splitting": derived.splitting,
         "simplification": same or derived.printing[0].theorem,
-        "shown": chained(derived.printing[1:]),
+        "shown": derived.printing[1].theorem,
     }
     others = {
         "gap_identity": (function.gap_identity(), function.saddle.gap_identity(function.gap, function.environment))
@@ -260,17 +272,24 @@ def citations(theorems: dict[str, Theorem]) -> tuple[str, ...]:
 
 
 def _steps(derived: Derivation) -> Iterator[Step]:
-    if derived.split.primal.setting != derived.primal.setting:
-        yield narration.assumption_step(derived.primal, derived.split.primal)
+    yield from narration.assumption_steps(derived.primal, derived.split.primal)
     if derived.splitting:
         yield from split_steps(derived.split)
     yield from narration.kept_steps(derived.lagrangian)
     yield narration.lagrangian_step(derived.lagrangian)
+    if convention := derived.convention:
+        yield Step(convention.reason)
+        yield from (convention.shown(step, derived.function.environment) for step in _later_steps(derived))
+    else:
+        yield from _later_steps(derived)
+
+
+def _later_steps(derived: Derivation) -> Iterator[Step]:
+    shortenings = [each for each in derived.shortenings if each is not derived.convention]
     yield from narration.minimisation_steps(derived.function, derived.slopes, derived.outright)
     yield from narration.function_steps(
-        derived.function, final=not (derived.shortenings or any(step.eliminated for step in derived.simplifications))
+        derived.function, final=not (shortenings or any(step.eliminated for step in derived.simplifications))
     )
     for step in derived.simplifications:
-        yield from narration.simplification_steps(step, final=step.after == derived.final[0])
-    last = (each for each in (*derived.shortenings, *derived.printing) if isinstance(each, Shortening))
-    yield from (Step(each.reason, each.equations) for each in last)
+        yield from narration.simplification_steps(step, final=step.after == derived.problem and not shortenings)
+    yield from (Step(each.reason, each.equations) for each in shortenings)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from proofs.duality.composite.domains import implied_domain
 from proofs.duality.conclusions.driver import draw_conclusions
@@ -50,7 +51,7 @@ def derive_conditions(problem: Problem) -> tuple[Dual, tuple[Condition, ...]]:
     """The checked dual, and the KKT conditions without their own theorems, for a caller that only evaluates them."""
     with checked("the KKT conditions", problem.objective.span):
         derived = derivation(problem)
-        return derived.dual, _conditions(derived).shown
+        return derived.dual, _by_convention(derived, _conditions(derived).shown)
 
 
 @dataclass(frozen=True)
@@ -73,8 +74,22 @@ def kkt_of(derived: Derivation) -> Kkt:
     conditions, dual = _conditions(derived), derived.dual
     theorems = _theorems(derived, conditions)
     conclusions, theorems["conclusions"] = _conclusions(derived, conditions)
-    steps = tuple(kkt_steps(derived.lagrangian, conditions.shown))
-    return Kkt(dual, conditions.shown, conclusions, steps, theorems, citations({**dual.theorems, **theorems}))
+    shown = _by_convention(derived, conditions.shown)
+    steps = tuple(kkt_steps(derived.lagrangian, shown))
+    return Kkt(dual, shown, tuple(_joined(derived, conclusions)), steps, theorems, citations(dual.theorems | theorems))
+
+
+def _by_convention(derived: Derivation, conditions: Sequence[Condition]) -> tuple[Condition, ...]:
+    zeros = derived.convention.zeros if derived.convention else ()
+    return (
+        *_joined(derived, conditions),
+        *(Condition("dual feasibility", each, free_names(each)[0]) for each in zeros),
+    )
+
+
+def _joined(derived: Derivation, conditions: Sequence[Condition]) -> Iterator[Condition]:
+    for (kind, about), group in groupby(conditions, lambda each: (each.kind, each.about)):
+        yield from (Condition(kind, each, about) for each in derived.joined([each.statement for each in group]))
 
 
 def _conclusions(derived: Derivation, conditions: _Conditions) -> tuple[tuple[Condition, ...], Theorem]:

@@ -12,9 +12,11 @@ from proofs.duality.programs import program
 from proofs.duality.proof_steps import at_indices, indices_of
 from proofs.duality.results import Multiplier
 from proofs.duality.segments import Segment, whole
+from proofs.duality.terms import of_degree
 from proofs.kernel import Formula, Row, Symbol, Term, Theorem, assume, combine, eq, ge, le, product
 from proofs.language import build
 from proofs.language.syntax import Constraint, Expr, Problem
+from proofs.language.trees import free_names
 from proofs.meaning.goals import Program, premises
 from proofs.meaning.lowering import Environment, lower, lower_statement, lower_tensor, symbol_of
 from proofs.tactics import Context
@@ -67,6 +69,13 @@ class Lagrangian:
         declared = [link for each in self.split.primal.variables if each.bounds for link in build.links(each.bounds)]
         typed = [link for each in self.split.primal.constraints for link in build.links(each.comparison)]
         return [each for each in self.multipliers if each.constraint.comparison in set(declared) - set(typed)]
+
+    @property
+    def bounded_quadratics(self) -> frozenset[Symbol]:
+        """The variables with such bounds that are not linear. Dorn's form keeps them, and needs no such multiplier."""
+        names = {name for each in self.of_bounds for name in free_names(each.function)}
+        variables = frozenset(each.symbol for each in self.polynomial)
+        return frozenset(x for x in variables & of_degree(self.term, variables, 2).free if x.name in names)
 
     @property
     def unwanted(self) -> list[str]:

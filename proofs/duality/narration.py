@@ -16,7 +16,7 @@ from proofs.kernel import ZERO, all_of, degree
 from proofs.language import build
 from proofs.language.scope import Scope
 from proofs.language.syntax import Add, Call, Comparison, Constraint, Expr, Name, Problem, Prose, Statement
-from proofs.language.trees import all_names, fresh_name
+from proofs.language.trees import all_names, free_names, fresh_name
 from proofs.meaning.domain import requirements
 
 
@@ -74,9 +74,8 @@ def minimisation_steps(function: DualFunction, slopes: Gradient, outright: DualF
     displays = [stationarity_display(each, lagrangian) for each in slopes.partials if each.slope != ZERO]
     if displays:
         names = listed(segment.declaration.name for segment in lagrangian.polynomial)
-        cut = " Entries with different neighbours are taken apart." if slopes.segmentation.originals else ""
         reason = (f"Now {verb} the Lagrangian over the primal variables. It is {shape} and smooth in ", *names)
-        yield Step((*reason, f", so it is {extreme} where its derivatives vanish.{cut} That is,"), tuple(displays))
+        yield Step((*reason, f", so it is {extreme} where its derivatives vanish. That is,"), tuple(displays))
     if outright:
         yield from _outright_steps(outright, shape, side)
         keeps = "A dual problem needs variables, so it keeps those of the primal (Dorn's form), under"
@@ -207,9 +206,12 @@ def simplification_steps(step: Simplification, final: bool) -> Iterator[Step]:
         yield Step(("That leaves",), (replace(step.after, title=None),), routine=True)
 
 
-def assumption_step(primal: Problem, lengthened: Problem) -> Step:
-    added = lengthened.setting.assumptions[len(primal.setting.assumptions) :]
-    return Step(("The entries at the ends of a range are treated apart from the others, so assume",), added)
+def assumption_steps(primal: Problem, narrowed: Problem) -> Iterator[Step]:
+    added, sizes = narrowed.setting.assumptions[len(primal.setting.assumptions) :], set(primal.setting.sizes)
+    if ordered := tuple(each for each in added if not sizes.issuperset(free_names(each))):
+        yield Step(("No point is feasible unless the declared bounds are in order, so assume",), ordered)
+    if long := tuple(each for each in added if each not in ordered):
+        yield Step(("The entries at the two ends of a range have different neighbours, so assume",), long)
 
 
 def kept_steps(lagrangian: Lagrangian) -> Iterator[Step]:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from proofs.duality.composite.bounds import with_bounds_placed
+from proofs.duality.composite.places import Place
 from proofs.duality.composite.splitting import Split, split_problem
 from proofs.duality.lagrangian import form_lagrangian
 from proofs.duality.minimisation.by_conjugate import slope_of
@@ -12,10 +14,27 @@ from proofs.duality.multipliers import lagrangian_of, name_multipliers
 from proofs.duality.segments import least_sizes, whole
 from proofs.language import build
 from proofs.language.errors import UndecidedError
-from proofs.language.syntax import Constraint, Name, Problem
+from proofs.language.syntax import Comparison, Constraint, Name, Problem
+from proofs.language.trees import free_names
 from proofs.meaning.goals import premises
 from proofs.meaning.lowering import Environment, lower
 from proofs.tactics import Context
+
+
+def assume_ordered_bounds(problem: Problem) -> Problem:
+    """An infimum over `l <= x <= u` has a formula only where that is not empty, so the problem gains `l <= u`."""
+    place, added = Place.of(problem), []
+    for bounds in build.declared_bounds(problem.variables):
+        match bounds.comparison:
+            case Comparison((low, _, high), (relation, _)) if free_names(low) or free_names(high):
+                order = Constraint(build.compare(low, relation, high), bounds.ranges)
+                added += [] if place.shows(build.statement_of(order)) else [order]
+    return _assuming(problem, added)
+
+
+def _assuming(problem: Problem, added: Sequence[Constraint]) -> Problem:
+    setting = replace(problem.setting, assumptions=(*problem.setting.assumptions, *added))
+    return replace(problem, setting=setting) if added else problem
 
 
 def assume_long_ranges(problem: Problem) -> Problem:
@@ -26,8 +45,7 @@ def assume_long_ranges(problem: Problem) -> Problem:
     variables = [whole(each, environment) for each in problem.variables]
     needed = least_sizes(lagrangian, variables, Context().assuming(*premises(problem.setting)))
     added = [Constraint(build.compare(Name(size.name), ">=", build.number(least))) for size, least in needed.items()]
-    setting = replace(problem.setting, assumptions=(*problem.setting.assumptions, *added))
-    return replace(problem, setting=setting) if added else problem
+    return _assuming(problem, added)
 
 
 def split_composite_terms(problem: Problem, copied: frozenset[str] = frozenset()) -> Split:

@@ -1,5 +1,6 @@
 import pytest
 
+from numeric import confirm_dual
 from proofs import UndecidedError, derive_dual, derive_kkt, parse_problem, to_source
 
 SVM = """
@@ -78,3 +79,28 @@ def test_a_square_on_an_interval_has_its_conditions_and_no_multiplier():
     text = "given\n u[i] > 0 for i in 1..n\nvariables\n 0 <= p[i] <= u[i] for i in 1..n\n"
     text += "minimize sum(p[i]^2 + p[i] for i in 1..n)\nsubject to\n nu: sum(p[i] for i in 1..n) = 1"
     assert [each.declaration.name for each in derive_kkt(parse_problem(text)).dual.multipliers] == ["nu"]
+
+
+def test_a_quadratic_form_over_the_orthant_has_dorns_dual():
+    text = "given\n Q in R^(n,n), positive definite\n c in R^n\nvariables\n x in R^n, x >= 0\nminimize x'Q*x/2 + c'x"
+    assert list(map(to_source, derive_dual(parse_problem(text)).problem.constraints)) == ["Q*x + c >= 0"]
+
+
+def test_bounds_that_may_cross_are_assumed_to_be_in_order():
+    text = "given\n c in R^n\n l in R^n\n u in R^n\nvariables\n x in R^n, l <= x <= u\n"
+    dual = derive_dual(parse_problem(text + "minimize c'x\nsubject to\n nu: sum(x) = 1"))
+    assert ([*map(to_source, dual.assumed)], [each.name for each in dual.problem.variables]) == (["l <= u"], ["nu"])
+
+
+def test_the_conditions_of_a_stock_that_cannot_be_negative_are_confirmed():
+    text = """given
+      d[t] >= 0 for t in 1..T
+      c[t] > 0 for t in 1..T
+    variables
+      s[t] >= 0 for t in 0..T
+      u[t] >= 0 for t in 1..T
+    minimize sum(s[t] + c[t]*u[t] for t in 1..T)
+    subject to
+      nu[t]: s[t] = s[t-1] + u[t] - d[t] for t in 1..T
+      eta: s[0] = 0"""
+    assert confirm_dual(derive_kkt(parse_problem(text)), 4).verdict == "confirmed"

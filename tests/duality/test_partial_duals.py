@@ -41,9 +41,10 @@ def test_water_filling_with_its_signs_kept_has_a_dual_in_one_number():
     assert confirm(dual, trials=2).verdict == "confirmed"
 
 
-def test_bounds_on_the_entries_of_a_quadratic_form_cannot_be_kept():
-    with pytest.raises(UndecidedError, match="bounds on `x`"):
-        derive_dual(load_problem("markowitz"), keep=["s"])
+def test_bounds_on_the_entries_of_a_quadratic_form_are_kept_in_dorns_form():
+    dual = derive_dual(load_problem("markowitz"), keep=["s"]).problem
+    assert "s" not in [each.name for each in dual.variables]
+    assert "x" in [each.name for each in dual.variables]
 
 
 def test_a_set_with_no_closed_form_is_undecided():

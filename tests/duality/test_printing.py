@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from proofs import derive_dual, derive_kkt, load_problem, to_latex, to_source
+from proofs import derive_dual, derive_kkt, kernelise, load_problem, to_latex, to_source
 from proofs.duality import dual as driver
 from proofs.duality.same_value import SameValue
 from proofs.language.errors import UndecidedError
@@ -62,7 +62,30 @@ def test_a_chain_is_shown_as_one_sum_with_zeros_beyond_its_ends():
     dual = derive_dual(problem("isotonic"))
     assert "sum((lambda[i-1] - lambda[i])^2 for i in 1..n) subject to" in one_line(dual.textbook)
     assert [one_line(each) for each in dual.textbook.constraints[1:]] == ["lambda[0] = 0", "lambda[n] = 0"]
-    assert one_line(dual.problem.variables[0]) == "lambda[i] in R for i in 1..n-1"
+    assert dual.problem == dual.textbook
+    assert list(map(one_line, dual.recovery)) == ["u[i] = lambda[i-1] - lambda[i] + y[i] for i in 1..n"]
+
+
+def test_the_conditions_of_a_chain_have_no_line_for_its_ends():
+    kkt = derive_kkt(load_problem("fused_signal"))
+    shown = [(each.kind, one_line(each.statement)) for each in kkt.conditions if each.about in "uv"]
+    assert shown[0] == ("stationarity", "u[i] + v[i-1] - v[i] - y[i] = 0 for i in 1..n")
+    assert shown[-2:] == [("dual feasibility", "v[0] = 0"), ("dual feasibility", "v[n] = 0")]
+    assert not any("[1]" in one_line(each) for step in kkt.dual.steps for each in step.shows)
+
+
+def test_the_multiclass_dual_is_that_of_crammer_and_singer():
+    text = """given
+      x[i] in R^d for i in 1..n
+      y[i] in 1..K for i in 1..n
+    variables
+      w[k] in R^d for k in 1..K
+      xi[i] in R for i in 1..n
+    minimize sum(norm(w[k])^2 for k in 1..K)/2 + sum(xi)
+    subject to
+      alpha[i,k]: (w[y[i]] - w[k])'x[i] >= if(k = y[i], 0, 1) - xi[i] for i in 1..n, k in 1..K"""
+    weights = "(if(y[i] = k, 1, 0) - alpha[i,k])*(if(y[j] = k, 1, 0) - alpha[j,k])"
+    assert f"sum({weights}*kappa(x[i], x[j]) for" in one_line(kernelise(derive_dual(parse_problem(text))).shown)
 
 
 def test_a_dual_that_is_shown_otherwise_than_it_was_proved_is_refused(monkeypatch):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import dropwhile
 
 from proofs.duality.comparison.differences import differences, suspects
 from proofs.duality.comparison.matching import Match, best_match
@@ -15,7 +16,7 @@ from proofs.duality.elimination.standard_form import StandardForm, form_of, same
 from proofs.duality.programs import program, proposed_domain, prove_well_posed
 from proofs.duality.refusals import NO_PROOF
 from proofs.duality.results import Dual
-from proofs.duality.same_value import chained, in_a_row
+from proofs.duality.same_value import in_a_row
 from proofs.kernel import Theorem, conjoin
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.syntax import Problem, Prose
@@ -70,10 +71,10 @@ class Comparison:
     def _same_value(self, match: Match) -> Theorem:
         forth = match.consequences.no_better_than(match.derived, match.forth)
         back = Consequences(match.derived).no_better_than(match.claimed, match.back)
-        same, final = same_value_by(match.claimed, match.derived, forth, back), program(self.derived.final[0])
-        if match.derived.typed.variables == final.variables or not (shortened := chained(self.derived.shortenings)):
-            return same
-        return in_a_row([match.claimed.typed, match.derived.typed, final], [same, shortened])
+        later = list(dropwhile(lambda step: program(step.before) != match.derived.typed, self.derived.shortenings))
+        programs = [match.claimed.typed, match.derived.typed, *(program(step.after) for step in later)]
+        same = same_value_by(match.claimed, match.derived, forth, back)
+        return in_a_row(programs, [same, *(step.theorem for step in later)])
 
 
 def compare(dual: Dual, claimed: Problem) -> Comparison:
@@ -86,7 +87,8 @@ def compare(dual: Dual, claimed: Problem) -> Comparison:
     except InputError as error:
         raise UndecidedError(f"under the primal's assumptions alone, {error.cause}", error.span) from error
     ours = form_of(own, setting, {})
-    theirs = [twinned(each, setting) for each in dict.fromkeys([derived.final[0], derived.problem])]
+    duals = [derived.final[0], *([derived.convention.before] if derived.convention else []), derived.problem]
+    theirs = [twinned(each, setting) for each in dict.fromkeys(duals)]
     match = None
     with suppress(*NO_PROOF):
         match = best_match(ours, theirs)

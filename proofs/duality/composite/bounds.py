@@ -42,7 +42,7 @@ def open_bounds(split: Problem, primal: Problem) -> dict[str, list[Constraint]]:
         place = place.assuming(*map(place.formula, implied_domain(_without_bounds(primal, ()))))
     found: dict[str, list[Constraint]] = {}
     for variable in bounded:
-        (row,) = declared_bounds([variable])
+        row = declared_bounds([variable])[0]
         for bound in (replace(row, comparison=link) for link in links(row.comparison)):
             if not place.shows(statement_of(bound)):
                 found.setdefault(variable.name, []).append(bound)
