@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, is_dataclass
+from dataclasses import dataclass, field, is_dataclass, replace
 from itertools import groupby
 
-from proofs.language.build import add, compare, declaration_of, number
-from proofs.language.syntax import Call, Comparison, Connective, Name, Node, Predicate, Statement
+from proofs.language.build import add, compare, number
+from proofs.language.shapes import FUNCTIONS
+from proofs.language.syntax import Call, Comparison, Connective, Name, Node, Predicate, Quantified, Range, Statement
 from proofs.language.trees import bound_name, walk
 from proofs.prover import steps
 from proofs.prover.steps import Labelled, Reason, Use
 from proofs.writeup.citations import citation_phrase
 from proofs.writeup.definitions import defining
-from proofs.writeup.document import Chain, Code, Emphasis, Inline, Link, Reference, Text
+from proofs.writeup.document import Chain, Code, Emphasis, Inline, Link, Reference, Text, pieces
+from proofs.writeup.goals import Goal
 from proofs.writeup.preparation import contents
-from proofs.writeup.sentences import Passage, existence, inline_width, is_plain, series
+from proofs.writeup.sentences import Passage, declared, existence, inline_width, is_plain, is_short, series, spoken
 
 WIDEST_RESTATED = 8.0
 """A fact that is no wider than this many ems is repeated where it is used, and gets no number."""
@@ -30,7 +32,10 @@ LEMMAS = {
     "log_of_exp": "the laws of logarithms",
     "log_of_product": "the laws of logarithms",
     "log_tangent": "the tangent of log at 1",
+    "meaning": "",
+    "split": "",
 }
+"""How the built-in lemmas are named. Those with no words go without saying."""
 
 Facts = dict[str, tuple[Text, ...]]
 """How each label in scope is referred to. A step that is left out stands for its own reasons."""
@@ -50,6 +55,9 @@ class Narrator:
     """The names of the lettered parts of the result at hand."""
     count: int = 0
     after_prose: bool = False
+    latest: Text | None = None
+    """The fact that the last sentence stated, which the next can take up with `Hence`."""
+    last_grounds: tuple[Text, ...] = ()
     passage: Passage = field(default_factory=Passage)
 
     def new_label(self, fact: str | None, statement: Statement, facts: Facts, always: bool = False) -> str | None:
@@ -58,8 +66,9 @@ class Narrator:
         label = f"fact {self.count}"
         narrow = isinstance(statement, Comparison) and inline_width(statement) <= WIDEST_RESTATED
         short = not always and (narrow or _is_property(statement))
+        self.latest = statement if short else Reference(label)
         if fact is not None:
-            facts[fact] = (statement,) if short else (Reference(label),)
+            facts[fact] = (self.latest,)
         return label if not short and (self.numbered is None or label in self.numbered) else None
 
     def state(self, stated: Sequence[Labelled], facts: Facts, end: str = ".") -> None:
@@ -77,35 +86,46 @@ class Narrator:
     def _grounds(self, reason: Reason, facts: Facts) -> Iterator[Text]:
         if not isinstance(reason, Use):
             for name in _names(reason.expression):
-                yield from facts.get(name) or ([self.results[name]] if name in self.results else ())
+                if name in facts or (name not in FUNCTIONS and name in (*self.results, *LEMMAS)):
+                    yield from self._named(name, facts)
             for use in (node.use for node in walk(reason.expression) if isinstance(node, steps.NamedUse)):
                 yield from self._grounds(use, facts)
         elif reason.cited:
-            yield (citation_phrase(reason.name), "\u00a0", self.citations.get(reason.name, ""))
-        elif reason.name in facts:
-            yield from facts[reason.name]
-        elif reason.name in self.results:
-            yield self.results[reason.name]
+            mark = self.citations.get(reason.name)
+            yield (citation_phrase(reason.name), *(("\u00a0", mark) if mark else ()))
         else:
-            yield LEMMAS.get(reason.name, Code(reason.name))
+            yield from self._named(reason.name, facts)
+
+    def _named(self, name: str, facts: Facts) -> tuple[Text, ...]:
+        if name in facts:
+            return facts[name]
+        text = self.results.get(name, LEMMAS.get(name, Code(name)))
+        return (text,) if text else ()
 
     def is_hidden(self, step: steps.Step) -> bool:
         return step.routine and not self.full
 
-    def proof(self, block: steps.Block, outer: Facts) -> None:
-        facts = dict(outer)
+    def shown(self, block: steps.Block) -> list[steps.Step]:
+        return [step for step in block.steps if not self.is_hidden(step)]
+
+    def proof(self, block: steps.Block, outer: Facts, goal: Goal) -> None:
+        facts, previous = dict(outer), None
         told = len(self.passage.blocks), len(self.passage.open)
-        for (kind, hidden), run in groupby(block.steps, lambda step: (type(step), self.is_hidden(step))):
-            if hidden:
+        for (kind, hidden), together in groupby(block.steps, lambda step: (type(step), self.is_hidden(step))):
+            run = tuple(together)
+            if hidden or all(_says_nothing_new(step, previous, goal.statement) for step in run):
                 for step in run:
                     self.skip(step, facts)
-                continue
-            self.alike(tuple(run), facts)
-            self.after_prose = kind is steps.Remark
+            else:
+                self.alike(run, facts, goal)
+                self.after_prose = kind is steps.Remark
+            for previous in run:
+                goal = goal.after(previous)
         if told == (len(self.passage.blocks), len(self.passage.open)):
             self.passage.say("this is routine." if self.passage.mid_sentence else "This is routine.")
         elif self.passage.mid_sentence:
             self.passage.say(".")
+        self.latest = None
 
     def skip(self, step: steps.Step, facts: Facts) -> None:
         """A fact that is left out stands for its reasons, or where it has none and is short, for itself."""
@@ -134,123 +154,200 @@ class Narrator:
         """The words that lead to a step with no reasons."""
         if statement is not None and not _is_symbolic(statement):
             return "Note that"
-        return "Then" if (self.passage.open or self.passage.blocks) and not self.after_prose else "We have"
+        if self.after_prose or self.passage.led_in or not (self.passage.open or self.passage.blocks):
+            return "We have"
+        return "Also," if self.latest else "Then"
 
-    def opening(self, grounds: tuple[Text, ...], otherwise: str) -> None:
+    def opening(self, grounds: tuple[Text, ...], otherwise: str, link: str = ",") -> None:
         """Start a sentence with its reasons, unless the author's own words have started it."""
-        if not self.passage.mid_sentence:
-            self.passage.say(*((*because(grounds, True), ",") if grounds else (otherwise,)))
-        elif grounds:
-            self.passage.say("(", *because(grounds), ")")
+        others = tuple(each for each in grounds if each != self.latest)
+        if self.passage.mid_sentence:
+            self.passage.say(*(("(", *because(others), ")") if others else ()))
+        elif others != grounds:
+            self.passage.say("Hence", *((", ", *because(others), ",") if others else ()))
+        elif grounds and self.latest and grounds == self.last_grounds:
+            self.passage.say("Likewise,")
+        else:
+            self.passage.say(*((*because(grounds, True), link) if grounds else (otherwise,)))
+        self.latest, self.last_grounds = None, grounds
 
-    def alike(self, run: tuple[steps.Step, ...], facts: Facts) -> None:
+    def alike(self, run: tuple[steps.Step, ...], facts: Facts, goal: Goal) -> None:
         """Steps of one kind. Definitions, names and suppositions that follow each other share a sentence."""
         if definitions := [defining(step.definition) for step in run if isinstance(step, steps.Let)]:
             self.opening((), "Define")
             self.passage.show(definitions)
         elif binders := [binder for step in run if isinstance(step, steps.Fix) for binder in step.binders]:
             self.opening((), "Fix")
-            self.passage.say(*series(map(declaration_of, binders)), ".")
+            self.passage.say(*declared(binders), ".")
         elif supposed := [step for step in run if isinstance(step, steps.Suppose)]:
             for absurd, together in groupby(supposed, lambda step: step.absurd):
                 self.opening((), "Suppose, for a contradiction, that" if absurd else "Suppose that")
                 self.state([fact for step in together for fact in step.facts], facts)
+            self.latest = None
         else:
             for step in run:
-                self.step(step, facts)
-                self.after_prose = False
+                self.step(step, facts, goal)
+                self.after_prose, goal = False, goal.after(step)
 
-    def step(self, step: steps.Step, facts: Facts) -> None:
+    def step(self, step: steps.Step, facts: Facts, goal: Goal) -> None:
         passage = self.passage
         match step:
             case steps.Remark(prose):
                 passage.say(*prose)
-            case steps.Have(fact, reasons, inner) if inner is None or all(map(self.is_hidden, inner.steps)):
+                self.latest = None
+            case steps.Have(fact, reasons, None):
                 self.deduction(fact, self.grounds(reasons, facts), facts)
-            case steps.Have(fact, _, steps.Block() as nested) if fact.statement in self.parts:
-                passage.close()
-                passage.say(Emphasis(self.parts[fact.statement].capitalize()), ".")
-                self.after_prose = True
-                self.proof(nested, facts)
-                facts[fact.label or ""] = (self.parts[fact.statement],)
-                passage.close()
             case steps.Have(fact, _, steps.Block() as nested):
-                within = dict(facts)
-                self.opening((), "We show that")
-                self.state([fact], facts)
-                self.proof(nested, within)
-                passage.close()
+                self.subproof(fact, nested, facts, goal)
             case steps.Chain():
                 self.chain(step, facts)
             case steps.Take(witnesses):
                 self.opening((), "Take")
-                passage.say(*series(witnesses), ".")
+                passage.say(*series(goal.chosen(witnesses)), ".")
             case steps.Obtain(binders, obtained, reasons):
                 self.opening(self.grounds(reasons, facts), "Then")
                 passage.say(*existence(binders))
                 self.state(obtained, facts)
             case steps.Cases(cases):
-                for case in cases:
-                    self.case(case, dict(facts))
-                passage.close()
+                self.cases(cases, facts, goal)
             case steps.Induction():
-                self.induction(step, facts)
+                self.induction(step, facts, goal)
             case steps.Conclude(reasons, absurd):
-                self.conclusion(self.grounds(reasons, facts), absurd)
+                self.conclusion(self.grounds(reasons, facts), absurd, goal)
             case steps.Gap():
                 passage.say("The rest of the proof is not written yet.")
 
-    def deduction(self, fact: Labelled, grounds: tuple[Text, ...], facts: Facts) -> None:
-        """A fact that has just been stated is not repeated as a reason."""
-        if any(self.passage.open[-2:] == [each, "."] for each in grounds):
-            others = [each for each in grounds if each != self.passage.open[-2]]
-            self.passage.say("Hence", *((", ", *because(others), ",") if others else ()))
-        elif grounds and not self.passage.mid_sentence and _is_symbolic(fact.statement):
-            self.passage.say(*because(grounds, True), ", we have")
+    def subproof(self, fact: Labelled, nested: steps.Block, facts: Facts, goal: Goal) -> None:
+        """A fact with a proof of its own: a single deduction, a part, one direction of an equivalence, or a claim."""
+        passage, shown, within = self.passage, self.shown(nested), dict(facts)
+        if not shown or (
+            fact.statement not in self.parts
+            and not goal.has_direction(fact.statement)
+            and all(isinstance(step, steps.Fix | steps.Suppose | steps.Conclude) for step in shown)
+        ):
+            for step in nested.steps:
+                self.skip(step, within)
+            within |= {each.label or "": () for step in shown if isinstance(step, steps.Suppose) for each in step.facts}
+            reasons = [reason for step in shown if isinstance(step, steps.Conclude) for reason in step.reasons]
+            self.deduction(fact, self.grounds(reasons, within), facts)
+            return
+        name: Text | None = None
+        if fact.statement in self.parts:
+            passage.close()
+            passage.say(Emphasis(self.parts[fact.statement].capitalize()), ".")
+            facts[fact.label or ""] = (self.parts[fact.statement],)
+        elif goal.has_direction(fact.statement) and isinstance(shown[0], steps.Suppose):
+            if goal.halfway:
+                passage.lead_in("Conversely")
+            facts[fact.label or ""] = ()
         else:
-            self.opening(grounds, self.onward(fact.statement))
+            self.opening((), "We show that")
+            self.state([fact], facts)
+            name = self.latest
+        self.after_prose, self.latest = True, None
+        self.proof(nested, within, Goal(fact.statement, name))
+        passage.close()
+
+    def deduction(self, fact: Labelled, grounds: tuple[Text, ...], facts: Facts) -> None:
+        self.opening(grounds, self.onward(fact.statement), ", we have" if _is_symbolic(fact.statement) else ",")
         self.state([fact], facts)
 
-    def conclusion(self, grounds: tuple[Text, ...], absurd: bool) -> None:
-        why = (", ", *because(grounds)) if grounds else ()
-        if self.passage.open[-1:] == [","]:
-            self.passage.say("this is impossible" if absurd else "the claim holds", *why, ".")
-        elif self.passage.mid_sentence:
+    def conclusion(self, grounds: tuple[Text, ...], absurd: bool, goal: Goal) -> None:
+        """The fact that has just been shown needs no mention."""
+        others = tuple(each for each in grounds if each != self.latest)
+        why = (", ", *because(others)) if others else ()
+        if self.passage.mid_sentence:
             self.passage.say(*why, ".")
-        elif absurd or grounds:
-            self.passage.say("This is a contradiction" if absurd else "The claim follows", *why, ".")
+        elif absurd:
+            self.passage.say("This is impossible" if self.passage.led_in else "This is a contradiction", *why, ".")
+        elif others != grounds:
+            along = ("With ", *series(others), ", this proves ") if others else ("This proves ",)
+            self.passage.say(*along, *pieces(goal.name or "the claim"), ".")
+        elif grounds:
+            subject = "It" if self.passage.led_in else "The claim"
+            self.passage.say(*(("Then ", *pieces(goal.name)) if goal.name else (subject,)), " follows from ")
+            self.passage.say(*series(grounds), ".")
 
     def chain(self, chain: steps.Chain, facts: Facts) -> None:
         links = []
         for link in chain.links:
             grounds = self.grounds(link.reasons, facts)
-            plain = "simplifying" if link.relation == "=" else "by the facts above"
-            reason = because(grounds) if grounds else () if link.routine and not self.full else plain
-            links.append(Link(link.relation, link.expression, reason, link.routine))
+            links.append(Link(link.relation, link.expression, because(grounds) if grounds else (), link.routine))
         self.opening((), self.onward())
         label = self.new_label(chain.label, compare(chain.start, "=", chain.start), facts, always=True)
         self.passage.add(Chain(chain.start, tuple(links), label, "."))
 
-    def case(self, case: steps.Case, facts: Facts) -> None:
-        self.passage.close()
-        if case.condition is None:
-            self.passage.say(Emphasis("Otherwise"), ".")
-        else:
-            self.passage.say(Emphasis("Case"))
-            self.state([case.condition], facts)
-        self.proof(case.proof, facts)
+    def cases(self, cases: Sequence[steps.Case], facts: Facts, goal: Goal) -> None:
+        """Those with nothing to show share a sentence, short ones run on, and long ones have a paragraph each."""
+        passage, proofs = self.passage, [self.shown(case.proof) for case in cases]
+        running = all(map(_is_brief, cases)) and not any(
+            len(shown) > 2 or isinstance(shown[0], steps.Remark) for shown in proofs if shown
+        )
+        for trivial, run in groupby(cases, lambda case: _is_brief(case) and not self.shown(case.proof)):
+            if trivial:
+                conditions = [case.condition.statement if case.condition else None for case in run]
+                named = "remaining case" if None in conditions else "case"
+                listed = () if None in conditions else (" ", *series(filter(None, conditions)))
+                many = len(conditions) > 1
+                passage.say(f"The {named}{'s' * many}", *listed, f" {'are' if many else 'is'} immediate.")
+            for case in () if trivial else run:
+                self.case(case, dict(facts), goal, running)
+        passage.close()
 
-    def induction(self, induction: steps.Induction, facts: Facts) -> None:
-        index = Name(induction.range.index)
-        if not self.passage.mid_sentence:
-            self.passage.say("We use induction on ", index, ".")
-        self.passage.say("For ", compare(index, "=", induction.range.low), ",")
-        self.proof(induction.base, facts)
-        self.passage.say("Now suppose that the claim holds at some ", compare(index, "<", induction.range.high))
-        self.passage.say(", and consider ", add(index, number(1)), ".")
+    def case(self, case: steps.Case, facts: Facts, goal: Goal, running: bool) -> None:
+        passage, condition = self.passage, case.condition
+        if running:
+            passage.lead_in(*(("If ", *spoken(condition.statement)) if condition else ("Otherwise",)))
+            facts |= {condition.label or "": ()} if condition else {}
+        elif condition is None:
+            passage.close()
+            passage.say(Emphasis("Otherwise"), ".")
+        else:
+            passage.close()
+            passage.say(Emphasis("Case"))
+            self.state([condition], facts)
+        self.latest = None
+        self.proof(case.proof, facts, goal)
+
+    def induction(self, induction: steps.Induction, facts: Facts, goal: Goal) -> None:
+        passage, span = self.passage, induction.range
+        index, start = Name(span.index), compare(Name(span.index), "=", span.low)
+        statement = goal.statement
+        over_a_range = isinstance(statement, Quantified) and isinstance(statement.binders[0], Range)
+        if not passage.mid_sentence:
+            renamed = () if over_a_range or statement is None else (", which takes the place of ", span.high)
+            passage.say("We use induction on ", index, *renamed, ".")
+        inner = goal.after(steps.Fix((span,), span=induction.span)) if over_a_range else goal
+        inner, self.latest = replace(inner, name=None), None
+        if not (base := self.shown(induction.base)):
+            passage.say("The case ", start, " is immediate.")
+        else:
+            passage.lead_in("For ", start)
+            passage.led_in = not isinstance(base[0], steps.Remark)
+            self.proof(induction.base, facts, inner)
+        passage.say("Now suppose that the claim holds for some ", compare(index, "<", span.high))
+        passage.say(", and consider ", add(index, number(1)), ".")
         hypothesis: Facts = {induction.hypothesis: ("the induction hypothesis",)} if induction.hypothesis else {}
         self.after_prose = True
-        self.proof(induction.step, facts | hypothesis)
+        self.proof(induction.step, facts | hypothesis, inner)
+
+
+def _says_nothing_new(step: steps.Step, previous: steps.Step | None, goal: Statement | None) -> bool:
+    """Whether it fixes the indices that the goal displays, or names what has just been supposed to exist."""
+    match step, previous, goal:
+        case steps.Fix(binders), _, Quantified() as goal:
+            return is_plain(goal) and binders == goal.binders
+        case steps.Obtain(binders), steps.Suppose([Labelled(_, Quantified("exists") as supposed)]), _:
+            return binders == supposed.binders
+    return False
+
+
+def _is_brief(case: steps.Case) -> bool:
+    """Whether its condition fits in a clause."""
+    statement = case.condition.statement if case.condition else None
+    return statement is None or all(
+        map(is_short, statement.parts if isinstance(statement, Connective) else [statement])
+    )
 
 
 def _is_symbolic(statement: Statement) -> bool:

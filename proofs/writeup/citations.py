@@ -16,6 +16,8 @@ LAWS_OF_EXP = {
 """Too common to recall after each proof: the table at the end of a write-up lists them."""
 
 _PHRASES = LAWS_OF_EXP | {
+    "spectral_theorem": "the spectral theorem",
+    "mean_value": "the mean value theorem",
     "strong_duality_affine": "strong duality",
     "strong_duality_slater": "strong duality under Slater's condition",
 }

@@ -8,9 +8,22 @@ from typing import Any, cast
 
 from proofs.language.build import compare, forall, multiply, subscript, subtract
 from proofs.language.folding import Folding
+from proofs.language.shapes import FUNCTIONS
 from proofs.language.source import bounded_parameters
-from proofs.language.syntax import Call, Connective, Definition, Expr, Name, Node, Predicate, Statement
-from proofs.language.trees import all_names, fresh_name
+from proofs.language.syntax import (
+    Call,
+    Connective,
+    Declaration,
+    Definition,
+    Expr,
+    Name,
+    Node,
+    Predicate,
+    Range,
+    Statement,
+    Subscript,
+)
+from proofs.language.trees import all_names, fresh_name, walk
 from proofs.writeup.document import Block, Display, Paragraph, Program, Result, Scope, Table
 
 
@@ -21,8 +34,18 @@ def defining(definition: Definition) -> Statement:
         return Connective("iff", (Predicate(definition.name, parameters), definition.body))
     head = Call(definition.name, parameters) if parameters else Name(definition.name)
     member = subscript(head, *(span.index for span in definition.ranges)) if definition.ranges else head
-    domain = [each for each in bounded_parameters(definition) if each.bounds or each.whole]
+    domain = [each for each in bounded_parameters(definition) if each.bounds or _may_seem_real(each, definition)]
     return forall([*definition.ranges, *domain], compare(member, "=", definition.body))
+
+
+def _may_seem_real(parameter: Declaration, definition: Definition) -> bool:
+    """Whether it is whole, and the body does not show that by using it as an index or handing it on."""
+    places = (
+        node.indices if isinstance(node, Subscript) else node.arguments if isinstance(node, Call) else (node,)
+        for node in walk(definition.body)
+        if isinstance(node, Subscript | Range) or (isinstance(node, Call) and node.function not in FUNCTIONS)
+    )
+    return parameter.whole and not any(parameter.name in all_names(part) for place in places for part in place)
 
 
 def _defining_conjugate(definition: Definition) -> Statement:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from proofs.language.build import declaration_of
 from proofs.language.syntax import (
@@ -61,36 +62,74 @@ def is_plain(statement: Statement) -> bool:
     return isinstance(statement, Comparison | Predicate)
 
 
+def declared(binders: Sequence[Range | Declaration]) -> tuple[Inline, ...]:
+    """`u, v ∈ ℝᵈ and t > 0`: neighbours that lie in one space share it."""
+    items: list[Text] = []
+    for _, run in groupby(map(declaration_of, binders), _space):
+        *others, last = run
+        items.append((*(piece for each in others for piece in (Name(each.name), ", ")), last))
+    return series(items)
+
+
+def _space(declaration: Declaration) -> Declaration:
+    alone = declaration.ranges or declaration.bounds or declaration.matrix
+    return declaration if alone else replace(declaration, name="")
+
+
 def existence(binders: Sequence[Range | Declaration]) -> tuple[Inline, ...]:
     single = len(binders) == 1 and not declaration_of(binders[0]).ranges
-    return ("there is " if single else "there are ", *series(map(declaration_of, binders)), " such that ")
+    return ("there is " if single else "there are ", *declared(binders), " such that ")
+
+
+def is_short(statement: Statement) -> bool:
+    """Whether a statement is one comparison or property that fits in a line of text."""
+    return isinstance(statement, Predicate) or (
+        isinstance(statement, Comparison) and inline_width(statement) <= WIDEST_INLINE
+    )
+
+
+def conclusion_first(statement: Statement) -> tuple[Inline, ...]:
+    """`f(u) ≥ f(v) for all u with ‖u‖ ≤ 1`, where the statement is that simple."""
+    match statement:
+        case Quantified("forall", binders, body) if is_short(body) and not is_plain(statement):
+            return (body, " for all ", *declared(binders))
+        case Quantified("forall", binders, Connective("implies", (premise, conclusion))) if is_short(conclusion):
+            parts = premise.parts if isinstance(premise, Connective) and premise.operator == "and" else (premise,)
+            if all(map(is_short, parts)):
+                word = " with " if all(isinstance(part, Comparison) for part in parts) else " such that "
+                return (conclusion, " for all ", *declared(binders), word, *series(parts))
+    return ()
 
 
 def spoken(statement: Statement, last: bool = False) -> tuple[Inline, ...]:
     """A statement in running text. Unless it comes `last`, logic that might take in what follows stands in brackets."""
     match statement:
         case Quantified("forall", binders, Comparison() | Predicate() as body) if not is_plain(statement):
-            return (body, " for all ", *series(map(declaration_of, binders)))
+            return (body, " for all ", *declared(binders))
+        case Quantified("exists", binders, Comparison() | Predicate() as body):
+            return (body, " for some ", *declared(binders))
+        case Quantified() if last and (words := conclusion_first(statement)):
+            return words
         case Quantified(quantifier, binders, body) if not is_plain(statement):
-            opening = (
-                existence(binders)
-                if quantifier == "exists"
-                else ("for all ", *series(map(declaration_of, binders)), ", ")
-            )
+            opening = existence(binders) if quantifier == "exists" else ("for all ", *declared(binders), ", ")
             closed = last or (quantifier == "exists" and is_plain(body))
             return _enclosed((*opening, *spoken(body, True)), not closed)
         case Connective("implies", (premise, conclusion)):
             return _enclosed(("if ", *spoken(premise), ", then ", *spoken(conclusion, True)), not last)
         case Connective(operator, parts) if operator != "not":
-            said = [
-                _enclosed(
-                    spoken(part, last and part is parts[-1]), isinstance(part, Connective) and part.operator in _JOINING
-                )
-                for part in parts
-            ]
-            comma = "," * (len(parts) > 2 or not all(isinstance(part, Comparison | Predicate) for part in parts[:-1]))
+            said = [_part(part, operator, part is parts[-1], last) for part in parts]
+            joined = parts[:-1] if operator == "iff" else parts
+            comma = "," * (len(parts) > 2 or not all(isinstance(part, Comparison | Predicate) for part in joined))
             return (*series(said[:-1], None), f"{comma} {_JOINING[operator]} ", *said[-1])
     return (statement,)
+
+
+def _part(part: Statement, operator: str, final: bool, last: bool) -> tuple[Inline, ...]:
+    """One side of a connective. In `A and either B or C`, the word `either` does the work of a bracket."""
+    inner = part.operator if isinstance(part, Connective) else None
+    if final and (operator, inner) == ("and", "or"):
+        return ("either ", *spoken(part, last))
+    return _enclosed(spoken(part, last and final), inner in _JOINING)
 
 
 def _run_together(formulas: Sequence[Formula]) -> bool:
@@ -110,10 +149,12 @@ class Passage:
     blocks: list[Block] = field(default_factory=list)
     open: list[Inline] = field(default_factory=list)
     lead: str | None = None
+    led_in: bool = False
+    """A clause such as `If t > 0,` has been said, and the next sentence completes it."""
 
     @property
     def mid_sentence(self) -> bool:
-        last = self.open[-1] if self.open else "."
+        last = self.open[-1] if self.open and not self.led_in else "."
         return not (isinstance(last, str) and last.rstrip().endswith((".", "?", "!", ".)")))
 
     def say(self, *text: Inline) -> None:
@@ -123,9 +164,16 @@ class Passage:
             return
         if isinstance(said[0], str) and not self.open and not self.blocks:
             said[0] = said[0][0].upper() + said[0][1:]
+        if isinstance(said[0], str) and self.led_in:
+            said[0] = said[0][0].lower() + said[0][1:]
+        self.led_in = False
         first, last = said[0], self.open[-1] if self.open else " "
         joined = (isinstance(first, str) and first[0] in ".,:; ") or (isinstance(last, str) and last.endswith(" "))
         self.open += said if joined else [" ", *said]
+
+    def lead_in(self, *clause: Inline) -> None:
+        self.say(*clause, ",")
+        self.led_in = True
 
     def close(self, lead: str | None = None) -> None:
         """End the paragraph. The next one has the `lead`."""
@@ -151,8 +199,10 @@ class Passage:
     def tell(self, statement: Statement, end: str = ".", label: str | None = None) -> None:
         """Complete a sentence with a statement: its logic in words, and its conclusion set apart if that is long."""
         match statement:
+            case Quantified() if not label and (words := conclusion_first(statement)):
+                self.say(*words, end)
             case Quantified("forall", binders, body) if not is_plain(statement):
-                self.say("for all ", *series(map(declaration_of, binders)), ",")
+                self.say("for all ", *declared(binders), ",")
                 self.tell(body, end, label)
             case Quantified("exists", binders, body):
                 self.say(*existence(binders))

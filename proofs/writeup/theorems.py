@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
@@ -42,14 +43,23 @@ from proofs.writeup.document import (
     Text,
     Verbatim,
 )
+from proofs.writeup.goals import Goal
 from proofs.writeup.preparation import Detail, contents
-from proofs.writeup.sentences import Passage, is_plain, series, sizes_phrase, with_code
+from proofs.writeup.sentences import Passage, conclusion_first, declared, is_plain, series, sizes_phrase, with_code
 
 if TYPE_CHECKING:
     from proofs.prover import results
     from proofs.prover.counterexample import Counterexample
 
 Kind = Literal["Theorem", "Lemma", "Corollary", "Claim"]
+
+_OF_DUALS = {
+    "weak_duality": "weak duality",
+    "zero_gap": "strong duality",
+    "complementarity": "complementary slackness",
+    **dict.fromkeys(("lower_bound", "infimum", "unbounded"), "the derivation of the dual"),
+    **dict.fromkeys(("kkt", "recovery", "conclusions"), "the KKT conditions"),
+}
 
 
 def proofs_document(proofs: results.Proofs, detail: Detail = "normal") -> Document:
@@ -70,8 +80,8 @@ def verdicts_document(proofs: results.Proofs) -> Document:
     for checked in proofs.files:
         section = _Section(Narrator(False, {}, {}, None if len(checked.results) > 1 else frozenset()))
         shown = [result for result in checked.results if is_shown(result, detail)]
-        for result in shown:
-            section.statement(result, standing=result is not shown[-1], with_proof=False)
+        for result, following in zip(shown, [*shown[1:], None], strict=False):
+            section.statement(result, following, with_proof=False)
             section.passage.add(*_trouble(result))
         blocks += [Heading(checked.file.title or checked.file.name)] if len(proofs.files) > 1 else []
         blocks.append(Scope(section.passage.finished(), checked.file.notation))
@@ -105,7 +115,9 @@ def enough_detail(found: Sequence[results.Result], detail: Detail) -> Detail:
 
 def shown_results(found: Sequence[results.Result], detail: Detail) -> dict[str, Text]:
     """How to refer to each result. One that is left out goes by its title."""
-    return {result.name: Reference(result.name) if is_shown(result, detail) else _in_words(result) for result in found}
+    return {
+        each.name: Reference(each.name) if is_shown(each, detail) else _by_title(each.claim.title) for each in found
+    }
 
 
 def file_blocks(
@@ -117,7 +129,9 @@ def file_blocks(
 ) -> Scope:
     """A file's results, each followed by its blocks in `after`. `known` says how to refer to results by name."""
     prefix = f"{checked.file.name}."
-    names = {name.removeprefix(prefix): text for name, text in known.items()} | dict(known)
+    problems = [each.prefix for each in checked.file.imports if each.is_problem]
+    names: dict[str, Text] = {f"{problem}.{name}": words for problem in problems for name, words in _OF_DUALS.items()}
+    names |= {name.removeprefix(prefix): text for name, text in known.items()} | dict(known)
     marks = {name: citation_mark(name, cited) for name in cited}
     numbered: frozenset[str] | None = None
     for _ in range(2):
@@ -125,7 +139,7 @@ def file_blocks(
         shown = [result for result in checked.results if is_shown(result, detail)]
         for result in checked.results:
             if result in shown:
-                section.result(result, standing=result is not shown[-1])
+                section.result(result, next(iter(shown[shown.index(result) + 1 :]), None))
             else:
                 section.introduce(result.claim.introduction)
             if blocks := (after or {}).get(result.name):
@@ -142,9 +156,13 @@ def counterexample_blocks(counterexample: Counterexample, lead: str | None, open
     return Paragraph((opening, " ", *with_code(counterexample.reason)), lead), Verbatim("{" + lines[1:] + "}")
 
 
-def _in_words(result: results.Result) -> Text:
-    title = result.claim.title
-    return f"a routine lemma (“{title}”)" if title else ("the lemma ", Code(result.name))
+def _by_title(title: str | None) -> str:
+    """A result that is not in the document: `the spectral theorem`, `Young's inequality`, or its title in quotes."""
+    if title is None:
+        return "a routine lemma"
+    if re.fullmatch(r"The [^,]*(theorem|lemma|inequality|identity|rule|formula)|The \w+ of [\w -]+", title):
+        return f"t{title[1:]}"
+    return title if re.fullmatch(r"\S+(['’]s|s['’]) [\w -]+", title) else f"the lemma “{title}”"
 
 
 def _without_idle_givens(result: results.Result) -> Setting:
@@ -168,7 +186,7 @@ def _conclude(statement: Statement, passage: Passage) -> dict[Statement, str]:
         passage.say(opening)
         passage.add(Display(parts, end="."))
     elif len(parts) == 1 or len(parts) > len(ascii_lowercase):
-        passage.say("Then" if opening == "Then" else "")
+        passage.say(opening if opening == "Then" or conclusion_first(statement) else "")
         passage.tell(statement)
     else:
         passage.say("Then the following hold:" if opening == "Then" else "The following hold:")
@@ -191,7 +209,7 @@ def _run(references: list[Text]) -> list[Text]:
 
 def _alone(result: results.Result, notation: tuple[tuple[str, str], ...]) -> Scope:
     section = _Section(Narrator(False, {}, {}, frozenset()))
-    section.statement(result, standing=False, with_proof=False)
+    section.statement(result, None, with_proof=False)
     return Scope((*section.passage.finished(), *_trouble(result)), notation)
 
 
@@ -254,15 +272,17 @@ class _Section:
     passage: Passage = field(default_factory=Passage)
     standing: dict[str, Declaration | Definition | None] = field(default_factory=dict)
     hypotheses: dict[Labelled, tuple[Text, ...]] = field(default_factory=dict)
+    recalled: set[str] = field(default_factory=lambda: set(LAWS_OF_EXP))
+    """The cited theorems that need no further mention. The first proof that rests on one says so."""
 
     def introduce(self, paragraphs: Sequence[Prose]) -> None:
         for paragraph in paragraphs:
             self.passage.close()
             self.passage.say(*paragraph)
 
-    def result(self, result: results.Result, standing: bool) -> None:
+    def result(self, result: results.Result, following: results.Result | None) -> None:
         self.introduce(result.claim.introduction)
-        facts = self.statement(result, standing, with_proof=True)
+        facts = self.statement(result, following, with_proof=True)
         if result.verdict != "proved":
             self.passage.add(*_trouble(result))
             return
@@ -270,11 +290,13 @@ class _Section:
         if result.claim.proof is None:
             proof.say("The proof was found automatically, and the kernel has checked it.")
         else:
-            self.narrator.proof(result.claim.proof, facts)
+            self.narrator.latest = None
+            self.narrator.proof(result.claim.proof, facts, Goal(result.claim.statement))
         told = {piece for piece in contents((*proof.blocks, *proof.open)) if isinstance(piece, str)}
         citations = self.narrator.citations
-        recalled = (name for name in citations if name in result.cited and name not in LAWS_OF_EXP)
-        if untold := [name for name in recalled if citations[name] not in told]:
+        new = [name for name in citations if name in result.cited and name not in self.recalled]
+        self.recalled.update(new)
+        if untold := [name for name in new if told.isdisjoint((citations[name], citation_phrase(name)))]:
             also = "also " * (not told.isdisjoint(citations.values()))
             phrases = ((citation_phrase(name), "\u00a0", citations[name]) for name in untold)
             proof.say(f"This {also}rests on ", *series(phrases), ".")
@@ -282,22 +304,33 @@ class _Section:
             proof.say("as claimed.")
         self.passage.add(Proof(proof.finished()))
 
-    def statement(self, result: results.Result, standing: bool, with_proof: bool) -> Facts:
+    def statement(self, result: results.Result, following: results.Result | None, with_proof: bool) -> Facts:
+        """What the `following` result shares is declared before the statement, and the rest inside it."""
         named = reasons_named(result.claim.proof) if with_proof else set()
         used = tuple(each for each in result.claim.hypotheses if each not in result.unused or each.label in named)
         claim, inner = replace(result.claim, hypotheses=used), Passage()
         definitions = [each for each in self.needed(claim, with_proof) if self.standing.get(each.name) != each]
-        self.declare(
-            claim.setting if with_proof else _without_idle_givens(result),
-            self.passage if standing or definitions else inner,
-        )
-        self.define(definitions)
+        setting = claim.setting if with_proof else _without_idle_givens(result)
+        # Two sections may declare a name alike, and each then says so for itself.
+        later = set(map(id, (*following.claim.setting.givens, *following.claim.definitions))) if following else set()
+        shared = tuple(given for given in setting.givens if id(given) in later)
+        if len(definitions) > 2 or any(id(each) in later or isinstance(each.body, Statement) for each in definitions):
+            self.declare(setting, self.passage)
+            self.define(definitions, self.passage)
+        elif len(shared) > (2 if with_proof else 0):
+            sizes = tuple(size for size in setting.sizes if size in mentioned(shared))
+            self.declare(replace(setting, sizes=sizes, givens=shared), self.passage)
+        lasting = dict(self.standing)
+        self.declare(setting, inner)
+        self.define([each for each in definitions if self.standing.get(each.name) != each], inner)
         self.narrator.passage = inner
         self.narrator.unseen = {each.name for each in claim.definitions if self.standing.get(each.name) != each}
         facts = self.assume(claim.hypotheses, inner)
         self.narrator.parts = _conclude(claim.statement, inner)
         kind = cast(Kind, claim.kind.capitalize()) if result.verdict == "proved" else "Claim"
         self.passage.add(Result(kind, inner.finished(), claim.title or Code(claim.name), claim.name))
+        sizes_later = following.claim.setting.sizes if following else ()
+        self.standing = {name: each for name, each in lasting.items() if id(each) in later or name in sizes_later}
         return facts
 
     def declare(self, setting: Setting, passage: Passage) -> None:
@@ -305,26 +338,33 @@ class _Section:
         sizes = [size for size in setting.sizes if self.standing.get(size, size) is not None]
         if len(givens) > 3:
             passage.close()
+        if alone := [size for size in sizes if size not in mentioned(tuple(givens))]:
+            whole = " be positive whole numbers." if len(alone) > 1 else " be a positive whole number."
+            passage.say("Let ", *series(map(Name, alone)), whole)
         if givens:
-            passage.say("Let ", *series(givens), *((", where ", *sizes_phrase(sizes)) if sizes else ()), ".")
-        elif sizes:
-            passage.say("Here ", *sizes_phrase(sizes), ".")
+            shaping = [size for size in sizes if size not in alone]
+            plain = [given for given in givens if not given.matrix]
+            clauses = [declared(plain)] if plain else []
+            clauses += [(replace(each, matrix=None), f" be {each.matrix}") for each in givens if each.matrix]
+            for clause in clauses:
+                passage.say("Let " if clause is clauses[0] else ", and let ", *clause)
+            passage.say(*((", where ", *sizes_phrase(shaping)) if shaping else ()), ".")
         self.standing |= {given.name: given for given in givens} | dict.fromkeys(sizes)
 
-    def define(self, definitions: Sequence[Definition]) -> None:
+    def define(self, definitions: Sequence[Definition], passage: Passage) -> None:
         if functions := [cast(Abstract, each.body).function for each in filter(is_given, definitions)]:
-            self.passage.say("Take any ", *series(functions), ".")
+            passage.say("Take any ", *series(functions), ".")
         written = [each for each in definitions if not is_given(each)]
         for is_property, run in groupby(written, lambda each: isinstance(each.body, Statement)):
             alike = list(run)
             if not is_property:
-                self.passage.say("Write")
-                self.passage.show([defining(each) for each in alike])
+                passage.say("Write")
+                passage.show([defining(each) for each in alike])
             for each in alike:
                 if isinstance(each.body, Statement):
                     parameters = tuple(Name(bound_name(parameter)) for parameter in each.parameters)
-                    self.passage.say("We say that ", Predicate(each.name, parameters), " when")
-                    self.passage.tell(each.body)
+                    passage.say("We say that ", Predicate(each.name, parameters), " when")
+                    passage.tell(each.body)
         self.standing |= {each.name: each for each in definitions}
 
     def assume(self, hypotheses: Sequence[Labelled], passage: Passage) -> Facts:

@@ -80,7 +80,7 @@ def test_a_statement_keeps_the_hypotheses_that_it_uses_and_a_proof_gives_each_re
     assert "We say that t is small when t² ≤ 1." in printed
     assert "≤ 100" not in printed
     assert "a is small" in printed.partition("Proof.")[0]
-    assert "a routine lemma (“Young's inequality”)" in printed
+    assert "by Young's inequality" in printed
     assert "hidden" not in printed
 
 
@@ -116,3 +116,40 @@ def test_the_laws_of_exp_are_listed_once_at_the_end():
     printed = text(proofs_document(prove(CLAIMS / "true_rbf_at_most_one.proof")))
     assert "rests on" not in printed
     assert "Rudin" in printed.rpartition("Verdict")[2]
+
+
+def told(lines):
+    return text(proofs_document(prove_text(lines.replace("; ", "\n"))))
+
+
+@pytest.mark.parametrize(
+    ("lines", "words"),
+    [
+        ("given; x > 0; claim exists t > 0: t < x; proof; take x/2; end", "Take t = x/2."),
+        ("given; x > 1; claim x > -1; proof; have a: x > 0; have x > -1 by a; end", "x > 0. Hence x > −1."),
+        (
+            "given; x in R; claim abs(x) >= 0; proof; cases; case x >= 0; have abs(x) = x; case x < 0; end; end",
+            "If x ≥ 0, we have |x| = x. The case x < 0 is immediate.",
+        ),
+        (
+            "given; x in R; claim x > 1 iff 2*x > 2; proof; have x > 1 implies 2*x > 2; proof; suppose x > 1; end; "
+            "have 2*x > 2 implies x > 1; proof; suppose 2*x > 2; end; end",
+            "Proof. Suppose that x > 1. Conversely, suppose that 2x > 2.",
+        ),
+        ("given; K in R^(2,2), symmetric; claim K = K'", "Let K ∈ ℝ²ˣ² be symmetric."),
+        ("claim forall s in R, t in R: s < t implies s <= t", "s ≤ t for all s, t ∈ ℝ with s < t."),
+        ("given; t in R; claim t^2 >= 0 and (t > 0 or t <= 0) implies t = t", "t² ≥ 0, and either t > 0 or t ≤ 0,"),
+    ],
+)
+def test_logic_is_worded_as_in_a_textbook(lines, words):
+    assert words in told(lines)
+
+
+def test_each_section_states_its_own_givens():
+    section = "section; given; x > 0; y > 0; z > 0; lemma {}: x + y + z > 0; end; "
+    assert told(section.format("a") + section.format("b")).count("Let x > 0, y > 0 and z > 0.") == 2
+
+
+def test_a_function_in_a_reason_is_not_taken_for_the_result_of_that_name():
+    lines = "given; x > 0; lemma exp: x >= 0; claim x*exp(x) > 0; proof; have a: 2*x > x; conclude by exp(x)*a; end"
+    assert told(lines).count("Lemma 1") == 1
