@@ -6,6 +6,7 @@ import importlib.util
 import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import cycle, islice
 from typing import Any, Literal
 
@@ -14,21 +15,25 @@ import numpy as np
 from numeric.claims.instances import ClaimInstance, Experiment, sampled_truth
 from proofs.language.build import statement_of
 from proofs.language.errors import InputError, UndecidedError
+from proofs.language.functions import given_function
 from proofs.language.scope import Scope
 from proofs.language.source import to_source
-from proofs.language.syntax import Setting, Statement
+from proofs.language.syntax import Property, Setting, Statement
 from proofs.library import proof_names, resolve
 from proofs.library.targets import library_claim, loader
-from proofs.prover.counterexample import Counterexample, find_counterexample
+from proofs.prover.counterexample import Counterexample, as_data, find_counterexample
 from proofs.prover.counterexample.draws import Tier
 from proofs.prover.counterexample.question import Question, is_finite, questions
 from proofs.prover.counterexample.residuals import gauge
 from proofs.prover.counterexample.search import Search
+from proofs.prover.data import values_of
 from proofs.prover.definitions import plain_form
+from proofs.prover.functions import with_functions
 from proofs.prover.results import Claim
 from proofs.reading.arithmetic import UnknownError
 from proofs.reading.data import check_data, data_to_json
 from proofs.reading.evaluation import UndefinedError
+from proofs.reading.recursion import defined_name, equations_in, is_recursive
 
 MAX_TRIALS = 100_000
 
@@ -176,9 +181,18 @@ def confirm_claim(
     if seed < 0:
         raise InputError(f"the seed must not be negative, but it is {seed}")
     setting, hypotheses, statement = plain_form(claim)
-    run, done = _runner(setting, hypotheses, statement), []
+    run, done = partial(_trial, claim, {}), []
     if data is not None:
-        done.append(run(ClaimInstance(check_data(setting, data, exact=True).values, "the given data")))
+        written, numbers = with_functions(claim.definitions, data, Scope.of(setting))
+        own, others, _ = plain_form(replace(claim, definitions=written))
+        values = values_of(own, others, numbers)
+        if not any(map(is_recursive, others)):
+            check_data(own, numbers, exact=True)
+        done.append(
+            run(ClaimInstance({**values, **{name: data[name] for name in _functions(claim)}}, "the given data"))
+        )
+        if done[0].outcome == "fails" and any(isinstance(each, Property) for each in hypotheses):
+            done[0] = replace(done[0], outcome="skipped", cause="it fails, but the function may lack its properties")
         if done[0].outcome == "skipped":
             raise UndecidedError(f"`{claim.name}` cannot be evaluated on these data: {done[0].cause}")
     if experiment:
@@ -194,18 +208,34 @@ def confirm_claim(
     return ClaimConfirmation(claim, seed, tuple(done), found)
 
 
+def _functions(claim: Claim) -> list[str]:
+    return [each.name for each in claim.definitions if given_function(each)]
+
+
+def _trial(
+    claim: Claim, runners: dict[object, Callable[[ClaimInstance], ClaimTrial]], instance: ClaimInstance
+) -> ClaimTrial:
+    """The claim is compiled once for each choice of its functions."""
+    if (texts := tuple(instance.data.get(name) for name in _functions(claim))) not in runners:
+        written, _ = with_functions(claim.definitions, instance.data, Scope.of(plain_form(claim)[0]))
+        runners[texts] = _runner(*plain_form(replace(claim, definitions=written)))
+    return runners[texts](instance)
+
+
 def _runner(
     setting: Setting, hypotheses: tuple[Statement, ...], statement: Statement
 ) -> Callable[[ClaimInstance], ClaimTrial]:
-    scope = Scope.of(setting)
-    premises = [(each, sampled_truth(each, scope)) for each in (*map(statement_of, setting.assumptions), *hypotheses)]
+    """A function is taken to have the properties that are assumed of it."""
+    scope, computed = Scope.of(setting), set(map(defined_name, equations_in(hypotheses)))
+    tested = (each for each in hypotheses if not is_recursive(each) and not isinstance(each, Property))
+    premises = [(each, sampled_truth(each, scope)) for each in (*map(statement_of, setting.assumptions), *tested)]
     conclusion = sampled_truth(statement, scope)
 
     def run(instance: ClaimInstance) -> ClaimTrial:
         trial = ClaimTrial(instance.regime, "holds", None, instance.data, tuple(instance.checks), instance.measures)
         names = {*setting.sizes, *(given.name for given in setting.givens)}
-        used = {name: value for name, value in instance.data.items() if name in names}
-        values = check_data(replace(setting, assumptions=()), used, exact=True).values
+        used = {name: value for name, value in instance.data.items() if name in names - computed}
+        values = values_of(setting, hypotheses, used)
         try:
             for premise, test in premises:
                 if not test(values, instance.witnesses):
@@ -215,7 +245,9 @@ def _runner(
                 at = {**values, **{name: value for name, value in stage.items() if name in names}}
                 if not conclusion(at, instance.witnesses):
                     gap = _gap(statement, scope, at)
-                    return replace(trial, outcome="fails", cause="the statement is false", data=at, gap=gap)
+                    return replace(
+                        trial, outcome="fails", cause="the statement is false", data={**instance.data, **stage}, gap=gap
+                    )
         except UndefinedError as error:
             return replace(trial, outcome="fails", cause=str(error))
         except UndecidedError as error:
@@ -259,6 +291,6 @@ def _draw(search: Search | None, tier: Tier) -> ClaimTrial:
         return ClaimTrial(regime, "holds")
     gap = _gap(question.goal, question.scope, values)
     if truth is False:
-        return ClaimTrial(regime, "fails", "the statement is false or undefined", values, gap=gap)
+        return ClaimTrial(regime, "fails", "the statement is false or undefined", as_data(question, values), gap=gap)
     # Balls never show that two irrational sides are equal, only that they agree to many digits.
     return ClaimTrial(regime, "skipped", "ball arithmetic could not tell") if gap else ClaimTrial(regime, "holds")

@@ -10,12 +10,14 @@ from typing import Any
 
 import numpy as np
 
+from proofs.language.build import restrictions
 from proofs.language.errors import UndecidedError
 from proofs.language.scope import Scope
 from proofs.language.source import to_source
-from proofs.language.syntax import Connective, Declaration, Quantified, Range, Statement
-from proofs.prover.counterexample.question import declared_limits, has_few_values, is_finite
-from proofs.reading.evaluation import Values, evaluator, judge
+from proofs.language.syntax import Connective, Declaration, Quantified, Statement
+from proofs.language.trees import bound_name
+from proofs.prover.counterexample.question import has_few_values, is_finite
+from proofs.reading.evaluation import Values, choices, evaluator, judge
 
 Witnesses = Callable[[Values], Iterable[Sequence[Any]]]
 """From the values so far, the tuples to try for the names of one quantifier."""
@@ -96,13 +98,11 @@ def _quantified(statement: Quantified, scope: Scope, spelling: Mapping[str, str]
     )
     key, combine = " ".join([statement.quantifier, *written]), all if statement.quantifier == "forall" else any
     conforms = [_conformity(each, inner) for each in declared]
-    ends = [evaluator(end, scope) for end in ((first.low, first.high) if isinstance(first, Range) else first.values)]
+    options = choices(statement, scope)
 
     def bindings(values: Values, witnesses: Mapping[str, Witnesses]) -> Iterator[Values]:
-        if isinstance(first, Range):
-            yield from ({**values, first.index: k} for k in range(int(ends[0](values)), int(ends[1](values)) + 1))
-        elif not declared:
-            yield from ({**values, first.name: end(values)} for end in ends)
+        if not declared:
+            yield from ({**values, bound_name(first): each} for each in options(values))
         elif key not in witnesses:
             raise UndecidedError(f"there are no values to try for `{key}`", statement.span)
         else:
@@ -122,7 +122,7 @@ def _conformity(declaration: Declaration, scope: Scope) -> Callable[[Values], bo
     inner, ranges = scope.declare(*declaration.ranges), declaration.ranges
     ends = [(evaluator(each.low, inner), evaluator(each.high, inner)) for each in ranges]
     sizes = [evaluator(size, inner) for size in declaration.shape]
-    limits = [judge(limit, scope) for limit in declared_limits(declaration)]
+    limits = [judge(limit, scope) for limit in restrictions(declaration)]
 
     def shaped(value: Any, depth: int, values: Values) -> bool:
         if depth == len(ranges) + len(sizes):

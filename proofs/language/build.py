@@ -16,6 +16,7 @@ from proofs.language.syntax import (
     Constraint,
     Declaration,
     Definition,
+    Distribution,
     Divide,
     Expr,
     Fold,
@@ -184,9 +185,10 @@ def forall(binders: Sequence[Range | Declaration], statement: Statement) -> Stat
 
 
 def restrictions(declaration: Declaration) -> list[Statement]:
-    """What a declaration's bounds and set of values say."""
+    """What a declaration's bounds and set of values say, and that a distribution adds up to 1."""
     cases = tuple(compare(member(declaration), "=", value) for value in declaration.values)
-    parts = [declaration.bounds, Connective("or", cases) if cases else None]
+    whole = compare(call("sum", member(declaration)), "=", ONE) if isinstance(declaration, Distribution) else None
+    parts = [declaration.bounds, Connective("or", cases) if cases else None, whole]
     return [forall(declaration.ranges, part) for part in parts if part is not None]
 
 

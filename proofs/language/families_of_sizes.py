@@ -7,13 +7,13 @@ from collections.abc import Collection, Iterator, Sequence
 from proofs.language.build import ONE, compare, subscript
 from proofs.language.errors import InputError
 from proofs.language.syntax import Declaration, Name, Subscript
-from proofs.language.trees import free_names, substitute, walk
+from proofs.language.trees import free_names, is_extent_of, substitute, walk
 
 
 def size_members(declaration: Declaration) -> Iterator[tuple[str, Subscript]]:
     """Each member of a family that stands in the ranges or the shape, with the name of that family."""
     for extent in (*declaration.ranges, *declaration.shape):
-        for part in walk(extent):
+        for part in () if is_extent_of(extent) else walk(extent):
             if isinstance(part, Subscript) and isinstance(part.base, Name):
                 yield part.base.text, part
 

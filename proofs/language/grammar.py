@@ -11,7 +11,7 @@ import lark
 
 from proofs.language.errors import InputError, Span
 from proofs.language.limits import MAX_NESTING, MAX_TOKENS
-from proofs.language.tokens import Token, tokens
+from proofs.language.tokens import SET_WORDS, Token, tokens
 
 Tree = lark.Tree[lark.Token]
 
@@ -19,7 +19,7 @@ _MENDS = (
     (r"\*\*", "Write a power with `^`, as in x^2."),
     (r"\^\s*\{?\\?(T|top|intercal)\b\s*|\.T\b", "Write a transpose with `'`, as in x'y."),
     (r"\|\||‖|∥", "Write a norm as norm(w), norm(w, 1) or norm(w, inf)."),
-    (r"\|", "Write an absolute value as abs(t), and a norm as norm(w)."),
+    (r"\|", "Write an absolute value as abs(t), a norm as norm(w), and the size of a set as size(S)."),
     (r"@", "The matrix product is `*`, and an inner product is a'b."),
     (r"=\s*<|<\s+=", "Write `<=`."),
     (r"=\s*>|>\s+=", "Write `>=`, or `implies` between two statements."),
@@ -83,15 +83,17 @@ def parse_tree(span: Span, start: str) -> Tree:
         raise InputError(f"this statement is longer than the limit of {MAX_TOKENS:,} names, numbers and signs", span)
     parser = _parser().parse_interactive("", start=start)
     _refuse_dot_that_could_join(line)
-    for before, token in zip([None, *line], line, strict=False):
+    before: Token | None = None
+    for token in line:
         try:
-            if token.text == "if" and before is not None and before.ends_operand and not before.is_mark("'"):
-                token = Token("keyword", "if", token.span)
+            if token.text in ("if", *SET_WORDS) and before and before.ends_operand and not before.is_mark("'"):
+                token = Token("keyword", token.text, token.span)
             if before is not None and before.is_mark("'") and token.starts_operand:
                 parser.feed_token(_for_lark(Token("sign", "*", before.span)))
             parser.feed_token(_for_lark(token))
         except lark.UnexpectedToken:
             raise _unexpected(token, before, span) from None
+        before = token
     try:
         tree: Tree = parser.feed_token(lark.Token("$END", ""))
     except lark.UnexpectedToken:
@@ -99,6 +101,10 @@ def parse_tree(span: Span, start: str) -> Tree:
         mend = _likely_mend(last, span) or "Complete it. A line goes on after an open bracket, an operator or a comma."
         raise InputError(f"the statement ends too early, after `{last.text}`", last, mend) from None
     _check_nesting(tree, span)
+    for membership in tree.find_data("in_space") if "{" in span.text else ():
+        element, values = membership.children
+        if isinstance(values, lark.Tree) and values.data == "listed" and values.children:
+            membership.set("in_set", [element, *values.children])
     return tree
 
 

@@ -22,8 +22,11 @@ from proofs.language.matrix_shapes import (
 )
 from proofs.language.predefined import predefined
 from proofs.language.scope import Scope
+from proofs.language.sets import distribution_of, element_and_set, is_set, superset
 from proofs.language.source import to_source
 from proofs.language.syntax import (
+    COUNTING_FUNCTIONS,
+    LENGTH,
     MATRIX_FUNCTIONS,
     MATRIX_NORMS,
     Abstract,
@@ -38,8 +41,13 @@ from proofs.language.syntax import (
     Declaration,
     Divide,
     Entrywise,
+    Expectation,
     Expr,
     Fold,
+    FunctionParameter,
+    Inclusion,
+    Listed,
+    Membership,
     Multiply,
     Name,
     Negate,
@@ -51,14 +59,28 @@ from proofs.language.syntax import (
     Predicate,
     Quantified,
     Range,
+    SetOperation,
     Slice,
     Statement,
     Subscript,
+    Subset,
     Transpose,
 )
-from proofs.language.trees import Binder, children, circular, free_names, member_shape, opened
+from proofs.language.trees import Binder, bound_name, children, circular, free_names, member_shape, opened
 
-FUNCTIONS = (*SCALAR_FUNCTIONS, "binomial", "max", "min", "sum", "norm", "inv", "eye", "ones", *MATRIX_FUNCTIONS)
+FUNCTIONS = (
+    *SCALAR_FUNCTIONS,
+    "binomial",
+    "max",
+    "min",
+    "sum",
+    "norm",
+    "inv",
+    "eye",
+    "ones",
+    *MATRIX_FUNCTIONS,
+    *COUNTING_FUNCTIONS,
+)
 _INSTEAD = {
     "ln": "log(t)",
     "dot": "a'b",
@@ -86,6 +108,10 @@ _INSTEAD = {
     "log_sum_exp": "log(sum(exp(v[k]) for k in 1..d))",
     "logistic": "softplus(t)",
     "entr": "-t*log(t)",
+    "card": "size(S)",
+    "E": "E(X[k] for k ~ p)",
+    "P": "P(X[k] > 0 for k ~ p)",
+    "grad": "grad(f)(x)",
     "log2": "log(t)/log(2)",
     "log10": "log(t)/log(10)",
 }
@@ -98,7 +124,7 @@ def shape_of(expr: Expr, scope: Scope) -> Shape:
             return ()
         case Name():
             declaration = scope.declaration(expr)
-            return _family_as_array(expr, declaration) if declaration.ranges else declaration.shape
+            return _family_as_array(expr, declaration) if declaration.ranges else _plain(declaration.shape, scope)
         case Subscript():
             return _subscript(expr, scope)
         case Add(terms):
@@ -127,8 +153,19 @@ def shape_of(expr: Expr, scope: Scope) -> Shape:
             return norm_shape(expr, partial(shape_of, scope=scope))
         case Call(function) if function == "norm" or function in MATRIX_NORMS:
             return norm_shape(expr, partial(shape_of, scope=scope))
+        case Call(function, [vector]) if function == LENGTH:
+            _column(vector, scope)
+            return ()
         case Call():
             return _call(expr, scope)
+        case SetOperation(_, left, right):
+            return _sets(expr, (left, right), scope)
+        case Listed(members, length):
+            for each in members:
+                _whole(each, scope, "a member of a set")
+            return _plain((length,), scope)
+        case Expectation(body, draws):
+            return _expectation(expr, body, draws, scope)
         case OfEntries(_, arguments):
             zeros = replace(expr, arguments=(ZERO,) * len(arguments))
             _scalar(opened(zeros)[0], scope, "only a function with scalar values applies to each entry, not {}")
@@ -154,7 +191,9 @@ def is_whole(expr: Expr, scope: Scope) -> bool:
             return scope.declaration(expr).whole
         case Subscript(base, _):
             return is_whole(base, scope)
-        case Call("floor" | "binomial"):
+        case Call("floor" | "binomial" | "size" | "digit") | SetOperation() | Listed():
+            return True
+        case Call(function) if function == LENGTH:
             return True
         case Add() | Negate() | Multiply() | Call("abs" | "max" | "min"):
             return all(is_whole(part, scope) for part in children(expr) if isinstance(part, Expr))
@@ -186,6 +225,48 @@ def _array(expr: Expr, scope: Scope, function: str) -> None:
         raise InputError(f"`{function}` takes a vector or a matrix, not {described(expr, shape)}", expr.span, mend)
 
 
+def _column(expr: Expr, scope: Scope) -> Expr:
+    """The number of entries of a set or a distribution."""
+    if isinstance(expr, Name) and (expr.text not in scope.declarations or not shape_of(expr, scope)):
+        mend = "Write a range as `i in 1..n`, a set as `S subset 1..n` and a distribution as `p in R^m, distribution`."
+        raise InputError(f"there is no set `{expr.text}`", expr.span, f"{mend} The numbers are R and Z.")
+    if len(shape := shape_of(expr, scope)) != 1:
+        raise InputError(f"expected a set or a distribution, not {described(expr, shape)}", expr.span)
+    return shape[0]
+
+
+def _plain(shape: Shape, scope: Scope) -> Shape:
+    """With `n` for the length of a subset of `1..n`."""
+    match shape:
+        case [Call(function, [vector])] if function == LENGTH:
+            return (_column(vector, scope),)
+    return shape
+
+
+def _sets(place: Node, sets: Sequence[Expr], scope: Scope) -> Shape:
+    """The shape of sets that lie in one range."""
+    first, *others = (_column(each, scope) for each in sets)
+    for each in (each for each in sets if not is_set(each, scope)):
+        mend = "Declare a set as `S subset 1..n`, or write {i in 1..n: x[i] > 0}."
+        raise InputError(f"{described(each, shape_of(each, scope))} is not a set", each.span, mend)
+    for other in (other for other in others if not same_size(first, other)):
+        raise InputError(f"one set lies in 1..{to_source(first)}, and the other in 1..{to_source(other)}", place.span)
+    return (first,)
+
+
+def _expectation(expr: Expectation, body: Expr, draws: Sequence[Binder], scope: Scope) -> Shape:
+    for draw in draws:
+        if bound_name(draw) in free_names(distribution_of(draw)):
+            raise InputError(f"`{bound_name(draw)}` is used in its own distribution", draw.span, "Choose another name.")
+    inner = check_binders(draws, scope)
+    if expr.variance:
+        _scalar(body, inner, "there is no variance of {}")
+    shape = shape_of(body, inner)
+    if any(bound_name(draw) in free_names(size) for draw in draws for size in shape):
+        raise InputError("the size of the result cannot depend on the draw", expr.span)
+    return shape
+
+
 def _family_as_array(name: Name, declaration: Declaration) -> Shape:
     """A family of scalars over `1..n` is a column, and one over two such ranges is a matrix."""
     ranges = declaration.ranges
@@ -205,7 +286,7 @@ def _subscript(expr: Subscript, scope: Scope) -> Shape:
             own = to_source(member(declaration))
             entry = f" An entry of it is {own}[{','.join('kl'[: len(declaration.shape)])}]." * bool(declaration.shape)
             raise InputError(f"`{base.text}` has the wrong number of indices", expr.span, f"Write {own}.{entry}")
-        return member_shape(declaration, expr.indices)
+        return _plain(member_shape(declaration, expr.indices), scope)
     shape = shape_of(base, scope)
     if count != (needed := len(entry_sizes(shape))):
         takes = ("no index", "one index", "two indices")[needed]
@@ -281,10 +362,13 @@ def _call(expr: Call, scope: Scope) -> Shape:
     function, arguments = expr.function, expr.arguments
     if function not in FUNCTIONS:
         raise _unknown_function(function, expr, scope)
-    if function not in ("max", "min") and len(arguments) != (2 if function == "binomial" else 1):
+    if function not in ("max", "min") and len(arguments) != (count := {"binomial": 2, "digit": 3}.get(function, 1)):
         raise InputError(
-            f"`{function}` takes {'two arguments' if function == 'binomial' else 'one argument'}", expr.span
+            f"`{function}` takes {('one argument', 'two arguments', 'three arguments')[count - 1]}", expr.span
         )
+    if function == "size":
+        _sets(expr, arguments, scope)
+        return ()
     if applies_to_entries(expr):
         return entrywise_shape(expr, arguments, partial(shape_of, scope=scope))
     if function in ("inv", *MATRIX_FUNCTIONS):
@@ -294,7 +378,7 @@ def _call(expr: Call, scope: Scope) -> Shape:
         return ()
     for argument in arguments:
         _whole(argument, scope, f"an argument of `{function}`")
-    return {"ones": arguments, "eye": arguments * 2, "binomial": ()}[function]
+    return {"ones": arguments, "eye": arguments * 2}.get(function, ())
 
 
 def _abstract(use: Abstract, scope: Scope) -> Shape:
@@ -303,7 +387,7 @@ def _abstract(use: Abstract, scope: Scope) -> Shape:
         if not same_shape(wanted, shape := shape_of(argument, scope)):
             cause = f"`{use.function.name}` cannot take {described(argument, shape)}"
             raise InputError(cause, argument.span, f"It is declared as `{to_source(use.function)}`.")
-    return ()
+    return use.function.values.sizes
 
 
 def _application(use: Application, scope: Scope) -> Shape:
@@ -326,7 +410,7 @@ def _fold(expr: Fold, scope: Scope) -> Shape:
         shape = shape_of(expr.body, inner)
     else:
         _scalar(expr.body, inner, f"`{expr.operator}` takes scalars, not {{}}")
-        shape = tuple(range_.high for range_ in expr.ranges) if expr.operator == "vector" else ()
+        shape = _plain(tuple(range_.high for range_ in expr.ranges), scope) if expr.operator == "vector" else ()
     if expr.operator == "vector" and (len(shape) > 2 or any(constant_of(range_.low) != 1 for range_ in expr.ranges)):
         raise InputError("`vector` takes a range that starts at 1, or two for a matrix", expr.span)
     if any(indices.intersection(free_names(size)) for size in shape):
@@ -357,6 +441,10 @@ def _check_declaration(declaration: Declaration, scope: Scope) -> None:
         _whole(size, inner, "a size")
         if (value := constant_of(size)) is not None and value < 1:
             raise InputError("a size is at least 1", size.span)
+    if isinstance(declaration, Subset) and (within := superset(declaration)):
+        _sets(declaration, [within], inner)
+    for space in declaration.spaces if isinstance(declaration, FunctionParameter) else ():
+        _check_declaration(Declaration(declaration.name, shape=space.sizes), scope)
     for value_ in declaration.values:
         _scalar(value_, inner, "a set cannot hold {}")
     if declaration.bounds is not None:
@@ -380,6 +468,11 @@ def comparison_shape(comparison: Comparison, scope: Scope) -> Shape:
 
 def check_shapes(statement: Statement, scope: Scope) -> None:
     match statement:
+        case Membership():
+            _sets(statement, element_and_set(statement)[1:], scope)
+            comparison_shape(statement, scope)
+        case Inclusion(sides):
+            _sets(statement, sides, scope)
         case Comparison():
             comparison_shape(statement, scope)
         case Connective(_, parts):

@@ -7,11 +7,13 @@ from dataclasses import replace
 from decimal import Context, Decimal, Inexact
 from fractions import Fraction
 
-from proofs.language.build import ONE, compare, member, number
+from proofs.language.build import ONE, ZERO, compare, member, number
 from proofs.language.filters import body_and_filter, unfiltered
 from proofs.language.limits import MAX_DIGITS
 from proofs.language.predefined import predefined
+from proofs.language.sets import condition_of, distribution_of, element_and_set, set_of, superset
 from proofs.language.syntax import (
+    LENGTH,
     MATRIX_NORMS,
     Abstract,
     Add,
@@ -25,10 +27,16 @@ from proofs.language.syntax import (
     Constraint,
     Declaration,
     Definition,
+    Distribution,
     Divide,
     Entrywise,
+    Expectation,
     Expr,
     Fold,
+    FunctionParameter,
+    Inclusion,
+    Listed,
+    Membership,
     Multiply,
     Name,
     Negate,
@@ -38,18 +46,23 @@ from proofs.language.syntax import (
     Power,
     Predicate,
     Problem,
+    Property,
     Quantified,
     Range,
+    SetOf,
+    SetOperation,
     Setting,
     Signature,
     Slice,
+    Space,
     Statement,
     Subscript,
+    Subset,
     Transpose,
 )
-from proofs.language.trees import free_names, problem_sizes
+from proofs.language.trees import bound_name, free_names, problem_sizes
 
-_SUM, _SIGNED, _PRODUCT, _POWER, _ATOM = range(5)
+_SET, _SUM, _SIGNED, _PRODUCT, _POWER, _ATOM = range(6)
 _BINDING = {"iff": 1, "implies": 2, "or": 3, "and": 4, "not": 5}
 _BREAKS_AFTER = {"=": 0, "<": 0, ">": 0, "+": 0, "-": 0, "*": 1, ",": 1}
 """The signs that let a line go on, and how unwelcome a break after each is."""
@@ -62,13 +75,16 @@ def to_source(node: Node, width: int = 100) -> str:
             return _expression(node)[0]
         case Statement():
             return _statement(node, 0)
+        case Range() if set_of(node):
+            return _range(node)
         case Range(index, low, high):
             return f"{index} in {to_source(low)}..{to_source(high)}"
         case Declaration() | Constraint():
             return " ".join(filter(None, _columns(node)))
         case Signature(name, spaces):
-            sets = (_declared(Declaration("x", shape=each.sizes)).removeprefix("x in ") for each in spaces)
-            return f"{name}: {', '.join(sets)} -> R{', convex' * node.convex}"
+            return f"{name}: {_listed(spaces)} -> {to_source(node.values)}{', convex' * node.convex}"
+        case Space(sizes):
+            return _declared(Declaration("x", shape=sizes)).removeprefix("x in ")
         case Definition():
             return _definition(node)
         case Setting():
@@ -133,6 +149,18 @@ def _expression(expr: Expr) -> tuple[str, int]:
             return f"norm({to_source(operand)}{', ' + order if order != '2' or explicit else ''})", _ATOM
         case Call(function, [matrix]) if function in MATRIX_NORMS:
             return f"norm({to_source(matrix)}, {MATRIX_NORMS[function]})", _ATOM
+        case Call(function, [vector]) if function == LENGTH:
+            return f"length({to_source(vector)})", _ATOM
+        case SetOf(_, _, [range_]):
+            return f"{{{_range(range_)}: {to_source(condition_of(expr))}}}", _ATOM
+        case SetOperation(operator, left, right):
+            return f"{_operand(left, _SUM)} {operator} {_operand(right, _SUM)}", _SET
+        case Listed(members):
+            return f"{{{_listed(members)}}}", _ATOM
+        case Expectation(Conditional(event, then, otherwise), draws, False) if (then, otherwise) == (ONE, ZERO):
+            return f"P({_statement(event, 1)} for {', '.join(map(_draw, draws))})", _ATOM
+        case Expectation(body, draws, variance):
+            return f"{'Var' if variance else 'E'}({to_source(body)} for {', '.join(map(_draw, draws))})", _ATOM
         case Call(function, arguments):
             return f"{f'conjugate({function})' if expr.conjugate else function}({_listed(arguments)})", _ATOM
         case Abstract(signature, arguments):
@@ -151,7 +179,14 @@ def _index(expr: Expr) -> str:
     return to_source(expr).replace(" + ", "+").replace(" - ", "-")
 
 
+def _draw(draw: Range | Declaration) -> str:
+    law = distribution_of(draw)
+    return f"{bound_name(draw)} ~ {to_source(law if isinstance(draw, Range) else Power(law, draw.shape[0]))}"
+
+
 def _range(range_: Range) -> str:
+    if members := set_of(range_):
+        return f"{range_.index} in {to_source(members)}"
     return f"{range_.index} in {_index(range_.low)}..{_index(range_.high)}"
 
 
@@ -177,6 +212,12 @@ def _product(left: Expr, right: Expr) -> str:
 
 def _statement(statement: Statement, level: int) -> str:
     match statement:
+        case Membership():
+            return _listed(element_and_set(statement), " in ")
+        case Inclusion(sides):
+            return _listed(sides, " subset ")
+        case Property():
+            return f"{statement.name}({_listed((Name(statement.function), *statement.constants))})"
         case Comparison(operands, relations):
             rest = (f" {sign} {to_source(operand)}" for sign, operand in zip(relations, operands[1:], strict=True))
             return to_source(operands[0]) + "".join(rest)
@@ -203,11 +244,23 @@ def _statement(statement: Statement, level: int) -> str:
 def _binder(binder: Range | Declaration) -> str:
     if isinstance(binder, Range):
         return _range(binder)
-    return f"({to_source(binder)})" if binder.ranges or binder.matrix else to_source(binder)
+    return (
+        f"({to_source(binder)})"
+        if binder.ranges or binder.matrix or isinstance(binder, Distribution)
+        else to_source(binder)
+    )
 
 
 def _declared(declaration: Declaration) -> str:
     name, bounds, shape = to_source(member(declaration)), declaration.bounds, declaration.shape
+    match declaration:
+        case Subset():
+            within = superset(declaration)
+            return f"{name} subset {to_source(within) if within else '1..' + _index(shape[0])}"
+        case Distribution():
+            return f"{name} in {to_source(Space(shape))}, distribution"
+        case FunctionParameter():
+            return to_source(Signature(name, declaration.spaces, values=Space(shape)))
     if declaration.values:
         return f"{name} in {{{_listed(declaration.values)}}}"
     if bounds is not None and not declaration.whole and not shape and _declares(bounds) == declaration.name:

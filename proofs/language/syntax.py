@@ -20,6 +20,12 @@ OF_SYMMETRIC = ("logdet", "det", "lambda_max", "lambda_min", "eigenvalues")
 MATRIX_FUNCTIONS = ("trace", "diag", *OF_SYMMETRIC)
 """A file's own definition of one of these names hides it."""
 
+COUNTING_FUNCTIONS = ("size", "digit")
+"""Likewise. `digit(w, m, i)` is the digit of `w` in the base `m` that counts `m^(i - 1)`."""
+
+MEMBERS, LENGTH = "members of", "length of"
+"""`i in S` is the `Range` from 1 to a `Call` of the first. It unfolds to a filter on `1..n`, where n is the second."""
+
 FROBENIUS_NORM, SPECTRAL_NORM, NUCLEAR_NORM = "Frobenius norm", "spectral norm", "nuclear norm"
 MATRIX_NORMS = {FROBENIUS_NORM: "fro", SPECTRAL_NORM: "2", NUCLEAR_NORM: "nuc"}
 """The functions of a `Call` that is written `norm(M, fro)`, `norm(M, 2)` or `norm(M, nuc)`."""
@@ -183,11 +189,12 @@ class Space(Node):
 
 @dataclass(frozen=True)
 class Signature(Node):
-    """`f: R^n -> R, convex`: a given function with real values, which has a space for each argument."""
+    """`f: R^n -> R, convex`: a given function, with a space for each argument and one for its values."""
 
     name: str
     spaces: tuple[Space, ...]
     convex: bool = False
+    values: Space = Space(())
 
 
 @dataclass(frozen=True)
@@ -206,6 +213,36 @@ class Fold(Expr):
     operator: Literal["sum", "max", "min", "prod", "vector"]
     body: Expr
     ranges: tuple[Range, ...]
+
+
+@dataclass(frozen=True)
+class SetOf(Fold):
+    """`{i in 1..n: P}`. A subset of `1..n` is its vector of zeros and ones, here `vector(if(P, 1, 0) for ...)`."""
+
+
+@dataclass(frozen=True)
+class SetOperation(Expr):
+    operator: Literal["union", "intersect", "minus"]
+    left: Expr
+    right: Expr
+
+
+@dataclass(frozen=True)
+class Listed(Expr):
+    """`{a, b}`, as a subset of `1..length`. It takes that from the set that it is combined or compared with."""
+
+    members: tuple[Expr, ...]
+    length: Expr
+
+
+@dataclass(frozen=True)
+class Expectation(Expr):
+    """`E(body for k ~ p, S ~ q^n)`, or `Var(...)`. `P(event for ...)` is the expectation of `if(event, 1, 0)`."""
+
+    body: Expr
+    draws: tuple[Range | Declaration, ...]
+    """Each is an index, or a vector of them, from 1 to the `LENGTH` of its distribution."""
+    variance: bool = False
 
 
 @dataclass(frozen=True)
@@ -234,6 +271,23 @@ class Declaration(Node):
 
 
 @dataclass(frozen=True)
+class Subset(Declaration):
+    """`S subset 1..n`, with whole entries from 0 to 1; or `S subset A`, with entries from 0 to those of `A`."""
+
+
+@dataclass(frozen=True)
+class Distribution(Declaration):
+    """`p in R^m, distribution`: its entries have the bound `p >= 0`, and add up to 1."""
+
+
+@dataclass(frozen=True)
+class FunctionParameter(Declaration):
+    """`k: R^d, R^d -> R` among the parameters of a definition. Its `shape` is that of the values."""
+
+    spaces: tuple[Space, ...] = ()
+
+
+@dataclass(frozen=True)
 class Statement(Node):
     """Something true or false."""
 
@@ -252,11 +306,35 @@ class Comparison(Statement):
 
 
 @dataclass(frozen=True)
+class Membership(Comparison):
+    """`i in S`, which is `S[i] = 1`."""
+
+
+@dataclass(frozen=True)
+class Inclusion(Comparison):
+    """`A subset B`, which is `A <= B`."""
+
+
+@dataclass(frozen=True)
+class Defining(Comparison):
+    """`x[t+1] := x[t]/2`, an equation of a definition by recursion. It is a hypothesis, from which x is computed."""
+
+
+@dataclass(frozen=True)
 class Connective(Statement):
     """`and` and `or` take any number of parts, `implies` and `iff` two, and `not` one."""
 
     operator: Literal["and", "or", "implies", "iff", "not"]
     parts: tuple[Statement, ...]
+
+
+@dataclass(frozen=True)
+class Property(Connective):
+    """`smooth(f, L)` once it is unfolded. Its one part is what that means."""
+
+    name: str
+    function: str
+    constants: tuple[Expr, ...]
 
 
 @dataclass(frozen=True)

@@ -58,10 +58,15 @@ _SPELLINGS = {
     "iff": ("⇔", "⟺"),
     "forall": ("∀",),
     "exists": ("∃",),
+    "subset": ("⊆",),
+    "union": ("∪",),
+    "intersect": ("∩",),
+    "minus": ("∖",),
+    "~": ("∼",),
 }
 _PLAIN = {spelling: plain for plain, spellings in _SPELLINGS.items() for spelling in spellings}
 _PAIRS = ("->", "<=", ">=", "!=", "<<", ">>", "..", ".*", "./", ".^")
-_SIGNS = sorted({*_PLAIN, *_PAIRS, *"+-*/^'=<>()[]{},:;"}, key=len, reverse=True)
+_SIGNS = sorted({*_PLAIN, *_PAIRS, *"+-*/^'=<>()[]{},:;~"}, key=len, reverse=True)
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _NOT_IN_NAMES = _RAISED + "ᵀʼˆ¼½¾"
 _TOKEN = re.compile(
@@ -78,6 +83,8 @@ _TOKEN = re.compile(
 _MARKS = {"∞": "inf", "\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "bar"}
 _INFIX_WORDS = ("for", "in", "and", "or", "implies", "iff")
 _PREFIX_WORDS = ("not", "forall", "exists")
+SET_WORDS = ("subset", "union", "intersect", "minus")
+"""Keywords only inside an expression, and after an operand."""
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 
 

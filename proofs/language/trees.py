@@ -8,12 +8,15 @@ from itertools import chain, count
 from typing import Any, TypeVar, cast
 
 from proofs.language.syntax import (
+    LENGTH,
+    MEMBERS,
     Application,
     Call,
     Comparison,
     Constraint,
     Declaration,
     Definition,
+    Expectation,
     Expr,
     Fold,
     Name,
@@ -78,6 +81,8 @@ def binders_of(node: Node) -> tuple[Binder, ...]:
             return node.ranges
         case Quantified():
             return node.binders
+        case Expectation():
+            return node.draws
         case Definition():
             return (*node.parameters, *node.ranges)
     return ()
@@ -131,9 +136,15 @@ def find_sizes(nodes: Sequence[Node]) -> tuple[str, ...]:
     sizes: dict[str, None] = {}
     for node in nodes:
         undeclared = {id(name) for name in free_occurrences(node, declared)}
+        undeclared.difference_update(id(name) for part in walk(node) if is_extent_of(part) for name in walk(part))
         for extent in _extents(node):
             sizes.update((name.text, None) for name in free_occurrences(extent) if id(name) in undeclared)
     return tuple(sizes)
+
+
+def is_extent_of(node: Node) -> bool:
+    """Whether it is the end of a range that a set or a distribution gives, whose name is therefore no size."""
+    return isinstance(node, Call) and node.function in (MEMBERS, LENGTH)
 
 
 def _extents(node: Node) -> Iterator[Node]:
@@ -210,7 +221,7 @@ def _substitute(node: Node, replacements: Mapping[str, Expr | Family]) -> Node:
             return _applied(replacements[name], (), node)
         case Subscript(Name(name), indices) if isinstance(replacements.get(name), Family):
             return _applied(replacements[name], tuple(substitute(index, replacements) for index in indices), node)
-        case Fold() | Constraint() | Quantified() | Declaration() | Definition():
+        case Fold() | Constraint() | Quantified() | Expectation() | Declaration() | Definition():
             return _substitute_under_binders(node, replacements)
     return map_children(node, lambda child: _substitute(child, replacements))
 

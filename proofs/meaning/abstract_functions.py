@@ -62,9 +62,14 @@ def subgradient(slope: Expr, weight: Expr, use: Abstract, taken: Collection[str]
     return forall([Declaration(v.text, shape=function.spaces[0].sizes)], order)
 
 
+def pairing(slope: Expr, point: Expr, rank: int) -> Expr:
+    """The inner product of two scalars, vectors or matrices."""
+    return (multiply(slope, point), inner(slope, point), Call("trace", (Multiply(Transpose(slope), point),)))[rank]
+
+
 def _gain(function: Signature, slope: Expr, weight: Expr, point: Expr) -> Expr:
-    pairings = (multiply(slope, point), inner(slope, point), Call("trace", (Multiply(Transpose(slope), point),)))
-    return subtract(pairings[len(function.spaces[0].sizes)], multiply(weight, Abstract(function, (point,))))
+    linear = pairing(slope, point, len(function.spaces[0].sizes))
+    return subtract(linear, multiply(weight, Abstract(function, (point,))))
 
 
 def _names(stems: Collection[str], taken: Collection[str]) -> list[Name]:

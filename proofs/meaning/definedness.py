@@ -15,6 +15,7 @@ from proofs.kernel import Formula, all_of
 from proofs.language.build import ONE, ZERO, compare, constant_of, forall, member, statement_of
 from proofs.language.dimensions import entry_sizes
 from proofs.language.scope import Scope
+from proofs.language.sets import distribution_of
 from proofs.language.shapes import is_whole, shape_of
 from proofs.language.syntax import (
     OF_SYMMETRIC,
@@ -28,8 +29,10 @@ from proofs.language.syntax import (
     Constraint,
     Declaration,
     Divide,
+    Expectation,
     Expr,
     Fold,
+    Listed,
     Multiply,
     Name,
     Negate,
@@ -223,6 +226,8 @@ class Place:
                 yield from self.under(Connective("not", (condition,))).conditions(otherwise)
             case Fold() | Quantified() | Declaration():
                 yield from self.bound(node)
+            case Expectation():
+                yield from plain.expectation(node)
             case Restricted(_, arguments):
                 body, domain = opened(node)
                 for child in (*arguments, *domain):
@@ -268,6 +273,19 @@ class Place:
         for child in governed(node):
             yield from place.conditions(child)
 
+    def expectation(self, node: Expectation) -> Iterator[Condition]:
+        """Each draw is from a distribution, and the body has a value at each outcome, however unlikely."""
+        place = self
+        for draw in node.draws:
+            p, counts = distribution_of(draw), draw.shape if isinstance(draw, Declaration) else ()
+            for part in (p, *counts):
+                yield from place.conditions(part)
+            yield place.need(node, compare(p, ">=", ZERO))
+            yield place.need(node, compare(Call("sum", (p,)), "=", ONE))
+            yield from (place.need(node, compare(count, ">=", ZERO)) for count in counts)
+            place = place.under(draw)
+        yield from place.conditions(node.body)
+
     def not_empty(self, subject: Expr, low: Expr, high: Expr) -> Iterator[Condition]:
         sizes = set(self.scope.sizes).difference(self.scope.indices, self.scope.declarations)
         if not (low == ONE and isinstance(high, Name) and high.text in sizes):
@@ -290,6 +308,10 @@ class Place:
         match node:
             case Subscript():
                 yield from self.indices(node)
+            case Listed(members, length):
+                yield from (Condition("index", node, compare(ONE, "<=", i, "<=", length), self.guards) for i in members)
+            case Call("digit", [_, base, _]):
+                yield self.need(node, compare(base, ">=", ONE))
             case Call("log", [argument]):
                 yield self.need(node, compare(argument, ">", ZERO))
             case Comparison(operands) if node.is_semidefinite:

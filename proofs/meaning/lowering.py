@@ -15,7 +15,9 @@ from proofs import kernel
 from proofs.kernel import Formula, Symbol, Term, Value, all_of, any_of, call, eq, fresh, implies
 from proofs.language.build import links, member, statement_of
 from proofs.language.errors import InputError, UndecidedError
+from proofs.language.functions import differentiated
 from proofs.language.scope import Scope
+from proofs.language.sets import element_and_set, is_set
 from proofs.language.syntax import (
     Abstract,
     Add,
@@ -26,9 +28,11 @@ from proofs.language.syntax import (
     Connective,
     Constraint,
     Declaration,
+    Distribution,
     Divide,
     Expr,
     Fold,
+    Membership,
     Multiply,
     Name,
     Negate,
@@ -45,8 +49,9 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
-from proofs.language.trees import Binder, bound_name, circular, member_shape, opened
+from proofs.language.trees import Binder, bound_name, circular, member_shape, opened, walk
 from proofs.meaning.abstract_functions import conjugacy, convexity, subgradient
+from proofs.meaning.counting import digit
 from proofs.meaning.notation import meaning
 
 if TYPE_CHECKING:
@@ -62,6 +67,7 @@ INVERSE_OF = kernel.symbol("0_inverse", "real", 4, function=True)
 
 CONJUGATE, FINITE = "3_", "4_"
 """Start the names for a given function's conjugate, and for a flag that is positive where that is finite."""
+GRADIENT = "5_"
 
 _RELATIONS = {"<=": kernel.le, ">=": kernel.ge, "<": kernel.lt, ">": kernel.gt, "=": kernel.eq}
 
@@ -212,11 +218,11 @@ def lower_tensor(expr: Expr, environment: Environment) -> Tensor:
         case Conjugate():
             return _scalar(_supremum(expr, environment).term)
         case Abstract():
-            return _scalar(_abstract(CONJUGATE * expr.conjugate, expr, environment))
+            return _abstract(CONJUGATE * expr.conjugate, expr, environment)
         case Fold():
             return _fold(expr, environment)
         case Conditional(condition, then, otherwise):
-            holds = _indicator(lower_statement(condition, environment), condition)
+            holds = indicator(condition, environment)
             return _entrywise(lambda a, b: holds * a + (1 - holds) * b, [tensor(then), tensor(otherwise)], expr)
     raise TypeError(f"{expr!r} is not an expression")
 
@@ -281,6 +287,8 @@ def _call(expr: Call, environment: Environment) -> Tensor:
             return Tensor((arguments[0],), lambda _: kernel.ONE)
         case "eye":
             return Tensor((arguments[0], arguments[0]), lambda i, j: call("delta", i - j))
+        case "digit":
+            return _scalar(digit()[0](*arguments))
         case "max":
             return _scalar(reduce(lambda a, b: call("max", a, b), arguments))
         case "min":
@@ -306,11 +314,17 @@ def _fold(expr: Fold, environment: Environment) -> Tensor:
     return Tensor(sizes, kernel.family(indices, body))
 
 
-def _abstract(prefix: str, use: Abstract, environment: Environment) -> Term:
-    """A function symbol at reals that code the arguments. Without a weight, a conjugate has the weight 1."""
+def _abstract(prefix: str, use: Abstract, environment: Environment) -> Tensor:
+    """A function symbol at the arguments' codes, and at a place in its value. A conjugate's usual weight is 1."""
     codes = [fold_over("vector", *lower_tensor(each, environment).open()) for each in use.arguments]
     codes += [kernel.ONE] * (use.conjugate and len(codes) == 1)
-    return kernel.symbol(prefix + use.function.name, arity=len(codes), function=True)(*codes)
+    sizes = tuple(lower(size, environment) for size in use.function.values.sizes)
+    function = kernel.symbol(prefix + symbol_name(use.function.name), arity=len(codes) + len(sizes), function=True)
+    return Tensor(sizes, lambda *place: function(*codes, *place))
+
+
+def symbol_name(function: str) -> str:
+    return function if (of := differentiated(function)) is None else GRADIENT + of
 
 
 def _supremum(conjugate: Conjugate, environment: Environment) -> Supremum:
@@ -320,14 +334,41 @@ def _supremum(conjugate: Conjugate, environment: Environment) -> Supremum:
     return supremum(conjugate, environment)
 
 
+def indicator(condition: Statement, environment: Environment) -> Term:
+    """1 where the condition holds, and 0 elsewhere. Something exists in a range if it is counted at least once."""
+    match condition:
+        case Membership((entry, _)):
+            _require(is_set(element_and_set(condition)[1], environment.scope), condition)
+            return lower(entry, environment)
+        case Quantified(quantifier, [Range() as range_, *others], body):
+            inner, intervals = environment.open([range_])
+            each = indicator(replace(condition, binders=tuple(others)) if others else body, inner)
+            found = call("step", fold_over("sum", intervals, each if quantifier == "exists" else 1 - each) - 1)
+            return found if quantifier == "exists" else 1 - found
+        case Connective(word, parts) if any(isinstance(part, Membership | Quantified) for part in walk(condition)):
+            return truth_table(word, [indicator(part, environment) for part in parts])
+    return _indicator(lower_statement(condition, environment), condition)
+
+
+def truth_table(word: str, parts: Sequence[Term]) -> Term:
+    """A connective on numbers that are 0 or 1."""
+    match word, parts:
+        case "not", [a]:
+            return 1 - a
+        case "implies", [a, b]:
+            return 1 - a * (1 - b)
+        case "iff", [a, b]:
+            return a * b + (1 - a) * (1 - b)
+    return kernel.multiply(parts) if word == "and" else 1 - kernel.multiply(1 - part for part in parts)
+
+
 def _indicator(formula: Formula, condition: Statement) -> Term:
-    """1 where the formula holds, and 0 elsewhere."""
     if isinstance(formula, kernel.Relation) and formula.sign in (">=", "="):
         return call("step" if formula.sign == ">=" else "delta", formula.term)
     if isinstance(formula, kernel.Junction) and formula.conjunctive:
         return kernel.multiply(_indicator(part, condition) for part in formula.parts)
     if isinstance(formula, kernel.Quantifier):
-        raise UndecidedError("the condition of `if` can only compare scalars, with no quantifier", condition.span)
+        raise UndecidedError("this condition can only compare scalars, and quantify over ranges", condition.span)
     return 1 - _indicator(formula.negation, condition)
 
 
@@ -368,7 +409,7 @@ def lower_statement(statement: Statement | Constraint, environment: Environment)
         case Predicate("finite", [Conjugate() as conjugate]):
             return _supremum(conjugate, environment).finite
         case Predicate("finite", [Abstract(conjugate=True) as use]):
-            return kernel.gt(_abstract(FINITE, use, environment))
+            return kernel.gt(_abstract(FINITE, use, environment).at())
         case Predicate("subgradient", [slope, weight, Abstract() as use]):
             return lower_statement(subgradient(slope, weight, use, environment.scope.names), environment)
     raise InputError("this property is not defined", statement.span)
@@ -416,6 +457,8 @@ def _limits(declaration: Declaration, environment: Environment) -> Iterator[Form
     facts = [_link(link, inner) for link in links(declaration.bounds)] if declaration.bounds else []
     if declaration.values:
         facts.append(any_of(*(eq(lower(each, inner), lower(value, inner)) for value in declaration.values)))
+    if isinstance(declaration, Distribution):
+        facts.append(eq(lower(Call("sum", (each,)), inner), 1))
     if declaration.matrix in ("positive semidefinite", "positive definite"):
         facts += _definiteness(lower_tensor(each, inner), declaration.matrix == "positive definite")
     return (for_all(intervals, fact) for fact in facts)

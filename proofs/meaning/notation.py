@@ -40,18 +40,20 @@ from proofs.language.syntax import (
     Range,
     Relation,
     Restricted,
+    SetOperation,
     Slice,
     Subscript,
     Transpose,
 )
 from proofs.language.trees import all_names, free_names, fresh_index, map_children, opened, substitute, walk
+from proofs.meaning.counting import abbreviated_set, spelled_out
 
 _OPERATORS = {"*": Multiply, "/": Divide, "^": Power}
 
 
 def meaning(expr: Expr, scope: Scope) -> Expr | None:
     """The expression in simpler terms, or `None` if its outermost operation is one of the language's core."""
-    return abbreviated(expr, scope) or definition(expr, scope)
+    return abbreviated(expr, scope) or definition(expr, scope) or spelled_out(expr, scope)
 
 
 def abbreviated(expr: Expr, scope: Scope) -> Expr | None:
@@ -86,6 +88,8 @@ def abbreviated(expr: Expr, scope: Scope) -> Expr | None:
             return replace(expr, base=spectral)
         case Call("log", [Call("det", arguments)]):
             return Call("logdet", arguments, span=expr.span)
+        case Call() | SetOperation():
+            return abbreviated_set(expr, scope)
     return None
 
 

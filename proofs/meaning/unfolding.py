@@ -11,25 +11,32 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, TypeVar, cast
 
-from proofs.language.build import ONE, subscript
+from proofs.language.build import ONE, standing_for, subscript
 from proofs.language.errors import InputError, Span
+from proofs.language.functions import PROPERTIES, differentiated, given_function, gradient_name
 from proofs.language.predefined import predefined
 from proofs.language.scope import Scope
+from proofs.language.sets import filtered_by_set, set_of
 from proofs.language.shapes import FUNCTIONS, is_whole, shape_of
 from proofs.language.syntax import (
+    LENGTH,
     Abstract,
     Call,
     Conjugate,
     Declaration,
     Definition,
     Expr,
+    FunctionParameter,
     Name,
     Node,
     Number,
     OfEntries,
     Predicate,
+    Property,
     Range,
     Restricted,
+    Signature,
+    Space,
     Statement,
     Subscript,
 )
@@ -46,6 +53,7 @@ from proofs.language.trees import (
     rename_binder,
     walk,
 )
+from proofs.meaning.properties import property_definition
 
 MAX_UNFOLDED_NODES = 20_000
 
@@ -62,7 +70,7 @@ class _Argument:
 
 
 _Meanings = Mapping[str, _Argument | Definition]
-"""What the parameters and the renamed indices stand for. A parameter can stand for a defined family."""
+"""What the parameters and the renamed indices stand for. A parameter can stand for a defined family or a function."""
 
 
 def unfold(node: N, definitions: Sequence[Definition], scope: Scope | None = None) -> N:
@@ -70,10 +78,15 @@ def unfold(node: N, definitions: Sequence[Definition], scope: Scope | None = Non
 
     A bound name that would capture another is renamed. The `scope` tells which arguments are vectors or matrices.
     """
-    calls = (part for part in walk(node) if isinstance(part, Call))
-    if not definitions and all(call.function in FUNCTIONS and not call.conjugate for call in calls):
+    if not definitions and not any(map(_needs_unfolding, walk(node))):
         return node
     return cast(N, _Unfolding(definitions, node.span, scope).tree(node, {}))
+
+
+def _needs_unfolding(node: Node) -> bool:
+    return isinstance(node, Predicate) or (
+        isinstance(node, Call) and (node.function not in FUNCTIONS or node.conjugate)
+    )
 
 
 def check_whole_arguments(node: Node, scope: Scope, definitions: Sequence[Definition]) -> None:
@@ -86,6 +99,9 @@ def check_whole_arguments(node: Node, scope: Scope, definitions: Sequence[Defini
                 raise InputError(cause, argument.span, "Pass a whole number, or declare the parameter in R.")
     for binder in binders_of(node):
         check_whole_arguments(binder, scope, definitions)
+        if isinstance(binder, FunctionParameter):
+            definitions = [*(each for each in definitions if each.name != binder.name), _standing_for(binder)]
+            continue
         scope = scope.declare(unfold(binder, definitions))
         definitions = [each for each in definitions if each.parameters or each.name != bound_name(binder)]
     for child in governed(node):
@@ -102,6 +118,16 @@ def _arguments(use: Node, definitions: Sequence[Definition]) -> Iterator[tuple[B
             return
     for parameters in binders:
         yield from zip(parameters, arguments, strict=False)
+
+
+def _passed_as(name: str, meanings: _Meanings) -> Definition | None:
+    """The function that a parameter stands for."""
+    meaning = meanings.get(name)
+    return meaning if isinstance(meaning, Definition) and meaning.parameters else None
+
+
+def _standing_for(parameter: FunctionParameter) -> Definition:
+    return standing_for(Signature(parameter.name, parameter.spaces, values=Space(parameter.shape), span=parameter.span))
 
 
 @lru_cache(maxsize=1024)
@@ -131,18 +157,36 @@ class _Unfolding:
             if len(node.indices) != len(family.ranges):
                 raise _not_a_member(family, node)
             return self.body(family, node.indices, meanings)
+        # A definition that was unfolded before still speaks of its own parameters.
+        if isinstance(node, Abstract) and _passed_as(
+            differentiated(node.function.name) or node.function.name, meanings
+        ):
+            node = Call(node.function.name, node.arguments, conjugate=node.conjugate, span=node.span)
+        if isinstance(node, Property) and _passed_as(node.function, meanings):
+            return self.property(Predicate(node.name, (Name(node.function), *node.constants), span=node.span), meanings)
         if isinstance(node, Call | Predicate):
-            if function := self.function(node):
+            if function := self.function(node, meanings):
                 if isinstance(node, Call) and node.conjugate and isinstance(function.body, Abstract):
                     return self.abstract_conjugate(node, function, meanings)
                 _check_call(node, function)
                 return self.call(node, function, meanings)
+            if isinstance(node, Predicate) and node.name in PROPERTIES:
+                return self.property(node, meanings)
+        elif isinstance(node, Range) and (members := set_of(node)):
+            return replace(node, high=Call(LENGTH, (self.tree(members, meanings),), span=members.span))
         elif binders_of(node) or isinstance(node, Declaration):
             return self.binding(node, dict(meanings))
         return map_children(node, lambda child: self.tree(child, meanings))
 
-    def function(self, use: Call | Predicate) -> Definition | None:
+    def function(self, use: Call | Predicate, meanings: _Meanings) -> Definition | None:
         name = use.function if isinstance(use, Call) else use.name
+        if passed := _passed_as(name, meanings):
+            return passed
+        if (of := differentiated(name)) is not None:
+            passed = _passed_as(of, meanings)
+            if (name := gradient_name(passed.name if passed else of)) not in self.functions:
+                mend = "Only a given function has a gradient. Declare it as in `f: R^d -> R, differentiable`."
+                raise InputError(f"there is no function `{name}`", use.span, mend)
         if name in self.functions:
             return self.functions[name]
         found = next((each for each in predefined() if each.name == name), None) if name not in FUNCTIONS else None
@@ -151,9 +195,30 @@ class _Unfolding:
             raise InputError(f"`{name}` is not a defined function", use.span, mend)
         return found and _placed(found, use.span)
 
+    def passed(self, argument: Expr, meanings: _Meanings) -> Definition:
+        """The function that an argument names."""
+        named = Call(argument.text, (), span=argument.span) if isinstance(argument, Name) else None
+        if (
+            named is None
+            or isinstance(meanings.get(named.function), _Argument)
+            or not (function := self.function(named, meanings))
+        ):
+            raise InputError("expected the name of a given or a defined function", argument.span)
+        return function
+
+    def property(self, use: Predicate, meanings: _Meanings) -> Property:
+        function = self.passed(use.arguments[0], meanings)
+        definition = property_definition(use.name, function, use.span)
+        if len(use.arguments) != len(definition.parameters):
+            mend = "Write convex(f), differentiable(f), smooth(f, L) or strongly_convex(f, mu)."
+            raise InputError("this has the wrong number of arguments", use.span, mend)
+        constants = tuple(self.tree(each, meanings) for each in use.arguments[1:])
+        meaning = self.body(definition, use.arguments, meanings)
+        return Property("and", (meaning,), use.name, function.name, constants, span=use.span)
+
     def abstract_conjugate(self, use: Call, function: Definition, meanings: _Meanings) -> Abstract:
         given = cast(Abstract, function.body).function
-        if given.name != function.name or len(given.spaces) > 1 or len(use.arguments) > 2:
+        if not given_function(function) or given.values.sizes or len(given.spaces) > 1 or len(use.arguments) > 2:
             mend = "Write conjugate(f)(s) for a given function of one argument, or conjugate(f)(s, w) for `w*f`."
             raise InputError("there is no such conjugate", use.span, mend)
         arguments = tuple(self.tree(argument, meanings) for argument in use.arguments)
@@ -174,6 +239,8 @@ class _Unfolding:
         meaning = meanings.get(name.text) or self.values.get(name.text)
         if meaning is None:
             return name
+        if isinstance(meaning, Definition) and meaning.parameters:
+            raise InputError(f"`{name.text}` is a function, and needs its arguments", name.span)
         if isinstance(meaning, _Argument):
             self.count(meaning.size)
             return meaning.expression
@@ -187,7 +254,12 @@ class _Unfolding:
 
     def body(self, definition: Definition, arguments: Sequence[Expr], meanings: _Meanings) -> Any:
         names = map(bound_name, binders_of(definition))
-        values = [self.family(argument, meanings) or self.argument(argument, meanings) for argument in arguments]
+        values = [
+            self.passed(argument, meanings)
+            if isinstance(binder, FunctionParameter)
+            else self.family(argument, meanings) or self.argument(argument, meanings)
+            for binder, argument in zip(binders_of(definition), arguments, strict=True)
+        ]
         arrays = [each.expression for each in values if isinstance(each, _Argument)]
         of_scalars = isinstance(definition.body, Expr) and not any(p.shape or p.ranges for p in definition.parameters)
         if definition.parameters and of_scalars and len(arrays) == len(values) and any(map(self.is_array, arrays)):
@@ -206,9 +278,17 @@ class _Unfolding:
         return _Argument(unfolded, frozenset(free_names(unfolded)), self.size - before)
 
     def binding(self, node: Node, meanings: dict[str, _Argument | Definition]) -> Node:
+        for position, binder in enumerate(binders_of(node)):
+            if members := set_of(binder):
+                return self.binding(filtered_by_set(node, position, members), meanings)
         binders: list[Binder] = []
         for binder in binders_of(node):
             name = bound_name(binder)
+            if isinstance(binder, FunctionParameter):
+                renamed = fresh_name(name, {*self.functions, *all_names(node)}) if name in self.functions else name
+                binders.append(parameter := self.tree(replace(binder, name=renamed), meanings))
+                meanings[name] = _standing_for(parameter)
+                continue
             arguments = [each for key, each in meanings.items() if key != name and isinstance(each, _Argument)]
             incoming = self.protected.union(*(argument.names for argument in arguments))
             if name in incoming:

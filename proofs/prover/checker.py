@@ -10,8 +10,9 @@ from typing import Any, TypeVar, cast
 
 from proofs import kernel
 from proofs.kernel import Formula, KernelError, Quantifier, Symbol, Theorem, assume, conjuncts, disjuncts
-from proofs.language.build import ONE, ZERO, add, compare, constant_of, multiply, number, subtract, terms_of
+from proofs.language.build import ONE, ZERO, add, compare, constant_of, multiply, number, subscript, subtract, terms_of
 from proofs.language.errors import InputError, Span
+from proofs.language.sets import set_of
 from proofs.language.shapes import shape_of
 from proofs.language.source import to_source
 from proofs.language.syntax import (
@@ -20,6 +21,7 @@ from proofs.language.syntax import (
     Connective,
     Declaration,
     Expr,
+    Inclusion,
     Name,
     Node,
     Quantified,
@@ -155,6 +157,10 @@ def _first_binder(goal: Goal, quantifier: str, state: State) -> tuple[Binder, St
     match unfold_head(goal.statement, state.definitions):
         case Quantified(own, [binder, *others], body) if own == quantifier:
             return binder, Quantified(own, tuple(others), body) if others else body
+        case Inclusion([smaller, larger]) if quantifier == "forall":
+            i = Name(fresh_name("i", state.names | all_names(smaller, larger)))
+            size = shape_of(state.expression(smaller), state.environment.scope)[0]
+            return Range(i.text, ONE, size), compare(subscript(smaller, i), "<=", subscript(larger, i))
         case Comparison(_, [">>" | "<<"]) as order if quantifier == "forall":
             matrix, v = excess(order), Name(fresh_name("v", state.names | all_names(order)))
             size = shape_of(state.expression(matrix), state.environment.scope)[0]
@@ -320,6 +326,8 @@ def _numbers_added(node: N) -> N:
 
 def _induction(step: Induction, state: State, goal: Goal) -> Theorem:
     range_, name = step.range, step.range.index
+    if set_of(range_):
+        raise InputError("an induction runs over a range, not a set", range_.span)
     inner, index, earlier = state.fixing(replace(range_, high=subtract(range_.high, ONE)))
     low, high = (lower(state.expression(end), state.environment) for end in (range_.low, range_.high))
     each = inner.goal(_induction_property(step, state, goal))

@@ -8,8 +8,11 @@ from typing import cast
 from proofs.language.syntax import (
     Comparison,
     Constraint,
+    Defining,
     Definition,
+    FunctionParameter,
     Predicate,
+    Property,
     Quantified,
     Range,
     Setting,
@@ -22,10 +25,15 @@ from proofs.prover.steps import Labelled
 
 
 def unfold_head(statement: Statement, definitions: Sequence[Definition]) -> Statement:
-    """The statement with its outermost property written out, and all other defined names kept."""
+    """The statement with its outermost property written out. Other defined names are kept where that can be done."""
     by_name = {each.name: each for each in definitions}
-    while isinstance(statement, Predicate):
-        definition = by_name[statement.name]
+    while isinstance(statement, Predicate | Property):
+        if isinstance(statement, Property):
+            return statement.parts[0]
+        definition = by_name.get(statement.name)
+        if definition is None or any(isinstance(each, FunctionParameter) for each in definition.parameters):
+            whole = unfold(statement, definitions)
+            return whole.parts[0] if isinstance(whole, Property) else whole
         arguments = dict(zip(map(bound_name, definition.parameters), statement.arguments, strict=True))
         statement = substitute(cast(Statement, definition.body), arguments)
     return statement
@@ -43,7 +51,7 @@ def plain_setting(
         if isinstance(statement, Quantified) and statement.quantifier == "forall":
             ranges = tuple(binder for binder in statement.binders if isinstance(binder, Range))
             body = statement.body if ranges == statement.binders else statement
-        if isinstance(body, Comparison):
+        if isinstance(body, Comparison) and not isinstance(body, Defining):
             assumptions.append(Constraint(body, ranges, span=hypothesis.statement.span))
         else:
             others.append(statement)

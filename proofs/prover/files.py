@@ -11,7 +11,8 @@ from pathlib import Path
 from proofs import kernel
 from proofs.kernel import Theorem
 from proofs.language.errors import InputError, Source, UndecidedError
-from proofs.language.syntax import Declaration, Problem
+from proofs.language.functions import given_function
+from proofs.language.syntax import Declaration, Problem, Signature
 from proofs.prover.imported import Offer
 from proofs.prover.premises import Premises
 from proofs.prover.reader import parse_proofs
@@ -111,7 +112,9 @@ def _no_such_result(use: Use, names: list[str]) -> InputError:
 def _used(claim: Claim, result: Result, premises: Premises | None, use: Use, state: State) -> Theorem:
     if result.theorem is None or premises is None:
         raise StepError(f"this step uses `{claim.name}`, which is {result.verdict}", use.span)
-    return transfer(_stated(claim, result.theorem, premises), claim.setting.givens, premises.described, use, state)
+    givens: list[Declaration | Signature] = [*claim.setting.givens]
+    givens += filter(None, map(given_function, claim.definitions))
+    return transfer(_stated(claim, result.theorem, premises), givens, premises.described, use, state)
 
 
 def _stated(claim: Claim, theorem: Theorem, premises: Premises) -> Theorem:

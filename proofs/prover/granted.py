@@ -15,6 +15,7 @@ from proofs.language.syntax import (
     Connective,
     Declaration,
     Divide,
+    Expectation,
     Fold,
     Power,
     Quantified,
@@ -58,4 +59,4 @@ def _is_needed(need: Condition) -> bool:
             return constant_of(exponent) is not None
         case Fold():
             return not need.guards
-    return need.kind == "given" and isinstance(need.subject, Divide | Call | Restricted)
+    return need.kind == "given" and isinstance(need.subject, Divide | Call | Restricted | Expectation)

@@ -3,18 +3,44 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import cast
 
 from proofs import kernel
-from proofs.kernel import Call, Theorem, conjoin, conjunct, conjuncts, definition, fresh, ge, square, substitute
+from proofs.kernel import (
+    Call,
+    Theorem,
+    conjoin,
+    conjunct,
+    conjuncts,
+    definition,
+    fresh,
+    ge,
+    square,
+    substitute,
+)
 from proofs.kernel.definitions import DEFINITIONS
 from proofs.language.build import ZERO, compare, forall
 from proofs.language.errors import InputError
-from proofs.language.syntax import Expr, Fold
+from proofs.language.syntax import (
+    Conditional,
+    Declaration,
+    Expr,
+    Fold,
+    Membership,
+    Name,
+    Predicate,
+    Quantified,
+    SetOf,
+)
+from proofs.language.trees import fresh_name, walk
+from proofs.meaning.counting import digit
 from proofs.meaning.lowering import lower
+from proofs.prover.indicators import comprehension, decided, meaning_of
 from proofs.prover.state import State, StepError
 from proofs.prover.steps import Use
 from proofs.tactics import Unproved, each, lemmas, prove, term_at_most_sum, use
 from proofs.tactics.binders import sum_over
+from proofs.tactics.logic import apply, specialise_all, trivial, witness
 
 Hint = Callable[[Use, State], Theorem]
 
@@ -71,16 +97,47 @@ def _split(reason: Use, state: State) -> Theorem:
 
 def _meaning(reason: Use, state: State) -> Theorem:
     (written,) = _arguments(reason, "floor(t)", 1)
-    atoms = lower(state.expression(written), state.environment).atoms
+    plain = state.expression(written)
+    if isinstance(plain, Conditional) and any(
+        isinstance(part, Quantified | Membership) for part in walk(plain.condition)
+    ):
+        return meaning_of(decided(plain.condition, state.environment, state.background))
+    atoms = lower(plain, state.environment).atoms
     meanings = [
         definition(a.function, *a.arguments) for a in atoms if isinstance(a, Call) and a.function in DEFINITIONS
     ]
+    meanings += [_digit(a) for a in atoms if isinstance(a, kernel.Entry) and a.symbol is digit()[0]]
     meanings += [_maximum(a) for a in atoms if isinstance(a, kernel.Fold) and a.kind == "max"]
     if not meanings:
         mend = "It takes abs, max, min, sqrt, floor, binomial, `if`, a quotient or a power with a symbolic exponent."
         raise InputError("there is no definition to spell out here", written.span, mend)
     cases = (conjunct(meaning, case) for meaning in meanings for case in conjuncts(meaning.conclusion))
     return conjoin(*(use(case, context=state.everything) for case in cases))
+
+
+def _digit(atom: kernel.Entry) -> Theorem:
+    described = specialise_all(digit()[1], atom.indices)
+    denial, says = kernel.disjuncts(described.conclusion)
+    value = atom.term - cast(kernel.Relation, says).term
+    return apply(described, witness(denial.negation, [value], trivial))
+
+
+def _members(reason: Use, state: State) -> Theorem:
+    (written,) = _arguments(reason, "{i in 1..n: x[i] > 0}", 1)
+    if not isinstance(members := state.expression(written), SetOf):
+        raise InputError("this must be a set in braces, or its name", written.span)
+    return comprehension(members, state.environment, state.background)
+
+
+def _supremum(reason: Use, state: State) -> Theorem:
+    """If some real has a property, and those that do are bounded above, then they have a least upper bound."""
+    (written,) = _arguments(reason, "property", 1)
+    if not isinstance(written, Name):
+        raise InputError("this must be the name of a property of one real", written.span)
+    t = fresh_name("t", state.names)
+    inner, variable, _ = state.open(Declaration(t))
+    domain = inner.lower(Predicate(written.text, (Name(t),), span=written.span))
+    return kernel.completeness([variable], domain, variable())
 
 
 def _maximum(atom: kernel.Fold) -> Theorem:
@@ -103,6 +160,8 @@ HINTS: dict[str, Hint] = {
     "one_term": _one_term,
     "split": _split,
     "meaning": _meaning,
+    "members": _members,
+    "supremum": _supremum,
     "exp_monotone": _of_scalars(lemmas.exp_monotone, "a, b"),
     "exp_strictly_monotone": _of_scalars(lemmas.exp_strictly_monotone, "a, b"),
     "log_of_exp": _of_scalars(lemmas.log_of_exp, "t"),

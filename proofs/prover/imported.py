@@ -6,9 +6,21 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, is_dataclass
 
 from proofs.language.errors import InputError
+from proofs.language.functions import given_function
 from proofs.language.predefined import predefined
 from proofs.language.shapes import FUNCTIONS
-from proofs.language.syntax import Call, Declaration, Definition, Name, Node, Predicate, Range
+from proofs.language.source import to_source
+from proofs.language.syntax import (
+    COUNTING_FUNCTIONS,
+    Call,
+    Declaration,
+    Definition,
+    FunctionParameter,
+    Name,
+    Node,
+    Predicate,
+    Range,
+)
 from proofs.language.trees import find_sizes, free_occurrences, walk
 from proofs.meaning.unfolding import unfold
 from proofs.prover.steps import Combination
@@ -64,6 +76,9 @@ def _with_parts(offer: Offer, names: Collection[str], known: Sequence[Definition
     for at, earlier in reversed(list(enumerate(offer.earlier))):
         if earlier.name not in wanted:
             continue
+        if (function := given_function(earlier)) and own.get(earlier.name) != unfold(earlier, offer.earlier[:at]):
+            cause = f"the imported `{offer.definition.name}` speaks of a given function, `{to_source(function)}`"
+            raise InputError(cause, mend="Declare that function here first.")
         if earlier.name in names or own.get(earlier.name, plain := unfold(earlier, offer.earlier[:at])) != plain:
             return [offer.plain]
         if earlier.name not in own:
@@ -76,9 +91,13 @@ def _with_parts(offer: Offer, names: Collection[str], known: Sequence[Definition
 
 def _mentions(tree: Node) -> Iterator[tuple[str, Node]]:
     yield from ((name.text, name) for name in free_occurrences(tree))
+    passed = {node.name for node in walk(tree) if isinstance(node, FunctionParameter)}
     for node in walk(tree):
-        if isinstance(node, Call | Predicate):
-            yield node.function if isinstance(node, Call) else node.name, node
+        if (
+            isinstance(node, Call | Predicate)
+            and (name := node.function if isinstance(node, Call) else node.name) not in passed
+        ):
+            yield name, node
 
 
 def _undefined(thing: object) -> list[tuple[str, Node]]:
@@ -86,7 +105,7 @@ def _undefined(thing: object) -> list[tuple[str, Node]]:
     trees = list(_trees(thing))
     binders = (tree for tree in trees if isinstance(tree, Declaration | Definition | Range))
     own = {*find_sizes(trees), *(each.index if isinstance(each, Range) else each.name for each in binders)}
-    functions = {*FUNCTIONS, *(each.name for each in predefined())}
+    functions = {*FUNCTIONS, *(each.name for each in predefined())}.difference(COUNTING_FUNCTIONS)
     uses = (use for tree in trees for use in _mentions(tree))
     return [(name, use) for name, use in uses if name not in own and (isinstance(use, Name) or name not in functions)]
 

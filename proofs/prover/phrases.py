@@ -6,9 +6,10 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from proofs.language.builder import exact_number
 from proofs.language.errors import InputError
 from proofs.language.limits import MAX_NESTING
-from proofs.language.parser import exact_number, parse_expression, parse_labelled
+from proofs.language.parser import parse_expression, parse_labelled
 from proofs.language.syntax import Expr, Name
 from proofs.language.tokens import Token
 from proofs.language.trees import map_children
@@ -25,8 +26,12 @@ from proofs.prover.lines import (
 from proofs.prover.steps import Combination, Labelled, NamedUse, Reason, Use
 
 
-def is_assignment(words: Words) -> bool:
-    return len(words) > 3 and words[0].kind == "name" and words[1].is_mark(":") and words[2].is_mark("=")
+def assignment(words: Words) -> tuple[str, Words] | None:
+    """The name and the value in `name := value` or `grad(f) := value`."""
+    cut = 4 if opens(words, "grad") and len(words) > 4 and words[1].is_mark("(") and words[3].is_mark(")") else 1
+    if len(words) > cut + 2 and words[0].kind == "name" and words[cut].is_mark(":") and words[cut + 1].is_mark("="):
+        return "".join(word.text for word in words[:cut]), words[cut + 2 :]
+    return None
 
 
 def read_labelled(words: Words) -> Labelled:
@@ -69,8 +74,8 @@ def _reason(words: Words) -> Reason:
     arguments: list[Expr] = []
     givens: list[tuple[str, Expr]] = []
     for part in split_at(inside, ",") if inside else ():
-        if is_assignment(part):
-            givens.append((part[0].text, parse_expression(span_of(part[3:]))))
+        if setting := assignment(part):
+            givens.append((setting[0], parse_expression(span_of(setting[1]))))
         else:
             arguments.append(parse_expression(span_of(part)))
     return Use(name, tuple(arguments), tuple(givens), cited, span)
@@ -104,12 +109,16 @@ def _length_of_use(words: Words) -> int:
     name, rest = dotted_name(words[cited:])
     ends = (end for end in range(2, len(rest) + 1) if rest[0].is_mark("(") and bracketed(rest[:end]) is not None)
     inside = rest[: next(ends, 0)]
-    sets_givens = len(inside) > 2 and any(map(is_assignment, split_at(inside[1:-1], ",")))
+    sets_givens = len(inside) > 2 and any(map(assignment, split_at(inside[1:-1], ",")))
     return len(words) - len(rest) + len(inside) if cited or "." in name or sets_givens else 0
 
 
 def read_value(words: Words, depth: int = 0) -> Any:
-    """A number or a fraction, or a list of values in square brackets."""
+    """A number or a fraction, or a list of values in square brackets. A set or a function stays text."""
+    if not depth and find(words, "->"):
+        return span_of(words)
+    if words[0].is_mark("{") and words[-1].is_mark("}"):
+        return "".join(word.text for word in words)
     if words[0].is_mark("[") and (inside := bracketed(words)) is not None and depth < MAX_NESTING:
         return [read_value(part, depth + 1) for part in split_at(inside, ",")] if inside else []
     sign, digits = (-1, words[1:]) if words[0].is_mark("-") else (1, words)

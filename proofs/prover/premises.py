@@ -8,17 +8,19 @@ from functools import lru_cache
 
 from proofs.kernel import FALSE, Formula, Quantifier, Theorem, as_term, assume
 from proofs.language.errors import InputError, UndecidedError
+from proofs.language.functions import gradient_name
 from proofs.language.source import to_source
-from proofs.language.syntax import Declaration, Definition, Range, Setting, Statement
+from proofs.language.syntax import Declaration, Definition, Node, Property, Range, Setting, Statement
 from proofs.language.trees import walk
 from proofs.meaning.claims import Assumptions, Described
-from proofs.meaning.lowering import lower_statement
+from proofs.meaning.lowering import lower_statement, symbol_name
 from proofs.meaning.poles import with_settled_conjugates
 from proofs.meaning.unfolding import unfold
 from proofs.prover.granted import granted_by, inner_ranges
 from proofs.prover.state import State
 from proofs.prover.steps import Labelled, Use
 from proofs.reading.conditions import briefly
+from proofs.reading.recursion import defined_name, equations_in
 from proofs.tactics import attempt
 
 EarlierResult = Callable[[Use, State], Theorem | None]
@@ -37,7 +39,8 @@ class Premises:
     def unused_by(self, theorem: Theorem) -> tuple[Labelled, ...]:
         """A granted condition stays with the hypothesis that it comes from, whose place in the file it has."""
         pairs = zip(self.hypotheses, self.assumptions.stated, strict=True)
-        used = [each for each, (_, formula) in pairs if formula in theorem.hypotheses]
+        symbols = {symbol.name for formula in (theorem.conclusion, *theorem.hypotheses) for symbol in formula.free}
+        used = [each for each, (said, formula) in pairs if formula in theorem.hypotheses or _defines(said) & symbols]
         places = {each.statement.span for each in used} - {None}
         return tuple(each for each in self.hypotheses if each not in used and each.statement.span not in places)
 
@@ -45,6 +48,13 @@ class Premises:
         facts = self.assumptions.inverses(statement)
         state = self.state.silently(*(assume(formula) for _, formula in facts))
         return replace(self, described=(*self.described, *facts), state=state)
+
+
+def _defines(hypothesis: Node) -> set[str]:
+    """The symbols that have no meaning without it: a gradient, or a family that is defined by recursion."""
+    if isinstance(hypothesis, Property) and hypothesis.name == "differentiable":
+        return {symbol_name(gradient_name(hypothesis.function))}
+    return set(map(defined_name, equations_in([hypothesis]))) if isinstance(hypothesis, Statement) else set()
 
 
 def premises_of(

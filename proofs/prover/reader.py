@@ -3,47 +3,39 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any, cast
 
-from proofs.language.build import ONE, standing_for
 from proofs.language.errors import InputError, Source
+from proofs.language.functions import PROPERTIES
 from proofs.language.parser import (
     declares_function,
     parse_declaration,
     parse_definition,
-    parse_signature,
+    parse_equation,
+    parse_function,
     parse_statement,
 )
 from proofs.language.predefined import predefined
-from proofs.language.scope import Scope
 from proofs.language.shapes import check_shapes
 from proofs.language.syntax import (
+    COUNTING_FUNCTIONS,
     MATRIX_FUNCTIONS,
-    Declaration,
-    Definition,
-    Name,
-    Node,
     Prose,
-    Range,
     Setting,
-    Signature,
-    Statement,
 )
-from proofs.language.tokens import Token
-from proofs.language.trees import find_sizes, free_names
-from proofs.meaning.abstract_functions import convexity
+from proofs.language.tokens import SET_WORDS, Token
 from proofs.meaning.unfolding import check_whole_arguments, unfold
 from proofs.prover.blocks import ENDS, read_proof
 from proofs.prover.imported import Imported, Offer
+from proofs.prover.in_force import InForce
 from proofs.prover.lines import RELATIONS, Lines, Words, is_text, opens, required, span_of
-from proofs.prover.phrases import is_assignment, read_labelled, read_value
+from proofs.prover.phrases import assignment, read_labelled, read_value
 from proofs.prover.results import Claim, Example, Import, ProofFile
-from proofs.prover.steps import Labelled
-from proofs.reading.checking import check_indices, check_limits, check_setting
-from proofs.reading.definitions import as_property, check_definition, check_new_name, check_one_meaning
+from proofs.reading.checking import check_limits
+from proofs.reading.definitions import check_one_meaning
 from proofs.reading.reader import parse_notation
 
 Load = Callable[[Import], tuple[Sequence[Offer], Mapping[str, str]]]
@@ -56,73 +48,6 @@ _ALONE = ("given", "assume", "notation", "section", "example", "proof", *ENDS)
 _WITH_MORE = ("given", "assume", "title", "import", "define", "routine", *_KINDS)
 
 
-@dataclass(frozen=True)
-class _InForce:
-    """What holds for the claims from one place in a file on."""
-
-    sizes: tuple[str, ...] = ()
-    givens: tuple[Declaration, ...] = ()
-    hypotheses: tuple[Labelled, ...] = ()
-    definitions: tuple[Definition, ...] = ()
-    unfolded_givens: tuple[Declaration, ...] = ()
-    unfolded_hypotheses: tuple[Statement, ...] = ()
-
-    @property
-    def scope(self) -> Scope:
-        return Scope(self.sizes).declare(*self.unfolded_givens).assume(*self.unfolded_hypotheses)
-
-    def with_sizes_of(self, *nodes: Node) -> _InForce:
-        found = find_sizes([*self.unfolded_givens, *nodes])
-        return replace(self, sizes=tuple(dict.fromkeys((*self.sizes, *found))))
-
-    def given(self, givens: list[Declaration]) -> _InForce:
-        for given in givens:
-            check_new_name(given.name, given, self.scope, self.definitions)
-        unfolded = (*self.unfolded_givens, *(unfold(given, self.definitions) for given in givens))
-        wider = replace(self, givens=(*self.givens, *givens), unfolded_givens=unfolded).with_sizes_of()
-        check_setting(Setting(wider.sizes, unfolded))
-        for given in givens:
-            check_whole_arguments(given, wider.scope, self.definitions)
-        return wider
-
-    def assuming(self, hypotheses: list[Labelled], range_ends: Collection[str]) -> _InForce:
-        """With more hypotheses. `n >= 2` can come before the range that shows `n` to be a size."""
-        labels = [hypothesis.label for hypothesis in self.hypotheses]
-        for hypothesis in hypotheses:
-            if hypothesis.label is not None and hypothesis.label in labels:
-                raise InputError(f"the label `{hypothesis.label}` is already in use", hypothesis.statement.span)
-            labels.append(hypothesis.label)
-        unfolded = [unfold(hypothesis.statement, self.definitions) for hypothesis in hypotheses]
-        ahead = [Range("", ONE, Name(name)) for each in unfolded for name in free_names(each) if name in range_ends]
-        wider = self.with_sizes_of(*unfolded, *ahead)
-        for hypothesis, statement in zip(hypotheses, unfolded, strict=True):
-            check_limits(statement)
-            check_shapes(statement, wider.scope)
-            check_whole_arguments(hypothesis.statement, wider.scope, self.definitions)
-        wider = replace(
-            wider,
-            hypotheses=(*self.hypotheses, *hypotheses),
-            unfolded_hypotheses=(*self.unfolded_hypotheses, *unfolded),
-        )
-        for statement in unfolded:
-            check_indices(statement, wider.scope)
-        return wider
-
-    def with_function(self, function: Signature) -> _InForce:
-        """With a given function `f`. That it is convex is the hypothesis `f_convex`."""
-        wider = self.defining(standing_for(function))
-        if not function.convex:
-            return wider
-        statement = replace(convexity(function, wider.scope.names), span=function.span)
-        return wider.assuming([Labelled(f"{function.name}_convex", statement)], ())
-
-    def defining(self, definition: Definition) -> _InForce:
-        definition = as_property(definition, self.definitions)
-        wider = self.with_sizes_of(unfold(definition, self.definitions))
-        check_definition(definition, wider.scope, self.definitions)
-        return replace(wider, definitions=(*self.definitions, definition))
-
-
 @dataclass
 class _Reader:
     """A file as far as it has been read."""
@@ -130,10 +55,10 @@ class _Reader:
     name: str
     lines: Lines
     load: Load
-    in_force: _InForce = _InForce()
+    in_force: InForce = field(default_factory=InForce)
     imported: Imported = field(default_factory=Imported)
     offers: list[Offer] = field(default_factory=list)
-    sections: list[tuple[Token, _InForce]] = field(default_factory=list)
+    sections: list[tuple[Token, InForce]] = field(default_factory=list)
     """Each open section, with what was in force before it."""
     unused: Token | None = None
     """A heading that no claim has followed yet."""
@@ -164,12 +89,18 @@ class _Reader:
                 lines = list(map(span_of, self.under(line)))
                 givens = [parse_declaration(each) for each in lines if not declares_function(each)]
                 self.in_force = self.ready_for(givens).given(givens)
-                for function in map(parse_signature, filter(declares_function, lines)):
-                    self.in_force = self.in_force.with_function(function)
+                for function, properties in map(parse_function, filter(declares_function, lines)):
+                    self.in_force = self.ready_for(properties).with_function(function, properties)
             case "assume":
                 self.unused = head
                 hypotheses = list(map(read_labelled, self.under(line)))
                 self.in_force = self.ready_for(hypotheses).assuming(hypotheses, self.lines.range_ends)
+            case "define" if _starts_recursion(line):
+                equations = [line]
+                while [word.text for word in self.lines.peek()[:3]] == [word.text for word in line[:3]]:
+                    equations.append(self.lines.take())
+                parsed = [parse_equation(span_of(each[1:])) for each in equations]
+                self.in_force = self.ready_for(parsed).recursively(parsed)
             case "define":
                 definition = parse_definition(span_of(line[1:]))
                 self.in_force = self.ready_for(definition).defining(definition)
@@ -188,7 +119,7 @@ class _Reader:
             case _:
                 self.read_claim(line)
 
-    def ready_for(self, part: object) -> _InForce:
+    def ready_for(self, part: object) -> InForce:
         """What is in force, with the imported definitions that this part of the file uses."""
         in_force = self.in_force
         for definition in self.imported.needed(part, in_force.scope.names, in_force.definitions):
@@ -201,6 +132,7 @@ class _Reader:
         while self.lines and not _is_heading(self.lines.peek()) and not is_text(self.lines.peek()):
             line = self.lines.take()
             is_phrase = line[0].kind == "name" and (len(line) == 1 or line[1].kind in ("name", "string", "number"))
+            is_phrase = is_phrase and not opens(line[1:], *SET_WORDS)
             if is_phrase or (opens(line, *_OTHER_KINDS) and line[1].is_mark(":")):
                 raise _no_heading(line)
             lines.append(line)
@@ -257,11 +189,11 @@ class _Reader:
 
     def read_example(self, head: Token) -> None:
         data: dict[str, Any] = {}
-        while is_assignment(self.lines.peek()):
-            line = self.lines.take()
-            if line[0].text in data:
-                raise InputError(f"`{line[0].text}` already has a value", line[0].span)
-            data[line[0].text] = read_value(line[3:])
+        while given := assignment(self.lines.peek()):
+            (name, value), line = given, self.lines.take()
+            if name in data:
+                raise InputError(f"`{name}` already has a value", line[0].span)
+            data[name] = read_value(value)
         checks = []
         while opens(self.lines.peek(), "check"):
             line = self.lines.take()
@@ -300,7 +232,11 @@ def parse_proofs(source: Source, load: Load = lambda _: ((), {}), imported: bool
         reader.require_use()
     imports, claims = tuple(reader.imports), tuple(reader.claims)
     defined = {each.name for claim in claims for each in claim.definitions if each.parameters}
-    defined &= {*MATRIX_FUNCTIONS, *(each.name for each in predefined())} if defined else set()
+    defined &= (
+        {*MATRIX_FUNCTIONS, *COUNTING_FUNCTIONS, *PROPERTIES, *(each.name for each in predefined())}
+        if defined
+        else set()
+    )
     for claim in claims if defined else ():
         stated = (claim.setting, claim.statement, *(each.statement for each in claim.hypotheses))
         check_one_meaning(stated, claim.definitions, defined)
@@ -308,6 +244,11 @@ def parse_proofs(source: Source, load: Load = lambda _: ((), {}), imported: bool
     return ProofFile(
         reader.name, reader.title, imports, claims, notation, tuple(reader.paragraphs), tuple(reader.offers)
     )
+
+
+def _starts_recursion(line: Words) -> bool:
+    """Whether a `define` gives one member of a family, as `x[0] := a` does."""
+    return len(line) > 3 and line[2].is_mark("[") and (line[3].kind == "number" or line[3].is_mark("-"))
 
 
 def _is_heading(line: Words) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
 from proofs.kernel import (
     Formula,
@@ -13,10 +14,12 @@ from proofs.kernel import (
     LimitError,
     Quantifier,
     Relation,
+    Symbol,
     Theorem,
     Value,
     assume,
     combine,
+    conjoin,
     conjunct,
     conjuncts,
     disjuncts,
@@ -28,12 +31,15 @@ from proofs.kernel import (
 from proofs.kernel.cited import CITATIONS, cite
 from proofs.language.build import ONE, ZERO, compare
 from proofs.language.errors import InputError, Span
+from proofs.language.sets import set_of
 from proofs.language.shapes import FUNCTIONS, shape_of
 from proofs.language.source import to_source
 from proofs.language.syntax import (
     MATRIX_NORMS,
     Call,
+    Definition,
     Divide,
+    Expectation,
     Expr,
     Fold,
     Multiply,
@@ -43,12 +49,14 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
-from proofs.language.trees import all_names, fresh_index
-from proofs.meaning.lowering import lower
+from proofs.language.trees import all_names, bound_name, fresh_index
+from proofs.meaning.counting import outcomes_of
+from proofs.meaning.lowering import indicator, lower
+from proofs.meaning.unfolding import unfold
 from proofs.prover.hints import HINTS
 from proofs.prover.state import State, StepError
 from proofs.prover.steps import NamedUse, Reason, Use
-from proofs.tactics import apply, attempt, evident, sign
+from proofs.tactics import Context, apply, attempt, by_cases, cut, evident, prove, sign, term_of
 from proofs.tactics.binders import sum_over
 from proofs.tactics.logic import unless
 
@@ -159,6 +167,8 @@ def _mentions_fact(expr: Expr, state: State, indices: frozenset[str] = frozenset
             return _mentions_fact(part, state, indices)
         case Fold("sum", part, ranges):
             return _mentions_fact(part, state, indices.union(range_.index for range_ in ranges))
+        case Expectation(part, draws, False):
+            return _mentions_fact(part, state, indices.union(map(bound_name, draws)))
         case Name(name):
             return state.find(name) is not None or name not in state.names | indices
         case Call(name, _):
@@ -187,12 +197,43 @@ def _combination(expr: Expr, span: Span, state: State) -> list[Theorem]:
             return _combination(Multiply(Negate(left), right), span, state)
         case Negate(fact):
             return _combination(Multiply(Negate(ONE), fact), span, state)
+        case Expectation(body, [draw, *later]):
+            plain = unfold(draw, state.definitions)
+            outcomes, value, chance = outcomes_of(plain, state.names | all_names(expr, plain))
+            inner, index, _ = state.fixing(outcomes)
+            inner = inner.defining(Definition(bound_name(draw), value))
+            terms = _combination(replace(expr, draws=tuple(later)) if later else body, span, inner)
+            return [_summed(index, outcomes, _scaled(each, chance, span, inner), state) for each in terms]
         case Fold(_, body, [range_, *others]):
             inner, index, _ = state.fixing(range_)
-            low, high = (lower(state.expression(end), state.environment) for end in (range_.low, range_.high))
             terms = _combination(Fold("sum", body, tuple(others)) if others else body, span, inner)
-            return [sum_over([(index, low, high)], each) for each in terms]
+            if set_of(range_):
+                terms = [_for_members(each, inner) for each in terms]
+            return [_summed(index, range_, each, state) for each in terms]
     return _comparisons(_theorems(_as_use(expr, span), state), expr.span or span, state)
+
+
+def _summed(index: Symbol, range_: Range, termwise: Theorem, state: State) -> Theorem:
+    plain = unfold(range_, state.definitions)
+    low, high = (lower(state.expression(end), state.environment) for end in (plain.low, plain.high))
+    return sum_over([(index, low, high)], termwise)
+
+
+def _for_members(known: Theorem, inner: State) -> Theorem:
+    """From a comparison for each `i in S`, the same times `S[i]` for each index."""
+    inside = inner.members[-1]
+    formula, entry = inner.lower(inside), indicator(unfold(inside, inner.definitions), inner.environment)
+    term, fixed = term_of(known), inner.background.facts[-1]
+    goal = eq(entry * term) if cast(Relation, known.conclusion).sign == "=" else ge(entry * term)
+    bounds = [part for part in conjuncts(fixed.conclusion) if part != formula]
+    outer = cast(Context, inner.background.parent).assuming(*bounds)
+
+    def case(fact: Theorem) -> Theorem:
+        if fact.conclusion == formula:
+            return combine(goal, [(term, fact), (1, cut(known, conjoin(*map(assume, bounds), fact)))])
+        return combine(goal, [(term, prove(eq(entry), outer.knowing(fact)))])
+
+    return by_cases(formula, goal, case)
 
 
 def _as_use(expr: Expr, span: Span) -> Use:

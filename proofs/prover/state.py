@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from proofs.kernel import FALSE, Formula, Symbol, Term, Theorem, Value, all_of, assume, family, implies, truth_value
 from proofs.language.build import ONE, ZERO, compare
 from proofs.language.errors import InputError, Span
+from proofs.language.sets import as_filter, set_of
 from proofs.language.shapes import check_binders, check_shapes, shape_of
 from proofs.language.syntax import Connective, Definition, Expr, Fold, Name, Range, Setting, Statement, Subscript
 from proofs.language.trees import Binder, bound_name, free_names
@@ -75,6 +76,8 @@ class State:
     facts: tuple[Fact, ...] = ()
     binders: tuple[Binder, ...] = ()
     """The names that the proof has introduced, unfolded."""
+    members: tuple[Statement, ...] = ()
+    """`i in S`, for each of those that runs over a set."""
     previous: Fact | None = None
     """What the step before has shown."""
     gaps: list[Failure] = field(default_factory=list)
@@ -146,7 +149,8 @@ class State:
         """Values for the names in scope at which all that is assumed holds, and the goal does not."""
         from proofs.prover.counterexample import find_counterexample  # A proof that checks seldom needs the search.
 
-        facts = [unfold(fact.statement, self.definitions) for fact in self.facts if fact.assumed]
+        assumed = (*(fact.statement for fact in self.facts if fact.assumed), *self.members)
+        facts = [unfold(each, self.definitions) for each in assumed]
         unfolded = unfold(goal, self.definitions)
         return find_counterexample(self.setting, unfolded, names=self.binders, facts=facts, effort=STEP_SEARCH)
 
@@ -176,7 +180,11 @@ class State:
         unfolded = unfold(binder, self.definitions)
         check_binders([unfolded], self.environment.scope)
         environment, variable, premise = open_binder(unfolded, self.environment)
-        return replace(self, environment=environment, binders=(*self.binders, unfolded)), variable, premise
+        inner = replace(self, environment=environment, binders=(*self.binders, unfolded))
+        if isinstance(binder, Range) and (members := set_of(binder)):
+            inside = as_filter(binder, members)[1]
+            inner, premise = replace(inner, members=(*self.members, inside)), all_of(premise, inner.lower(inside))
+        return inner, variable, premise
 
     def fixing(self, binder: Binder) -> tuple[State, Symbol, Formula]:
         """As `open`, with what the binder says as a hypothesis."""

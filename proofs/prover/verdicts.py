@@ -16,11 +16,13 @@ from proofs.prover.binomials import binomial_facts
 from proofs.prover.checker import check_block, check_opening, finished
 from proofs.prover.deduction import derive
 from proofs.prover.definitions import plain_setting
+from proofs.prover.functions import with_functions
 from proofs.prover.premises import EarlierResult, Premises, premises_of, refuse_unsettled
 from proofs.prover.results import Claim, Example, Failure, Result
 from proofs.prover.state import State, StepError
 from proofs.prover.steps import Block, Labelled
 from proofs.reading.checking import refusing_past_limits
+from proofs.reading.recursion import is_recursive
 from proofs.tactics import Unproved, attempt
 from proofs.tactics.search import THOROUGH
 
@@ -92,22 +94,24 @@ def _refutation(claim: Claim, effort: float) -> Counterexample | None:
 
 def check_example(example: Example, earlier: EarlierResult) -> Failure | None:
     """Refuse data that miss a hypothesis. The failure, if any, is in the proof of those that cannot be evaluated."""
-    from proofs.reading.data import check_data
+    from proofs.prover.data import values_of
     from proofs.reading.evaluation import UndefinedError, holds
 
-    state = premises_of(example.setting, (), example.definitions, earlier).state
-    scope = state.environment.scope
+    scope = premises_of(example.setting, (), example.definitions, earlier).state.environment.scope
     try:
-        values = check_data(plain_setting(example.setting, (), example.definitions)[0], example.data, exact=True).values
+        definitions, data = with_functions(example.definitions, example.data, scope)
+        example = replace(example, definitions=definitions)
+        values = values_of(*plain_setting(example.setting, example.hypotheses, definitions), data)
     except InputError as error:
         raise InputError(f"in this example, {error.cause}", example.span, error.mend) from None
+    state = premises_of(example.setting, (), example.definitions, earlier).state
     evaluated: list[Labelled] = []
     remaining: list[Statement] = []
     hypotheses = premises_of(example.setting, example.hypotheses, example.definitions, earlier).hypotheses
     for fact in (*hypotheses, *example.checks):
         state.lower(fact.statement)
         try:
-            truth = holds(unfold(fact.statement, example.definitions), values, scope)
+            truth = is_recursive(fact.statement) or holds(unfold(fact.statement, definitions), values, scope)
         except UndefinedError:
             truth = False
         if truth is False:

@@ -17,9 +17,10 @@ from typing import cast
 from proofs import kernel
 from proofs.kernel import Atom, Call, Entry, Fold, Monomial, Symbol, Term, fresh, from_monomial, substitute
 from proofs.language import build, syntax
+from proofs.language.functions import gradient_name
 from proofs.language.syntax import Expr, Range
 from proofs.language.trees import walk
-from proofs.meaning.lowering import INVERSE_OF, Environment, Interval
+from proofs.meaning.lowering import GRADIENT, INVERSE_OF, Environment, Interval
 from proofs.readback.layout import Factor, Layout, Rank, looks_negative
 from proofs.readback.names import Names, entries_in
 from proofs.readback.squares import Square, content, find_squares, is_sum, opened_at, without
@@ -347,6 +348,8 @@ class Reader:
     def factor(self, atom: Atom) -> Factor:
         if atom in self.stand_ins:
             return self.stand_ins[atom]
+        if isinstance(atom, Entry) and atom.symbol.function and atom.symbol is not INVERSE_OF:
+            return self.described(self.applied(atom), Rank.FUNCTION, atom.term)
         if isinstance(atom, Entry):
             meaning = self.names.meaning(atom.symbol)
             expr = build.subscript(self.member(atom), *map(self.read, self.names.coordinates(atom)))
@@ -359,6 +362,19 @@ class Reader:
             expr = self.fold(atom.kind, list(zip(bound, atom.counts, strict=True)), body)
             return self.described(expr, Rank.LARGE, atom.term)
         return self.described(self.read(atom.term), Rank.LARGE, atom.term)
+
+    def applied(self, entry: Entry) -> Expr:
+        """`f(x)` or `grad(f)(x)[k]`, from a function symbol at the code of `x`."""
+        name, arguments = entry.symbol.name.partition("@")[0], []
+        for each in entry.indices:
+            axes: list[Axis] = []
+            while len(each.atoms) == 1 and isinstance(code := each.atoms[0], Fold) and code.kind == "vector":
+                axes.append((fresh(), code.counts[0]))
+                each = code.at(axes[-1][0]())
+            arguments.append(self.listed(each, axes))
+        if name.startswith(GRADIENT):
+            return build.subscript(build.call(gradient_name(name.removeprefix(GRADIENT)), arguments[0]), *arguments[1:])
+        return build.call(name, *arguments)
 
     def call(self, atom: Call) -> Factor:
         first = atom.arguments[0]

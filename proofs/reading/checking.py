@@ -17,7 +17,9 @@ from proofs.language.syntax import (
     Call,
     Comparison,
     Declaration,
+    Distribution,
     Divide,
+    Expectation,
     Expr,
     Multiply,
     Node,
@@ -25,8 +27,11 @@ from proofs.language.syntax import (
     Power,
     Problem,
     Range,
+    SetOf,
     Setting,
     Statement,
+    Subscript,
+    Subset,
     Transpose,
 )
 from proofs.language.trees import Binder, binders_of, children, free_names, walk
@@ -61,6 +66,12 @@ def check_setting(setting: Setting) -> Scope:
 
 
 def check_problem(problem: Problem) -> None:
+    for part in walk(problem):
+        if isinstance(part, Subset | Distribution | SetOf | Expectation) or (
+            isinstance(part, Call) and part.function == "digit"
+        ):
+            mend = "In a problem, write a sum with a filter, and a distribution with its constraints."
+            raise InputError("sets, distributions and digits are for proofs", part.span, mend)
     names = {variable.name for variable in problem.variables}
     for part in (*problem.setting.givens, *problem.setting.assumptions):
         if used := names.intersection(free_names(part)):
@@ -159,7 +170,8 @@ def _check_index(condition: Condition, scope: Scope) -> None:
             mend = f"It needs {needed}. Shorten the range, or state what holds of the sizes under `assume`."
             if not free_names(link):
                 mend = f"It needs {to_source(requirement)}. Entries are counted from 1."
-            raise InputError(f"the index of `{subject}` can leave its range", condition.subject.span, mend)
+            what = "the index" if isinstance(condition.subject, Subscript) else "a member"
+            raise InputError(f"{what} of `{subject}` can leave its range", condition.subject.span, mend)
 
 
 def _known(scope: Scope, condition: Condition) -> tuple[Environment, list[Formula]]:

@@ -17,13 +17,25 @@ from os import PathLike
 from typing import Any
 
 from proofs.language.build import ONE, add, constant_of, links, member, subtract
+from proofs.language.builder import exact_number
 from proofs.language.errors import InputError, Source, Span
 from proofs.language.families_of_sizes import shown_by
 from proofs.language.limits import MAX_DIGITS, MAX_ENTRIES
-from proofs.language.parser import exact_number
 from proofs.language.scope import Scope
 from proofs.language.source import to_source
-from proofs.language.syntax import Comparison, Connective, Declaration, Expr, Node, Problem, Range, Setting
+from proofs.language.syntax import (
+    Call,
+    Comparison,
+    Connective,
+    Declaration,
+    Distribution,
+    Expr,
+    Node,
+    Problem,
+    Range,
+    Setting,
+    Subset,
+)
 from proofs.language.tokens import plain_name
 from proofs.language.trees import free_names
 from proofs.meaning.domain import problem_conditions
@@ -119,6 +131,8 @@ def data_to_json(values: Values) -> dict[str, Any]:
     """Exact values as JSON that reads back the same. A number that no short decimal gives is a text such as "1/3"."""
 
     def written(number: Any) -> int | float | str:
+        if isinstance(number, str):
+            return number
         exact = _fraction(number)
         if exact.denominator == 1:
             return int(exact)
@@ -277,6 +291,8 @@ def _shaped(value: Any, given: Declaration, wholes: Values, scope: Scope) -> Any
             return _whole_number(part, place) if given.whole else _number(part, f"`{place}`")
         values = {**wholes, **{each.index: index for each, index in zip(ranges, at, strict=False)}}
         length = max(0, lengths[depth](values))
+        if isinstance(given, Subset) and depth == len(ranges) and isinstance(part, str):
+            return _subset(part, length, _place(given, at))
         if not isinstance(part, list) or len(part) != length:
             found = f"has length {len(part)}" if isinstance(part, list) else "is not a list"
             needed = " = ".join(dict.fromkeys([to_source(extents[depth]), str(length)]))
@@ -291,6 +307,16 @@ def _shaped(value: Any, given: Declaration, wholes: Values, scope: Scope) -> Any
     if rectangular and not given.whole and _plainly_shaped(value, [length(wholes) for length in lengths]):
         return value
     return check(value, ())
+
+
+def _subset(text: str, length: int, place: str) -> list[int]:
+    """`[1, 0, 1]` for `{1, 3}`."""
+    members = {int(each) for each in re.findall(r"[0-9]{1,18}", text)}
+    if not re.fullmatch(r"\s*\{\s*([0-9]{1,18}(\s*,\s*[0-9]{1,18})*)?\s*\}\s*", text) or not all(
+        1 <= k <= length for k in members
+    ):
+        raise InputError(f"`{place}` is not a subset of 1..{length}", mend="Write a set as {1, 3}.")
+    return [int(k in members) for k in range(1, length + 1)]
 
 
 def _plainly_shaped(value: Any, lengths: Sequence[Any]) -> bool:
@@ -365,6 +391,8 @@ class _Checker:
         each, scope = member(given), self.scope.declare(*given.ranges)
         if given.bounds is not None:
             self.comparison(given.bounds, given.ranges, given, rounded=False)
+        if isinstance(given, Distribution):
+            self.comparison(Comparison((Call("sum", (each,)), ONE), ("=",)), given.ranges, given, not self.exact)
         if not given.values and not given.matrix:
             return
         listed = set(map(constant_of, given.values))

@@ -6,20 +6,31 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from proofs.language.errors import InputError
+from proofs.language.functions import PROPERTIES, given_function
 from proofs.language.predefined import predefined
 from proofs.language.scope import Scope
 from proofs.language.shapes import FUNCTIONS, check_binders, check_shapes, shape_of
-from proofs.language.syntax import MATRIX_FUNCTIONS, Abstract, Call, Definition, Node, Predicate, Statement
+from proofs.language.syntax import (
+    COUNTING_FUNCTIONS,
+    MATRIX_FUNCTIONS,
+    Call,
+    Definition,
+    FunctionParameter,
+    Node,
+    Predicate,
+    Statement,
+)
 from proofs.language.trees import binders_of, free_names, walk
 from proofs.meaning.unfolding import check_whole_arguments, unfold
 
-_BUILT_IN = {*FUNCTIONS, "if", "prod", "vector"}.difference(MATRIX_FUNCTIONS)
+_BUILT_IN = {*FUNCTIONS, "if", "prod", "vector"}.difference(MATRIX_FUNCTIONS, COUNTING_FUNCTIONS)
 
 
 def as_property(definition: Definition, earlier: Sequence[Definition]) -> Definition:
     """A body such as `good(u, 1)` is a statement if `good` is a property."""
     body = definition.body
-    if isinstance(body, Call) and any(d.name == body.function and isinstance(d.body, Statement) for d in earlier):
+    properties = dict.fromkeys(PROPERTIES, True) | {each.name: isinstance(each.body, Statement) for each in earlier}
+    if isinstance(body, Call) and properties.get(body.function):
         return replace(definition, body=Predicate(body.function, body.arguments, span=body.span))
     return definition
 
@@ -36,7 +47,8 @@ def check_definition(definition: Definition, scope: Scope, earlier: Sequence[Def
         raise InputError(f"`{definition.name}` is a built-in function", definition.span, "Choose another name.")
     if isinstance(definition.body, Statement) and not definition.parameters:
         raise InputError("a property needs a parameter", definition.span, "Write it as `define small(t) := t < 1`.")
-    if definition.domain and (isinstance(definition.body, Statement) or any(p.ranges for p in definition.parameters)):
+    plain = not any(each.ranges or isinstance(each, FunctionParameter) for each in definition.parameters)
+    if definition.domain and (isinstance(definition.body, Statement) or not plain):
         raise InputError("a parameter cannot be restricted here", definition.span, "Only a function has a domain.")
     tree = unfold(definition, earlier)
     inner = check_binders(binders_of(tree), scope)
@@ -53,7 +65,8 @@ def check_definition(definition: Definition, scope: Scope, earlier: Sequence[Def
 def _calls(node: Node) -> set[str]:
     """The functions and properties in a tree."""
     uses = (part for part in walk(node) if isinstance(part, Call | Predicate))
-    return {use.function if isinstance(use, Call) else use.name for use in uses}
+    passed = {part.name for part in walk(node) if isinstance(part, FunctionParameter)}
+    return {use.function if isinstance(use, Call) else use.name for use in uses} - passed
 
 
 def check_order(definition: Definition, earlier: Sequence[Definition]) -> None:
@@ -74,8 +87,7 @@ def check_one_meaning(uses: Sequence[Node], in_force: Sequence[Definition], all_
 
 
 def is_given(definition: Definition) -> bool:
-    """Whether it only stands for a function that is declared under `given`."""
-    return isinstance(definition.body, Abstract) and definition.body.function.name == definition.name
+    return given_function(definition) is not None
 
 
 def used_definitions(nodes: Sequence[Node], definitions: Sequence[Definition]) -> tuple[Definition, ...]:

@@ -17,6 +17,7 @@ from proofs.language.build import constant_of, links, statement_of
 from proofs.language.dimensions import entry_sizes, is_row
 from proofs.language.errors import InputError
 from proofs.language.scope import Scope
+from proofs.language.sets import distribution_of, superset
 from proofs.language.shapes import shape_of
 from proofs.language.source import to_source
 from proofs.language.syntax import (
@@ -30,6 +31,7 @@ from proofs.language.syntax import (
     Constraint,
     Declaration,
     Divide,
+    Expectation,
     Expr,
     Fold,
     Multiply,
@@ -43,6 +45,7 @@ from proofs.language.syntax import (
     Restricted,
     Statement,
     Subscript,
+    Subset,
     Transpose,
 )
 from proofs.language.trees import Binder, bound_name, free_names, opened
@@ -53,6 +56,8 @@ from proofs.reading.arithmetic import Ball, Real, UnknownError, sign, signs
 from proofs.reading.spectrum import eigenvalues
 
 MAX_RANGE = 10_000_000
+MAX_OUTCOMES = 100_000
+"""The most subsets, or sequences of draws, that are gone through."""
 
 Values = Mapping[str, Any]
 """A number or nested lists for each name, sizes included. A family's list starts at its first member."""
@@ -94,6 +99,11 @@ def judge(statement: Statement | Constraint, scope: Scope, candidates: Candidate
     A quantifier over reals or families is settled only by one of the `candidates`: a witness or a counterexample.
     """
     return _Compiler(scope, candidates).statement(statement)
+
+
+def choices(statement: Quantified, scope: Scope) -> Callable[[Values], Iterable[Any]]:
+    """The values of the first bound name, where those are few."""
+    return _Compiler(scope).options(statement, statement.binders[0])[0]
 
 
 def evaluate(expr: Expr, values: Values, scope: Scope) -> Any:
@@ -187,7 +197,13 @@ def _scalar_function(expr: Call) -> Callable[..., Any]:
             raise UnknownError("a binomial coefficient is too large")
         return math.comb(n, k) if min(n, k) >= 0 else 0
 
+    def digit(number: int, base: int, place: int) -> int:
+        if base < 1:
+            raise UndefinedError(expr, "its base is below 1")
+        return number // base ** min(place - 1, number.bit_length() + 1) % base if place > 0 else 0
+
     functions: dict[str, Callable[..., Any]] = {
+        "digit": lambda *numbers: digit(*map(_whole, numbers)),
         "abs": abs,
         "sqrt": sqrt,
         "exp": arithmetic.exp,
@@ -209,6 +225,12 @@ def _scalar_function(expr: Call) -> Callable[..., Any]:
 
 def _supremum(_: Values) -> Any:
     raise UnknownError("a conjugate or a given function has no exact value")
+
+
+def _subsets(members: list[Any]) -> Iterator[list[int]]:
+    if 2 ** sum(members) > MAX_OUTCOMES:
+        raise UnknownError("there are too many subsets")
+    return map(list, itertools.product(*(range(_whole(each) + 1) for each in members)))
 
 
 def _settle(verdicts: Iterable[tuple[Judge, Values]], decisive: bool) -> bool | None:
@@ -245,6 +267,8 @@ class _Compiler:
         return replace(self, beside=()).expression(expr)
 
     def expression(self, expr: Expr) -> Evaluator:
+        if isinstance(expr, Expectation) and not expr.variance:
+            return self.expectation(expr)
         if not isinstance(expr, Name) and (simpler := meaning(expr, self.scope)):
             return self.expression(simpler)
         match expr:
@@ -380,6 +404,28 @@ class _Compiler:
 
         return value
 
+    def expectation(self, expr: Expectation) -> Evaluator:
+        draw, *later = expr.draws
+        body = self.under([draw]).alone(replace(expr, draws=tuple(later)) if later else expr.body)
+        law, name = self.alone(distribution_of(draw)), bound_name(draw)
+        count = self.alone(draw.shape[0]) if isinstance(draw, Declaration) else None
+
+        def value(values: Values) -> Any:
+            p, n = law(values), _whole(count(values)) if count else 1
+            if n < 0 or any(signs(each) == {-1} for each in p) or 0 not in signs(sum(p) - 1):
+                raise UndefinedError(expr, "it does not draw from a distribution")
+            if n > MAX_OUTCOMES or len(p) ** n > MAX_OUTCOMES:
+                raise UnknownError("there are too many outcomes")
+            total: Any = 0
+            for outcome in itertools.product(range(1, len(p) + 1), repeat=n):
+                each = body({**values, name: list(outcome) if count else outcome[0]})
+                total = entrywise(
+                    operator.add, total, entrywise(operator.mul, math.prod(p[k - 1] for k in outcome), each)
+                )
+            return total
+
+        return value
+
     def interval(self, range_: Range) -> Callable[[Values], range]:
         low, high = self.alone(range_.low), self.alone(range_.high)
 
@@ -481,6 +527,9 @@ class _Compiler:
         """The values to try for a bound name, and whether those are all that it can have."""
         if isinstance(binder, Range):
             return self.interval(binder), True
+        if isinstance(binder, Subset) and not binder.ranges:
+            within = self.alone(superset(binder) or Call("ones", binder.shape))
+            return lambda values: _subsets(within(values)), True
         if binder.values and not binder.ranges and binder.bounds is None:
             members = [self.alone(value) for value in binder.values]
             return lambda values: [each(values) for each in members], True

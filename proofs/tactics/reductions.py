@@ -12,16 +12,20 @@ from proofs.kernel import (
     FoldKind,
     Monomial,
     Operand,
+    Relation,
     Term,
     Theorem,
     add,
     call,
     combine,
+    entries,
     eq,
+    fresh,
     from_monomial,
     ge,
     gt,
     ne,
+    specialise,
     truth_value,
 )
 from proofs.tactics import lemmas
@@ -47,6 +51,8 @@ def reduce_call(atom: Call, power: int, monomial: Monomial, context: Context) ->
     if (by_cases_only or len(atom.arguments) == 2) and (value := defined_value(atom, context, plain=not by_cases_only)):
         return own, value
     match atom.function:
+        case "entry" if found := entry_of_code(atom, context):
+            return own, found
         case "inv" if quotient(monomial, left := times(own, leading(first)[0])) is not None and evident(
             ne(first), context
         ):
@@ -64,6 +70,19 @@ def reduce_call(atom: Call, power: int, monomial: Monomial, context: Context) ->
         case "log" if isinstance(inner, Call) and nested == "exp":
             return own, lemmas.log_of_exp(inner.arguments[0])
     return None
+
+
+def entry_of_code(atom: Call, context: Context) -> Theorem | None:
+    """`entry(vector(a[k] for k in 1..n), n, i) = a[i]`, where `i` is evidently in range."""
+    if atom.function != "entry":
+        return None
+    code, count, at = atom.arguments
+    vector = _sole_fold(code, "vector")
+    if not at.whole or (count != ONE and (vector is None or vector.counts != (count,))):
+        return None
+    (index,), body = vector.open() if vector and count != ONE else ((fresh(),), code)
+    found = discharge_evident(specialise(entries(index, count, body), at), context)
+    return found if isinstance(found.conclusion, Relation) else None
 
 
 def without_denominator(term: Term, atom: Call, context: Context) -> tuple[Term, Theorem]:

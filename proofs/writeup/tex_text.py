@@ -11,7 +11,7 @@ _NAMED_SIGNS = (
     "≤le ≥ge ≠ne ≈approx ≡equiv ∈in ∉notin ⊂subset ⊆subseteq ∪cup ∩cap ∅emptyset ∑sum ∏prod ∫int ∂partial ∇nabla "
     "√surd ×times ·cdot ⋅cdot …dots →to ←leftarrow ↔leftrightarrow ⇒Rightarrow ⇔Leftrightarrow ∀forall ∃exists "
     "⟨langle ⟩rangle ‖Vert ⊥perp ∝propto ∼sim ⪰succeq ⪯preceq ≻succ ≺prec ⊗otimes ⊕oplus ςvarsigma µmu "
-    "⊙odot ⊘oslash"
+    "⊙odot ⊘oslash ∖setminus"
 )
 MATH_COMMANDS = (
     {character: "\\" + command for command, character in (GREEK | SIGNS).items()}

@@ -111,13 +111,13 @@ CONVEX = "given\n f: R^n -> R, convex\n x in R^n\n y in R^n\n"
     ("text", "verdict"),
     [
         (CONVEX + "claim f(x/2 + y/2) <= (f(x) + f(y))/2\nproof\n conclude by f_convex(x, y, 1/2)\nend", "proved"),
-        (CONVEX + "claim f(x + y) <= f(x) + f(y)", "undecided"),
+        (CONVEX + "claim f(x + y) <= f(x) + f(y)", "refuted"),
         (
             CONVEX + "assume h: 0*x in subdifferential(f)(x)\nclaim f(x) <= f(y)\nproof\n conclude by h(y)\nend",
             "proved",
         ),
         ("given\n h: R, R -> R\n a in R\n b in R\nassume a = b\nclaim h(a, b) = h(b, a)", "proved"),
-        ("given\n h: R -> R\n a in R\nclaim h(a/2) <= (h(0) + h(a))/2", "undecided"),
+        ("given\n h: R -> R\n a in R\nclaim h(a/2) <= (h(0) + h(a))/2", "refuted"),
     ],
 )
 def test_a_claim_may_use_what_is_declared_of_a_function_and_no_more(tmp_path, text, verdict):

@@ -10,9 +10,19 @@ from typing import Any
 from proofs.language.build import links
 from proofs.language.scope import Scope
 from proofs.language.source import to_source
-from proofs.language.syntax import Comparison, Connective, Quantified, Range, Setting, Statement
-from proofs.language.trees import Binder
-from proofs.prover.counterexample.question import questions
+from proofs.language.syntax import (
+    Comparison,
+    Connective,
+    Inclusion,
+    Membership,
+    Quantified,
+    Range,
+    Setting,
+    Statement,
+    Subset,
+)
+from proofs.language.trees import Binder, free_names
+from proofs.prover.counterexample.question import Question, questions
 from proofs.prover.counterexample.search import Search
 from proofs.reading.arithmetic import Ball
 from proofs.reading.data import data_to_json
@@ -59,13 +69,29 @@ def find_counterexample(
         sized = question.sizes or any(unknown.whole for unknown in question.unknowns)
         if found := search.run(int(BUDGET * (effort if sized else min(effort, ONE_SIZE)) / len(parts))):
             values = found.layout.values(found.numbers)
-            ordered = [*question.sizes, *(unknown.name for unknown in question.unknowns)]
+            shown = as_data(question, values)
             return Counterexample(
-                {name: values[name] for name in ordered if name not in question.opened},
-                {name: values[name] for name in question.opened},
+                {name: value for name, value in shown.items() if name not in question.opened},
+                {name: shown[name] for name in question.opened},
                 explain_failure(question.goal, values, question.scope),
             )
     return None
+
+
+def as_data(question: Question, values: Values) -> dict[str, Any]:
+    """The values as a user would give them: a set or a function as text, and nothing that a recursion computes."""
+    hidden = {*question.computed, *(each.name for model in question.models for each in model.unknowns)}
+    data = {size: values[size] for size in question.sizes}
+    for unknown in (each for each in question.unknowns if each.name not in hidden):
+        value = values[unknown.name]
+        data[unknown.name] = _as_sets(value, len(unknown.ranges)) if isinstance(unknown, Subset) else value
+    return data | {model.function.name: model.text(values, question.scope) for model in question.models}
+
+
+def _as_sets(value: list[Any], depth: int) -> Any:
+    if depth:
+        return [_as_sets(part, depth - 1) for part in value]
+    return f"{{{', '.join(str(k) for k, inside in enumerate(value, 1) if inside)}}}"
 
 
 def explain_failure(statement: Statement, values: Values, scope: Scope) -> str:
@@ -75,6 +101,8 @@ def explain_failure(statement: Statement, values: Values, scope: Scope) -> str:
     except UndefinedError as error:
         return f"Here {error}."
     match statement:
+        case Membership() | Inclusion():
+            pass
         case Comparison(sides, [_]):
             left, right = (_shown(evaluate(side, values, scope)) for side in sides)
             return f"Here the left side is {left} and the right side is {right}."
@@ -82,7 +110,8 @@ def explain_failure(statement: Statement, values: Values, scope: Scope) -> str:
             return explain_failure(Connective("and", links(statement)), values, scope)
         case Connective("and", parts):
             part = next(part for part in parts if holds(part, values, scope) is False)
-            return f"`{to_source(part)}` is false. {explain_failure(part, values, scope)}"
+            said = "" if any(name[0] == "#" for name in free_names(part)) else f"`{to_source(part)}` is false. "
+            return f"{said}{explain_failure(part, values, scope)}"
         case Connective("implies", [_, conclusion]):
             return explain_failure(conclusion, values, scope)
         case Quantified("forall", [Range(index, low, high) as range_, *others], body):

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
-from proofs.language.build import constant_of
+from proofs.language.build import constant_of, statement_of
 from proofs.language.families_of_sizes import size_members
 from proofs.language.syntax import Declaration
 from proofs.prover.counterexample.question import Question
+from proofs.prover.counterexample.residuals import cost
 from proofs.reading.arithmetic import UnknownError
 from proofs.reading.evaluation import Values, entries, entrywise, evaluator
+from proofs.reading.recursion import completion
 
 MAX_CELLS = 5_000
 
@@ -57,18 +59,20 @@ class Layout:
     """Each other unknown as nested lists of the numbers of its cells."""
     cells: dict[str, range] = field(default_factory=dict)
     places: list[tuple[Declaration, Path]] = field(default_factory=list)
+    completed: Callable[[Values], dict[str, Any]] = dict
+    """Adds what is defined by recursion."""
+    recursion: int = 0
+    """The operations that it takes."""
 
     def values(self, numbers: Numbers) -> dict[str, Any]:
-        return {
-            **self.wholes,
-            **self.unequal,
-            **{name: _filled(template, numbers) for name, template in self.templates.items()},
-        }
+        drawn = {name: _filled(template, numbers) for name, template in self.templates.items()}
+        return self.completed({**self.wholes, **self.unequal, **drawn})
 
     @cached_property
     def operations(self) -> int:
         """What it takes to put the values together."""
-        return len(self.places) // 2 + sum(len(gram.factor) ** 3 for name in self.cells for gram in self.grams(name))
+        grams = sum(len(gram.factor) ** 3 for name in self.cells for gram in self.grams(name))
+        return len(self.places) // 2 + grams + self.recursion
 
     def value(self, name: str, numbers: Numbers) -> Any:
         return _filled(self.templates[name], numbers)
@@ -102,7 +106,10 @@ class Layouts:
     """Lays out a question's unknowns at any sizes."""
 
     def __init__(self, question: Question) -> None:
-        self.unknowns = [unknown for unknown in question.unknowns if not is_whole_scalar(unknown)]
+        sought = (unknown for unknown in question.unknowns if unknown.name not in question.computed)
+        self.unknowns = [unknown for unknown in sought if not is_whole_scalar(unknown)]
+        self.completed = completion(question.equations, question.scope)
+        self.recursion = cost([statement_of(each) for each in question.equations], question.scope)
         self.families_of_sizes = {name for unknown in self.unknowns for name, _ in size_members(unknown)}
         self.extents = {
             unknown.name: {
@@ -115,7 +122,7 @@ class Layouts:
 
     def at(self, wholes: dict[str, int]) -> Layout:
         if (key := tuple(wholes.values())) not in self.known:
-            self.known[key], layout = None, Layout(wholes)
+            self.known[key], layout = None, Layout(wholes, completed=self.completed, recursion=self.recursion(wholes))
             for unknown in self.unknowns:
                 first, values = len(layout.places), {**wholes, **layout.unequal}
                 if unknown.name in self.families_of_sizes:

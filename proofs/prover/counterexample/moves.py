@@ -10,11 +10,11 @@ from random import Random
 from typing import Any
 
 from proofs.language.build import constant_of
-from proofs.language.scope import Scope
 from proofs.language.syntax import Connective, Statement
 from proofs.language.trees import free_names
 from proofs.prover.counterexample.draws import rounded
 from proofs.prover.counterexample.layout import Layout, Numbers
+from proofs.prover.counterexample.question import Question
 from proofs.prover.counterexample.residuals import Key, Residual, Residuals, cost, gauge, shortfall
 from proofs.reading.arithmetic import UnknownError, sqrt
 from proofs.reading.evaluation import Values
@@ -49,8 +49,10 @@ class Meter:
 class Target:
     """Statements that values should meet."""
 
-    def __init__(self, statements: Sequence[Statement], scope: Scope) -> None:
-        self.names = [free_names(statement) for statement in statements]
+    def __init__(self, statements: Sequence[Statement], question: Question) -> None:
+        scope, behind = question.scope, tuple(name for each in question.equations for name in free_names(each))
+        used = map(free_names, statements)
+        self.names = [names if set(names).isdisjoint(question.computed) else (*names, *behind) for names in used]
         self.gauge = gauge(Connective("and", tuple(statements)), scope)
         self.cost: Callable[[Values], int] = cost(statements, scope)
 

@@ -6,13 +6,29 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from proofs.language.build import compare, declaration_of, forall, member, statement_of
+from proofs.language.build import declaration_of, forall, restrictions, statement_of
 from proofs.language.scope import Scope
-from proofs.language.syntax import Conjugate, Connective, Declaration, Name, Quantified, Range, Setting, Statement
+from proofs.language.syntax import (
+    Abstract,
+    Conjugate,
+    Connective,
+    Constraint,
+    Declaration,
+    Name,
+    Predicate,
+    Property,
+    Quantified,
+    Range,
+    Setting,
+    Statement,
+    Subset,
+)
 from proofs.language.trees import Binder, all_names, bound_name, fresh_name, rename_binder, substitute, walk
 from proofs.meaning.definedness import conditions
+from proofs.prover.counterexample.models import Model, modelled, models_for
 from proofs.reading.arithmetic import UnknownError
 from proofs.reading.evaluation import Judge, UndefinedError, Values, judge
+from proofs.reading.recursion import defined_name, equations_in
 
 
 @dataclass(frozen=True)
@@ -25,6 +41,9 @@ class Question:
     goal: Statement
     opened: tuple[str, ...] = ()
     """The unknowns that a quantifier of the goal or of a fact had bound."""
+    equations: tuple[Constraint, ...] = ()
+    """Those of the unknowns that are defined by recursion, and so are computed and not sought."""
+    models: tuple[Model, ...] = ()
 
     @cached_property
     def scope(self) -> Scope:
@@ -33,7 +52,7 @@ class Question:
     @cached_property
     def requirements(self) -> tuple[Statement, ...]:
         """The facts, after what the declarations say. Shapes and definiteness hold by construction."""
-        return (*(limit for unknown in self.unknowns for limit in declared_limits(unknown)), *self.facts)
+        return (*(limit for unknown in self.unknowns for limit in restrictions(unknown)), *self.facts)
 
     @cached_property
     def failures(self) -> tuple[Statement, ...]:
@@ -49,8 +68,30 @@ class Question:
     def can_be_evaluated(self) -> bool:
         """Not with a conjugate, a fact about all real numbers, or a goal that a real number exists."""
         statements = (self.goal, *self.facts)
-        conjugates = (isinstance(part, Conjugate) for statement in statements for part in walk(statement))
-        return all(map(is_finite, statements)) and not any(conjugates)
+        parts = (part for tree in (*statements, *self.equations, *self.unknowns) for part in walk(tree))
+        return all(map(is_finite, statements)) and not any(
+            isinstance(part, Conjugate | Abstract | Predicate) for part in parts
+        )
+
+    @cached_property
+    def computed(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map(defined_name, self.equations)))
+
+    def with_models(self) -> Question:
+        """With a model in the place of each given function, and bounds on its coefficients for its properties."""
+        models = models_for((self.goal, *self.facts, *self.equations, *self.unknowns), self.facts)
+        if not models:
+            return self
+        facts = [fact for fact in self.facts if not any(fact in model.properties for model in models)]
+        return Question(
+            self.sizes,
+            (*(modelled(each, models) for each in self.unknowns), *(c for model in models for c in model.unknowns)),
+            tuple(modelled(each, models) for each in (*(b for model in models for b in model.bounds()), *facts)),
+            modelled(self.goal, models),
+            self.opened,
+            tuple(modelled(each, models) for each in self.equations),
+            tuple(models),
+        )
 
     def meets_the_facts(self, values: Values) -> bool:
         """In exact or ball arithmetic. Whatever the balls cannot tell counts against the values."""
@@ -71,6 +112,8 @@ class Question:
 
     def knowing(self, fact: Statement) -> Question:
         match fact:
+            case Property():
+                pass
             case Connective("and", parts):
                 question = self
                 for part in parts:
@@ -79,6 +122,8 @@ class Question:
             case Quantified("exists") if not is_finite(fact):
                 question, body = self.opening(fact)
                 return question.knowing(body)
+            case _ if equations := tuple(equations_in([fact])):
+                return replace(self, equations=(*self.equations, *equations))
         return replace(self, facts=(*self.facts, fact))
 
     def opening(self, statement: Quantified) -> tuple[Question, Statement]:
@@ -92,17 +137,10 @@ class Question:
         return replace(self, unknowns=(*self.unknowns, unknown), opened=(*self.opened, unknown.name)), body
 
 
-def declared_limits(declaration: Declaration) -> Iterator[Statement]:
-    """A declaration's bounds, and its finite set of values."""
-    if declaration.bounds:
-        yield forall(declaration.ranges, declaration.bounds)
-    if declaration.values:
-        options = tuple(compare(member(declaration), "=", value) for value in declaration.values)
-        yield forall(declaration.ranges, Connective("or", options))
-
-
 def has_few_values(binder: Binder) -> bool:
-    return isinstance(binder, Range) or bool(binder.values and not binder.ranges and not binder.bounds)
+    if isinstance(binder, Range):
+        return True
+    return not binder.ranges and (isinstance(binder, Subset) or bool(binder.values and not binder.bounds))
 
 
 def is_finite(statement: Statement) -> bool:
@@ -133,4 +171,4 @@ def questions(setting: Setting, goal: Statement, names: Sequence[Binder], facts:
     question = Question(setting.sizes, (*setting.givens, *map(declaration_of, names)), (), goal)
     for fact in (*map(statement_of, setting.assumptions), *facts):
         question = question.knowing(fact)
-    return list(_cases(question))
+    return [part.with_models() for part in _cases(question)]

@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-from proofs.language.build import call, links, multiply, power
+from proofs.language.build import call, links, multiply, number, power
 from proofs.language.scope import Scope
 from proofs.language.shapes import shape_of
 from proofs.language.syntax import (
@@ -17,6 +17,7 @@ from proofs.language.syntax import (
     Call,
     Comparison,
     Connective,
+    Expectation,
     Expr,
     Fold,
     Multiply,
@@ -27,11 +28,12 @@ from proofs.language.syntax import (
     Range,
     Statement,
     Subscript,
+    Subset,
 )
 from proofs.language.trees import bound_name, children, free_names, opened
-from proofs.meaning.notation import by_eigenvalues
+from proofs.meaning.notation import by_eigenvalues, meaning
 from proofs.reading.arithmetic import Ball
-from proofs.reading.evaluation import Values, entries, entrywise, evaluator
+from proofs.reading.evaluation import Values, choices, entries, entrywise, evaluator
 
 TOLERANCE = 1e-11
 _DENIED = {"<=": ">", ">=": "<", "<": ">=", ">": "<=", "=": "!=", "!=": "="}
@@ -130,25 +132,24 @@ def _quantified(statement: Quantified, scope: Scope, wanted: bool) -> Gauge:
     binder, *others = statement.binders
     body = gauge(replace(statement, binders=tuple(others)) if others else statement.body, scope.declare(binder), wanted)
     name, every = bound_name(binder), (statement.quantifier == "forall") == wanted
-    ends = [
-        evaluator(end, scope) for end in ((binder.low, binder.high) if isinstance(binder, Range) else binder.values)
-    ]
-
-    def residuals(values: Values) -> Residuals:
-        options: Sequence[Any] = [end(values) for end in ends]
-        if isinstance(binder, Range):
-            options = range(int(options[0]), int(options[1]) + 1)
-        return _combine(enumerate(body({**values, name: option}) for option in options), every)
-
-    return residuals
+    options = choices(statement, scope)
+    return lambda values: _combine(enumerate(body({**values, name: option}) for option in options(values)), every)
 
 
 def _loops(node: Node, scope: Scope, around: tuple[Range | Expr, ...]) -> Iterator[tuple[Range | Expr, ...]]:
     """For each operation in a tree, the ranges and the sizes over which it is repeated."""
     if isinstance(node, Fold | Quantified):
         binders = node.ranges if isinstance(node, Fold) else node.binders
-        inner = (*around, *(binder for binder in binders if isinstance(binder, Range)))
+        subsets = (
+            power(number(2), shape_of(Name(each.name), scope.declare(*binders))[0])
+            for each in binders
+            if isinstance(each, Subset)
+        )
+        inner = (*around, *(binder for binder in binders if isinstance(binder, Range)), *subsets)
         yield from _loops(node.body, scope.declare(*binders), inner)
+        return
+    if isinstance(node, Expectation):
+        yield from _loops(cast(Expr, meaning(node, scope)), scope, around)
         return
     if isinstance(node, Application):
         yield from _loops(opened(node)[0], scope, around)
@@ -188,7 +189,7 @@ def cost(statements: Sequence[Statement], scope: Scope) -> Callable[[Values], in
         return count
 
     def operations(values: Values) -> int:
-        if last.get("at") != (at := [values[name] for name in names]):
+        if last.get("at") != (at := [values.get(name) for name in names]):
             last.update(at=at, count=sum(times * repeats(loops, values) for loops, times in nests.items()))
         return int(last["count"])
 

@@ -68,10 +68,9 @@ class Search:
     def __init__(self, question: Question, seed: int) -> None:
         self.question, self.random, self.meter = question, Random(seed), Meter()
         self.draws, self.layouts = Draws(question), Layouts(question)
-        scope, requirements = question.scope, question.requirements
-        self.facts = Target(requirements, scope)
-        self.failures = [Target([failure], scope) for failure in question.failures]
-        self.both = [Target([*requirements, failure], scope) for failure in question.failures]
+        self.facts = Target(question.requirements, question)
+        self.failures = [Target([failure], question) for failure in question.failures]
+        self.both = [Target([*question.requirements, failure], question) for failure in question.failures]
 
     def mover(self, layout: Layout) -> Mover:
         return Mover(layout, self.meter, self.random)

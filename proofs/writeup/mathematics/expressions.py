@@ -11,8 +11,11 @@ from itertools import pairwise
 from typing import Literal
 
 from proofs.language.filters import body_and_filter
+from proofs.language.functions import differentiated
+from proofs.language.sets import condition_of, distribution_of, set_of
 from proofs.language.syntax import (
     FROBENIUS_NORM,
+    LENGTH,
     NUCLEAR_NORM,
     SPECTRAL_NORM,
     TRANSPOSE,
@@ -27,8 +30,10 @@ from proofs.language.syntax import (
     Declaration,
     Divide,
     Entrywise,
+    Expectation,
     Expr,
     Fold,
+    Listed,
     Multiply,
     Name,
     Negate,
@@ -36,12 +41,14 @@ from proofs.language.syntax import (
     Number,
     Power,
     Range,
+    SetOf,
+    SetOperation,
     Slice,
     Statement,
     Subscript,
     Transpose,
 )
-from proofs.language.trees import children, free_names
+from proofs.language.trees import bound_name, children, free_names
 from proofs.writeup.mathematics import tex
 from proofs.writeup.mathematics.marks import (
     AT_FACTOR,
@@ -72,7 +79,8 @@ from proofs.writeup.mathematics.marks import (
 from proofs.writeup.mathematics.names import filled, notation_symbol, symbol
 
 ONE, ZERO = Number(Fraction(1)), Number(Fraction(0))
-FENCES = {"()": "()", "abs": "||", "floor": "⌊⌋"}
+FENCES = {"()": "()", "abs": "||", "size": "||", "floor": "⌊⌋"}
+SET_SIGNS = {"union": "∪", "intersect": "∩", "minus": "∖"}
 LIMITS = {"inf over": "inf", "sup over": "sup"}
 NORM_MARKS = {FROBENIUS_NORM: Glyph("F", "upright"), SPECTRAL_NORM: Glyph("2"), NUCLEAR_NORM: Glyph("∗")}
 ENTRYWISE_SIGNS = {"*": "⊙", "/": "⊘"}
@@ -119,6 +127,8 @@ def name(text: str, style: Style, indices: tuple[Expr, ...] = ()) -> Line:
 
 def application(function: str, arguments: tuple[Expr, ...], style: Style, conjugate: bool = False) -> Line:
     """A function or a property by name: upright where the name is a word."""
+    if of := differentiated(function):
+        return (Glyph("∇"), *application(of, arguments, style))
     head, rest = _placed(function, arguments, style)
     if function not in style.notation and head == spelled(function, "italic") and len(function) > 1:
         head = spelled(function, "upright")
@@ -288,6 +298,8 @@ def _product(expr: Expr, style: Style) -> Line:
         case [Entrywise("*" | "/" as operator, left, right)]:
             sign = Glyph(ENTRYWISE_SIGNS[operator], "binary")
             return (*closed(left, style), Break(AT_FACTOR), sign, *closed(right, style))
+        case [SetOperation(operation, left, right)]:
+            return (*closed(left, style), Break(AT_TERM), Glyph(SET_SIGNS[operation], "binary"), *closed(right, style))
         case [Number(Fraction(numerator=0)), Call("ones")]:
             return (Glyph("0", "bold"),)
     if len(factors) == 1 and isinstance(factors[0], Divide):
@@ -337,7 +349,7 @@ def _joint(left: Line, right: Line) -> Line:
 def closed(expr: Expr, style: Style) -> Line:
     """An expression that keeps its meaning whatever stands on either side of it."""
     factors = [part for factor in _factors(expr) for part in _with_ones(factor, style)]
-    spaced = isinstance(factors[0], Entrywise) and factors[0].operator != "^"
+    spaced = isinstance(factors[0], Entrywise | SetOperation) and factors[0].operator != "^"
     if len(factors) > 1 or _is_sum(expr) or _is_open(factors[0]) or isinstance(factors[0], Divide) or spaced:
         return bracketed(expression(expr, style))
     return _factor(factors[0], style)
@@ -416,6 +428,13 @@ def _factor(expr: Expr, style: Style) -> Line:
             line = _fenced(operand, "‖‖", style)
             bare = order == "2" and not explicit
             return line if bare else with_below(line, (Glyph("∞" if order == "inf" else order),))
+        case SetOf(_, _, [span]):
+            such = (THIN, Glyph(":", "punctuation"), Break(AT_TERM), *_condition(condition_of(expr), style.small))
+            return bracketed((*_between(span, style.small), *such), "{}")
+        case Listed(members):
+            return bracketed(listed(expression(each, style) for each in members), "{}") if members else (Glyph("∅"),)
+        case Expectation():
+            return _expectation(expr, style)
         case Fold("vector", body, ranges):
             line = expression(body, style)
             for span in reversed(ranges):
@@ -446,12 +465,28 @@ def _factor(expr: Expr, style: Style) -> Line:
     raise TypeError(f"not an expression: {expr!r}")
 
 
+def _expectation(expr: Expectation, style: Style) -> Line:
+    match expr:
+        case Expectation(Conditional(event, then, otherwise), _, False) if (then, otherwise) == (ONE, ZERO):
+            sign, inside = Glyph("P", "blackboard"), _condition(event, style.small if style.flat else style)
+        case _:
+            sign = Glyph("Var", "upright") if expr.variance else Glyph("E", "blackboard")
+            inside = expression(expr.body, style)
+    draws = []
+    for draw in expr.draws:
+        law = distribution_of(draw) if isinstance(draw, Range) else Power(distribution_of(draw), draw.shape[0])
+        draws.append((*name(bound_name(draw), style), Glyph("∼", "relation"), *expression(law, style.script)))
+    return (Scripted(sign, joined(draws, (COMMA,))), *bracketed(inside, "[]"))
+
+
 def _transpose_mark(style: Style) -> Line:
     mark = None if TRANSPOSE in style.declarations else style.notation.get(TRANSPOSE)
     return notation_symbol(TRANSPOSE, mark) if mark and style.place != "terminal" else (Glyph("⊤"),)
 
 
 def _over(sign: Mark, span: Range, style: Style) -> Scripted:
+    if set_of(span):
+        return Scripted(sign, _between(span, style))
     start = (*name(span.index, style), Glyph("=", "relation"), *expression(span.low, style.script))
     return Scripted(sign, start, expression(span.high, style.script))
 
@@ -464,6 +499,8 @@ def _fold_sign(operator: str, span: Range, style: Style) -> Scripted:
 
 
 def _between(span: Range, style: Style) -> Line:
+    if members := set_of(span):
+        return (*name(span.index, style), Glyph("∈", "relation"), *expression(members, style.script))
     ends = (expression(span.low, style.script), name(span.index, style), expression(span.high, style.script))
     return joined(ends, (Glyph("≤", "relation"),))
 
@@ -533,6 +570,8 @@ def _call(call: Call, style: Style) -> Line:
             return with_below(_fenced(matrix, "‖‖", style), (NORM_MARKS[function],))
         case "norm", (vector, order):
             return with_below(_fenced(vector, "‖‖", style), expression(order, style.script))
+        case function, (vector,) if function == LENGTH:
+            return application("dim", (vector,), style)
         case "trace", arguments if "trace" not in style.notation:
             return application("tr", arguments, style)
         case "logdet", (matrix,):

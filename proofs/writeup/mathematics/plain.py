@@ -18,6 +18,8 @@ _ACCENTS = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303", "dot": "\u0307"
 _LETTERS = {
     ("R", "blackboard"): "ℝ",
     ("Z", "blackboard"): "ℤ",
+    ("E", "blackboard"): "𝔼",
+    ("P", "blackboard"): "ℙ",
     ("0", "bold"): "𝟎",
     ("1", "bold"): "𝟏",
     ("I", "bold"): "𝐈",

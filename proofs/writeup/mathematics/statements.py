@@ -8,7 +8,10 @@ from dataclasses import replace
 from proofs.language.build import member
 from proofs.language.errors import InputError
 from proofs.language.filters import unfiltered
+from proofs.language.functions import gradient_name
+from proofs.language.sets import element_and_set, set_of, superset
 from proofs.language.syntax import (
+    MEMBERS,
     Abstract,
     Call,
     Comparison,
@@ -16,13 +19,21 @@ from proofs.language.syntax import (
     Connective,
     Constraint,
     Declaration,
+    Distribution,
     Expr,
+    FunctionParameter,
+    Inclusion,
+    Membership,
+    Name,
     Number,
     Predicate,
+    Property,
     Quantified,
     Range,
     Signature,
+    Space,
     Statement,
+    Subset,
 )
 from proofs.language.trees import free_names, walk
 from proofs.writeup.document import Formula, Rounded
@@ -48,6 +59,12 @@ from proofs.writeup.mathematics.marks import (
 )
 
 RELATIONS = {"<=": "≤", ">=": "≥", "!=": "≠", "==": "=", ">>": "⪰", "<<": "⪯"}
+_PROPERTIES = {
+    "convex": "convex",
+    "differentiable": "differentiable",
+    "smooth": "Lipschitz",
+    "strongly_convex": "strongly convex",
+}
 _BINDING = {"iff": 0, "implies": 1, "or": 2, "and": 3, "not": 4}
 
 
@@ -88,6 +105,18 @@ def relation(sign: str) -> Glyph:
 
 def statement(node: Statement, style: Style) -> Line:
     match node:
+        case Membership():
+            return _related(*element_and_set(node), "∈", style)
+        case Connective("not", (Membership() as denied,)):
+            return _related(*element_and_set(denied), "∉", style)
+        case Inclusion((smaller, larger)):
+            return _related(smaller, larger, "⊆", style)
+        case Property():
+            return statement(Predicate(node.name, (Name(node.function), *node.constants)), style)
+        case Predicate(kind, (Name(function), *constants)) if kind in _PROPERTIES and kind not in style.notation:
+            subject = application(gradient_name(function) if kind == "smooth" else function, (), style)
+            degree = [mark for each in constants for mark in (*closed(each, style.small), Glyph("-", "text"))]
+            return (*subject, *words("is"), *degree, Glyph(_PROPERTIES[kind], "text"))
         case Comparison(operands, relations):
             line = expression(operands[0], style)
             for sign, operand in zip(relations, operands[1:], strict=True):
@@ -126,6 +155,10 @@ def statement(node: Statement, style: Style) -> Line:
             opening = (Glyph("there is" if single else "there are", "text"), WORD, *_binders(binders, style, some=True))
             return (*opening, *words("such that"), *statement(body, style))
     raise TypeError(f"not a statement: {node!r}")
+
+
+def _related(left: Expr, right: Expr, sign: str, style: Style) -> Line:
+    return (*expression(left, style), Break(AT_RELATION), relation(sign), *expression(right, style))
 
 
 def is_worded(notation: str | None) -> bool:
@@ -171,7 +204,9 @@ def _part(part: Statement, operator: str, style: Style, last: bool = False) -> L
 def _binders(binders: tuple[Range | Declaration, ...], style: Style, some: bool = False) -> Line:
     lines = []
     for binder in binders:
-        if isinstance(binder, Range):
+        if isinstance(binder, Range) and (members := set_of(binder)):
+            lines.append(_related(Name(binder.index), members, "∈", style))
+        elif isinstance(binder, Range):
             index = name(binder.index, style)
             ends = _listed_ends(expression(binder.low, style.small), expression(binder.high, style.small))
             lines.append((*index, relation("∈"), *bracketed(ends, "{}")) if some else (*index, relation("="), *ends))
@@ -186,8 +221,10 @@ def _listed_ends(first: Line, last: Line) -> Line:
 
 def _declaration(declared: Declaration, style: Style) -> Line:
     """A family with one index is listed, as in x₁, …, xₙ ∈ ℝ, where its members are all limited alike."""
+    if isinstance(declared, FunctionParameter):
+        return _signature(Signature(declared.name, declared.spaces, values=Space(declared.shape)), style)
     own, whole_range = member(declared), _whole_range(declared, style)
-    bounds = None if whole_range else declared.bounds
+    bounds = None if whole_range or isinstance(declared, Subset | Distribution) else declared.bounds
     ends = [operand for operand in declared.bounds.operands if operand != own] if declared.bounds else []
     limits = (*declared.shape, *declared.values, *ends)
     alike = not any(span.index in free_names(limit) for span in declared.ranges for limit in limits)
@@ -197,7 +234,13 @@ def _declaration(declared: Declaration, style: Style) -> Line:
             if bounds is None or (bounds.operands[0] == own and not declared.shape):
                 subject = _listed_ends(name(declared.name, style, (low,)), name(declared.name, style, (high,)))
                 ranges = ()
-    if bounds is None:
+    if isinstance(declared, Subset):
+        within = superset(declared)
+        line = (*subject, relation("⊆"), *(expression(within, style) if within else _up_to(declared.shape[0], style)))
+    elif isinstance(declared, Distribution):
+        space = (*subject, relation("∈"), *_domain(declared, style))
+        line = (*space, WORD, Glyph("(distributions)" if ranges != declared.ranges else "(a distribution)", "text"))
+    elif bounds is None:
         kind = (WORD, Break(AT_RELATION), Glyph(declared.matrix, "text")) if declared.matrix else ()
         line = (*subject, relation("∈"), *(whole_range or _domain(declared, style)), *kind)
     else:
@@ -210,17 +253,24 @@ def _declaration(declared: Declaration, style: Style) -> Line:
     return (*line, WORD, Break(AT_RELATION), *bracketed(_binders(ranges, style))) if ranges else line
 
 
+def _up_to(last: Expr, style: Style) -> Line:
+    return bracketed(_listed_ends(expression(ONE, style), expression(last, style.small)), "{}")
+
+
 def _signature(function: Signature, style: Style) -> Line:
     spaces = joined(
         (_domain(Declaration("", shape=each.sizes), style) for each in function.spaces), (Glyph("×", "binary"),)
     )
-    line = (*application(function.name, (), style), relation(":"), *spaces, relation("→"), Glyph("R", "blackboard"))
+    line = (*application(function.name, (), style), relation(":"), *spaces, relation("→"))
+    line += _domain(Declaration("", shape=function.values.sizes), style)
     return (*line, WORD, Glyph("convex", "text")) if function.convex else line
 
 
 def _whole_range(declared: Declaration, style: Style) -> Line:
     """The set of a whole number with bounds, such as {1, …, n} or {0, 1, …}."""
     match declared.bounds if declared.whole and not declared.shape else None:
+        case Comparison((_, _, Call(function, [members])), _) if function == MEMBERS:
+            return expression(members, style)
         case Comparison((low, _, high), ("<=", "<=")):
             return bracketed(_listed_ends(expression(low, style.small), expression(high, style.small)), "{}")
         case Comparison((_, Number(least)), (">=",)) if least.denominator == 1:

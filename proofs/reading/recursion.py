@@ -1,0 +1,68 @@
+"""The values of a family that is defined by recursion. Data do not hold them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from typing import Any, cast
+
+from proofs.language.scope import Scope
+from proofs.language.syntax import Connective, Constraint, Defining, Name, Quantified, Range, Statement, Subscript
+from proofs.reading.arithmetic import MAX_EXACT_BITS, UnknownError
+from proofs.reading.evaluation import Evaluator, Values, entries, evaluator
+
+
+def equations_in(facts: Iterable[Statement]) -> Iterator[Constraint]:
+    """The lines of the definitions by recursion among some hypotheses."""
+    for fact in facts:
+        match fact:
+            case Defining():
+                yield Constraint(fact)
+            case Quantified("forall", ranges, Defining() as equation):
+                yield Constraint(equation, cast(tuple[Range, ...], ranges))
+            case Connective("and", parts):
+                yield from equations_in(parts)
+
+
+def is_recursive(fact: Statement) -> bool:
+    return any(equations_in([fact]))
+
+
+def defined_name(equation: Constraint) -> str:
+    return cast(Name, cast(Subscript, equation.comparison.operands[0]).base).text
+
+
+def completion(equations: Sequence[Constraint], scope: Scope) -> Callable[[Values], dict[str, Any]]:
+    """From the values of the other names, those of all. It can raise `UndefinedError` or `UnknownError`."""
+    lines = []
+    for equation in equations:
+        member, value = cast(tuple[Subscript, Any], equation.comparison.operands)
+        times = equation.ranges[: len(equation.ranges) + 1 - len(member.indices)]
+        ends = [evaluator(end, scope) for each in times for end in (each.low, each.high)]
+        compute = _over(equation.ranges[len(times) :], value, scope.declare(*times))
+        lines.append((defined_name(equation), times, ends, compute))
+
+    def completed(given: Values) -> dict[str, Any]:
+        values = {**given, **{name: [] for name, *_ in lines}}
+        for name, times, ends, compute in lines:
+            first, last = [int(end(values)) for end in ends] or (0, 0)
+            for t in range(first, last + 1):
+                values[name].append(latest := compute({**values, **{each.index: t for each in times}}))
+                if any(isinstance(x, int | Fraction) and _bits(x) > MAX_EXACT_BITS for x in entries(latest)):
+                    raise UnknownError("a number is too large")
+        return values
+
+    return completed
+
+
+def _over(ranges: Sequence[Range], value: Any, scope: Scope) -> Evaluator:
+    """The value for each index in the ranges, as nested lists."""
+    if not ranges:
+        return evaluator(value, scope)
+    first, inner = ranges[0], _over(ranges[1:], value, scope.declare(ranges[0]))
+    low, high = evaluator(first.low, scope), evaluator(first.high, scope)
+    return lambda values: [inner({**values, first.index: k}) for k in range(int(low(values)), int(high(values)) + 1)]
+
+
+def _bits(number: int | Fraction) -> int:
+    return number.numerator.bit_length() + number.denominator.bit_length()
