@@ -277,7 +277,7 @@ def rbf_memory(n=50_000, d=20):
 
 SECTIONS = {
     "memory": memory,
-    "tiny": lambda: linear(10, 2) & linear(100, 5),
+    "tiny": lambda: linear(10, 2) & linear(100, 5, 1),
     "small": partial(linear, 1000, 20, 3),
     "medium": partial(linear, 10_000, 20, 10),
     "large": partial(linear, 100_000, 50, 50, 8),

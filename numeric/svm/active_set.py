@@ -16,6 +16,31 @@ def violations(shortfall: Floats, alpha: Floats) -> Floats:
     return np.maximum(shortfall * (alpha < 1), -shortfall * (alpha > 0))
 
 
+def optimum_on_face(problem: Hinge, face: Indices, alpha: Floats) -> tuple[Floats, Floats] | None:
+    """The solution, if just the points of `face` are free in it and the others have their multipliers in `alpha`.
+
+    One plain linear system proposes it. None unless it meets every KKT condition as closely as pivots would.
+    """
+    rows, columns = problem.rows[face], len(problem.pull)
+    alpha[face] = 0
+    system = np.zeros((columns + len(face),) * 2)
+    system.flat[: (columns - 1) * len(system) : len(system) + 1] = problem.weight
+    system[columns:, :columns], system[:columns, columns:] = rows, -rows.T
+    try:
+        found = np.linalg.solve(system, np.concatenate((problem.pull + alpha.dot(problem.rows), problem.targets[face])))
+    except np.linalg.LinAlgError:
+        return None
+    # A multiplier near a bound may be a rounded 0 or 1.
+    if not all(1e-6 < each < 1 - 1e-6 for each in found[columns:].tolist()):
+        return None
+    v, alpha[face] = found[:columns], found[columns:]
+    tolerance = _tolerance(problem, v, alpha)
+    if not violations(problem.shortfall(v), alpha).max() <= tolerance:
+        return None
+    imbalance = np.abs(problem.pull + alpha.dot(problem.rows) - problem.curvature * v)
+    return (v, alpha) if problem.spread.dot(imbalance) <= min(problem.weight, 1) * tolerance else None
+
+
 def pivot_to_optimum(problem: Hinge, v: Floats, alpha: Floats, tick: Tick) -> tuple[Floats, Floats]:
     """Minimise over the free multipliers; fix one that reaches a bound, or free the worst violator of its margin."""
     alpha, free = alpha.copy(), (alpha > 0) & (alpha < 1)
@@ -42,7 +67,7 @@ def pivot_to_optimum(problem: Hinge, v: Floats, alpha: Floats, tick: Tick) -> tu
 
 
 def _tolerance(problem: Hinge, v: Floats, alpha: Floats) -> float:
-    return problem.tolerance(v, float(alpha.sum()) + float(np.abs(problem.pull[-1])))
+    return problem.tolerance(v, float(alpha.sum()) + abs(float(problem.pull[-1])))
 
 
 def _balancing_point(problem: Hinge, v: Floats, alpha: Floats) -> int:

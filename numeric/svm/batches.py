@@ -34,23 +34,23 @@ def quick_signs(problem: Hinge, v: Floats, alpha: Floats, folds: Indices) -> Ite
     size = max(1, BATCH_ENTRIES // max(count, columns * len(band)))
     for start in range(0, len(folds), size):
         batch = folds[start : start + size]
-        present = (band != batch[:, None]).astype(np.float64)
-        shared = replace(part, pull=part.pull - fixed[batch, None] * problem.rows[batch])
-        found, bound = _solve_batch(shared, np.tile(v, (len(batch), 1)), present, float(fixed.sum()) - fixed[batch])
-        signs = _signs_within_gap(problem, batch, found, bound, lengths)
+        present = (band[:, None] != batch).astype(np.float64)
+        shared = replace(part, pull=part.pull[:, None] - fixed[batch] * problem.rows[batch].T)
+        found, bound = _solve_batch(shared, np.tile(v[:, None], len(batch)), present, float(fixed.sum()) - fixed[batch])
+        signs = _signs_within_gap(problem, batch, found.T, bound, lengths)
         yield from zip(batch.tolist(), signs.tolist(), strict=True)
 
 
 def _solve_batch(shared: Hinge, start: Floats, present: Floats, fixed_mass: Floats) -> tuple[Floats, Floats]:
     """For each fold a nearly optimal point, and a lower bound on its value from a point of its dual."""
-    found, bound = start, np.full(len(start), -np.inf)
+    found, bound = start, np.full(len(fixed_mass), -np.inf)
     for step, iterate in enumerate(central_path(shared, start, present)):
         alpha = iterate.alpha * present
-        force = alpha @ shared.rows + shared.pull
-        mass = alpha.sum(axis=1) + fixed_mass
-        dual = mass - (force[:, :-1] ** 2).sum(axis=1) / (2 * shared.weight)
-        better = (np.abs(force[:, -1]) <= 1e-11 * mass) & (dual > bound)
-        found, bound = np.where(better[:, None], iterate.v, found), np.where(better, dual, bound)
+        force = shared.rows.T @ alpha + shared.pull
+        mass = alpha.sum(axis=0) + fixed_mass
+        dual = mass - (force[:-1] ** 2).sum(axis=0) / (2 * shared.weight)
+        better = (np.abs(force[-1]) <= 1e-11 * mass) & (dual > bound)
+        found, bound = np.where(better, iterate.v, found), np.where(better, dual, bound)
         if step == 30 or np.mean(iterate.gap <= 1e-9 * mass) >= 0.98:
             break
     return found, bound

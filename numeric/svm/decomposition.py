@@ -12,9 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from numeric.exact.ticks import Progress
-from numeric.svm.active_set import pivot_to_optimum
 from numeric.svm.hinge import Floats, Hinge, Indices
-from numeric.svm.interior import guess_active_set
+from numeric.svm.interior import follow_to_optimum
 from numeric.svm.kernels import KernelMatrix, factored
 
 ROUGH, TIGHT = 2e-3, 1e-9
@@ -153,6 +152,5 @@ def _solve_in_features(gram: Floats, part: _Multipliers) -> None:
     pull = np.zeros(rows.shape[1])
     pull[-1] = -part.s.sum()
     problem = Hinge(rows, labels, labels * (part.kinks + gram @ part.s), 1.0, pull, np.sqrt((rows**2).mean(axis=0)))
-    start = np.zeros(rows.shape[1])
-    v, alpha = guess_active_set(problem, start, lambda: None) or (start, abs(part.s))
-    part.s[:] = labels * pivot_to_optimum(problem, v, alpha, lambda: None)[1]
+    if optimum := follow_to_optimum(problem, np.zeros(rows.shape[1]), lambda: None):
+        part.s[:] = labels * optimum[1]

@@ -75,7 +75,7 @@ class Fit:
 
 def midpoint(low: float, high: float) -> float:
     """Where one end is infinite the other stands in, and where both are, 0."""
-    finite = [end for end in (low, high) if np.isfinite(end)]
+    finite = [end for end in (low, high) if math.isfinite(end)]
     return sum(finite) / max(len(finite), 1)
 
 
@@ -107,14 +107,14 @@ def fit_svm(
         along = None if for_refits else _along_the_slope(kernel, points, labels, weight, progress)
         features, gram = (along[0], None) if along else coordinates(kernel, points)
         problem, frame = hinge_form(features, labels, weight)
-        require_moderate(np.append(problem.spread, frame.centre))
+        require_moderate(np.concatenate((problem.spread, frame.centre)))
         v, alpha = along[1:] if along else solve_hinge(problem, ticker(progress))
     beta, (low, high) = v[:-1], best_intercepts(problem, v, alpha)
     # A slope that moves no margin by more than rounding is the trace of an exact 0.
     if float(problem.spread[:-1] @ np.abs(beta)) <= 1e-3 * problem.tolerance(0 * v, float(alpha.sum())):
         beta = np.zeros_like(beta)
     interval = frame.intercept(beta, low), frame.intercept(beta, high)
-    shortfall = problem.shortfall(np.append(beta, midpoint(low, high)))
+    shortfall = problem.shortfall(np.concatenate((beta, [midpoint(low, high)])))
     slack = np.where(alpha == 1, np.maximum(shortfall, 0), 0.0)
     force = alpha @ problem.rows
     value = float(slack.sum() + weight / 2 * beta @ beta)

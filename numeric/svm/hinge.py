@@ -10,6 +10,7 @@ The pull is the sum of the rows whose multipliers have been fixed at 1, so that 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,21 +30,26 @@ class Hinge:
     spread: Floats
     """The root mean square of each column, which sets the size of rounding errors."""
 
-    @property
+    @cached_property
+    def stiffness(self) -> float:
+        """How far a multiplier of 1 moves a typical point's margin."""
+        return float(self.spread[:-1].dot(self.spread[:-1])) / self.weight
+
+    @cached_property
     def curvature(self) -> Floats:
         """The diagonal of the penalty's Hessian, which is 0 for the intercept."""
         diagonal = np.full(self.rows.shape[1], self.weight)
         diagonal[-1] = 0
         return diagonal
 
-    @property
+    @cached_property
     def crossing(self) -> int:
         """How many kinks lie below the best intercept: the number of positive labels, where nothing is fixed."""
         return int(np.count_nonzero(self.labels > 0)) + round(float(self.pull[-1]))
 
     def shortfall(self, v: Floats) -> Floats:
         """By how much each point misses its margin."""
-        return self.targets - self.rows @ v
+        return self.targets - self.rows.dot(v)
 
     def part(self, kept: Indices, alpha: Floats) -> Hinge:
         """The problem in the points `kept`, with the other multipliers fixed at their values in `alpha`."""
@@ -72,8 +78,7 @@ class Hinge:
 
     def tolerance(self, v: Floats, mass: float) -> float:
         """The shortfall that rounding can explain, where the multipliers add up to `mass`."""
-        cancellation = 8 * EPSILON * mass * float(self.spread[:-1] @ self.spread[:-1]) / self.weight
-        return 1e-12 * float(self.spread @ np.abs(v)) + min(1e-11, cancellation)
+        return 1e-12 * float(self.spread.dot(np.abs(v))) + min(1e-11, 8 * EPSILON * mass * self.stiffness)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,10 +111,9 @@ def hinge_form(points: Floats, labels: Floats, weight: float) -> tuple[Hinge, Ce
 def intercept_interval(kinks: Floats, crossing: int) -> tuple[Floats, Floats]:
     """The ends of the best intercepts, which are the kinks of rank `crossing` and the next, along the last axis."""
     count = kinks.shape[-1]
-    endless = np.full(kinks.shape[:-1], np.inf)
     if crossing == 0:
-        return -endless, kinks.min(axis=-1, initial=np.inf)
+        return np.full(kinks.shape[:-1], -np.inf), kinks.min(axis=-1, initial=np.inf)
     if crossing == count:
-        return kinks.max(axis=-1), endless
+        return kinks.max(axis=-1), np.full(kinks.shape[:-1], np.inf)
     ranked = np.partition(kinks, crossing, axis=-1)
     return ranked[..., :crossing].max(axis=-1), ranked[..., crossing]

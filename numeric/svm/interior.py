@@ -1,85 +1,90 @@
 """Mehrotra's interior-point method, for one problem or for a batch of folds that share their rows.
 
-Every array may have a leading axis for the batch.
+Every array may have a last axis for the batch. On a small table the time goes into NumPy's calls, not into arithmetic,
+so operands have one shape where they can, and a single problem's step lengths are plain numbers.
 """
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from numeric.exact.ticks import Tick
-from numeric.svm.hinge import Floats, Hinge
+from numeric.svm.active_set import optimum_on_face, pivot_to_optimum
+from numeric.svm.hinge import Floats, Hinge, Indices
 
 MAX_ITERATIONS = 80
+FEW_COLUMNS = 30
+"""Up to this many, trying an active set costs less than a step along the path."""
 Newton = Callable[[Floats, Floats], tuple[Floats, Floats]]
 """From `(e, r)` to the `(dv, dalpha)` with `H dv - Z' dalpha = e` and `Z dv + D dalpha = r`."""
 
 
-@dataclass(frozen=True, eq=False)
-class Iterate:
+class Iterate(NamedTuple):
     v: Floats
     alpha: Floats
     gap: Floats
-    vanishing: Floats
-    """The shares of `alpha` and of `1 - alpha` that a Newton step would remove: each tends to 0 or to 1."""
+    growth: Floats
+    """The shares by which a Newton step would change `alpha`, and then `1 - alpha`: each tends to 0 or to -1."""
 
 
 def central_path(problem: Hinge, start: Floats, present: Floats | None = None) -> Iterator[Iterate]:
     """Iterates, until the caller has enough or rounding stops progress. `present` is 0 for a fold's own row."""
-    rows, curvature = problem.rows, problem.curvature
+    rows, targets, curvature = problem.rows, problem.targets, problem.curvature
     count, columns = rows.shape
+    if present is not None:
+        targets, curvature = targets[:, None], curvature[:, None]
     factor = _by_points(problem) if present is None and count < columns else _by_features(problem, present)
     v = start
-    shortfall = problem.targets - v @ rows.T
-    size = np.abs(shortfall).mean(axis=-1, keepdims=True) + 1e-2
-    # The two sides of each complementary pair: alpha with the surplus, and 1 - alpha with the slack.
-    box = np.full((2, *shortfall.shape), 0.5)
-    slacks = np.maximum(np.array([-shortfall, shortfall]), 0) + size
-    sides = np.array([1.0, -1.0]).reshape(2, *[1] * shortfall.ndim)
+    shortfall = targets - rows.dot(v)
+    # The two sides of each complementary pair: alpha with the surplus, and then 1 - alpha with the slack.
+    box = np.full((2 * count, *shortfall.shape[1:]), 0.5)
+    slacks = box * (2 * np.abs(shortfall).sum(axis=0) / count + 2e-2)
     for _ in range(MAX_ITERATIONS):
-        alpha, ratio, products = box[0], slacks / box, box * slacks
-        margins = v @ rows.T
-        shortfall = problem.targets - (margins if present is None else margins * present)
-        imbalance = (alpha if present is None else alpha * present) @ rows + problem.pull - curvature * v
-        gap = products.sum(axis=(0, -1))[..., None]
+        alpha, ratio, gap = box[:count], slacks / box, np.vecdot(box, slacks, axis=0)
+        shortfall = targets - (rows.dot(v) if present is None else rows.dot(v) * present)
+        imbalance = rows.T.dot(alpha if present is None else alpha * present) + problem.pull - curvature * v
         try:
-            newton = factor(ratio[0] + ratio[1])
+            newton = factor(ratio[:count] + ratio[count:])
             dv, dalpha = newton(imbalance, shortfall)
         except np.linalg.LinAlgError:
             return
-        if not np.isfinite(dv).all():
+        growth = np.concatenate((dalpha, -dalpha)) / box
+        # A slack shrinks by the share 1 + growth. So this is positive where either side of a pair would pass 0.
+        excess = growth * growth + growth
+        worst = np.maximum.reduce(excess, initial=0)
+        if not math.isfinite(worst if present is None else worst.max()):
             return
-        growth = sides * dalpha / box
-        yield Iterate(v, alpha, gap[..., 0], -growth)
+        yield Iterate(v, alpha, gap, growth)
 
-        shrinkage = 1 + growth
-        length = 1 / np.maximum(np.maximum(-growth, shrinkage).max(axis=(0, -1)), 1)[..., None]
-        second_order = products * growth * shrinkage
-        predicted = 1 - length - length**2 * second_order.sum(axis=(0, -1))[..., None] / gap
-        centring = (np.maximum(predicted, 0) ** 3 * gap / (2 * count) + second_order) / box
-        dv, dalpha = newton(imbalance, shortfall + centring[0] - centring[1])
-        dbox = sides * dalpha
+        length = 1 / (0.5 + (0.25 + worst) ** 0.5)
+        second_order = slacks * excess
+        predicted = 1 - length - length**2 * np.vecdot(second_order, box, axis=0) / gap
+        centring = abs(predicted) ** 3 * gap / (2 * count) / box + second_order
+        dv, dalpha = newton(imbalance, shortfall + centring[:count] - centring[count:])
+        dbox = np.concatenate((dalpha, -dalpha))
         dslacks = centring - slacks - ratio * dbox
-        length = 0.995 / np.maximum(-np.minimum(dbox / box, dslacks / slacks).min(axis=(0, -1)), 0.995)[..., None]
+        length = -0.995 / np.minimum.reduce(np.minimum(dbox / box, dslacks / slacks), initial=-0.995)
         v, box, slacks = v + length * dv, box + length * dbox, slacks + length * dslacks
 
 
 def _by_features(problem: Hinge, present: Floats | None) -> Callable[[Floats], Newton]:
     """Newton systems with one unknown for each feature."""
-    rows, columns = problem.rows, problem.rows.shape[1]
-    penalty, lift = np.diag(problem.curvature), 1 + 1e-14 * np.eye(columns)
+    rows, columns, identity = problem.rows, problem.rows.T.copy(), np.eye(problem.rows.shape[1])
+    penalty, lift = identity * problem.curvature, 1 + 1e-14 * identity
 
     def factor(diagonal: Floats) -> Newton:
-        weights = 1 / diagonal if present is None else present / diagonal
-        solve = _solver(((rows.T * weights[..., None, :]) @ rows + penalty) * lift)
+        weights = np.reciprocal(diagonal) if present is None else present / diagonal
+        hessian = (columns * weights).dot(rows) if present is None else (columns * weights.T[:, None]) @ rows
+        solve = _solver((hessian + penalty) * lift)
 
         def newton(imbalance: Floats, shortfall: Floats) -> tuple[Floats, Floats]:
-            dv = solve((imbalance + (weights * shortfall) @ rows)[..., None])[..., 0]
-            return dv, shortfall / diagonal - weights * (dv @ rows.T)
+            dv = solve(imbalance + columns.dot(weights * shortfall))
+            return dv, shortfall / diagonal - weights * rows.dot(dv)
 
         return newton
 
@@ -113,7 +118,9 @@ def _by_points(problem: Hinge) -> Callable[[Floats], Newton]:
 
 def _solver(matrix: Floats) -> Callable[[Floats], Floats]:
     """Solve with a positive definite matrix. A small one is not worth the time that importing SciPy takes."""
-    if matrix.ndim > 2 or len(matrix) < 150:
+    if matrix.ndim > 2:
+        return lambda sides: np.linalg.solve(matrix, sides.T[..., None])[..., 0].T
+    if len(matrix) < 150:
         return partial(np.linalg.solve, matrix)
     from scipy.linalg import cho_factor, cho_solve
 
@@ -122,34 +129,46 @@ def _solver(matrix: Floats) -> Callable[[Floats], Floats]:
     )
 
 
-def guess_active_set(
+def follow_to_optimum(
     problem: Hinge, start: Floats, tick: Tick, ceiling: float = np.inf
 ) -> tuple[Floats, Floats] | None:
-    """Follow the path until it is plain which multipliers tend to 0 and to 1, and put them there.
+    """Follow the path until it is plain which multipliers tend to 0 and to 1, put them there, and pivot.
 
     None if the gap rises past the `ceiling`, as it does where the solution is far from the start.
     """
     best, fewest, spread = None, np.inf, problem.spread[:-1]
+    ones = np.ones(len(problem.rows))
     for iterate in central_path(problem, start):
         tick()
-        gap, mass = float(iterate.gap), float(iterate.alpha.sum())
+        gap, mass = float(iterate.gap), float(iterate.alpha.dot(ones))
         if gap > ceiling:
             return None
+        worth_trying = len(start) <= FEW_COLUMNS and 1e-5 * mass < gap < 0.03 * mass
+        if worth_trying and (optimum := optimum_on_face(problem, *_likeliest_face(iterate))):
+            return optimum
         if gap > 1e-3 * mass:
             best = iterate if fewest == np.inf else best
             continue
-        nearest = iterate.vanishing > 0.5
-        unclear = int(np.count_nonzero(np.abs(iterate.vanishing - nearest) > 0.25))
+        unclear = np.count_nonzero(np.abs(np.abs(iterate.growth + 0.5) - 0.5) > 0.25)
         # Until the gap is small beside the differences between margins, every point can look free.
-        resolved = gap <= 1e-7 * mass * min(1.0, float(spread @ np.abs(iterate.v[:-1])))
+        resolved = gap <= 1e-7 * mass * min(1.0, float(spread.dot(np.abs(iterate.v[:-1]))))
         if unclear <= fewest:
             best, fewest = iterate, unclear if resolved else np.inf
-        crowded = np.count_nonzero(~nearest.any(axis=0)) > len(start)
-        if unclear <= 1 and (resolved or not crowded):
+        free = len(ones) - np.count_nonzero(iterate.growth < -0.5)
+        if unclear <= 1 and (resolved or free <= len(start)):
             break
-        if gap <= 1e-15 * mass * min(1.0, mass * float(spread @ spread) / problem.weight):
+        if gap <= 1e-15 * mass * min(1.0, mass * problem.stiffness):
             break
     if best is None:
-        return start, np.zeros(len(problem.rows))
-    zero, one = best.vanishing > 0.5
-    return best.v, np.where(zero & (best.alpha < 0.5), 0.0, np.where(one & (best.alpha > 0.5), 1.0, best.alpha))
+        return pivot_to_optimum(problem, start, 0 * ones, tick)
+    zero, one = best.growth.reshape(2, -1) < -0.5
+    alpha = np.where(zero & (best.alpha < 0.5), 0.0, np.where(one & (best.alpha > 0.5), 1.0, best.alpha))
+    return pivot_to_optimum(problem, best.v, alpha, tick)
+
+
+def _likeliest_face(iterate: Iterate) -> tuple[Indices, Floats]:
+    """The points that seem free, but no more than fix a hyperplane, and the bound that each multiplier tends to."""
+    from_zero, from_one = iterate.growth.reshape(2, -1)
+    freedom = np.minimum(from_zero, from_one)
+    freest = freedom.argsort()[-len(iterate.v) :]
+    return freest[freedom[freest] > -0.5], (from_one < from_zero).astype(np.float64)

@@ -7,10 +7,12 @@ import numpy as np
 from numeric.exact.ticks import Tick
 from numeric.svm.active_set import pivot_to_optimum, violations
 from numeric.svm.hinge import Floats, Hinge
-from numeric.svm.interior import guess_active_set
+from numeric.svm.interior import follow_to_optimum
 from numeric.svm.smoothing import locate_margin
 
 FEW = 4
+FEW_CELLS = 6000
+"""Up to this many, a step on the whole table costs hardly more than one on a band."""
 
 
 def solve_hinge(problem: Hinge, tick: Tick, near: Floats | None = None) -> tuple[Floats, Floats]:
@@ -20,18 +22,22 @@ def solve_hinge(problem: Hinge, tick: Tick, near: Floats | None = None) -> tuple
     if problem.crossing in (0, count):
         return v, np.zeros(count)
     size = 5 * columns + 40
-    if near is not None:
-        v = near
-    elif count > 2 * size:
-        v = locate_margin(problem, 3 * columns)
+    is_small = count <= 2 * size or count * columns <= FEW_CELLS
+    if is_small and (optimum := follow_to_optimum(problem, v if near is None else near, tick)):
+        return optimum
+    v = locate_margin(problem, 3 * columns) if near is None else near
     shortfall = problem.shortfall(v)
-    band, alpha = problem.window(shortfall, size if count > 2 * size else count)
+    band, alpha = problem.window(shortfall, size)
     warm = False
     while True:
         part = problem.part(band, alpha)
         ceiling = len(band) * (1 + 10 * float(np.abs(shortfall[band]).mean())) if len(band) < count else np.inf
-        if guess := (v, alpha[band]) if warm else guess_active_set(part, v, tick, ceiling):
-            found, alpha[band] = pivot_to_optimum(part, *guess, tick)
+        if (
+            optimum := pivot_to_optimum(part, v, alpha[band], tick)
+            if warm
+            else follow_to_optimum(part, v, tick, ceiling)
+        ):
+            found, alpha[band] = optimum
             wrong = violations(problem.shortfall(found), alpha)
             wrong[band] = 0
             missed = np.flatnonzero(wrong > problem.tolerance(found, float(alpha.sum())))
