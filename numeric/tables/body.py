@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from numeric.tables.cells import OTHER_MARK, is_missing, is_number, label_value, quoted, why_missing
 from numeric.tables.columns import Columns
 from numeric.tables.decimals import SAY_WHICH, DecimalMark
-from numeric.tables.delimited import split_unquoted
+from numeric.tables.delimited import parse_unquoted
 from numeric.tables.header import TableHead
 from numeric.tables.sheets import MAX_CELLS, Batch, Sheet, SheetRow
 from proofs.language.errors import InputError
@@ -25,6 +25,8 @@ Floats = NDArray[np.float64]
 Converted = tuple[Floats, list[str], Iterable[int]]
 """For some rows: the features, the text of each label, and the lines."""
 SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average", "all")
+FEWEST_LINES, FEWEST_CELLS = 50, 60_000
+"""In a smaller batch, Arrow does not repay the time of its import and of setting up each column."""
 
 
 @dataclass(frozen=True)
@@ -65,28 +67,22 @@ class Body:
 
     def _at_once(self, batch: Batch) -> Converted | None:
         """A shortcut for lines that are all plain rows. It accepts nothing that `_by_row` would read otherwise."""
-        columns, width = self.columns, len(self.columns.names)
-        if not batch.unquoted or (cells := split_unquoted(batch.unquoted, self.sheet.separator, width)) is None:
+        columns, width, texts = self.columns, len(self.columns.names), batch.unquoted or []
+        if not self.sheet.separator or len(texts) < FEWEST_LINES or len(texts) * width < FEWEST_CELLS:
             return None
-        if any(cell.strip() for k in columns.empty for cell in cells[k::width]):
+        if not (parsed := parse_unquoted(texts, self.sheet.separator, self.mark.character, width, columns.features)):
             return None
-        if self._names_rows and any(map(_is_summary, cells[::width])):
+        numbers, others = parsed
+        if any(cell.strip() for k in columns.empty for cell in others[k]):
             return None
-        labels = [] if columns.label is None else [cell.strip() for cell in cells[columns.label :: width]]
-        for removed, k in enumerate(self._unused):
-            del cells[k :: width - removed]
-        numbers = _floats(cells, self.mark.character)
-        lines = range(batch.first_line, batch.first_line + len(batch.unquoted))
-        return None if numbers is None else (numbers, labels, lines)
-
-    @cached_property
-    def _unused(self) -> list[int]:
-        """The columns that hold no feature, from the last."""
-        return sorted(set(range(len(self.columns.names))) - set(self.columns.features), reverse=True)
+        if self._names_rows and any(map(_is_summary, others[0])):
+            return None
+        labels = [] if columns.label is None else list(map(str.strip, others[columns.label]))
+        return numbers, labels, range(batch.first_line, batch.first_line + len(texts))
 
     @cached_property
     def _names_rows(self) -> bool:
-        return 0 in self._unused and self.columns.label != 0
+        return 0 not in self.columns.features and self.columns.label != 0
 
     def _by_row(self, batch: Batch) -> Converted:
         rows, features, label = list(self._rows(batch)), self.columns.features, self.columns.label

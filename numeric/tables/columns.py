@@ -54,8 +54,9 @@ def find_columns(file: str, head: TableHead, options: TableOptions, target: Targ
     undecided = {k: texts for k, texts in cells.items() if k not in dropped and k not in kept and k != label}
     spare = len(undecided) + len(kept) - (target != "none" and label is None) - 1
     skipped: dict[int, str] = {}
+    first = min(cells, default=0)
     for k, texts in undecided.items():
-        if len(skipped) < spare and (reason := _why_only_a_name(file, names, k, texts, k == min(cells))):
+        if len(skipped) < spare and (reason := _why_only_a_name(file, names, k, texts, k == first)):
             skipped[k] = reason
     undecided = {k: texts for k, texts in undecided.items() if k not in skipped}
     guessed = False
@@ -147,8 +148,8 @@ def _named_label(
             return all(is_number(cell) or is_missing(cell) for cell in cells[column])
         return len(values) <= 2 or not values.isdisjoint(map(label_value, options.classes or ()))
 
-    last = max(k for k in cells if k == min(cells) or not REMARKS.fullmatch(_words(names[k])))
     words = {k: _words(names[k]) for k in cells}
+    last = max((k for k in cells if not REMARKS.fullmatch(words[k])), default=min(cells))
     named = [k for k in cells if words[k] in LABELS]
     if target == "none":
         named = named or [k for k in (last,) if words[k] == "class"]

@@ -5,9 +5,12 @@ from __future__ import annotations
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
+
+import numpy as np
+from numpy.typing import NDArray
 
 from numeric.tables.cells import is_decimal
 from numeric.tables.sheets import HEAD_ROWS, Batch, Sheet, SheetRow
@@ -15,7 +18,7 @@ from numeric.tables.source import TableFile
 from proofs.language.errors import InputError
 
 SEPARATORS = "\t;|, "
-BATCH_CHARACTERS = 200_000
+BATCH_CHARACTERS = 2_000_000
 
 
 def read_delimited(file: TableFile) -> Sheet:
@@ -30,16 +33,44 @@ def read_delimited(file: TableFile) -> Sheet:
     return Sheet(str(file.path), head, batches, separator, quotes_first_cell)
 
 
-def split_unquoted(lines: list[str], separator: str | None, width: int) -> list[str] | None:
-    """The cells of all the lines in one list, with any spaces around them. None unless each line has `width`."""
-    cells: list[str] = []
-    for line in lines:
-        row = line.split(None if separator == " " else separator)
+def parse_unquoted(
+    lines: list[str], separator: str, mark: str, width: int, numeric: Sequence[int]
+) -> tuple[NDArray[np.float64], dict[int, list[str]]] | None:
+    """The `numeric` columns as a matrix, and the text of each other one, with any spaces around it.
+
+    None unless each line has `width` cells, with finite numbers where they belong.
+    """
+    import pyarrow as pa
+    from pyarrow import csv as arrow
+
+    text = "".join(lines)
+    if separator == " ":
         # White space includes the no-break space, which separates thousands and not cells.
-        if len(row) != width or (separator == " " and not line.isascii()):
+        if not text.isascii():
             return None
-        cells += row
-    return cells
+        text = "\n".join(" ".join(line.split()) for line in lines)
+    # Arrow would pass over a byte-order mark.
+    if text.startswith("\ufeff"):
+        return None
+    content, names = text.encode(errors="replace"), list(map(str, range(width)))
+    types = dict.fromkeys(names, pa.string()) | {names[k]: pa.float64() for k in numeric}
+    try:
+        (table,) = (
+            arrow.read_csv(
+                pa.py_buffer(content),
+                arrow.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
+                arrow.ParseOptions(delimiter=separator, quote_char=False),
+                arrow.ConvertOptions(column_types=types, null_values=[], decimal_point=mark),
+            )
+            .combine_chunks()
+            .to_batches()
+        )
+    except ValueError:
+        return None
+    numbers = np.asarray(table.select(numeric).to_tensor())
+    if len(numbers) != len(lines) or not np.isfinite(numbers).all():
+        return None
+    return numbers, {k: table.column(k).to_pylist() for k in set(range(width)) - set(numeric)}
 
 
 def _cells(lines: Iterable[str], separator: str) -> Iterator[list[str]]:

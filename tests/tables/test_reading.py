@@ -9,7 +9,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from numeric.tables import delimited, source
+from numeric.tables import body, delimited, source
 from numeric.tables.body import Body
 from numeric.tables.reader import read_table
 from numeric.tables.table import table_from_arrays
@@ -120,8 +120,14 @@ FAULTY = {
 }
 
 
+@pytest.fixture
+def shortcut(monkeypatch):
+    monkeypatch.setattr(body, "FEWEST_LINES", 1)
+    monkeypatch.setattr(body, "FEWEST_CELLS", 1)
+
+
 @pytest.fixture(params=["with the shortcut", "row by row", "in batches of one line"])
-def either_way(request, monkeypatch):
+def either_way(request, monkeypatch, shortcut):
     if request.param == "row by row":
         monkeypatch.setattr(Body, "_at_once", lambda *_: None)
     if request.param == "in batches of one line":
@@ -242,7 +248,7 @@ def test_exact_values_are_those_of_the_file_that_was_read(read, tmp_path, monkey
         reopened.exact_points()
 
 
-def test_the_shortcut_and_the_reader_of_rows_agree_on_spoilt_files(read, monkeypatch):
+def test_the_shortcut_and_the_reader_of_rows_agree_on_spoilt_files(read, monkeypatch, shortcut):
     def outcome(text):
         try:
             table = read(text)
