@@ -6,6 +6,7 @@ are flattened, and the order of their parts does not matter.
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
@@ -25,18 +26,18 @@ from proofs.kernel.terms import (
 )
 
 Sign = Literal[">=", ">", "=", "!="]
+_HOLDS = {">=": operator.ge, ">": operator.gt, "=": operator.eq, "!=": operator.ne}
 
 
 class Formula(Sealed):
-    key: str
     free: frozenset[Symbol]
     height: int
+    _truth: bool | None = None
 
-    def __eq__(self, other: object) -> bool:
-        return self is other or (isinstance(other, Formula) and self.key == other.key)
-
-    def __hash__(self) -> int:
-        return hash(self.key)
+    @computed
+    def key(self) -> str:
+        """Spells it out in full, and so gives formulas an order."""
+        return _spelled(self)
 
     @computed
     def negation(self) -> Formula:
@@ -44,7 +45,7 @@ class Formula(Sealed):
 
 
 class Relation(Formula):
-    """`term >= 0`, `term > 0`, `term = 0` or `term != 0`."""
+    """`term >= 0`, `term > 0`, `term = 0` or `term != 0`. There is one object for each."""
 
     sign: Sign
     term: Term
@@ -53,7 +54,19 @@ class Relation(Formula):
         return f"{self.term!r} {self.sign} 0"
 
 
-class Junction(Formula):
+class _Compound(Formula):
+    _content: tuple[object, ...]
+    """What it is made of, with the parts of a junction as a set."""
+    _hash: int
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, _Compound) and self._content == other._content)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+
+class Junction(_Compound):
     """All of the parts hold (`conjunctive`), or one of them does."""
 
     conjunctive: bool
@@ -64,7 +77,7 @@ class Junction(Formula):
         return f"({word.join(map(repr, self.parts))})" if self.parts else str(self.conjunctive).lower()
 
 
-class Quantifier(Formula):
+class Quantifier(_Compound):
     """For all (`universal`) or for some value of a number or a family."""
 
     universal: bool
@@ -75,19 +88,37 @@ class Quantifier(Formula):
         """The body at this value."""
         return instantiate(self._body, {self._bound: value})
 
+    def variable(self) -> Symbol:
+        """A fresh symbol of the bound one's type."""
+        return fresh(self._bound)
+
     def open(self) -> tuple[Symbol, Formula]:
-        """A fresh symbol of the bound one's type, and the body in terms of it."""
-        variable = fresh(self._bound)
+        """A fresh variable, and the body in terms of it."""
+        variable = self.variable()
         return variable, self.at(variable)
 
     def __repr__(self) -> str:
         return f"({'forall' if self.universal else 'exists'} {self._bound!r}: {self._body!r})"
 
 
+def _spelled(formula: Formula) -> str:
+    if isinstance(formula, Relation):
+        return f"({formula.term.key}{formula.sign})"
+    if isinstance(formula, Junction):
+        return f"{'and' if formula.conjunctive else 'or'}<{';'.join(sorted(part.key for part in formula.parts))}>"
+    if isinstance(formula, Quantifier):
+        return f"{'forall' if formula.universal else 'exists'}<{formula._bound.key};{formula._body.key}>"
+    raise KernelError("a formula is needed")
+
+
 def relation(sign: Sign, term: Operand) -> Relation:
-    require(sign in (">=", ">", "=", "!="), f"{sign!r} is not a relation")
     term = as_term(term)
-    return _new(Relation, key=f"({term.key}{sign})", free=term.free, height=term.height, sign=sign, term=term)
+    known: dict[Sign, Relation] = term.__dict__.setdefault("_relations", {})
+    if sign not in known:
+        require(sign in _HOLDS, "there is no such relation")
+        truth = None if term.constant is None else _HOLDS[sign](term.constant, 0)
+        known[sign] = _new(Relation, free=term.free, height=term.height, sign=sign, term=term, _truth=truth)
+    return known[sign]
 
 
 def ge(left: Operand, right: Operand = 0) -> Relation:
@@ -116,18 +147,16 @@ def ne(left: Operand, right: Operand = 0) -> Relation:
 
 def truth_value(formula: Formula) -> bool | None:
     """Whether a formula with nothing but numbers in it holds; `None` for any other."""
-    if isinstance(formula, Junction) and not formula.parts:
-        return formula.conjunctive
-    if isinstance(formula, Relation) and (value := formula.term.constant) is not None:
-        return {">=": value >= 0, ">": value > 0, "=": value == 0, "!=": value != 0}[formula.sign]
-    return None
+    return formula._truth
 
 
 def _parts(conjunctive: bool, formula: Formula) -> tuple[Formula, ...]:
-    require(type(formula) in (Relation, Junction, Quantifier), "a formula is needed")
-    if isinstance(formula, Junction) and formula.conjunctive == conjunctive:
-        return formula.parts
-    return () if truth_value(formula) is conjunctive else (formula,)
+    if type(formula) is Junction:
+        if formula.conjunctive == conjunctive:
+            return formula.parts
+    elif type(formula) is not Relation and type(formula) is not Quantifier:
+        raise KernelError("a formula is needed")
+    return () if formula._truth is conjunctive else (formula,)
 
 
 def conjuncts(formula: Formula) -> tuple[Formula, ...]:
@@ -139,15 +168,18 @@ def disjuncts(formula: Formula) -> tuple[Formula, ...]:
 
 
 def _junction(conjunctive: bool, formulas: Iterable[Formula]) -> Formula:
-    parts = tuple(dict.fromkeys(part for formula in formulas for part in _parts(conjunctive, formula)))
+    parts = {part: None for formula in formulas for part in _parts(conjunctive, formula)}
     if len(parts) == 1:
-        return parts[0]
-    if any(truth_value(part) is not None for part in parts):
-        conjunctive, parts = not conjunctive, ()
-    key = f"{'and' if conjunctive else 'or'}<{';'.join(sorted(part.key for part in parts))}>"
-    free: frozenset[Symbol] = frozenset().union(*(part.free for part in parts))
-    height = max((part.height for part in parts), default=0)
-    return _new(Junction, key=key, free=free, height=height, conjunctive=conjunctive, parts=parts)
+        return next(iter(parts))
+    free: frozenset[Symbol] = frozenset()
+    height = 0
+    for part in parts:
+        if part._truth is not None:
+            return FALSE if conjunctive else TRUE
+        free, height = free | part.free, max(height, part.height)
+    content = (conjunctive, frozenset(parts))
+    own = {"conjunctive": conjunctive, "parts": tuple(parts), "_truth": None if parts else conjunctive}
+    return _new(Junction, _content=content, _hash=hash(content), free=free, height=height, **own)
 
 
 def all_of(*formulas: Formula) -> Formula:
@@ -171,17 +203,15 @@ def _negate(formula: Formula) -> Formula:
             return relation("!=" if formula.sign == "=" else "=", formula.term)
         return relation(">" if formula.sign == ">=" else ">=", -formula.term)
     if isinstance(formula, Junction):
-        return _junction(not formula.conjunctive, (part.negation for part in formula.parts))
+        return _junction(not formula.conjunctive, [part.negation for part in formula.parts])
     if isinstance(formula, Quantifier):
         return _quantifier(not formula.universal, formula._bound, formula._body.negation, formula.height)
     raise KernelError("a formula is needed")
 
 
 def _quantifier(universal: bool, bound: Symbol, body: Formula, height: int) -> Quantifier:
-    key = f"{'forall' if universal else 'exists'}<{bound.key};{body.key}>"
-    return _new(
-        Quantifier, key=key, free=body.free - {bound}, height=height, universal=universal, _bound=bound, _body=body
-    )
+    content, own = (universal, bound, body), {"universal": universal, "_bound": bound, "_body": body}
+    return _new(Quantifier, _content=content, _hash=hash(content), free=body.free - {bound}, height=height, **own)
 
 
 def _bind(universal: bool, variable: Symbol, body: Formula) -> Formula:
@@ -222,34 +252,24 @@ def for_some(index: Symbol, low: Operand, high: Operand, body: Formula) -> Formu
 
 def instantiate(formula: Formula, values: Mapping[Symbol, Value]) -> Formula:
     """Replace symbols by values in a formula, all at once."""
-    for target, value in values.items():
-        terms.check_value(target, value)
-    return _instantiate(formula, values)
+    return _instantiate(formula, terms._checked(values))
 
 
-def _instantiate(formula: Formula, values: Mapping[Symbol, Value]) -> Formula:
-    if formula.free.isdisjoint(values):
+def _instantiate(formula: Formula, pairs: terms.Pairs) -> Formula:
+    if not (pairs := terms._among(formula.free, pairs)):
         return formula
     if isinstance(formula, Relation):
-        return relation(formula.sign, terms._substitute(formula.term, values))
+        return relation(formula.sign, terms._image(formula.term, pairs))
     if isinstance(formula, Junction):
-        return _junction(formula.conjunctive, (_instantiate(part, values) for part in formula.parts))
+        return _junction(formula.conjunctive, [_instantiate(part, pairs) for part in formula.parts])
     if not isinstance(formula, Quantifier):
         raise KernelError("a formula is needed")
     bound, body = formula._bound, formula._body
-    if bound not in values and all(_fits_under(bound, value) for value in values.values()):
+    if terms._fits_under(bound, pairs):
         # Renaming at every level would take time exponential in the depth.
-        body = _instantiate(body, values)
+        body = _instantiate(body, pairs)
         if body.height + 1 == formula.height:
             return _quantifier(formula.universal, bound, body, formula.height)
-        values = {}
+        pairs = frozenset()
     variable = fresh(bound)
-    return _bind(formula.universal, variable, _instantiate(body, {**values, bound: variable}))
-
-
-def _fits_under(bound: Symbol, value: Value) -> bool:
-    """Whether the value neither mentions the bound symbol nor binds any of its own."""
-    if isinstance(value, Symbol):
-        return value is not bound
-    term = value if isinstance(value, Term) else value.body
-    return term.height == 0 and bound not in term.free
+    return _bind(formula.universal, variable, _instantiate(body, pairs | {(bound, variable)}))

@@ -72,10 +72,11 @@ def _theorem(
     cited: Iterable[str] = (),
 ) -> Theorem:
     conjuncts(conclusion)  # Refuses what is not a formula.
-    require(all(type(premise) is Theorem for premise in premises), "a premise is not a theorem")
-    hypotheses = frozenset(assumed).union(*(premise.hypotheses for premise in premises)).difference(discharged)
-    citations = frozenset(cited).union(*(premise.cited for premise in premises))
-    return _new(Theorem, hypotheses=hypotheses, conclusion=conclusion, cited=citations)
+    hypotheses, citations = frozenset(assumed), frozenset(cited)
+    for premise in premises:
+        require(type(premise) is Theorem, "a premise is not a theorem")
+        hypotheses, citations = hypotheses | premise.hypotheses, citations | premise.cited
+    return _new(Theorem, hypotheses=hypotheses.difference(discharged), conclusion=conclusion, cited=citations)
 
 
 def _comparison(theorem: Theorem) -> Relation:

@@ -1,8 +1,8 @@
 """Real-valued terms, which exist only in normal form.
 
 A term is a polynomial with rational coefficients. Its atoms are entries of families and of function symbols, calls of
-fixed functions, and folds (sum, max, prod, vector) over `1..count`. Two terms that are equal as Python values are equal
-for all values of their symbols; the converse can fail.
+fixed functions, and folds (sum, max, prod, vector) over `1..count`. Each normal form has one object. Two terms that
+are equal as Python values are equal for all values of their symbols; the converse can fail.
 
 A function symbol takes reals. To take a vector it takes the fold `vector`, which is a real that codes the entries in
 range: for each length fix a one-to-one map from lists to reals, the identity at length 1. A matrix is a vector of rows.
@@ -19,9 +19,11 @@ from __future__ import annotations
 import itertools
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
+from operator import attrgetter
 from typing import Any, Generic, Literal, NoReturn, TypeVar, get_args
 from weakref import WeakValueDictionary
 
@@ -59,6 +61,10 @@ class LimitError(KernelError):
     """A normal form would be too large to compute."""
 
 
+class CaptureError(KernelError):
+    """A binder's number is that of a symbol which is free under it."""
+
+
 def require(condition: object, cause: str) -> None:
     if not condition:
         raise KernelError(cause)
@@ -89,21 +95,14 @@ class computed(Generic[T]):
         return value
 
 
-_INTERNED: WeakValueDictionary[str, Any] = WeakValueDictionary()
+_INTERNED: WeakValueDictionary[object, Any] = WeakValueDictionary()
+"""Symbols and atoms by the keys that spell them out in full, and terms by their coefficients."""
 _SERIAL = itertools.count(1)
 
 
 def _new(cls: type[S], **fields: object) -> S:
     value = object.__new__(cls)
     value.__dict__.update(fields)
-    return value
-
-
-def _intern(cls: type[S], key: str, **fields: object) -> S:
-    """The one object that `key` spells out in full, so that identity is equality."""
-    value: S | None = _INTERNED.get(key)
-    if value is None:
-        value = _INTERNED[key] = _new(cls, key=key, **fields)
     return value
 
 
@@ -123,26 +122,29 @@ class Symbol(Sealed):
 
     def __call__(self, *indices: Term | int) -> Term:
         """The entry at these indices; a scalar's value is `symbol()`."""
-        return self._entry([as_term(index) for index in indices]) if indices else self._scalar
+        return _entry(self, *map(as_term, indices)) if indices else self._scalar
 
     @computed
     def _scalar(self) -> Term:
-        return self._entry([])
-
-    def _entry(self, at: list[Term]) -> Term:
-        require(len(at) == self.arity, f"{self.name} takes {self.arity} indices, not {len(at)}")
-        require(self.function or all(index.whole for index in at), f"an index of {self.name} is not a whole number")
-        if self.symmetric:
-            at[-2:] = sorted(at[-2:], key=_key)
-        key = f"{self.key}[{','.join(map(_key, at))}]"
-        return _atom(
-            Entry, key, at, self.sort != "real", () if self.defined else {self}, symbol=self, indices=tuple(at)
-        )
+        return _entry(self)
 
     def __repr__(self) -> str:
         return self.name
 
 
+@lru_cache(maxsize=1 << 14)
+def _entry(of: Symbol, *at: Term) -> Term:
+    if len(at) != of.arity:
+        raise KernelError(f"{of.name} takes {of.arity} indices, not {len(at)}")
+    if not of.function and not all(index.whole for index in at):
+        raise KernelError(f"an index of {of.name} is not a whole number")
+    if of.symmetric:
+        at = (*at[:-2], *sorted(at[-2:], key=_key))
+    key = f"{of.key}[{','.join(map(_key, at))}]"
+    return _atom(Entry, key, at, of.sort != "real", () if of.defined else {of}, symbol=of, indices=at)
+
+
+@lru_cache(maxsize=1 << 12, typed=True)
 def _symbol(name: str, sort: Sort, arity: int, symmetric: bool, function: bool) -> Symbol:
     require(sort in ("real", "integer", "size") and type(arity) is int and arity >= 0, f"{name} has no valid type")
     require(arity >= 2 or not symmetric, "a symmetric family needs two indices")
@@ -150,7 +152,8 @@ def _symbol(name: str, sort: Sort, arity: int, symmetric: bool, function: bool) 
     function = bool(function and arity)
     key = f"{name}:{sort[0]}{arity}{'s' if symmetric else ''}{'f' if function else ''}"
     kind = {"sort": sort, "arity": arity, "symmetric": bool(symmetric), "function": function}
-    return _intern(Symbol, key, name=name, defined="@" in name, **kind)
+    found: Symbol = _INTERNED.setdefault(key, _new(Symbol, key=key, name=name, defined="@" in name, **kind))
+    return found
 
 
 def symbol(name: str, sort: Sort = "real", arity: int = 0, symmetric: bool = False, function: bool = False) -> Symbol:
@@ -162,8 +165,10 @@ def symbol(name: str, sort: Sort = "real", arity: int = 0, symmetric: bool = Fal
 def fresh(like: Symbol | str = "i", sort: Sort = "integer", arity: int = 0) -> Symbol:
     """A symbol that differs from every other, with the type of `like` where that is a symbol."""
     model = like if isinstance(like, Symbol) else symbol(like, sort, arity)
-    stem = re.split("[~@]", model.name)[0] if model.name[0] != "#" else "i"
-    return _symbol(f"{stem}~{next(_SERIAL):07}", model.sort, model.arity, model.symmetric, model.function)
+    stem = model.name.partition("~")[0].partition("@")[0] if model.name[0] != "#" else "i"
+    name = f"{stem}~{next(_SERIAL):07}"
+    kind = {"sort": model.sort, "arity": model.arity, "symmetric": model.symmetric, "function": model.function}
+    return _new(Symbol, key=name + model.key.removeprefix(model.name), name=name, defined=False, **kind)
 
 
 class Atom(Sealed):
@@ -175,7 +180,7 @@ class Atom(Sealed):
 
     @computed
     def term(self) -> Term:
-        return _term({((self, 1),): _UNIT})
+        return _term({((self, 1),): 1})
 
     def __repr__(self) -> str:
         return repr(self.term)
@@ -210,32 +215,32 @@ class Fold(Atom):
 
 
 Monomial = tuple[tuple[Atom, int], ...]
+_Coefficient = Fraction | int
+"""Whole coefficients are kept as `int`, whose arithmetic is much quicker."""
 
 
 class Term(Sealed):
-    _coefficients: dict[Monomial, Fraction]
+    _coefficients: dict[Monomial, _Coefficient]
+    free: frozenset[Symbol]
+    height: int
+
+    @computed
+    def _sorted(self) -> list[tuple[Monomial, _Coefficient]]:
+        items = list(self._coefficients.items())
+        return items if len(items) < 2 else sorted(items, key=lambda item: [(a.key, p) for a, p in item[0]])
 
     @computed
     def monomials(self) -> tuple[tuple[Monomial, Fraction], ...]:
         """Each monomial with its coefficient, in a fixed order that has the constant first."""
-        items = tuple(self._coefficients.items())
-        return items if len(items) < 2 else tuple(sorted(items, key=lambda item: [(a.key, p) for a, p in item[0]]))
+        return tuple([(m, _fraction(c) if isinstance(c, int) else c) for m, c in self._sorted])
 
     @computed
     def key(self) -> str:
-        return "+".join(str(c) + "".join(f"*{a.key}^{p}" for a, p in m) for m, c in self.monomials) or "0"
+        return "+".join([str(c) + "".join([f"*{a.key}^{p}" for a, p in m]) for m, c in self._sorted]) or "0"
 
     @computed
     def atoms(self) -> tuple[Atom, ...]:
-        return tuple(dict.fromkeys(atom for monomial, _ in self.monomials for atom, _ in monomial))
-
-    @computed
-    def free(self) -> frozenset[Symbol]:
-        return frozenset().union(*[atom.free for monomial in self._coefficients for atom, _ in monomial])
-
-    @computed
-    def height(self) -> int:
-        return max([0, *[atom.height for monomial in self._coefficients for atom, _ in monomial]])
+        return tuple({atom: None for monomial, _ in self._sorted for atom, _ in monomial})
 
     @computed
     def whole(self) -> bool:
@@ -248,19 +253,14 @@ class Term(Sealed):
         return None if any(self._coefficients) else self.coefficient(())
 
     def coefficient(self, monomial: Monomial) -> Fraction:
-        return self._coefficients.get(monomial, _NOUGHT)
-
-    def __eq__(self, other: object) -> bool:
-        return type(other) is Term and self._coefficients == other._coefficients
-
-    def __hash__(self) -> int:
-        return hash(self.key)
+        c = self._coefficients.get(monomial, 0)
+        return _fraction(c) if isinstance(c, int) else c
 
     def __repr__(self) -> str:
         return re.sub(r":[ris]\d+s?f?|\^1\b|(?<![\w/#])1\*|\[\]|(?<=~)0+", "", self.key).replace("+", " + ")
 
     def __add__(self, other: Operand) -> Term:
-        return add((self, as_term(other)))
+        return _add(self, as_term(other))
 
     def __neg__(self) -> Term:
         return self._opposite
@@ -270,20 +270,13 @@ class Term(Sealed):
         return _term({monomial: -c for monomial, c in self._coefficients.items()})
 
     def __sub__(self, other: Operand) -> Term:
-        return self if (term := as_term(other)) is ZERO else self + -term
+        return _add(self, as_term(other)._opposite)
 
     def __rsub__(self, other: Operand) -> Term:
         return -self + other
 
     def __mul__(self, other: Operand) -> Term:
-        other = as_term(other)
-        if self is ONE or other is ONE:
-            return other if self is ONE else self
-        left, right = self._coefficients, other._coefficients
-        if len(left) * len(right) > MAX_PRODUCT:
-            raise LimitError(f"a product expands to more than {MAX_PRODUCT:,} terms")
-        pairs = itertools.product(left.items(), right.items())
-        return _collect((_merge(m, n), c if d is _UNIT else d if c is _UNIT else c * d) for (m, c), (n, d) in pairs)
+        return _multiply(self, as_term(other))
 
     def __truediv__(self, other: Operand) -> Term:
         return self * call("inv", other)
@@ -302,27 +295,54 @@ class Term(Sealed):
 
 
 Operand = Term | Fraction | int
-_NOUGHT, _UNIT = Fraction(0), Fraction(1)
+_fraction: Callable[[int], Fraction] = lru_cache(maxsize=1 << 10)(Fraction)
+_key: Callable[[Term | Symbol], str] = attrgetter("key")
 
 
-def _key(value: Term | Symbol) -> str:
-    return value.key
-
-
-def _term(coefficients: dict[Monomial, Fraction]) -> Term:
-    term = object.__new__(Term)
-    term.__dict__["_coefficients"] = coefficients
+def _term(coefficients: dict[Monomial, _Coefficient]) -> Term:
+    """The one term with these coefficients, so that identity is equality."""
+    key = frozenset(coefficients.items())
+    term: Term | None = _INTERNED.get(key)
+    if term is None:
+        free: frozenset[Symbol] = frozenset()
+        height = 0
+        for monomial in coefficients:
+            for atom, _ in monomial:
+                free = free | atom.free if free else atom.free
+                if atom.height > height:
+                    height = atom.height
+        term = _INTERNED[key] = _new(Term, _coefficients=coefficients, free=free, height=height)
     return term
 
 
-def _collect(items: Iterable[tuple[Monomial, Fraction]]) -> Term:
+def _collect(items: Iterable[tuple[Monomial, _Coefficient]]) -> Term:
     """Add up like monomials. No coefficient is 0, coming in or going out."""
-    total: dict[Monomial, Fraction] = {}
+    total: dict[Monomial, _Coefficient] = {}
     for monomial, coefficient in items:
         if monomial in total and not (coefficient := coefficient + total.pop(monomial)):
             continue
-        total[monomial] = coefficient
+        total[monomial] = coefficient.numerator if coefficient.denominator == 1 else coefficient
     return _term(total)
+
+
+@lru_cache(maxsize=1 << 14)
+def _add(left: Term, right: Term) -> Term:
+    return left if right is ZERO else _collect([*left._coefficients.items(), *right._coefficients.items()])
+
+
+@lru_cache(maxsize=1 << 14)
+def _multiply(left: Term, right: Term) -> Term:
+    if left is ONE or right is ONE:
+        return right if left is ONE else left
+    return _collect(_products(left._coefficients.items(), right))
+
+
+def _products(items: Collection[tuple[Monomial, _Coefficient]], term: Term) -> list[tuple[Monomial, _Coefficient]]:
+    if len(items) * len(term._coefficients) > MAX_PRODUCT:
+        raise LimitError(f"a product expands to more than {MAX_PRODUCT:,} terms")
+    return [
+        (_merge(m, n), c if d == 1 else d if c == 1 else c * d) for m, c in items for n, d in term._coefficients.items()
+    ]
 
 
 def _merge(left: Monomial, right: Monomial) -> Monomial:
@@ -339,8 +359,10 @@ def _atom(cls: type[Atom], key: str, parts: Sequence[Term], whole: bool, own: It
     if atom is None:
         if len(key) > MAX_KEY:
             raise LimitError(f"a function's argument or a sum expands to more than {MAX_KEY:,} characters")
-        fields["height"] = max([fields.get("height", 0), *(part.height for part in parts)])
-        atom = _intern(cls, key, free=frozenset(own).union(*(p.free for p in parts)), whole=whole, **fields)
+        free, height = frozenset(own), fields.pop("height", 0)
+        for part in parts:
+            free, height = free | part.free, max(height, part.height)
+        atom = _INTERNED[key] = _new(cls, key=key, free=free, height=height, whole=whole, **fields)
     return atom.term
 
 
@@ -356,10 +378,10 @@ def as_term(value: Operand) -> Term:
 def _number(value: Fraction | int) -> Term:
     # A fraction can hold NumPy's integers, which overflow.
     exact = Fraction(int(value.numerator), int(value.denominator))
-    return ZERO if not exact else ONE if exact == 1 else _term({(): exact})
+    return _collect([((), exact)]) if exact else ZERO
 
 
-ZERO, ONE = _term({}), _term({(): _UNIT})
+ZERO, ONE = _term({}), _term({(): 1})
 
 
 def add(terms: Iterable[Term]) -> Term:
@@ -370,7 +392,7 @@ def add(terms: Iterable[Term]) -> Term:
 def multiply(terms: Iterable[Term]) -> Term:
     total = ONE
     for term in terms:
-        total *= term
+        total = _multiply(total, as_term(term))
     return total
 
 
@@ -384,16 +406,21 @@ def call(function: str, *arguments: Operand) -> Term:
     require(FUNCTIONS.get(function) == len(arguments), f"there is no function {function} of {len(arguments)} arguments")
     terms = [as_term(argument) for argument in arguments]
     require(function != "binomial" or all(term.whole for term in terms), "binomial takes whole numbers")
+    return _call(function, *terms)
+
+
+@lru_cache(maxsize=1 << 14)
+def _call(function: str, *terms: Term) -> Term:
     reduced = _reduce_call(function, terms[0], terms[-1])
     if reduced is not None:
         return reduced
     if function == "max":
-        terms.sort(key=_key)
+        terms = tuple(sorted(terms, key=_key))
     whole = function in ("floor", "step", "delta", "binomial") or (
         function in ("abs", "max") and all(term.whole for term in terms)
     )
     key = f"{function}({','.join(map(_key, terms))})"
-    return _atom(Call, key, terms, whole, (), function=function, arguments=tuple(terms))
+    return _atom(Call, key, terms, whole, (), function=function, arguments=terms)
 
 
 def _reduce_call(function: str, x: Term, y: Term) -> Term | None:
@@ -472,13 +499,24 @@ def _fold(kind: FoldKind, counts: Mapping[Symbol, Term], body: Term) -> Term:
         return body
     if kind != "sum":
         return _close(kind, counts, [tuple(counts)], body)
-    return add(_sum_monomial(tuple(counts.items()), monomial) * c for monomial, c in body._coefficients.items())
+    return _linear(body, partial(_sum_monomial, tuple(counts.items())))
+
+
+def _linear(term: Term, image: Callable[[Monomial], Term]) -> Term:
+    """The sum of the images of its monomials, each times its coefficient."""
+    parts = [(image(monomial), c) for monomial, c in term._coefficients.items()]
+    if len(parts) == 1 and parts[0][1] == 1:
+        return parts[0][0]
+    return _collect([(m, c if d == 1 else c * d) for part, c in parts for m, d in part._coefficients.items()])
 
 
 @lru_cache(maxsize=1 << 15)
 def _sum_monomial(ranges: tuple[tuple[Symbol, Term], ...], monomial: Monomial) -> Term:
     """Merge the inner sums that use these indices into one, then factor it into connected parts."""
-    counts, outer, body = dict(ranges), frozenset(index for index, _ in ranges), ONE
+    counts, body = dict(ranges), ONE
+    if not any(isinstance(atom, Fold) for atom, _ in monomial):
+        return multiply(_connected_sums(counts, monomial))
+    outer = frozenset(counts)
     for atom, power in monomial:
         linked = isinstance(atom, Fold) and atom.kind == "sum" and not outer.isdisjoint(atom.free)
         if linked and isinstance(atom, Fold) and all(outer.isdisjoint(count.free) for count in atom.counts):
@@ -487,8 +525,8 @@ def _sum_monomial(ranges: tuple[tuple[Symbol, Term], ...], monomial: Monomial) -
                 counts.update(zip(indices, atom.counts, strict=True))
                 body *= inner
         else:
-            body *= _term({((atom, power),): _UNIT})
-    return add(_sum_factors(counts, factors) * c for factors, c in body._coefficients.items())
+            body *= _term({((atom, power),): 1})
+    return _linear(body, partial(_sum_factors, counts))
 
 
 def _sum_factors(counts: Mapping[Symbol, Term], factors: Monomial) -> Term:
@@ -501,7 +539,7 @@ def _sum_factors(counts: Mapping[Symbol, Term], factors: Monomial) -> Term:
     if not outer or not inner:
         return multiply(_connected_sums(counts, factors))
     rest = {index: count for index, count in counts.items() if index not in inner}
-    return _fold("sum", rest, _fold("sum", inner, _term({factors: _UNIT})))
+    return _fold("sum", rest, _fold("sum", inner, _term({factors: 1})))
 
 
 def _connected_sums(counts: Mapping[Symbol, Term], factors: Monomial) -> Iterator[Term]:
@@ -510,12 +548,12 @@ def _connected_sums(counts: Mapping[Symbol, Term], factors: Monomial) -> Iterato
         touched = [group for group in groups if not group.isdisjoint(atom.free)]
         if len(touched) > 1:
             groups = [group for group in groups if group not in touched] + [set().union(*touched)]
-    yield _term({tuple(factor for factor in factors if factor[0].free.isdisjoint(counts)): _UNIT})
+    yield _term({tuple(factor for factor in factors if factor[0].free.isdisjoint(counts)): 1})
     for group in groups:
         inside = tuple(factor for factor in factors if not group.isdisjoint(factor[0].free))
         own = {index: count for index, count in counts.items() if index in group}
         if inside:
-            body = _term({inside: _UNIT})
+            body = _term({inside: 1})
             yield _close("sum", own, _orderings(own, body), body)
         else:
             (count,) = own.values()
@@ -554,17 +592,17 @@ def _place(index: Symbol, atom: Atom, indices: Iterable[Symbol]) -> str:
 def bound_symbol(like: Symbol, height: int, avoid: frozenset[Symbol]) -> Symbol:
     """The nameless symbol with this number. For the kernel's binders only."""
     bound = _symbol(f"#{height}", like.sort, like.arity, like.symmetric, like.function)
-    require(bound not in avoid, "a bound symbol would be captured")
+    if bound in avoid:
+        raise CaptureError("a bound symbol would be captured")
     return bound
 
 
 def _close(kind: FoldKind, counts: Mapping[Symbol, Term], orders: Iterable[tuple[Symbol, ...]], body: Term) -> Term:
     """Bind the indices, in the order that gives the least key."""
-    bound = tuple(bound_symbol(index, body.height + k, body.free) for k, index in enumerate(counts, 1))
-    closed, order = min(
-        ((substitute(body, dict(zip(order, bound, strict=True))), order) for order in orders),
-        key=lambda candidate: candidate[0].key,
-    )
+    others = body.free.difference(counts)
+    bound = tuple([bound_symbol(index, body.height + k, others) for k, index in enumerate(counts, 1)])
+    candidates = [(_substitute(body, frozenset(zip(order, bound, strict=True))), order) for order in orders]
+    closed, order = min(candidates, key=lambda candidate: candidate[0].key)
     ends, height = tuple(counts[index] for index in order), body.height + len(bound)
     head = ",".join(f"{index.name}<={end.key}" for index, end in zip(bound, ends, strict=True))
 
@@ -574,7 +612,7 @@ def _close(kind: FoldKind, counts: Mapping[Symbol, Term], orders: Iterable[tuple
         return _atom(Fold, f"{kind}{{{head}|{part.key}}}", ends, whole, part.free.difference(bound), **fields)
 
     # Renaming can move a sign or a factor out of a call, and a sum's body carries none.
-    return add(bind(_term({m: _UNIT})) * c for m, c in closed.monomials) if kind == "sum" else bind(closed)
+    return _linear(closed, lambda monomial: bind(_term({monomial: 1}))) if kind == "sum" else bind(closed)
 
 
 class Family(Sealed):
@@ -619,40 +657,74 @@ def check_value(target: Symbol, value: Value) -> None:
 
 
 def substitute(term: Term, values: Mapping[Symbol, Value]) -> Term:
-    """Replace symbols by values, all at once. Binders are opened with fresh indices, so nothing is captured."""
-    for target, value in values.items():
+    """Replace symbols by values, all at once. A binder is opened with fresh indices where it could capture."""
+    return _substitute(term, _checked(values))
+
+
+Pairs = frozenset[tuple[Symbol, Value]]
+
+
+def _checked(values: Mapping[Symbol, Value]) -> Pairs:
+    pairs = list(values.items())
+    for target, value in pairs:
         check_value(target, value)
-    return _substitute(term, values)
+    return frozenset(pairs)
 
 
-def _substitute(term: Term, values: Mapping[Symbol, Value]) -> Term:
-    if term.free.isdisjoint(values):
-        return term
-    if len(term.atoms) == 1 and term is term.atoms[0].term:
-        return _substitute_atom(term.atoms[0], values)
-    images = {atom: _substitute_atom(atom, values) for atom in term.atoms if not atom.free.isdisjoint(values)}
-    parts = []
-    for monomial, coefficient in term._coefficients.items():
-        kept = tuple([factor for factor in monomial if factor[0] not in images])
-        part = ONE if coefficient is _UNIT and not kept else _term({kept: coefficient})
-        for atom, power in monomial:
-            if atom in images:
-                part *= images[atom] ** power
-        parts.append(part)
-    return add(parts)
+def _among(free: frozenset[Symbol], pairs: Pairs) -> Pairs:
+    """Those that change one of these symbols."""
+    own = [pair for pair in pairs if pair[0] in free and pair[0] is not pair[1]]
+    return pairs if len(own) == len(pairs) else frozenset(own)
 
 
-def _substitute_atom(atom: Atom, values: Mapping[Symbol, Value]) -> Term:
-    return _image(atom, frozenset([(target, values[target]) for target in atom.free if target in values]))
+def _substitute(term: Term, pairs: Pairs) -> Term:
+    return _image(term, own) if (own := _among(term.free, pairs)) else term
 
 
 @lru_cache(maxsize=1 << 16)
-def _image(atom: Entry | Call | Fold, pairs: frozenset[tuple[Symbol, Value]]) -> Term:
-    values = dict(pairs)
+def _image(term: Term, pairs: Pairs) -> Term:
+    targets = {target for target, _ in pairs}
+    total: list[tuple[Monomial, _Coefficient]] = []
+    for monomial, coefficient in term._coefficients.items():
+        kept, image = [], ONE
+        for factor in monomial:
+            atom, power = factor
+            if targets.isdisjoint(atom.free):
+                kept.append(factor)
+            else:
+                own = _atom_image(atom, pairs if len(pairs) == 1 else _among(atom.free, pairs))
+                image = _multiply(image, own if power == 1 else own**power)
+        if not kept and coefficient == 1 == len(term._coefficients):
+            return image
+        total += _products([(tuple(kept), coefficient)], image)
+    return _collect(total)
+
+
+@lru_cache(maxsize=1 << 16)
+def _atom_image(atom: Entry | Call | Fold, pairs: Pairs) -> Term:
     if isinstance(atom, Entry):
-        value = values.get(atom.symbol, atom.symbol)
-        return value if isinstance(value, Term) else value(*(_substitute(index, values) for index in atom.indices))
+        value = dict(pairs).get(atom.symbol, atom.symbol)
+        return value if isinstance(value, Term) else value(*[_substitute(index, pairs) for index in atom.indices])
     if isinstance(atom, Call):
-        return call(atom.function, *(_substitute(argument, values) for argument in atom.arguments))
-    counts = {fresh(): _substitute(count, values) for count in atom.counts}
-    return _fold(atom.kind, counts, _substitute(atom._body, values | dict(zip(atom._bound, counts, strict=True))))
+        return call(atom.function, *[_substitute(argument, pairs) for argument in atom.arguments])
+    ends = [_substitute(count, pairs) for count in atom.counts]
+
+    def over(indices: Sequence[Symbol]) -> Term:
+        values = dict(pairs) | dict(zip(atom._bound, indices, strict=True))
+        body = _substitute(atom._body, frozenset(values.items()))
+        return _fold(atom.kind, dict(zip(indices, ends, strict=True)), body)
+
+    # Where the indices can keep their names, the parts of the body that do not change are not built again.
+    if atom.free.isdisjoint(atom._bound) and all(_fits_under(bound, pairs) for bound in atom._bound):
+        with suppress(CaptureError):
+            return over(atom._bound)
+    return over([fresh() for _ in ends])
+
+
+def _fits_under(bound: Symbol, pairs: Pairs) -> bool:
+    """Whether no value mentions the bound symbol, or binds any of its own."""
+    for _, value in pairs:
+        part = value.body if isinstance(value, Family) else value
+        if part is bound or (isinstance(part, Term) and (part.height or bound in part.free)):
+            return False
+    return True
