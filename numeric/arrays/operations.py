@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -169,11 +169,11 @@ def least(arguments: Sequence[Scalar]) -> Scalar:
 
 
 def greatest_over(body: Scalar, over: Axes) -> Scalar:
-    return reduction("max", lambda array, axis: array.max(axis, initial=-np.inf), body, over)
+    return reduction("max", partial(np.maximum.reduce, initial=-np.inf), body, over)
 
 
 def least_over(body: Scalar, over: Axes) -> Scalar:
-    return reduction("min", lambda array, axis: array.min(axis, initial=np.inf), body, over)
+    return reduction("min", partial(np.minimum.reduce, initial=np.inf), body, over)
 
 
 def sum_of_squares(entry: Scalar, over: Axes) -> Scalar:

@@ -11,7 +11,7 @@ import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cache, reduce
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,11 +24,13 @@ if TYPE_CHECKING:
     from proofs.reading.data import Instance
 
 Array = NDArray[Any]
+Reader = Callable[["Values"], Any]
 
 MAX_ENTRIES = 50_000_000
 """The most entries of any one array of coefficients."""
 
 _serial_numbers = itertools.count()
+_SERIAL = operator.attrgetter("serial")
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +64,7 @@ class Values:
     extents: dict[str, tuple[int, int]] = field(default_factory=dict)
     source: Instance | None = None
     """The data as they were read, if these floats stand for them."""
+    shapes: dict[Axes, tuple[int, ...]] = field(default_factory=dict)
 
     def extent(self, axis: Axis) -> tuple[int, int]:
         """The first index on an axis, and its length."""
@@ -74,12 +77,15 @@ class Values:
         return known
 
     def shape(self, axes: Axes) -> tuple[int, ...]:
+        if (known := self.shapes.get(axes)) is not None:
+            return known
         shape = tuple([self.extent(axis)[1] for axis in axes])
         if math.prod(shape) > MAX_ENTRIES:
             raise InputError(
                 f"the problem needs an array of {' by '.join(f'{length:,}' for length in shape)} numbers, "
                 f"and the limit is {MAX_ENTRIES:,} in one array"
             )
+        self.shapes[axes] = shape
         return shape
 
     def rounded(self) -> Values:
@@ -87,12 +93,15 @@ class Values:
         return Values({name: np.asarray(array, float)[()] for name, array in self.arrays.items()})
 
     def including(self, arrays: Mapping[str, Any]) -> Values:
-        return Values({**self.arrays, **arrays}, self.exact, extents=self.extents)
+        return Values({**self.arrays, **arrays}, self.exact, extents=self.extents, shapes=self.shapes)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Scalar:
-    """An operation on `parts`, which binds the indices `bound` and leaves `axes` free."""
+    """An operation on `parts`, which binds the indices `bound` and leaves `axes` free.
+
+    None is ever changed. Thousands are made for one problem, and a frozen class takes five times as long to make.
+    """
 
     operation: str
     value: Callable[[Values], Any]
@@ -112,11 +121,11 @@ def new_axis(low: Scalar, high: Scalar) -> Axis:
 
 
 def ordered(*groups: Iterable[Axis]) -> Axes:
-    return tuple(sorted(set().union(*groups), key=operator.attrgetter("serial")))
+    return tuple(sorted(set().union(*groups), key=_SERIAL))
 
 
 def without(axes: Iterable[Axis], others: Axes) -> Axes:
-    return tuple(axis for axis in axes if axis not in others)
+    return tuple([axis for axis in axes if axis not in others])
 
 
 def spelling(scalar: Scalar, names: Mapping[Axis, str] | None = None) -> str:
@@ -160,6 +169,7 @@ def _aligned(scalar: Scalar, target: Axes) -> Callable[[Values], Any]:
     return lambda values: align(read(values))
 
 
+@lru_cache(maxsize=256)
 def constant(number: Fraction | int) -> Scalar:
     fraction = Fraction(number)
     rounded = np.float64(fraction if abs(fraction) < 1e300 else math.inf)
@@ -181,15 +191,37 @@ def position(axis: Axis) -> Scalar:
 
 def entrywise(operation: str, function: Callable[..., Any], *parts: Scalar) -> Scalar:
     """`function(values, *arrays)`, on the arrays of the parts broadcast together."""
-    axes = ordered(*(part.axes for part in parts))
-    readers = [_aligned(part, axes) for part in parts]
-    grows = all(part.axes != axes for part in parts)
+    return _on_parts(operation, parts, partial(_applied, function))
+
+
+def _applied(function: Callable[..., Any], readers: Sequence[Reader]) -> Reader:
+    if len(readers) == 1:
+        (read,) = readers
+        return lambda values: function(values, read(values))
+    return lambda values: function(values, *[read(values) for read in readers])
+
+
+def _folded(combine: Callable[[Any, Any], Any], readers: Sequence[Reader]) -> Reader:
+    first, *others = readers
 
     def value(values: Values) -> Any:
-        if grows:
-            values.shape(axes)
-        return function(values, *[read(values) for read in readers])
+        result = first(values)
+        for read in others:
+            result = combine(result, read(values))
+        return result
 
+    return value
+
+
+def _on_parts(operation: str, parts: tuple[Scalar, ...], join: Callable[[list[Reader]], Reader]) -> Scalar:
+    axes = parts[0].axes if len(parts) == 1 else ordered(*[part.axes for part in parts])
+    read = join([_aligned(part, axes) for part in parts])
+
+    def within_limit(values: Values) -> Any:
+        values.shape(axes)
+        return read(values)
+
+    value = read if axes in [part.axes for part in parts] else within_limit
     return Scalar(operation, value, axes, parts, variable=any(part.variable for part in parts))
 
 
@@ -197,7 +229,7 @@ def plus(terms: Iterable[Scalar]) -> Scalar:
     flat = [part for term in terms for part in (term.parts if term.operation == "plus" else (term,))]
     if len(flat) < 2:
         return flat[0] if flat else ZERO
-    return entrywise("plus", lambda _, *arrays: reduce(operator.add, arrays), *flat)
+    return _on_parts("plus", tuple(flat), partial(_folded, operator.add))
 
 
 def minus(left: Scalar, right: Scalar) -> Scalar:
@@ -227,16 +259,16 @@ def product(factors: Iterable[Scalar], summed: Axes = ()) -> Scalar:
             others = [other for other in flat if other is not factor]
             return plus(product([*others, term], summed) for term in factor.parts)
     axes = without(ordered(*(factor.axes for factor in flat)), summed)
-    plan = cache(lambda: contraction([factor.axes for factor in flat], summed))
     readers = [factor.value for factor in flat]
+    plan = None
 
     def contracted(values: Values) -> Any:
-        return plan()(values, [read(values) for read in readers])
+        nonlocal plan
+        plan = plan or contraction([factor.axes for factor in flat], summed)
+        return plan(values, [read(values) for read in readers])
 
-    def multiplied(values: Values) -> Any:
-        return reduce(operator.mul, [read(values) for read in readers])
-
-    value = contracted if summed or any(factor.axes not in ((), axes) for factor in flat) else multiplied
+    is_plain = not summed and all(factor.axes in ((), axes) for factor in flat)
+    value = _folded(operator.mul, readers) if is_plain else contracted
     return Scalar(
         "product", value, axes, tuple(flat), summed, bool(origins), origin=origins[0] if len(origins) == 1 else None
     )
@@ -279,7 +311,9 @@ def contraction(operands: Sequence[Axes], summed: Axes) -> Callable[[Values, lis
             if grown:
                 values.shape(grown)
             arrays.append(np.einsum(subscripts, *[arrays[place] for place in places]))
-        result = reduce(operator.mul, [arrays[place] for place in last])
+        result = arrays[last[0]]
+        for place in last[1:]:
+            result = result * arrays[place]
         return result * math.prod(values.shape(idle)) if idle else result
 
     return contract
@@ -303,7 +337,7 @@ def reduction(operation: str, function: Callable[..., Any], body: Scalar, over: 
     return Scalar(operation, value, axes, (body,), over, body.variable)
 
 
-def lookup(name: str, read: Callable[[Values], Any], layout: Axes, subscripts: Sequence[Scalar]) -> Scalar:
+def lookup(name: str, read: Reader, layout: Axes, subscripts: Sequence[Scalar], *, variable: bool = False) -> Scalar:
     """An entry of an array whose axes are `layout`."""
     direct = tuple(
         subscript.axes[0]
@@ -311,9 +345,9 @@ def lookup(name: str, read: Callable[[Values], Any], layout: Axes, subscripts: S
         if subscript.operation == "position" and subscript.axes[0].key == axis.key
     )
     if len(set(direct)) == len(layout):
-        align = aligner(direct, ordered(direct))
-        value = read if direct == ordered(direct) else lambda values: align(read(values))
-        return Scalar("entry", value, ordered(direct), tuple(subscripts), detail=name)
+        align = aligner(direct, axes := ordered(direct))
+        value = read if direct == axes else lambda values: align(read(values))
+        return Scalar("entry", value, axes, tuple(subscripts), variable=variable, detail=name)
 
     def gather(values: Values, *indices: Any) -> Any:
         array = read(values)
@@ -326,7 +360,7 @@ def lookup(name: str, read: Callable[[Values], Any], layout: Axes, subscripts: S
         ]
         return array[tuple(places)]
 
-    return replace(entrywise("entry", gather, *subscripts), detail=name)
+    return replace(entrywise("entry", gather, *subscripts), variable=variable, detail=name)
 
 
 def inside(axis: Axis) -> Scalar:

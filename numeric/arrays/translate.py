@@ -231,10 +231,8 @@ def _member(name: str, subscripts: Sequence[Scalar], scope: Scope) -> Tensor:
         sizes = list(map(scope.scalar, layout.declaration.shape))
 
     def entry(*place: Scalar) -> Scalar:
-        found = lookup(
-            name, read, layout.batch + layout.axes, [*map(position, layout.batch), *subscripts, *place[: len(sizes)]]
-        )
-        return replace(found, variable=layout.variable)
+        indices = [*map(position, layout.batch), *subscripts, *place[: len(sizes)]]
+        return lookup(name, read, layout.batch + layout.axes, indices, variable=layout.variable)
 
     return Tensor(entry, *sizes)
 

@@ -70,7 +70,7 @@ def attempt(program: ConeProgram, tuning: Tuning, units: Array | None = None) ->
     if mixing := straightened(scaled):
         scaled = mixing.applied(scaled)
     upper = scaled.hessian.where(scaled.hessian.rows <= scaled.hessian.columns)
-    if not all(np.isfinite(part).all() for part in (upper.entries, scaled.cost, scaled.rows.entries, scaled.offset)):
+    if not np.isfinite(np.concatenate((upper.entries, scaled.cost, scaled.rows.entries, scaled.offset))).all():
         return Attempt("optimal", np.full(width, np.nan), np.full(height, np.nan), units)
     solution = clarabel.DefaultSolver(
         _compressed(upper, 2.0, width, width),
@@ -80,17 +80,19 @@ def attempt(program: ConeProgram, tuning: Tuning, units: Array | None = None) ->
         [cone for cones in program.cones for cone in _clarabel_cones(cones)],
         _settings(tuning),
     ).solve()
-    x, z, said = np.array(solution.x) * units, np.array(solution.z), str(solution.status)
-    misses = scaled.slacks(np.array(solution.x)) - np.array(solution.s)
+    x, z, said = np.array(solution.x), np.array(solution.z), str(solution.status)
+    misses, x = scaled.slacks(x) - np.array(solution.s), x * units
     gain = abs(z) @ abs(misses)
     z = scale * shrink * (mixing.multipliers(z) if mixing else z)
     if said.endswith("Infeasible"):
         return Attempt("infeasible" if "Primal" in said else "unbounded", x, z, units)
     curvature = program.hessian.times(x, width)
     gradient = 2 * curvature + program.cost - program.rows.transposed().times(z, width)
-    value, bound = program.value(x), float(program.constant - x @ curvature - program.offset @ z)
-    slack = float(abs(gradient) @ abs(x))
-    size = float(abs(x @ curvature) + abs(program.cost) @ abs(x) + abs(program.offset) @ abs(z))
+    quadratic = float(x.dot(curvature))
+    value = float(quadratic + program.cost.dot(x) + program.constant)
+    bound = float(program.constant - quadratic - program.offset.dot(z))
+    slack = float(abs(gradient).dot(abs(x)))
+    size = float(abs(quadratic) + abs(program.cost).dot(abs(x)) + abs(program.offset).dot(abs(z)))
     return Attempt("optimal", x, z, units, value, abs(value - bound) + slack + gain * scale, size, bound, slack)
 
 

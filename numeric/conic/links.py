@@ -48,9 +48,9 @@ class ConstraintLink:
         """The size of the terms of each entry."""
         return self._spread(self._size.value(values))
 
-    def is_met(self, values: Values, share: float) -> bool:
+    def is_met(self, values: Values, share: float, excess: Array) -> bool:
         """Up to this share of the terms of each entry."""
-        return bool((self.excess(values) <= share * self.scale(values)).all())
+        return bool(excess.max(initial=0) <= 0 or (excess <= share * self.scale(values)).all())
 
     def gain(self, multiplier: Array, excess: Array) -> float:
         """By about how much a point beats the optimum through breaking this constraint."""
@@ -80,7 +80,7 @@ class SemidefiniteLink(ConstraintLink):
     def scale(self, values: Values) -> Array:
         return np.expand_dims(self._matrices(self._size, values).max((-2, -1), initial=0), -1)
 
-    def is_met(self, values: Values, share: float) -> bool:
+    def is_met(self, values: Values, share: float, excess: Array) -> bool:
         """In the units of its own diagonal, so that `[x, 1; 1, 0] >> 0` fails however large x is."""
         matrices = self._matrices(self.matrix, values)
         roots = np.sqrt(self._matrices(self._size, values).diagonal(0, -2, -1)) + 1e-100

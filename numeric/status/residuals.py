@@ -67,15 +67,15 @@ def is_feasible(model: Model, data: Values, found: Optimum) -> bool:
     """
     if found.residual == 0:
         return True
-    largest = max((np.abs(array).max(initial=0) for array in found.point.values()), default=0)
     values = data.including(found.point)
-    broken = (link for link, excess in zip(model.links, found.excesses, strict=True) if excess.max(initial=0) > 0)
-    if not model.domain and all(link.is_met(values, CERTAINTY) for link in broken):
+    links = zip(model.links, found.excesses, strict=True)
+    if not model.domain and all(link.is_met(values, CERTAINTY, excess) for link, excess in links):
         return True
+    largest = max((np.abs(array).max(initial=0) for array in found.point.values()), default=0)
     for noise in (0, *(share * largest for share in NOISES), 1e-9):
         values = data.including({name: np.where(abs(array) < noise, 0, array) for name, array in found.point.items()})
         model.objective.value(values)
-        met = all(link.is_met(values, CERTAINTY) for link in model.links)
+        met = all(link.is_met(values, CERTAINTY, link.excess(values)) for link in model.links)
         if met and values.outside <= 1e-9 * largest:
             return True
     return False

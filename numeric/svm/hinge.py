@@ -49,7 +49,8 @@ class Hinge:
 
     def shortfall(self, v: Floats) -> Floats:
         """By how much each point misses its margin."""
-        return self.targets - self.rows.dot(v)
+        margins: Floats = self.rows.dot(v)
+        return self.targets - margins
 
     def part(self, kept: Indices, alpha: Floats) -> Hinge:
         """The problem in the points `kept`, with the other multipliers fixed at their values in `alpha`."""

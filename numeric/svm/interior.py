@@ -45,7 +45,7 @@ def central_path(problem: Hinge, start: Floats, present: Floats | None = None) -
     box = np.full((2 * count, *shortfall.shape[1:]), 0.5)
     slacks = box * (2 * np.abs(shortfall).sum(axis=0) / count + 2e-2)
     for _ in range(MAX_ITERATIONS):
-        alpha, ratio, gap = box[:count], slacks / box, np.vecdot(box, slacks, axis=0)
+        alpha, ratio, gap = box[:count], slacks / box, np.vecdot(box.T, slacks.T)
         shortfall = targets - (rows.dot(v) if present is None else rows.dot(v) * present)
         imbalance = rows.T.dot(alpha if present is None else alpha * present) + problem.pull - curvature * v
         try:
@@ -63,7 +63,7 @@ def central_path(problem: Hinge, start: Floats, present: Floats | None = None) -
 
         length = 1 / (0.5 + (0.25 + worst) ** 0.5)
         second_order = slacks * excess
-        predicted = 1 - length - length**2 * np.vecdot(second_order, box, axis=0) / gap
+        predicted = 1 - length - length**2 * np.vecdot(second_order.T, box.T) / gap
         centring = abs(predicted) ** 3 * gap / (2 * count) / box + second_order
         dv, dalpha = newton(imbalance, shortfall + centring[:count] - centring[count:])
         dbox = np.concatenate((dalpha, -dalpha))
@@ -119,7 +119,7 @@ def _by_points(problem: Hinge) -> Callable[[Floats], Newton]:
 def _solver(matrix: Floats) -> Callable[[Floats], Floats]:
     """Solve with a positive definite matrix. A small one is not worth the time that importing SciPy takes."""
     if matrix.ndim > 2:
-        return lambda sides: np.linalg.solve(matrix, sides.T[..., None])[..., 0].T
+        return lambda sides: np.asarray(np.linalg.solve(matrix, sides.T[..., None])[..., 0].T, np.float64)
     if len(matrix) < 150:
         return partial(np.linalg.solve, matrix)
     from scipy.linalg import cho_factor, cho_solve
@@ -149,7 +149,7 @@ def follow_to_optimum(
         if gap > 1e-3 * mass:
             best = iterate if fewest == np.inf else best
             continue
-        unclear = np.count_nonzero(np.abs(np.abs(iterate.growth + 0.5) - 0.5) > 0.25)
+        unclear = int(np.count_nonzero(np.abs(np.abs(iterate.growth + 0.5) - 0.5) > 0.25))
         # Until the gap is small beside the differences between margins, every point can look free.
         resolved = gap <= 1e-7 * mass * min(1.0, float(spread.dot(np.abs(iterate.v[:-1]))))
         if unclear <= fewest:
