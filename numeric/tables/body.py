@@ -10,7 +10,6 @@ from fractions import Fraction
 from functools import cache, cached_property
 
 import numpy as np
-from fastnumbers import try_array
 from numpy.typing import NDArray
 
 from numeric.tables.cells import OTHER_MARK, is_missing, is_number, label_value, quoted, why_missing
@@ -67,18 +66,18 @@ class Body:
 
     def _at_once(self, batch: Batch) -> Converted | None:
         """A shortcut for lines that are all plain rows. It accepts nothing that `_by_row` would read otherwise."""
-        columns, width, texts = self.columns, len(self.columns.names), batch.unquoted or []
-        if not self.sheet.separator or len(texts) < FEWEST_LINES or len(texts) * width < FEWEST_CELLS:
+        columns, width, separator = self.columns, len(self.columns.names), self.sheet.separator
+        if not separator or len(batch.lines) < FEWEST_LINES or len(batch.lines) * width < FEWEST_CELLS:
             return None
-        if not (parsed := parse_unquoted(texts, self.sheet.separator, self.mark.character, width, columns.features)):
+        if not (parsed := parse_unquoted(batch.unquoted, separator, self.mark.character, width, columns.features)):
             return None
         numbers, others = parsed
-        if any(cell.strip() for k in columns.empty for cell in others[k]):
+        if len(numbers) != len(batch.lines) or any(cell.strip() for k in columns.empty for cell in others[k]):
             return None
         if self._names_rows and any(map(_is_summary, others[0])):
             return None
         labels = [] if columns.label is None else list(map(str.strip, others[columns.label]))
-        return numbers, labels, range(batch.first_line, batch.first_line + len(texts))
+        return numbers, labels, batch.lines
 
     @cached_property
     def _names_rows(self) -> bool:
@@ -152,11 +151,11 @@ def _is_summary(text: str) -> bool:
 def _floats(cells: list[str], mark: str) -> Floats | None:
     """None unless each cell is a finite number, written with this mark and no thousands separator."""
     text = "".join(cells)
-    # fastnumbers would also read characters such as `½` and `²`.
-    if not text.isascii() or OTHER_MARK[mark] in text:
+    # Python would also read `1_0`, and the digits of other scripts.
+    if not text.isascii() or "_" in text or OTHER_MARK[mark] in text:
         return None
     try:
-        numbers: Floats = try_array(cells if mark == "." else [cell.replace(",", ".") for cell in cells])
+        numbers = np.array(cells if mark == "." else [cell.replace(",", ".") for cell in cells], np.float64)
     except ValueError:
         return None
     return numbers if np.isfinite(numbers).all() else None

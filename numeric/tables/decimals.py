@@ -33,7 +33,7 @@ def find_mark(name: str, batches: Iterable[Batch], columns: Sequence[int], separ
     doubtful: dict[str, tuple[int, int, str]] = {}
     with_wholes, with_marks, with_last_zero = set[int](), set[int](), set[int]()
     for batch in batches:
-        if batch.unquoted and not any(mark in "".join(batch.unquoted) for mark in OTHER_MARK if mark != separator):
+        if batch.unquoted and not any(mark in batch.unquoted for mark in OTHER_MARK if mark != separator):
             with_wholes.update(columns)
             continue
         for row in batch.rows:

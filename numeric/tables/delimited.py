@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -34,21 +35,20 @@ def read_delimited(file: TableFile) -> Sheet:
 
 
 def parse_unquoted(
-    lines: list[str], separator: str, mark: str, width: int, numeric: Sequence[int]
+    text: str, separator: str, mark: str, width: int, numeric: Sequence[int]
 ) -> tuple[NDArray[np.float64], dict[int, list[str]]] | None:
     """The `numeric` columns as a matrix, and the text of each other one, with any spaces around it.
 
-    None unless each line has `width` cells, with finite numbers where they belong.
+    Blank lines are left out. None unless each other line has `width` cells, with finite numbers where they belong.
     """
     import pyarrow as pa
     from pyarrow import csv as arrow
 
-    text = "".join(lines)
     if separator == " ":
         # White space includes the no-break space, which separates thousands and not cells.
         if not text.isascii():
             return None
-        text = "\n".join(" ".join(line.split()) for line in lines)
+        text = "\n".join(" ".join(line.split()) for line in text.split("\n"))
     # Arrow would pass over a byte-order mark.
     if text.startswith("\ufeff"):
         return None
@@ -68,7 +68,7 @@ def parse_unquoted(
     except ValueError:
         return None
     numbers = np.asarray(table.select(numeric).to_tensor())
-    if len(numbers) != len(lines) or not np.isfinite(numbers).all():
+    if not np.isfinite(numbers).all():
         return None
     return numbers, {k: table.column(k).to_pylist() for k in set(range(width)) - set(numeric)}
 
@@ -90,15 +90,24 @@ def _share_of_numbers(lines: list[str], separator: str) -> float:
 
 
 def _batches(file: TableFile, separator: str, line: int) -> Iterator[Batch]:
-    lines = islice(file.lines(), line - 1, None)
-    for first in lines:
-        texts = [first, *islice(lines, BATCH_CHARACTERS // max(len(first), 20))]
-        if any('"' in text for text in texts):
-            # A quoted cell can go on past the batch, and then the lines that it takes are added to `texts`.
-            yield Batch(list(_rows(str(file.path), texts, lines, separator, line)))
-        else:
-            yield Batch(_rows(str(file.path), texts, iter(()), separator, line), line, texts)
-        line += len(texts)
+    with file.text() as text:
+        for _ in range(line - 1):
+            text.readline()
+        while block := text.read(BATCH_CHARACTERS) + text.readline():
+            if '"' in block:
+                # A quoted cell can go on past the block, and then the lines that it takes are added to `texts`.
+                texts = io.StringIO(block).readlines()
+                yield Batch(list(_rows(str(file.path), texts, text, separator, line)))
+                line += len(texts)
+            else:
+                lines = range(line, line + block.count("\n") + (not block.endswith("\n")))
+                yield Batch(_unquoted_rows(str(file.path), block, separator, line), block, lines)
+                line = lines.stop
+
+
+def _unquoted_rows(name: str, block: str, separator: str, first_line: int) -> Iterator[SheetRow]:
+    """The block is cut into lines only if its rows are asked for."""
+    yield from _rows(name, io.StringIO(block).readlines(), iter(()), separator, first_line)
 
 
 def _rows(name: str, texts: list[str], later: Iterator[str], separator: str, first_line: int) -> Iterator[SheetRow]:

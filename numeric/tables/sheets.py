@@ -38,9 +38,10 @@ class Batch(NamedTuple):
 
     rows: Iterable[SheetRow]
     """Those that are not blank. They can be gone through once."""
-    first_line: int = 0
-    unquoted: list[str] | None = None
-    """The lines, where they hold no quotation mark, so that every separator ends a cell."""
+    unquoted: str = ""
+    """Their text, if it holds no quotation mark, so that every separator ends a cell."""
+    lines: range = range(0)
+    """Those of that text."""
 
 
 @dataclass(frozen=True)

@@ -33,11 +33,17 @@ class TableFile:
         with self._opened() as file:
             return file.read()
 
-    def lines(self) -> Iterator[str]:
+    @contextmanager
+    def text(self) -> Iterator[IO[str]]:
+        """From after any byte-order mark."""
         with self._opened() as file, io.TextIOWrapper(file, self.encoding) as text:
-            if first := text.readline():
-                yield first.removeprefix("\ufeff")
-                yield from text
+            if text.read(1) != "\ufeff":
+                text.seek(0)
+            yield text
+
+    def lines(self) -> Iterator[str]:
+        with self.text() as text:
+            yield from text
 
     @contextmanager
     def _opened(self) -> Iterator[IO[bytes]]:
