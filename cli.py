@@ -22,6 +22,7 @@ import proofs
 from numeric.display import converted, printed
 from numeric.progress import progress_bar
 from numeric.tables.options import TableOptions
+from proofs.interpreter import collect_rarely, with_room
 from proofs.language.errors import InputError, UndecidedError
 
 if TYPE_CHECKING:
@@ -464,12 +465,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    # Terms are many, small and long-lived: at Python's own pace, collection costs a tenth of a derivation.
-    gc.set_threshold(1_000_000, 50, 100)
-    # Nor is it worth a second to take them apart one by one on the way out.
+    collect_rarely()
+    # It is not worth a second to take the terms apart one by one on the way out.
     atexit.register(gc.freeze)
     try:
-        app(arguments, prog_name="zerogap")
+        with_room(lambda: app(arguments, prog_name="zerogap"))
     except InputError as error:
         _fail(error, BAD_INPUT)
     except UndecidedError as error:

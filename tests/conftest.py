@@ -1,5 +1,15 @@
-"""Collect garbage at the pace that the command does. At Python's own, a fifth of the tests' time goes on it."""
+"""Run each test with the interpreter set as the command sets it."""
 
-import gc
+import functools
 
-gc.set_threshold(1_000_000, 50, 100)
+import pytest
+
+from proofs.interpreter import collect_rarely, with_room
+
+collect_rarely()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    item.runtest = functools.partial(with_room, item.runtest)
+    return (yield)

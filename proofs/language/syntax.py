@@ -6,11 +6,16 @@ content; a node's place in its file takes no part in that.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
-from typing import Literal
+from functools import cache, wraps
+from operator import attrgetter
+from typing import Any, Literal, TypeVar
 
 from proofs.language.errors import Span
+
+T = TypeVar("T")
 
 Relation = Literal["<=", ">=", "=", "<", ">", "!=", ">>", "<<"]
 Sense = Literal["minimize", "maximize"]
@@ -33,7 +38,41 @@ MATRIX_NORMS = {FROBENIUS_NORM: "fro", SPECTRAL_NORM: "2", NUCLEAR_NORM: "nuc"}
 
 @dataclass(frozen=True)
 class Node:
+    __slots__ = ("__dict__", "_children", "_free_names", "_hash")
+    """What is worked out once from a node is kept apart from its fields."""
+
     span: Span | None = field(default=None, compare=False, repr=False, kw_only=True)
+
+    def __init_subclass__(cls) -> None:
+        cls.__hash__ = _hash  # type: ignore[assignment, method-assign]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self)
+
+
+def remembered(slot: str) -> Callable[[Callable[[Node], T]], Callable[[Node], T]]:
+    """Keep a function's value in that slot of its argument."""
+
+    def decorate(compute: Callable[[Node], T]) -> Callable[[Node], T]:
+        @wraps(compute)
+        def look_up(node: Node) -> T:
+            if (value := getattr(node, slot, None)) is None:
+                object.__setattr__(node, slot, value := compute(node))
+            return value
+
+        return look_up
+
+    return decorate
+
+
+@cache
+def _compared(kind: type[Node]) -> Callable[[Node], object]:
+    return attrgetter("__class__.__name__", *(each.name for each in fields(kind) if each.compare))
+
+
+@remembered("_hash")
+def _hash(node: Node) -> int:
+    return hash(_compared(type(node))(node))
 
 
 @dataclass(frozen=True)

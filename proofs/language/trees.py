@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, count
+from itertools import chain, count, filterfalse
+from operator import is_not
 from typing import Any, TypeVar, cast
 
 from proofs.language.syntax import (
@@ -29,6 +30,7 @@ from proofs.language.syntax import (
     Signature,
     Space,
     Subscript,
+    remembered,
 )
 
 N = TypeVar("N", bound=Node)
@@ -43,12 +45,15 @@ class Family:
     body: Expr
 
 
-def children(node: Node) -> Iterator[Node]:
+@remembered("_children")
+def children(node: Node) -> tuple[Node, ...]:
+    found: list[Node] = []
     for value in vars(node).values():
         if isinstance(value, Node):
-            yield value
-        elif isinstance(value, tuple):
-            yield from (item for item in value if isinstance(item, Node))
+            found.append(value)
+        elif isinstance(value, tuple) and value and isinstance(value[0], Node):
+            found += value
+    return tuple(found)
 
 
 def map_children(node: N, change: Callable[[Any], Node]) -> N:
@@ -56,10 +61,13 @@ def map_children(node: N, change: Callable[[Any], Node]) -> N:
     changed: dict[str, Any] = {}
     for key, value in vars(node).items():
         if isinstance(value, Node):
-            changed[key] = change(value)
+            if (new := change(value)) is not value:
+                changed[key] = new
         elif isinstance(value, tuple) and value and isinstance(value[0], Node):
-            changed[key] = tuple(map(change, value))
-    return replace(node, **changed) if changed else node
+            parts = tuple(map(change, value))
+            if any(map(is_not, parts, value)):
+                changed[key] = parts
+    return type(node)(**vars(node) | changed) if changed else node
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -67,7 +75,7 @@ def walk(node: Node) -> Iterator[Node]:
     pending = [node]
     while pending:
         yield (current := pending.pop())
-        pending.extend(reversed(list(children(current))))
+        pending += children(current)[::-1]
 
 
 def bound_name(binder: Binder) -> str:
@@ -88,10 +96,11 @@ def binders_of(node: Node) -> tuple[Binder, ...]:
     return ()
 
 
-def governed(node: Node) -> Iterator[Node]:
+def governed(node: Node) -> Sequence[Node]:
     """The children of a node that are not its binders."""
-    binders = binders_of(node)
-    return (child for child in children(node) if not any(child is binder for binder in binders))
+    if not (binders := set(map(id, binders_of(node)))):
+        return children(node)
+    return [child for child in children(node) if id(child) not in binders]
 
 
 def free_occurrences(node: Node, bound: frozenset[str] = frozenset()) -> Iterator[Name]:
@@ -109,9 +118,21 @@ def free_occurrences(node: Node, bound: frozenset[str] = frozenset()) -> Iterato
         yield from free_occurrences(child, bound)
 
 
+@remembered("_free_names")
 def free_names(node: Node) -> tuple[str, ...]:
     """The names that a node uses and does not bind, in order of first use."""
-    return tuple(dict.fromkeys(name.text for name in free_occurrences(node)))
+    if isinstance(node, Name):
+        return (node.text,)
+    found: list[str] = []
+    bound: set[str] = set()
+    for binder in binders_of(node):
+        found += filterfalse(bound.__contains__, free_names(binder))
+        bound.add(bound_name(binder))
+    if isinstance(node, Declaration):
+        bound.add(node.name)
+    for child in governed(node):
+        found += filterfalse(bound.__contains__, free_names(child))
+    return tuple(dict.fromkeys(found))
 
 
 def circular(declaration: Declaration) -> Name | None:
