@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 
 from proofs.language.build import ONE, standing_for
 from proofs.language.errors import InputError
@@ -102,13 +103,15 @@ class InForce:
             wider = wider.defining(standing_for(gradient_of(function)))
         return wider.assuming([Labelled(f"{function.name}_{name}", each) for name, each in by_name.items()], ())
 
-    def recursively(self, equations: Sequence[Constraint]) -> InForce:
+    def recursively(self, equations: Sequence[Constraint], between: Sequence[Definition]) -> InForce:
         """With a family `x` that is defined by recursion. Its equations are the hypotheses `x_start` and `x_step`."""
         unfolded = [unfold(each, self.definitions) for each in equations]
         sized = self.with_sizes_of(*unfolded)
         family = family_of(unfolded, sized.scope)
-        wider = sized.given([family]).assuming(as_hypotheses(family.name, equations), ())
-        check_well_founded(family, unfolded, sized.scope)
+        wider = reduce(InForce.defining, between, sized.given([family]))
+        wider = wider.assuming(as_hypotheses(family.name, equations), ())
+        unfolded = [unfold(each, wider.definitions) for each in equations]
+        check_well_founded(family, unfolded, replace(sized, sizes=wider.sizes).scope)
         return wider
 
     def defining(self, definition: Definition) -> InForce:

@@ -97,7 +97,7 @@ def _with_conditions(
     for part, hypothesis in zip(parts, [*[None] * len(assumptions.setting.givens), *typed], strict=True):
         for need in needs[part]:
             formula = lower_statement(need, environment)
-            if (theorem := briefly(formula, known)) is not None:
+            if (theorem := briefly(formula, known, effort=2)) is not None:
                 evident.append(theorem)
                 continue
             if briefly(FALSE, [formula, *_at_small_values(formula)], share=0.05) is not None:

@@ -96,11 +96,7 @@ class _Reader:
                 hypotheses = list(map(read_labelled, self.under(line)))
                 self.in_force = self.ready_for(hypotheses).assuming(hypotheses, self.lines.range_ends)
             case "define" if _starts_recursion(line):
-                equations = [line]
-                while [word.text for word in self.lines.peek()[:3]] == [word.text for word in line[:3]]:
-                    equations.append(self.lines.take())
-                parsed = [parse_equation(span_of(each[1:])) for each in equations]
-                self.in_force = self.ready_for(parsed).recursively(parsed)
+                self.read_recursion(line)
             case "define":
                 definition = parse_definition(span_of(line[1:]))
                 self.in_force = self.ready_for(definition).defining(definition)
@@ -118,6 +114,19 @@ class _Reader:
                 self.read_example(head)
             case _:
                 self.read_claim(line)
+
+    def read_recursion(self, first: Words) -> None:
+        """The first members, then any definitions that use the family, and then the step."""
+        lines, between = [first], []
+        while _starts_recursion(lines[-1]) and opens(line := self.lines.peek(), "define"):
+            if [word.text for word in line[:3]] == [word.text for word in first[:3]]:
+                lines.append(self.lines.take())
+            elif _starts_recursion(line):
+                break
+            else:
+                between.append(parse_definition(span_of(self.lines.take()[1:])))
+        equations = [parse_equation(span_of(each[1:])) for each in lines]
+        self.in_force = self.ready_for((equations, between)).recursively(equations, between)
 
     def ready_for(self, part: object) -> InForce:
         """What is in force, with the imported definitions that this part of the file uses."""

@@ -91,7 +91,8 @@ def _checked(symbol: Symbol, value: Value, name: str, use: Use) -> dict[Symbol, 
     try:
         kernel.terms.check_value(symbol, value)
     except KernelError:
-        raise InputError(f"the value for `{name}` of `{use.name}` has the wrong shape", use.span) from None
+        mend = "It must be symmetric as it is written, as (M + M')/2 is." if symbol.symmetric else None
+        raise InputError(f"the value for `{name}` of `{use.name}` has the wrong shape", use.span, mend) from None
     return {} if value == (symbol if symbol.arity else symbol()) else {symbol: value}
 
 

@@ -26,6 +26,7 @@ from proofs.kernel import (
     conjunct,
     disjuncts,
     eq,
+    family,
     ge,
     le,
     multiply,
@@ -176,20 +177,39 @@ def matches(
     triggers: Iterable[Occurrence],
     seen: Iterable[Occurrence],
     default: Sequence[Term] = (),
-) -> Iterator[tuple[Term, ...]]:
+) -> Iterator[tuple[Value, ...]]:
     """Values for the variables that turn some trigger of each into something seen; `default` where none does."""
     at: dict[Place, dict[Term, None]] = {}
     for place, term in seen:
         at.setdefault(place, {})[term] = None
-    options: dict[Symbol, dict[Term, None]] = {variable: {} for variable in variables}
+    options: dict[Symbol, dict[Value, None]] = {variable: {} for variable in variables}
     for place, pattern in triggers:
         own = pattern.free.intersection(variables)
-        if place not in at or len(own) != 1 or (variable := next(iter(own))).arity:
+        if place not in at or len(own) != 1:
+            continue
+        if (variable := next(iter(own))).arity:
+            options[variable].update(dict.fromkeys(_vectors(variable, pattern, at[place])))
             continue
         values = at[place] if pattern == variable() else _solutions(variable, pattern, at[place])
         options[variable].update((value, None) for value in values if value.whole or variable.sort == "real")
     choices = [list(found) or (default if variable.arity == 0 else ()) for variable, found in options.items()]
     return itertools.islice(itertools.product(*choices), MAX_INSTANCES)
+
+
+def as_vector(code: Term) -> Fold | None:
+    """The list of entries, if the term is a vector as a function takes it."""
+    atom = code.atoms[0] if len(code.atoms) == 1 else None
+    return atom if isinstance(atom, Fold) and atom.kind == "vector" and atom.term == code else None
+
+
+def _vectors(variable: Symbol, pattern: Term, targets: Iterable[Term]) -> Iterator[Value]:
+    """`x + y` for `u`, where a fact about `f(u)` meets `f(x + y)`."""
+    if variable.arity != 1 or variable.function or variable.sort != "real" or not (own := as_vector(pattern)):
+        return
+    (index,), entry = opened(own)
+    for vector in map(as_vector, targets) if entry == variable(index()) else ():
+        if vector and vector.counts == own.counts:
+            yield family(*opened(vector))
 
 
 def _solutions(variable: Symbol, pattern: Term, targets: Iterable[Term]) -> Iterable[Term]:

@@ -25,6 +25,7 @@ from proofs.kernel import (
     combine,
     discharge,
     eq,
+    fold_termwise,
     fresh,
     from_monomial,
     ge,
@@ -43,7 +44,7 @@ from proofs.kernel import (
 from proofs.tactics import lemmas
 from proofs.tactics.binders import openings, summands
 from proofs.tactics.bounds import bounds_of
-from proofs.tactics.clauses import matches, occurrences
+from proofs.tactics.clauses import as_vector, matches, occurrences
 from proofs.tactics.context import Context
 from proofs.tactics.linear import Fact, fact, sides
 from proofs.tactics.logic import apply, cases, clash, contradiction, is_strict, term_of, trivial
@@ -220,12 +221,24 @@ def _congruent(left: Entry | Call, right: Entry | Call, context: Context, prover
     steps, current = [], list(parts(left))
     for k, (a, b) in enumerate(zip(parts(left), parts(right), strict=True)):
         if a != b:
-            equal = evident(eq(a, b), context) if isinstance(left, Entry) else prover(eq(a, b))
+            is_index = isinstance(left, Entry) and not left.symbol.function
+            equal = evident(eq(a, b), context) if is_index else _equal_vectors(a, b, context) or prover(eq(a, b))
             if equal is None:
                 return None
             steps.append((1, lemmas.equal_at(build, current, k, b, equal)))
             current[k] = b
     return combine(eq(left.term, right.term), steps)
+
+
+def _equal_vectors(left: Term, right: Term, context: Context) -> Theorem | None:
+    """Two arguments of a function are the same vector, or matrix, if their entries are evidently equal."""
+    first, second = as_vector(left), as_vector(right)
+    if not first or not second or first.counts != second.counts:
+        return None
+    ((index,), a), ((other,), b), (count,) = first.open(), second.open(), first.counts
+    b, local = substitute(b, {other: index}), context.within(index, 1, count)
+    each = _equal_vectors(a, b, local) or evident(eq(a, b), local)
+    return each and fold_termwise("vector", index, count, a, b, combine(eq(a, b), [(1, each)]))
 
 
 def terms_below_sums(atoms: Sequence[Atom], context: Context) -> Iterator[Theorem]:
@@ -239,7 +252,7 @@ def terms_below_sums(atoms: Sequence[Atom], context: Context) -> Iterator[Theore
                     points = [
                         at
                         for (at,) in matches([index], occurrences(body), seen)
-                        if evident(within(at, 1, count), context)
+                        if isinstance(at, Term) and evident(within(at, 1, count), context)
                     ]
                     if points and (signed := either_sign(body, context.within(index, 1, count))):
                         yield from (term_at_most_sum(index, 1, count, body * signed[0], at, context) for at in points)

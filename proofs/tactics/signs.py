@@ -63,7 +63,7 @@ from proofs.kernel import (
 from proofs.tactics import linear
 from proofs.tactics.binders import openings
 from proofs.tactics.bounds import bounds_of, in_each_case
-from proofs.tactics.clauses import Clause, Occurrence, matches, occurrences
+from proofs.tactics.clauses import Clause, Occurrence, matches, occurrences, occurrences_in
 from proofs.tactics.context import Context
 from proofs.tactics.forms import vectors_in
 from proofs.tactics.linear import Fact, fact
@@ -218,6 +218,10 @@ def _evident_junction(goal: Junction, context: Context) -> Theorem | None:
         return conjoin(*found)
     if (proof := next(filter(None, proofs), None)) is not None:
         return weaken(proof, goal)
+    if all(isinstance(part, Relation) and part.sign == "=" for part in goal.parts):
+        for known in instances(list(occurrences_in(goal)), context):
+            if set(disjuncts(known.conclusion)) <= set(goal.parts):
+                return weaken(known, goal)
     if not all(map(about_indices, goal.parts)):
         return None
     *others, last = goal.parts
