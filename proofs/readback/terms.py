@@ -20,7 +20,7 @@ from proofs.language import build, syntax
 from proofs.language.functions import gradient_name
 from proofs.language.syntax import Expr, Range
 from proofs.language.trees import walk
-from proofs.meaning.lowering import GRADIENT, INVERSE_OF, Environment, Interval
+from proofs.meaning.lowering import CONJUGATE, GRADIENT, INVERSE_OF, Environment, Interval
 from proofs.readback.layout import Factor, Layout, Rank, looks_negative
 from proofs.readback.names import Names, entries_in
 from proofs.readback.squares import Square, content, find_squares, is_sum, opened_at, without
@@ -374,6 +374,9 @@ class Reader:
             arguments.append(self.listed(each, axes))
         if name.startswith(GRADIENT):
             return build.subscript(build.call(gradient_name(name.removeprefix(GRADIENT)), arguments[0]), *arguments[1:])
+        if name.startswith(CONJUGATE):
+            shown = arguments[:1] if arguments[1:] == [build.ONE] else arguments
+            return syntax.Call(name.removeprefix(CONJUGATE), tuple(shown), conjugate=True)
         return build.call(name, *arguments)
 
     def call(self, atom: Call) -> Factor:

@@ -152,3 +152,11 @@ def test_the_gate_takes_no_theorem_about_another_dual():
     for stem in ("wrong_lost_n", "wrong_no_equality"):
         with pytest.raises(KernelError):
             claimed_dual.accept(theorem, dual.primal, dual.problem, dual_of("svm_soft", stem), proposed_domain)
+
+
+def test_a_given_functions_conjugate_is_named_as_it_is_typed():
+    given = "given\nf: R^n -> R, convex\nvariables\n"
+    primal = parse_problem(f"{given}x in R^n\nminimize f(x) + norm(x)^2/2")
+    claimed = parse_problem(f"{given}u in R^n\nmaximize -norm(u)^2/2")
+    (sentence,) = compare(derive_dual(primal), claimed).differences
+    assert "-conjugate(f)(u)" in [to_source(part) for part in sentence if not isinstance(part, str)]

@@ -100,3 +100,21 @@ def test_numbers_confirm_a_conclusion_and_refute_its_mutant(name, right, wrong):
     )
     assert confirm_dual(kkt, trials=4).verdict == "confirmed"
     assert confirm_dual(replace(kkt, conclusions=mutants), trials=4).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("name", "conclusion"),
+    [
+        ("group_lasso", "norm(X[g]'u) < lambda implies beta[g] = 0 for g in 1..G"),
+        ("nu_svm", "y[j] = -1 implies beta0 = -1/2 * beta'(x[i] + x[j]) for i in 1..n, j in 1..n"),
+        ("l1_ball_projection", "w[j] = max(0, v[j] - lambda) + min(0, lambda + v[j]) for j in 1..n"),
+    ],
+)
+def test_sparsity_and_an_intercept_from_both_classes_are_concluded(name, conclusion):
+    assert any(line.endswith(conclusion) for line in recovery(name)), recovery(name)
+
+
+def test_the_root_of_a_form_in_a_constraint_has_conditions():
+    given = "given\nc in R^n\nQ in R^(n,n), positive definite\nvariables\nx in R^n\n"
+    kkt = derive_kkt(parse_problem(f"{given}minimize c'x\nsubject to\nlambda: sqrt(x'Q*x) <= 1"))
+    assert "sqrt(c'inv(Q)*c) <= lambda" in [to_source(each.statement) for each in kkt.conditions]

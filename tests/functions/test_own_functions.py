@@ -95,3 +95,13 @@ def test_a_penalty_in_pieces_keeps_its_conjugate_when_a_multiplier_is_substitute
     given = "given\nA in R^(m,n)\nb in R^m\nM > 0\ndefine berhu(t) := if(abs(t) <= M, abs(t), (t^2 + M^2)/(2*M))\n"
     problem = parse_problem(f"{given}variables\nx in R^n\nminimize norm(A*x - b)^2/2 + sum(berhu(x[j]) for j in 1..n)")
     assert confirm_dual(derive_dual(problem), trials=2).verdict == "confirmed"
+
+
+def test_the_root_of_a_square_is_an_absolute_value():
+    assert "-1 <= nu <= 1" in to_source(derive_dual(allocation("sqrt((x[i] - a[i])^2)")).problem)
+
+
+def test_a_whole_exponent_is_not_refuted_by_a_fraction():
+    with pytest.raises(UndecidedError, match="is not proved convex") as caught:
+        derive_dual(allocation("x[i]^k", "x[i] >= 0", before="k in Z, k >= 0"))
+    assert "whether the exponent is above 1" in caught.value.mend

@@ -191,11 +191,15 @@ class Summand:
         return self.function.vector and argument is self.arguments.trees[0]
 
     @cached_property
+    def parameter(self) -> Theorem:
+        """The constants are as they should be. This rests on no multiplier's sign."""
+        known = self.place.with_members(*self.arguments.others.values()).context
+        return gathered(self.formula(self.lemmas.parameter), known)
+
+    @cached_property
     def premise(self) -> Theorem:
-        """The weight is not negative, and the parameter is as it should be."""
-        return gathered(
-            self.formula(self.lemmas.premise), self.place.with_members(*self.arguments.others.values()).context
-        )
+        """That, and the weight is not negative."""
+        return gathered(self.formula(self.lemmas.premise), self.place.context.knowing(self.parameter))
 
     @cached_property
     def finite(self) -> Formula:

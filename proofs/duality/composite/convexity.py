@@ -50,7 +50,7 @@ def convexity(piece: Piece, summand: Summand, directions: Mapping[Symbol, Symbol
         return [_substituted(value, moved(length)) for value in summand.own_point]
 
     ends = [[instantiate(each, moved(length)) for each in summand.domain] for length in (ZERO, ONE)]
-    known = summand.knowing(*ends).knowing(summand.premise).assuming(*conjuncts(within(t(), 0, 1)))
+    known = summand.knowing(*ends).knowing(summand.parameter).assuming(*conjuncts(within(t(), 0, 1)))
     constants = {symbol: summand.values[symbol] for symbol in f.constants}
     lemma = at_values(
         theorem(facts_of(ABS if piece.function is ABS_PLUS_SQUARE else piece.function), "convex"),

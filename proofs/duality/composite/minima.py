@@ -13,7 +13,7 @@ from proofs.duality.composite.convexity import convexity
 from proofs.duality.composite.places import Place
 from proofs.duality.composite.separable import Denial, choose, constant, term_below_total
 from proofs.duality.composite.splitting import Piece
-from proofs.duality.composite.subgradients import optimality
+from proofs.duality.composite.subgradients import optimality, sparsity
 from proofs.duality.composite.templates import fill_expression
 from proofs.duality.composite.tidying import sum_of
 from proofs.duality.composite.uses import degree
@@ -79,6 +79,7 @@ def minimise(piece: Piece, slopes: Mapping[str, Expr], environment: Environment,
         greatest=block.greatest(least, same),
         reason=_reason(summand, conditions),
         optimality=conditions,
+        sparsity=partial(sparsity, summand, conditions),
         convexity=partial(convexity, piece, summand),
     )
 

@@ -11,6 +11,7 @@ from proofs.functions.smooth.reading import Surroundings
 from proofs.kernel import KernelError
 from proofs.language import build
 from proofs.language.errors import UndecidedError
+from proofs.language.shapes import is_whole
 from proofs.language.source import to_source
 from proofs.language.syntax import Comparison, Expr, Name, Power, Subscript
 from proofs.language.trees import substitute
@@ -60,8 +61,9 @@ def establish(term: Expr, match: Match, wanted: int, place: Place) -> None:
         except (Unproved, KernelError):
             pass
     argument, constants = match.reading.arguments[0], dict(match.reading.constants)
+    whole = [name for name, tree in constants.items() if is_whole(tree, place.environment.scope)]
     for scalar in smooth.scalar.resampled():
-        if points := scalar.off_chord(wanted):
+        if all(scalar.sample[name].denominator == 1 for name in whole) and (points := scalar.off_chord(wanted)):
             middle = sum(points, Fraction()) / 2
             fault = f"lies {'above' if wanted > 0 else 'below'} its chord" if scalar.reaches(middle) else "has no value"
             where = f"at {to_source(argument)} = {_typed(middle)} it {fault}"
@@ -71,7 +73,8 @@ def establish(term: Expr, match: Match, wanted: int, place: Place) -> None:
             power = isinstance(function, Power) and unsupported(term, place.varies).mend
             mend = power or (_DECLARE_DOMAIN if scalar is smooth.scalar else _DECLARE_SIGNS)
             raise refusal(term, f"makes the problem non-convex. {cause}{values}", mend)
-    raise refusal(term, f"is not proved {word}, {cause}", _DECLARE_SIGNS if constants else None)
+    mend = unsupported(term, place.varies).mend if isinstance(smooth.scalar.body, Power) else None
+    raise refusal(term, f"is not proved {word}, {cause}", mend or (_DECLARE_SIGNS if constants else None))
 
 
 def _typed(value: Fraction) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -13,11 +13,14 @@ from proofs.duality.composite.places import Place
 from proofs.duality.composite.tidying import as_magnitude, cancelled, opposite, settled, tidy_comparison, unsigned
 from proofs.duality.minimisation.results import Optimality
 from proofs.duality.proof_steps import each_at_most, gathered, instantiated, total
-from proofs.functions.facts import case_text
+from proofs.functions.facts import WEIGHT, case_text
 from proofs.functions.matrices import SEMIDEFINITE
 from proofs.functions.spelling import Context as Spelling
 from proofs.functions.spelling import product_of
+from proofs.functions.theorems import at_values, theorem
 from proofs.kernel import (
+    TRUE,
+    ZERO,
     Relation,
     Term,
     Theorem,
@@ -34,11 +37,13 @@ from proofs.kernel import (
     ge,
     gt,
     implies,
+    instantiate,
     le,
     symbol,
+    weaken,
 )
 from proofs.language import build
-from proofs.language.syntax import Comparison, Connective, Expr, Negate, Power, Range, Statement
+from proofs.language.syntax import Comparison, Connective, Constraint, Expr, Negate, Power, Quantified, Range, Statement
 from proofs.language.trees import binders_of, free_names, map_children
 from proofs.readback import read_term
 from proofs.tactics import Context, Unproved, apply, prove
@@ -150,3 +155,30 @@ def _proved(
     necessary = discharge(all_of(domain, conditions, attained), conjoin(*shown))
     everywhere = tuple(build.forall(place.ranges, each) for each in statements)
     return Optimality(everywhere, sufficient, necessary, cone=summand.function is SEMIDEFINITE)
+
+
+def sparsity(summand: Summand, conditions: Callable[[], Optimality]) -> tuple[Statement, Theorem] | None:
+    """`norm(s) < w implies u = 0`, for any norm: Young's inequality at a smaller weight leaves `norm(u) <= 0`."""
+    match summand.constraints:
+        case [Constraint(Comparison((size, weight), ("<=",)), ())] if summand.function.vector:
+            room = build.compare(size, "<", weight)
+        case _:
+            return None
+    place, f, stated = summand.place, summand.lemmas, conditions().statements
+    if f.conjugate != ZERO or f.domain != TRUE or summand.arguments.ranges:
+        return None
+    zero = build.compare(summand.arguments.trees[0], "=", build.ZERO)
+    formulas = [place.formula(each.body if place.ranges and isinstance(each, Quantified) else each) for each in stated]
+    known = summand.knowing(formulas).assuming(place.formula(room))
+    lemma = summand.instance("equality_if", *summand.own_point)
+    reached = apply(lemma, summand.premise, gathered(summand.formula(f.subgradient), known))
+    smaller = (place.term(size) + summand.term(WEIGHT())) / 2
+    values = summand.values | {WEIGHT: smaller}
+    symbols = (*f.constants, WEIGHT, *f.slopes, *f.arguments)
+    young = at_values(theorem(f, "fenchel_young"), [values[each] for each in symbols], place.context)
+    young = apply(young, gathered(instantiate(all_of(f.premise, f.finite), values), known.knowing(summand.parameter)))
+    facts = known.knowing(conjunct(reached, ge(summand.term(f.gain))), young)
+    vanishes = prove(place.formula(zero), place.context.knowing(prove(le(summand.term(f.convex)), facts)))
+    claim = Connective("implies", (room, zero))
+    everywhere = place.generalised(weaken(discharge(place.formula(room), vanishes), place.formula(claim)))
+    return build.forall(place.ranges, claim), everywhere

@@ -28,6 +28,7 @@ from proofs.language.syntax import (
     Relation,
     Statement,
     Subscript,
+    Transpose,
 )
 from proofs.language.trees import free_names, map_children, substitute
 from proofs.readback import read_term
@@ -70,6 +71,8 @@ def tidy(node: Node) -> Node:
             return build.add(*(part for term in terms for part in summands(term)))
         case Negate(operand):
             return opposite(operand)
+        case Transpose(Negate(operand)):
+            return build.negate(build.transpose(operand))
         case Multiply() | Divide():
             product = product_of(node, _CONSTANTS)
             return product.tree if product.coefficient else ZERO

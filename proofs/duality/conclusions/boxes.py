@@ -8,10 +8,11 @@ from dataclasses import dataclass
 
 from proofs.duality.conclusions.at_index import AtIndex, Conclusion, comparison, solved, value_in
 from proofs.duality.refusals import NO_PROOF
-from proofs.kernel import ZERO, Entry, Formula, Symbol, Term, Theorem, eq, ge, gt, le, lt
+from proofs.kernel import ZERO, Entry, Formula, Symbol, Term, Theorem, conjuncts, eq, fresh, ge, gt, le, lt
 from proofs.language import build
-from proofs.language.syntax import Statement
-from proofs.meaning.lowering import lower
+from proofs.language.syntax import Name, Statement
+from proofs.language.trees import substitute
+from proofs.meaning.lowering import lower, lower_statement, symbol_of
 from proofs.readback.layout import looks_negative
 from proofs.tactics import by_cases, evident, term_of
 
@@ -58,6 +59,30 @@ def three_cases(low: Term, middle: Term, high: Term, known: AtIndex, roles: Role
     yield from (*ends[0], free, *ends[1])
     yield from _slack(gap, middle, high, known, inner, roles)
     yield from _scalars([between], [tight], known, roles)
+    if len(gap.free & roles.unrecovered) == 2 and len(known.indexing.intervals) == 1:
+        yield from _from_both_classes(free, between, gap, known, roles)
+
+
+def _from_both_classes(
+    free: Conclusion, between: Statement, gap: Term, known: AtIndex, roles: Roles
+) -> Iterator[Conclusion]:
+    """Two scalars, from one tight constraint for each value of a label: the intercept and the margin of a nu-SVM."""
+    ((index, low, high),), declarations = known.indexing.intervals, known.indexing.environment.scope.declarations
+    labels = [each for each in declarations.values() if len(each.values) == 2 and symbol_of(each) in gap.free]
+    for label in (each for each in labels[:1] if len(each.ranges) == 1):
+        both = known.indexing.naming((fresh(index), low, high))
+        premise: list[Statement] = []
+        for axis, value in zip(both.ranges, label.values[::-1], strict=True):
+            premise += [substitute(between, {both.ranges[0].index: Name(axis.index)})]
+            premise += [build.compare(build.subscript(label.name, axis.index), "=", value)]
+        pair = AtIndex.of(free.theorem, both, known.setting)
+        given = pair.assuming(
+            *(part for each in premise for part in conjuncts(lower_statement(each, both.environment)))
+        )
+        given = given.without(lambda entry, value: entry.symbol.name == label.name and value.constant is not None)  # noqa: B023
+        for other in sorted(gap.free & roles.unrecovered, key=lambda each: each.name, reverse=True):
+            alone = given.without(lambda entry, _: entry.symbol is other)  # noqa: B023
+            yield from _scalars(premise, alone.equations, pair, roles)
 
 
 def _at_bound(middle: Term, end: Term, gap: Term, known: AtIndex, name: str) -> Iterator[Conclusion]:

@@ -162,7 +162,7 @@ class Unknown:
         yield Piece(signs, ends, function, function - equation, inverse)
 
     def closed_form(self) -> ClosedForm:
-        """The sum of the pieces' roots, each clipped to its interval, less the kinks at which two of them meet."""
+        """A kink, plus how far the entry goes into each piece: `w + max(0, a - w - 1) + min(0, a - w + 1)`."""
         inverses = [(piece, piece.inverse) for piece in self.pieces if piece.inverse]
         if not inverses or len(inverses) < sum(0 not in signs for signs in self.regions):
             raise Unproved(FALSE)
@@ -177,9 +177,12 @@ class Unknown:
                     provisos.append(proviso)
         under = replace(self, known=known.assuming(*provisos))
         roots = [_simplest(inverse.at(piece.level), under.known.context) for piece, inverse in inverses]
-        clipped = [under._clipped(piece, root.after) for (piece, _), root in zip(inverses, roots, strict=True)]
-        joints = add(a.ends[1] for a in self.pieces for b in self.pieces if 1 in a.ends and a.ends[1] == b.ends.get(-1))
-        tree = build.add(*clipped, known.indexing.scalar(-joints))
+        joints = [a.ends[1] for a in self.pieces for b in self.pieces if 1 in a.ends and a.ends[1] == b.ends.get(-1)]
+        start = ZERO if ZERO in joints or not joints else joints[0]
+        if self.pieces[1:] and not joints:
+            raise Unproved(FALSE)
+        clipped = [under._clipped(piece, root.after, start) for (piece, _), root in zip(inverses, roots, strict=True)]
+        tree = build.add(known.indexing.scalar(start), *clipped)
         goal = eq(self.entry.term, lower(tree, known.indexing.environment))
 
         def branch(signs: Signs, here: AtIndex) -> Theorem:
@@ -208,11 +211,13 @@ class Unknown:
     def _can_be(self, kink: Term) -> bool:
         return not self.known.assuming(eq(self.entry.term - kink)).absurd
 
-    def _clipped(self, piece: Piece, root: Term) -> Expr:
-        tree = (read := self.known.indexing.scalar)(root)
+    def _clipped(self, piece: Piece, root: Term, start: Term) -> Expr:
+        """The root within the piece, measured from the end that faces the kink `start`."""
+        origin = piece.ends[piece.signs[self.kinks.index(start)]] if self.pieces[1:] else ZERO
+        tree = (read := self.known.indexing.scalar)(root - origin)
         for side, name in ((-1, "min"), (1, "max")):
             if side in piece.ends and self._can_be(piece.ends[side]):
-                tree = build.call(name, read(piece.ends[side]), tree)
+                tree = build.call(name, read(piece.ends[side] - origin), tree)
         return tree
 
     def _placed(self, piece: Piece, inverse: Inverse, signs: Signs, here: AtIndex) -> Iterator[Theorem]:

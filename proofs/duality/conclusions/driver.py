@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
+from proofs.duality.composite.splitting import Link
 from proofs.duality.conclusions.at_index import AtIndex, Conclusion, search
 from proofs.duality.conclusions.boxes import Roles, from_tight_rows, three_cases
 from proofs.duality.conclusions.closed_forms import Unknown
@@ -15,12 +16,22 @@ from proofs.duality.dual import Derivation
 from proofs.duality.indexing import Indexing
 from proofs.duality.multipliers import name_multipliers
 from proofs.duality.optimality import Product
-from proofs.duality.proof_steps import at_indices, for_each_of, gathered, indices_of, instantiated
+from proofs.duality.proof_steps import (
+    at_indices,
+    for_each_of,
+    gathered,
+    index_by_index,
+    indices_of,
+    instantiated,
+    relieved,
+)
 from proofs.duality.refusals import NO_PROOF
 from proofs.duality.results import Condition
 from proofs.duality.segments import whole
+from proofs.functions.norms import TAXICAB_NORM
 from proofs.kernel import (
     Entry,
+    Formula,
     Term,
     Theorem,
     any_of,
@@ -33,8 +44,8 @@ from proofs.kernel import (
     symbol,
 )
 from proofs.language import build
-from proofs.language.syntax import Comparison, Connective, Declaration, Quantified, Range, Statement
-from proofs.language.trees import free_names
+from proofs.language.syntax import Comparison, Connective, Declaration, Expr, Quantified, Range, Statement
+from proofs.language.trees import Family, free_names, substitute
 from proofs.meaning import goals
 from proofs.meaning.lowering import Environment, lower_tensor, symbol_of
 from proofs.tactics import Context, apply, prove
@@ -44,11 +55,11 @@ from proofs.tactics.binders import inside
 def draw_conclusions(
     derived: Derivation, conditions: Sequence[Statement], products: Sequence[Product]
 ) -> list[Conclusion]:
-    """Closed forms for the variables, then the cases of boxed multipliers, then the scalars that are still unknown."""
+    """Closed forms for the variables, the cases of boxed multipliers, sparsity, and the scalars still unknown."""
     solver = _Solver(derived, tuple(conditions), tuple(products))
     found = [*solver.residuals(), *(each for variable in derived.primal.variables for each in solver.solve(variable))]
     solved = {each.condition.about for each in found}
-    found += solver.cases(solved)
+    found += [*solver.cases(solved), *solver.sparsity(solved)]
     found += solver.scalars({each.condition.about for each in found})
     written = (each for conclusion in found for each in solver.written(conclusion))
     return list({each.condition.statement: each for each in written}.values())
@@ -116,6 +127,27 @@ class _Solver:
                     theorem = search(goal, self.derived.lagrangian.setting.knowing(self.stated), gathered)
                     yield Conclusion(Condition("solution", statement, link.declaration.name), theorem)
 
+    def sparsity(self, solved: set[str]) -> Iterator[Conclusion]:
+        """Where the slope of a norm in the objective is strictly inside its ball, the norm's argument is 0."""
+        split, known = self.derived.split, self.derived.lagrangian.setting.knowing(self.stated)
+        links = {link.member: link.expr for link in split.links if link.tie == "="}
+        for piece, minimum in zip(split.pieces, self.derived.function.minimisation.minima, strict=True):
+            argument = links.get(piece.arguments.trees[0], piece.arguments.trees[0])
+            names = {each.name for each in self.derived.primal.variables}.intersection(free_names(argument))
+            with suppress(*NO_PROOF):
+                # The 1-norm has three cases for each entry, which say more.
+                wanted = names - solved and not piece.constraint and piece.function is not TAXICAB_NORM
+                if wanted and (found := minimum.sparsity()):
+                    statement, theorem = found
+                    theorem = relieved(theorem, theorem.hypotheses - self.hypotheses, known)
+                    statement = substitute(statement, _meanings(split.links))
+                    theorem = search(goals.meant([statement], self.environment), known.knowing(theorem), index_by_index)
+                    yield Conclusion(Condition("solution", statement, min(names - solved)), theorem)
+
+    @cached_property
+    def hypotheses(self) -> frozenset[Formula]:
+        return self.stated.hypotheses.union(*(each.hypotheses for each in self.derived.lagrangian.setting.facts))
+
     def solve(self, variable: Declaration) -> Iterator[Conclusion]:
         roles, segment = self.roles(set()), whole(variable, self.environment)
         typed = {each.declaration.name for each in name_multipliers(self.derived.primal)}
@@ -158,6 +190,15 @@ class _Solver:
                 with suppress(*NO_PROOF):
                     known = self.at(segment.indexing.entrywise())
                     yield from from_tight_rows(None if row.equality else segment.entry, known, roles)
+
+
+def _meanings(links: Sequence[Link]) -> dict[str, Expr | Family]:
+    """What each residual stands for."""
+    residuals = (each for each in links if each.tie == "=")
+    return {
+        each.declaration.name: Family(tuple(axis.index for axis in each.declaration.ranges), each.expr)
+        for each in residuals
+    }
 
 
 def _boxes(statement: Statement, indexing: Indexing) -> Iterator[tuple[Indexing, tuple[Term, ...]]]:

@@ -58,6 +58,8 @@ class Minimum:
     reason: Prose
     """Why the infimum is what it is, in whole sentences."""
     optimality: Callable[[], Optimality]
+    sparsity: Callable[[], tuple[Statement, Theorem] | None]
+    """For a norm: that its argument is 0 where the slope has room, assuming the statements of `optimality`."""
     convexity: Callable[[Mapping[Symbol, Symbol], Symbol], Chord]
     """Takes a direction for each variable, and the `t` of the step along them."""
 

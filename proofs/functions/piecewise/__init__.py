@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from proofs.functions.norms import radicand
 from proofs.functions.record import Cone, ConeForm, Conjugate, Function
-from proofs.functions.spelling import Product, Reading
+from proofs.functions.spelling import Product, Reading, exponent_of
 from proofs.language.build import constant_of, negate
-from proofs.language.syntax import Call, Expr, Fold
+from proofs.language.syntax import Call, Expr, Fold, Power
 
 
 def _read_abs(product: Product) -> Reading | None:
     match product.sole:
         case Call("abs", (u,)):
+            return Reading((u,), product.constant)
+    match radicand(product.sole):
+        case Power(u) as square if exponent_of(square) == 2:
             return Reading((u,), product.constant)
     return None
 

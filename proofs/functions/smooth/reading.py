@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 from proofs.functions.recognition import Match, recognise
 from proofs.functions.spelling import Context, Reading, product_of, summands
@@ -34,6 +34,7 @@ from proofs.language.syntax import (
 from proofs.language.trees import children, free_names, fresh_name, map_children, substitute, walk
 from proofs.meaning.domain import even_sides
 
+N = TypeVar("N", bound=Node)
 _ELEMENTARY = ("abs", "max", "min", "sqrt", "exp", "log")
 
 
@@ -100,7 +101,8 @@ def _found(expr: Expr, around: Surroundings) -> _Found | None:
             return _with_bounds(replace(use, factor=factor), around)
     if inner is None or (argument := _argument(inner.tree, around)) is None:
         return None
-    return _with_bounds(replace(_unnamed(inner.tree, argument, around), factor=product.constant), around)
+    body = _regrouped(inner.tree, argument, around)
+    return _with_bounds(replace(_unnamed(body, argument, around), factor=product.constant), around)
 
 
 def _named(expr: Expr, around: Surroundings) -> _Found | None:
@@ -169,11 +171,24 @@ def _covers(argument: Expr, node: Node, around: Surroundings) -> bool:
     return _opens(node, around) and all(_covers(argument, child, around) for child in children(node))
 
 
+def _regrouped(node: N, argument: Expr, around: Surroundings) -> N:
+    """With a product that is the argument as one factor wherever it stands: `w*(nu*c)` for `nu*w*c`."""
+    if not isinstance(argument, Multiply) or not _opens(node, around):
+        return node
+    if isinstance(node, Multiply | Divide) and not _covers(argument, node, around):
+        own = product_of(node, around)
+        rest = own.without(own.of(argument))
+        if rest and rest.divisors == own.divisors and not rest.varying:
+            return cast(N, Multiply(rest.tree, argument))
+    return map_children(node, lambda child: _regrouped(child, argument, around))
+
+
 def _argument(expr: Expr, around: Surroundings) -> Expr | None:
     """The largest linear part through which alone the expression varies; or a variable, if that has bounds."""
     if _is_linear(expr, around):
         return None
-    covering = [part for part in dict.fromkeys(_linear_parts(expr, around)) if _covers(part, expr, around)]
+    parts = dict.fromkeys(_linear_parts(expr, around))
+    covering = [part for part in parts if _covers(part, _regrouped(expr, part, around), around)]
     return next((part for part in covering if around.bounds(part)), covering[0] if covering else None)
 
 
