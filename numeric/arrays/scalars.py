@@ -115,6 +115,9 @@ class Scalar:
     origin: Expr | None = None
     """What the user wrote, for messages."""
 
+    def written_as(self, origin: Expr | None) -> Scalar:
+        return Scalar(self.operation, self.value, self.axes, self.parts, self.bound, self.variable, self.detail, origin)
+
 
 def new_axis(low: Scalar, high: Scalar) -> Axis:
     return Axis(low, high, next(_serial_numbers), f"{spelling(low)}..{spelling(high)}")

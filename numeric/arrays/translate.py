@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -50,8 +50,7 @@ RELATIONS = {
 _OF_SINGULAR_VALUES: dict[str, Callable[..., Any]] = {syntax.SPECTRAL_NORM: np.max, syntax.NUCLEAR_NORM: np.sum}
 
 
-@dataclass(frozen=True)
-class Tensor:
+class Tensor(NamedTuple):
     """A scalar, a vector or a matrix. Each call of `entry` makes its own summation indices, so none is captured."""
 
     entry: Callable[[Scalar, Scalar], Scalar]
@@ -142,7 +141,7 @@ class Scope:
 
         def entry(row: Scalar, column: Scalar) -> Scalar:
             scalar = plain.entry(row, column)
-            return replace(scalar, origin=expr) if scalar.variable and scalar.origin is None else scalar
+            return scalar.written_as(expr) if scalar.variable and scalar.origin is None else scalar
 
         return Tensor(entry, plain.rows, plain.columns)
 

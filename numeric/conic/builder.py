@@ -11,7 +11,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -47,8 +47,7 @@ class UndefinedCoefficientError(InputError):
         )
 
 
-@dataclass(frozen=True)
-class Cones:
+class Cones(NamedTuple):
     """Consecutive cones of one kind. A rotated cone holds the (x, y, z...) with `x*y >= norm(z)^2` and x, y >= 0."""
 
     kind: Kind

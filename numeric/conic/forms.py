@@ -6,9 +6,9 @@ A function of the variables counts as linear here: it stands for the new variabl
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from numeric.arrays.operations import absolute, square_root
 from numeric.arrays.scalars import Axes, Axis, Scalar, aligner, ordered, plus, product, spelling, without
@@ -27,8 +27,7 @@ class NotConvexError(UndecidedError):
         super().__init__(f"cannot solve this as a convex problem: {named} {why}", term.span if term else None)
 
 
-@dataclass(frozen=True)
-class Monomial:
+class Monomial(NamedTuple):
     """A product of constants and of factors that depend on the variables, summed over some indices."""
 
     summed: Axes
@@ -126,7 +125,7 @@ def monomials(scalar: Scalar) -> Iterator[Monomial]:
         yield Monomial((), (scalar,), (), None)
     elif scalar.operation == "plus":
         for term in scalar.parts:
-            yield from (replace(found, origin=found.origin or scalar.origin) for found in monomials(term))
+            yield from (found._replace(origin=found.origin or scalar.origin) for found in monomials(term))
     elif scalar.operation == "product":
         constants = tuple(factor for factor in scalar.parts if not factor.variable)
         unknowns = tuple(factor for factor in scalar.parts if factor.variable)
@@ -181,5 +180,5 @@ def _absorb(monomial: Monomial, factor: Scalar, axis: Axis) -> tuple[Monomial, S
     """Sum the factor over the index, with every constant that has that index."""
     touching = [constant for constant in monomial.constants if axis in constant.axes]
     rest = tuple(constant for constant in monomial.constants if axis not in constant.axes)
-    remaining = replace(monomial, summed=without(monomial.summed, (axis,)), constants=rest)
+    remaining = monomial._replace(summed=without(monomial.summed, (axis,)), constants=rest)
     return remaining, product([*touching, factor], (axis,))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 import clarabel
@@ -116,6 +117,7 @@ def _clarabel_cones(cones: Cones) -> list[Any]:
     return [clarabel.SecondOrderConeT(size) if size > 1 else clarabel.NonnegativeConeT(1) for size in cones.sizes]
 
 
+@cache
 def _settings(tuning: Tuning) -> Any:
     settings = clarabel.DefaultSettings()
     settings.verbose = False

@@ -225,5 +225,5 @@ def _assembled(builder: Builder) -> ConeProgram:
     offset[matrix.rows[:constants]] = matrix.entries[:constants]
     in_cost[:constants] = True
     rows, columns, entries = matrix.where(~in_cost)
-    cones = tuple(replace(cones, first=cones.first - 1) for cones in builder.cones)
+    cones = tuple(cones._replace(first=cones.first - 1) for cones in builder.cones)
     return ConeProgram(hessian, cost[1:], cost[0], Triplets(rows - 1, columns - 1, entries), offset[1:], cones)

@@ -258,7 +258,7 @@ def exact_program(program: ConeProgram, *, from_floats: bool = False) -> ExactPr
             constant=0,
             rows=program.rows._replace(entries=decimals(program.rows.entries)),
             offset=decimals(program.offset),
-            cones=tuple(replace(each, exponents=list(decimals(each.exponents))) for each in program.cones),
+            cones=tuple(each._replace(exponents=list(decimals(each.exponents))) for each in program.cones),
         )
     rows: list[Affine] = [{CONSTANT: entry} if entry != 0 else {} for entry in program.offset.tolist()]
     for row, column, entry in zip(*(part.tolist() for part in program.rows), strict=True):
