@@ -3,27 +3,29 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from numeric.abstract_functions import functions_in, specialised
-from numeric.arrays.data import flat, lists_of, values_of
+from numeric.arrays.data import lists_of, values_of
 from numeric.arrays.scalars import Array, Values
+from numeric.conic.attempts import stopped_sooner
 from numeric.conic.dorn import model_of
+from numeric.conic.interior import Attempt
 from numeric.conic.model import Model
 from numeric.status.optimum import optimum
 from numeric.status.residuals import without_noise
 from numeric.status.results import Status
 from proofs.duality.multipliers import name_multipliers
-from proofs.language.syntax import Name, Problem
+from proofs.language.syntax import Problem
 from proofs.reading.conditions import implied_by
 from proofs.reading.data import check_data
-from proofs.writeup.document import Block, Code, Inline, Paragraph, Rounded, Table, Text
 
-SHOWN_ENTRIES = 12
+MAX_REPEATED = 1000
+"""The most rows and columns of a program that is solved a second time, to see which digits are settled."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Solution:
     """An estimate of the distance from `value` to the optimal value, from the multipliers."""
     multipliers_exist: bool = True
     """False for an optimal point at which no multipliers meet the KKT conditions."""
+    doubts: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    """How far each entry of a variable or multiplier moved in the solver's last steps, where that was measured."""
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -65,8 +69,22 @@ def solve(problem: Problem, data: Mapping[str, Any]) -> Solution:
     with np.errstate(all="ignore"):
         found = without_noise(model, values, optimum(model, values, thorough=True))
     variables, multipliers = named(problem, model, values, found.point, found.multipliers or ())
-    exist = found.multipliers is not None
-    return Solution(problem, found.status, found.value, variables, multipliers, found.residual, found.error, exist)
+    exist, doubts = found.multipliers is not None, _doubts(problem, model, values, found.run)
+    return Solution(
+        problem, found.status, found.value, variables, multipliers, found.residual, found.error, exist, doubts
+    )
+
+
+def _doubts(problem: Problem, model: Model, values: Values, run: Attempt | None) -> dict[str, Any]:
+    """A value to ten digits leaves open the fifth digit of a point, and all of an entry that it hardly depends on."""
+    if run is None or model.relaxed or len(run.x) + len(run.z) > MAX_REPEATED:
+        return {}
+    with np.errstate(all="ignore"):
+        compiled = model.compile(values)
+        before = stopped_sooner(compiled.program, run)
+    point, prices = model.point_at(compiled, abs(run.x - before.x), values), compiled.multipliers(abs(run.z - before.z))
+    variables, multipliers = named(problem, model, values, point, prices)
+    return variables | multipliers
 
 
 def named(
@@ -88,70 +106,3 @@ def named(
         {name: lists_of(array, layouts[name], values) for name, array in arrays.items()} for arrays in (point, prices)
     )
     return variables, prices
-
-
-def solution_blocks(solution: Solution) -> tuple[Block, ...]:
-    """The answer, and then the domain on which it holds."""
-    if not implied_by(solution.problem).domain:
-        return _answer(solution)
-    from proofs.writeup.derivations import domain_blocks
-
-    return (*_answer(solution), *domain_blocks(solution.problem))
-
-
-def _answer(solution: Solution) -> tuple[Block, ...]:
-    if solution.status == "infeasible":
-        return (Paragraph("No point meets the constraints on these data.", "Infeasible"),)
-    if solution.status == "unbounded":
-        way = "fall" if solution.problem.sense == "minimize" else "rise"
-        return (Paragraph(f"The objective can {way} without limit while the constraints hold.", "Unbounded"),)
-    if solution.status == "unattained":
-        limit = "infimum" if solution.problem.sense == "minimize" else "supremum"
-        text = (
-            f"The {limit} is ",
-            Rounded(solution.value),
-            ", with an estimated error of ",
-            Rounded(solution.error, 1),
-        )
-        return (Paragraph((*text, ". Points come ever closer to it, and none reaches it."), "Unattained"),)
-    summary = (
-        *("The value is ", Rounded(solution.value), ", with an estimated error of ", Rounded(solution.error, 1)),
-        *(". The largest residual of a constraint is ", Rounded(solution.residual, 1), "."),
-    )
-    blocks: list[Block] = [Paragraph(summary, "Optimal")]
-    long = False
-    for header, arrays in (("Variable", solution.variables), ("Multiplier", solution.multipliers)):
-        if arrays:
-            blocks.append(
-                Table((header, "Value"), tuple((Name(name), listed(lists)) for name, lists in arrays.items()))
-            )
-            long |= any(len(list(flat(lists))) > SHOWN_ENTRIES for lists in arrays.values())
-    if not solution.multipliers_exist:
-        blocks.append(
-            Paragraph("No multiplier exists: Slater's condition fails, and the KKT conditions have no solution.")
-        )
-    if long:
-        blocks.append(Paragraph(("Long lists are cut short here; ", Code("--format json"), " gives every entry.")))
-    return tuple(blocks)
-
-
-def listed(lists: Any) -> Text:
-    """The first entries of nested lists."""
-    left = SHOWN_ENTRIES
-
-    def pieces(part: Any) -> Iterator[Inline]:
-        nonlocal left
-        if not isinstance(part, list):
-            left -= 1
-            yield Rounded(part, 6)
-            return
-        yield "("
-        for place, member in enumerate(part):
-            yield ", " if place else ""
-            if left <= 0:
-                yield "..."
-                break
-            yield from pieces(member)
-        yield ")"
-
-    return tuple(piece for piece in pieces(lists) if piece != "")

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from numeric.check.refutation import RefutingInstance
 from numeric.check.verdict import Check
 from numeric.confirm.trial_summary import side_text
-from numeric.solve import listed
+from numeric.solution_summary import listed
 from proofs.language.syntax import Name
 from proofs.reading.conditions import implied_by
 from proofs.writeup.citations import cited_blocks

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -48,10 +49,10 @@ def attempts(program: ConeProgram, *, natural_first: bool = False, guide: Attemp
             if lead:
                 seen = tilts(program, lead.status, lead.x, lead.z)
                 tilt = np.where(np.isnan(seen), tilt, seen)
-                x = lead.x if np.isfinite(lead.error) else None
-                last = _levelled_attempt(program, tuning, tilt, x, units == "of the best point")
+                sizes = partial(sizes_at, x=lead.x, borrowing=units == "of the best point")
+                last = _levelled_attempt(program, tuning, tilt, sizes if np.isfinite(lead.error) else natural_sizes)
             elif units == "natural":
-                last = _levelled_attempt(program, tuning, natural_tilts(program), None, False)
+                last = _levelled_attempt(program, tuning, natural_tilts(program), natural_sizes)
             else:
                 last = attempt(program, tuning)
         if last.relative_error < (best.relative_error if best else np.inf):
@@ -69,8 +70,19 @@ def best_attempt(program: ConeProgram) -> Attempt | None:
     return min(runs, key=lambda run: run.error / (run.size + 1e-9), default=None)
 
 
-def _levelled_attempt(program: ConeProgram, tuning: Tuning, tilt: Array, x: Array | None, borrowing: bool) -> Attempt:
+def stopped_sooner(program: ConeProgram, run: Attempt) -> Attempt:
+    """The same run, a few steps before its end. Digits that those steps still changed are not to be relied on."""
+    tolerance = 100 * max(run.tuning.tolerance, min(run.relative_error, 1e-6))
+    tuning = run.tuning._replace(tolerance=tolerance, iterations=max(run.iterations - 1, 0))
+    if run.tilt is None:
+        return attempt(program, tuning)
+    return _levelled_attempt(program, tuning, run.tilt, lambda _: run.units)
+
+
+def _levelled_attempt(
+    program: ConeProgram, tuning: Tuning, tilt: Array, units: Callable[[ConeProgram], Array]
+) -> Attempt:
     mixing = levelled(program, tilt)
     level = mixing.applied(program)
-    run = attempt(level, tuning, natural_sizes(level) if x is None else sizes_at(level, x, borrowing=borrowing))
-    return replace(run, z=mixing.multipliers(run.z))
+    run = attempt(level, tuning, units(level))
+    return replace(run, z=mixing.multipliers(run.z), tilt=tilt)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 import clarabel
@@ -20,13 +20,13 @@ from numeric.conic.triplets import Triplets
 Claim = Literal["optimal", "infeasible", "unbounded"]
 
 
-@dataclass(frozen=True)
-class Tuning:
+class Tuning(NamedTuple):
     tolerance: float = 1e-10
     regularisation: float = 1e-8
     step: float = 0.99
     equilibrate: bool = True
     refine: bool = True
+    iterations: int = 200
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,10 @@ class Attempt:
     """The objective of the conic dual at z."""
     slack: float = math.inf
     """How far the bound may be off at points of the size of x, because z is not exactly stationary."""
+    tuning: Tuning = field(default_factory=Tuning)
+    iterations: int = 0
+    tilt: Array | None = None
+    """By which the cones were levelled, unless the program was solved as it stands."""
 
     @property
     def relative_error(self) -> float:
@@ -94,7 +98,8 @@ def attempt(program: ConeProgram, tuning: Tuning, units: Array | None = None) ->
     bound = float(program.constant - quadratic - program.offset.dot(z))
     slack = float(abs(gradient).dot(abs(x)))
     size = float(abs(quadratic) + abs(program.cost).dot(abs(x)) + abs(program.offset).dot(abs(z)))
-    return Attempt("optimal", x, z, units, value, abs(value - bound) + slack + gain * scale, size, bound, slack)
+    error = abs(value - bound) + slack + gain * scale
+    return Attempt("optimal", x, z, units, value, error, size, bound, slack, tuning, solution.iterations)
 
 
 def _compressed(matrix: Triplets, factor: float, height: int, width: int) -> _Compressed:
@@ -117,7 +122,7 @@ def _clarabel_cones(cones: Cones) -> list[Any]:
     return [clarabel.SecondOrderConeT(size) if size > 1 else clarabel.NonnegativeConeT(1) for size in cones.sizes]
 
 
-@cache
+@lru_cache(maxsize=16)
 def _settings(tuning: Tuning) -> Any:
     settings = clarabel.DefaultSettings()
     settings.verbose = False
@@ -127,6 +132,7 @@ def _settings(tuning: Tuning) -> Any:
     settings.tol_infeas_abs = settings.tol_infeas_rel = tuning.tolerance
     settings.reduced_tol_infeas_rel = 1e-7
     settings.static_regularization_constant = tuning.regularisation
+    settings.max_iter = tuning.iterations
     settings.max_step_fraction = tuning.step
     settings.equilibrate_enable = settings.chordal_decomposition_enable = tuning.equilibrate
     settings.iterative_refinement_enable = tuning.refine

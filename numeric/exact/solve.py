@@ -11,20 +11,19 @@ from typing import Any
 import numpy as np
 
 from numeric.abstract_functions import functions_in, specialised
-from numeric.arrays.data import flat, values_of
+from numeric.arrays.data import values_of
 from numeric.conic.attempts import best_attempt
 from numeric.conic.model import Compiled, Model
-from numeric.exact.display import ratio_text, shown
+from numeric.exact.display import ratio_text
 from numeric.exact.quadratic_programs import decide
 from numeric.exact.ticks import Progress, ticker
-from numeric.solve import SHOWN_ENTRIES, Solution, named, solution_blocks
+from numeric.solve import Solution, named
 from numeric.status.programs import exact_program
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.source import to_source
-from proofs.language.syntax import Name, Problem
+from proofs.language.syntax import Problem
 from proofs.reading.data import check_data
 from proofs.reading.evaluation import entrywise
-from proofs.writeup.document import Block, Code, Paragraph, Rounded, Table, Text
 
 MAX_NUMBERS = 500_000
 
@@ -93,37 +92,3 @@ def _require_polyhedral(compiled: Compiled) -> None:
             term.span if term else None,
             "Solve it without --exact.",
         )
-
-
-def exact_solution_blocks(solution: ExactSolution) -> tuple[Block, ...]:
-    if solution.value is None:
-        proof = {
-            "infeasible": "A weighted sum of the constraints gives a contradiction, in rational arithmetic.",
-            "unbounded": "The constraints can be met, and a ray on which the objective improves was checked exactly.",
-        }
-        return (*solution_blocks(solution.rounded), Paragraph(proof[solution.rounded.status], "Certified."))
-    exact = () if isinstance(value := shown(solution.value), Rounded) else (value, ", or ")
-    summary = (
-        *(
-            "The value is ",
-            *exact,
-            Rounded(float(solution.value)),
-            ". The KKT conditions hold in rational arithmetic, ",
-        ),
-        *("so the duality gap is exactly 0. Long fractions are rounded and long lists cut short here; "),
-        *(Code("--format json"), " has them in full."),
-    )
-    named = (("Variable", solution.variables), ("Multiplier", solution.multipliers))
-    tables = (
-        Table((header, "Value"), tuple((Name(name), _listed(lists)) for name, lists in arrays.items()))
-        for header, arrays in named
-        if arrays
-    )
-    return Paragraph(summary, "Optimal."), *tables
-
-
-def _listed(lists: Any) -> Text:
-    """The first entries, with the first index outermost."""
-    entries = list(flat(lists))
-    pieces = [piece for entry in entries[:SHOWN_ENTRIES] for piece in (", ", shown(entry))][1:]
-    return (*pieces, ", ...") if len(entries) > SHOWN_ENTRIES else tuple(pieces)

@@ -31,7 +31,7 @@ def measured(model: Model, data: Values, proposal: Proposal) -> Optimum:
     priced = zip(model.links, proposal.multipliers, found.excesses, strict=True)
     gain = sum(link.gain(multiplier, excess) for link, multiplier, excess in priced)
     error = abs(model.sign * found.value - proposal.bound) + proposal.slack + gain
-    return replace(found, multipliers=proposal.multipliers, error=error)
+    return replace(found, multipliers=proposal.multipliers, error=error, run=proposal.run)
 
 
 def without_noise(model: Model, data: Values, found: Optimum) -> Optimum:

@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 
 from numeric.arrays.scalars import Array
+from numeric.conic.interior import Attempt
 from proofs.language.errors import UndecidedError
 
 Status = Literal["optimal", "unattained", "infeasible", "unbounded"]
@@ -36,6 +37,8 @@ class Optimum:
     """An estimate of the distance from the value to the true optimal value."""
     may_have_gap: bool = False
     """Slater's condition was not shown, so the dual may have another value."""
+    run: Attempt | None = None
+    """The solver's, if the point comes from one."""
 
     @property
     def is_finite(self) -> bool:

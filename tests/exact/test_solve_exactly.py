@@ -11,8 +11,9 @@ from flint import fmpq
 from numeric.binding import load_data
 from numeric.exact.active_sets import Point, QuadraticProgram, exact_optimum
 from numeric.exact.display import ratio_text
-from numeric.exact.solve import exact_solution_blocks, solve_exactly
+from numeric.exact.solve import solve_exactly
 from numeric.exact.unreduced import Unreduced, unreduced
+from numeric.solution_summary import exact_solution_blocks
 from proofs.language.errors import InputError, UndecidedError
 from proofs.library import load_problem
 from proofs.reading.linear import dot, solve_near

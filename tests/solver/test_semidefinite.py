@@ -6,6 +6,7 @@ import pytest
 
 from numeric.check.refutation import seek_refutation
 from numeric.confirm.trials import Pair, run_trials
+from numeric.display import printed
 from numeric.solve import solve
 from proofs.language.errors import InputError, UndecidedError
 from proofs.reading.reader import parse_problem
@@ -51,6 +52,18 @@ def test_a_function_of_a_matrix_has_the_same_optimum_as_in_cvxpy(term, peer):
 def test_a_function_of_a_matrix_that_curves_the_wrong_way_is_refused(term):
     with pytest.raises(UndecidedError, match="convex"):
         solved("X in R^(n,n), symmetric", f"minimize norm(X - C, fro)^2 + ({term})")
+
+
+@pytest.mark.parametrize(
+    ("objective", "constraint", "shown"),
+    [
+        ("trace([1, 1; 1, 2]*X) - logdet(X)", "X >> 0", "((2, -1), (-1, 1))"),
+        ("trace(X)", "X >> 0\nX >> [1e10, 0; 0, 1]", "(0, 1 ± "),
+    ],
+)
+def test_a_variable_is_printed_with_only_the_digits_that_have_settled(objective, constraint, shown):
+    solution = solved("X in R^(2,2), symmetric", f"minimize {objective}", constraint)
+    assert shown in printed(solution, "text")
 
 
 def test_the_multiplier_of_a_semidefinite_constraint_is_the_matrix_that_makes_the_lagrangian_stationary():

@@ -10,7 +10,8 @@ import pytest
 from solver_cases import CASES, dual_of, primal_of, variants
 
 from numeric.binding import load_data
-from numeric.solve import solution_blocks, solve
+from numeric.solution_summary import solution_blocks
+from numeric.solve import solve
 from numeric.tables.options import TableOptions
 from proofs.language.errors import InputError, UndecidedError
 from proofs.reading.reader import parse_problem

@@ -13,7 +13,8 @@ from numeric.check import check, comparison, refutation, search
 from numeric.confirm import confirm
 from numeric.conic import attempts
 from numeric.conic.interior import Attempt
-from numeric.solve import solution_blocks, solve
+from numeric.solution_summary import solution_blocks
+from numeric.solve import solve
 from proofs.duality.kkt import derive_kkt
 from proofs.language.errors import UndecidedError
 from proofs.reading.reader import parse_problem
