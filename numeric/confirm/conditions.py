@@ -49,10 +49,8 @@ class Conditions:
     def __init__(self, dual: Dual, conditions: Sequence[Condition]) -> None:
         self.dual = dual
         multipliers = [multiplier.declaration for multiplier in dual.multipliers]
-        declared = {
-            each.name: each
-            for each in (*dual.problem.variables, *multipliers, *dual.split.variables, *dual.primal.variables)
-        }
+        groups = (dual.interim, dual.problem.variables, multipliers, dual.split.variables, dual.primal.variables)
+        declared = {each.name: each for group in groups for each in group}
         self.scope = scope_of(dual.problem.setting, declared.values())
         tested = {each.statement: _at_a_bound(each.statement) if each.kind == "cases" else None for each in conditions}
         self.statements = list(dict.fromkeys([*tested, *map(statement_of, dual.recovery)]))

@@ -9,17 +9,19 @@ from functools import partial
 import numpy as np
 
 from numeric.arrays.operations import padded
-from numeric.arrays.scalars import Array, Axes, Scalar, constant, guards_of, lookup, position, product
-from numeric.arrays.translate import Scope, Tensor, combined, fixed, scalar_tensor
+from numeric.arrays.scalars import ONE, Array, Axes, Scalar, constant, guards_of, lookup, position, product
+from numeric.arrays.translate import Scope, Tensor, combined, scalar_tensor
 from numeric.conic.builder import Builder, Epigraph
 from numeric.conic.factor import ROUNDING
 from numeric.conic.forms import Form, form_of
 from numeric.conic.sites import Site, site_of
 from numeric.conic.triangles import indices
 from numeric.conic.triplets import Triplets
+from proofs.functions import matrices
+from proofs.functions.spelling import Context, Product, product_of
 from proofs.language import syntax
-from proofs.language.build import factors_of
-from proofs.language.syntax import NUCLEAR_NORM, SPECTRAL_NORM, Call, Expr, Multiply, Transpose
+from proofs.language.errors import UndecidedError
+from proofs.language.syntax import NUCLEAR_NORM, SPECTRAL_NORM, Call, Expr, Multiply
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class _Use:
     matrix: Form
     bound: Array
     """The columns of the variable that bounds the function."""
+    other: Form
+    """For each row of the matrix, the scale `v` of a perspective, or else 1; or the entry of `u` in `u'inv(M)*u`."""
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -75,7 +79,7 @@ def _nuclear_norm(use: _Use) -> None:
 
 
 def _log_determinant(use: _Use) -> None:
-    """`[M, L; L', diag(L)] >> 0` for a lower triangular L, and `t <= sum(log(diag(L)))`."""
+    """`[M, L; L', diag(L)] >> 0` for a lower triangular L, and `t <= sum(v*log(diag(L)/v))`."""
     builder, n = use.builder, use.shape[-1]
     rows, total = use.cone(2 * n), use.inequality()
     factor, logs = builder.new_symmetric(use.shape), builder.new_columns(use.shape[:-1])
@@ -83,18 +87,19 @@ def _log_determinant(use: _Use) -> None:
     builder.add(rows[..., :n, n:], factor, np.tri(n, dtype=int))
     builder.add(_diagonal(rows[..., n:, n:]), _diagonal(factor), 1)
     firsts = builder.new_cones("exponential", use.matrix.axes[:-1], use.site.live(False), 3)
-    for place, columns in enumerate((logs, 0, _diagonal(factor))):
-        builder.add(firsts + place, columns, 1)
+    builder.add(firsts, logs, 1)
+    builder.put(use.other, firsts + 1, 0)
+    builder.add(firsts + 2, _diagonal(factor), 1)
     builder.add(total[..., None], logs, 1)
     builder.add(total, use.bound, -1)
 
 
-def _matrix_fraction(vector: Form, use: _Use) -> None:
+def _matrix_fraction(use: _Use) -> None:
     """`[M, u; u', t] >> 0`, for `u'inv(M)*u`."""
     n = use.shape[-1]
     rows = use.cone(n + 1)
     use.builder.put(use.matrix, rows[..., :n, :n], 0)
-    use.builder.put(vector, rows[..., :n, n], 0)
+    use.builder.put(use.other, rows[..., :n, n], 0)
     use.builder.add(rows[..., n, n], use.bound, 1)
 
 
@@ -108,12 +113,12 @@ def _inverse(use: _Use) -> None:
 
 
 def _trace_of_root(use: _Use) -> None:
-    """`[M, Y; Y, I] >> 0` for a symmetric Y, which says `M >> Y*Y`; and `t <= trace(Y)`."""
+    """`[M, Y; Y, v*I] >> 0` for a symmetric Y, which says `v*M >> Y*Y`; and `t <= trace(Y)`."""
     builder, n = use.builder, use.shape[-1]
     rows, total, root = use.cone(2 * n), use.inequality(), builder.new_symmetric(use.shape)
     builder.put(use.matrix, rows[..., :n, :n], 0)
     builder.add(rows[..., :n, n:], root, 1)
-    builder.add(_diagonal(rows[..., n:, n:]), 0, 1)
+    builder.put(use.other, _diagonal(rows[..., n:, n:]), 0)
     builder.add(total[..., None], _diagonal(root), 1)
     builder.add(total, use.bound, -1)
 
@@ -123,6 +128,9 @@ _FUNCTIONS: dict[str, tuple[Callable[[_Use], None], int, int]] = {
     "lambda_min": (partial(_extreme_eigenvalue, -1), -1, 1),
     "logdet": (_log_determinant, -1, 1),
     "trace of a root": (_trace_of_root, -1, 1),
+    matrices.SCALED_LOG_DETERMINANT.name: (_log_determinant, -1, 1),
+    matrices.SCALED_TRACE_OF_ROOT.name: (_trace_of_root, -1, 1),
+    matrices.MATRIX_FRACTION.name: (_matrix_fraction, 1, 1),
     SPECTRAL_NORM: (_spectral_norm, 1, 1),
     NUCLEAR_NORM: (_nuclear_norm, 1, 1),
 }
@@ -141,18 +149,35 @@ def of_matrix(expr: Expr, scope: Scope) -> Tensor | None:
         case Call("inv", [matrix]) if not scope.tensor(matrix).is_scalar:
             inverted = scope.tensor(matrix)
             return Tensor(partial(_entry_of_inverse, inverted, scope), inverted.rows, inverted.rows)
-        case Multiply() if found := _as_fraction(factors_of(expr), scope):
-            return found
+        case Multiply() | syntax.Divide():
+            return _of_two(product_of(expr, Context(scope.is_variable, lambda _: False)), scope)
     return None
 
 
-def _applied(function: str, matrix: Tensor, scope: Scope) -> Scalar:
+def _of_two(whole: Product, scope: Scope) -> Tensor | None:
+    """A fixed multiple of `u'inv(M)*u`, of `v*logdet(M/v)`, or of `sqrt(v)*sum(sqrt(eigenvalues(M)))`."""
+    for function in (matrices.MATRIX_FRACTION, matrices.SCALED_LOG_DETERMINANT, matrices.SCALED_TRACE_OF_ROOT):
+        if (reading := function.read(whole)) and (factor := scope.tensor(reading.factor)).is_scalar:
+            matrix, other = map(scope.tensor, reading.arguments)
+            if other.columns is None and (other.rows is not None) == function.column:
+                applied = scalar_tensor(partial(_applied, function.name, matrix, scope, other))
+                return combined(product, [factor, applied])
+    return None
+
+
+def _applied(function: str, matrix: Tensor, scope: Scope, other: Tensor | None = None) -> Scalar:
     cones, side, sign = _FUNCTIONS[function]
-    entry, axes = _definite(matrix) if function == "logdet" else matrix.spread()
-    site = site_of(scope, [entry], axes)
+    entry, axes = _definite(matrix) if cones in (_log_determinant, _matrix_fraction) else matrix.spread()
+    second = other.entry(position(axes[0]), ONE) if other else ONE
+    if cones is _matrix_fraction:
+        second = product([*guards_of(axes[:1]), second])
+    elif other and guards_of(axes):
+        raise UndecidedError(f"the {function} is not solved for members of unequal size")
+    site = site_of(scope, [entry, second], axes)
     bound = site.new_unknown(site.outer)
-    step = _step(cones, site, product([constant(sign), entry]), axes, bound)
-    return site.function(function, bound, [entry], {side: lambda: [step]}, int(function.endswith("norm")))
+    step = _step(cones, site, product([constant(sign), entry]), axes, bound, second)
+    never_negative = function in (SPECTRAL_NORM, NUCLEAR_NORM, matrices.MATRIX_FRACTION.name)
+    return site.function(function, bound, [entry, second], {side: lambda: [step]}, int(never_negative))
 
 
 def _definite(matrix: Tensor) -> tuple[Scalar, Axes]:
@@ -162,41 +187,11 @@ def _definite(matrix: Tensor) -> tuple[Scalar, Axes]:
 
 
 def _step(
-    cones: Callable[[_Use], None], site: Site, entry: Scalar, axes: Axes, bound: Scalar
+    cones: Callable[[_Use], None], site: Site, entry: Scalar, axes: Axes, bound: Scalar, second: Scalar = ONE
 ) -> Callable[[Builder], None]:
     form = form_of(product([*site.guards, entry]), site.outer + axes)
-    return lambda builder: cones(_Use(builder, site, form, np.asarray(bound.value(builder.values))))
-
-
-def _as_fraction(factors: list[Expr], scope: Scope) -> Tensor | None:
-    """Numbers times `u'inv(M)*u`."""
-    for place, factor in enumerate(factors[1:], 1):
-        match factors[place - 1], factor:
-            case Transpose(u) | syntax.Negate(Transpose(u)) as left, Call("inv", [matrix]) if scope.is_variable(matrix):
-                own = factors_of(u)
-                others = [scope.tensor(each) for each in (*factors[: place - 1], *factors[place + 1 + len(own) :])]
-                vector = scope.tensor(u)
-                is_column = vector.rows is not None and vector.columns is None
-                if is_column and factors[place + 1 :][: len(own)] == own and all(each.is_scalar for each in others):
-                    sign = fixed(constant(1 if isinstance(left, Transpose) else -1))
-                    fraction = scalar_tensor(partial(_fraction, vector, scope.tensor(matrix), scope))
-                    return combined(product, [sign, *others, fraction])
-    return None
-
-
-def _fraction(vector: Tensor, matrix: Tensor, scope: Scope) -> Scalar:
-    entry, axes = _definite(matrix)
-    side = product([*guards_of(axes[:1]), vector.entry(position(axes[0]), constant(1))])
-    site = site_of(scope, [entry, side], axes)
-    bound = site.new_unknown(site.outer)
-    step = _step(
-        partial(_matrix_fraction, form_of(product([*site.guards, side]), site.outer + axes[:1])),
-        site,
-        entry,
-        axes,
-        bound,
-    )
-    return site.function("matrix fraction", bound, [entry, side], {1: lambda: [step]}, 1)
+    other = form_of(product([*site.guards, second]), site.outer + axes[:1])
+    return lambda builder: cones(_Use(builder, site, form, np.asarray(bound.value(builder.values)), other))
 
 
 def _entry_of_inverse(matrix: Tensor, scope: Scope, row: Scalar, column: Scalar) -> Scalar:

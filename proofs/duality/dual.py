@@ -30,7 +30,7 @@ from proofs.kernel import Theorem, assume, discharge, weaken
 from proofs.language.build import statement_of
 from proofs.language.errors import UndecidedError
 from proofs.language.source import to_source
-from proofs.language.syntax import Constraint, Problem, Statement
+from proofs.language.syntax import Constraint, Declaration, Problem, Statement
 from proofs.language.trees import free_names
 from proofs.meaning import goals
 from proofs.meaning.domain import Side, problem_conditions
@@ -164,10 +164,14 @@ class Derivation:
             return self.problem, self.simplification
         return self.shortenings[-1].after, chained([*self.simplifications, *self.shortenings])
 
+    @property
+    def interim(self) -> tuple[Declaration, ...]:
+        return tuple(dict.fromkeys(each for step in self.shortenings for each in step.before.variables))
+
     @cached_property
     def notation(self) -> Notation:
         multipliers = (each.declaration for each in self.lagrangian.multipliers)
-        declared = (*self.split.problem.variables, *multipliers, *self.final[0].variables)
+        declared = (*self.interim, *self.split.problem.variables, *multipliers, *self.final[0].variables)
         return Notation.of(self.primal, self.problem.setting, declared)
 
     @cached_property
@@ -195,6 +199,7 @@ class Derivation:
             theorems,
             citations(theorems),
             narration.strong_duality_in_words(lagrangian),
+            interim=tuple(map(written, self.interim)),
         )
 
     @property

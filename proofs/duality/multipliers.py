@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from proofs.duality.results import Multiplier
 from proofs.language import build
+from proofs.language.dimensions import is_matrix, same_size
 from proofs.language.scope import Scope
 from proofs.language.shapes import shape_of
 from proofs.language.syntax import (
@@ -15,14 +16,12 @@ from proofs.language.syntax import (
     Constraint,
     Declaration,
     Expr,
-    Name,
     Negate,
     Problem,
     Range,
-    Subscript,
     Transpose,
 )
-from proofs.language.trees import all_names, fresh_index, fresh_name
+from proofs.language.trees import all_names, free_names, fresh_index, fresh_name
 from proofs.reading.checking import is_symmetric
 
 _FOR_INEQUALITIES = ("lambda", "mu", "alpha", "gamma", "kappa", "omega")
@@ -81,12 +80,12 @@ def _multiplier(link: Constraint, scope: Scope) -> Multiplier:
 
 
 def _equates_symmetric(sides: Sequence[Expr], scope: Scope) -> bool:
-    """Whether one side is a symmetric variable, and the other is symmetric too."""
-    names = (side.base if isinstance(side, Subscript) else side for side in sides if shape_of(side, scope))
-    unknowns = [name for name in names if isinstance(name, Name) and name.text not in scope.givens]
-    if not any(scope.declaration(name).matrix for name in unknowns):
+    """Whether the sides hold a symmetric variable, and are symmetric matrices."""
+    matrices = [side for side in sides if shape_of(side, scope)]
+    if not matrices or not is_matrix(shape := shape_of(matrices[0], scope)) or not same_size(*shape):
         return False
-    return all(is_symmetric(side, scope) for side in sides if shape_of(side, scope))
+    unknowns = {name for side in matrices for name in free_names(side)} & (scope.declarations.keys() - scope.givens)
+    return any(scope.declarations[name].matrix for name in unknowns) and all(is_symmetric(m, scope) for m in matrices)
 
 
 def _filled(scalar: Expr, shape: Sequence[Expr]) -> Expr:

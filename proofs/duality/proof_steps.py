@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 
+from proofs.duality.spectra import about_eigenvalues
 from proofs.duality.triangular_sums import is_triangular, rectangular
 from proofs.kernel import (
     ONE,
@@ -135,7 +136,7 @@ def _follows(goal: Formula, context: Context) -> Theorem:
     families = {x for x in goal.free if x.sort == "real"}
     near = [fact for fact in context.facts if not families.isdisjoint(fact.conclusion.free)]
     sizes = Context().knowing(*(fact for fact in context.facts if about_indices(fact.conclusion)))
-    return _in_step(goal, near, sizes) or prove(goal, context)
+    return _in_step(goal, near, sizes) or prove(goal, context.knowing(*about_eigenvalues(goal, context)))
 
 
 def index_by_index(goal: Formula, context: Context) -> Theorem:
@@ -144,6 +145,8 @@ def index_by_index(goal: Formula, context: Context) -> Theorem:
         return weaken(conjoin(*(index_by_index(part, context) for part in parts)), goal)
     if (found := evident(goal, context)) is not None:
         return found
+    if not disjuncts(goal)[1:] and (signs := list(about_eigenvalues(goal, context))):
+        context = context.knowing(*signs)
     *denied, last = disjuncts(goal) or (goal,)
     if denied:
         premises = [assume(each.negation) for each in denied]

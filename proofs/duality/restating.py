@@ -29,6 +29,7 @@ from proofs.language.syntax import (
     Node,
     Problem,
     Prose,
+    Range,
     Subscript,
 )
 from proofs.language.trees import free_names, map_children, substitute, walk
@@ -45,7 +46,8 @@ N = TypeVar("N", bound=Node)
 def restated(problem: Problem, setting: Context) -> Shortening | None:
     """The first of these rules that changes the dual, and is proved to keep its value."""
     place = Place.of(problem, setting)
-    for rule in (_without_scales, _without_roots, _without_implied, _without_deltas, _with_filters, _with_known_sums):
+    rules = (_without_scales, _without_roots, _without_implied, _without_deltas, _with_filters, _with_known_sums)
+    for rule in (*rules, _with_whole_matrices):
         with suppress(*NO_PROOF):
             if (step := rule(problem, place)) is not None:
                 return step
@@ -99,6 +101,22 @@ def _without_scales(problem: Problem, place: Place) -> Shortening | None:
 def _without_roots(problem: Problem, place: Place) -> Shortening | None:
     after = _everywhere(problem, place, lambda expr, _: as_magnitude(expr))
     return _step(problem, after, ("The root of a square is an absolute value.",), place.context)
+
+
+def _with_whole_matrices(problem: Problem, place: Place) -> Shortening | None:
+    """`-1 <= U[i,j] <= 1` for all the entries of a matrix is `-1 <= U <= 1`."""
+
+    def whole(constraint: Constraint) -> Constraint:
+        match constraint.comparison.operands, constraint.ranges:
+            case (low, Subscript(Name() as matrix, (Name(i), Name(j))), high), (rows, columns):
+                fixed = {i, j}.isdisjoint([*free_names(low), *free_names(high)])
+                sizes = place.environment.scope.declaration(matrix).shape
+                if fixed and [rows, columns] == [Range(k, build.ONE, n) for k, n in zip((i, j), sizes, strict=False)]:
+                    return Constraint(replace(constraint.comparison, operands=(low, matrix, high)))
+        return constraint
+
+    after = replace(problem, constraints=tuple(map(whole, problem.constraints)))
+    return _step(problem, after, ("Bounds on a matrix hold for each entry.",), place.context)
 
 
 def _without_implied(problem: Problem, place: Place) -> Shortening | None:

@@ -61,6 +61,8 @@ class Dual:
     """When the two optimal values are equal, with any premise that is assumed and not proved."""
     convex: bool = True
     """Else the primal is a quadratic problem that is not known to be convex, and only weak duality is proved."""
+    interim: tuple[Declaration, ...] = ()
+    """The variables of the duals on the way to this one, which `recovery` can name."""
 
     @property
     def assumed(self) -> tuple[Constraint, ...]:

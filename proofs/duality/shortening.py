@@ -39,6 +39,9 @@ def shorten_dual(problem: Problem, lagrangian: Lagrangian) -> tuple[Shortening, 
     """Take out one variable after another, while any can go and one remains."""
     setting = lagrangian.setting
     step = (at_zero(problem, setting) or normalised(problem, setting)) if lagrangian.split.pieces else None
+    if step is None and any(x.symmetric for x in lagrangian.primal.variables):
+        with suppress(*NO_PROOF, BudgetSpentError):
+            step = next(_of_matrices(problem, lagrangian), None)
     if step is None and len(problem.variables) > 1:
         with suppress(*NO_PROOF, BudgetSpentError):
             step = next(_steps(problem, lagrangian), None)
@@ -78,6 +81,19 @@ def _steps(problem: Problem, lagrangian: Lagrangian) -> Iterator[Shortening]:
     for plus, minus in itertools.combinations([x for x in multipliers if x.symbol.name not in labelled], 2):
         if are_signed_pair(form, plus, minus) and _bound_a_magnitude(lagrangian, plus, minus):
             yield from _merged(problem, form, plus, minus, taken)
+
+
+def _of_matrices(problem: Problem, lagrangian: Lagrangian) -> Iterator[Shortening]:
+    from proofs.duality.matrix_multipliers import in_blocks, made_symmetric, without_halves
+
+    yield from in_blocks(problem, lagrangian)
+    yield from without_halves(problem, lagrangian)
+    form = form_of(problem, lagrangian.setting, {})
+    for variable in reversed(form.variables):
+        if variable.symbol in lagrangian.weights:
+            yield from made_symmetric(problem, form, variable, lagrangian)
+        elif variable.symbol not in lagrangian.primal.variables:
+            yield from _given(problem, form, variable)
 
 
 def _bound_a_magnitude(lagrangian: Lagrangian, *pair: Variable) -> bool:

@@ -21,7 +21,7 @@ from proofs.duality.same_value import SameValue
 from proofs.duality.segments import Segment
 from proofs.kernel import Term, Theorem, conjoin, degree
 from proofs.language.syntax import Constraint, Fold, Problem
-from proofs.language.trees import walk
+from proofs.language.trees import free_names, walk
 from proofs.tactics import Context
 
 
@@ -71,7 +71,9 @@ def simplify_dual(function: DualFunction) -> tuple[Simplification, ...]:
     slack, steps = _slack_candidates(lagrangian), []
     # Where the primal takes rows or columns, a vector that is listed by its entries is printed as one too.
     listed = any(isinstance(part, Fold) and part.operator == "vector" for part in walk(lagrangian.problem))
-    for name in _introduced(lagrangian):
+    # Of two matrices that one equation ties, a textbook keeps the one that is in the objective.
+    priced = {each.name for each in problem.variables if each.matrix}.intersection(free_names(problem.objective))
+    for name in sorted(_introduced(lagrangian), key=lambda each: each in priced):
         if step := substituted(problem, name, lagrangian.setting, slack, lagrangian.unwanted, listed):
             steps.append(step)
             problem = step.after

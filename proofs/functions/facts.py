@@ -31,7 +31,7 @@ from proofs.kernel import (
     within,
 )
 from proofs.language import build
-from proofs.language.syntax import Declaration, Expr, Name, Range, Setting, Statement
+from proofs.language.syntax import Declaration, Expr, Name, Problem, Range, Setting, Statement
 from proofs.language.trees import free_names
 from proofs.meaning.lowering import Environment, for_all, lower, lower_statement, symbol_of
 
@@ -63,14 +63,15 @@ class Facts:
         if name in ("Q", "P") and self.function.vector:
             return Declaration(name, shape=(Name("n"), Name("n")), matrix="symmetric")
         if name not in ("u", "s", "a"):
-            return Declaration(name)
+            return Declaration(name, shape=(Name("n"),) * (self.function.column and name in ("v", "r", "b")))
         symmetric = self.function.matrix == "symmetric"
         return Declaration(name, shape=tuple(map(Name, self.function.sizes)), matrix="symmetric" if symmetric else None)
 
     @cached_property
     def _environment(self) -> Environment:
-        names = (*"uvsrw", *self.function.constants)
-        return Environment.of(Setting(("m", "n"), tuple(map(self._declaration, names))))
+        names = (*"srw", *self.function.constants)
+        setting = Setting(("m", "n"), tuple(map(self._declaration, names)))
+        return Environment.of(Problem(setting, tuple(map(self._declaration, "uv")), "minimize", build.ZERO))
 
     def term(self, text: str | Expr) -> Term:
         return lower(expression(text), self._environment)

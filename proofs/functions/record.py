@@ -110,6 +110,8 @@ class Function:
     """The first argument is a vector."""
     matrix: Literal["any", "symmetric"] | None = None
     """The argument is a matrix in R^(m,n), or a symmetric one in R^(n,n). So is its slope."""
+    column: bool = False
+    """The second argument is a vector, and so is its slope."""
     domain: tuple[str, ...] = ()
     constants: tuple[str, ...] = ("p",)
     parameter: tuple[str | Statement, ...] = ()
@@ -145,7 +147,8 @@ class Function:
         first = "sum(s[k]*u[k] for k in 1..n)" if self.vector else "trace(s'u)" if self.matrix else "s*u"
         first = first.replace("'", "*") if self.matrix == "symmetric" else first
         first = f"s'{self.metric}*u" if self.metric else first
-        return f"({first} + r*v)" if len(self.monotonicity) > 1 else first
+        second = "r'v" if self.column else "r*v"
+        return f"({first} + {second})" if len(self.monotonicity) > 1 else first
 
     @property
     def cases(self) -> tuple[tuple[str, str | Statement], ...]:

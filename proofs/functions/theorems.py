@@ -30,6 +30,7 @@ from proofs.kernel import (
     discharge,
     disjuncts,
     eq,
+    from_monomial,
     gt,
     implies,
     instantiate,
@@ -84,10 +85,10 @@ def _proved(facts: Facts, fact: Fact, context: Context) -> Theorem:
         return derive(goal.claim, weak.knowing(_detached(young, goal.claim, weak)))
     if not isinstance(proofs, str):
         return proofs(facts, fact, context)
-    return _from_result(result(proofs, fact), goal.claim, context)
+    return from_result(result(proofs, fact), goal.claim, context)
 
 
-def _from_result(stated: Theorem, claim: Formula, context: Context) -> Theorem:
+def from_result(stated: Theorem, claim: Formula, context: Context) -> Theorem:
     """The claim from a result that says the same in its own words."""
     for hypothesis in sorted(stated.hypotheses, key=lambda each: each.key):
         if "delta(" in hypothesis.key:
@@ -107,8 +108,9 @@ def _detached(implication: Theorem, claim: Formula, context: Context) -> Theorem
 
 
 def _without_convention(term: Term) -> Theorem:
-    """`if(v = 0, 0, v*exp(u/v))` is `v*exp(u/v)` to the kernel, whose division by 0 gives 0."""
-    extra = [(atom, by_power(term, atom)[1]) for atom in calls(term, "delta") if not atom.arguments[0].whole]
+    """`if(v = 0, 0, v*exp(u/v))` is `v*exp(u/v)` to the kernel, whose division by 0 gives 0. A maximum there stays."""
+    limitless = add(from_monomial(*each) for each in term.monomials if "max{" not in from_monomial(*each).key)
+    extra = [(atom, by_power(limitless, atom)[1]) for atom in calls(limitless, "delta") if not atom.arguments[0].whole]
     zeros = [(1, _vanishes_with(atom.arguments[0], atom.term, factor)) for atom, factor in extra]
     return combine(eq(add(atom.term * factor for atom, factor in extra)), zeros)
 
@@ -133,7 +135,7 @@ def _on_boundary(facts: Facts, fact: Fact, strict: Relation) -> Theorem:
     context = Context().assuming(*conjuncts(premise))
     if fact == "least":
         bounded = result("rays", _domain_name(facts))
-        context = context.knowing(_from_result(bounded, bounded.conclusion, context))
+        context = context.knowing(from_result(bounded, bounded.conclusion, context))
     elif fact == "fenchel_young" and _domain_name(facts) not in ("half_line", "quadrant"):
         flat = facts.formula(["s[k] = 0" if facts.function.vector else "s = 0"])
         context = context.knowing(prove(flat, context))

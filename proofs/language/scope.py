@@ -22,13 +22,15 @@ class Scope:
     history: tuple[Binder | Statement, ...] = ()
     """Everything that was declared or assumed, in order."""
     givens: frozenset[str] = frozenset()
+    limits: bool = True
+    """A perspective has its limit at the edge of its domain, as in a problem. In a claim it has no value there."""
 
     @staticmethod
     def of(subject: Problem | Setting) -> Scope:
         """The scope of a setting, or of a problem's objective."""
         if isinstance(subject, Problem):
-            return Scope.of(subject.setting).declare(*subject.variables)
-        scope = Scope(subject.sizes, givens=frozenset(given.name for given in subject.givens))
+            return replace(Scope.of(subject.setting), limits=True).declare(*subject.variables)
+        scope = Scope(subject.sizes, givens=frozenset(given.name for given in subject.givens), limits=False)
         return scope.declare(*subject.givens).assume(*map(statement_of, subject.assumptions))
 
     def declare(self, *binders: Binder) -> Scope:
@@ -43,7 +45,7 @@ class Scope:
                 indices[name] = binder
             else:
                 declarations[name] = binder
-        return Scope(self.sizes, declarations, indices, (*self.history, *binders), self.givens)
+        return Scope(self.sizes, declarations, indices, (*self.history, *binders), self.givens, self.limits)
 
     def assume(self, *statements: Statement) -> Scope:
         return replace(self, history=(*self.history, *statements))

@@ -5,6 +5,7 @@ It is where each term has a value, by the rules of `definedness`, with two chang
 - A divisor is positive as it is written, and so is the base of an even power in it. `poles` makes that the side which
   the constraints force.
 - At the edge of that set, `t*log(t)`, `z^2/t` and a perspective such as `t*exp(u/t)` are 0, which is their limit.
+  That of `t*log(sum(exp(u[i]/t) ...))` is the greatest `u[i]`.
 """
 
 from __future__ import annotations
@@ -21,7 +22,6 @@ from proofs.language.build import ONE, ZERO, compare, constant_of
 from proofs.language.scope import Scope
 from proofs.language.shapes import is_whole, shape_of
 from proofs.language.syntax import (
-    Add,
     Call,
     Comparison,
     Connective,
@@ -41,8 +41,10 @@ from proofs.language.syntax import (
     Statement,
     Transpose,
 )
-from proofs.language.trees import children, free_names, map_children, walk
+from proofs.language.trees import free_names, walk
 from proofs.meaning.definedness import Condition, Place, either, entropy_weight
+from proofs.meaning.notation import abbreviated
+from proofs.meaning.perspectives import SoftMaximum, cleared, quotients, soft_maximum
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,16 +58,18 @@ class Side(Condition):
 
 @dataclass(frozen=True, kw_only=True)
 class Edge(Condition):
-    """Either `interior` holds, or `term` is taken as 0 because `vanishing` is: `t > 0 or t = 0` for `t*log(t)`."""
+    """Either `interior` holds, or `vanishing` does and `term` is taken as `value`: 0 for `t*log(t)` at `t = 0`."""
 
     interior: Statement
     term: Expr
     vanishing: Statement
+    value: Expr = ZERO
 
     @property
     def limit(self) -> Statement:
         """`t = 0 implies t*log(t) = 0`, at each index."""
-        return replace(self, requirement=Connective("implies", (self.vanishing, _is_zero(self.term)))).statement
+        taken = compare(self.term, "=", self.value)
+        return replace(self, requirement=Connective("implies", (self.vanishing, taken))).statement
 
 
 def requirements(node: Node, scope: Scope, variables: Collection[str]) -> list[Condition]:
@@ -140,6 +144,10 @@ class _InProblem(Place):
         match node:
             case Call("log" | "exp" | "sqrt", [argument]) | Power(argument) if weights := self.weights(node, argument):
                 yield from self.weighted(node, argument, weights)
+            case Call("logdet", [matrix]) if (t := self.divisor(matrix)) and self.is_weight(t):
+                yield from self.scaled_determinant(node, cleared(matrix, t), t)
+            case Multiply() if (parts := soft_maximum(node, self.scope, abbreviated)) and self.varies(parts.scale):
+                yield from self.soft_maximum(node, parts)
             case Call("inv", [matrix]) if self.varies(matrix):
                 yield from self.alone.conditions(Call("logdet", (matrix,), span=node.span))
             case Power(base, exponent) if self.varies(base) and _is_negative_whole(exponent):
@@ -208,7 +216,7 @@ class _InProblem(Place):
 
     # Edges
 
-    def edge(self, subject: Expr, interior: Statement, edge: Statement, term: Expr, vanishing: Statement) -> Condition:
+    def edge(self, subject: Expr, interior: Statement, edge: Statement, term: Expr, vanishing: Statement) -> Edge:
         requirement = either(interior, edge)
         return Edge("domain", subject, requirement, self.guards, interior=interior, term=term, vanishing=vanishing)
 
@@ -226,16 +234,16 @@ class _InProblem(Place):
 
     def divisor(self, argument: Expr, weight: Expr | None = None) -> Expr | None:
         """The `t` of `u/t - 1`, if it varies or is the weight, and can be 0 at an edge."""
-        divisors = (each.denominator for each in _quotients(argument))
+        divisors = (each.denominator for each in quotients(argument))
         return next((t for t in divisors if (self.varies(t) or t == weight) and self.has_edge(t)), None)
 
     def weighted(self, node: Expr, argument: Expr, weights: list[Expr]) -> Iterator[Condition]:
         """`w*f(u/t)` is defined where `t > 0` and `f` is; and where `w = 0`, if it tends to 0 there."""
         t = self.divisor(argument, weights[0])
-        u, inside = (_cleared(argument, t), [_is_positive(t)]) if t else (argument, [])
+        u, inside = (cleared(argument, t), [_is_positive(t)]) if t else (argument, [])
         for part in filter(None, (u, t, node.exponent if isinstance(node, Power) else None)):
             yield from self.alone.conditions(part)
-        yield from (self.side(each, t, closed=True) for each in _quotients(argument) if each.denominator == t)
+        yield from (self.side(each, t, closed=True) for each in quotients(argument) if each.denominator == t)
         weightless, term = either(*map(_is_zero, weights)), build.multiply(*weights, node)
         if t is None or (isinstance(node, Call) and node.function == "log"):
             if (constant_of(u) or 0) <= 0:
@@ -255,40 +263,41 @@ class _InProblem(Place):
                 inside += filter(None, [self.power(u, p)])
         yield self.edge(node, _both(*inside), _both(_is_zero(t), weightless, tends_to_zero), term, weightless)
 
+    def soft_maximum(self, node: Expr, parts: SoftMaximum) -> Iterator[Condition]:
+        """It is defined for `t >= 0`, on data with positive weights."""
+        t, inner = parts.scale, self.alone
+        for range_ in parts.ranges:
+            inner = inner.under(range_)
+        for part in (t, parts.limit):
+            yield from self.alone.conditions(part)
+        for weight in parts.weights:
+            yield from inner.conditions(weight)
+            yield inner.need(node, _is_positive(weight))
+        yield replace(self.edge(node, _is_positive(t), _is_zero(t), node, _is_zero(t)), value=parts.limit)
+        yield self.need(node, _not_negative(t))
+
+    def is_weight(self, t: Expr) -> bool:
+        """Whether `t` has one factor that varies, and that multiplies this place."""
+        return sum(map(self.varies, _factors(t))) == 1 and next(filter(self.varies, _factors(t))) in self.beside
+
+    def scaled_determinant(self, node: Expr, matrix: Expr, t: Expr) -> Iterator[Condition]:
+        """`t*logdet(M/t)` tends to 0 with `t`, and the closure of its domain has every semidefinite `M` there."""
+        least = Call("lambda_min", (matrix,))
+        for part in (t, least):
+            yield from self.alone.conditions(part)
+        fixed = (factor for factor in _factors(t) if not self.varies(factor) and not constant_of(factor))
+        yield from (self.need(node, compare(factor, "!=", ZERO)) for factor in fixed)
+        yield self.need(node, _not_negative(t))
+        yield self.need(node, compare(matrix, ">>", ZERO))
+        inside = _both(_is_positive(t), _is_positive(least))
+        yield self.edge(node, inside, _is_zero(t), build.multiply(t, node), _is_zero(t))
+
 
 def _power_tends_to_zero(u: Expr, p: Expr) -> Statement:
     """Where `t*(u/t)^p` tends to 0 with `t`."""
     if (value := constant_of(p)) is None:
         return either(_is_zero(u), _both(compare(p, "<", ONE), _not_negative(u)))
     return _not_negative(u) if value < 1 else _is_zero(u)
-
-
-def _quotients(expr: Expr) -> list[Divide]:
-    """The quotients among the terms and factors: both terms of `u/t - v/t`."""
-    match expr:
-        case Divide(numerator, _):
-            return [expr, *_quotients(numerator)]
-        case Add() | Negate() | Multiply() | Call("abs"):
-            return [each for part in children(expr) if isinstance(part, Expr) for each in _quotients(part)]
-    return []
-
-
-def _cleared(expr: Expr, t: Expr) -> Expr:
-    """The expression times a positive `t`, which cancels where it can: `u - t` for `u/t - 1`."""
-
-    def has(part: Expr) -> bool:
-        return any(each.denominator == t for each in _quotients(part))
-
-    match expr:
-        case Divide(numerator, denominator) if has(expr):
-            return numerator if denominator == t else Divide(_cleared(numerator, t), denominator)
-        case Multiply(left, right) if has(expr):
-            return build.multiply(_cleared(left, t), right) if has(left) else build.multiply(left, _cleared(right, t))
-        case Add(terms) if has(expr):
-            return build.add(*(_cleared(term, t) for term in terms))
-        case Negate() | Call("abs") if has(expr):
-            return map_children(expr, lambda part: _cleared(part, t))
-    return build.multiply(expr, t)
 
 
 def _is_negative_whole(exponent: Expr) -> bool:

@@ -47,6 +47,7 @@ from proofs.language.syntax import (
 )
 from proofs.language.trees import all_names, free_names, fresh_index, map_children, opened, substitute, walk
 from proofs.meaning.counting import abbreviated_set, spelled_out
+from proofs.meaning.perspectives import distributed, soft_maximum, with_limit
 
 _OPERATORS = {"*": Multiply, "/": Divide, "^": Power}
 
@@ -67,6 +68,8 @@ def abbreviated(expr: Expr, scope: Scope) -> Expr | None:
             return listed(expr, scope)
         case Multiply(left, right) if _multiplies_function(left, right, scope):
             return listed(expr, scope)
+        case Multiply():
+            return distributed(expr, scope, abbreviated)
         case Conditional(_, then, otherwise) if _has_number((then, otherwise)) and (shape := shape_of(expr, scope)):
             return replace(expr, then=_spread(then, shape), otherwise=_spread(otherwise, shape))
         case Call("trace", [matrix]):
@@ -94,8 +97,10 @@ def abbreviated(expr: Expr, scope: Scope) -> Expr | None:
 
 
 def definition(expr: Expr, scope: Scope) -> Expr | None:
-    """A p-norm by its entries, and a function of a matrix by its `eigenvalues`."""
+    """A perspective with its limit, a p-norm by its entries, and a function of a matrix by its `eigenvalues`."""
     match expr:
+        case Multiply() if parts := soft_maximum(expr, scope, abbreviated):
+            return with_limit(expr, parts)
         case Call("norm", [vector, p]):
             each, axes = spread_out(vector, scope)
             return Power(Fold("sum", Power(Call("abs", (each,)), p), axes), Divide(ONE, p), span=expr.span)

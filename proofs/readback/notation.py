@@ -11,8 +11,10 @@ from dataclasses import dataclass, replace
 from itertools import permutations
 from typing import Any, TypeVar
 
+from proofs import kernel
 from proofs.kernel import KernelError
 from proofs.language import build
+from proofs.language.dimensions import is_matrix
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.shapes import comparison_shape, shape_of
 from proofs.language.source import to_source
@@ -46,8 +48,9 @@ from proofs.language.syntax import (
     Transpose,
 )
 from proofs.language.trees import binders_of, free_names, map_children, walk
-from proofs.meaning.lowering import Environment, lower_statement, lower_tensor
-from proofs.readback.terms import NotTensorError, read_tensor
+from proofs.meaning.lowering import Environment, fold_over, lower_statement, lower_tensor
+from proofs.readback.squares import without
+from proofs.readback.terms import NotTensorError, chain, read_tensor
 from proofs.readback.whole import Whole
 
 N = TypeVar("N", bound=Node)
@@ -127,6 +130,8 @@ class Notation:
         return False
 
     def _candidates(self, node: Node) -> Iterator[Node]:
+        if self.matrices and isinstance(node, Fold | Call) and _is_polynomial(node):
+            yield from self._as_traces(node)
         match node:
             case Fold("sum", Fold("sum", body, inner), outer):
                 merged = Fold("sum", body, (*outer, *inner))
@@ -135,6 +140,8 @@ class Notation:
                 if not shape_of(node, self.environment.scope):
                     yield from self._whole(ranges).totals(body, ranges)
                     yield from self._as_entry(node)
+                if self.matrices and isinstance(body, Add) and _is_polynomial(body):
+                    yield build.add(*(self.written(_summed(term, ranges)) for term in body.terms))
                 if ranges[1:]:
                     yield build.total(self._inside(ranges[:1]).written(Fold("sum", body, ranges[1:])), ranges[:1])
             case Add(terms) if len({_outer_range(term) for term in terms}) == 1 and _outer_range(terms[0]):
@@ -149,6 +156,10 @@ class Notation:
                 yield self._whole(ranges).of(body, ranges)
             case Norm(Transpose(operand)):
                 yield replace(node, operand=operand)
+            case Call(function, (Negate(operand),)) if function in MATRIX_NORMS:
+                yield Call(function, (operand,))
+            case Transpose(Multiply()) if self.matrices and is_matrix(shape_of(node, self.environment.scope)):
+                yield self._afresh(node)
             case Subscript(base) if not isinstance(base, Name | Subscript):
                 yield self._afresh(node)
             case Multiply(left, Divide(build.ONE, below)):
@@ -172,11 +183,31 @@ class Notation:
 
     def _afresh(self, expr: Expr) -> Expr:
         """A polynomial as it is read back from its normal form. Functions keep their trees, and so their domains."""
-        if any(isinstance(part, Call) and part.function not in ("ones", "eye", "sum") for part in walk(expr)):
+        if not _is_polynomial(expr):
             return expr
         axes, entry = lower_tensor(expr, self.environment).open()
         read = read_tensor(entry, axes, self.environment)
         return read if read == expr else map_children(read, self.written)
+
+    def _as_traces(self, total: Expr) -> Iterator[Expr]:
+        """`trace(C'C*Z)`, for a sum in which one factor is an entry of a matrix and the rest is an entry of another."""
+        term = lower_tensor(total, self.environment).open()[1]
+        fold = term.atoms[0] if len(term.atoms) == 1 else None
+        if not isinstance(fold, kernel.Fold) or fold.kind != "sum" or term != fold.term:
+            return
+        indices, body = fold.open()
+        axes = {index(): (index, kernel.ONE, count) for index, count in zip(indices, fold.counts, strict=True)}
+        factors = [atom for atom in body.atoms if isinstance(atom, kernel.Entry) and atom.indices[1:]]
+        for last in sorted(factors, key=lambda atom: atom.symbol.name in self.environment.scope.givens)[:1]:
+            own = [axes[at] for at in dict.fromkeys(last.indices[-2:]) if at in axes]
+            others = kernel.add(kernel.from_monomial(without(each, last), c) for each, c in body.monomials)
+            if len(own) == 2 and others * last.term == body:
+                rest = fold_over("sum", [each for each in axes.values() if each not in own], others)
+                for order in (own, own[::-1]):
+                    left = read_tensor(rest, order, self.environment)
+                    right = read_tensor(last.term, order[::-1], self.environment)
+                    if not any(isinstance(part, Fold) for side in (left, right) for part in walk(side)):
+                        yield build.call("trace", chain(left, right))
 
     def _as_entry(self, total: Fold) -> Iterator[Expr]:
         """`(A*x)[i]`, for a sum that is an entry of a product."""
@@ -199,11 +230,20 @@ class Notation:
             with suppress(*_NO_MEANING):
                 varies = [any(axis.index in free_names(side) for axis in axes) for side in comparison.operands]
                 sides = tuple(
-                    whole.of(side, axes) if own else side for side, own in zip(comparison.operands, varies, strict=True)
+                    self._without_axes(side, ranges, count) if own else side
+                    for side, own in zip(comparison.operands, varies, strict=True)
                 )
                 comparison_shape(found := replace(comparison, operands=sides), whole.scope)
                 if self._knows(found, bound=(each.index for each in ranges[:-count])):
                     yield tuple(ranges[:-count]), found
+
+    def _without_axes(self, entry: Expr, ranges: Sequence[Range], count: int) -> Expr:
+        """The vector or the matrix with this entry. The entry of a polynomial matrix is read from its normal form."""
+        if count == 2 and _is_polynomial(entry):
+            read = self._inside(ranges[:-count])._afresh(Fold("vector", entry, tuple(ranges[-count:])))
+            if not any(isinstance(part, Fold) and part.operator == "vector" for part in walk(read)):
+                return read
+        return self._whole(ranges).of(entry, ranges[-count:])
 
     def _is_reversed(self, row: Expr, column: Expr) -> bool:
         """Whether the user has this inner product the other way round."""
@@ -223,6 +263,14 @@ def _length(node: Node) -> int:
     """An index reads better than a scalar that is spread out over `ones`, or an entrywise power."""
     text = "".join(to_source(node).split())
     return len(text) + len("ones(n)") * (text.count("*ones(") + 2 * text.count(".^"))
+
+
+def _summed(term: Expr, ranges: Sequence[Range]) -> Expr:
+    return Negate(build.total(term.operand, ranges)) if isinstance(term, Negate) else build.total(term, ranges)
+
+
+def _is_polynomial(expr: Expr) -> bool:
+    return not any(isinstance(part, Call) and part.function not in ("ones", "eye", "sum") for part in walk(expr))
 
 
 def _fractions(expr: Expr) -> int:

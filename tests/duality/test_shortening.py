@@ -39,6 +39,16 @@ def test_quadratic_constraints_give_an_inverse_where_the_matrix_is_definite_and_
     assert check_dual(primal, parse_problem(claimed)).verdict == "proved"
 
 
+@pytest.mark.parametrize(("inside", "verdict"), [("l[i]", "proved"), ("-l[i]", "refuted")])
+def test_a_ball_of_relative_entropy_gives_a_soft_maximum(inside, verdict):
+    given = "given\n l in R^n\n q in R^n, q > 0\n rho > 0\nvariables\n"
+    ball = "lambda: sum(p[i]*log(p[i]/q[i]) for i in 1..n) <= rho\n sum(p) = 1"
+    primal = parse_problem(f"{given} p in R^n\nmaximize l'p\nsubject to\n {ball}")
+    assert "lambda*log(sum(q[i]*exp(l[i]/lambda) for i in 1..n))" in to_source(derive_dual(primal).problem)
+    claimed = f"{given} t >= 0\nminimize t*(rho + log(sum(q[i]*exp({inside}/t) for i in 1..n)))"
+    assert check_dual(primal, parse_problem(claimed)).verdict == verdict
+
+
 def test_a_matrix_that_can_be_singular_is_not_inverted():
     assert "inv(" not in to_source(
         derive_dual(load_problem(TESTS / "duality/textbook/linear_over_ellipsoid.opt")).problem

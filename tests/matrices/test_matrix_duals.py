@@ -49,6 +49,13 @@ def test_a_spoilt_dual_is_not_proved(name, right, wrong):
     assert compare(kkt_of(name).dual, parse_problem(text.replace(right, wrong))).theorem is None
 
 
+def test_the_blocks_of_a_cone_can_change_places_and_a_wrong_one_is_named():
+    dual, text = kkt_of("schur_complement").dual, (CASES["schur_complement"] / "dual.opt").read_text()
+    assert compare(dual, parse_problem(text.replace("[Y, z; z', 1]", "[2, 2*z'; 2*z, 2*Y]"))).theorem is not None
+    (difference,) = compare(dual, parse_problem(text.replace("z', 1]", "z', 2]"))).differences
+    assert to_source(difference[3]) == "[Z11, Z12; Z12', 1] >> 0"
+
+
 @pytest.mark.parametrize("path", sorted(Path(__file__).parent.glob("*.opt")), ids=lambda path: path.stem)
 def test_other_problems_agree_with_the_numbers_and_their_printed_duals_check(path):
     kkt = derive_kkt(load_problem(path))

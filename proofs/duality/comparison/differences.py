@@ -25,7 +25,8 @@ _KINDS = {1.0: "linear term", 2.0: "quadratic term"}
 
 def differences(match: Match, derived: Derivation) -> tuple[Prose, ...]:
     words = Translation(match)
-    return (*_in_variables(match, derived), *_in_objective(words), *_Constraints(words, derived).sentences())
+    constraints = (*_Constraints(words, derived).sentences(), *_in_cones(match, derived))
+    return (*_in_variables(match, derived), *_in_objective(words), *constraints)
 
 
 def suspects(match: Match) -> frozenset[str]:
@@ -140,6 +141,17 @@ def _linked(match: Match) -> Iterator[list[_Summand]]:
 
 
 # The constraints
+
+
+def _in_cones(match: Match, derived: Derivation) -> Iterator[Prose]:
+    extra, missing = match.cones
+    for ours, theirs in itertools.zip_longest(extra, map(derived.notation.written, missing)):
+        if ours and theirs:
+            yield ("The constraint ", ours, " is not the derived dual's, which is ", theirs, ".")
+        elif ours:
+            yield ("The constraint ", ours, " does not belong: the derived dual has none like it.")
+        else:
+            yield ("The derived dual's constraint ", theirs, " is missing.")
 
 
 @dataclass(frozen=True, eq=False)

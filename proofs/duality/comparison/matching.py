@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from proofs.duality.comparison.change_of_variables import Clues, Tie, guesses, points
+from proofs.duality.elimination.cones import is_cone
 from proofs.duality.elimination.consequences import Consequences
 from proofs.duality.elimination.constraints import IndexedRelation, Variable, View
 from proofs.duality.elimination.rules import reduced_forms, without
 from proofs.duality.elimination.standard_form import Point, StandardForm
 from proofs.duality.terms import summands
 from proofs.kernel import Term, degree
+from proofs.language.syntax import Constraint, Statement
 
 MAX_PAIRINGS = 24
 MAX_TRIALS = 240
@@ -57,6 +59,11 @@ class Match:
         return [row for row in self.claimed.rows if not other.has(row)]
 
     @cached_property
+    def cones(self) -> tuple[list[Statement | Constraint], list[Statement | Constraint]]:
+        """The semidefinite constraints that only the claimed dual has, and those that only the derived one has."""
+        return _unmatched(self.claimed, Consequences(self.carried)), _unmatched(self.carried, self.consequences)
+
+    @cached_property
     def _in_objective(self) -> int:
         symbols = self.claimed.symbols
         return len({(degree(each, symbols), each.free & symbols) for each in summands(self.excess)})
@@ -68,7 +75,7 @@ class Match:
     @cached_property
     def differences(self) -> int:
         """About as many as a reader would count."""
-        in_rows = max(_places(self.missing), _places(self.extra))
+        in_rows = max(_places(self.missing), _places(self.extra)) + max(map(len, self.cones))
         return self._in_objective + in_rows + len(self.lacking) + len(self.surplus)
 
     @property
@@ -81,6 +88,11 @@ class Match:
         moves = -len(self.derived.variables)
         renamed = sum(not _namesakes(tie.ours, tie.theirs) for tie in self.ties)
         return self.differences, sum(tie.complexity for tie in self.ties), moves, renamed, self.distance[1]
+
+
+def _unmatched(form: StandardForm, other: Consequences) -> list[Statement | Constraint]:
+    cones = [(each, typed) for each, typed in zip(form.others, form.statements, strict=True) if is_cone(each)]
+    return list(dict.fromkeys(typed for each, typed in cones if not other.cone(each)))
 
 
 def _places(rows: Sequence[IndexedRelation]) -> int:

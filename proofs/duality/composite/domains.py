@@ -7,10 +7,9 @@ import math
 from proofs.duality.composite.places import Place
 from proofs.duality.composite.templates import fill
 from proofs.duality.composite.uses import Use, check_requirements, degree, is_conjugate, uses_in
-from proofs.language import build
 from proofs.language.build import declared_bounds, forall, links
 from proofs.language.errors import UndecidedError
-from proofs.language.syntax import Call, Constraint, Divide, Expr, Multiply, Negate, Problem, Statement
+from proofs.language.syntax import Constraint, Expr, Problem, Statement
 from proofs.language.trees import unshadowed
 from proofs.meaning.definedness import finite
 from proofs.meaning.domain import requirements
@@ -42,24 +41,8 @@ def domain_in(node: Expr | Constraint, place: Place) -> list[Statement]:
 def implied_domain(problem: Problem) -> tuple[Statement, ...]:
     """The domain of a problem. It is empty for a polynomial one, whatever its degree in the multipliers."""
     place = Place.of(problem)
-    terms = build.terms_of(problem.objective)
-    forms = {term: matrix for term in terms if (matrix := _inverted(term, place))}
-    objective = build.add(*(term for term in terms if term not in forms)) if forms else problem.objective
-    parts: list[Expr | Constraint] = [objective, *problem.constraints]
+    parts: list[Expr | Constraint] = [problem.objective, *problem.constraints]
     declared = [
         forall(each.ranges, link) for each in declared_bounds(problem.variables) for link in links(each.comparison)
     ]
-    declared += [build.compare(Call("lambda_min", (matrix,)), ">", build.ZERO) for matrix in forms.values()]
     return tuple(dict.fromkeys([*declared, *(each for part in parts for each in domain_in(part, place))]))
-
-
-def _inverted(term: Expr, place: Place) -> Expr | None:
-    """The `M` in a term such as `q'inv(M)*q`, if it holds variables."""
-    match term:
-        case Call("inv", [matrix]) if place.varies(matrix):
-            return matrix
-        case Multiply(left, right):
-            return _inverted(left, place) or _inverted(right, place)
-        case Negate(operand) | Divide(operand):
-            return _inverted(operand, place)
-    return None

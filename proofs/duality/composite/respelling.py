@@ -10,26 +10,33 @@ from proofs import kernel
 from proofs.duality.composite.places import Place
 from proofs.duality.composite.templates import Arguments, fill_expression
 from proofs.duality.composite.uses import Use, match_at
+from proofs.duality.proof_steps import index_by_index
 from proofs.functions.recognition import Match
 from proofs.functions.spelling import Context as Reader
 from proofs.functions.spelling import exponent_of, product_of
 from proofs.kernel import (
     ONE,
+    ZERO,
     Call,
+    Formula,
     Term,
     Theorem,
     add,
+    all_of,
     call,
     combine,
     eq,
     gt,
+    implies,
+    instantiate,
+    weaken,
 )
 from proofs.language.syntax import Expr, Power
-from proofs.tactics import Context, Equation, Unproved, attempt, by_cases, certify, prove, rewrite
+from proofs.tactics import Context, Equation, Unproved, apply, attempt, by_cases, certify, prove, rewrite
 from proofs.tactics.identities import vanishes
 from proofs.tactics.lemmas import equal_images, exp, log, log_of_exp
 from proofs.tactics.monomials import by_power, calls
-from proofs.tactics.replacement import replaced
+from proofs.tactics.replacement import by_value, replaced
 from proofs.tactics.simplification import Simplifier
 
 _EXPANSION = Simplifier(canonical=True, roots_as_exp=True)
@@ -115,6 +122,15 @@ def _by_domain(term: Term, context: Context) -> Theorem:
         if attempt(gt(scale), context, effort=1) is None:
             return by_cases(gt(scale), eq(term), lambda case: prove(eq(term), context.knowing(case)))
     return prove(eq(term), context)
+
+
+def at_zero_scale(goal: Formula, scale: Term, known: Context, setting: Context) -> Theorem:
+    """The goal, where what is `known` beyond the setting makes a scalar variable 0. That is put in throughout."""
+    (t,) = scale.free
+    facts = [fact for fact in known.facts if fact not in setting.facts and gt(scale).negation != fact.conclusion]
+    whole = implies(all_of(*(fact.conclusion for fact in facts)), goal)
+    there = index_by_index(instantiate(whole, {t: ZERO}), setting)
+    return weaken(apply(by_value(whole, t, ZERO, prove(eq(t()), known), there), *facts), goal)
 
 
 def _by_logarithms(term: Term, context: Context) -> Theorem:

@@ -79,12 +79,13 @@ def _choose_symmetric(
     then: Callable[[Sequence[Value], Theorem], Theorem],
 ) -> Theorem:
     """The kernel chooses any matrix, of which the claim gets the symmetric part."""
-    (symbol,), (i, j) = like, (fresh(), fresh())
+    (symbol, *others), (i, j) = like, (fresh(), fresh())
 
     def part(point: Sequence[Value]) -> list[Value]:
-        return [each if isinstance(each, Term) else family_for(symbol, [i, j], each(i(), j())) for each in point]
+        matrix, *rest = point
+        return [matrix if isinstance(matrix, Term) else family_for(symbol, [i, j], matrix(i(), j())), *rest]
 
-    plain = [fresh("M", "real", 2)]
+    plain = [fresh("M", "real", 2), *others]
     return choose(place, plain, lambda at: claim(part(at)), absurd, lambda at, facts: then(part(at), facts))
 
 

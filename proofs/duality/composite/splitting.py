@@ -25,7 +25,7 @@ from proofs.duality.multipliers import name_multipliers
 from proofs.duality.proof_steps import total
 from proofs.duality.results import Multiplier
 from proofs.functions import piecewise
-from proofs.functions.matrices import SEMIDEFINITE, TRACE_OF_ROOT
+from proofs.functions.matrices import SEMIDEFINITE
 from proofs.functions.norms import TAXICAB_NORM
 from proofs.functions.powers import ABS_PLUS_SQUARE, QUADRATIC_FORM, SQUARE, SQUARED_NORM
 from proofs.functions.recognition import Match
@@ -357,7 +357,7 @@ class _Splitter:
         monotonicity = use.function.monotonicity[position]
         direction = use.function.direction(position)
         if degree(argument, place) <= 1:
-            kind = use.function.matrix
+            kind = None if position else use.function.matrix
             stems = _MATRICES if kind else _RESIDUALS
             declaration, member = self.declare(stems, argument, place, "symmetric" if kind == "symmetric" else None)
             signed = monotonicity in ("increasing", "decreasing")
@@ -452,7 +452,7 @@ def _check_weight(use: Use, sign: int, weight: Expr) -> None:
     if not sign:
         mend = "Only affine expressions can be equal, or lie between two bounds, in a convex problem."
         raise refusal(use.typed, "is not affine, so this constraint is not convex", mend)
-    if use.function in (CONJUGATE, TRACE_OF_ROOT):
+    if use.function is CONJUGATE or (use.function.matrix and not use.function.conjugate):
         raise refusal(use.typed, "is a conjugate, whose own conjugate is not derived", "Dualise the function itself.")
     if place.shows(compare(weight, ">=", ZERO)):
         establish(use.typed, Match(use.function, use.reading), use.function.sign, place)

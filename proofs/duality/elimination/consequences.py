@@ -7,13 +7,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from proofs.duality.elimination.cones import is_cone, reworded
 from proofs.duality.elimination.constraints import IndexedRelation, View
 from proofs.duality.elimination.scaling import Scaler, pivot, positive_part
 from proofs.duality.elimination.standard_form import Point, StandardForm, carried_by
 from proofs.duality.proof_steps import summed_up
+from proofs.duality.spectra import semidefinite
 from proofs.duality.terms import holding
 from proofs.kernel import (
     ZERO,
+    Formula,
     Sign,
     Term,
     Theorem,
@@ -108,6 +111,14 @@ class Consequences:
             found = summed_up(seen.relation, normal, reading.normal.theorem)
         return row.closed(seen.instance(seen.closed(found), view.back, inside(row.intervals, self.context)))
 
+    def cone(self, goal: Formula) -> Theorem | None:
+        """A semidefinite constraint in this form's variables, if it is one of the form's own in other words."""
+        for own in filter(is_cone, self.form.others) if is_cone(goal) and not self.context.lookup(goal) else ():
+            with suppress(Unproved):
+                if own.free & self.form.symbols == goal.free & self.form.symbols:
+                    return reworded(self.form.stated(own), goal, self.form.setting)
+        return self.context.lookup(goal) or next(semidefinite(goal, self.context), None)
+
     def normal(self, term: Term) -> Rewrite:
         """The term in normal form, which is 0 also where only clearing denominators shows it."""
         step = self.scaler.run(term, self.context)
@@ -136,6 +147,7 @@ class Consequences:
     def no_better_than(self, other: StandardForm, point: Point) -> Theorem:
         """The point, in this form's variables, is feasible for the other form and no worse."""
         facts = [self.shows(row.at(point)) for row in other.rows]
-        facts += [prove(instantiate(each, point), self.context) for each in other.others]
+        others = (instantiate(each, point) for each in other.others)
+        facts += [self.cone(each) or prove(each, self.context) for each in others]
         gain = self.form.typed.sign * (self.form.objective - substitute(other.objective, point))
         return carried_by(self.form, other, point, facts, self.not_negative(gain))

@@ -25,7 +25,7 @@ from proofs.language.syntax import (
     Range,
 )
 from proofs.language.trees import Family, free_names, substitute, walk
-from proofs.meaning.lowering import Environment, lower, lower_tensor, symbol_of
+from proofs.meaning.lowering import Environment, lower, lower_statement, lower_tensor, symbol_of
 from proofs.readback import read_tensor, read_term
 from proofs.tactics.binders import inside
 from proofs.tactics.monomials import calls
@@ -84,8 +84,9 @@ def as_problem(
     names = [each.name for each in variables]
     bounds.sort(key=lambda bound: min(names.index(name) for name in free_names(bound) if name in names))
     others = (as_typed(each) for each in before.constraints if each in curved or each.comparison.is_semidefinite)
+    needed = (each for each in others if not form.setting.lookup(lower_statement(each, environment)))
     return replace(
-        before, variables=variables, objective=rewritten(before.objective), constraints=(*others, *general, *bounds)
+        before, variables=variables, objective=rewritten(before.objective), constraints=(*needed, *general, *bounds)
     )
 
 

@@ -63,6 +63,8 @@ class StandardForm:
     rows: tuple[IndexedRelation, ...]
     others: tuple[Formula, ...]
     """Semidefinite constraints, and the conditions of a domain that are not comparisons."""
+    statements: tuple[Statement | Constraint, ...]
+    """Each of the `others` as it was typed."""
     move: Move | None = field(default=None, repr=False)
 
     @cached_property
@@ -115,6 +117,7 @@ class StandardForm:
             tuple((tree, substitute(term, point)) for tree, term in self.terms),
             tuple(row.at(point) for row in self.rows),
             tuple(instantiate(each, point) for each in self.others),
+            self.statements,
         )
 
     def stated(self, formula: Formula) -> Theorem:
@@ -128,16 +131,19 @@ def form_of(problem: Problem, setting: Context, names: Mapping[Symbol, Symbol]) 
     environment = typed.environment
     cones = [each for each in problem.constraints if each.comparison.is_semidefinite]
     rows = [row for constraint in problem.constraints for row in rows_of(constraint, environment)]
-    domain = [each for statement in implied_domain(problem) for each in _conditions(statement, environment, ())]
-    domain += [lower_statement(each, environment) for each in cones]
+    domain: list[tuple[Statement | Constraint, IndexedRelation | Formula]] = [
+        *((own, each) for own in implied_domain(problem) for each in _conditions(own, environment, ())),
+        *((each, lower_statement(each, environment)) for each in cones),
+    ]
     segments = [whole(declaration, environment) for declaration in problem.variables]
     plain = StandardForm(
         typed,
         setting,
         (),
         tuple((tree, lower(tree, environment)) for tree in _terms(problem.objective)),
-        (*rows, *(each for each in domain if isinstance(each, IndexedRelation))),
-        tuple(each for each in domain if not isinstance(each, IndexedRelation)),
+        (*rows, *(each for _, each in domain if isinstance(each, IndexedRelation))),
+        tuple(each for _, each in domain if not isinstance(each, IndexedRelation)),
+        tuple(statement for statement, each in domain if not isinstance(each, IndexedRelation)),
     )
     return plain.at(names, [Variable(names.get(segment.symbol, segment.symbol), segment.box) for segment in segments])
 

@@ -8,6 +8,7 @@ from proofs.functions.record import Cone, ConeForm, Conjugate, Function, perspec
 from proofs.functions.spelling import Product, Reading, positive, summands
 from proofs.language.build import ONE, ZERO, add, call, multiply, negate, subtract
 from proofs.language.syntax import Add, Call, Expr, Fold, Power
+from proofs.meaning.perspectives import cleared, quotients
 
 
 def _argument(name: str, expr: Expr | None) -> Expr | None:
@@ -163,6 +164,19 @@ def _read_scaled_exp(product: Product) -> Reading | None:
     return None
 
 
+def _read_scaled_log_sum_exp(product: Product) -> Reading | None:
+    for part in product.varying if len(product.varying) == 2 else ():
+        plain = _read_log_sum_exp(product.of(part))
+        if plain is None or product.context.varies(plain.rest):
+            continue
+        for t in (each.denominator for each in quotients(plain.arguments[0])):
+            if product.context.varies(t) and (factor := product.multiple_of(part, t)):
+                arguments, rest = (cleared(plain.arguments[0], t), t), multiply(factor, t, plain.rest)
+                rest = ZERO if plain.rest == ZERO else rest
+                return replace(plain, arguments=arguments, factor=multiply(factor, plain.factor), rest=rest)
+    return None
+
+
 EXP = Function(
     "exp",
     "exp(u)",
@@ -279,7 +293,23 @@ LOG_SUM_EXP = Function(
     vector=True,
 )
 
+SCALED_LOG_SUM_EXP = Function(
+    "perspective of log-sum-exp",
+    "v*log(sum(exp(u[k]/v) for k in 1..n))",
+    _read_scaled_log_sum_exp,
+    ConeForm((Cone("exponential", ("u - t", "v", "z"), each=True), Cone("nonnegative", ("v - sum(z)",))), (), ("z",)),
+    Conjugate(
+        "0",
+        ("s[k] >= 0 for k in 1..n", "sum(s[k] for k in 1..n) = w", "sum(s[k]*log(s[k]/w) for k in 1..n) + r <= 0"),
+    ),
+    proofs="scaled_log_sum_exp",
+    monotonicity=("increasing", None),
+    vector=True,
+    domain=("v >= 0",),
+    perspective_of=LOG_SUM_EXP,
+)
+
 FUNCTIONS = (
     *(EXP, LOG_SUM_EXP, LOGISTIC, LOG_ADD_EXP, LOG),
-    *(ENTROPY, RELATIVE_ENTROPY, SCALED_LOG, SCALED_EXP),
+    *(ENTROPY, RELATIVE_ENTROPY, SCALED_LOG, SCALED_EXP, SCALED_LOG_SUM_EXP),
 )

@@ -6,15 +6,23 @@ Monotonicity is in the semidefinite order. It only chooses the sign of a multipl
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from itertools import permutations
 
+from proofs.functions.facts import SIZE, Fact, Facts
+from proofs.functions.files import result
 from proofs.functions.norms import radicand
 from proofs.functions.powers import QUADRATIC_FORM
 from proofs.functions.record import Conjugate, Function
 from proofs.functions.spelling import Product, Reading
+from proofs.kernel import Theorem, assume, conjoin, conjunct, conjuncts, discharge, generalise, instantiate, symbol
 from proofs.language import syntax
-from proofs.language.build import ONE, ZERO, compare
-from proofs.language.syntax import Call, Entrywise, Name, Number, Subscript
+from proofs.language.build import ONE, ZERO, compare, divide
+from proofs.language.syntax import Call, Entrywise, Name, Number, Subscript, Transpose
+from proofs.meaning.definedness import meaning_of_inv
+from proofs.meaning.perspectives import cleared, quotients
+from proofs.tactics import Context, apply
 
 
 def _reader(name: str) -> Callable[[Product], Reading | None]:
@@ -37,6 +45,50 @@ def _read_trace_of_root(product: Product) -> Reading | None:
         case Call("sum", [Call("sqrt", [Call("eigenvalues", arguments)])]):
             return Reading(arguments, product.constant)
     return None
+
+
+def _read_scaled_root(product: Product) -> Reading | None:
+    for first, second in permutations(product.varying) if len(product.varying) == 2 else ():
+        root, scale = _read_trace_of_root(product.of(first)), radicand(second)
+        if root and scale and not product.varying_divisors:
+            return Reading((*root.arguments, scale), product.constant)
+    return None
+
+
+def _read_scaled_logdet(product: Product) -> Reading | None:
+    for part in product.varying if len(product.varying) == 2 else ():
+        if isinstance(part, Call) and part.function == "logdet":
+            for t in (each.denominator for each in quotients(part.arguments[0])):
+                if product.context.varies(t) and (factor := product.multiple_of(part, t)):
+                    return Reading((cleared(part.arguments[0], t), t), factor)
+    return None
+
+
+def _read_fraction(product: Product) -> Reading | None:
+    """`x'inv(M)*x`, where `M` holds variables. The column can be a product, as `A*x` is."""
+    for place, factor in enumerate(product.factors[1:], 1):
+        match product.factors[place - 1], factor:
+            case Transpose(x), Call("inv", [matrix]) if product.context.varies(matrix):
+                column, later = product.of(x), product.factors[place + 1 :]
+                others = replace(product, factors=(*product.factors[: place - 1], *later[len(column.factors) :]))
+                if later[: len(column.factors)] == column.factors and (rest := others.multiple_of()):
+                    return Reading((matrix, x), divide(rest, replace(column, factors=()).tree))
+    return None
+
+
+def _about_fraction(facts: Facts, fact: Fact, context: Context) -> Theorem:
+    """The file assumes that `inv` inverts each definite matrix, which follows from what `inv` means."""
+    from proofs.functions.theorems import at_values, from_result
+
+    matrix, injective = symbol("M", arity=2, symmetric=True), result("definite", "injective")
+    definite = instantiate(facts.domain, {facts.symbol("u"): matrix})
+    meaning = at_values(assume(meaning_of_inv()), [SIZE, matrix], context)
+    right = instantiate(facts.formula(["u*inv(u) = eye(n)"]), {facts.symbol("u"): matrix})
+    products = conjoin(*(apply(conjunct(meaning, part), injective) for part in conjuncts(meaning.conclusion)))
+    inverses = generalise(matrix, discharge(definite, conjunct(products, right)))
+    always_injective = generalise(matrix, discharge(definite, injective))
+    stated = result("matrix_fraction", fact)
+    return from_result(stated, facts.goal(fact).claim, context.knowing(inverses, always_injective))
 
 
 def _read_root_of_form(product: Product, definite: bool) -> Reading | None:
@@ -65,7 +117,7 @@ SEMIDEFINITE = Function(
 )
 """The constraint `A >> B` is this function of `A - B`."""
 
-LOG_DETERMINANT = Function(
+_LOG_DETERMINANT = Function(
     "logarithm of a determinant",
     "logdet(u)",
     _reader("logdet"),
@@ -76,6 +128,37 @@ LOG_DETERMINANT = Function(
     curvature="concave",
     matrix="symmetric",
     domain=("lambda_min(u) > 0",),
+)
+
+LOG_DETERMINANT = replace(
+    _LOG_DETERMINANT,
+    conjugate=Conjugate("-w*n - w*logdet(-s/w)", implied=("w > 0 implies lambda_min(-s) > 0", "-s >> 0")),
+    proofs="weighted_logdet",
+    for_positive_weight=_LOG_DETERMINANT,
+)
+
+SCALED_LOG_DETERMINANT = Function(
+    "perspective of logdet",
+    "v*logdet(u/v)",
+    _read_scaled_logdet,
+    curvature="concave",
+    monotonicity=("increasing", None),
+    matrix="symmetric",
+    domain=("v >= 0", "u >> 0", "(v > 0 and lambda_min(u) > 0) or v = 0"),
+)
+"""As the trace of a root, it stands in duals and is not itself dualised."""
+
+MATRIX_FRACTION = Function(
+    "matrix-fractional function",
+    "v'inv(u)*v",
+    _read_fraction,
+    conjugate=Conjugate("0", ("[-s, r/2; r'/2, w] >> 0",)),
+    proofs=_about_fraction,
+    monotonicity=("decreasing", None),
+    matrix="symmetric",
+    domain=("lambda_min(u) > 0",),
+    nonnegative=True,
+    column=True,
 )
 
 TRACE_OF_INVERSE = Function(
@@ -99,6 +182,15 @@ TRACE_OF_ROOT = Function(
     domain=("eigenvalues(u) >= 0",),
 )
 """It stands in duals, so its domain is known. It is not itself dualised."""
+
+SCALED_TRACE_OF_ROOT = replace(
+    TRACE_OF_ROOT,
+    name="perspective of the trace of a square root",
+    value="sqrt(v)*sum(sqrt(eigenvalues(u)))",
+    read=_read_scaled_root,
+    monotonicity=(None, None),
+    domain=("v >= 0", *TRACE_OF_ROOT.domain),
+)
 
 GREATEST_EIGENVALUE = Function(
     "greatest eigenvalue",
@@ -179,8 +271,11 @@ SEMINORM = Function(
 FUNCTIONS = (
     SEMIDEFINITE,
     LOG_DETERMINANT,
+    SCALED_LOG_DETERMINANT,
+    MATRIX_FRACTION,
     TRACE_OF_INVERSE,
     TRACE_OF_ROOT,
+    SCALED_TRACE_OF_ROOT,
     GREATEST_EIGENVALUE,
     LEAST_EIGENVALUE,
     SPECTRAL_NORM,

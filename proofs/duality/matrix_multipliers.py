@@ -1,0 +1,236 @@
+"""A matrix multiplier as a textbook has it: in the blocks of its constraint, and symmetric if it can be."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import combinations_with_replacement
+from typing import Any, TypeVar
+
+from proofs.duality.composite.places import Place
+from proofs.duality.composite.uses import degree
+from proofs.duality.elimination.cones import reworded
+from proofs.duality.elimination.constraints import Variable
+from proofs.duality.elimination.standard_form import StandardForm
+from proofs.duality.lagrangian import Lagrangian
+from proofs.duality.programs import program, proposed_domain
+from proofs.duality.proof_steps import any_entry, equal, gathered, summed_up
+from proofs.duality.same_value import Shortening, no_better_by
+from proofs.duality.terms import family_for, symmetrised
+from proofs.functions.spelling import Context as Reader
+from proofs.functions.spelling import product_of
+from proofs.kernel import (
+    ZERO,
+    Formula,
+    Symbol,
+    Theorem,
+    Value,
+    all_of,
+    assume,
+    conjoin,
+    fresh,
+    ge,
+    instantiate,
+    substitute,
+)
+from proofs.language import build
+from proofs.language.build import ONE
+from proofs.language.dimensions import same_size
+from proofs.language.matrix_shapes import block_sizes
+from proofs.language.syntax import Block, Constraint, Declaration, Expr, Fold, Name, Node, Problem, Prose, Subscript
+from proofs.language.trees import Family, all_names, free_names, fresh_name, map_children, rename_binder, walk
+from proofs.language.trees import substitute as substitute_names
+from proofs.meaning.lowering import Environment, lower_statement, lower_tensor, symbol_of
+from proofs.readback import read_tensor
+from proofs.tactics import Context, Unproved, simplify, term_of
+from proofs.tactics.binders import inside
+
+N = TypeVar("N", bound=Node)
+Point = Mapping[Symbol, Value]
+
+_SYMMETRIC, _COLUMNS = ("U", "V", "W", "Y", "Gamma"), ("z", "y", "v", "w")
+
+
+def in_blocks(problem: Problem, lagrangian: Lagrangian) -> Iterator[Shortening]:
+    """The multiplier `Z` of `[A, b; b', t] >> 0` becomes `[Z11, Z12; Z12', Z22]`."""
+    for multiplier in lagrangian.multipliers:
+        whole = multiplier.declaration
+        place = Place(lagrangian.environment, lagrangian.setting, frozenset()).inside(whole.ranges)
+        if whole.matrix and whole in problem.variables and (sizes := _partition(multiplier.function, whole, place)):
+            yield _partitioned(problem, whole, sizes, all_names(problem, lagrangian.tree), lagrangian.setting)
+
+
+def _partition(matrix: Expr, whole: Declaration, place: Place) -> list[Expr] | None:
+    """The orders of the diagonal blocks in the first block matrix that is as large as the whole."""
+    known = place.environment.scope.names
+    for block in (each for each in walk(matrix) if isinstance(each, Block) and known.issuperset(free_names(each))):
+        heights, widths = block_sizes(block, place.shape)
+        if heights == widths and len(heights) > 1 and same_size(place.shape(block)[0], whole.shape[0]):
+            return heights
+    return None
+
+
+def _partitioned(
+    problem: Problem, whole: Declaration, sizes: Sequence[Expr], taken: Collection[str], setting: Context
+) -> Shortening:
+    starts, places = [build.add(*sizes[:k]) for k in range(len(sizes))], range(len(sizes))
+    parts: dict[tuple[int, int], Declaration] = {}
+    for i, j in combinations_with_replacement(places, 2):
+        name, shape = f"{whole.name}{i + 1}{j + 1}", tuple(sizes[k] for k in (i, j) if sizes[k] != ONE)
+        name = fresh_name(name, taken) if name in taken else name
+        parts[i, j] = Declaration(name, whole.ranges, shape, matrix="symmetric" if i == j and shape else None)
+
+    def entry(i: int, j: int) -> Expr:
+        member = build.member(part := parts[min(i, j), max(i, j)])
+        is_row = len(part.shape) == 1 and sizes[i] == ONE
+        return build.transpose(member) if is_row or (len(part.shape) == 2 and i > j) else member
+
+    block = Block(tuple(entry(i, j) for i in places for j in places), len(sizes))
+    environment = program(problem).environment.declare(*parts.values())
+    inner, intervals = environment.open(whole.ranges)
+    matrix, point = lower_tensor(build.member(whole), inner), {}
+    for (i, j), part in parts.items():
+        own = {side: fresh() for side, k in enumerate((i, j)) if sizes[k] != ONE}
+        at = (
+            lower_tensor(starts[k], inner).at() + (own[side]() if side in own else 1) for side, k in enumerate((i, j))
+        )
+        indices = [*(index for index, _, _ in intervals), *own.values()]
+        point[symbol_of(part)] = family_for(symbol_of(part), indices, matrix.at(*at))
+    after = _rewritten(problem, whole, block, list(parts.values()), setting)
+    reason = ("Write ", Name(whole.name), " in the blocks of its constraint:")
+    return _shortening(problem, after, whole, block, point, reason, setting)
+
+
+def made_symmetric(
+    problem: Problem, form: StandardForm, variable: Variable, lagrangian: Lagrangian
+) -> Iterator[Shortening]:
+    """A square `u` that stands only as `u/2 + u'/2`, but for bounds on its entries, becomes a symmetric `U`."""
+    old, x, axes = form.segment(variable).declaration, variable.symbol, variable.box[-2:]
+    if x.symmetric or len(axes) < 2 or axes[0][1:] != axes[1][1:] or len(old.shape) == 1:
+        return
+    halved = {x: variable.filled(symmetrised(variable.entry, [index for index, _, _ in axes]))}
+    fixed = all_of(ge(form.objective), *form.others, *(row.formula for row in form.rows if row.sign == "="))
+    ranges, shape = (old.ranges, old.shape) if old.shape else (old.ranges[:-2], (old.ranges[-1].high,) * 2)
+    if x not in fixed.free or instantiate(fixed, halved) != fixed:
+        return
+    new = Declaration(_unused(_SYMMETRIC, problem, lagrangian), ranges, shape, matrix="symmetric")
+    value = build.subscript(build.member(new), *(each.index for each in old.ranges[len(ranges) :]))
+    after = _rewritten(problem, old, value, [new], form.setting)
+    point = {symbol_of(new): family_for(symbol_of(new), [index for index, _, _ in variable.box], variable.entry)}
+    mirrored = []
+    for row in (row for row in form.rows if x in row.term.free and len(row.intervals) > 1):
+        (i, *first), (j, *second) = row.intervals[-2:]
+        if first == second:
+            stated = gathered(row.formula, Context().assuming(program(problem).feasible))
+            image = replace(row, term=substitute(row.term, {i: j, j: i}))
+            mirrored.append(image.closed(row.instance(stated, {i: j(), j: i()}, inside(row.intervals, form.setting))))
+    reason = ("The symmetric part of ", Name(old.name), " does as well as the whole, so take a symmetric matrix:")
+    yield _shortening(problem, after, old, value, point, reason, form.setting, mirrored)
+
+
+def without_halves(problem: Problem, lagrangian: Lagrangian) -> Iterator[Shortening]:
+    """`[U, u/2; u'/2, 1] >> 0` becomes `[U, z; z', 1] >> 0`."""
+    blocks = (part for each in problem.constraints for part in walk(each) if isinstance(part, Block))
+    for entry in (entry for block in blocks for entry in block.entries):
+        product = product_of(entry, Reader(lambda _: True, lambda _: False))
+        old = next((each for each in problem.variables if product.sole and _is_member(product.sole, each)), None)
+        if old and abs(product.coefficient) == Fraction(1, 2) and symbol_of(old) in lagrangian.weights:
+            new = rename_binder(old, _unused(_COLUMNS, problem, lagrangian))
+            value, general = (
+                build.multiply(build.number(1 / product.coefficient), build.member(new)),
+                any_entry(symbol_of(old)),
+            )
+            point = {symbol_of(new): family_for(symbol_of(new), general[0], general[1] * product.coefficient)}
+            after = _rewritten(problem, old, value, [new], lagrangian.setting)
+            yield _shortening(problem, after, old, value, point, ("To clear the halves, write",), lagrangian.setting)
+
+
+def _unused(stems: Sequence[str], problem: Problem, lagrangian: Lagrangian) -> str:
+    taken = all_names(problem, lagrangian.tree)
+    return next((each for each in stems if each not in taken), fresh_name(stems[0], taken))
+
+
+def _rewritten(
+    problem: Problem, old: Declaration, value: Expr, new: Sequence[Declaration], setting: Context
+) -> Problem:
+    """The problem with `value` for the general member of a variable, and each affine part in its simplest form."""
+    position = problem.variables.index(old)
+    after = replace(problem, variables=(*problem.variables[:position], *new, *problem.variables[position + 1 :]))
+    indices = tuple(each.index for each in old.ranges)
+    change = {old.name: Family(indices, value) if indices else value}
+
+    def visit(node: N, place: Place) -> N:
+        tree: Any = node
+        if old.name not in free_names(node):
+            return node
+        if isinstance(node, Expr) and _is_member(node, old):
+            tree = substitute_names(node, change)
+        elif isinstance(node, Expr) and not isinstance(node, Block) and degree(node, place) <= 1:
+            tensor = lower_tensor(substitute_names(node, change), place.environment)
+            axes, entry = tensor.open()
+            tree = read_tensor(simplify(entry, inside(axes, place.context)).after, axes, place.environment)
+            tree = build.transpose(tree) if tensor.row else tree
+        else:
+            inner = place.inside(node.ranges) if isinstance(node, Fold | Constraint) else place
+            tree = map_children(node, lambda child: visit(child, inner))
+        result: N = tree
+        return result
+
+    top = Place.of(replace(problem, variables=(*problem.variables, *new)), setting)
+    constraints = tuple(visit(each, top) for each in problem.constraints)
+    return replace(after, objective=visit(problem.objective, top), constraints=constraints)
+
+
+def _is_member(expr: Expr, declaration: Declaration) -> bool:
+    name = expr.base if isinstance(expr, Subscript) and declaration.ranges else expr
+    return name == Name(declaration.name) and bool(declaration.shape)
+
+
+def _shortening(
+    before: Problem,
+    after: Problem,
+    old: Declaration,
+    value: Expr,
+    forth: Point,
+    reason: Prose,
+    setting: Context,
+    mirrored: Sequence[Theorem] = (),
+) -> Shortening:
+    """`forth` gives the new variables from the old, and `value` the old from the new."""
+    inner, intervals = program(after).environment.open(old.ranges)
+    axes, entry = lower_tensor(value, inner).open()
+    back = {symbol_of(old): family_for(symbol_of(old), [index for index, _, _ in (*intervals, *axes)], entry)}
+    both = _no_better(before, after, forth, setting, mirrored), _no_better(after, before, back, setting, ())
+    equation = Constraint(build.compare(build.member(old), "=", value), old.ranges)
+    return Shortening(before, after, conjoin(*both), reason, (equation,))
+
+
+def _no_better(first: Problem, second: Problem, point: Point, setting: Context, known: Sequence[Theorem]) -> Theorem:
+    """The two problems have the same conditions in the same order, and the point turns each into its partner."""
+
+    def feasible(goal: Formula, local: Context) -> Theorem:
+        found = []
+        for given, wanted in zip(_conditions(first), _conditions(second), strict=False):
+            try:
+                found.append(reworded(gathered(given, local), instantiate(wanted, point), setting))
+            except Unproved:
+                if not known:
+                    raise
+        return gathered(goal, local.knowing(*found, *known))
+
+    def level(goal: Formula, _: Context) -> Theorem:
+        gain = term_of(assume(goal))
+        return summed_up(ge(gain), equal(gain, ZERO, setting))
+
+    return no_better_by(first, second, point, setting, feasible, level)
+
+
+def _conditions(problem: Problem) -> Iterator[Formula]:
+    environment = Environment.of(problem)
+    for each in problem.constraints:
+        if len(each.comparison.relations) == 1 or each.comparison.is_semidefinite:
+            yield from (
+                lower_statement(Constraint(link, each.ranges), environment) for link in build.links(each.comparison)
+            )
+    yield from (lower_statement(each, environment) for each in proposed_domain(problem))
