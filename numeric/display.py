@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
 DOCUMENTS = notebook.DOCUMENTS | {
     "numeric.confirm.results:Confirmation": "numeric.confirm.trial_summary:confirmation_blocks",
-    "numeric.claims.confirm:ClaimConfirmation": "numeric.claims.trial_summary:claim_confirmation_blocks",
-    "numeric.claims.confirm:ClaimConfirmations": "numeric.claims.trial_summary:claim_confirmations_blocks",
+    "numeric.claims.results:ClaimConfirmation": "numeric.claims.trial_summary:claim_confirmation_blocks",
+    "numeric.claims.results:ClaimConfirmations": "numeric.claims.trial_summary:claim_confirmations_blocks",
     "numeric.check:Check": "numeric.check:check_blocks",
     "numeric.solve:Solution": "numeric.solution_summary:solution_blocks",
     "numeric.svm.analysis:Svm": "numeric.svm.fit_summary:svm_blocks",

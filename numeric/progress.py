@@ -1,4 +1,4 @@
-"""Progress on standard error."""
+"""How work tells of its progress, and a bar that shows it on standard error."""
 
 from __future__ import annotations
 
@@ -6,6 +6,22 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import count
+
+Progress = Callable[[int, int], None] | None
+Tick = Callable[[], None]
+
+
+def ticker(progress: Progress) -> Tick:
+    """For iterations whose number is not known beforehand."""
+    steps = count(1)
+
+    def tick() -> None:
+        if progress:
+            done = next(steps)
+            progress(done, max(20, done + 5))
+
+    return tick
 
 
 @contextmanager
@@ -23,9 +39,9 @@ def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
             return
         if bar is None:
             from rich.console import Console
-            from rich.progress import Progress
+            from rich.progress import Progress as Bars
 
-            bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
+            bar = stack.enter_context(Bars(console=Console(stderr=True), transient=True))
             bar.add_task(description)
         bar.update(bar.task_ids[0], completed=done, total=total)
 

@@ -204,7 +204,7 @@ def inverse(entry: Scalar, square: Axes, row: Scalar, column: Scalar) -> Scalar:
 
     def read(values: Values) -> Array:
         matrices = np.broadcast_to(align(entry.value(values)), values.shape(outer + square))
-        return _exact_inverses(matrices) if values.exact else _inverses(matrices, values)
+        return _exact_inverses(matrices) if values.exact else _inverses(matrices)
 
     found = lookup("inverse", read, outer + square, [*map(position, outer), row, column])
     return Scalar("inverse", found.value, found.axes, (entry, row, column), square, entry.variable)
@@ -234,14 +234,13 @@ def of_singular_values(combine: Callable[..., Any], entry: Scalar, axes: Axes) -
     return reduction(f"singular {combine.__name__}", value, entry, axes)
 
 
-def _inverses(matrices: Array, values: Values) -> Array:
+def _inverses(matrices: Array) -> Array:
     try:
         inverses = np.linalg.inv(matrices)
     except np.linalg.LinAlgError:
         return np.full(matrices.shape, np.nan)
     # Skeel's condition number, which does not change when rows are rescaled.
     condition = (np.abs(inverses) @ np.abs(matrices).sum(-1, keepdims=True)).max(initial=0)
-    values.condition = max(values.condition, condition)
     return inverses if condition < MAX_CONDITION else np.full(matrices.shape, np.nan)
 
 

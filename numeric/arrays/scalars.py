@@ -59,8 +59,6 @@ class Values:
     exact: bool = False
     outside: float = 0.0
     """The furthest that a function of a variable has been evaluated outside its domain."""
-    condition: float = 1.0
-    """The largest condition number of a matrix that has been inverted."""
     extents: dict[str, tuple[int, int]] = field(default_factory=dict)
     source: Instance | None = None
     """The data as they were read, if these floats stand for them."""

@@ -7,16 +7,16 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-import sympy
 from numpy.typing import NDArray
 
 from numeric.claims.instances import ClaimInstance, Experiment
+from proofs.reading.linear import solve
 
 
 def coefficients(x: NDArray[Any], w: NDArray[Any]) -> list[Fraction]:
     """Those of the projection of `w` onto the span of the rows of `x`, exactly."""
-    solution, free = sympy.Matrix(x @ x.T).gauss_jordan_solve(sympy.Matrix(x @ w))
-    return [Fraction(entry.p, entry.q) for entry in solution.xreplace(dict.fromkeys(free, sympy.S.Zero))]
+    rows, targets = (x @ x.T).tolist(), (x @ w).tolist()
+    return solve([(dict(enumerate(row)), b) for row, b in zip(rows, targets, strict=True)], [0] * len(x)) or []
 
 
 def of_any_rank(random: np.random.Generator, rows: int, columns: int) -> NDArray[Any]:

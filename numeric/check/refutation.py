@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,6 +13,7 @@ from numeric.check.search import search
 from numeric.check.shrink import Shrinker
 from numeric.confirm.results import SolvedSide
 from numeric.instances.drawing import Sampler, Spread, generator
+from numeric.progress import Progress
 from numeric.status.optimum import solved
 from numeric.status.points import Bounds
 from numeric.status.results import Optimum
@@ -57,7 +58,7 @@ def seek_refutation(
     claimed: Problem,
     seed: int = 0,
     suspects: Collection[str] = (),
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress = None,
 ) -> Evidence:
     """A claimed dual with the primal's own sense is wrong on all data, so any instance will do against it."""
     comparer, random = DualComparer(primal, derived, claimed), generator(seed)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from numeric.abstract_functions import examples, specialised
 from numeric.check.comparison import require_same_givens
 from numeric.check.refutation import Evidence, RefutingInstance, seek_refutation
+from numeric.progress import Progress
 from proofs.duality.comparison.driver import Comparison, compare
 from proofs.duality.dual import derive_dual
 from proofs.duality.results import Dual
@@ -57,9 +58,7 @@ def _text(prose: Prose) -> str:
     return "".join(part if isinstance(part, str) else " ".join(to_source(part).split()) for part in prose)
 
 
-def check(
-    primal: Problem, claimed: Problem, seed: int = 0, progress: Callable[[int, int], None] | None = None
-) -> Check:
+def check(primal: Problem, claimed: Problem, seed: int = 0, progress: Progress = None) -> Check:
     """A claimed dual is right if it has the opposite sense and, on all data, the derived dual's optimal value."""
     if stray := next((each for each in claimed.setting.functions if not _is_given(each, primal)), None):
         raise InputError(f"the primal has no function `{stray.name}` of this kind of argument", stray.span)
@@ -94,7 +93,7 @@ def _without_objective(claimed: Problem) -> Problem:
     return replace(claimed, objective=ZERO, constraints=()) if claimed.setting.functions else claimed
 
 
-def _evidence(result: Check, suspects: Collection[str], progress: Callable[[int, int], None] | None) -> Evidence:
+def _evidence(result: Check, suspects: Collection[str], progress: Progress) -> Evidence:
     """From numbers, for one choice of the given functions after another."""
     agreed, differed, obstacle = 0, 0, None
     for functions in examples(result.primal.setting):

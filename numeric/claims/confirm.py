@@ -5,14 +5,16 @@ from __future__ import annotations
 import importlib.util
 import os
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from itertools import cycle, islice
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from numeric.claims.instances import ClaimInstance, Experiment, sampled_truth
+from numeric.claims.results import ClaimConfirmation, ClaimConfirmations, ClaimTrial
+from numeric.progress import Progress
 from proofs.language.build import statement_of
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.functions import given_function
@@ -21,7 +23,7 @@ from proofs.language.source import to_source
 from proofs.language.syntax import Property, Setting, Statement
 from proofs.library import proof_names, resolve
 from proofs.library.targets import library_claim, loader
-from proofs.prover.counterexample import Counterexample, as_data, find_counterexample
+from proofs.prover.counterexample import as_data, find_counterexample
 from proofs.prover.counterexample.draws import Tier
 from proofs.prover.counterexample.question import Question, is_finite, questions
 from proofs.prover.counterexample.residuals import gauge
@@ -31,92 +33,11 @@ from proofs.prover.definitions import plain_form
 from proofs.prover.functions import with_functions
 from proofs.prover.results import Claim
 from proofs.reading.arithmetic import UnknownError
-from proofs.reading.data import check_data, data_to_json
+from proofs.reading.data import check_data
 from proofs.reading.evaluation import UndefinedError
 from proofs.reading.recursion import defined_name, equations_in, is_recursive
 
 MAX_TRIALS = 100_000
-
-Verdict = Literal["confirmed", "refuted", "undecided"]
-Progress = Callable[[int, int], None]
-
-
-@dataclass(frozen=True)
-class ClaimTrial:
-    """One instance. It is `skipped` if the hypotheses were not met or the arithmetic could not tell."""
-
-    regime: str
-    outcome: Literal["holds", "fails", "skipped"]
-    cause: str | None = None
-    data: Mapping[str, Any] = field(default_factory=dict)
-    checks: tuple[str, ...] = ()
-    measures: Mapping[str, float] = field(default_factory=dict)
-    gap: float = 0.0
-    """By how much the two sides of a comparison miss it, relative to their size."""
-
-
-@dataclass(frozen=True)
-class ClaimConfirmation:
-    claim: Claim
-    seed: int
-    trials: tuple[ClaimTrial, ...]
-    counterexample: Counterexample | None = None
-
-    @property
-    def decided(self) -> int:
-        return sum(trial.outcome != "skipped" for trial in self.trials)
-
-    @property
-    def verdict(self) -> Verdict:
-        if self.counterexample or any(trial.outcome == "fails" for trial in self.trials):
-            return "refuted"
-        return "confirmed" if 2 * self.decided >= len(self.trials) > 0 else "undecided"
-
-    @property
-    def trouble(self) -> ClaimTrial | None:
-        """The first trial that explains a verdict other than `confirmed`."""
-        outcome = {"refuted": "fails", "undecided": "skipped"}.get(self.verdict)
-        return next((trial for trial in self.trials if trial.outcome == outcome), None)
-
-    def to_json(self) -> dict[str, Any]:
-        found: dict[str, Any] = {}
-        if self.counterexample:
-            found["counterexample"] = self.counterexample.to_json()
-        elif trouble := self.trouble:
-            found["cause"] = trouble.cause
-            if trouble.outcome == "fails":
-                found["counterexample"] = {"data": data_to_json(trouble.data)}
-        return {
-            "name": self.claim.name,
-            "verdict": self.verdict,
-            "seed": self.seed,
-            "trials": len(self.trials),
-            "finite_trials": self.decided,
-            "worst_gap": max((trial.gap for trial in self.trials), default=0.0),
-            **found,
-        }
-
-
-@dataclass(frozen=True)
-class ClaimConfirmations:
-    """Those of all the claims of a target."""
-
-    results: tuple[ClaimConfirmation, ...]
-
-    @property
-    def verdict(self) -> Verdict:
-        return min((result.verdict for result in self.results), key=("refuted", "undecided", "confirmed").index)
-
-    def to_json(self) -> dict[str, Any]:
-        results = [result.to_json() for result in self.results]
-        deciding = next(result for result in results if result["verdict"] == self.verdict)
-        return {
-            **{key: value for key, value in deciding.items() if key != "name"},
-            "trials": sum(result["trials"] for result in results),
-            "finite_trials": sum(result["finite_trials"] for result in results),
-            "worst_gap": max(result["worst_gap"] for result in results),
-            "results": results,
-        }
 
 
 def confirm_claims(
@@ -125,7 +46,7 @@ def confirm_claims(
     trials: int = 20,
     seed: int = 0,
     data: Mapping[str, Any] | None = None,
-    progress: Progress | None = None,
+    progress: Progress = None,
 ) -> ClaimConfirmations:
     """Confirm a built-in result, the results of a built-in file, or the claims of a file. `data` is one more trial."""
     chosen, search = _chosen(target), os.path.isfile(target)
@@ -173,7 +94,7 @@ def confirm_claim(
     seed: int = 0,
     data: Mapping[str, Any] | None = None,
     search: bool = True,
-    progress: Progress | None = None,
+    progress: Progress = None,
 ) -> ClaimConfirmation:
     """Evaluate a claim on an experiment's instances. With none, draw instances, and `search` for a counterexample."""
     if not (0 if data is not None else 1) <= trials <= MAX_TRIALS:

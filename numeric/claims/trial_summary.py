@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Sequence
 
-from numeric.claims.confirm import ClaimConfirmation, ClaimConfirmations, ClaimTrial
+from numeric.claims.results import ClaimConfirmation, ClaimConfirmations, ClaimTrial
 from proofs.writeup.document import Block, Code, Paragraph, Rounded, Table, Text, Verbatim
 
 

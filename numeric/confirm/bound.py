@@ -12,6 +12,7 @@ from scipy.optimize import minimize
 
 from numeric.arrays.scalars import Array, Values
 from numeric.confirm.results import SolvedSide, Trial
+from numeric.confirm.trials import Pair
 from numeric.conic.model import Model
 from numeric.status.optimum import solved
 from numeric.status.residuals import evaluated_at
@@ -23,7 +24,13 @@ BEATEN = 1e-4
 """By this share a point has to be better than the bound. Nearly feasible points gain a little on it."""
 
 
-def bound_trial(primal: Model, dual: Model, data: Values) -> Trial:
+class BoundPair(Pair):
+    def trial(self, data: Values, *, thorough: bool = False) -> Trial:
+        with np.errstate(all="ignore"):
+            return _trial(self.primal, self.dual, data)
+
+
+def _trial(primal: Model, dual: Model, data: Values) -> Trial:
     sizes = {size: int(data.arrays[size]) for size in primal.problem.setting.sizes}
     bound = solved(dual, data, thorough=True)
     best = min(_local_optima(primal, data), key=lambda found: primal.sign * found.value, default=None)

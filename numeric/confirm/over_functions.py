@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from numeric.abstract_functions import Functions, examples, functions_in, specialised, with_functions
+from numeric.confirm.conditions import Conditions
 from numeric.confirm.results import Activity, Confirmation
-from numeric.confirm.trials import MAX_TRIALS, confirm_concrete, verdict_of
+from numeric.confirm.trials import MAX_TRIALS, Pair, run_trials, verdict_of
+from numeric.progress import Progress
 from proofs.duality.results import Dual, Kkt
 from proofs.language.build import links
 from proofs.language.syntax import Constraint
@@ -20,24 +22,37 @@ def confirm(
     trials: int = 20,
     seed: int = 0,
     data: Mapping[str, Any] | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress = None,
 ) -> Confirmation:
     """Test a derived dual, and its KKT conditions if they are given, on random instances and on any `data`."""
     dual = derived.dual if isinstance(derived, Kkt) else derived
     if not dual.primal.setting.functions or not 0 <= trials <= MAX_TRIALS or not (trials or data):
-        return confirm_concrete(derived, trials, seed, data, progress)
+        return _concrete(derived, trials, seed, data, progress)
     runs: list[tuple[Functions, Confirmation]] = []
     if data is not None:
         functions, numbers = functions_in(dual.primal.setting, data)
-        runs.append((functions, confirm_concrete(_for(derived, functions), 0, seed, numbers)))
+        runs.append((functions, _concrete(_for(derived, functions), 0, seed, numbers)))
     choices, done = list(examples(dual.primal.setting))[:trials], 0
     for turn, functions in enumerate(choices):
         share = len(range(turn, trials, len(choices)))
-        runs.append((functions, confirm_concrete(_for(derived, functions), share, seed * len(choices) + turn)))
+        runs.append((functions, _concrete(_for(derived, functions), share, seed * len(choices) + turn)))
         done += share
         if progress:
             progress(done, trials)
     return _together(runs, dual, seed)
+
+
+def _concrete(
+    derived: Kkt | Dual, trials: int, seed: int, data: Mapping[str, Any] | None = None, progress: Progress = None
+) -> Confirmation:
+    dual = derived.dual if isinstance(derived, Kkt) else derived
+    if not dual.convex:
+        from numeric.confirm.bound import BoundPair  # It needs SciPy's optimisers, which are slow to import.
+
+        found = run_trials(BoundPair(dual.primal, dual.problem), trials, seed, data, progress)
+        return replace(found, bound_only=True, activity=())
+    conditions = (*derived.conditions, *derived.conclusions) if isinstance(derived, Kkt) else ()
+    return run_trials(Pair(dual.primal, dual.problem, Conditions(dual, conditions)), trials, seed, data, progress)
 
 
 def _for(derived: Kkt | Dual, functions: Functions) -> Kkt | Dual:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -18,10 +18,10 @@ from numeric.conic.dorn import model_of
 from numeric.conic.forms import NotConvexError
 from numeric.conic.model import Model
 from numeric.instances.drawing import Sampler, Spread, generator
+from numeric.progress import Progress
 from numeric.status.optimum import ACCEPTABLE, solved
 from numeric.status.residuals import evaluated_at
 from numeric.status.results import Optimum, SolverError, differ
-from proofs.duality.results import Dual, Kkt
 from proofs.language.build import links
 from proofs.language.errors import InputError
 from proofs.language.syntax import Constraint, Problem
@@ -41,29 +41,12 @@ FAILED_SHARE = 0.1
 SPREADS = (Spread(9, 0.5, 2), Spread(16, 1.0), Spread(20, 1.0, 2), Spread(8, 2.0))
 
 
-def confirm_concrete(
-    derived: Kkt | Dual,
-    trials: int = 20,
-    seed: int = 0,
-    data: Mapping[str, Any] | None = None,
-    progress: Callable[[int, int], None] | None = None,
-) -> Confirmation:
-    """`confirm`, for a problem that has no given function."""
-    dual = derived.dual if isinstance(derived, Kkt) else derived
-    if not dual.convex:
-        return replace(
-            run_trials(_Bound(dual.primal, dual.problem), trials, seed, data, progress), bound_only=True, activity=()
-        )
-    conditions = (*derived.conditions, *derived.conclusions) if isinstance(derived, Kkt) else ()
-    return run_trials(Pair(dual.primal, dual.problem, Conditions(dual, conditions)), trials, seed, data, progress)
-
-
 def run_trials(
     pair: Pair,
     trials: int,
     seed: int,
     data: Mapping[str, Any] | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress = None,
 ) -> Confirmation:
     if not (0 if data is not None else 1) <= trials <= MAX_TRIALS:
         raise InputError(f"the number of trials must be from 1 to {MAX_TRIALS:,}, not {trials:,}")
@@ -217,16 +200,6 @@ def _activity(pair: Pair, trials: list[Trial]) -> Iterator[Activity]:
         if link.relation != "=":
             own = Constraint(links(link.constraint.comparison)[link.place], link.constraint.ranges)
             yield Activity(side, own, sum(trial.active[place] for trial in trials if trial.active))
-
-
-class _Bound(Pair):
-    """A primal that is not convex, of which the dual gives only a bound."""
-
-    def trial(self, data: Values, *, thorough: bool = False) -> Trial:
-        from numeric.confirm.bound import bound_trial  # It needs SciPy's optimisers, which are slow to import.
-
-        with np.errstate(all="ignore"):
-            return bound_trial(self.primal, self.dual, data)
 
 
 def verdict_of(trials: list[Trial], given: Trial | None) -> Literal["confirmed", "refuted", "undecided"]:

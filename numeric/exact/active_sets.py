@@ -9,7 +9,7 @@ from fractions import Fraction
 
 from flint import fmpq
 
-from numeric.exact.ticks import Tick
+from numeric.progress import Tick
 from proofs.reading.linear import Equation, Sparse, dot, rational, solve_near
 
 MAX_PIVOTS = 300
@@ -30,11 +30,6 @@ class QuadraticProgram:
     @property
     def inequalities(self) -> list[int]:
         return [row for row in range(len(self.rows)) if row not in self.equalities]
-
-    def value(self, x: Sequence[fmpq]) -> fmpq:
-        return sum(
-            ((dot(row, x) / 2 + q) * each for row, q, each in zip(self.hessian, self.cost, x, strict=True)), fmpq(0)
-        )
 
     def slack(self, row: int, x: Sequence[fmpq]) -> fmpq:
         return self.limits[row] - dot(self.rows[row], x)

@@ -16,7 +16,7 @@ from numeric.conic.attempts import best_attempt
 from numeric.conic.model import Compiled, Model
 from numeric.exact.display import ratio_text
 from numeric.exact.quadratic_programs import decide
-from numeric.exact.ticks import Progress, ticker
+from numeric.progress import Progress, ticker
 from numeric.solve import Solution, named
 from numeric.status.programs import exact_program
 from proofs.language.errors import InputError, UndecidedError

@@ -45,7 +45,7 @@ def perceptron_figure(run: PerceptronRun, seed: int) -> Figure:
         axes, steps = _axes(sheet), np.linspace(0, 1.15 * bound, 200)
         upper = np.sqrt(steps * (run.radius**2 + 1))
         lower = steps * separator.delta / np.hypot(separator.b, 1)
-        lengths = np.sqrt([0, *(update.squared_norm for update in run.trace)])
+        lengths = [0, *run.lengths]
         axes.fill_between(steps, lower, upper, where=list(lower <= upper), color=PALE, alpha=0.6, linewidth=0)
         axes.plot(steps, upper, "--", color=BLUE, label=r"upper bound $\sqrt{m(R^2+1)}$")
         axes.plot(lengths, color=INK, label=r"length of $(\beta,\ \beta_0)$ in the run")

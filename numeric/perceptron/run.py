@@ -6,34 +6,25 @@ import itertools
 import math
 import operator
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
-import flint
 import numpy as np
 
 from numeric.perceptron.separator import Overlap, Separator, SignedRows, UnitSeparator, best_separator
+from numeric.progress import Progress
 from numeric.tables.table import DataTable
 from numeric.tables.zero_columns import Widen, without_zero_columns
 from proofs.language.errors import InputError
+from proofs.reading.linear import rational
 
 MAX_UPDATES = 200_000
 MAX_CELLS = 10_000_000
 MAX_SHORTER_SIDE = 1_000
 MAX_MAGNITUDE = 1e100
 TRACED_UPDATES = 2_000
-
-
-@dataclass(frozen=True)
-class Update:
-    """The two sides of the proof after an update, for the best separator scaled to `norm(w) = 1`."""
-
-    squared_norm: float
-    """`norm(beta)^2 + beta0^2`."""
-    alignment: float
-    """`beta'w + beta0*b`."""
 
 
 @dataclass(frozen=True)
@@ -47,8 +38,8 @@ class PerceptronRun:
     updates: int = 0
     beta: tuple[Fraction, ...] = ()
     beta0: Fraction = Fraction(0)
-    trace: tuple[Update, ...] = ()
-    """The first updates, from number 1 on."""
+    lengths: tuple[float, ...] = ()
+    """Of `(beta, beta0)` after each of the first updates."""
 
     @property
     def bound(self) -> int | None:
@@ -69,7 +60,7 @@ class PerceptronRun:
         converged, unit, overlap = self.status == "converged", self.unit_separator, None
         if isinstance(self.certificate, Overlap):
             weights = self.certificate.weights
-            overlap = {"rows": [i + 1 for i in weights], "weights": [fraction_text(u) for u in weights.values()]}
+            overlap = {"rows": [i + 1 for i in weights], "weights": [str(rational(u)) for u in weights.values()]}
         return {
             "status": self.status,
             "separable": overlap is None,
@@ -83,11 +74,6 @@ class PerceptronRun:
             "positive": self.table.positive,
             "notes": list(self.table.notes),
         }
-
-
-def fraction_text(value: Fraction) -> str:
-    """`p/q`, by way of FLINT, since Python declines to print very long whole numbers."""
-    return str(flint.fmpq(value.numerator, value.denominator))
 
 
 def signed_rows(points: Sequence[Sequence[Fraction]], labels: Sequence[int | Fraction]) -> SignedRows:
@@ -142,9 +128,7 @@ def _check_limits(table: DataTable, max_updates: int) -> None:
         )
 
 
-def perceptron(
-    table: DataTable, *, max_updates: int = MAX_UPDATES, progress: Callable[[int, int], None] | None = None
-) -> PerceptronRun:
+def perceptron(table: DataTable, *, max_updates: int = MAX_UPDATES, progress: Progress = None) -> PerceptronRun:
     """Run the perceptron through the rows in order, again and again, unless the classes cannot be separated."""
     if narrowed := without_zero_columns(table):
         return _widened(perceptron(narrowed[0], max_updates=max_updates, progress=progress), table, narrowed[1])
@@ -155,17 +139,16 @@ def perceptron(
     if isinstance(certificate, Overlap):
         return PerceptronRun(table, "not separable", radius_squared, certificate)
 
-    unit, run = certificate.unit, cyclic_updates(rows)
-    updates, state, trace = 0, [0] * len(rows.numerators[0]), []
+    run = cyclic_updates(rows)
+    updates, state, lengths = 0, [0] * len(rows.numerators[0]), []
     for updates, (_, state) in enumerate(itertools.islice(run, max_updates), start=1):
-        if unit and updates <= TRACED_UPDATES:
-            after = np.array([entry / rows.denominator for entry in state])
-            trace.append(Update(float(after @ after), float(after @ (*unit.w, unit.b))))
+        if updates <= TRACED_UPDATES:
+            lengths.append(math.hypot(*(entry / rows.denominator for entry in state)))
         if progress and updates % 1_000 == 0:
             progress(updates, max_updates)
     *beta, beta0 = (Fraction(entry, rows.denominator) for entry in state)
     status: Literal["converged", "stopped"] = "stopped" if next(run, None) else "converged"
-    return PerceptronRun(table, status, radius_squared, certificate, updates, tuple(beta), beta0, tuple(trace))
+    return PerceptronRun(table, status, radius_squared, certificate, updates, tuple(beta), beta0, tuple(lengths))
 
 
 def _widened(run: PerceptronRun, table: DataTable, widen: Widen) -> PerceptronRun:

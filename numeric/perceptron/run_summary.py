@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from fractions import Fraction
 
-from numeric.perceptron.run import PerceptronRun, fraction_text
+from numeric.perceptron.run import PerceptronRun
 from numeric.perceptron.separator import Overlap
 from proofs.language.parser import parse_expression, parse_statement
 from proofs.language.syntax import Name
+from proofs.reading.linear import rational
 from proofs.writeup.document import Block, Code, Paragraph, Rounded, Table, Text
 
 LISTED = 60
@@ -25,7 +26,7 @@ def _overlap(run: PerceptronRun, overlap: Overlap) -> tuple[Block, ...]:
     where = Code("--format json")
     if len(overlap.weights) > LISTED:
         return verdict, Paragraph((where, f" lists the {len(overlap.weights)} rows of the certificate."))
-    exact = {i: fraction_text(weight) for i, weight in overlap.weights.items()}
+    exact = {i: str(rational(weight)) for i, weight in overlap.weights.items()}
     short = all(len(text) <= LONGEST_FRACTION for text in exact.values())
     rows = tuple(
         (str(run.table.lines[i]), Rounded(float(run.table.labels[i])), exact[i] if short else Rounded(float(weight)))

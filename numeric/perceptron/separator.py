@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from scipy.optimize import nnls
 
 from proofs.language.errors import UndecidedError
-from proofs.reading.linear import fraction
+from proofs.reading.linear import fraction, rational
 
 MAX_PIVOTS = 5_000
 
@@ -113,7 +113,7 @@ def best_separator(rows: SignedRows) -> Separator | Overlap:
     """The separator that makes the mistake bound least, or the proof that the classes have none."""
     matrix, weights = flint.fmpz_mat(rows.numerators), _proposal(rows) or _weights(rows, [0])
     for _ in range(MAX_PIVOTS):
-        shares, _ = flint.fmpq_mat([[flint.fmpq(u.numerator, u.denominator) for u in weights.values()]]).numer_denom()
+        shares, _ = flint.fmpq_mat([list(map(rational, weights.values()))]).numer_denom()
         direction = shares * flint.fmpz_mat([rows.numerators[i] for i in weights])
         if direction.is_zero():
             total = sum(weights.values())

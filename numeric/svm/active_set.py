@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from numeric.exact.ticks import Tick
+from numeric.progress import Tick
 from numeric.svm.hinge import EPSILON, Floats, Hinge, Indices
 from proofs.language.errors import UndecidedError
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from numeric.exact.ticks import Progress, ticker
+from numeric.progress import Progress, ticker
 from numeric.svm.conditions import KktResidual, residuals, verify
 from numeric.svm.fit import Fit, fit_svm
 from numeric.svm.folds import LeaveOneOut, leave_one_out

@@ -10,7 +10,7 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 
 from numeric.exact.active_sets import Point, QuadraticProgram, exact_optimum, shortened
-from numeric.exact.ticks import Tick
+from numeric.progress import Tick
 from numeric.svm.hinge import Floats
 from numeric.svm.kernels import Kernel, weighted_monomials
 from proofs.reading.linear import fraction, rational

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from numeric.arrays.scalars import Values
 from numeric.arrays.statements import Violation
 from numeric.arrays.translate import scope_of
-from numeric.exact.ticks import Tick
 from numeric.exact.unreduced import unreduced
+from numeric.progress import Tick
 from numeric.svm.fit import Fit
 from proofs.duality.kkt import derive_conditions, derive_kkt
 from proofs.duality.results import Condition, Dual

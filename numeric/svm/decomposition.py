@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from numeric.exact.ticks import Progress
+from numeric.progress import Progress
 from numeric.svm.hinge import Floats, Hinge, Indices
 from numeric.svm.interior import follow_to_optimum
 from numeric.svm.kernels import KernelMatrix, factored

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from flint import arb, arb_mat, ctx
 
-from numeric.exact.ticks import Progress
+from numeric.progress import Progress
 from numeric.svm.fit import Fit
 from proofs.reading.linear import rational
 

@@ -5,11 +5,10 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal
 
 import numpy as np
 
-from numeric.exact.ticks import Progress, ticker
+from numeric.progress import Progress, ticker
 from numeric.svm.active_set import ILL_CONDITIONED, violations
 from numeric.svm.decomposition import decomposed
 from numeric.svm.hinge import EPSILON, Centring, Floats, Hinge, hinge_form, intercept_interval
@@ -17,7 +16,6 @@ from numeric.svm.kernels import MAX_DENSE, Kernel, KernelMatrix, coordinates, ha
 from numeric.svm.solver import solve_hinge
 from proofs.language.errors import InputError, UndecidedError
 
-Kind = Literal["not a support vector", "on the margin", "at the bound"]
 WORST_GAP = 1e-6
 MAX_KERNEL_ROWS = 200_000
 FEW_ROWS = 600
@@ -48,14 +46,6 @@ class Fit:
     @property
     def weight(self) -> Fraction:
         return len(self.labels) * self.penalty
-
-    @property
-    def kinds(self) -> list[Kind]:
-        """By multiplier: 0, between 0 and 1, or 1."""
-        return [
-            "not a support vector" if a == 0 else "at the bound" if a == 1 else "on the margin"
-            for a in self.alpha.tolist()
-        ]
 
     @property
     def support_vectors(self) -> int:

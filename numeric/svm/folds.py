@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from numeric.exact.ticks import Progress
+from numeric.progress import Progress
 from numeric.svm.active_set import pivot_to_optimum
 from numeric.svm.batches import quick_signs
 from numeric.svm.fit import Fit, best_intercepts, midpoint
@@ -45,7 +45,6 @@ class LeaveOneOut:
     free_support_vector: bool
     unique_folds: bool | None
     """Whether each fold has one minimiser. It is looked into only where no support vector is free."""
-    refitted: int
     ties: int
     """Folds with a margin too near 0 for floating point, and no exact solution. They count as errors."""
 
@@ -143,7 +142,6 @@ def leave_one_out(fit: Fit, exactly: Exactly, *, all_exact: bool = False, progre
         fit.support_vectors,
         fit.free > 0,
         unique,
-        len(undecided) + len(ends),
         ties,
     )
 

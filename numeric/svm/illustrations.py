@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
-from numeric.svm.certificate import Certificate, rational_data
+from numeric.svm.certificate import rational_data
 from numeric.svm.conditions import verify
 from numeric.svm.fit import Fit, fit_svm
 from numeric.svm.folds import LeaveOneOut, leave_one_out
@@ -36,12 +37,6 @@ def counterexample() -> Refitted:
     points, labels, weight = found.points, np.array(found.labels), len(found.labels) * found.penalty
     verify(rational_data(points, labels, weight), found.full, lambda: None)
     for i, fold in enumerate(found.certificates):
-        alone = Certificate(
-            fold.value,
-            fold.beta,
-            fold.interval,
-            fold.alpha[:i] + fold.alpha[i + 1 :],
-            fold.scores[:i] + fold.scores[i + 1 :],
-        )
+        alone = replace(fold, alpha=fold.alpha[:i] + fold.alpha[i + 1 :], scores=fold.scores[:i] + fold.scores[i + 1 :])
         verify(rational_data(points[:i] + points[i + 1 :], np.delete(labels, i), weight), alone, lambda: None)
     return found

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numeric.exact.ticks import Tick
+from numeric.progress import Tick
 from numeric.svm.active_set import optimum_on_face, pivot_to_optimum
 from numeric.svm.hinge import Floats, Hinge, Indices
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from numeric.exact.ticks import Tick
+from numeric.progress import Tick
 from numeric.svm.active_set import pivot_to_optimum, violations
 from numeric.svm.hinge import Floats, Hinge
 from numeric.svm.interior import follow_to_optimum

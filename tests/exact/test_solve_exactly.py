@@ -120,7 +120,9 @@ def test_a_degenerate_program_is_solved_from_no_guess_at_all(seed):
     cost, limits = ([fmpq(int(entry)) for entry in part] for part in (-hessian @ x - rows.T @ z, rows @ x + slack))
     program = QuadraticProgram(sparse(hessian), cost, sparse(rows), limits, frozenset({0}))
     point = exact_optimum(program, Point([fmpq(0)] * n, [fmpq(0)] * m), set(), lambda: None)
-    assert program.value(point.x) == program.value([fmpq(int(entry)) for entry in x])
+    found = np.array([Fraction(int(entry.p), int(entry.q)) for entry in point.x])
+    slope = np.array([int(entry) for entry in cost])
+    assert found @ hessian @ found / 2 + slope @ found == Fraction(int(x @ hessian @ x), 2) + int(slope @ x)
     assert all(program.slack(k, point.x) >= 0 == program.slack(k, point.x) * point.z[k] for k in range(m))
 
 

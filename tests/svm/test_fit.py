@@ -77,7 +77,7 @@ def test_an_offset_moves_only_the_intercept():
     near, far = (fit_svm(x + offset, y, Fraction(1, 1000)) for offset in (0, 1e6))
     assert far.beta == pytest.approx(near.beta, abs=1e-8)
     assert far.beta0 + 1e6 * far.beta.sum() == pytest.approx(near.beta0, abs=1e-7)
-    assert far.kinds == near.kinds
+    assert (far.support_vectors, far.free) == (near.support_vectors, near.free)
 
 
 @pytest.mark.parametrize("power", [-8, 0, 4])
