@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 EXIT = {"proved": 0, "confirmed": 0, "refuted": 1, "undecided": 3}
 BAD_INPUT, FAULT, INTERRUPTED, OUTPUT_CLOSED = 2, 70, 130, 141
 MAX_TRIALS = 100_000
+CORES = os.cpu_count() or 1
 
 Printed = Literal["text", "json", "latex", "markdown"]
 Format = Annotated[Printed, Option(help="How to print the result.")]
@@ -54,6 +55,10 @@ TableFile = Annotated[Path, Argument(help="A CSV, TSV, xlsx or LIBSVM file.", sh
 Data = Annotated[Path | None, Option(help="JSON, or a table for a problem with features and labels.")]
 Settings = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="Give one value; may be repeated.")]
 Trials = Annotated[int, Option(metavar="N", min=0, max=MAX_TRIALS, help="Try N random instances, besides your data.")]
+Jobs = Annotated[
+    int,
+    Option(metavar="N", min=1, envvar="ZEROGAP_JOBS", help="Share several targets among N processes."),
+]
 Seed = Annotated[int, Option(metavar="S", min=0, help="The same seed gives the same instances.")]
 
 TABLE_OPTIONS = {
@@ -173,6 +178,7 @@ def report(
     variables: Variables = "",
     given: Given = None,
     force: Annotated[bool, Option("--force", help="Replace files that zerogap did not write, or you edited.")] = False,
+    jobs: Jobs = CORES,
     *,
     table: TableOptions,
 ) -> None:
@@ -193,6 +199,7 @@ def report(
             variables=variables,
             given=given or (),
             progress=progress,
+            jobs=jobs,
         )
     _tell(written.notes)
     _say("\n".join(map(str, written.paths)))
@@ -339,6 +346,7 @@ def prove(
     format: Format = "text",
     detail: Detail = "normal",
     watch: Annotated[bool, Option("--watch", help="Check the file again on each save.")] = False,
+    jobs: Jobs = CORES,
 ) -> None:
     """Check proofs and claims. With no target, the core library."""
     from proofs.writeup.theorems import proofs_document, verdicts_document
@@ -361,8 +369,9 @@ def prove(
             else:
                 show(outcome)
             _tell(["\nWaiting for the next save. Ctrl-C stops.\n"])
+            gc.collect()
     with progress_bar("Proving") as progress:
-        checked = proofs.prove(*targets or (), progress=progress)
+        checked = proofs.prove(*targets or (), progress=progress, jobs=jobs)
     show(checked)
     _finish(checked.verdict)
 

@@ -11,8 +11,8 @@ import numeric
 import proofs
 
 ROOT = Path(__file__).parent.parent
-PACKAGES = """exports interpreter kernel language meaning readback algebra tactics reading latex prover functions
-duality library writeup"""
+PACKAGES = """exports interpreter kernel language parallel meaning readback algebra tactics reading latex prover
+functions duality library writeup"""
 LAYERS = [f"proofs.{name}" for name in PACKAGES.split()]
 LAYERS += ["proofs", "numeric", "cli"]
 SOURCES = {

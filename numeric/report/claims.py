@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from numeric.binding import load_claim_data
 from numeric.claims.confirm import ClaimConfirmation, confirm_claim, is_tested, library_experiment
@@ -12,18 +12,26 @@ from proofs.prover.results import CheckedFile, Result
 from proofs.writeup.document import Block, Code, Reference, Text
 from proofs.writeup.theorems import cited_by, file_blocks, is_shown
 
+Confirmations = Mapping[str, Callable[[], ClaimConfirmation | None]]
+"""By the name of each result that is shown, a function that waits for its trials."""
+
+
+def start_trials(checked: CheckedFile, request: Request, built_in: bool) -> Confirmations:
+    shown = (result for result in checked.results if is_shown(result, request.detail))
+    return {result.name: request.start(_confirmed, result, built_in) for result in shown}
+
 
 def claims_part(
     checked: CheckedFile,
     request: Request,
-    built_in: bool,
+    trials: Confirmations,
     cited: Sequence[str],
     known: Mapping[str, Text],
     after: Mapping[str, tuple[Block, ...]] | None = None,
 ) -> Part:
     """`known` says how to refer to results by name, and `after` has blocks to follow some of them."""
     shown = [result for result in checked.results if is_shown(result, request.detail)]
-    tested = {result.name: found for result in shown if (found := _confirmed(result, request, built_in))}
+    tested = {name: found for name, outcome in trials.items() if (found := outcome())}
     troubles = (
         block for found in tested.values() if found.verdict == "refuted" for block in claim_confirmation_blocks(found)
     )
@@ -44,7 +52,7 @@ def claims_part(
     return Part(checked.file.title or checked.file.name, blocks, tuple(entries))
 
 
-def _confirmed(result: Result, request: Request, built_in: bool) -> ClaimConfirmation | None:
+def _confirmed(request: Request, result: Result, built_in: bool) -> ClaimConfirmation | None:
     """A refuted claim has its counterexample already."""
     experiment = library_experiment(result.name) if built_in else None
     if result.verdict == "refuted" or (built_in and not is_tested(result.claim)) or not request.has_numbers:

@@ -52,6 +52,10 @@ def figure_folder(path: Path) -> str:
     return "-".join([*words, "figures"])
 
 
+def drawing_format(path: Path) -> Literal["pdf", "svg"]:
+    return "pdf" if path.suffix.lower() in (".tex", ".pdf") else "svg"
+
+
 def contents_of(document: Document, path: Path, detail: Detail, fragment: bool) -> dict[Path, bytes]:
     """The file at `path`, and the figures that it needs in a folder beside it."""
     suffix = path.suffix.lower()
@@ -61,7 +65,7 @@ def contents_of(document: Document, path: Path, detail: Detail, fragment: bool) 
     if suffix == ".html":
         return {path: render(document, "html", detail=detail, fragment=fragment).encode()}
     folder = figure_folder(path)
-    drawn: Literal["pdf", "svg"] = "pdf" if suffix == ".tex" else "svg"
+    drawn = drawing_format(path)
     text = render(
         document, "latex" if suffix == ".tex" else "markdown", detail=detail, fragment=fragment, figures=f"{folder}/"
     )

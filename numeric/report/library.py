@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from numeric.figures.plots import leave_one_out_figure, margin_figure, perceptron_figure, shattering_figure
-from numeric.report.claims import claims_part
+from numeric.report.claims import claims_part, start_trials
 from numeric.report.parts import Part, Request, Standing
 from numeric.report.problems import problem_part
 from proofs.language.syntax import Name
@@ -38,23 +38,28 @@ def opening(request: Request) -> tuple[Block, ...]:
     return (Paragraph(text),)
 
 
-def library_part(checked: CheckedFile, request: Request, cited: Sequence[str], known: Mapping[str, Text]) -> Part:
-    """A whole built-in file, after the derivation of any problem that it imports. Data are for that problem."""
-    derived = {
+def library_part(
+    checked: CheckedFile, request: Request, cited: Sequence[str], known: Mapping[str, Text]
+) -> Callable[[], Part]:
+    """Start on a whole built-in file, and on any problem that it imports. Data are for that problem."""
+    problems = {
         each.prefix: problem_part(each.target, request, each.prefix) for each in checked.file.imports if each.is_problem
     }
-    theorems = {f"{key}.{name}": text for key in derived for name, text in _derived_theorems(key).items()}
     illustrate = ILLUSTRATIONS.get(checked.file.name)
-    shown = illustrate(request) if illustrate else Illustrations({})
-    part = claims_part(
-        checked, replace(request, data=None, settings=()), True, cited, {**theorems, **known}, shown.after
-    )
-    before = tuple(block for each in derived.values() for block in each.blocks)
-    heading = (Heading("Consequences", 2),) if derived else ()
-    earlier = tuple(entry for each in derived.values() for entry in each.entries)
-    return Part(
-        part.title, (*before, *heading, *part.blocks, *shown.closing), (*earlier, *part.entries, *shown.entries)
-    )
+    illustrations = request.start(illustrate) if illustrate else lambda: Illustrations({})
+    trials = start_trials(checked, replace(request, data=None, settings=()), True)
+
+    def finish() -> Part:
+        derived, shown = [problem() for problem in problems.values()], illustrations()
+        theorems = {f"{key}.{name}": text for key in problems for name, text in _derived_theorems(key).items()}
+        part = claims_part(checked, request, trials, cited, {**theorems, **known}, shown.after)
+        before = tuple(block for each in derived for block in each.blocks)
+        heading = (Heading("Consequences", 2),) if derived else ()
+        earlier = tuple(entry for each in derived for entry in each.entries)
+        blocks = (*before, *heading, *part.blocks, *shown.closing)
+        return Part(part.title, blocks, (*earlier, *part.entries, *shown.entries))
+
+    return finish
 
 
 def _derived_theorems(key: str) -> dict[str, Text]:
@@ -71,7 +76,8 @@ def _perceptron(request: Request) -> Illustrations:
     from numeric.perceptron.experiments import illustration
 
     words = Paragraph((Reference("perceptron"), " shows the two estimates of this proof along one run."))
-    return Illustrations({"perceptron.bound": (words, perceptron_figure(illustration(request.seed), request.seed))})
+    figure = request.drawn(perceptron_figure(illustration(request.seed), request.seed))
+    return Illustrations({"perceptron.bound": (words, figure)})
 
 
 def _svm(request: Request) -> Illustrations:
@@ -90,11 +96,12 @@ def _svm(request: Request) -> Illustrations:
         Result("Example", tuple(words), "The hypothesis on the folds is needed", "counterexample"),
         table,
         Paragraph((Reference("leave-one-out"), " and ", Reference("counts"), " compare the errors with their bound.")),
-        leave_one_out_figure(runs, ("the points of ", Reference("margin"))),
+        request.drawn(leave_one_out_figure(runs, ("the points of ", Reference("margin")))),
         Table(headers, rows, ("The counts of ", Reference("leave-one-out"), "."), "counts"),
     )
     entry = Standing((Reference("counterexample"), ", too many errors"), "none", (), "exact certificate")
-    after = {"svm.intercept": (kinds, margin_figure(runs[DRAWN_PENALTY][0], request.seed)), "svm.leave_one_out": folds}
+    margin = request.drawn(margin_figure(runs[DRAWN_PENALTY][0], request.seed))
+    after = {"svm.intercept": (kinds, margin), "svm.leave_one_out": folds}
     return Illustrations(after, (entry,), _fitted(request))
 
 
@@ -111,13 +118,14 @@ def _fitted(request: Request) -> tuple[Block, ...]:
     return Heading("The machine on the given table", 2), *svm_blocks(fitted)
 
 
-def _vc(_request: Request) -> Illustrations:
+def _vc(request: Request) -> Illustrations:
     from numeric.vc.polynomial import vc_polynomial
     from numeric.vc.radial import vc_rbf
 
     polynomial, radial = vc_polynomial(2, DEGREE).rules(), vc_rbf(RADIAL_POINTS).rules(d=2)
     words = Paragraph((Reference("shattering"), " shows a shattered set in the plane for each kernel."))
-    return Illustrations({"vc.rbf": (words, shattering_figure(list(polynomial), DEGREE, list(radial)))})
+    figure = request.drawn(shattering_figure(list(polynomial), DEGREE, list(radial)))
+    return Illustrations({"vc.rbf": (words, figure)})
 
 
 ILLUSTRATIONS: Mapping[str, Callable[[Request], Illustrations]] = {"perceptron": _perceptron, "svm": _svm, "vc": _vc}

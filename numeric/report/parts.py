@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
+from proofs.parallel import Progress, Workers
 from proofs.writeup.citations import citation_mark, citation_table
-from proofs.writeup.document import Block, Document, Heading, Paragraph, Scope, Table, Text
+from proofs.writeup.document import Block, Document, Figure, Heading, Paragraph, Scope, Table, Text
 from proofs.writeup.preparation import Detail
 
 if TYPE_CHECKING:
     from numeric.tables.options import TableOptions
 
+T = TypeVar("T")
 Verdict = Literal["proved", "refuted", "undecided"]
 Target = str | os.PathLike[str]
 
@@ -28,9 +31,23 @@ class Request:
     trials: int = 20
     seed: int = 0
     detail: Detail = "normal"
-    progress: Callable[[int, int], None] | None = None
+    progress: Progress | None = None
     variables: str = ""
     given: Sequence[str] = ()
+    drawings: tuple[Literal["pdf", "svg"], ...] = ()
+    """The formats in which the figures will be wanted. With none, each is drawn when a printer asks for it."""
+    pool: Workers = field(default_factory=Workers)
+
+    def start(self, work: Callable[..., T], *arguments: Any) -> Callable[[], T]:
+        """Have the pool call `work(request, *arguments)`. The function returned waits for that."""
+        if not self.pool.at_once:
+            return partial(work, self, *arguments)
+        return self.pool.start(partial(_with_progress, work, replace(self, pool=Workers(), progress=None), arguments))
+
+    def drawn(self, figure: Figure) -> Figure:
+        """The figure as finished pictures, which a worker can send."""
+        pictures = {format: figure.draw(format) for format in self.drawings}
+        return replace(figure, draw=pictures.__getitem__) if pictures else figure
 
     @property
     def has_data(self) -> bool:
@@ -40,6 +57,10 @@ class Request:
     def has_numbers(self) -> bool:
         """Whether there is anything to confirm a result on."""
         return self.has_data or self.trials != 0
+
+
+def _with_progress(work: Callable[..., T], request: Request, arguments: Sequence[Any], progress: Progress | None) -> T:
+    return work(replace(request, progress=progress), *arguments)
 
 
 @dataclass(frozen=True)

@@ -2,25 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from numeric.binding import LoadedData, load_data
-from numeric.confirm import Confirmation, confirm, confirmation_blocks
 from numeric.figures.plots import gap_figure
 from numeric.report.parts import Part, Request, Standing, Target
-from proofs.duality.kkt import derive_kkt
 from proofs.language.syntax import Problem
 from proofs.library import load_problem
-from proofs.writeup.derivations import domain_blocks, dual_blocks, kkt_blocks
 from proofs.writeup.document import Block, Code, Heading, Paragraph, Program, Reference, Scope
 from proofs.writeup.sentences import series
 
+if TYPE_CHECKING:
+    from numeric.confirm import Confirmation
 
-def problem_part(target: Target, request: Request, key: str, claimed: Target | None = None) -> Part:
-    """`key` starts the labels of the two theorems."""
+
+def problem_part(target: Target, request: Request, key: str, claimed: Target | None = None) -> Callable[[], Part]:
+    """Start on the part. `key` starts the labels of the two theorems."""
     problem = load_problem(target, variables=request.variables, given=request.given)
     rival = None if claimed is None else load_problem(claimed, primal=problem)
+    return request.start(_part, problem, problem.title or Path(str(target).partition("#")[0]).stem, key, rival)
+
+
+def _part(request: Request, problem: Problem, title: str, key: str, rival: Problem | None) -> Part:
+    from numeric.confirm import confirm
+    from proofs.duality.kkt import derive_kkt
+    from proofs.writeup.derivations import dual_blocks, kkt_blocks
+
     loaded = load_data(problem, request.data, request.settings, request.table) if request.has_data else None
     kkt = derive_kkt(problem)
     blocks: list[Block] = [
@@ -45,21 +54,19 @@ def problem_part(target: Target, request: Request, key: str, claimed: Target | N
         verdict, entry = _claimed(problem, rival, request)
         blocks += verdict
         entries.append(entry)
-    return Part(
-        problem.title or Path(str(target).partition("#")[0]).stem,
-        (Scope(tuple(blocks), problem.notation),),
-        tuple(entries),
-    )
+    return Part(title, (Scope(tuple(blocks), problem.notation),), tuple(entries))
 
 
 def _confirmation(found: Confirmation, request: Request, loaded: LoadedData | None) -> Iterator[Block]:
+    from numeric.confirm import confirmation_blocks
+
     yield Heading("Numeric confirmation", 2)
     if loaded:
         yield _provenance(request, loaded.notes)
     yield from confirmation_blocks(found)
     if any(trial.gap is not None for trial in found.trials):
         yield Paragraph((Reference("gaps"), " shows the gap between the two values in each trial."))
-        yield gap_figure(found)
+        yield request.drawn(gap_figure(found))
 
 
 def _provenance(request: Request, notes: tuple[str, ...]) -> Paragraph:
@@ -70,6 +77,7 @@ def _provenance(request: Request, notes: tuple[str, ...]) -> Paragraph:
 
 def _claimed(primal: Problem, claimed: Problem, request: Request) -> tuple[tuple[Block, ...], Standing]:
     from numeric.check import check, check_blocks
+    from proofs.writeup.derivations import domain_blocks
 
     found = check(primal, claimed, seed=request.seed, progress=request.progress)
     stated = (Paragraph("This problem is claimed to be a dual too:"), Program(claimed, "claimed", end="."))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ from numeric.report.parts import Part, Request, Target, Verdict, assemble, verdi
 from numeric.report.typesetting import TexError, has_tex, typeset
 from proofs.language.errors import InputError, Source
 from proofs.library import chapter_names, proof_names, resolve, source_of
+from proofs.parallel import workers
 from proofs.writeup.document import Block, Code, Document, Paragraph
 from proofs.writeup.latex import unset_characters
 from proofs.writeup.preparation import Detail
@@ -53,12 +55,14 @@ def report(
     progress: Callable[[int, int], None] | None = None,
     variables: str = "",
     given: Sequence[str] = (),
+    jobs: int = 1,
 ) -> Report:
     """Write up problems, proof files and built-in results; with no target, the core library.
 
     `output` ends in `.tex`, `.pdf`, `.html` or `.md`. Without it, `zerogap-report.tex` and `.html` are written, and the
     `.pdf` too where TeX is present. `claimed` is a dual to check against the one problem among the targets. Unless
-    `force` is set, a file is replaced only if it is empty or is as an earlier report left it.
+    `force` is set, a file is replaced only if it is empty or is as an earlier report left it. With several targets,
+    up to `jobs` processes share the work.
     """
     if detail not in ("normal", "full"):
         raise InputError(f"the detail is `normal` or `full`, not `{detail}`")
@@ -71,8 +75,10 @@ def report(
             raise InputError(f"{path} is an input of this report", mend="Give another name with `-o`.")
         if not force:
             check_replaceable(path)
-    request = Request(data, settings, table, trials, seed, detail, progress, variables, given)
-    document, verdict = compose(targets, request, claimed)
+    with workers(min(jobs, len(targets or proof_names())), progress) as pool:
+        drawings = tuple(dict.fromkeys(map(files.drawing_format, paths)))
+        request = Request(data, settings, table, trials, seed, detail, progress, variables, given, drawings, pool)
+        document, verdict = compose(targets, request, claimed)
     notes = [] if verdict == "proved" else [f"Something in the report is {verdict}; its last table says what."]
     paths = [path for path in paths if output is not None or path.suffix != ".pdf"]
     made = {
@@ -101,16 +107,16 @@ def report(
 def compose(targets: Sequence[Target], request: Request, claimed: Target | None = None) -> tuple[Document, Verdict]:
     """The document for some targets, in their order, and the worst verdict in it."""
     from numeric.report import library
-    from numeric.report.claims import claims_part
+    from numeric.report.claims import claims_part, start_trials
     from numeric.report.problems import problem_part
-    from proofs.library.targets import prove
+    from proofs.library.targets import prove_with
     from proofs.writeup.theorems import cited_by, enough_detail, shown_results
 
     sources = {target: resolve(target) for target in targets}
     claims = [target for target, source in sources.items() if source.name.endswith(".proof")]
     if claimed is not None and (len(sources) != 1 or claims):
         raise InputError("a claimed dual is checked against one problem", mend="Give that problem as the only target.")
-    proofs = prove(*claims, progress=request.progress) if claims or not targets else None
+    proofs = prove_with(request.pool, claims) if claims or not targets else None
     results = proofs.results if proofs else ()
     checked = dict(zip(claims or proof_names(), proofs.files, strict=True)) if proofs else {}
     request = replace(request, detail=enough_detail(results, request.detail))
@@ -123,14 +129,16 @@ def compose(targets: Sequence[Target], request: Request, claimed: Target | None 
     # Data are for the problems, and for the claims only where there is no problem.
     has_problem = len(claims) < len(sources) or bool(imports)
     for_claims = replace(request, data=None, settings=()) if has_problem else request
-    parts: list[Part] = []
+    started: list[Callable[[], Part]] = []
     for position, target in enumerate(sources or checked):
         if target not in checked:
-            parts.append(problem_part(target, request, str(position + 1), claimed))
+            started.append(problem_part(target, request, str(position + 1), claimed))
         elif target in whole and not for_claims.has_data:
-            parts.append(library.library_part(checked[target], request, cited, known))
+            started.append(library.library_part(checked[target], request, cited, known))
         else:
-            parts.append(claims_part(checked[target], for_claims, built_in[target], cited, known))
+            trials = start_trials(checked[target], for_claims, built_in[target])
+            started.append(partial(claims_part, checked[target], request, trials, cited, known))
+    parts = [part() for part in started]
     title, opening = ("Checked results", ()) if targets else (library.TITLE, library.opening(request))
     return assemble(parts, cited, title, opening), verdict_of(parts)
 

@@ -6,12 +6,12 @@ content; a node's place in its file takes no part in that.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import cache, wraps
 from operator import attrgetter
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, cast
 
 from proofs.language.errors import Span
 
@@ -66,13 +66,13 @@ def remembered(slot: str) -> Callable[[Callable[[Node], T]], Callable[[Node], T]
 
 
 @cache
-def _compared(kind: type[Node]) -> Callable[[Node], object]:
+def _compared(kind: Any) -> Callable[[Node], object]:
     return attrgetter("__class__.__name__", *(each.name for each in fields(kind) if each.compare))
 
 
 @remembered("_hash")
 def _hash(node: Node) -> int:
-    return hash(_compared(type(node))(node))
+    return hash(_compared(cast(Hashable, type(node)))(node))
 
 
 @dataclass(frozen=True)

@@ -4,34 +4,51 @@ from __future__ import annotations
 
 import difflib
 import os
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from itertools import groupby
+from operator import itemgetter
 
 from proofs.kernel import Theorem
 from proofs.language.errors import InputError, Source
 from proofs.language.syntax import Declaration, Problem
 from proofs.library import proof_names, resolve, source_of
+from proofs.parallel import Progress, Workers, workers
 from proofs.prover.files import Development, Loader
 from proofs.prover.reader import parse_proofs
 from proofs.prover.results import CheckedFile, Claim, ProofFile, Proofs
-
-Progress = Callable[[int, int], None]
 
 
 def loader() -> Loader:
     return Loader(source_of, _derived)
 
 
-def prove(*targets: str | os.PathLike[str], progress: Progress | None = None) -> Proofs:
-    """Decide each claim of the targets; with none, of the whole library."""
+def prove(*targets: str | os.PathLike[str], progress: Progress | None = None, jobs: int = 1) -> Proofs:
+    """Decide each claim of the targets; with none, of the core library.
+
+    Up to `jobs` files are checked at once, each in a process of its own. A result from one has no `theorem`.
+    """
+    with workers(min(jobs, len(targets or proof_names())), progress) as pool:
+        return prove_with(pool, targets)
+
+
+def prove_with(pool: Workers, targets: Sequence[str | os.PathLike[str]]) -> Proofs:
+    names = [os.fspath(target) for target in targets or proof_names()]
+    sources = list(map(resolve, targets) if targets else map(source_of, names))
+    for name in (name for name, source in zip(names, sources, strict=True) if source.name.endswith(".opt")):
+        mend = "Use `zerogap dual` for it. `zerogap list` shows the built-in results."
+        raise InputError(f"`{name}` is an optimisation problem, and holds no claim", mend=mend)
+    named = list(zip(names, sources, strict=True))
+    groups = [list(group) for _, group in groupby(named, itemgetter(1))] if pool.at_once else [named]
+    started = [pool.start(partial(_prove, group)) for group in groups]
+    return Proofs(tuple(file for result in started for file in result().files))
+
+
+def _prove(named: Sequence[tuple[str, Source]], progress: Progress | None) -> Proofs:
     files, chosen = loader(), []
-    for target in targets or proof_names():
-        source = resolve(target) if targets else source_of(os.fspath(target))
-        if source.name.endswith(".opt"):
-            mend = "Use `zerogap dual` for it. `zerogap list` shows the built-in results."
-            raise InputError(f"`{os.fspath(target)}` is an optimisation problem, and holds no claim", mend=mend)
+    for name, source in named:
         development = files.load(source)
-        chosen.append((development, _positions(development.file, os.fspath(target), source)))
+        chosen.append((development, _positions(development.file, name, source)))
     return checked(chosen, progress)
 
 

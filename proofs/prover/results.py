@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from proofs.kernel import Theorem
@@ -129,10 +130,22 @@ class Result:
     def name(self) -> str:
         return self.claim.name
 
-    @property
+    @cached_property
     def cited(self) -> tuple[str, ...]:
         """The names of the theorems that it takes on trust."""
         return tuple(sorted(self.theorem.cited)) if self.theorem else ()
+
+    @cached_property
+    def symbols(self) -> frozenset[str] | None:
+        """The names that its theorem speaks of."""
+        if self.theorem is None:
+            return None
+        formulas = (self.theorem.conclusion, *self.theorem.hypotheses)
+        return frozenset(symbol.name for formula in formulas for symbol in formula.free)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A theorem does not leave the process whose kernel made it."""
+        return {**vars(self), "theorem": None, "cited": self.cited, "symbols": self.symbols}
 
     def to_json(self) -> dict[str, Any]:
         from proofs.language.source import to_source

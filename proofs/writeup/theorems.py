@@ -167,11 +167,10 @@ def _by_title(title: str | None) -> str:
 
 def _without_idle_givens(result: results.Result) -> Setting:
     """A result's setting, without the givens that neither its text nor its theorem speaks of."""
-    claim, theorem = result.claim, result.theorem
-    if theorem is None:
+    claim = result.claim
+    if result.symbols is None:
         return claim.setting
-    used = {symbol.name for formula in (theorem.conclusion, *theorem.hypotheses) for symbol in formula.free}
-    used |= mentioned((claim.statement, claim.hypotheses))
+    used = {*result.symbols, *mentioned((claim.statement, claim.hypotheses))}
     named: tuple[Declaration | Definition, ...] = (*claim.setting.givens, *claim.definitions)
     for part in reversed(named):
         used |= mentioned(part) if part.name in used else set()

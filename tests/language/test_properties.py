@@ -1,6 +1,7 @@
 """Each translation of a random tree agrees with exact evaluation of the tree itself."""
 
 import itertools
+import pickle
 
 import sympy
 from random_trees import (
@@ -21,7 +22,7 @@ from proofs.language.parser import parse_expression, parse_statement
 from proofs.language.shapes import check_shapes, shape_of
 from proofs.language.source import to_source
 from proofs.language.syntax import Name, Range
-from proofs.language.trees import Family, substitute
+from proofs.language.trees import Family, free_names, free_occurrences, substitute
 from proofs.meaning.definedness import defined
 from proofs.meaning.lowering import lower, lower_statement, lower_tensor
 from proofs.readback import read_formula, read_tensor, read_term
@@ -136,3 +137,11 @@ def test_the_sympy_form_has_the_value_of_the_tree():
                 {e: sympy.Rational(symbols[e.base.name](*e.indices)) for e in form.atoms(sympy.Indexed)}
             )
             assert form.subs({s: symbols[s.name] for s in form.free_symbols}).doit() == expected, to_source(expr)
+
+
+def test_what_a_tree_remembers_is_what_a_fresh_look_finds():
+    for seed in range(100):
+        statement = random_statement(seed)
+        assert free_names(statement) == tuple(dict.fromkeys(name.text for name in free_occurrences(statement)))
+        known, copy = {statement}, pickle.loads(pickle.dumps(statement))
+        assert copy in known

@@ -1,0 +1,109 @@
+"""Independent jobs on several cores. Only their results come back: a theorem stays with the kernel that made it."""
+
+from __future__ import annotations
+
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from proofs.interpreter import collect_rarely, with_room
+from proofs.language.errors import InputError
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+    from multiprocessing.queues import SimpleQueue
+
+T = TypeVar("T")
+Progress = Callable[[int, int], None]
+Job = Callable[[Progress | None], T]
+"""It must be fit to pickle, and so must what it returns or raises."""
+
+_reports: SimpleQueue[tuple[int, float]]
+"""In a worker, where to say what share of a job is done."""
+
+
+class Workers:
+    """Runs each job in this process, when its result is asked for."""
+
+    at_once = False
+
+    def __init__(self, progress: Progress | None = None) -> None:
+        self.progress = progress
+
+    def start(self, job: Job[T]) -> Callable[[], T]:
+        """A function that waits for the job's result."""
+        return partial(job, self.progress)
+
+
+class _Processes(Workers):
+    at_once = True
+
+    def __init__(self, progress: Progress | None, pool: Executor, reports: SimpleQueue[tuple[int, float]]) -> None:
+        super().__init__(progress)
+        self.pool, self.reports = pool, reports
+        self.shares: list[float] = []
+
+    def start(self, job: Job[T]) -> Callable[[], T]:
+        self.shares.append(0)
+        return partial(self._result, self.pool.submit(_run, job, len(self.shares) - 1))
+
+    def _result(self, future: Future[T]) -> T:
+        from concurrent.futures import wait
+
+        while wait([future], timeout=0.1).not_done:
+            while not self.reports.empty():
+                number, share = self.reports.get()
+                self.shares[number] = share
+            if self.progress:
+                self.progress(int(100 * sum(self.shares) / len(self.shares)), 100)
+        return future.result()
+
+
+@contextmanager
+def workers(count: int, progress: Progress | None = None) -> Iterator[Workers]:
+    """That many processes, or for 1 none but this. They do not outlive the block, however it ends."""
+    if count < 1:
+        raise InputError(f"the number of jobs is at least 1, not {count}")
+    if count == 1:
+        yield Workers(progress)
+        return
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    reports: SimpleQueue[tuple[int, float]] = multiprocessing.SimpleQueue()
+    others = set(multiprocessing.active_children())
+    # Windows cannot wait for more than 61.
+    with ProcessPoolExecutor(min(count, 61), initializer=_prepare, initargs=(reports,)) as pool:
+        try:
+            yield _Processes(progress, pool, reports)
+        except BaseException:
+            for worker in set(multiprocessing.active_children()) - others:
+                worker.terminate()
+            raise
+
+
+def _prepare(reports: SimpleQueue[tuple[int, float]]) -> None:
+    global _reports
+    _reports = reports
+    collect_rarely()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed cannot stop its workers."""
+    from multiprocessing import parent_process
+
+    parent: Any = parent_process()
+    parent.join()
+    os._exit(1)
+
+
+def _run(job: Job[T], number: int) -> T:
+    result = with_room(lambda: job(lambda done, total: _reports.put((number, done / max(total, 1)))))
+    _reports.put((number, 1))
+    return result

@@ -1,0 +1,80 @@
+"""Several processes give what one gives, however the platform starts them."""
+
+import json
+import multiprocessing
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import numeric
+import proofs
+from proofs.parallel import workers
+
+ROOT = Path(__file__).parents[2]
+FILES = {
+    "true.proof": "given\n  x in R\n  idle in R\nclaim exp(x) > 0\n",
+    "false.proof": "given x in R\nclaim x^2 > 0\n",
+    "open.proof": "given x in R\nclaim x^2 >= 0\nproof\n  todo\nend\n",
+}
+
+
+@pytest.fixture
+def files(tmp_path):
+    for name, text in FILES.items():
+        (tmp_path / name).write_text(text)
+    return [str(tmp_path / name) for name in FILES]
+
+
+def test_workers_give_the_same_verdicts_and_citations_and_no_theorem(files):
+    alone, shared = proofs.prove(*files), proofs.prove(*files, jobs=2)
+    assert [each.verdict for each in shared.results] == ["proved", "refuted", "undecided"]
+    assert shared.to_json() == alone.to_json()
+    assert shared.results[0].cited == ("exp_positive",)
+    assert (alone.results[0].theorem is not None, shared.results[0].theorem) == (True, None)
+    assert multiprocessing.active_children() == []
+
+
+def test_a_report_is_the_same_from_workers(files, tmp_path):
+    for jobs in (1, 2):
+        numeric.write_report(*files, "ridge", output=tmp_path / f"{jobs}.html", trials=2, jobs=jobs)
+    assert "image/svg+xml" in (tmp_path / "2.html").read_text("utf-8")
+    assert (tmp_path / "2.html").read_bytes() == (tmp_path / "1.html").read_bytes()
+
+
+def test_bad_input_in_a_worker_keeps_its_place(files):
+    Path(files[1]).write_text("given x in R\nclaim y > 0\n")
+    with pytest.raises(proofs.InputError, match=r"false.proof:2:7: `y` is not declared"):
+        proofs.prove(*files, jobs=2)
+    with pytest.raises(proofs.InputError, match="at least 1"):
+        proofs.prove(*files, jobs=0)
+
+
+def endless(_):
+    time.sleep(3600)
+
+
+def test_an_interruption_stops_the_workers():
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), workers(2, interrupt) as pool:
+        pool.start(endless)()
+    assert multiprocessing.active_children() == []
+
+
+def test_the_command_works_where_processes_are_spawned_as_on_macos_and_windows(files):
+    program = "import cli, multiprocessing; multiprocessing.set_start_method('spawn'); cli.main()"
+    done = subprocess.run(
+        [sys.executable, "-c", program, "prove", "--jobs", "2", "--format", "json", *files, "-"],
+        input="given x in R\nclaim x <= abs(x)\n",
+        env={**os.environ, "PYTHONPATH": str(ROOT)},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    assert done.returncode == 1
+    verdicts = [each["verdict"] for each in json.loads(done.stdout)["results"]]
+    assert verdicts == ["proved", "refuted", "undecided", "proved"]
