@@ -36,7 +36,10 @@ FINITE_SHARE = 0.8
 """Feasible points are planted while fewer trials than this have been finite."""
 
 FAILED_SHARE = 0.1
-"""If the solver fails more often than this, the verdict is `undecided`."""
+"""If the solver fails more often than this, the verdict is `undecided`.
+
+After half as many, every trial is planted, since an infeasible semidefinite problem can lack a rational certificate.
+"""
 
 SPREADS = (Spread(9, 0.5, 2), Spread(16, 1.0), Spread(20, 1.0, 2), Spread(8, 2.0))
 
@@ -69,10 +72,11 @@ def run_trials(
 
 def random_trials(pair: Pair, count: int, seed: int) -> Iterator[tuple[Values, Trial]]:
     sampler = Sampler(pair.dual.problem.setting, (pair.primal.problem, pair.dual.problem))
-    random, finite, done, undefined = generator(seed), 0, 0, 0
+    random, finite, failed, done, undefined = generator(seed), 0, 0, 0, 0
     spreads = [replace(each, largest=min(each.largest, 7)) for each in SPREADS] if pair.has_matrices else SPREADS
     while done < count:
-        values = sampler.draw(random, spreads[done % len(spreads)], planted=finite < FINITE_SHARE * done)
+        planted = finite < FINITE_SHARE * done or 2 * failed >= FAILED_SHARE * count
+        values = sampler.draw(random, spreads[done % len(spreads)], planted=planted)
         try:
             trial = pair.trial(values)
         except UndefinedCoefficientError:
@@ -81,6 +85,7 @@ def random_trials(pair: Pair, count: int, seed: int) -> Iterator[tuple[Values, T
                 raise
             continue
         finite, done = finite + (trial.outcome == "finite" and not trial.remark), done + 1
+        failed += trial.outcome == "failed"
         yield values, trial
 
 

@@ -75,16 +75,17 @@ def attempt(program: ConeProgram, tuning: Tuning, units: Array | None = None) ->
     if mixing := straightened(scaled):
         scaled = mixing.applied(scaled)
     upper = scaled.hessian.where(scaled.hessian.rows <= scaled.hessian.columns)
-    if not np.isfinite(np.concatenate((upper.entries, scaled.cost, scaled.rows.entries, scaled.offset))).all():
-        return Attempt("optimal", np.full(width, np.nan), np.full(height, np.nan), units)
-    solution = clarabel.DefaultSolver(
+    is_finite = np.isfinite(np.concatenate((upper.entries, scaled.cost, scaled.rows.entries, scaled.offset))).all()
+    solution = is_finite and _solution(
         _compressed(upper, 2.0, width, width),
         scaled.cost.tolist(),
         _compressed(scaled.rows, -1.0, height, width),
         scaled.offset.tolist(),
         [cone for cones in program.cones for cone in _clarabel_cones(cones)],
         _settings(tuning),
-    ).solve()
+    )
+    if not solution:
+        return Attempt("optimal", np.full(width, np.nan), np.full(height, np.nan), units)
     x, z, said = np.array(solution.x), np.array(solution.z), str(solution.status)
     misses, x = scaled.slacks(x) - np.array(solution.s), x * units
     gain = abs(z) @ abs(misses)
@@ -100,6 +101,16 @@ def attempt(program: ConeProgram, tuning: Tuning, units: Array | None = None) ->
     size = float(abs(quadratic) + abs(program.cost).dot(abs(x)) + abs(program.offset).dot(abs(z)))
     error = abs(value - bound) + slack + gain * scale
     return Attempt("optimal", x, z, units, value, error, size, bound, slack, tuning, solution.iterations)
+
+
+def _solution(*problem: Any) -> Any:
+    """None where Clarabel panics, as it does on a matrix that has overflowed. That exception cannot be imported."""
+    try:
+        return clarabel.DefaultSolver(*problem).solve()
+    except BaseException as error:
+        if type(error).__name__ != "PanicException":
+            raise
+    return None
 
 
 def _compressed(matrix: Triplets, factor: float, height: int, width: int) -> _Compressed:

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from numeric.arrays.operations import padded
-from numeric.arrays.scalars import ONE, Array, Axes, Scalar, constant, guards_of, lookup, position, product
+from numeric.arrays.scalars import ONE, Array, Axes, Scalar, constant, guards_of, lookup, new_axis, position, product
 from numeric.arrays.translate import Scope, Tensor, combined, scalar_tensor
 from numeric.conic.builder import Builder, Epigraph
 from numeric.conic.factor import ROUNDING
@@ -18,9 +18,10 @@ from numeric.conic.sites import Site, site_of
 from numeric.conic.triangles import indices
 from numeric.conic.triplets import Triplets
 from proofs.functions import matrices
-from proofs.functions.spelling import Context, Product, product_of
+from proofs.functions.spelling import Context, Product, Reading, product_of
 from proofs.language import syntax
 from proofs.language.errors import UndecidedError
+from proofs.language.shapes import shape_of
 from proofs.language.syntax import NUCLEAR_NORM, SPECTRAL_NORM, Call, Expr, Multiply
 
 
@@ -34,7 +35,7 @@ class _Use:
     bound: Array
     """The columns of the variable that bounds the function."""
     other: Form
-    """For each row of the matrix, the scale `v` of a perspective, or else 1; or the entry of `u` in `u'inv(M)*u`."""
+    """For each row of the matrix, the scale `v` of a perspective, or else 1; or the row of `V` in `V'inv(M)*V`."""
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -104,11 +105,11 @@ def _matrix_fraction(use: _Use) -> None:
 
 
 def _inverse(use: _Use) -> None:
-    """`[M, I; I, Y] >> 0`, which says `Y >> inv(M)`."""
+    """`[M, V; V', Y] >> 0`, which says `Y >> V'inv(M)*V`."""
     n = use.shape[-1]
-    rows = use.cone(2 * n)
+    rows = use.cone(n + use.bound.shape[-1])
     use.builder.put(use.matrix, rows[..., :n, :n], 0)
-    use.builder.add(_diagonal(rows[..., :n, n:]), 0, 1)
+    use.builder.put(use.other, rows[..., :n, n:], 0)
     use.builder.add(rows[..., n:, n:], use.bound, 1)
 
 
@@ -147,11 +148,16 @@ def of_matrix(expr: Expr, scope: Scope) -> Tensor | None:
         case Call("sum", [syntax.Entrywise("/", syntax.Number() as above, Call("eigenvalues", arguments))]):
             return scope.tensor(Multiply(above, Call("trace", (Call("inv", arguments),), span=expr.span)))
         case Call("inv", [matrix]) if not scope.tensor(matrix).is_scalar:
-            inverted = scope.tensor(matrix)
-            return Tensor(partial(_entry_of_inverse, inverted, scope), inverted.rows, inverted.rows)
+            return _fraction(matrix, Call("eye", shape_of(matrix, scope.names)[:1]), scope=scope)
+        case Call("trace") if reading := matrices.TRACE_OF_FRACTION.read(_product(expr, scope)):
+            return _trace_of_fraction(reading, scope)
         case Multiply() | syntax.Divide():
-            return _of_two(product_of(expr, Context(scope.is_variable, lambda _: False)), scope)
+            return _of_two(_product(expr, scope), scope)
     return None
+
+
+def _product(expr: Expr, scope: Scope) -> Product:
+    return product_of(expr, Context(scope.is_variable, lambda _: False, shape=partial(shape_of, scope=scope.names)))
 
 
 def _of_two(whole: Product, scope: Scope) -> Tensor | None:
@@ -159,7 +165,7 @@ def _of_two(whole: Product, scope: Scope) -> Tensor | None:
     for function in (matrices.MATRIX_FRACTION, matrices.SCALED_LOG_DETERMINANT, matrices.SCALED_TRACE_OF_ROOT):
         if (reading := function.read(whole)) and (factor := scope.tensor(reading.factor)).is_scalar:
             matrix, other = map(scope.tensor, reading.arguments)
-            if other.columns is None and (other.rows is not None) == function.column:
+            if other.columns is None and (other.rows is not None) == bool(function.second):
                 applied = scalar_tensor(partial(_applied, function.name, matrix, scope, other))
                 return combined(product, [factor, applied])
     return None
@@ -175,7 +181,7 @@ def _applied(function: str, matrix: Tensor, scope: Scope, other: Tensor | None =
         raise UndecidedError(f"the {function} is not solved for members of unequal size")
     site = site_of(scope, [entry, second], axes)
     bound = site.new_unknown(site.outer)
-    step = _step(cones, site, product([constant(sign), entry]), axes, bound, second)
+    step = _step(cones, site, product([constant(sign), entry]), axes, bound, (second, axes[:1]))
     never_negative = function in (SPECTRAL_NORM, NUCLEAR_NORM, matrices.MATRIX_FRACTION.name)
     return site.function(function, bound, [entry, second], {side: lambda: [step]}, int(never_negative))
 
@@ -187,19 +193,38 @@ def _definite(matrix: Tensor) -> tuple[Scalar, Axes]:
 
 
 def _step(
-    cones: Callable[[_Use], None], site: Site, entry: Scalar, axes: Axes, bound: Scalar, second: Scalar = ONE
+    cones: Callable[[_Use], None], site: Site, entry: Scalar, axes: Axes, bound: Scalar, second: tuple[Scalar, Axes]
 ) -> Callable[[Builder], None]:
-    form = form_of(product([*site.guards, entry]), site.outer + axes)
-    other = form_of(product([*site.guards, second]), site.outer + axes[:1])
+    form, other = (form_of(product([*site.guards, each]), site.outer + own) for each, own in ((entry, axes), second))
     return lambda builder: cones(_Use(builder, site, form, np.asarray(bound.value(builder.values)), other))
 
 
-def _entry_of_inverse(matrix: Tensor, scope: Scope, row: Scalar, column: Scalar) -> Scalar:
+def _trace_of_fraction(reading: Reading, scope: Scope) -> Tensor:
+    ((_, weight),) = reading.constants
+    fraction, weights = _fraction(*reading.arguments, scope=scope), scope.tensor(weight)
+
+    def total() -> Scalar:
+        each, axes = weights.spread()
+        return product([scope.scalar(reading.factor), each, fraction.entry(*map(position, axes))], axes)
+
+    return scalar_tensor(total)
+
+
+def _fraction(matrix: Expr, side: Expr, *, scope: Scope) -> Tensor:
+    """`V'inv(M)*V`."""
+    columns = scope.tensor(side).columns
+    return Tensor(partial(_entry_of_fraction, scope.tensor(matrix), scope.tensor(side), scope), columns, columns)
+
+
+def _entry_of_fraction(matrix: Tensor, side: Tensor, scope: Scope, row: Scalar, column: Scalar) -> Scalar:
     """No entry is convex alone. A sum of them is, if its weights are semidefinite, as in `trace(C*inv(M))`."""
     entry, axes = _definite(matrix)
-    site = site_of(scope, [entry], axes)
-    bound = replace(site, unknowns=[]).new_unknown(site.outer + axes)
-    step = _step(_inverse, site, entry, axes, bound)
+    own = tuple(new_axis(ONE, side.columns or ONE) for _ in axes)
+    across = (axes[0], own[0])
+    second = product([*guards_of(across), side.entry(*map(position, across))])
+    site = site_of(scope, [entry, second], axes + own[:1])
+    bound = replace(site, unknowns=[]).new_unknown(site.outer + own)
+    step = _step(_inverse, site, entry, axes, bound, (second, across))
 
     def impose(builder: Builder) -> None:
         builder.values.arrays[bound.detail] = builder.new_symmetric(builder.values.shape(bound.axes))
@@ -210,7 +235,9 @@ def _entry_of_inverse(matrix: Tensor, scope: Scope, row: Scalar, column: Scalar)
 
     found = lookup("inverse", bound.value, bound.axes, [*map(position, site.outer), row, column])
     epigraph = Epigraph("inverse", {1: impose}, 0, weighs_convexly)
-    return Scalar("function", found.value, found.axes, (entry, row, column), axes, variable=True, detail=epigraph)
+    return Scalar(
+        "function", found.value, found.axes, (entry, second, row, column), site.inner, variable=True, detail=epigraph
+    )
 
 
 def _are_semidefinite(terms: Triplets, columns: Array) -> bool:

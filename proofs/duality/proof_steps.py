@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
+from typing import cast
 
 from proofs.duality.spectra import about_eigenvalues
 from proofs.duality.triangular_sums import is_triangular, rectangular
@@ -152,7 +153,10 @@ def index_by_index(goal: Formula, context: Context) -> Theorem:
         premises = [assume(each.negation) for each in denied]
         return weaken(unless(denied, index_by_index(last, context.knowing(*premises))), goal)
     if not isinstance(goal, Quantifier) or not _over_an_index(goal):
-        return prove(goal, context)
+        # A domain is stated for each term of a sum, even where it does not depend on the index.
+        idle = (each for each in context.facts if _over_an_index(each.conclusion))
+        idle = (each for each in idle if goal in disjuncts(cast(Quantifier, each.conclusion).open()[1]))
+        return prove(goal, context.knowing(*(_at(each, ONE, context) for each in idle)))
     index, body = goal.open()
     guards = [part for part in disjuncts(body) if about_indices(part) and index in part.free][:2]
     inner = context.assuming(*(guard.negation for guard in guards))

@@ -60,10 +60,10 @@ class Facts:
         return symbol_of(self._declaration(name))
 
     def _declaration(self, name: str) -> Declaration:
-        if name in ("Q", "P") and self.function.vector:
-            return Declaration(name, shape=(Name("n"), Name("n")), matrix="symmetric")
+        if name in ("Q", "P") and self.function.sizes:
+            return Declaration(name, shape=(Name(self.function.second[-1:] or "n"),) * 2, matrix="symmetric")
         if name not in ("u", "s", "a"):
-            return Declaration(name, shape=(Name("n"),) * (self.function.column and name in ("v", "r", "b")))
+            return Declaration(name, shape=tuple(map(Name, self.function.second)) if name in ("v", "r", "b") else ())
         symmetric = self.function.matrix == "symmetric"
         return Declaration(name, shape=tuple(map(Name, self.function.sizes)), matrix="symmetric" if symmetric else None)
 
@@ -101,7 +101,7 @@ class Facts:
     @property
     def constants(self) -> list[Symbol]:
         """The size and the parameters, of which every theorem speaks first."""
-        sizes = (symbol(size, "size") for size in dict.fromkeys(self.function.sizes))
+        sizes = (symbol(size, "size") for size in dict.fromkeys(self.function.sizes + self.function.second))
         return [*sizes, *map(self.symbol, self.function.constants)]
 
     @cached_property

@@ -110,8 +110,8 @@ class Function:
     """The first argument is a vector."""
     matrix: Literal["any", "symmetric"] | None = None
     """The argument is a matrix in R^(m,n), or a symmetric one in R^(n,n). So is its slope."""
-    column: bool = False
-    """The second argument is a vector, and so is its slope."""
+    second: Literal["", "n", "nm"] = ""
+    """The names of the sizes of the second argument, and of its slope."""
     domain: tuple[str, ...] = ()
     constants: tuple[str, ...] = ("p",)
     parameter: tuple[str | Statement, ...] = ()
@@ -147,7 +147,7 @@ class Function:
         first = "sum(s[k]*u[k] for k in 1..n)" if self.vector else "trace(s'u)" if self.matrix else "s*u"
         first = first.replace("'", "*") if self.matrix == "symmetric" else first
         first = f"s'{self.metric}*u" if self.metric else first
-        second = "r'v" if self.column else "r*v"
+        second = {"": "r*v", "n": "r'v", "nm": "trace(r'v)"}[self.second]
         return f"({first} + {second})" if len(self.monotonicity) > 1 else first
 
     @property

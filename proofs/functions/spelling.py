@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 from proofs.kernel import Term, as_term, symbol
 from proofs.language.build import ONE, ZERO, constant_of, divide, multiply, negate, number
+from proofs.language.dimensions import Shape
 from proofs.language.syntax import Add, Comparison, Divide, Expr, Multiply, Negate, Power, Range, Transpose
 
 
@@ -18,6 +19,8 @@ class Context:
 
     varies: Callable[[Expr], bool]
     holds: Callable[[Comparison], bool]
+    shape: Callable[[Expr], Shape] = field(default=lambda _: (), kw_only=True)
+    """Only the functions of matrices need this."""
 
 
 @dataclass(frozen=True)

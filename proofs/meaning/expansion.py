@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from proofs.language.build import ONE, constant_of, transpose
+from proofs.language.build import ONE, constant_of, factors_of, transpose
 from proofs.language.dimensions import entry_sizes, is_row
 from proofs.language.scope import Scope
 from proofs.language.shapes import comparison_shape, shape_of
@@ -76,14 +76,19 @@ def _written_out(expr: Expr, scope: Scope) -> Expr | None:
             return None
         case Call("sum", [Entrywise("/", Number(), Call("eigenvalues")) | Call("sqrt", [Call("eigenvalues")])]):
             return None
-        case Call("trace", [Call("inv", [matrix])]) if set(free_names(matrix)) & (
-            scope.declarations.keys() - scope.givens
-        ):
+        case Call("trace", [Call("inv", [matrix]) as inverse]) if _inverts_variables(inverse, scope):
             # A matrix of variables is inverted only where it is positive definite.
             return Call("sum", (Entrywise("/", ONE, Call("eigenvalues", (matrix,))),), span=expr.span)
+        case Call("trace", [product]) if any(_inverts_variables(each, scope) for each in factors_of(product)):
+            return None
     if assembled and not any(has_function(part, scope) for part in children(expr) if isinstance(part, Expr)):
         return None
     return abbreviated(expr, scope) or _in_columns(expr, scope)
+
+
+def _inverts_variables(expr: Expr, scope: Scope) -> bool:
+    variables = scope.declarations.keys() - scope.givens
+    return isinstance(expr, Call) and expr.function == "inv" and not variables.isdisjoint(free_names(expr))
 
 
 def _in_columns(expr: Expr, scope: Scope) -> Expr | None:

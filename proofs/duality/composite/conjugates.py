@@ -281,7 +281,8 @@ def lemma_values(function: Function, arguments: Arguments, place: Place) -> dict
         axis = axis_of(arguments, place)
         values[SIZE] = place.term(axis.high) - place.term(axis.low) + 1
     elif function.matrix:
-        sizes = zip(function.sizes, place.shape(arguments.trees[0]), strict=True)
+        shapes = (size for tree in arguments.trees for size in place.shape(tree))
+        sizes = zip(function.sizes + function.second, shapes, strict=True)
         values |= {kernel.symbol(name, "size"): place.term(size) for name, size in sizes}
     for symbol, tree in zip(facts.arguments, arguments.trees, strict=True):
         values[symbol] = value_of(tree, symbol, arguments, place)

@@ -249,7 +249,8 @@ class _Transfer:
         domain = [fill(text, site.use.arguments, place) for text in function.domain]
         if function.matrix and equations:
             values = {symbol_of(link.declaration): _meaning(link, self.top) for link in site.links if link}
-            facts += [replaced(fact, values, equations, place.context) for fact in facts]
+            whole = (fact for fact in facts if not isinstance(fact.conclusion, Relation))
+            facts += [replaced(fact, values, equations, place.context) for fact in whole]
         terms = [term for text in function.domain for term in _terms(place.formula(fill(text, current, place)))]
         facts += [rewrite(term, equations, place.context).theorem for term in terms if equations]
         gap = value(current) - value(site.use.arguments)

@@ -357,7 +357,7 @@ class _Splitter:
         monotonicity = use.function.monotonicity[position]
         direction = use.function.direction(position)
         if degree(argument, place) <= 1:
-            kind = None if position else use.function.matrix
+            kind = ("any" if use.function.second == "nm" else None) if position else use.function.matrix
             stems = _MATRICES if kind else _RESIDUALS
             declaration, member = self.declare(stems, argument, place, "symmetric" if kind == "symmetric" else None)
             signed = monotonicity in ("increasing", "decreasing")

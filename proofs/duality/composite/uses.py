@@ -156,7 +156,7 @@ def match_at(expr: Expr, place: Place) -> Match | None:
         sizes = expr.function.spaces[0].sizes
         record = abstract_record(expr.function.name, len(sizes))
         return Match(record, Reading(expr.arguments, constants=tuple(zip(record.sizes, sizes, strict=True))))
-    product = product_of(expr, Context(place.varies, place.shows))
+    product = product_of(expr, Context(place.varies, place.shows, shape=place.shape))
     for function in matrices.FUNCTIONS:
         if reading := function.read(product):
             return Match(function, reading)

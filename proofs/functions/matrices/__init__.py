@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import permutations
+from itertools import filterfalse, permutations
 
 from proofs.functions.facts import SIZE, Fact, Facts
 from proofs.functions.files import result
@@ -18,7 +18,8 @@ from proofs.functions.record import Conjugate, Function
 from proofs.functions.spelling import Product, Reading
 from proofs.kernel import Theorem, assume, conjoin, conjunct, conjuncts, discharge, generalise, instantiate, symbol
 from proofs.language import syntax
-from proofs.language.build import ONE, ZERO, compare, divide
+from proofs.language.build import ONE, ZERO, call, compare, divide, multiply, transpose
+from proofs.language.dimensions import is_matrix
 from proofs.language.syntax import Call, Entrywise, Name, Number, Subscript, Transpose
 from proofs.meaning.definedness import meaning_of_inv
 from proofs.meaning.perspectives import cleared, quotients
@@ -76,7 +77,29 @@ def _read_fraction(product: Product) -> Reading | None:
     return None
 
 
-def _about_fraction(facts: Facts, fact: Fact, context: Context) -> Theorem:
+def _read_trace_of_fraction(product: Product) -> Reading | None:
+    """`trace(P*V'inv(M)*V)` in any cyclic order, where `P` is fixed. Either `P` or `V` can be left out."""
+    if not (isinstance(product.sole, Call) and product.sole.function == "trace"):
+        return None
+    inside, shape, varies = product.of(product.sole.arguments[0]), product.context.shape, product.context.varies
+    chain, scale = (
+        list(filter(shape, inside.factors)),
+        replace(inside, factors=tuple(filterfalse(shape, inside.factors))),
+    )
+    for place, factor in enumerate(chain):
+        if isinstance(factor, Call) and factor.function == "inv" and varies(factor) and not varies(scale.tree):
+            middle, side = [*chain[place + 1 :], *chain[:place]], []
+            while middle[1:] and middle[-1] == transpose(middle[0]) and is_matrix(shape(middle[0])):
+                side, middle = [*side, middle[0]], middle[1:-1]
+            v = multiply(*side) if side else call("eye", shape(factor)[0])
+            weight = multiply(*middle) if middle else call("eye", shape(v)[1])
+            if not varies(weight):
+                times, needs = multiply(product.constant, scale.tree), (compare(weight, ">>", ZERO),)
+                return Reading((*factor.arguments, v), times, requires=needs, constants=(("P", weight),))
+    return None
+
+
+def _about_fraction(file: str, facts: Facts, fact: Fact, context: Context) -> Theorem:
     """The file assumes that `inv` inverts each definite matrix, which follows from what `inv` means."""
     from proofs.functions.theorems import at_values, from_result
 
@@ -87,7 +110,7 @@ def _about_fraction(facts: Facts, fact: Fact, context: Context) -> Theorem:
     products = conjoin(*(apply(conjunct(meaning, part), injective) for part in conjuncts(meaning.conclusion)))
     inverses = generalise(matrix, discharge(definite, conjunct(products, right)))
     always_injective = generalise(matrix, discharge(definite, injective))
-    stated = result("matrix_fraction", fact)
+    stated = result(file, fact)
     return from_result(stated, facts.goal(fact).claim, context.knowing(inverses, always_injective))
 
 
@@ -153,12 +176,24 @@ MATRIX_FRACTION = Function(
     "v'inv(u)*v",
     _read_fraction,
     conjugate=Conjugate("0", ("[-s, r/2; r'/2, w] >> 0",)),
-    proofs=_about_fraction,
+    proofs=partial(_about_fraction, "matrix_fraction"),
     monotonicity=("decreasing", None),
     matrix="symmetric",
     domain=("lambda_min(u) > 0",),
     nonnegative=True,
-    column=True,
+    second="n",
+)
+
+TRACE_OF_FRACTION = replace(
+    MATRIX_FRACTION,
+    name="trace of a matrix fraction",
+    value="trace(P*v'inv(u)*v)",
+    read=_read_trace_of_fraction,
+    conjugate=Conjugate("0", ("[-s, r/2; r'/2, w*P] >> 0",)),
+    proofs=partial(_about_fraction, "trace_of_fraction"),
+    second="nm",
+    constants=("P",),
+    parameter=("P >> 0",),
 )
 
 TRACE_OF_INVERSE = Function(
@@ -273,6 +308,7 @@ FUNCTIONS = (
     LOG_DETERMINANT,
     SCALED_LOG_DETERMINANT,
     MATRIX_FRACTION,
+    TRACE_OF_FRACTION,
     TRACE_OF_INVERSE,
     TRACE_OF_ROOT,
     SCALED_TRACE_OF_ROOT,
