@@ -96,6 +96,8 @@ def signs(x: Real) -> frozenset[int]:
     if isinstance(x, Ball):
         ball = x.interval
         return frozenset(s for s, no in ((-1, ball >= 0), (0, ball != 0), (1, ball <= 0)) if not no)
+    if type(x) is Fraction:
+        x = x.numerator
     if x != x:
         raise UnknownError("a number is too large")
     return _SIGNS[(x > 0) - (x < 0)]
@@ -171,7 +173,7 @@ def whole_power(x: Real, exponent: int) -> Real:
     if not isinstance(x, Ball):
         bits = max(abs(x.numerator), x.denominator).bit_length() - 1
         if bits * exponent <= MAX_EXACT_BITS:
-            return x**exponent
+            return x if exponent == 1 else x**exponent
     if exponent <= 1:
         return x if exponent else 1
     if exponent >= 2**64:

@@ -10,6 +10,7 @@ import math
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import reduce
 from typing import Any
 
@@ -66,6 +67,8 @@ Judge = Callable[[Values], bool | None]
 Candidates = Callable[[Quantified, Declaration, Values], Iterable[Any]]
 """Values worth trying for a quantified name. Each must meet the name's declaration."""
 
+_EXACT = {int, Fraction}
+_KNOWN = "known in this fold"
 _ALLOWED = {"<=": {-1, 0}, ">=": {0, 1}, "=": {0}, "<": {-1}, ">": {1}, "!=": {-1, 1}}
 
 
@@ -116,9 +119,9 @@ def holds(statement: Statement | Constraint, values: Values, scope: Scope) -> bo
 
 def entrywise(combine: Callable[..., Any], *parts: Any) -> Any:
     """Combine nested lists of one shape. A number stands for each entry."""
-    if not any(isinstance(part, list) for part in parts):
+    if list not in map(type, parts):
         return combine(*parts)
-    rows = (part if isinstance(part, list) else itertools.repeat(part) for part in parts)
+    rows = [part if isinstance(part, list) else itertools.repeat(part) for part in parts]
     return [entrywise(combine, *entries) for entries in zip(*rows, strict=False)]
 
 
@@ -130,8 +133,19 @@ def entries(value: Any) -> Iterator[Any]:
         yield value
 
 
-def _dot(left: Iterable[Any], right: Iterable[Any]) -> Any:
-    return sum(map(operator.mul, left, right))
+def _sum(*terms: Any) -> Any:
+    """Without the 0 that `sum` starts from: adding that to a fraction costs as much as any other term."""
+    return reduce(operator.add, terms) if terms else 0
+
+
+def _dot(left: Sequence[Any], right: Sequence[Any]) -> Any:
+    if Fraction not in (kinds := {*map(type, left), *map(type, right)}) or not kinds <= _EXACT:
+        return sum(map(operator.mul, left, right))
+    above, below = 0, 1
+    for a, b in zip(left, right, strict=False):
+        common = math.lcm(below, own := a.denominator * b.denominator)
+        above, below = above * (common // below) + a.numerator * b.numerator * (common // own), common
+    return Fraction(above, below)
 
 
 def _transposed(matrix: list[list[Any]]) -> list[list[Any]]:
@@ -233,6 +247,17 @@ def _subsets(members: list[Any]) -> Iterator[list[int]]:
     return map(list, itertools.product(*(range(_whole(each) + 1) for each in members)))
 
 
+def _once_in_a_fold(part: Evaluator) -> Evaluator:
+    """The greatest eigenvalue is a fold over `eigenvalues(A)[k]`, whose list is the same for every `k`."""
+
+    def value(values: Values) -> Any:
+        if part not in (known := values[_KNOWN]):
+            known[part] = part(values)
+        return known[part]
+
+    return value
+
+
 def _settle(verdicts: Iterable[tuple[Judge, Values]], decisive: bool) -> bool | None:
     """`or` where True is decisive, and `and` where False is. After an unknown part, the next may not be reached."""
     result: bool | None = not decisive
@@ -257,6 +282,8 @@ class _Compiler:
     candidates: Candidates | None = None
     beside: tuple[Expr, ...] = ()
     """The factors that multiply the present expression, for `t*log(t)` at 0."""
+    index: str | None = None
+    """That of the fold which is the nearest binder, if one is."""
 
     def under(self, binders: Sequence[Binder]) -> _Compiler:
         names = set(map(bound_name, binders))
@@ -282,8 +309,8 @@ class _Compiler:
             case Add(terms):
                 parts = [self.expression(term) for term in terms]
                 if not shape_of(expr, self.scope):
-                    return lambda values: sum([part(values) for part in parts])
-                return lambda values: entrywise(lambda *xs: sum(xs), *(part(values) for part in parts))
+                    return lambda values: _sum(*[part(values) for part in parts])
+                return lambda values: entrywise(_sum, *(part(values) for part in parts))
             case Negate(operand):
                 part = self.expression(operand)
                 return lambda values: entrywise(operator.neg, part(values))
@@ -292,8 +319,8 @@ class _Compiler:
             case Divide():
                 return self.quotient(expr)
             case Power(Norm(operand, "2"), exponent) if (value_ := constant_of(exponent)) and value_ % 2 == 0:
-                vector = self.alone(operand)
-                return lambda values: _power(_dot(v := vector(values), v), value_ / 2, expr)
+                vector, half = self.alone(operand), int(value_ / 2)
+                return lambda values: _power(_dot(v := vector(values), v), half, expr)
             case Power(base, exponent):
                 first, second = self.alone(base), self.alone(exponent)
                 return lambda values: _power(first(values), second(values), expr)
@@ -322,22 +349,30 @@ class _Compiler:
     def subscript(self, expr: Subscript) -> Evaluator:
         ranges = self.scope.declaration(expr.base).ranges if isinstance(expr.base, Name) else ()
         base, indices = self.alone(expr.base), [self.alone(index) for index in expr.indices]
+        if self.index and not isinstance(expr.base, Name) and self.index not in free_names(expr.base):
+            base = _once_in_a_fold(base)
         starts = [self.under(ranges[:k]).alone(range_.low) for k, range_ in enumerate(ranges)]
         from_one = all(constant_of(range_.low) == 1 for range_ in ranges)
+
+        def plain_entry(values: Values) -> Any:
+            value = base(values)
+            for position in [_whole(index(values)) for index in indices]:
+                if not 0 < position <= len(value):
+                    raise UndefinedError(expr, f"the index {position} is out of range")
+                value = value[position - 1]
+            return value
 
         def entry(values: Values) -> Any:
             value, at = base(values), [_whole(index(values)) for index in indices]
             for k, position in enumerate(at):
-                earlier = (
-                    values if from_one else {**values, **{r.index: i for r, i in zip(ranges[:k], at, strict=False)}}
-                )
-                offset = position - (1 if from_one else _whole(starts[k](earlier)))
+                earlier = {**values, **{r.index: i for r, i in zip(ranges[:k], at, strict=False)}} if k else values
+                offset = position - _whole(starts[k](earlier))
                 if not 0 <= offset < len(value):
                     raise UndefinedError(expr, f"the index {position} is out of range")
                 value = value[offset]
             return value
 
-        return entry
+        return plain_entry if from_one else entry
 
     def product(self, expr: Multiply) -> Evaluator:
         inner = replace(self, beside=(*self.beside, *multipliers(expr)))
@@ -440,12 +475,13 @@ class _Compiler:
     def fold(self, expr: Fold) -> Evaluator:
         first, *others = expr.ranges
         inner = (self if expr.operator == "sum" else replace(self, beside=())).under([first])
+        inner = replace(inner, index=first.index)
         body = inner.expression(replace(expr, ranges=tuple(others)) if others else expr.body)
         interval, name = self.interval(first), first.index
         sizes = [self.alone(size) for size in entry_sizes(shape_of(expr, self.scope))]
 
         def value(values: Values) -> Any:
-            local, terms = dict(values), []
+            local, terms = {**values, _KNOWN: {}}, []
             for index in interval(values):
                 local[name] = index
                 terms.append(body(local))
@@ -457,7 +493,7 @@ class _Compiler:
                 zero: Any = 0
                 for size in reversed(sizes):
                     zero = [zero] * _whole(size(values))
-                return entrywise(lambda *xs: sum(xs), zero, *terms) if sizes else sum(terms)
+                return entrywise(_sum, zero, *terms) if sizes else _sum(*terms)
             if not terms:
                 raise UndefinedError(expr, "its range is empty")
             return reduce(arithmetic.maximum if expr.operator == "max" else arithmetic.minimum, terms)
@@ -492,6 +528,9 @@ class _Compiler:
 
         def link(left: Any, relation: str, right: Any) -> bool | None:
             allowed = _ALLOWED[relation]
+            if type(left) in _EXACT and type(right) in _EXACT:
+                above = left.numerator * right.denominator - right.numerator * left.denominator
+                return (above > 0) - (above < 0) in allowed
             possible = [signs(entry) for entry in entries(entrywise(operator.sub, left, right))]
             truths = {True if each <= allowed else False if allowed.isdisjoint(each) else None for each in possible}
             decisive = relation == "!="

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from fractions import Fraction
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from proofs.reading.arithmetic import PRECISION, Ball, Real, UnknownError
@@ -16,10 +18,10 @@ MAX_EXACT_ORDER = 60
 
 def eigenvalues(matrix: list[list[Any]]) -> list[Real] | None:
     """From the least to the greatest, or `None` if the matrix is not symmetric."""
-    flat = [entry for row in matrix for entry in row]
-    if any(isinstance(entry, float) for entry in flat):
+    kinds = set(map(type, chain.from_iterable(matrix)))
+    if any(issubclass(kind, float) for kind in kinds):
         return _rounded(matrix)
-    if any(isinstance(entry, Ball) for entry in flat) or len(matrix) > MAX_EXACT_ORDER:
+    if Ball in kinds or len(matrix) > MAX_EXACT_ORDER:
         raise UnknownError("the matrix is too large, or its entries are not rational")
     rows = tuple(map(tuple, matrix))
     return list(_exact(rows)) if tuple(zip(*rows, strict=True)) == rows else None
@@ -29,16 +31,16 @@ def _rounded(matrix: list[list[Any]]) -> list[Real] | None:
     import numpy as np
 
     array = np.array(matrix, float)
-    if not np.isfinite(slack := ROUNDING * np.abs(array).max()):
+    if not math.isfinite(slack := ROUNDING * float(abs(array).max())):
         raise UnknownError("a number is too large")
-    if np.abs(array - array.T).max() > slack:
+    if (array - array.T).max() > slack:
         return None
     return [0.0 if -slack <= value < 0 else value for value in np.linalg.eigvalsh(array).tolist()]
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=1024)
 def _exact(matrix: tuple[tuple[Any, ...], ...]) -> list[Real]:
-    """Kept for a while, since each eigenvalue of a matrix is asked for on its own."""
+    """Kept for a while, since a search draws the same small matrices again and again."""
     from flint import ctx, fmpq, fmpq_mat
 
     exact = fmpq_mat([[fmpq(*entry.as_integer_ratio()) for entry in row] for row in matrix])

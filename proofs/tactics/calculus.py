@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import pairwise
 
-from proofs.algebra.polynomials import lowest_terms
 from proofs.kernel import (
     FALSE,
     ONE,
@@ -289,6 +288,8 @@ class Curve:
 
     @cached_property
     def _entropies(self) -> list[tuple[Term, Term]]:
+        from proofs.algebra.polynomials import lowest_terms
+
         logs = [(by_power(self.term, atom).get(1, ZERO), atom.arguments[0]) for atom in calls(self.term, "log")]
         pairs = [(lowest_terms(part / u).term, u, part) for part, u in logs if self.t in part.free & u.free]
         return [(q, u) for q, u, part in pairs if q * u == part]

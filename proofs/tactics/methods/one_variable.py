@@ -9,7 +9,6 @@ from fractions import Fraction
 from functools import partial
 from itertools import pairwise
 
-from proofs.algebra.roots import roots
 from proofs.kernel import (
     Atom,
     Call,
@@ -148,6 +147,8 @@ def _cuts(term: Term, t: Symbol, low: list[Term], high: list[Term], context: Con
     yield []
     if any(isinstance(atom, Call) and atom.function == "pow" and atom.arguments[1].free for atom in parts_of(term)):
         return
+    from proofs.algebra.roots import roots  # Few claims get as far as SymPy.
+
     spend(SOLVING)
     positive = [x for x in others if evident(gt(x), context)] + [
         t() for end in low if evident(relation(">=", end), context)
