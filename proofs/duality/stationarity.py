@@ -29,6 +29,7 @@ from proofs.kernel import (
     Symbol,
     Term,
     Theorem,
+    Value,
     add,
     all_of,
     assume,
@@ -135,12 +136,23 @@ class Gradient:
         expanded = combine(ge(term_of(bounded) - term_of(self.expansion)), [(1, bounded), (-1, self.expansion)])
         theorems, length = [], fresh("t", "real")
         for partial in (each for each in self.partials if each.slope != ZERO):
-            values = {direction: nought(direction) for direction in self.directions.values()}
-            values[self._direction(partial)] = partial.segment.spike(length())
-            level, picked = no_slope(length, instantiated(expanded, values)), self._picked(partial)
-            zero = combine(eq(partial.sign * partial.slope), [(partial.sign, level), (-partial.sign, picked)])
-            theorems.append(for_each_of(partial.segment.intervals, zero))
+            level = no_slope(length, instantiated(expanded, self.spike(partial, length())))
+            theorems.append(self._vanishing(partial, [(partial.sign, level)]))
         return theorems
+
+    def spike(self, partial: Partial, height: Term = ONE) -> dict[Symbol, Value]:
+        """The direction that is 0 except at the entry by which the derivative is taken."""
+        values = {direction: nought(direction) for direction in self.directions.values()}
+        return values | {self._direction(partial): partial.segment.spike(height)}
+
+    def vanishing(self, partial: Partial, level: Theorem) -> Theorem:
+        """That the derivative vanishes, from `change = 0` along its `spike`."""
+        expanded = instantiated(self.expansion, self.spike(partial))
+        return self._vanishing(partial, [(partial.sign, level), (-partial.sign, expanded)])
+
+    def _vanishing(self, partial: Partial, certificate: list[tuple[int, Theorem]]) -> Theorem:
+        zero = combine(eq(partial.sign * partial.slope), [*certificate, (-partial.sign, self._picked(partial))])
+        return for_each_of(partial.segment.intervals, zero)
 
     def _picked(self, partial: Partial) -> Theorem:
         """The direction that is 1 at one entry picks out the derivative there, whatever the derivatives are."""

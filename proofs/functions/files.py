@@ -20,7 +20,9 @@ def paths() -> dict[str, Path]:
 
 
 def _source(name: str) -> Source:
-    return Source(paths()[name].name, read_source(paths()[name]).text)
+    """The file about a function, or one of the library's that a derivation rests on."""
+    path = paths().get(name) or next((Path(__file__).parents[1] / "library").glob(f"*/{name}.proof"))
+    return Source(path.name, read_source(path).text)
 
 
 @cache
