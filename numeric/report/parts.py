@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from proofs.parallel import Progress, Workers
-from proofs.writeup.citations import citation_mark, citation_table
+from proofs.writeup.citations import citation_marks, citation_table
 from proofs.writeup.document import Block, Document, Figure, Heading, Paragraph, Scope, Table, Text
 from proofs.writeup.preparation import Detail
 
@@ -127,5 +127,4 @@ def _standing(entry: Standing) -> str:
 
 
 def _marks(entry: Standing, cited: Sequence[str]) -> str:
-    marks = ", ".join(citation_mark(name, cited) for name in cited if name in entry.cited)
-    return marks or ("nothing" if entry.proof == "proved" else "")
+    return citation_marks(entry.cited, cited) or ("nothing" if entry.proof == "proved" else "")

@@ -111,5 +111,15 @@ def checked(chosen: Sequence[tuple[Development, Sequence[int]]], progress: Progr
             done += 1
             if progress is not None:
                 progress(done, total)
-        files.append(CheckedFile(development.file, tuple(results)))
+        files.append(CheckedFile(development.file, tuple(results), _imported_titles(development)))
     return Proofs(tuple(files))
+
+
+def _imported_titles(development: Development) -> tuple[tuple[str, str], ...]:
+    files = {prefix: each.file for prefix, each in development.imports.items() if isinstance(each, Development)}
+    return tuple(
+        (prefix + claim.name.removeprefix(file.name), claim.title)
+        for prefix, file in files.items()
+        for claim in file.claims
+        if claim.title
+    )

@@ -169,6 +169,8 @@ class Result:
 class CheckedFile:
     file: ProofFile
     results: tuple[Result, ...]
+    imported_titles: tuple[tuple[str, str], ...] = ()
+    """The title of each result of its imports that has one, under the name that a reason gives it."""
 
 
 @dataclass(frozen=True)

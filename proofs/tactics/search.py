@@ -114,6 +114,8 @@ class Search:
             raise Unproved(goal)
         if (opened := self._with_witnesses(goal, context)) is not None:
             return opened
+        if self.depth > 0 and (rooted := strategies.by_positive_roots(goal, context, self.deeper()._subgoal)):
+            return rooted
         if isinstance(goal, Relation) and goal.sign != "!=" and truth_value(goal) is None:
             return self._compare(goal, context)
         return self._by_refutation(goal, context)

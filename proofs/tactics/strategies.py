@@ -114,6 +114,14 @@ def without_denominators(goal: Relation, context: Context, subgoal: Subgoal) -> 
     )
 
 
+def by_positive_roots(goal: Formula, context: Context, subgoal: Subgoal) -> Theorem | None:
+    """`2*sqrt(t) != 0`, by a proof of `t > 0`."""
+    if not isinstance(goal, Relation) or goal.sign != "!=" or len(goal.term.monomials) != 1:
+        return None
+    proofs = [found for root in calls(goal.term, "sqrt") if (found := subgoal(gt(root.arguments[0]), context))]
+    return evident(goal, context.knowing(*proofs)) if proofs else None
+
+
 def factorised(goal: Relation, context: Context, subgoal: Subgoal) -> Theorem | None:
     """Have SymPy factor the term, and find the sign of each factor."""
     if goal.sign == "=" or not 2 < len(goal.term.monomials) <= MAX_FACTORISED:

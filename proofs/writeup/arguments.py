@@ -6,11 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, is_dataclass, replace
 from itertools import groupby
 
-from proofs.language.build import add, compare, number
+from proofs.language.build import add, compare, declaration_of, number
 from proofs.language.shapes import FUNCTIONS
 from proofs.language.syntax import Call, Comparison, Connective, Name, Node, Predicate, Quantified, Range, Statement
 from proofs.language.trees import bound_name, walk
 from proofs.prover import steps
+from proofs.prover.blocks import chain_relation
 from proofs.prover.steps import Labelled, Reason, Use
 from proofs.writeup.citations import citation_phrase
 from proofs.writeup.definitions import defining
@@ -134,8 +135,7 @@ class Narrator:
         match step:
             case steps.Have(fact, reasons):
                 stated, grounds = (fact,), self.grounds(reasons, facts)
-            case steps.Obtain(binders, stated, reasons):
-                grounds = self.grounds(reasons, facts)
+            case steps.Obtain(binders, stated):
                 self.unseen |= set(map(bound_name, binders))
             case steps.Suppose(stated):
                 pass
@@ -231,6 +231,9 @@ class Narrator:
             reasons = [reason for step in shown if isinstance(step, steps.Conclude) for reason in step.reasons]
             self.deduction(fact, self.grounds(reasons, within), facts)
             return
+        if fact.statement not in self.parts and _is_calculation(fact.statement, shown):
+            self.calculation(fact, nested, facts)
+            return
         name: Text | None = None
         if fact.statement in self.parts:
             passage.close()
@@ -247,6 +250,21 @@ class Narrator:
         self.after_prose, self.latest = True, None
         self.proof(nested, within, Goal(fact.statement, name))
         passage.close()
+
+    def calculation(self, fact: Labelled, nested: steps.Block, facts: Facts) -> None:
+        """A fact whose proof is one chain is not stated apart from it."""
+        within = dict(facts)
+        for step in nested.steps:
+            if self.is_hidden(step) or isinstance(step, steps.Fix):
+                self.skip(step, within)
+            elif isinstance(step, steps.Remark):
+                self.step(step, within, Goal(None))
+            elif isinstance(step, steps.Chain):
+                if isinstance(fact.statement, Quantified):
+                    ranges = series(map(declaration_of, fact.statement.binders))
+                    self.passage.say("for " if self.passage.mid_sentence else "For ", *ranges, ",")
+                self.chain(replace(step, label=fact.label), within)
+        facts[fact.label or ""] = within.get(fact.label or "", ())
 
     def deduction(self, fact: Labelled, grounds: tuple[Text, ...], facts: Facts) -> None:
         self.opening(grounds, self.onward(fact.statement), ", we have" if _is_symbolic(fact.statement) else ",")
@@ -311,12 +329,12 @@ class Narrator:
 
     def induction(self, induction: steps.Induction, facts: Facts, goal: Goal) -> None:
         passage, span = self.passage, induction.range
-        index, start = Name(span.index), compare(Name(span.index), "=", span.low)
-        statement = goal.statement
+        index, statement = Name(span.index), goal.statement
         over_a_range = isinstance(statement, Quantified) and isinstance(statement.binders[0], Range)
+        subject = index if over_a_range or statement is None else span.high
+        start = compare(subject, "=", span.low)
         if not passage.mid_sentence:
-            renamed = () if over_a_range or statement is None else (", which takes the place of ", span.high)
-            passage.say("We use induction on ", index, *renamed, ".")
+            passage.say("We use induction on ", subject, ".")
         inner = goal.after(steps.Fix((span,), span=induction.span)) if over_a_range else goal
         inner, self.latest = replace(inner, name=None), None
         if not (base := self.shown(induction.base)):
@@ -325,7 +343,9 @@ class Narrator:
             passage.lead_in("For ", start)
             passage.led_in = not isinstance(base[0], steps.Remark)
             self.proof(induction.base, facts, inner)
-        passage.say("Now suppose that the claim holds for some ", compare(index, "<", span.high))
+        passage.say("Now suppose that the claim holds")
+        passage.say(*(("for some ", compare(index, "<", span.high)) if subject is index else ("with ", index)))
+        passage.say(*(() if subject is index else ("in place of ", subject)))
         passage.say(", and consider ", add(index, number(1)), ".")
         hypothesis: Facts = {induction.hypothesis: ("the induction hypothesis",)} if induction.hypothesis else {}
         self.after_prose = True
@@ -340,6 +360,16 @@ def _says_nothing_new(step: steps.Step, previous: steps.Step | None, goal: State
         case steps.Obtain(binders), steps.Suppose([Labelled(_, Quantified("exists") as supposed)]), _:
             return binders == supposed.binders
     return False
+
+
+def _is_calculation(statement: Statement, shown: Sequence[steps.Step]) -> bool:
+    """Whether the steps, apart from remarks before it, are a chain from one side of the statement to the other."""
+    binders, body = (statement.binders, statement.body) if isinstance(statement, Quantified) else ((), statement)
+    *before, last = shown
+    if not (is_plain(statement) and isinstance(body, Comparison) and isinstance(last, steps.Chain)):
+        return False
+    same = body == compare(last.start, chain_relation(last.links), last.links[-1].expression)
+    return same and all(isinstance(step, steps.Remark) or getattr(step, "binders", None) == binders for step in before)
 
 
 def _is_brief(case: steps.Case) -> bool:

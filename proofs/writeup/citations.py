@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from proofs.kernel.cited import CITATIONS
-from proofs.writeup.document import Block, Code, Emphasis, Items, Paragraph, Table
+from proofs.writeup.document import Block, Code, Emphasis, Items, Paragraph, Table, Text
 
 LAWS_OF_EXP = {
     "exp_positive": "the sign of exp",
@@ -31,8 +31,16 @@ def cited_blocks(lead: str, checked: str, cited: Sequence[str]) -> tuple[Block, 
     return Paragraph(f"{checked} Cited, and not proved here:", lead), Items(items)
 
 
-def citation_mark(name: str, cited: Sequence[str]) -> str:
-    return f"[{cited.index(name) + 1}]"
+def _entries(cited: Sequence[str]) -> list[list[str]]:
+    """The rows of the table of citations. The laws of exp share one."""
+    rows: dict[str, list[str]] = {}
+    for name in cited:
+        rows.setdefault("exp" if name in LAWS_OF_EXP else name, []).append(name)
+    return list(rows.values())
+
+
+def citation_marks(names: Collection[str], cited: Sequence[str]) -> str:
+    return ", ".join(f"[{number}]" for number, row in enumerate(_entries(cited), 1) if set(row).intersection(names))
 
 
 def citation_phrase(name: str) -> str:
@@ -41,8 +49,10 @@ def citation_phrase(name: str) -> str:
 
 
 def citation_table(cited: Sequence[str]) -> tuple[Block, ...]:
-    rows = tuple(
-        (citation_mark(name, cited), (CITATIONS[name].says, " ", Emphasis(f"{CITATIONS[name].source}.")))
-        for name in cited
-    )
+    rows = tuple((citation_marks(row, cited), _stated(row)) for row in _entries(cited))
     return (Table((), rows, "The theorems that are cited, and taken on trust.", "cited"),) if rows else ()
+
+
+def _stated(names: Sequence[str]) -> Text:
+    statements = " ".join(each.says for name, each in CITATIONS.items() if name in names)
+    return statements, " ", Emphasis(f"{CITATIONS[names[0]].source}.")

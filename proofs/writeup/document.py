@@ -9,9 +9,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from proofs.language.syntax import Constraint, Declaration, Expr, Problem, Signature, Statement
+from proofs.language.syntax import Constraint, Declaration, Expr, Problem, Range, Signature, Statement
 
-Formula = Expr | Statement | Constraint | Declaration | Signature
+Formula = Expr | Statement | Constraint | Declaration | Signature | Range
 Notation = tuple[tuple[str, str], ...]
 
 

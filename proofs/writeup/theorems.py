@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from string import ascii_lowercase
-from typing import TYPE_CHECKING, Literal, cast
+from typing import TYPE_CHECKING, Literal, TypeVar, cast
 
+from proofs.language.functions import given_function
 from proofs.language.syntax import (
-    Abstract,
     Connective,
     Declaration,
     Definition,
@@ -21,12 +21,9 @@ from proofs.language.syntax import (
     Setting,
     Statement,
 )
-from proofs.language.trees import bound_name
 from proofs.prover.steps import Labelled, Use
-from proofs.reading.definitions import is_given
 from proofs.writeup.arguments import Facts, Narrator, mentioned, reasons_named
-from proofs.writeup.citations import LAWS_OF_EXP, citation_mark, citation_phrase, citation_table, cited_blocks
-from proofs.writeup.definitions import defining
+from proofs.writeup.citations import LAWS_OF_EXP, citation_marks, citation_phrase, citation_table, cited_blocks
 from proofs.writeup.document import (
     Block,
     Code,
@@ -45,12 +42,24 @@ from proofs.writeup.document import (
 )
 from proofs.writeup.goals import Goal
 from proofs.writeup.preparation import Detail, contents
-from proofs.writeup.sentences import Passage, conclusion_first, declared, is_plain, series, sizes_phrase, with_code
+from proofs.writeup.sentences import Passage, conclusion_first, is_plain, series, with_code
+from proofs.writeup.settings import (
+    Given,
+    Recursion,
+    adjective,
+    declare,
+    define,
+    given_functions,
+    in_order,
+    recursive_name,
+    used_by,
+)
 
 if TYPE_CHECKING:
     from proofs.prover import results
     from proofs.prover.counterexample import Counterexample
 
+T = TypeVar("T", bound=Given | Recursion)
 Kind = Literal["Theorem", "Lemma", "Corollary", "Claim"]
 
 _OF_DUALS = {
@@ -131,8 +140,9 @@ def file_blocks(
     prefix = f"{checked.file.name}."
     problems = [each.prefix for each in checked.file.imports if each.is_problem]
     names: dict[str, Text] = {f"{problem}.{name}": words for problem in problems for name, words in _OF_DUALS.items()}
+    names |= {name: _by_title(title) for name, title in checked.imported_titles}
     names |= {name.removeprefix(prefix): text for name, text in known.items()} | dict(known)
-    marks = {name: citation_mark(name, cited) for name in cited}
+    marks = {name: citation_marks([name], cited) for name in cited}
     numbered: frozenset[str] | None = None
     for _ in range(2):
         section = _Section(Narrator(detail == "full", names, marks, numbered))
@@ -181,7 +191,7 @@ def _conclude(statement: Statement, passage: Passage) -> dict[Statement, str]:
     """The conclusion of a result, in lettered parts where it has several with logic of their own."""
     opening = "Then" if passage.open or passage.blocks else "We have"
     parts = statement.parts if isinstance(statement, Connective) and statement.operator == "and" else (statement,)
-    if all(map(is_plain, parts)) and not isinstance(statement, Predicate):
+    if all(map(is_plain, parts)) and not any(isinstance(part, Predicate) for part in parts):
         passage.say(opening)
         passage.add(Display(parts, end="."))
     elif len(parts) == 1 or len(parts) > len(ascii_lowercase):
@@ -217,8 +227,7 @@ def _summary(found: Sequence[results.Result], cited: Sequence[str]) -> tuple[Blo
         (
             Code(result.name),
             result.verdict,
-            ", ".join(citation_mark(name, cited) for name in cited if name in result.cited)
-            or ("nothing" if result.verdict == "proved" else ""),
+            citation_marks(result.cited, cited) or ("nothing" if result.verdict == "proved" else ""),
         )
         for result in found
     )
@@ -305,68 +314,71 @@ class _Section:
 
     def statement(self, result: results.Result, following: results.Result | None, with_proof: bool) -> Facts:
         """What the `following` result shares is declared before the statement, and the rest inside it."""
-        named = reasons_named(result.claim.proof) if with_proof else set()
-        used = tuple(each for each in result.claim.hypotheses if each not in result.unused or each.label in named)
-        claim, inner = replace(result.claim, hypotheses=used), Passage()
-        definitions = [each for each in self.needed(claim, with_proof) if self.standing.get(each.name) != each]
+        claim, inner = replace(result.claim, hypotheses=_printed_hypotheses(result, with_proof)), Passage()
         setting = claim.setting if with_proof else _without_idle_givens(result)
+        told = (claim.statement, claim.hypotheses, claim.setting, claim.proof if with_proof else None)
+        needed = used_by(told, claim.definitions, self.narrator.full)
+        computed = set(map(recursive_name, claim.hypotheses))
+        givens: list[Given] = [each for each in setting.givens if each.name not in computed]
+        givens += given_functions(needed)
+        written = [each for each in needed if not given_function(each)]
+        definitions = self.new(in_order(written, setting.givens, claim.hypotheses))
+        adjectives = {each: found for each in claim.hypotheses if (found := adjective(each, claim.definitions))}
         # Two sections may declare a name alike, and each then says so for itself.
         later = set(map(id, (*following.claim.setting.givens, *following.claim.definitions))) if following else set()
-        shared = tuple(given for given in setting.givens if id(given) in later)
-        if len(definitions) > 2 or any(id(each) in later or isinstance(each.body, Statement) for each in definitions):
-            self.declare(setting, self.passage)
+        shared = [given for given in givens if id(given) in later]
+        has_property = any(isinstance(each.body, Statement) for each in self.new(written))
+        with_gradient = [each for each in adjectives.values() if each[1].name == "differentiable"]
+        if len(definitions) > 2 or has_property or any(id(_named(each)) in later for each in definitions):
+            self.declare(givens, setting.sizes, with_gradient, self.passage)
             self.define(definitions, self.passage)
         elif len(shared) > (2 if with_proof else 0):
-            sizes = tuple(size for size in setting.sizes if size in mentioned(shared))
-            self.declare(replace(setting, sizes=sizes, givens=shared), self.passage)
+            self.declare(shared, [size for size in setting.sizes if size in mentioned(tuple(shared))], [], self.passage)
         lasting = dict(self.standing)
-        self.declare(setting, inner)
-        self.define([each for each in definitions if self.standing.get(each.name) != each], inner)
+        self.declare(givens, setting.sizes, list(adjectives.values()), inner, again=True)
+        self.define(self.new(definitions), inner)
         self.narrator.passage = inner
         self.narrator.unseen = {each.name for each in claim.definitions if self.standing.get(each.name) != each}
-        facts = self.assume(claim.hypotheses, inner)
+        self.assume([each for each in claim.hypotheses if each not in adjectives and not recursive_name(each)], inner)
         self.narrator.parts = _conclude(claim.statement, inner)
         kind = cast(Kind, claim.kind.capitalize()) if result.verdict == "proved" else "Claim"
         self.passage.add(Result(kind, inner.finished(), claim.title or Code(claim.name), claim.name))
         sizes_later = following.claim.setting.sizes if following else ()
         self.standing = {name: each for name, each in lasting.items() if id(each) in later or name in sizes_later}
-        return facts
+        return {each.label: self.hypotheses.get(each, (each.statement,)) for each in claim.hypotheses if each.label}
 
-    def declare(self, setting: Setting, passage: Passage) -> None:
-        givens = [given for given in setting.givens if self.standing.get(given.name) != given]
-        sizes = [size for size in setting.sizes if self.standing.get(size, size) is not None]
-        if len(givens) > 3:
-            passage.close()
-        if alone := [size for size in sizes if size not in mentioned(tuple(givens))]:
-            whole = " be positive whole numbers." if len(alone) > 1 else " be a positive whole number."
-            passage.say("Let ", *series(map(Name, alone)), whole)
-        if givens:
-            shaping = [size for size in sizes if size not in alone]
-            plain = [given for given in givens if not given.matrix]
-            clauses = [declared(plain)] if plain else []
-            clauses += [(replace(each, matrix=None), f" be {each.matrix}") for each in givens if each.matrix]
-            for clause in clauses:
-                passage.say("Let " if clause is clauses[0] else ", and let ", *clause)
-            passage.say(*((", where ", *sizes_phrase(shaping)) if shaping else ()), ".")
+    def new(self, things: Iterable[T]) -> list[T]:
+        return [each for each in things if self.standing.get(_named(each).name) != _named(each)]
+
+    def declare(
+        self,
+        givens: Sequence[Given],
+        sizes: Sequence[str],
+        adjectives: Sequence[tuple[str, Predicate]],
+        passage: Passage,
+        again: bool = False,
+    ) -> None:
+        """With `again`, the adjectives are said also of functions that the reader has met."""
+        givens, sizes = self.new(givens), [size for size in sizes if self.standing.get(size, size) is not None]
+        properties: dict[str, list[Predicate]] = {}
+        for function, said in adjectives:
+            if again or any(each.name == function for each in givens):
+                properties.setdefault(function, []).append(said)
+        declare(givens, sizes, properties, passage)
         self.standing |= {given.name: given for given in givens} | dict.fromkeys(sizes)
 
-    def define(self, definitions: Sequence[Definition], passage: Passage) -> None:
-        if functions := [cast(Abstract, each.body).function for each in filter(is_given, definitions)]:
-            passage.say("Take any ", *series(functions), ".")
-        written = [each for each in definitions if not is_given(each)]
-        for is_property, run in groupby(written, lambda each: isinstance(each.body, Statement)):
+    def define(self, definitions: Sequence[Definition | Recursion], passage: Passage) -> None:
+        self.narrator.passage = passage
+        for _, run in groupby(definitions, type):
             alike = list(run)
-            if not is_property:
-                passage.say("Write")
-                passage.show([defining(each) for each in alike])
-            for each in alike:
-                if isinstance(each.body, Statement):
-                    parameters = tuple(Name(bound_name(parameter)) for parameter in each.parameters)
-                    passage.say("We say that ", Predicate(each.name, parameters), " when")
-                    passage.tell(each.body)
-        self.standing |= {each.name: each for each in definitions}
+            define([each for each in alike if isinstance(each, Definition)], passage)
+            for recursion in (each for each in alike if isinstance(each, Recursion)):
+                passage.say("Define ", Name(recursion.family.name), " by")
+                self.state(recursion.lines)
+                self.standing |= {each.name: each for each in recursion.between}
+        self.standing |= {each.name: each for each in map(_named, definitions)}
 
-    def assume(self, hypotheses: Sequence[Labelled], passage: Passage) -> Facts:
+    def assume(self, hypotheses: Sequence[Labelled], passage: Passage) -> None:
         """State the hypotheses: by number, those that an earlier result has shown."""
         earlier = _run([text for each in hypotheses for text in self.hypotheses.get(each, ())])
         new = [each for each in hypotheses if each not in self.hypotheses]
@@ -374,20 +386,21 @@ class _Section:
         if hypotheses:
             passage.say(*((opening, *series(earlier), ", and that" if new else ".") if earlier else ("Assume that",)))
         if new:
-            keyed = [Labelled(str(position), each.statement) for position, each in enumerate(new)]
-            entered: Facts = {}
-            self.narrator.state(keyed, entered)
-            self.hypotheses |= dict(zip(new, entered.values(), strict=True))
-        return {each.label: self.hypotheses[each] for each in hypotheses if each.label}
+            self.state(new)
 
-    def needed(self, claim: results.Claim, with_proof: bool) -> list[Definition]:
-        """The definitions that the reader meets in a claim, and those that they are made from."""
-        seen = mentioned(
-            (claim.statement, claim.hypotheses, claim.setting, claim.proof if with_proof else None), self.narrator.full
-        )
-        found = []
-        for definition in reversed(claim.definitions):
-            if definition.name in seen:
-                found.append(definition)
-                seen |= mentioned(definition)
-        return found[::-1]
+    def state(self, hypotheses: Sequence[Labelled]) -> None:
+        entered: Facts = {}
+        self.narrator.state([Labelled(str(at), each.statement) for at, each in enumerate(hypotheses)], entered)
+        self.hypotheses |= dict(zip(hypotheses, entered.values(), strict=True))
+
+
+def _named(thing: Given | Recursion) -> Given:
+    return thing.family if isinstance(thing, Recursion) else thing
+
+
+def _printed_hypotheses(result: results.Result, with_proof: bool) -> tuple[Labelled, ...]:
+    """Those that its theorem rests on or its proof names. A recursion is printed whole."""
+    named, every = reasons_named(result.claim.proof) if with_proof else set(), result.claim.hypotheses
+    used = [each for each in every if each not in result.unused or each.label in named]
+    families = set(map(recursive_name, used)) - {None}
+    return tuple(each for each in every if each in used or recursive_name(each) in families)

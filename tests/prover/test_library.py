@@ -54,10 +54,9 @@ RESULTS = {
         STRONG_DUALITY,
         OPTIMAL,
         "(forall i in 1..n: alpha[i] = 0 implies fits(i, beta, beta0) and M(i, beta, beta0) >= 1) and"
-        " (forall i in 1..n, v in R^d, b in R: alpha[i] = 0 and fits(i, v, b) and"
-        " (unique(i, v, b) or (exists j in 1..n: 0 < alpha[j] < 1)) implies M(i, v, b) >= 1) and"
-        " (forall (w[i] in R^d for i in 1..n), (w0[i] in R for i in 1..n): (fits(i, w[i], w0[i]) for i in 1..n) and"
-        " ((unique(i, w[i], w0[i]) for i in 1..n) or (exists j in 1..n: 0 < alpha[j] < 1)) implies"
+        " (forall i in 1..n, v in R^d, b in R: alpha[i] = 0 and regular(i, v, b) implies M(i, v, b) >= 1) and"
+        " (forall (w[i] in R^d for i in 1..n), (w0[i] in R for i in 1..n):"
+        " (regular(i, w[i], w0[i]) for i in 1..n) implies"
         " sum(if(M(i, w[i], w0[i]) <= 0, 1, 0) for i in 1..n) <= sum(if(alpha[i] > 0, 1, 0) for i in 1..n))",
     ),
 }
@@ -83,6 +82,7 @@ DEFINITIONS = {
     "F": "sum(H(j, v, b) for j in 1..n) - H(i, v, b) + n*lambda/2*norm(v)^2",
     "fits": "forall u in R^d, c in R: F(i, u, c) >= F(i, v, b)",
     "unique": "fits(i, v, b) and (forall u in R^d, c in R: fits(i, u, c) implies u = v and c = b)",
+    "regular": "fits(i, v, b) and (unique(i, v, b) or (exists j in 1..n: 0 < alpha[j] < 1))",
 }
 
 

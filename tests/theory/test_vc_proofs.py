@@ -73,7 +73,7 @@ def test_each_result_has_an_example():
             },
             "cases",
         ),
-        (POLYNOMIAL, {"m > N + 1": "m > N"}, "obtain (c[j]"),
+        (POLYNOMIAL, {"m > N + 1": "m > N"}, "routine obtain (c[j]"),
         (RBF, {"let x[j] := j*ones(d)": "let x[j] := j*ones(d)/2"}, "have apart"),
     ],
     ids=["degree 0", "N + 2 points shattered", "N + 1 points not shattered", "points too close"],

@@ -115,7 +115,7 @@ def test_a_proof_names_the_theorems_that_it_cites():
 def test_the_laws_of_exp_are_listed_once_at_the_end():
     printed = text(proofs_document(prove(CLAIMS / "true_rbf_at_most_one.proof")))
     assert "rests on" not in printed
-    assert "Rudin" in printed.rpartition("Verdict")[2]
+    assert printed.rpartition("Verdict")[2].count("Rudin") == 1
 
 
 def told(lines):
@@ -137,6 +137,26 @@ def told(lines):
             "Proof. Suppose that x > 1. Conversely, suppose that 2x > 2.",
         ),
         ("given; K in R^(2,2), symmetric; claim K = K'", "Let K ∈ ℝ²ˣ² be symmetric."),
+        (
+            "given; L > 0; f: R^d -> R, convex, smooth(L); claim convex(f) and smooth(f, L)",
+            "Let L > 0, and let f : ℝᵈ → ℝ be convex and L-smooth, where d is",
+        ),
+        ("given; p in R^m, distribution; claim p[1] >= 0", "Let p be a distribution on {1, …, m}, where m is"),
+        (
+            "define x[0] := 1; define h[t] := x[t]/2 for t in 0..T-1; define x[t+1] := h[t] for t in 0..T-1; "
+            "claim x[1] = 1/2",
+            "Define x by x₀ = 1, hₜ = xₜ/2",
+        ),
+        ("given; a in R^n; claim sum(if(a[i] > 0, 1, 0) for i in 1..n) <= n", "|{1 ≤ i ≤ n : aᵢ > 0}| ≤ n"),
+        (
+            "import exp; given; x in R; claim exp(x) >= 1 + x; proof; conclude by exp.tangent(x, 0); end",
+            "follows from the convexity of exp.",
+        ),
+        (
+            "given; a[i] >= 1 for i in 1..n; claim a[1] >= 0; proof; have a[i] >= 0 for i in 1..n; proof; "
+            "fix i in 1..n; have a[i] >= 1; >= 0; end; end",
+            "Proof. For i ∈ {1, …, n}, aᵢ ≥ 1 ≥ 0",
+        ),
         ("claim forall s in R, t in R: s < t implies s <= t", "s ≤ t for all s, t ∈ ℝ with s < t."),
         ("given; t in R; claim t^2 >= 0 and (t > 0 or t <= 0) implies t = t", "t² ≥ 0, and either t > 0 or t ≤ 0,"),
     ],

@@ -164,10 +164,12 @@ def _as_decimal(number: Number) -> Decimal | None:
 
 
 def _spelled_out(expr: Expr) -> Expr:
-    """The product or quotient that a node is printed as."""
+    """The product, quotient or count that a node is printed as."""
     match expr:
         case Number(value) if value > 0 and _as_decimal(expr) is None:
             return Divide(Number(Fraction(value.numerator)), Number(Fraction(value.denominator)))
+        case Fold("sum", Conditional(_, then, otherwise), [_]) if (then, otherwise) == (ONE, ZERO):
+            return Call("size", (SetOf("vector", expr.body, expr.ranges),))
         case Conditional(Comparison(operands, ("=",)), then, otherwise) if otherwise == ZERO and then != ONE:
             if all(isinstance(each, Name | Subscript) for each in operands):
                 return Multiply(replace(expr, then=ONE), then)
@@ -444,11 +446,9 @@ def _factor(expr: Expr, style: Style) -> Line:
         case Fold(operator, _, ranges):
             body, condition = body_and_filter(expr)
             lines: list[Line] = [(_fold_sign(operator, span, style),) for span in ranges]
-            if condition is not None and style.flat:
+            if condition is not None:
                 kept = (*_between(ranges[-1], style), COMMA, *_condition(condition, style.script))
                 lines[-1] = (replace(_fold_sign(operator, ranges[-1], style), below=kept, above=()),)
-            elif condition is not None:
-                lines[-1] = with_below(lines[-1], _condition(condition, style.script))
             signs = joined(lines, (GAP, Break(6 * AT_FACTOR)))
             return (*signs, GAP, Break(6 * AT_FACTOR), *_operand(body, style))
         case Conditional():

@@ -88,6 +88,8 @@ def body_and_ranges(node: Formula, style: Style) -> tuple[Line, Line]:
             return _declaration(node, style), ()
         case Signature():
             return _signature(node, style), ()
+        case Range(_, low, high):
+            return bracketed(_listed_ends(expression(low, style.small), expression(high, style.small)), "{}"), ()
         case Constraint(comparison, ranges):
             comparison, condition = unfiltered(comparison) if ranges else (comparison, None)
             kept = () if condition is None else (*words("with"), *statement(condition, style.small))
