@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
@@ -51,3 +52,8 @@ def certified(table, penalty):
     assert hinges + fit.weight / 2 * np.dot(exact.beta, exact.beta) == exact.value
     assert sum(exact.alpha) - pull @ pull / (2 * fit.weight) == exact.value
     return fit, exact
+
+
+def on_the_whole_matrix(*arguments):
+    with patch("numeric.svm.fit.FEW_ROWS", 10_000):
+        return fit_svm(*arguments)

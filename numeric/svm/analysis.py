@@ -104,7 +104,7 @@ def _analysed(table: DataTable, amount: Fraction, chosen: Kernel, loo: bool, exa
     count, width = table.points.shape
     if exact and (refusal := _past_exact_limits(chosen, count, width)):
         raise InputError(refusal, mend="Leave out --exact, or use a sample of the table.")
-    fit = fit_svm(table.points, table.labels, amount, chosen, progress, for_refits=loo)
+    fit = fit_svm(table.points, table.labels, amount, chosen, progress)
     obstacle = _past_exact_limits(chosen, count, width) or _obstacle(fit)
 
     @cache

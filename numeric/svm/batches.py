@@ -12,9 +12,9 @@ import numpy as np
 
 from numeric.svm.hinge import Floats, Hinge, Indices, intercept_interval
 from numeric.svm.interior import central_path
+from numeric.svm.swaps import swapped, tableau_of
 
 BATCH_ENTRIES = 2_000_000
-MAX_SWAPS = 25
 
 
 def quick_signs(problem: Hinge, v: Floats, alpha: Floats, folds: Indices) -> Iterator[tuple[int, int]]:
@@ -23,7 +23,8 @@ def quick_signs(problem: Hinge, v: Floats, alpha: Floats, folds: Indices) -> Ite
     if len(folds) == 0:
         return
     if columns > 60 and count <= 12 * columns:
-        tableau, shortfall = _tableau(problem, alpha), problem.shortfall(v)
+        gram = problem.rows[:, :-1] @ problem.rows[:, :-1].T / problem.weight
+        tableau, shortfall = tableau_of(gram, problem.labels, alpha, 1e10), problem.shortfall(v)
         for fold in folds.tolist():
             yield fold, 0 if tableau is None else _sign_by_swaps(tableau, alpha, shortfall, fold)
         return
@@ -72,59 +73,9 @@ def _signs_within_gap(problem: Hinge, folds: Indices, found: Floats, bound: Floa
     return np.where((margins > doubt).all(axis=0), 1, np.where((margins < -doubt).all(axis=0), -1, 0))
 
 
-def _tableau(problem: Hinge, alpha: Floats) -> Floats | None:
-    """The linear map from the changes that the active set holds at 0 to the others, a row for each input.
-
-    A free point's input is its shortfall and its output is its multiplier. For any other point it is the reverse.
-    """
-    inside = (alpha > 0) & (alpha < 1)
-    free, bound = np.flatnonzero(inside), np.flatnonzero(~inside)
-    if not 0 < len(free) <= problem.rows.shape[1]:
-        return None
-    gram = problem.rows[:, :-1] @ problem.rows[:, :-1].T / problem.weight
-    border = problem.labels * float(gram.diagonal().mean())
-    system = np.block([[gram[np.ix_(free, free)], border[free, None]], [border[None, free], np.zeros((1, 1))]])
-    try:
-        inverse = np.linalg.inv(system)
-    except np.linalg.LinAlgError:
-        return None
-    if not np.linalg.norm(system, 1) * np.linalg.norm(inverse, 1) < 1e10:
-        return None
-    coupling = np.vstack([gram[np.ix_(free, bound)], border[None, bound]])
-    response = inverse @ coupling
-    tableau = np.empty_like(gram)
-    tableau[np.ix_(free, free)] = -inverse[:-1, :-1]
-    tableau[np.ix_(bound, free)] = -response[:-1].T
-    tableau[np.ix_(free, bound)] = response[:-1]
-    tableau[np.ix_(bound, bound)] = coupling.T @ response - gram[np.ix_(bound, bound)]
-    return tableau
-
-
 def _sign_by_swaps(tableau: Floats, alpha: Floats, shortfall: Floats, fold: int) -> int:
-    """Move every faulty point to another kind at once, until the fold's KKT conditions hold."""
-    was_free = (alpha > 0) & (alpha < 1)
-    free, level = was_free.copy(), np.floor(alpha)
-    free[fold], level[fold] = False, 0
-    for _ in range(MAX_SWAPS):
-        swapped, moved = np.flatnonzero(free != was_free), np.flatnonzero(~free & ~was_free & (level != alpha))
-        inputs = np.zeros(len(alpha))
-        inputs[moved] = (level - alpha)[moved]
-        outputs = inputs[moved] @ tableau[moved]
-        wanted = np.where(was_free, level - alpha, -shortfall)[swapped]
-        try:
-            inputs[swapped] = np.linalg.solve(tableau[np.ix_(swapped, swapped)].T, wanted - outputs[swapped])
-        except np.linalg.LinAlgError:
-            return 0
-        outputs += inputs[swapped] @ tableau[swapped]
-        new_alpha = alpha + np.where(was_free, outputs, inputs)
-        new_shortfall = shortfall + np.where(was_free, inputs, outputs)
-        leaving = free & ((new_alpha < 0) | (new_alpha > 1))
-        entering = ~free & (np.where(level == 0, new_shortfall, -new_shortfall) > 1e-9)
-        entering[fold] = False
-        if not (leaving.any() or entering.any()):
-            margin = 1 - float(new_shortfall[fold])
-            pinned = (free & (new_alpha > 1e-6 * new_alpha.max()) & (new_alpha < 1 - 1e-6)).any()
-            return int(np.sign(margin)) if pinned and 1e-4 < abs(margin) < 1e4 else 0
-        level[leaving] = new_alpha[leaving] > 1
-        free ^= leaving | entering
-    return 0
+    if (found := swapped(tableau, alpha, shortfall, fold)) is None:
+        return 0
+    alpha, margin = found[0], 1 - float(found[1][fold])
+    pinned = ((alpha > 1e-6 * alpha.max()) & (alpha < 1 - 1e-6)).any()
+    return int(np.sign(margin)) if pinned and 1e-4 < abs(margin) < 1e4 else 0

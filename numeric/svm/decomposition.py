@@ -53,9 +53,29 @@ class _Multipliers:
 
 def decomposed(matrix: KernelMatrix, labels: Floats, weight: float, progress: Progress) -> tuple[Floats, Floats] | None:
     """The multipliers `alpha`, and each point's score without the intercept. None if the blocks do not converge."""
-    count = len(labels)
-    state = _Multipliers(np.zeros(count), labels.copy(), np.minimum(labels, 0), np.maximum(labels, 0))
-    scores, rough, done = np.zeros(count), matrix.suits_single_precision, 0
+    state = _Multipliers(np.zeros(len(labels)), labels.copy(), np.minimum(labels, 0), np.maximum(labels, 0))
+    return _settled(matrix, labels, weight, state, np.zeros(len(labels)), matrix.suits_single_precision, progress)
+
+
+def decomposed_fold(
+    matrix: KernelMatrix, labels: Floats, weight: float, fold: int, s: Floats, scores: Floats
+) -> tuple[Floats, Floats] | None:
+    """The same without one point, from a feasible `s` and its scores. One that is optimal is only checked."""
+    state = _Multipliers(s, labels - scores, np.minimum(labels, 0), np.maximum(labels, 0))
+    state.low[fold] = state.high[fold] = 0
+    return _settled(matrix, labels, weight, state, scores, False, None)
+
+
+def _settled(
+    matrix: KernelMatrix,
+    labels: Floats,
+    weight: float,
+    state: _Multipliers,
+    scores: Floats,
+    rough: bool,
+    progress: Progress,
+) -> tuple[Floats, Floats] | None:
+    count, done = len(labels), 0
     for _ in range(100 + count // 50):
         if rough and state.disorder <= ROUGH:
             support = np.flatnonzero(state.s)
@@ -64,6 +84,7 @@ def decomposed(matrix: KernelMatrix, labels: Floats, weight: float, progress: Pr
         if (disorder := state.disorder) <= TIGHT:
             return state.s * labels + 0.0, scores
         block = _block(state)
+        block = block[state.low[block] < state.high[block]]
         part = state.among(block)
         _optimise(matrix.among(block) / weight, part, max(0.1 * disorder, ROUGH / 2) if disorder > ROUGH else TIGHT / 4)
         moved = np.flatnonzero(part.s != state.s[block])

@@ -38,6 +38,8 @@ class Fit:
     """Every optimal intercept."""
     alpha: Floats
     slack: Floats
+    is_along_slope: bool
+    """The one feature is the coordinate along `beta`, so no other problem on the table can be solved in it."""
 
     @property
     def beta0(self) -> float:
@@ -79,22 +81,13 @@ def best_intercepts(problem: Hinge, v: Floats, alpha: Floats) -> tuple[float, fl
 
 
 def fit_svm(
-    points: Floats,
-    labels: Floats,
-    penalty: Fraction,
-    kernel: Kernel | None = None,
-    progress: Progress = None,
-    *,
-    for_refits: bool = False,
+    points: Floats, labels: Floats, penalty: Fraction, kernel: Kernel | None = None, progress: Progress = None
 ) -> Fit:
-    """Solve, and then recompute both objectives from the solution. A gap that is not negligible is an error.
-
-    Only a fit that is `for_refits` is sure to have features in which other problems on the table can be solved.
-    """
+    """Solve, and then recompute both objectives from the solution. A gap that is not negligible is an error."""
     kernel, weight = kernel or Kernel(), float(len(labels) * penalty)
-    _require_within_limits(kernel, len(points), points.shape[1], for_refits)
+    _require_within_limits(kernel, *points.shape)
     with np.errstate(all="ignore"):
-        along = None if for_refits else _along_the_slope(kernel, points, labels, weight, progress)
+        along = _along_the_slope(kernel, points, labels, weight, progress)
         features, gram = (along[0], None) if along else coordinates(kernel, points)
         problem, frame = hinge_form(features, labels, weight)
         require_moderate(np.concatenate((problem.spread, frame.centre)))
@@ -120,18 +113,17 @@ def fit_svm(
             f"floating point reaches a relative error of only {max(errors) / max(value, 1e-300):.1e} on this problem",
             mend=ILL_CONDITIONED,
         )
-    return Fit(points, labels, penalty, kernel, value, dual_value, features, beta, interval, alpha, slack)
+    return Fit(points, labels, penalty, kernel, value, dual_value, features, beta, interval, alpha, slack, bool(along))
 
 
-def _require_within_limits(kernel: Kernel, count: int, width: int, for_refits: bool) -> None:
+def _require_within_limits(kernel: Kernel, count: int, width: int) -> None:
     if min(count, width) > MAX_DENSE:
         raise InputError(
             f"the table has {count:,} rows and {width:,} features, and one of the two must be at most {MAX_DENSE:,}"
         )
-    limit, task = (MAX_DENSE, "--loo with") if for_refits else (MAX_KERNEL_ROWS, "a fit with")
-    if count > limit and not has_few_monomials(kernel, count, width):
+    if count > MAX_KERNEL_ROWS and not has_few_monomials(kernel, count, width):
         raise InputError(
-            f"{task} the {kernel.name} kernel takes at most {limit:,} rows, and the table has {count:,}",
+            f"a fit with the {kernel.name} kernel takes at most {MAX_KERNEL_ROWS:,} rows, and the table has {count:,}",
             mend="Use a sample of the rows, or the linear kernel.",
         )
 

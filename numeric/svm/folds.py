@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,7 +15,8 @@ from numeric.progress import Progress
 from numeric.svm.active_set import pivot_to_optimum
 from numeric.svm.batches import quick_signs
 from numeric.svm.fit import Fit, best_intercepts, midpoint
-from numeric.svm.hinge import Floats, Hinge
+from numeric.svm.hinge import Floats, Hinge, Indices
+from numeric.svm.kernel_folds import kernel_refits
 from numeric.svm.solver import solve_hinge
 
 if TYPE_CHECKING:
@@ -78,11 +80,13 @@ def refit(problem: Hinge, v: Floats, alpha: Floats, dropped: int) -> tuple[HeldO
         v, multipliers[kept] = solve_hinge(part, lambda: None, v)
     else:
         v, multipliers[kept] = pivot_to_optimum(part, v, alpha[kept], lambda: None)
-    low, high = best_intercepts(part, v, multipliers[kept])
+    label = float(problem.labels[dropped])
     base = 1 - float(problem.targets[dropped] - problem.rows[dropped, :-1] @ v[:-1])
-    return HeldOutMargins(
-        *sorted(base + float(problem.labels[dropped]) * b for b in (low, midpoint(low, high), high))
-    ), multipliers
+    return _margins(base, label, *best_intercepts(part, v, multipliers[kept])), multipliers
+
+
+def _margins(base: float, label: float, low: float, high: float) -> HeldOutMargins:
+    return HeldOutMargins(*sorted(base + label * b for b in (low, midpoint(low, high), high)))
 
 
 def exact_fold(certificate: Certificate, label: int, dropped: int) -> HeldOutMargins:
@@ -101,9 +105,12 @@ def leave_one_out(fit: Fit, exactly: Exactly, *, all_exact: bool = False, progre
     solved: dict[int, HeldOutMargins] = {}
     ties = 0
 
-    def solve(point: int) -> HeldOutMargins:
+    def solve(points: Indices) -> Iterator[tuple[int, HeldOutMargins]]:
+        for point, found in zip(points.tolist(), _refits(fit, problem, v, points), strict=True):
+            yield point, decided(point, *found)
+
+    def decided(point: int, fold: HeldOutMargins, multipliers: Floats) -> HeldOutMargins:
         nonlocal ties
-        fold, multipliers = refit(problem, v, alpha, point)
         margins = (fold.worst, fold.middle, fold.best)
         close = any(-TIE <= margin <= TIE for margin in margins)
         if (all_exact or close or 0 < fold.best - fold.worst <= TIE) and (data := exactly()):
@@ -117,23 +124,25 @@ def leave_one_out(fit: Fit, exactly: Exactly, *, all_exact: bool = False, progre
     # Dropping a point cannot lower its loss, so a training error is an error of its fold.
     signs = np.where(alpha == 0, 1, np.where(shortfall > 1 + TIE, -1, 0))
     ends = [] if fit.free else _interval_ends(problem, alpha, shortfall)
-    undecided = np.flatnonzero(signs == 0)
+    undecided, unique = np.flatnonzero(signs == 0), None
+    signs[ends] = 0
+
+    def advance() -> None:
+        if progress:
+            progress(len(solved) + int(np.count_nonzero(signs[undecided])), len(undecided) + len(ends))
+
     with np.errstate(all="ignore"):
-        quick = ((point, 0) for point in undecided.tolist()) if all_exact else quick_signs(problem, v, alpha, undecided)
-        for done, (point, sign) in enumerate(quick, 1):
+        for point, sign in () if all_exact or fit.is_along_slope else quick_signs(problem, v, alpha, undecided):
             signs[point] = sign
-            if not sign:
-                solved[point] = solve(point)
-            if progress:
-                progress(done, len(undecided))
-        solved |= {point: solve(point) for point in ends}
-        unique = None
+            advance()
+        for point, fold in solve(np.flatnonzero(signs == 0)):
+            solved[point] = fold
+            advance()
         if not fit.free:
             # Any other fold without a support vector has the full problem's interval.
             inherited = np.count_nonzero(alpha == 0) > len(ends) and fit.interval[0] < fit.interval[1]
-            folds = (solved.get(point) or solve(point) for point in [*solved, *np.flatnonzero(alpha).tolist()])
-            unique = not inherited and all(fold.worst == fold.best for fold in folds)
-    signs[list(solved)] = 0
+            folds = chain(solved.items(), solve(np.flatnonzero(alpha * signs)))
+            unique = not inherited and all(fold.worst == fold.best for _, fold in folds)
     certain = np.flatnonzero(signs < 0).tolist()
     return LeaveOneOut(
         tuple(sorted(certain + [point for point, fold in solved.items() if fold.middle <= 0])),
@@ -144,6 +153,14 @@ def leave_one_out(fit: Fit, exactly: Exactly, *, all_exact: bool = False, progre
         unique,
         ties,
     )
+
+
+def _refits(fit: Fit, problem: Hinge, v: Floats, points: Indices) -> Iterator[tuple[HeldOutMargins, Floats]]:
+    if not fit.is_along_slope:
+        yield from (refit(problem, v, fit.alpha, point) for point in points.tolist())
+        return
+    for label, (score, ends, alpha) in zip(fit.labels[points].tolist(), kernel_refits(fit, points), strict=True):
+        yield _margins(label * score, label, *ends), alpha
 
 
 def _interval_ends(problem: Hinge, alpha: Floats, shortfall: Floats) -> list[int]:

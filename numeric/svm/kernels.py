@@ -142,9 +142,9 @@ class KernelMatrix:
         return self._applied(self.left[block] @ self.right[block].T)
 
     def times(self, columns: Indices, weights: Floats, *, rough: bool = False) -> Floats:
-        """Some columns, weighted and added up. Each piece of them is small enough to stay in the processor's cache."""
+        """Some columns, times a vector or a matrix. Each piece of them is small enough for the processor's cache."""
         precision: Any = np.float32 if rough else np.float64
-        left, total = self.left.astype(precision, copy=False), np.zeros(len(self.points))
+        left, total = self.left.astype(precision, copy=False), np.zeros((len(self.points), *weights.shape[1:]))
         for first in range(0, len(columns), TILE):
             chosen = columns[first : first + TILE]
             right, factors = self.right[chosen].T.astype(precision), weights[first : first + TILE].astype(precision)

@@ -3,7 +3,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from sklearn.svm import SVC
-from svm_tables import awkward, certified, on_a_line, reference
+from svm_tables import awkward, certified, on_a_line, on_the_whole_matrix, reference
 
 from numeric.solve import solve
 from numeric.svm.certificate import certify, rational_data
@@ -112,7 +112,7 @@ def test_a_fit_by_blocks_is_the_fit_on_the_whole_matrix(width, cost, copies):
     x, y = (np.repeat(each, copies, axis=0) for each in gaussian(1000 // copies, width))
     arguments = (x, y, Fraction(1, 1000 * cost), Kernel("rbf", 1, Fraction(1, width)))
     steps = []
-    blocks, whole = fit_svm(*arguments, lambda done, _: steps.append(done)), fit_svm(*arguments, for_refits=True)
+    blocks, whole = fit_svm(*arguments, lambda done, _: steps.append(done)), on_the_whole_matrix(*arguments)
     assert blocks.features.shape[1] == 1 < whole.features.shape[1]
     assert (blocks.value, blocks.dual_value) == pytest.approx((whole.value, whole.value), rel=1e-8)
     rules = [fit.features @ fit.beta + fit.beta0 for fit in (blocks, whole)]
@@ -126,7 +126,7 @@ def test_a_fit_by_blocks_takes_unscaled_features_and_a_single_class(scale):
     x, y = gaussian(800, 3)
     for labels in (y, abs(y)):
         arguments = (scale * (x + 50), labels, Fraction(1, 800), Kernel("rbf"))
-        assert fit_svm(*arguments).value == pytest.approx(fit_svm(*arguments, for_refits=True).value, rel=1e-8)
+        assert fit_svm(*arguments).value == pytest.approx(on_the_whole_matrix(*arguments).value, rel=1e-8)
 
 
 def test_libsvm_reports_c_times_y_times_alpha():

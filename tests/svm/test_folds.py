@@ -3,7 +3,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from svm_tables import awkward, certified
+from svm_tables import awkward, certified, on_the_whole_matrix
 
 from numeric.svm.batches import quick_signs
 from numeric.svm.certificate import rational_data
@@ -44,6 +44,29 @@ def test_a_batch_settles_most_folds_and_each_as_a_refit_does(count, width, kerne
     settled = {i: sign for i, sign in signs.items() if sign}
     assert len(settled) > 0.8 * len(signs)
     assert settled == {i: np.sign(refit(problem, v, fit.alpha, i)[0].middle) for i in settled}
+
+
+@pytest.mark.parametrize(
+    ("width", "cost", "grain", "positives"),
+    [
+        (8, 1, 1e-9, None),
+        (2, 10, 1e-9, None),
+        (2, 1, 1, None),
+        (4, "1e-3", 1e-9, None),
+        (3, 1, 1e-9, 1),
+        (3, 1, 1, 0),
+    ],
+)
+def test_folds_by_blocks_are_the_folds_on_the_whole_matrix(monkeypatch, width, cost, grain, positives):
+    monkeypatch.setattr("numeric.svm.fit.FEW_ROWS", 0)
+    x, y = gaussian_classes(np.random.default_rng(width), 70, width)
+    y = y if positives is None else np.where(np.arange(70) < positives, 1.0, -1.0)
+    arguments = ((x / grain).round() * grain, y, 1 / (70 * Fraction(cost)), Kernel("rbf", 1, Fraction(1, width)))
+    blocks, whole = fit_svm(*arguments), on_the_whole_matrix(*arguments)
+    assert blocks.is_along_slope and not whole.is_along_slope
+    found, expected = (leave_one_out(fit, lambda: None) for fit in (blocks, whole))
+    # With duplicate rows, the multipliers are not unique, and nor is the number of support vectors.
+    assert replace(found, bound=0) == replace(expected, bound=0)
 
 
 def test_folds_that_shrank_the_penalty_with_n_would_break_the_bound():
