@@ -173,7 +173,6 @@ def test_a_wrong_option_is_named(options, message):
 @pytest.mark.parametrize(
     ("shape", "options", "message"),
     [
-        ((10_001, 1), {"kernel": "rbf", "loo": True}, "10,000 rows"),
         ((200_001, 1), {"kernel": "rbf"}, "200,000 rows"),
         ((5_001, 1), {"kernel": "rbf", "exact": True}, "5,000 rows"),
         ((100_001, 10), {"exact": True}, "1,000,000 cells"),
@@ -183,6 +182,13 @@ def test_a_wrong_option_is_named(options, message):
 def test_a_size_past_a_limit_is_refused_before_any_work(shape, options, message):
     with pytest.raises(InputError, match=message):
         svm(table_from_arrays(np.zeros(shape), np.ones(shape[0])), 1, progress=pytest.fail, **options)
+
+
+def test_leave_one_out_with_a_kernel_is_refused_past_its_limit_on_the_margin(monkeypatch):
+    monkeypatch.setattr("numeric.svm.fit.FEW_ROWS", 0)
+    monkeypatch.setattr("numeric.svm.kernel_folds.MAX_FREE", 2)
+    with pytest.raises(InputError, match="at most 2 support vectors on the margin"):
+        svm(example_table(), "0.01", kernel="rbf", loo=True)
 
 
 def test_progress_is_reported_and_an_interruption_gets_out():
