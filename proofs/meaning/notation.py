@@ -103,7 +103,8 @@ def definition(expr: Expr, scope: Scope) -> Expr | None:
             return with_limit(expr, parts)
         case Call("norm", [vector, p]):
             each, axes = spread_out(vector, scope)
-            return Power(Fold("sum", Power(Call("abs", (each,)), p), axes), Divide(ONE, p), span=expr.span)
+            root = Divide(p.denominator, p.numerator) if isinstance(p, Divide) else Divide(ONE, p)
+            return Power(Fold("sum", Power(Call("abs", (each,)), p), axes), root, span=expr.span)
         case Call("lambda_max" | "lambda_min" as function, [matrix]):
             return Call(function.removeprefix("lambda_"), (Call("eigenvalues", (matrix,)),), span=expr.span)
         case Call("logdet", [matrix]):

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import permutations
-from typing import Any, TypeVar
+from typing import Any
 
 from proofs import kernel
 from proofs.kernel import KernelError
@@ -21,6 +21,7 @@ from proofs.language.source import to_source
 from proofs.language.syntax import (
     MATRIX_FUNCTIONS,
     MATRIX_NORMS,
+    SPECTRAL_NORM,
     Add,
     Block,
     Call,
@@ -47,13 +48,12 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
-from proofs.language.trees import binders_of, free_names, map_children, walk
+from proofs.language.trees import N, binders_of, free_names, map_children, walk
+from proofs.meaning.expansion import expanded_problem
 from proofs.meaning.lowering import Environment, fold_over, lower_statement, lower_tensor
 from proofs.readback.squares import without
 from proofs.readback.terms import NotTensorError, chain, read_tensor
 from proofs.readback.whole import Whole
-
-N = TypeVar("N", bound=Node)
 
 _NO_MEANING = (InputError, UndecidedError, KernelError, NotTensorError)
 
@@ -287,11 +287,13 @@ def _has_whole_matrices(primal: Problem, parts: Sequence[Node]) -> bool:
     entries = sum(
         isinstance(part, Subscript) and isinstance(part.base, Name) and part.base.text in matrices for part in parts
     )
+    spectral = (part for part in walk(expanded_problem(primal)) if getattr(part, "function", None) == SPECTRAL_NORM)
     return entries < sum(isinstance(part, Name) and part.text in matrices for part in parts) or any(
         isinstance(part, Entrywise | Slice | Block)
+        or (isinstance(part, Call) and part.function == "sum" and not _is_polynomial(part))
         or (isinstance(part, Call) and part.function in (*MATRIX_FUNCTIONS, *MATRIX_NORMS))
         or (isinstance(part, Comparison) and part.is_semidefinite)
-        for part in parts
+        for part in (*parts, *spectral)
     )
 
 

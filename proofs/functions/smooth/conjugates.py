@@ -41,7 +41,7 @@ from proofs.kernel import (
     substitute,
     weaken,
 )
-from proofs.language import build
+from proofs.language import build, trees
 from proofs.language.build import compare
 from proofs.language.syntax import Comparison, Conditional, Conjugate, Declaration, Definition, Expr, Name, Statement
 from proofs.language.trees import all_names, fresh_name, walk
@@ -163,6 +163,9 @@ class ClosedForm:
 
     def _before(self, rest: Expr, cell: Cell) -> Expr:
         end = weighted(self.regions[cell].ends[1] or build.ZERO)
+        once = sum(each == Name("s") for each in walk(rest)) == 1
+        if once and self.scalar.term(end) == self.scalar.term(self.values[cell]) == ZERO:
+            return trees.substitute(rest, {"s": build.call("max", build.ZERO, Name("s"))})
         return Conditional(compare(Name("s"), "<=", end), self.values[cell], rest)
 
     def _outermost(self, side: int) -> Cell:
