@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from proofs.duality.proof_steps import summed_up
+from proofs.duality.proof_steps import indices_of, summed_up
 from proofs.duality.results import Multiplier
+from proofs.duality.segments import at_member
 from proofs.duality.terms import entries, holding, of_degree
 from proofs.kernel import (
     ZERO,
@@ -187,9 +188,8 @@ def check_curvature(
     forms = []
     for multiplier, row in zip(multipliers, rows, strict=True):
         if degree(row.function - holding(row.function, others), variables) > 1:
-            inner, ranges = environment, multiplier.declaration.ranges
-            for range_, (index, _, _) in zip(ranges, row.ranges, strict=False):
-                inner = inner.bind(range_, index)
+            ranges = multiplier.declaration.ranges
+            inner = at_member(multiplier.declaration, indices_of(row.ranges), environment)
             checker = _Checker(variables, others, inside(row.ranges, context))
             forms.append((row, checker.form(multiplier.function, 1, inner, row.ranges[len(ranges) :], row.equality)))
     # After the constraints: no sign of a given in the objective can make up for an equation that is not affine.

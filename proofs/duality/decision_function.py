@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import TypeVar, cast
 
 from proofs import kernel
 from proofs.duality.dual import derivation
@@ -15,25 +14,18 @@ from proofs.duality.segments import Segment, whole
 from proofs.duality.terms import holding, of_degree
 from proofs.kernel import Entry, Symbol, Term, degree
 from proofs.language import build
-from proofs.language.build import factors_of
 from proofs.language.syntax import (
-    Call,
     Constraint,
     Declaration,
     Expr,
-    Multiply,
     Name,
-    Node,
     Norm,
     Range,
     Statement,
-    Subscript,
 )
-from proofs.language.trees import all_names, free_names, fresh_index, fresh_name, map_children
+from proofs.language.trees import all_names, free_names, unused_name
 from proofs.meaning.lowering import Environment, lower, lower_tensor, symbol_of
 from proofs.readback import read_term
-
-N = TypeVar("N", bound=Node)
 
 
 def decisions(dual: Dual, features: Sequence[Declaration], kernel_name: str) -> Iterator[Statement]:
@@ -44,7 +36,7 @@ def decisions(dual: Dual, features: Sequence[Declaration], kernel_name: str) -> 
     """
     lagrangian, dimension = derivation(dual.primal).lagrangian, features[0].shape[-1]
     taken = {*all_names(dual.split, dual.problem), kernel_name}
-    point = Declaration(next((name for name in "zsuv" if name not in taken), fresh_name("z", taken)), (), (dimension,))
+    point = Declaration(unused_name("zsuv", taken), (), (dimension,))
     environment = lagrangian.environment.declare(point)
     for variable in (each for each in dual.primal.variables if each.shape == (dimension,)):
         for formula in (each for each in dual.recovery if each.comparison.operands[0] == build.member(variable)):
@@ -92,46 +84,22 @@ def _with_kernel(
     name: str,
     environment: Environment,
 ) -> Expr:
-    """Each inner product is first a family of its own, so that the term can be read back."""
+    """The fitted function at the formula for the weights, with the kernel as a function of two vectors."""
     inner, intervals = environment.open(formula.ranges)
     axes, entry = lower_tensor(formula.comparison.operands[1], inner).open()
     value = kernel.family([index for index, _, _ in (*intervals, *axes)], entry)
     term = kernel.substitute(lower(fitted, inner), {symbol_of(variable): value})
-    order = {symbol_of(each): each for each in vectors}
-    pairs: dict[str, tuple[Declaration, ...]] = {}
+    # Under other symbols, the arguments of the kernel are not taken for vectors that are still to be paired.
+    hidden, size = {x: kernel.fresh(x) for x in map(symbol_of, vectors)}, lower(variable.shape[0], inner)
 
     def product(*two: Entry) -> Term:
-        nonlocal inner
-        a, b = sorted(two, key=lambda each: list(order).index(each.symbol))
-        label = f"{name}_{a.symbol.name}_{b.symbol.name}_"
-        if label not in pairs:
-            pairs[label] = (order[a.symbol], order[b.symbol])
-            inner = inner.declare(Declaration(label, _numbering(pairs[label], inner)))
-        return symbol_of(inner.scope.declarations[label])(*a.indices[:-1], *b.indices[:-1])
+        k, pair = kernel.fresh("k"), sorted(two, key=lambda each: list(hidden).index(each.symbol))
+        points = (kernel.fold("vector", k, 1, size, hidden[each.symbol](*each.indices[:-1], k())) for each in pair)
+        return kernel.symbol(name, arity=2, function=True)(*points)
 
-    def called(node: N) -> N:
-        if isinstance(node, Multiply):
-            parts = sorted((called(each) for each in factors_of(node)), key=lambda each: isinstance(each, Call))
-            return cast(N, build.multiply(*parts))
-        base, indices = (node.base, node.indices) if isinstance(node, Subscript) else (node, ())
-        if not isinstance(base, Name) or base.text not in pairs:
-            return cast(N, map_children(node, called))
-        at = iter(indices)
-        points = (
-            build.subscript(each.name, next(at)) if each is not vectors[-1] else Name(each.name)
-            for each in pairs[base.text]
-        )
-        return cast(N, Call(name, tuple(points)))
-
-    found = paired(term, order, lower(variable.shape[0], inner), product)
+    found = paired(term, hidden, size, product)
+    for each in vectors:
+        rows = tuple(Range("i", build.ONE, count) for count in each.shape[:-1])
+        inner = inner.bind(Declaration(each.name, each.ranges + rows, each.shape[-1:]), hidden[symbol_of(each)])
     intercept = of_degree(found, [x for x in found.free if x.name in free_names(fitted) and x.sort == "real"], 1)
-    return build.add(*(called(read_term(each, inner)) for each in (found - intercept, intercept)))
-
-
-def _numbering(vectors: Sequence[Declaration], environment: Environment) -> tuple[Range, ...]:
-    """A range for each family, or for the rows of each matrix."""
-    ranges: list[Range] = []
-    for each in (each for each in vectors if len(each.ranges) + len(each.shape) == 2):
-        low, high = (each.ranges[0].low, each.ranges[0].high) if each.ranges else (build.ONE, each.shape[0])
-        ranges.append(Range(fresh_index({*environment.values, *(known.index for known in ranges)}), low, high))
-    return tuple(ranges)
+    return build.add(*(read_term(each, inner) for each in (found - intercept, intercept)))

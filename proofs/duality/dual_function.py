@@ -30,7 +30,7 @@ from proofs.kernel import (
     weaken,
 )
 from proofs.language import build
-from proofs.language.syntax import Expr, Negate, Problem
+from proofs.language.syntax import Expr, Problem
 from proofs.meaning import goals
 from proofs.meaning.lowering import Environment, lower
 from proofs.readback import read_term
@@ -155,12 +155,10 @@ def assemble(minimisation: Minimisation) -> DualFunction:
         primal.title and f"{primal.title}: dual",
         primal.notation,
     )
-    taken = lagrangian.environment.values
-    slacks = [
-        pairing(each.declaration, opposite(each.function), taken)
-        for each in lagrangian.multipliers
-        if each.function != build.ZERO
-    ]
+    slacks = []
+    for each in (each for each in lagrangian.multipliers if each.function != build.ZERO):
+        room = sorted(map(build.negate, build.terms_of(each.function)), key=build.is_negated)
+        slacks.append(pairing(each.declaration, build.add(*room), lagrangian.environment.values))
     return DualFunction(minimisation, problem, (*(block.gap for block in blocks if block.gap != build.ZERO), *slacks))
 
 
@@ -175,9 +173,3 @@ def _collected(values: Sequence[Expr], environment: Environment) -> list[Expr]:
         group[0] if len(group) == 1 else read_term(lower(build.add(*group), environment), environment)
         for group in groups.values()
     ]
-
-
-def opposite(expr: Expr) -> Expr:
-    """Minus a sum, with a positive term first."""
-    terms = [build.negate(term) for term in build.terms_of(expr)]
-    return build.add(*sorted(terms, key=lambda term: isinstance(term, Negate)))

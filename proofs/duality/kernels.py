@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from proofs import kernel
 from proofs.duality.decision_function import decisions
@@ -38,13 +38,11 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
-from proofs.language.trees import all_names, children, free_names, fresh_name, map_children, walk
+from proofs.language.trees import N, all_names, children, free_names, fresh_name, map_children, walk
 from proofs.meaning import goals
 from proofs.meaning.lowering import Environment, lower, lower_statement, symbol_of
 from proofs.readback import read_term
 from proofs.tactics import Context
-
-N = TypeVar("N", bound=Node)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from proofs.duality.conclusions.driver import draw_conclusions
 from proofs.duality.dual import Derivation, citations, derivation, partial_derivation
 from proofs.duality.minimisation.results import Optimality
 from proofs.duality.narration import kkt_steps
-from proofs.duality.optimality import Gapless, Product, necessity, sufficiency
+from proofs.duality.optimality import Gapless, Slackness, necessity, sufficiency
 from proofs.duality.programs import program
 from proofs.duality.proof_steps import at_indices, equal, for_each_of, gathered, summed_up
 from proofs.duality.refusals import checked
@@ -60,7 +60,7 @@ class _Conditions:
     """Those that hold exactly when there is no gap. The others follow from them."""
     reduced: tuple[Condition, ...]
     recovery: tuple[Condition, ...]
-    products: tuple[Product, ...]
+    products: tuple[Slackness, ...]
     optimalities: tuple[Optimality, ...]
 
     @property
@@ -104,7 +104,7 @@ def _conditions(derived: Derivation) -> _Conditions:
     lagrangian = derived.lagrangian
     optimalities = tuple(minimum.optimality() for minimum in derived.function.minimisation.minima)
     pairs = [
-        (multiplier, Product(row, _sign(multiplier, row.function)))
+        (multiplier, Slackness(row, _sign(multiplier, row.function)))
         for multiplier, row in zip(lagrangian.multipliers, lagrangian.rows, strict=True)
         if not row.equality
     ]
@@ -156,16 +156,16 @@ def _sign(multiplier: Multiplier, function: Term) -> int:
     return -1 if all(isinstance(term, Negate) for term in build.terms_of(multiplier.function)) else 1
 
 
-def _complementarity(derived: Derivation, multiplier: Multiplier, product: Product) -> Statement:
+def _complementarity(derived: Derivation, multiplier: Multiplier, product: Slackness) -> Statement:
     segment = _segment(derived, multiplier, product)
     return _vanishing(segment, segment.entry, multiplier, product)
 
 
-def _segment(derived: Derivation, multiplier: Multiplier, product: Product) -> Segment:
+def _segment(derived: Derivation, multiplier: Multiplier, product: Slackness) -> Segment:
     return Segment(multiplier.declaration, product.row.multiplier, product.row.ranges, derived.lagrangian.environment)
 
 
-def _vanishing(segment: Segment, weight: Term, multiplier: Multiplier, product: Product) -> Statement:
+def _vanishing(segment: Segment, weight: Term, multiplier: Multiplier, product: Slackness) -> Statement:
     """`weight*function = 0` throughout the segment."""
     indexing, row = segment.indexing.entrywise(), product.row
     at: dict[Symbol, Value] = {index: own for (index, _, _), own in zip(row.ranges, segment.point, strict=True)}
@@ -178,7 +178,7 @@ def _vanishing(segment: Segment, weight: Term, multiplier: Multiplier, product: 
     return statement_of(Constraint(equation, indexing.ranges))
 
 
-def _reduced(derived: Derivation, multiplier: Multiplier, product: Product) -> Iterator[Condition]:
+def _reduced(derived: Derivation, multiplier: Multiplier, product: Slackness) -> Iterator[Condition]:
     """The multiplier's complementarity in the variables of the final dual."""
     name = multiplier.declaration.name
     gone = [each for step in derived.simplifications for each in step.eliminated if each.whole.declaration.name == name]
@@ -189,12 +189,7 @@ def _reduced(derived: Derivation, multiplier: Multiplier, product: Product) -> I
 
 
 def _theorems(derived: Derivation, conditions: _Conditions) -> dict[str, Theorem]:
-    reduced, recovery, products, optimalities = (
-        conditions.reduced,
-        conditions.recovery,
-        conditions.products,
-        conditions.optimalities,
-    )
+    recovery, products, optimalities = conditions.recovery, conditions.products, conditions.optimalities
     gapless, function, lagrangian = Gapless(derived), derived.function, derived.lagrangian
     statements, minimisation = [each.statement for each in conditions.defining], function.minimisation
     complementary = gapless.settled(conjoin(*map(gapless.complementary, products)))
@@ -217,7 +212,7 @@ def _theorems(derived: Derivation, conditions: _Conditions) -> dict[str, Theorem
         "complementarity": _at_no_gap(
             derived,
             derived.problem,
-            reduced,
+            conditions.reduced,
             *_by_parts(derived, products, gapless.in_last_dual(gapless.in_first_dual(complementary))),
         ),
         "recovery": _at_no_gap(derived, derived.problem, direct, gapless.in_last_dual(recovered)),
@@ -227,7 +222,7 @@ def _theorems(derived: Derivation, conditions: _Conditions) -> dict[str, Theorem
     return {name: goals.accept(theorem, goal, derived.problem.setting) for name, (theorem, goal) in claims.items()}
 
 
-def _by_parts(derived: Derivation, products: Sequence[Product], complementary: Theorem) -> list[Theorem]:
+def _by_parts(derived: Derivation, products: Sequence[Slackness], complementary: Theorem) -> list[Theorem]:
     """Complementarity, and the same box by box for each multiplier that was eliminated."""
     known, rows = [complementary], {product.row.multiplier: product for product in products}
     for step in (step for step in derived.simplifications if step.slack):

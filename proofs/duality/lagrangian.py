@@ -11,7 +11,7 @@ from proofs.duality.multipliers import lagrangian_of, name_multipliers
 from proofs.duality.programs import program
 from proofs.duality.proof_steps import at_indices, indices_of
 from proofs.duality.results import Multiplier
-from proofs.duality.segments import Segment, whole
+from proofs.duality.segments import Segment, at_member, whole
 from proofs.duality.terms import of_degree
 from proofs.kernel import Formula, Row, Symbol, Term, Theorem, assume, combine, eq, ge, le, product
 from proofs.language import build
@@ -128,8 +128,6 @@ def unchecked_lagrangian(split: Split) -> Lagrangian:
 def _row(multiplier: Multiplier, environment: Environment) -> Row:
     declaration = multiplier.declaration
     box = whole(declaration, environment).box
-    for range_, (index, _, _) in zip(declaration.ranges, box, strict=False):
-        environment = environment.bind(range_, index)
-    function = lower_tensor(multiplier.function, environment)
+    function = lower_tensor(multiplier.function, at_member(declaration, indices_of(box), environment))
     entry = function.at(*indices_of(box[len(declaration.ranges) :][: len(function.sizes)]))
     return Row(symbol_of(declaration), box, entry, multiplier.equality)

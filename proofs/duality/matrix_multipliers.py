@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations_with_replacement
-from typing import Any, TypeVar
+from typing import Any
 
 from proofs.duality.composite.places import Place
 from proofs.duality.composite.uses import degree
@@ -15,19 +15,15 @@ from proofs.duality.elimination.constraints import Variable
 from proofs.duality.elimination.standard_form import StandardForm
 from proofs.duality.lagrangian import Lagrangian
 from proofs.duality.programs import program, proposed_domain
-from proofs.duality.proof_steps import any_entry, equal, gathered, summed_up
-from proofs.duality.same_value import Shortening, no_better_by
+from proofs.duality.proof_steps import any_entry, gathered
+from proofs.duality.same_value import Point, Shortening, no_better_by, unchanged
 from proofs.duality.terms import family_for, symmetrised
 from proofs.functions.spelling import Context as Reader
 from proofs.functions.spelling import product_of
 from proofs.kernel import (
-    ZERO,
     Formula,
-    Symbol,
     Theorem,
-    Value,
     all_of,
-    assume,
     conjoin,
     fresh,
     ge,
@@ -38,16 +34,23 @@ from proofs.language import build
 from proofs.language.build import ONE
 from proofs.language.dimensions import same_size
 from proofs.language.matrix_shapes import block_sizes
-from proofs.language.syntax import Block, Constraint, Declaration, Expr, Fold, Name, Node, Problem, Prose, Subscript
-from proofs.language.trees import Family, all_names, free_names, fresh_name, map_children, rename_binder, walk
+from proofs.language.syntax import Block, Constraint, Declaration, Expr, Fold, Name, Problem, Prose, Subscript
+from proofs.language.trees import (
+    Family,
+    N,
+    all_names,
+    free_names,
+    fresh_name,
+    map_children,
+    rename_binder,
+    unused_name,
+    walk,
+)
 from proofs.language.trees import substitute as substitute_names
 from proofs.meaning.lowering import Environment, lower_statement, lower_tensor, symbol_of
 from proofs.readback import read_tensor
-from proofs.tactics import Context, Unproved, simplify, term_of
+from proofs.tactics import Context, Unproved, simplify
 from proofs.tactics.binders import inside
-
-N = TypeVar("N", bound=Node)
-Point = Mapping[Symbol, Value]
 
 _SYMMETRIC, _COLUMNS = ("U", "V", "W", "Y", "Gamma"), ("z", "y", "v", "w")
 
@@ -114,7 +117,7 @@ def made_symmetric(
     ranges, shape = (old.ranges, old.shape) if old.shape else (old.ranges[:-2], (old.ranges[-1].high,) * 2)
     if x not in fixed.free or instantiate(fixed, halved) != fixed:
         return
-    new = Declaration(_unused(_SYMMETRIC, problem, lagrangian), ranges, shape, matrix="symmetric")
+    new = Declaration(unused_name(_SYMMETRIC, all_names(problem, lagrangian.tree)), ranges, shape, matrix="symmetric")
     value = build.subscript(build.member(new), *(each.index for each in old.ranges[len(ranges) :]))
     after = _rewritten(problem, old, value, [new], form.setting)
     point = {symbol_of(new): family_for(symbol_of(new), [index for index, _, _ in variable.box], variable.entry)}
@@ -136,7 +139,7 @@ def without_halves(problem: Problem, lagrangian: Lagrangian) -> Iterator[Shorten
         product = product_of(entry, Reader(lambda _: True, lambda _: False))
         old = next((each for each in problem.variables if product.sole and _is_member(product.sole, each)), None)
         if old and abs(product.coefficient) == Fraction(1, 2) and symbol_of(old) in lagrangian.weights:
-            new = rename_binder(old, _unused(_COLUMNS, problem, lagrangian))
+            new = rename_binder(old, unused_name(_COLUMNS, all_names(problem, lagrangian.tree)))
             value, general = (
                 build.multiply(build.number(1 / product.coefficient), build.member(new)),
                 any_entry(symbol_of(old)),
@@ -144,11 +147,6 @@ def without_halves(problem: Problem, lagrangian: Lagrangian) -> Iterator[Shorten
             point = {symbol_of(new): family_for(symbol_of(new), general[0], general[1] * product.coefficient)}
             after = _rewritten(problem, old, value, [new], lagrangian.setting)
             yield _shortening(problem, after, old, value, point, ("To clear the halves, write",), lagrangian.setting)
-
-
-def _unused(stems: Sequence[str], problem: Problem, lagrangian: Lagrangian) -> str:
-    taken = all_names(problem, lagrangian.tree)
-    return next((each for each in stems if each not in taken), fresh_name(stems[0], taken))
 
 
 def _rewritten(
@@ -219,11 +217,7 @@ def _no_better(first: Problem, second: Problem, point: Point, setting: Context, 
                     raise
         return gathered(goal, local.knowing(*found, *known))
 
-    def level(goal: Formula, _: Context) -> Theorem:
-        gain = term_of(assume(goal))
-        return summed_up(ge(gain), equal(gain, ZERO, setting))
-
-    return no_better_by(first, second, point, setting, feasible, level)
+    return no_better_by(first, second, point, setting, feasible, lambda goal, _: unchanged(goal, setting))
 
 
 def _conditions(problem: Problem) -> Iterator[Formula]:

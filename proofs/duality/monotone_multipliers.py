@@ -5,13 +5,13 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import replace
 
+from proofs.duality.elimination.affine import tidied
 from proofs.duality.elimination.printing import formula_for
 from proofs.duality.programs import program
 from proofs.duality.proof_steps import combination, equal, nought, summed_up
 from proofs.duality.refusals import NO_PROOF
 from proofs.duality.same_value import Shortening, no_better_by
 from proofs.duality.segments import Segment, whole
-from proofs.duality.tidying import tidied
 from proofs.kernel import ONE, ZERO, Formula, Theorem, conjoin, fresh, ge, substitute
 from proofs.language import trees
 from proofs.language.syntax import Name, Problem

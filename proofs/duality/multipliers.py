@@ -21,7 +21,7 @@ from proofs.language.syntax import (
     Range,
     Transpose,
 )
-from proofs.language.trees import all_names, free_names, fresh_index, fresh_name
+from proofs.language.trees import all_names, free_names, fresh_index, fresh_name, unused_name
 from proofs.reading.checking import is_symmetric
 
 _FOR_INEQUALITIES = ("lambda", "mu", "alpha", "gamma", "kappa", "omega")
@@ -50,7 +50,7 @@ def name_multipliers(problem: Problem) -> tuple[Multiplier, ...]:
 def _unused_letter(comparison: Comparison, taken: Collection[str]) -> str:
     letters = _FOR_EQUALITIES if set(comparison.relations) == {"="} else _FOR_INEQUALITIES
     letters = _FOR_ORDERS if comparison.is_semidefinite else letters
-    return next((letter for letter in letters if letter not in taken), fresh_name(letters[0], taken))
+    return unused_name(letters, taken)
 
 
 def _names_of_links(stem: str, comparison: Comparison) -> Iterator[str]:

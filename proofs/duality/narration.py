@@ -16,7 +16,7 @@ from proofs.kernel import ZERO, all_of, degree
 from proofs.language import build
 from proofs.language.scope import Scope
 from proofs.language.syntax import Add, Call, Comparison, Constraint, Expr, Name, Problem, Prose, Statement
-from proofs.language.trees import all_names, free_names, fresh_name
+from proofs.language.trees import all_names, free_names, unused_name
 from proofs.meaning.domain import requirements
 
 
@@ -29,8 +29,7 @@ def listed(items: Iterable[str | Expr | Comparison]) -> Prose:
 
 def letter(lagrangian: Lagrangian, *stems: str) -> str:
     """A name for a function that nothing in the problem has."""
-    taken = {*lagrangian.environment.values, *all_names(lagrangian.problem.setting)}
-    return next((stem for stem in stems if stem not in taken), fresh_name(stems[0], taken))
+    return unused_name(stems, {*lagrangian.environment.values, *all_names(lagrangian.problem.setting)})
 
 
 def stationarity_display(partial: Partial, lagrangian: Lagrangian) -> Constraint:

@@ -55,7 +55,7 @@ from proofs.tactics.logic import generalise_all
 
 
 @dataclass(frozen=True)
-class Product:
+class Slackness:
     """A multiplier of an inequality times its function, with the sign that it is printed with."""
 
     row: Row
@@ -64,6 +64,11 @@ class Product:
     @property
     def vanishes(self) -> Relation:
         return eq(self.sign * self.row.weight * self.row.function)
+
+    def at_index(self, known: Context, setting: Context) -> Theorem:
+        """That it `vanishes` at the row's general index, where that is `known` for all."""
+        stated, ranges = gathered(self.row.each(self.vanishes), known), self.row.ranges
+        return at_indices(stated, indices_of(ranges), self.vanishes, inside(ranges, setting))
 
 
 @dataclass(frozen=True)
@@ -104,7 +109,7 @@ class Gapless:
         """The Lagrangian is at most its infimum."""
         return self._at_most_zero(self.above)
 
-    def complementary(self, product: Product) -> Theorem:
+    def complementary(self, product: Slackness) -> Theorem:
         row = product.row
         slack = self.slacks[row]
         none = each_at_most(row.ranges, slack, self._at_most_zero(self.totals[row]), self.derived.lagrangian.setting)
@@ -177,7 +182,7 @@ def necessity(gapless: Gapless, stated: Formula, theorems: Sequence[Theorem]) ->
 
 
 def sufficiency(
-    derived: Derivation, stated: Formula, products: Sequence[Product], optimalities: Sequence[Optimality]
+    derived: Derivation, stated: Formula, products: Sequence[Slackness], optimalities: Sequence[Optimality]
 ) -> Theorem:
     """The conditions make the point minimise the Lagrangian, whose value there is the objective's."""
     function, lagrangian = derived.function, derived.lagrangian
@@ -224,15 +229,13 @@ def _no_less_elsewhere(
     return parts
 
 
-def _no_slack(derived: Derivation, products: Sequence[Product], feasible: Theorem, context: Context) -> list[Theorem]:
+def _no_slack(derived: Derivation, products: Sequence[Slackness], feasible: Theorem, context: Context) -> list[Theorem]:
     """That each multiplier times its function adds up to 0."""
     lagrangian, signs, parts = derived.lagrangian, {product.row: product for product in products}, []
     for row in lagrangian.rows:
         if row.equality:
             known, sign = lagrangian.slack(row, feasible), -1
         else:
-            product, local = signs[row], inside(row.ranges, lagrangian.setting)
-            stated = gathered(row.each(product.vanishes), context)
-            known, sign = at_indices(stated, indices_of(row.ranges), product.vanishes, local), product.sign
+            known, sign = signs[row].at_index(context, lagrangian.setting), signs[row].sign
         parts.append(sum_over(row.ranges, combine(eq(row.weight * row.function), [(sign, known)])))
     return parts

@@ -9,13 +9,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
+from proofs.duality.composite.bounds import ends_of
 from proofs.duality.elimination.constraints import Variable, line_in
 from proofs.duality.elimination.standard_form import rows_of
 from proofs.duality.indexing import is_plain
 from proofs.duality.segments import whole
 from proofs.language import build
 from proofs.language.errors import InputError
-from proofs.language.syntax import Comparison, Constraint, Declaration, Expr, Problem
+from proofs.language.syntax import Comparison, Constraint, Declaration, Problem
 from proofs.language.trees import free_names
 from proofs.meaning.lowering import Environment
 
@@ -45,7 +46,7 @@ def _bounded(declaration: Declaration, constraint: Constraint, environment: Envi
     """The declaration with the constraint as its bounds, if that bounds each entry on sides that were open."""
     if not set(constraint.comparison.relations) <= {"<=", ">="}:
         return None
-    segment, ends = whole(declaration, environment), _ends(declaration)
+    segment, ends = whole(declaration, environment), ends_of(declaration.bounds, declaration.name)
     indexing = segment.indexing
     for row in rows_of(constraint, environment):
         line = line_in(row.term, row.intervals, Variable(segment.symbol, segment.box))
@@ -61,12 +62,3 @@ def _bounded(declaration: Declaration, constraint: Constraint, environment: Envi
         return replace(declaration, bounds=Comparison((ends[1], member, ends[-1]), ("<=", "<=")))
     ((side, end),) = ends.items()
     return replace(declaration, bounds=build.compare(member, ">=" if side > 0 else "<=", end))
-
-
-def _ends(declaration: Declaration) -> dict[int, Expr]:
-    """The declared lower bound under 1, and the upper bound under -1."""
-    ends: dict[int, Expr] = {}
-    for link in build.links(declaration.bounds) if declaration.bounds else ():
-        small, large = link.operands[:: 1 if link.relations == ("<=",) else -1]
-        ends |= {-1: large} if declaration.name in free_names(small) else {1: small}
-    return ends

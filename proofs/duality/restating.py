@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import permutations
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from proofs.duality.composite.places import Place
 from proofs.duality.composite.tidying import as_magnitude, tidy_comparison
+from proofs.duality.elimination.affine import has_function
 from proofs.duality.programs import program
-from proofs.duality.proof_steps import equal, for_each_of, gathered, summed_up
+from proofs.duality.proof_steps import for_each_of, gathered
 from proofs.duality.refusals import NO_PROOF
-from proofs.duality.same_value import Shortening, no_better_by
-from proofs.duality.tidying import has_function
-from proofs.kernel import ZERO, Call, Formula, Theorem, add, assume, conjoin, degree, fresh, ge, gt
+from proofs.duality.same_value import Shortening, no_better_by, unchanged
+from proofs.kernel import Call, Formula, Theorem, add, conjoin, degree, fresh, ge, gt
 from proofs.language import build
 from proofs.language.syntax import (
     Add,
@@ -26,21 +27,18 @@ from proofs.language.syntax import (
     Fold,
     Name,
     Negate,
-    Node,
     Problem,
     Prose,
     Range,
     Subscript,
 )
-from proofs.language.trees import free_names, map_children, substitute, walk
+from proofs.language.trees import N, free_names, map_children, substitute, walk
 from proofs.meaning import goals
 from proofs.meaning.lowering import lower_statement, lower_tensor
 from proofs.readback import read_term
-from proofs.tactics import Context, Equation, evident, rewrite, simplify, term_of
+from proofs.tactics import Context, Equation, evident, simplify
 from proofs.tactics.binders import inside
 from proofs.tactics.monomials import common_factor, divide
-
-N = TypeVar("N", bound=Node)
 
 
 def restated(problem: Problem, setting: Context) -> Shortening | None:
@@ -65,12 +63,9 @@ def _step(
     def feasible(goal: Formula, local: Context) -> Theorem:
         return gathered(goal, local.knowing(*implied) if goal == program(before).feasible else local)
 
-    def same(goal: Formula, local: Context) -> Theorem:
-        step = rewrite(term_of(assume(goal)), known, local)
-        return summed_up(ge(step.before), step.theorem, equal(step.after, ZERO, local))
-
     if after == before:
         return None
+    same = partial(unchanged, equations=known)
     both = (no_better_by(*pair, {}, context, feasible, same) for pair in ((before, after), (after, before)))
     return Shortening(before, after, conjoin(*both), reason, ())
 
@@ -88,11 +83,8 @@ def _without_scales(problem: Problem, place: Place) -> Shortening | None:
         plain = replace(
             constraint.comparison, operands=tuple(read_term(divide(term, scale), here.environment) for term in terms)
         )
-        return (
-            Constraint(plain, tuple(each for each in constraint.ranges if each.index in free_names(plain)))
-            if scale
-            else constraint
-        )
+        used = tuple(each for each in constraint.ranges if each.index in free_names(plain))
+        return Constraint(plain, used) if scale else constraint
 
     after = replace(problem, constraints=tuple(map(unscaled, problem.constraints)))
     return _step(problem, after, ("Cancel the positive factors in the constraints.",), place.context)

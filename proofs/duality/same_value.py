@@ -7,8 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from proofs.duality.programs import program
-from proofs.duality.proof_steps import gathered, summed_up
+from proofs.duality.proof_steps import equal, gathered, summed_up
 from proofs.kernel import (
+    ZERO,
     Formula,
     Symbol,
     Term,
@@ -31,9 +32,10 @@ from proofs.kernel import (
 )
 from proofs.language.syntax import Constraint, Problem, Prose
 from proofs.meaning import goals
-from proofs.tactics import Context, apply, prove
+from proofs.tactics import Context, Equation, apply, prove, rewrite, term_of
 from proofs.tactics.logic import generalise_all, specialise_all
 
+Point = Mapping[Symbol, Value]
 Prover = Callable[[Formula, Context], Theorem]
 
 
@@ -55,9 +57,7 @@ class Shortening(SameValue):
     """Best values for the variables that are gone."""
 
 
-def at_point(
-    bounded: Theorem, program: goals.Program, point: Mapping[Symbol, Value], feasible: Theorem, bound: Term
-) -> Theorem:
+def at_point(bounded: Theorem, program: goals.Program, point: Point, feasible: Theorem, bound: Term) -> Theorem:
     """From `program.bounded(bound)`, that a feasible point is no better than the bound."""
     instance = specialise_all(bounded, (point.get(x, x) for x in program.variables))
     return weaken(apply(instance, feasible), ge(program.sign * (substitute(program.objective, point) - bound)))
@@ -70,9 +70,9 @@ def everywhere(theorem: Theorem, program: goals.Program) -> Theorem:
 
 
 def no_better_by(
-    problem: Problem,
-    other: Problem,
-    point: Mapping[Symbol, Value],
+    problem: Problem | goals.Program,
+    other: Problem | goals.Program,
+    point: Point,
     context: Context,
     feasible: Prover = gathered,
     improves: Prover = prove,
@@ -81,18 +81,7 @@ def no_better_by(
 
     A variable of `other` that `point` leaves out keeps its value. The provers get a context that has the feasibility.
     """
-    return no_better_at(program(problem), program(other), point, context, feasible, improves)
-
-
-def no_better_at(
-    first: goals.Program,
-    second: goals.Program,
-    point: Mapping[Symbol, Value],
-    context: Context,
-    feasible: Prover,
-    improves: Prover,
-) -> Theorem:
-    """As `no_better_by`, for problems that exist only in the kernel's terms."""
+    first, second = (program(each) if isinstance(each, Problem) else each for each in (problem, other))
     c = fresh("c", "real")
     local, bounded = context.assuming(first.feasible), assume(second.bounded(c()))
     there = at_point(bounded, second, point, feasible(instantiate(second.feasible, point), local), c())
@@ -100,6 +89,15 @@ def no_better_at(
     no_worse = combine(gain) if gain.term.constant is not None else improves(gain, local)
     here = everywhere(summed_up(ge(first.sign * (first.objective - c())), there, no_worse), first)
     return generalise(c, discharge(bounded.conclusion, here))
+
+
+def unchanged(goal: Formula, context: Context, equations: Sequence[Equation] = ()) -> Theorem:
+    """The goal `gain >= 0`, where the gain is 0 once it is simplified, with the help of the equations."""
+    gain = term_of(assume(goal))
+    if not equations:
+        return summed_up(ge(gain), equal(gain, ZERO, context))
+    step = rewrite(gain, equations, context)
+    return summed_up(ge(gain), step.theorem, equal(step.after, ZERO, context))
 
 
 def carried(same: Theorem, first: goals.Program, second: goals.Program, bounded: Theorem, bound: Term) -> Theorem:

@@ -13,7 +13,7 @@ from functools import cached_property
 
 from proofs.duality.indexing import Indexing
 from proofs.duality.proof_steps import any_entry, summed_up, total
-from proofs.duality.terms import entries, family_for, linear_in, opened
+from proofs.duality.terms import entries, family_for, indicator, linear_in, opened
 from proofs.duality.triangular_sums import atom_by_atom
 from proofs.kernel import (
     ONE,
@@ -157,14 +157,6 @@ class Segmentation:
             for segment, parts in self.segments.items()
             if len(parts) > 1
         }
-
-
-def indicator(box: Sequence[Interval], around: Sequence[Interval]) -> Term:
-    """1 in the box, and 0 in the rest of the box `around` it."""
-    factors = []
-    for (index, low, high), (_, first, last) in zip(box, around, strict=True):
-        factors += [call("step", index() - low)] * (low != first) + [call("step", high - index())] * (high != last)
-    return multiply(factors)
 
 
 def segmented(term: Term, wholes: Sequence[Segment], context: Context) -> Segmentation:

@@ -26,7 +26,7 @@ from proofs.kernel import Term, all_of, call, degree, substitute
 from proofs.language import build
 from proofs.language.errors import UndecidedError
 from proofs.language.syntax import Declaration, Name, Problem, Prose
-from proofs.language.trees import all_names, fresh_name, rename_binder
+from proofs.language.trees import all_names, fresh_name, rename_binder, unused_name
 from proofs.meaning.lowering import symbol_of
 from proofs.tactics import simplify
 from proofs.tactics.budget import BudgetSpentError
@@ -154,7 +154,7 @@ def _merged(
     """Two multipliers that are not negative become their difference `u`, if their sum can be `abs(u)`."""
     pair = (minus, plus) if plus.symbol.name.endswith("_lower") else (plus, minus)
     first, second = (form.segment(x).declaration for x in pair)
-    name = next((each for each in _DIFFERENCES if each not in taken), fresh_name(_DIFFERENCES[0], taken))
+    name = unused_name(_DIFFERENCES, taken)
     new = [rename_binder(first, each) for each in (name, fresh_name(f"{name}_sum", taken))]
     difference, total = (Variable(symbol_of(each), pair[0].box) for each in new)
     changed = as_difference_and_sum(form, *pair, difference, total)

@@ -12,12 +12,12 @@ from dataclasses import dataclass, replace
 from proofs.duality.dual_function import DualFunction
 from proofs.duality.elimination.by_equation import Elimination, substitutions, without_slack
 from proofs.duality.elimination.printing import Formulas, as_problem, formula_for
-from proofs.duality.elimination.standard_form import Point, StandardForm, form_of
+from proofs.duality.elimination.standard_form import StandardForm, form_of
 from proofs.duality.lagrangian import Lagrangian
 from proofs.duality.multipliers import name_multipliers
 from proofs.duality.programs import program
 from proofs.duality.refusals import NO_PROOF
-from proofs.duality.same_value import SameValue
+from proofs.duality.same_value import Point, SameValue
 from proofs.duality.segments import Segment
 from proofs.kernel import Term, Theorem, conjoin, degree
 from proofs.language.syntax import Constraint, Fold, Problem

@@ -13,9 +13,11 @@ from proofs.kernel import (
     Term,
     Value,
     add,
+    call,
     degree,
     family,
     from_monomial,
+    multiply,
     substitute,
 )
 from proofs.meaning.lowering import Interval
@@ -77,3 +79,11 @@ def symmetrised(term: Term, indices: Sequence[Symbol]) -> Term:
 def family_for(variable: Symbol, indices: Sequence[Symbol], entry: Term) -> Value:
     """A value for the variable. The kernel takes one for a symmetric matrix only if its form shows it symmetric."""
     return family(indices, symmetrised(entry, indices) if variable.symmetric else entry)
+
+
+def indicator(box: Sequence[Interval], around: Sequence[Interval]) -> Term:
+    """1 in the box, and 0 in the rest of the box `around` it."""
+    factors = []
+    for (index, low, high), (_, first, last) in zip(box, around, strict=True):
+        factors += [call("step", index() - low)] * (low != first) + [call("step", high - index())] * (high != last)
+    return multiply(factors)

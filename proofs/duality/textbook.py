@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import TypeVar
 
 from proofs.duality.programs import program
 from proofs.duality.same_value import SameValue, no_better_by
@@ -13,12 +12,10 @@ from proofs.language.build import factors_of
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.scope import Scope
 from proofs.language.shapes import shape_of
-from proofs.language.syntax import Constraint, Expr, Fold, Name, Node, Norm, Power, Problem, Subscript
-from proofs.language.trees import all_names, fresh_index, map_children, substitute
+from proofs.language.syntax import Constraint, Expr, Fold, Name, Norm, Power, Problem, Subscript
+from proofs.language.trees import N, all_names, fresh_index, map_children, substitute
 from proofs.readback.notation import Notation
 from proofs.tactics import Context
-
-N = TypeVar("N", bound=Node)
 
 
 def in_notation(problem: Problem, notation: Notation, setting: Context) -> SameValue:

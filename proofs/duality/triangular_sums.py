@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from proofs.duality.terms import indicator, opened
 from proofs.kernel import (
     ONE,
     Atom,
-    Fold,
     Symbol,
     Term,
     Theorem,
     add,
     all_of,
-    call,
     combine,
     eq,
     le,
@@ -57,17 +56,14 @@ def rectangular(term: Term, context: Context, outer: Sequence[Interval] = ()) ->
     """A term in which steps take the place of range ends that depend on outer indices, and that the two are equal."""
     indices = frozenset(index for index, _, _ in outer)
     images: dict[Atom, tuple[Term, Theorem]] = {
-        atom: _sum(*_opened(atom), context, outer) for atom in sums(term) if is_triangular(atom.term, indices)
+        atom: _sum(*opened(atom), context, outer) for atom in sums(term) if is_triangular(atom.term, indices)
     }
     return atom_by_atom(term, images, lambda same: same)
 
 
-def _opened(atom: Fold) -> tuple[list[Interval], Term]:
-    indices, body = atom.open()
-    return [(index, ONE, count) for index, count in zip(indices, atom.counts, strict=True)], body
-
-
-def _sum(intervals: list[Interval], body: Term, context: Context, outer: Sequence[Interval]) -> tuple[Term, Theorem]:
+def _sum(
+    intervals: Sequence[Interval], body: Term, context: Context, outer: Sequence[Interval]
+) -> tuple[Term, Theorem]:
     if not intervals:
         return rectangular(body, context, outer)
     (index, _, count), rest = intervals[0], intervals[1:]
@@ -78,9 +74,7 @@ def _sum(intervals: list[Interval], body: Term, context: Context, outer: Sequenc
     low, high = 1 + offset, count + offset
     for own, first, last in outer:
         if own in count.free and evident(all_of(le(first, low), le(high, last)), context):
-            within = multiply(
-                [call("step", index() - low)] * (low != first) + [call("step", high - index())] * (high != last)
-            )
+            within = indicator([(index, low, high)], [(index, first, last)])
             wide = summation(index, first, last, within * substitute(inner, {index: index() - offset}))
             steps.append(identity(result, wide, context))
             result = wide

@@ -215,6 +215,11 @@ def fresh_name(stem: str, taken: Collection[str]) -> str:
     return next(name for name in chain([stem], (f"{stem}{k}" for k in count(1))) if name not in taken)
 
 
+def unused_name(stems: Sequence[str], taken: Collection[str]) -> str:
+    """The first of the stems that is not taken, or else the first of all with a number."""
+    return next((stem for stem in stems if stem not in taken), fresh_name(stems[0], taken))
+
+
 def fresh_index(taken: Collection[str], preferred: Sequence[str] = ()) -> str:
     """A name for an index, as a person would choose it."""
     return next((name for name in (*preferred, *"ijklpqrst") if name not in taken), fresh_name("i", {*taken, "i"}))

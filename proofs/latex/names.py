@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
-from typing import TypeVar, cast
+from typing import cast
 
 from proofs.language import build
 from proofs.language.build import ONE, constant_of
@@ -34,13 +34,12 @@ from proofs.language.syntax import (
     Slice,
     Subscript,
 )
-from proofs.language.trees import children, free_names, map_children, substitute, walk
+from proofs.language.trees import N, children, free_names, map_children, substitute, walk
 from proofs.latex.clauses import Clause, Display, Membership
 from proofs.latex.range_phrases import SetSize
 from proofs.latex.ranges import Sizes
 from proofs.latex.symbols import HOLE, LETTERS, WHOLE_AXIS, Applied, Letters, Symbol, Word, as_symbol, stems
 
-N = TypeVar("N", bound=Node)
 _FUNCTION_LETTERS = (
     "f",
     "g",

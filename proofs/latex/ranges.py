@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import count
-from typing import TypeVar, cast
+from typing import cast
 
 from proofs.language import build
 from proofs.language.build import ONE
@@ -27,11 +27,10 @@ from proofs.language.syntax import (
     Range,
     Subscript,
 )
-from proofs.language.trees import children, free_names, free_occurrences, map_children, substitute, walk
+from proofs.language.trees import N, children, free_names, free_occurrences, map_children, substitute, walk
 from proofs.latex.clauses import Clause, Membership
 from proofs.latex.symbols import OPEN
 
-N = TypeVar("N", bound=Node)
 Interval = tuple[Expr, Expr]
 Linear = dict[Expr, Fraction]
 """The coefficient of each size, and of `ONE`."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar, cast
+from typing import cast
 
 from proofs.language import build
 from proofs.language.build import ZERO, constant_of
@@ -27,7 +27,7 @@ from proofs.language.syntax import (
     Setting,
 )
 from proofs.language.tokens import plain_name, whole
-from proofs.language.trees import all_names, free_names, map_children, substitute, walk
+from proofs.language.trees import N, all_names, free_names, map_children, substitute, walk
 from proofs.latex.clauses import Clause, Clauses, Membership
 from proofs.latex.convexity import with_assumptions
 from proofs.latex.declarations import Declarations, head
@@ -40,7 +40,6 @@ from proofs.latex.shapes import Shapes
 from proofs.latex.unknowns import find_unknowns, is_unknown, refuse_intercept, refuse_stray_names
 from proofs.reading.reader import completed
 
-N = TypeVar("N", bound=Node)
 MAX_NAMES = 100
 
 

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterator
 from fractions import Fraction
 
-from proofs.kernel import Atom, Call, Entry, Fold, Formula, Monomial, Relation, Term, add, from_monomial
+from proofs.kernel import Atom, Call, Entry, Fold, Formula, Junction, Monomial, Relation, Term, add, from_monomial
 from proofs.kernel.terms import is_index
 
 
@@ -76,6 +76,19 @@ def by_power(term: Term, atom: Atom) -> dict[int, Term]:
 def calls(term: Term, *functions: str) -> list[Call]:
     """The term's own atoms that call one of these functions."""
     return [atom for atom in term.atoms if isinstance(atom, Call) and atom.function in functions]
+
+
+def nested_calls(term: Term) -> list[Call]:
+    """The calls outside sums, each after those in its arguments."""
+    own = (atom for atom in term.atoms if isinstance(atom, Call))
+    return [each for atom in own for each in (*itertools.chain(*map(nested_calls, atom.arguments)), atom)]
+
+
+def compared_terms(formula: Formula) -> list[Term]:
+    """What the formula compares with 0, outside its quantifiers."""
+    if isinstance(formula, Junction):
+        return [term for part in formula.parts for term in compared_terms(part)]
+    return [formula.term] if isinstance(formula, Relation) else []
 
 
 def sums(term: Term) -> list[Fold]:

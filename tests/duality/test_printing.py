@@ -126,3 +126,18 @@ def test_an_entry_of_the_identity_is_typeset_as_a_delta():
 
 def test_a_page_has_the_double_sum_even_beside_another_sum_over_the_points():
     assert "alpha[i]*alpha[j]*x[i]'x[j]" in one_line(derive_dual(problem("svdd")).textbook)
+
+
+@pytest.mark.parametrize(
+    ("primal", "part"),
+    [
+        ("x in R^n\nminimize sum(huber(A*x - b, 1))", "maximize -b'u - 1/2 * norm(u)^2 subject to A'u = 0"),
+        ("t in R\nminimize norm(A - t*B, 2)", "maximize trace(A'U)"),
+        ("x in R^m\nminimize b'x\nsubject to\nnorm(x, 1 + q) <= 1", "norm(b, (1 + q)/"),
+        ("x in R^m, x >= 0\nminimize norm(x - b)^2\nsubject to\nnu: sum(x) = 1", "max(0, 2*b[i] - nu)^2"),
+        ("x in R^m, x >= 0\nminimize sum(x[i]^2/(q + x[i]) for i in 1..m)\nsubject to\nnu: sum(x) = 1", "nu >= -1 |"),
+    ],
+)
+def test_the_dual_of_this_text_has(primal, part):
+    given = "given\nA in R^(m,n)\nB in R^(m,n)\nb in R^m\nq > 0\nvariables\n"
+    assert part in one_line(derive_dual(parse_problem(given + primal)).problem) + " |"

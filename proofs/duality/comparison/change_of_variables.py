@@ -15,8 +15,9 @@ from functools import cached_property
 from proofs.duality.derivatives import derivative
 from proofs.duality.elimination.constraints import Variable, View, line_in
 from proofs.duality.elimination.scaling import Scaler, by_shape, is_factor
-from proofs.duality.elimination.standard_form import Point, StandardForm
+from proofs.duality.elimination.standard_form import StandardForm
 from proofs.duality.proof_steps import indices_of
+from proofs.duality.same_value import Point
 from proofs.duality.terms import entries, linear_in, opened, part
 from proofs.kernel import (
     ONE,

@@ -12,7 +12,8 @@ from proofs.duality.elimination.cones import is_cone
 from proofs.duality.elimination.consequences import Consequences
 from proofs.duality.elimination.constraints import IndexedRelation, Variable, View
 from proofs.duality.elimination.rules import reduced_forms, without
-from proofs.duality.elimination.standard_form import Point, StandardForm
+from proofs.duality.elimination.standard_form import StandardForm
+from proofs.duality.same_value import Point
 from proofs.duality.terms import summands
 from proofs.kernel import Term, degree
 from proofs.language.syntax import Constraint, Statement

@@ -9,7 +9,7 @@ from functools import cached_property
 from proofs.duality.comparison.matching import Match
 from proofs.duality.elimination.constraints import IndexedRelation
 from proofs.duality.elimination.scaling import Scaler, pivot, positive_part
-from proofs.duality.elimination.standard_form import Point
+from proofs.duality.same_value import Point
 from proofs.duality.segments import whole
 from proofs.kernel import ONE, Term, substitute
 from proofs.language import build

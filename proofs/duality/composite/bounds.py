@@ -116,12 +116,18 @@ def on_interval(variable: Declaration, split: Problem) -> tuple[Function, Argume
     return None
 
 
+def ends_of(bounds: Comparison | None, name: str) -> dict[int, Expr]:
+    """The lower bound on a variable under 1, and the upper bound under -1."""
+    ends: dict[int, Expr] = {}
+    for link in links(bounds) if bounds else ():
+        small, large = link.operands[:: 1 if link.relations == ("<=",) else -1]
+        ends |= {-1: large} if name in free_names(small) else {1: small}
+    return ends
+
+
 def _indicator(entry: Expr, bounds: Comparison, place: Place) -> tuple[Function, Arguments] | None:
     """An interval needs its ends to be in order."""
-    ends: dict[str, Expr] = {}
-    for link in links(bounds):
-        small, large = link.operands[:: 1 if link.relations == ("<=",) else -1]
-        ends |= {"q": large} if small == entry else {"p": small}
+    ends = {"p" if side > 0 else "q": end for side, end in ends_of(bounds, free_names(entry)[0]).items()}
     if len(ends) == 1:
         return AT_LEAST if "p" in ends else AT_MOST, Arguments((entry,), others=ends)
     if not place.shows(build.compare(ends["p"], "<=", ends["q"])):

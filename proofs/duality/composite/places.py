@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import cast
 
-from proofs.duality.proof_steps import at_members, for_each_of
+from proofs.duality.proof_steps import for_each_of
 from proofs.kernel import Formula, Term, Theorem, assume, conjuncts, specialise, weaken, within
 from proofs.language.dimensions import Shape
 from proofs.language.shapes import shape_of
@@ -21,7 +21,8 @@ from proofs.meaning.lowering import (
     lower,
     lower_statement,
 )
-from proofs.tactics import Context, apply, attempt
+from proofs.tactics import Context, apply, attempt, use
+from proofs.tactics.binders import inside
 
 
 @dataclass(frozen=True)
@@ -43,11 +44,8 @@ class Place:
 
     def inside(self, ranges: Sequence[Range]) -> Place:
         environment, intervals = self.environment.open(ranges)
-        context = self.context
-        for interval in intervals:
-            context = context.within(*interval)
         further = (*self.ranges, *ranges), (*self.intervals, *intervals)
-        return Place(environment, context, self.variables, *further, self.definitions)
+        return Place(environment, inside(intervals, self.context), self.variables, *further, self.definitions)
 
     def knowing(self, *theorems: Theorem) -> Place:
         return replace(self, context=self.context.knowing(*theorems))
@@ -82,7 +80,7 @@ class Place:
             if given.ranges and given.matrix and given.name in self.environment.scope.givens:
                 at = [self.term(index) for index in member.indices]
                 facts = map(assume, declaration_facts(given, self.environment))
-                theorems += [at_members(fact, at, self.context) for fact in facts]
+                theorems += [use(fact, *at, context=self.context) for fact in facts]
         return self.knowing(*theorems)
 
     def everywhere(self, formula: Formula) -> Formula:

@@ -35,7 +35,7 @@ from proofs.language.syntax import Expr, Power
 from proofs.tactics import Context, Equation, Unproved, apply, attempt, by_cases, certify, prove, rewrite
 from proofs.tactics.identities import vanishes
 from proofs.tactics.lemmas import equal_images, exp, log, log_of_exp
-from proofs.tactics.monomials import by_power, calls
+from proofs.tactics.monomials import by_power, calls, nested_calls
 from proofs.tactics.replacement import by_value, replaced
 from proofs.tactics.simplification import Simplifier
 
@@ -78,18 +78,12 @@ def same(left: Term, right: Term, context: Context) -> Theorem:
     difference = left - right
     if (found := vanishes(difference, context)) is not None:
         return found
-    for a, b in product(calls_in(left), calls_in(right)):
+    for a, b in product(nested_calls(left), nested_calls(right)):
         if a is not b and a.function == b.function != "inv" and (equal := _congruent(a, b, context)):
             step = rewrite(left, [Equation(equal, a.term)], context)
             if step.after != left:
                 return combine(eq(difference), [(1, step.theorem), (1, same(step.after, right, context))])
     return prove(eq(difference), context)
-
-
-def calls_in(term: Term) -> list[Call]:
-    """The calls outside sums, inner ones first."""
-    found = (atom for atom in term.atoms if isinstance(atom, Call))
-    return [each for atom in found for each in (*(inner for part in atom.arguments for inner in calls_in(part)), atom)]
 
 
 def _congruent(a: Call, b: Call, context: Context) -> Theorem | None:
@@ -117,8 +111,8 @@ def _vanishing(term: Term, context: Context) -> Theorem:
 
 
 def _by_domain(term: Term, context: Context) -> Theorem:
-    """A perspective may be respelled by cancelling its scale, and is 0 where that is."""
-    for scale in (atom.arguments[0] for atom in calls_in(term) if atom.function == "inv"):
+    """By whether a perspective's scale, or a power's base, is positive."""
+    for scale in (atom.arguments[0] for atom in nested_calls(term) if atom.function in ("inv", "pow")):
         if attempt(gt(scale), context, effort=1) is None:
             return by_cases(gt(scale), eq(term), lambda case: prove(eq(term), context.knowing(case)))
     return prove(eq(term), context)

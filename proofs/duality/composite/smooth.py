@@ -70,11 +70,11 @@ def establish(term: Expr, match: Match, wanted: int, place: Place) -> None:
             values = "".join(f", with {to_source(x)} = {_typed(scalar.sample[name])}" for name, x in constants.items())
             function = substitute(scalar.body, {"u": argument, **constants})
             cause = f"{quoted(function)} is not {word}: {where} between {_typed(points[0])} and {_typed(points[1])}"
-            power = isinstance(function, Power) and unsupported(term, place.varies).mend
+            power = unsupported(term, place.varies).mend if isinstance(function, Power) else None
             mend = power or (_DECLARE_DOMAIN if scalar is smooth.scalar else _DECLARE_SIGNS)
             raise refusal(term, f"makes the problem non-convex. {cause}{values}", mend)
-    mend = unsupported(term, place.varies).mend if isinstance(smooth.scalar.body, Power) else None
-    raise refusal(term, f"is not proved {word}, {cause}", mend or (_DECLARE_SIGNS if constants else None))
+    power = unsupported(term, place.varies).mend if isinstance(smooth.scalar.body, Power) else None
+    raise refusal(term, f"is not proved {word}, {cause}", power or (_DECLARE_SIGNS if constants else None))
 
 
 def _typed(value: Fraction) -> str:

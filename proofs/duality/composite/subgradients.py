@@ -21,7 +21,6 @@ from proofs.functions.theorems import at_values, theorem
 from proofs.kernel import (
     TRUE,
     ZERO,
-    Relation,
     Term,
     Theorem,
     all_of,
@@ -30,9 +29,7 @@ from proofs.kernel import (
     combine,
     conjoin,
     conjunct,
-    conjuncts,
     discharge,
-    disjuncts,
     eq,
     ge,
     gt,
@@ -48,7 +45,7 @@ from proofs.language.trees import binders_of, free_names, map_children
 from proofs.readback import read_term
 from proofs.tactics import Context, Unproved, apply, prove
 from proofs.tactics.binders import sum_over
-from proofs.tactics.monomials import calls
+from proofs.tactics.monomials import calls, compared_terms
 
 _BASE, _EXPONENT = symbol("b"), symbol("e")
 
@@ -60,15 +57,11 @@ def optimality(summand: Summand, least: Term, same: Theorem) -> Optimality:
     cases = [settled(summand.statement(case_text(*case)), place) for case in summand.function.cases]
     statements = [each for each in cases if isinstance(each, Statement)]
     with suppress(Unproved):
-        laws = [instantiated(_power_law(), {_BASE: b, _EXPONENT: e}) for b, e in _fractional_powers(summand)]
+        sides = compared_terms(summand.formula(summand.lemmas.subgradient))
+        powers = dict.fromkeys(atom.arguments for side in sides for atom in calls(side, "pow"))
+        laws = [instantiated(_power_law(), {_BASE: b, _EXPONENT: e}) for b, e in powers]
         return _proved(summand, [_plainly(each, place) for each in _only_case(statements)], least, same, laws)
     return _proved(summand, statements, least, same, [])
-
-
-def _fractional_powers(summand: Summand) -> set[tuple[Term, ...]]:
-    formula = summand.formula(summand.lemmas.subgradient)
-    options = (each for part in conjuncts(formula) for each in disjuncts(part) if isinstance(each, Relation))
-    return {atom.arguments for each in options for atom in calls(each.term, "pow")}
 
 
 @cache

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TypeVar, cast
+from typing import cast
 
 from proofs.duality.composite.places import Place
 from proofs.duality.composite.tidying import entry_of, tidy, unsigned
@@ -26,9 +26,7 @@ from proofs.language.syntax import (
     Statement,
     Subscript,
 )
-from proofs.language.trees import all_names, free_names, fresh_index, map_children, substitute
-
-N = TypeVar("N", bound=Node)
+from proofs.language.trees import N, all_names, free_names, fresh_index, map_children, substitute
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,7 @@ Signs = tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class Piece:
+class Branch:
     """An open interval between kinks, on which `function = level`."""
 
     signs: Signs
@@ -135,11 +135,11 @@ class Unknown:
         return self.by_regions(goal, lambda _, here: here.prove(goal))
 
     @cached_property
-    def pieces(self) -> list[Piece]:
+    def pieces(self) -> list[Branch]:
         """One for each open interval on which an equation holds the entry."""
         return [piece for signs in self.regions if 0 not in signs for piece in self._piece(signs)]
 
-    def _piece(self, signs: Signs) -> Iterator[Piece]:
+    def _piece(self, signs: Signs) -> Iterator[Branch]:
         here = self.region(signs).without(lambda entry, value: value == ZERO and entry.symbol in self.multipliers)
         equation = next((term_of(each) for each in here.equations if self.is_own(term_of(each))), None)
         if equation is None:
@@ -159,7 +159,7 @@ class Unknown:
         for order in (ge, gt) if ends else (ge,):
             interval = [order(sign * (self.entry.term - end)) for sign, end in ends.items()]
             inverse = inverse or inverted(function, self.entry, [*domain, *interval], self.known.setting)
-        yield Piece(signs, ends, function, function - equation, inverse)
+        yield Branch(signs, ends, function, function - equation, inverse)
 
     def closed_form(self) -> ClosedForm:
         """A kink, plus how far the entry goes into each piece: `w + max(0, a - w - 1) + min(0, a - w + 1)`."""
@@ -211,7 +211,7 @@ class Unknown:
     def _can_be(self, kink: Term) -> bool:
         return not self.known.assuming(eq(self.entry.term - kink)).absurd
 
-    def _clipped(self, piece: Piece, root: Term, start: Term) -> Expr:
+    def _clipped(self, piece: Branch, root: Term, start: Term) -> Expr:
         """The root within the piece, measured from the end that faces the kink `start`."""
         origin = piece.ends[piece.signs[self.kinks.index(start)]] if self.pieces[1:] else ZERO
         tree = (read := self.known.indexing.scalar)(root - origin)
@@ -220,7 +220,7 @@ class Unknown:
                 tree = build.call(name, read(piece.ends[side] - origin), tree)
         return tree
 
-    def _placed(self, piece: Piece, inverse: Inverse, signs: Signs, here: AtIndex) -> Iterator[Theorem]:
+    def _placed(self, piece: Branch, inverse: Inverse, signs: Signs, here: AtIndex) -> Iterator[Theorem]:
         """Where the piece's root lies, when the entry is in a region: at the entry, or beyond the nearer end."""
         if signs == piece.signs:
             yield conjunct(
@@ -248,7 +248,7 @@ class Unknown:
             with suppress(*NO_PROOF):
                 yield self._under(weights, short, kink, None)
 
-    def _past(self, piece: Piece, side: int) -> Term:
+    def _past(self, piece: Branch, side: int) -> Term:
         """How far the level is past the function's value at an end, towards the inside of the interval."""
         here = self.region(piece.signs)
         there = simplify(substitute(piece.function, put(self.entry, piece.ends[side])), here.setting).after
@@ -256,7 +256,7 @@ class Unknown:
         return unscaled((-side if falls else side) * (piece.level - there), here.setting)
 
     def _under(
-        self, weights: Sequence[Relation], premises: Sequence[Relation], value: Term, piece: Piece | None
+        self, weights: Sequence[Relation], premises: Sequence[Relation], value: Term, piece: Branch | None
     ) -> Conclusion:
         if len(premises) == 2 and premises[0].term == -premises[1].term:
             premises = [eq(premises[0].term)]

@@ -15,9 +15,8 @@ from proofs.duality.conclusions.constraints import in_constraints
 from proofs.duality.dual import Derivation
 from proofs.duality.indexing import Indexing
 from proofs.duality.multipliers import name_multipliers
-from proofs.duality.optimality import Product
+from proofs.duality.optimality import Slackness
 from proofs.duality.proof_steps import (
-    at_indices,
     for_each_of,
     gathered,
     index_by_index,
@@ -49,11 +48,10 @@ from proofs.language.trees import Family, free_names, substitute
 from proofs.meaning import goals
 from proofs.meaning.lowering import Environment, lower_tensor, symbol_of
 from proofs.tactics import Context, apply, prove
-from proofs.tactics.binders import inside
 
 
 def draw_conclusions(
-    derived: Derivation, conditions: Sequence[Statement], products: Sequence[Product]
+    derived: Derivation, conditions: Sequence[Statement], products: Sequence[Slackness]
 ) -> list[Conclusion]:
     """Closed forms for the variables, the cases of boxed multipliers, sparsity, and the scalars still unknown."""
     solver = _Solver(derived, tuple(conditions), tuple(products))
@@ -69,7 +67,7 @@ def draw_conclusions(
 class _Solver:
     derived: Derivation
     conditions: tuple[Statement, ...]
-    products: tuple[Product, ...]
+    products: tuple[Slackness, ...]
 
     @cached_property
     def environment(self) -> Environment:
@@ -84,10 +82,7 @@ class _Solver:
         """The conditions, with each product that vanishes as a choice of which factor does."""
         context, choices = self.derived.lagrangian.setting.knowing(self.stated), []
         for product in self.products:
-            row, local = product.row, inside(product.row.ranges, self.derived.lagrangian.setting)
-            zero = at_indices(
-                gathered(row.each(product.vanishes), context), indices_of(row.ranges), product.vanishes, local
-            )
+            row, zero = product.row, product.at_index(context, self.derived.lagrangian.setting)
             either = instantiated(_zero_product(), {_A: row.weight, _B: product.sign * row.function})
             choices.append(for_each_of(row.ranges, apply(either, zero)))
         vanishing = {product.row.each(product.vanishes) for product in self.products}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -10,7 +10,6 @@ from proofs.algebra.roots import roots
 from proofs.duality.conclusions.at_index import AtIndex, search
 from proofs.duality.proof_steps import any_entry, combination, reversed_equation, supposed
 from proofs.kernel import (
-    Atom,
     Call,
     Entry,
     Formula,
@@ -35,8 +34,10 @@ from proofs.kernel import (
     substitute,
 )
 from proofs.tactics import Context, Unproved, cut, evident, term_of
-from proofs.tactics.monomials import calls, common_factor, divide
+from proofs.tactics.monomials import calls, common_factor, divide, nested_calls
 from proofs.tactics.monotone import monotone
+
+_RESTRICTED = ("inv", "sqrt", "pow", "log")
 
 
 @dataclass(frozen=True)
@@ -73,15 +74,12 @@ class Inverse:
         direction, rises = monotone(self.formula, self.level, low(), high(), known.setting.assuming(*ordered))
         values: dict[Symbol, Value] = dict(zip((low, high), (level, own)[:: side * direction], strict=True))
         there = self.solves(point, own, known)
-        premises = (known.knowing(*_parts(there, self, own)).prove(instantiate(each, values)) for each in ordered)
+        known = known.knowing(*(conjunct(there, each) for each in self.provisos_at(own)))
+        premises = (known.prove(instantiate(each, values)) for each in ordered)
         rises = cut(supposed(rises, ordered, values), *premises)
         return combine(
             ge(side * (point - self.at(level))), [(side, conjunct(there, eq(point, self.at(own)))), (1, rises)]
         )
-
-
-def _parts(theorem: Theorem, inverse: Inverse, level: Term) -> list[Theorem]:
-    return [conjunct(theorem, each) for each in inverse.provisos_at(level)]
 
 
 def put(entry: Entry, point: Term) -> dict[Symbol, Value]:
@@ -101,7 +99,7 @@ def inverted(function: Term, entry: Entry, domain: Sequence[Formula], setting: C
     for root in _candidates(function, weight, entry, level, context):
         with suppress(Unproved):
             signs = [assume(each) for each in weights]
-            for argument in _restricted(root):
+            for argument in (atom.arguments[0] for atom in nested_calls(root) if atom.function in _RESTRICTED):
                 if not any(evident(gt(side * argument), setting.knowing(*signs)) for side in (1, -1)):
                     signs.append(_strict_sign(argument, level, function, context.knowing(*signs)))
             theorem = conjoin(search(eq(entry.term, root), context.knowing(*signs)), *signs)
@@ -124,7 +122,9 @@ def _mirrored(function: Term, entry: Entry, domain: Sequence[Formula], setting: 
 
 
 def _candidates(function: Term, weight: Term, entry: Entry, level: Symbol, context: Context) -> list[Term]:
-    positive = [each.term for each in _leaves(function) if evident(gt(each.term), context)]
+    parts = [function, *(each for atom in nested_calls(function) for each in atom.arguments)]
+    leaves = (atom.term for each in parts for atom in each.atoms if not isinstance(atom, Call))
+    positive = [each for each in leaves if evident(gt(each), context)]
     positive += [level()] if evident(gt(function), context) else []
     found = roots(function - level(), entry.term, positive)
     radicals = (atom for each in found for atom in calls(each, "sqrt") if not atom.free)
@@ -139,19 +139,6 @@ def _candidates(function: Term, weight: Term, entry: Entry, level: Symbol, conte
 
 def _may_vanish(term: Term, context: Context) -> bool:
     return evident(ge(term), context) is not None and evident(gt(term), context) is None
-
-
-def _leaves(term: Term) -> Iterator[Atom]:
-    for atom in term.atoms:
-        yield from (leaf for each in atom.arguments for leaf in _leaves(each)) if isinstance(atom, Call) else (atom,)
-
-
-def _restricted(term: Term) -> Iterator[Term]:
-    """The divisors, and what stands under a root, a power or a logarithm; inner ones first."""
-    for atom in (atom for atom in term.atoms if isinstance(atom, Call)):
-        yield from (inner for each in atom.arguments for inner in _restricted(each))
-        if atom.function in ("inv", "sqrt", "pow", "log"):
-            yield atom.arguments[0]
 
 
 def _strict_sign(term: Term, level: Symbol, function: Term, context: Context) -> Theorem:

@@ -13,11 +13,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from proofs.duality.elimination.constraints import IndexedRelation, Line, Variable, line_in
-from proofs.duality.elimination.standard_form import Move, Point, StandardForm
+from proofs.duality.elimination.standard_form import Move, StandardForm
 from proofs.duality.proof_steps import at_indices, equal, for_each_of, gathered, replaced, summed_up
-from proofs.duality.same_value import no_better_at
-from proofs.duality.segments import indicator
-from proofs.duality.terms import holding
+from proofs.duality.same_value import Point, no_better_by, unchanged
+from proofs.duality.terms import holding, indicator
 from proofs.kernel import (
     ZERO,
     Formula,
@@ -39,7 +38,7 @@ from proofs.kernel import (
 )
 from proofs.meaning.goals import Program
 from proofs.meaning.lowering import Interval
-from proofs.tactics import Context, Equation, by_cases, certify, evident, rewrite, simplify, term_of
+from proofs.tactics import Context, Equation, by_cases, certify, evident, simplify, term_of
 from proofs.tactics.binders import inside
 from proofs.tactics.monomials import by_power
 from proofs.tactics.signs import show
@@ -185,21 +184,13 @@ class Elimination:
         """That the optimal value before is no better than that after."""
 
         def level(goal: Formula, local: Context) -> Theorem:
-            equations = [] if self.slack else [each.equation(local) for each in self.solved]
-            gain = term_of(assume(goal))
-            step = rewrite(gain, equations, local)
-            return summed_up(ge(gain), step.theorem, equal(step.after, ZERO, local))
+            return unchanged(goal, local, [] if self.slack else [each.equation(local) for each in self.solved])
 
-        return no_better_at(first, second, {}, self.before.setting, lambda *_: forth, level)
+        return no_better_by(first, second, {}, self.before.setting, lambda *_: forth, level)
 
     def no_worse(self, first: Program, second: Program, back: Theorem) -> Theorem:
         """That the optimal value after is no better than that before."""
-
-        def level(goal: Formula, local: Context) -> Theorem:
-            gain = term_of(assume(goal))
-            return summed_up(ge(gain), equal(gain, ZERO, local))
-
-        return no_better_at(second, first, self.point, self.before.setting, lambda *_: back, level)
+        return no_better_by(second, first, self.point, self.before.setting, lambda *_: back, unchanged)
 
 
 def substitutions(form: StandardForm, variable: Variable) -> Iterator[Elimination]:

@@ -10,8 +10,9 @@ from functools import cached_property
 from proofs.duality.elimination.cones import is_cone, reworded
 from proofs.duality.elimination.constraints import IndexedRelation, View
 from proofs.duality.elimination.scaling import Scaler, pivot, positive_part
-from proofs.duality.elimination.standard_form import Point, StandardForm, carried_by
+from proofs.duality.elimination.standard_form import StandardForm, carried_by
 from proofs.duality.proof_steps import summed_up
+from proofs.duality.same_value import Point
 from proofs.duality.spectra import semidefinite
 from proofs.duality.terms import holding
 from proofs.kernel import (

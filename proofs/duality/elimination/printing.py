@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from proofs.duality.elimination.affine import Affine, arranged, has_function, tidied
 from proofs.duality.elimination.constraints import IndexedRelation, Source
 from proofs.duality.elimination.standard_form import StandardForm
 from proofs.duality.indexing import Indexing
 from proofs.duality.segments import Segment
-from proofs.duality.tidying import Affine, arranged, has_function, tidied
 from proofs.kernel import Term, degree
 from proofs.language import build
 from proofs.language.syntax import (
@@ -100,6 +100,8 @@ def _keeps_its_tree(row: IndexedRelation, source: Source, form: StandardForm) ->
     """Whether it was typed as more than an affine constraint, and is not an equation that has lost its slack."""
     variables = frozenset(form.typed.variables)
     curved = degree(source.row.term, variables) > 1 or has_function(source.link.comparison, variables)
+    # Not even the p-norm of data can be read back from its term.
+    curved = curved or any(isinstance(part, Call) and part.function == "norm" for part in walk(source.link))
     return row.sign == ">" or (curved and row.sign == source.row.sign)
 
 

@@ -11,8 +11,9 @@ from proofs.duality.elimination.by_equation import substitutions, without_slack
 from proofs.duality.elimination.consequences import Consequences
 from proofs.duality.elimination.constraints import IndexedRelation, Line, Variable, line_in
 from proofs.duality.elimination.epigraphs import opened
-from proofs.duality.elimination.standard_form import Move, Point, StandardForm, carried_by
+from proofs.duality.elimination.standard_form import Move, StandardForm, carried_by
 from proofs.duality.proof_steps import nought, summed_up, supposed
+from proofs.duality.same_value import Point
 from proofs.duality.terms import entries, holding, summands
 from proofs.kernel import (
     ONE,

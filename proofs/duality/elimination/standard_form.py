@@ -10,16 +10,15 @@ from typing import cast
 from proofs.duality.composite.domains import implied_domain
 from proofs.duality.elimination.constraints import IndexedRelation, Source, Variable
 from proofs.duality.programs import program
-from proofs.duality.proof_steps import gathered
-from proofs.duality.same_value import in_a_row, no_better_at
+from proofs.duality.same_value import Point, in_a_row, no_better_by
 from proofs.duality.segments import Segment, whole
+from proofs.functions.spelling import summands
 from proofs.kernel import (
     Formula,
     Sign,
     Symbol,
     Term,
     Theorem,
-    Value,
     add,
     all_of,
     assume,
@@ -35,8 +34,6 @@ from proofs.language.syntax import Add, Comparison, Constraint, Expr, Negate, Pr
 from proofs.meaning import goals
 from proofs.meaning.lowering import Environment, Interval, for_all, lower, lower_statement, lower_tensor
 from proofs.tactics import Context, prove
-
-Point = Mapping[Symbol, Value]
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,18 +137,12 @@ def form_of(problem: Problem, setting: Context, names: Mapping[Symbol, Symbol]) 
         typed,
         setting,
         (),
-        tuple((tree, lower(tree, environment)) for tree in _terms(problem.objective)),
+        tuple((tree, lower(tree, environment)) for tree in summands(problem.objective)),
         (*rows, *(each for _, each in domain if isinstance(each, IndexedRelation))),
         tuple(each for _, each in domain if not isinstance(each, IndexedRelation)),
         tuple(statement for statement, each in domain if not isinstance(each, IndexedRelation)),
     )
     return plain.at(names, [Variable(names.get(segment.symbol, segment.symbol), segment.box) for segment in segments])
-
-
-def _terms(expr: Expr) -> list[Expr]:
-    if isinstance(expr, Negate) and isinstance(expr.operand, Add):
-        return [build.negate(term) for term in _terms(expr.operand)]
-    return [each for term in expr.terms for each in _terms(term)] if isinstance(expr, Add) else [expr]
 
 
 def rows_of(constraint: Constraint, environment: Environment) -> Iterator[IndexedRelation]:
@@ -185,7 +176,7 @@ def _conditions(
 def _renamed(form: StandardForm, first: goals.Program, second: goals.Program) -> Theorem:
     """That `first` is no better than `second`, where one is the problem as typed and the other its form."""
     point = dict(zip(second.variables, first.variables, strict=True))
-    return no_better_at(first, second, point, form.setting, gathered, prove)
+    return no_better_by(first, second, point, form.setting)
 
 
 def carried_by(
@@ -200,7 +191,7 @@ def carried_by(
     def improves(goal: Formula, context: Context) -> Theorem:
         return gain or prove(goal, context)
 
-    return no_better_at(form.program, other.program, point, form.setting, feasible, improves)
+    return no_better_by(form.program, other.program, point, form.setting, feasible, improves)
 
 
 def same_value_by(one: StandardForm, other: StandardForm, forth: Theorem, back: Theorem) -> Theorem:

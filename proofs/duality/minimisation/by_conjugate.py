@@ -8,9 +8,9 @@ from proofs.duality.composite.splitting import Piece
 from proofs.duality.derivatives import derivative
 from proofs.duality.lagrangian import Lagrangian
 from proofs.duality.minimisation.results import Block, Minimum
-from proofs.duality.proof_steps import total
+from proofs.duality.proof_steps import indices_of, total
 from proofs.duality.refusals import checked
-from proofs.duality.segments import segmented, whole
+from proofs.duality.segments import at_member, segmented, whole
 from proofs.duality.terms import holding, of_degree
 from proofs.kernel import (
     TRUE,
@@ -33,6 +33,7 @@ from proofs.language.trees import walk
 from proofs.meaning.lowering import lower
 from proofs.readback import read_tensor
 from proofs.tactics import apply, contradiction, term_of
+from proofs.tactics.binders import inside
 from proofs.tactics.logic import clash, generalise_all
 
 
@@ -43,12 +44,9 @@ def slope_of(variable: Declaration, lagrangian: Lagrangian) -> Expr | None:
     linear = of_degree(holding(lagrangian.term, [segment.symbol]), lagrangian.primal.variables, 1)
     if segmented(linear, [segment], lagrangian.context).originals:
         return None
-    environment, context = lagrangian.environment, lagrangian.context
-    for range_, (index, _, _) in zip(variable.ranges, segment.box, strict=False):
-        environment = environment.bind(range_, index)
-    for index, low, high in segment.box:
-        context = context.within(index, low, high)
-    slope = derivative(linear, segment.symbol, [index() for index, _, _ in segment.box], context)
+    at = indices_of(segment.box)
+    environment = at_member(variable, at, lagrangian.environment)
+    slope = derivative(linear, segment.symbol, at, inside(segment.box, lagrangian.context))
     if total(segment.box, slope * segment.symbol(*segment.point)) != linear:
         return None
     tree = read_tensor(slope, segment.box[len(variable.ranges) :], environment)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from proofs.duality.minimisation.linear import refuse_if_unbounded
 from proofs.duality.minimisation.results import Block
-from proofs.duality.proof_steps import combination, equal, instantiated, summed_up
+from proofs.duality.proof_steps import combination, equal, instantiated, summed_up, whichever
 from proofs.duality.segments import Segment
 from proofs.duality.stationarity import gradient
 from proofs.duality.terms import of_degree
@@ -21,6 +21,7 @@ from proofs.kernel import (
     combine,
     discharge,
     eq,
+    exists,
     forall,
     ge,
     instantiate,
@@ -55,15 +56,13 @@ class Kept:
 
     def unassumed(self, theorem: Theorem, bounded: Theorem) -> Theorem:
         """A theorem that does not mention the twins needs no such assumption, since the block is `bounded` below."""
-        function = self.block.function
+        function, twins = self.block.function, [twin(x) for x in self.variables]
 
-        def absurd(denial: Theorem) -> Theorem:
-            nowhere = weaken(discharge(self.minimal, clash(theorem, denial)), self.minimal.negation)
-            never = generalise_all([twin(x) for x in self.variables], nowhere)
+        def absurd(never: Theorem) -> Theorem:
             unbounded = apply(quadratic_minimum(self.variables, function), never)
             return clash(specialise(unbounded, function - term_of(bounded)), generalise_all(self.variables, bounded))
 
-        return contradiction(theorem.conclusion, absurd)
+        return whichever(contradiction(exists(twins, self.minimal), absurd), twins, self.minimal, theorem)
 
 
 def kept_block(segments: Sequence[Segment], function: Term, convexity: Theorem, context: Context) -> Kept:

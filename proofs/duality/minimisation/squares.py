@@ -76,15 +76,10 @@ class Quadratic:
 
 def complete_square(quadratic: Quadratic) -> Block | None:
     """The block, if its square can be completed."""
-    segment = quadratic.segment
-    weight = substitute(quadratic.bend, {segment.symbol: segment.filled(ONE)}) / 2
-    if 2 * weight * segment.entry == quadratic.bend:
-        return _entry_by_entry(quadratic, weight)
-    return None
-
-
-def _entry_by_entry(quadratic: Quadratic, typed: Term) -> Block | None:
     segment, s, context = quadratic.segment, quadratic.slope, quadratic.segment.inside(quadratic.context)
+    typed = substitute(quadratic.bend, {segment.symbol: segment.filled(ONE)}) / 2
+    if 2 * typed * segment.entry != quadratic.bend:
+        return None
     a, settled = _settled(typed, quadratic)
     moving, signed = not a.free.isdisjoint(quadratic.multipliers), sign(a, context)
     if signed is None and not moving and (signed := attempt(gt(a), context)):
@@ -92,11 +87,8 @@ def _entry_by_entry(quadratic: Quadratic, typed: Term) -> Block | None:
     if signed is None or (moving and not s.free.isdisjoint(quadratic.later)) or not (moving or is_strict(signed)):
         return None
     scale, shown = without_content(s if moving else _shown_slope(quadratic))
-    indexing = (
-        segment.indexing.entrywise()
-        if segment.indexing.axis and segment.indexing.axis[0] in a.free
-        else segment.indexing
-    )
+    axis = segment.indexing.axis
+    indexing = segment.indexing.entrywise() if axis and axis[0] in a.free else segment.indexing
     indexing = indexing.fitting(quadratic.joined(s))
     if moving:
         u, conditions = 1 / a, TRUE if is_strict(signed) else for_all(segment.intervals, any_of(gt(a), eq(s)))

@@ -19,6 +19,8 @@ def _read_exp(product: Product) -> Reading | None:
     match product.sole:
         case Power(base, exponent) if not product.context.varies(base):
             return Reading((multiply(call("log", base), exponent),), product.constant, requires=positive([base]))
+        case Power(base, exponent) if base == exponent:
+            return Reading((multiply(base, call("log", base)),), product.constant)
     above, below = ([_argument("exp", part) for part in side] for side in (product.varying, product.varying_divisors))
     if not all(above + below):
         return None
@@ -177,6 +179,12 @@ def _read_scaled_log_sum_exp(product: Product) -> Reading | None:
     return None
 
 
+def _two_exponentials(second: str) -> ConeForm:
+    """`exp(u - t) + exp(second) <= 1`."""
+    each = Cone("exponential", ("u - t", "1", "a")), Cone("exponential", (second, "1", "b"))
+    return ConeForm((*each, Cone("nonnegative", ("1 - a - b",))), scalars=("a", "b"))
+
+
 EXP = Function(
     "exp",
     "exp(u)",
@@ -248,14 +256,7 @@ LOGISTIC = Function(
     "logistic loss",
     "log(1 + exp(u))",
     _read_logistic,
-    ConeForm(
-        (
-            Cone("exponential", ("u - t", "1", "a")),
-            Cone("exponential", ("-t", "1", "b")),
-            Cone("nonnegative", ("1 - a - b",)),
-        ),
-        scalars=("a", "b"),
-    ),
+    _two_exponentials("-t"),
     Conjugate("s*log(s/w) + (w - s)*log((w - s)/w)", ("0 <= s <= w",)),
     proofs="logistic",
     subgradient=(("", "s = w*exp(u)/(1 + exp(u))"),),
@@ -267,14 +268,7 @@ LOG_ADD_EXP = Function(
     "log-sum-exp of two",
     "log(exp(u) + exp(v))",
     _read_log_add_exp,
-    ConeForm(
-        (
-            Cone("exponential", ("u - t", "1", "a")),
-            Cone("exponential", ("v - t", "1", "b")),
-            Cone("nonnegative", ("1 - a - b",)),
-        ),
-        scalars=("a", "b"),
-    ),
+    _two_exponentials("v - t"),
     Conjugate("s*log(s/w) + r*log(r/w)", ("s >= 0", "r >= 0", "s + r = w")),
     proofs="log_add_exp",
     subgradient=(("", "s = w*exp(u)/(exp(u) + exp(v)) and r = w*exp(v)/(exp(u) + exp(v))"),),

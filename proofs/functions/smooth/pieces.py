@@ -18,8 +18,6 @@ from proofs.kernel import (
     ZERO,
     Call,
     Formula,
-    Junction,
-    Relation,
     Term,
     Theorem,
     add,
@@ -43,6 +41,7 @@ from proofs.language.syntax import Expr
 from proofs.tactics import Context, Unproved, by_cases, evident
 from proofs.tactics.bounds import deciding_condition
 from proofs.tactics.calculus import SIDES, Cell, Curve, Partition, Throughout, between, constants
+from proofs.tactics.monomials import compared_terms, nested_calls
 
 MAX_JOINS = 12
 
@@ -141,7 +140,7 @@ class Convex:
 
     def _boundaries(self) -> list[Term]:
         """The terms at whose zeros the domain may end, or the formula may change."""
-        relations = list(_relations(self.domain))
+        relations = compared_terms(self.domain)
         deciding = [each for term in (self.term, *relations) for each in _deciding(term)]
         return list(dict.fromkeys(form for term in (*relations, *deciding) for form in _forms(term) if U in form.free))
 
@@ -227,19 +226,10 @@ def _is_linear(term: Term) -> bool:
     return all(len(m) < 2 and not any(p > 1 or isinstance(a, Call) for a, p in m) for m, _ in term.monomials)
 
 
-def _relations(formula: Formula) -> Iterator[Term]:
-    if isinstance(formula, Relation):
-        yield formula.term
-    elif isinstance(formula, Junction):
-        yield from (term for part in formula.parts for term in _relations(part))
-
-
-def _deciding(term: Term) -> Iterator[Term]:
+def _deciding(term: Term) -> list[Term]:
     """The terms whose signs choose the cases of `abs`, `max` and `if`, inner ones first."""
-    for atom in (atom for atom in term.atoms if isinstance(atom, Call) and U in atom.free):
-        yield from (each for part in atom.arguments for each in _deciding(part))
-        if (condition := deciding_condition(atom)) is not None:
-            yield condition.term
+    conditions = (deciding_condition(atom) for atom in nested_calls(term) if U in atom.free)
+    return [each.term for each in conditions if each is not None]
 
 
 def _chosen(term: Term, sign: dict[Term, int]) -> Term:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from proofs.functions.recognition import Match, recognise
 from proofs.functions.spelling import Context, Reading, product_of, summands
@@ -31,10 +31,9 @@ from proofs.language.syntax import (
     Relation,
     Restricted,
 )
-from proofs.language.trees import children, free_names, fresh_name, map_children, substitute, walk
+from proofs.language.trees import N, children, free_names, fresh_name, map_children, substitute, walk
 from proofs.meaning.domain import even_sides
 
-N = TypeVar("N", bound=Node)
 _ELEMENTARY = ("abs", "max", "min", "sqrt", "exp", "log")
 
 

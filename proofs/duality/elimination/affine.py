@@ -1,14 +1,15 @@
-"""The affine constraints of a dual, and how a textbook arranges them."""
+"""The affine constraints and the affine parts of a dual, as a textbook arranges them."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from proofs.duality.composite.tidying import unsigned
 from proofs.duality.indexing import Indexing, is_plain
 from proofs.duality.stationarity import content, orientation
 from proofs.duality.terms import holding, part
-from proofs.kernel import ZERO, Symbol, Term, Value, degree, eq, ge, substitute, symbol
+from proofs.kernel import ZERO, Symbol, Term, Value, degree, eq, ge, le, substitute, symbol
 from proofs.language import build
 from proofs.language.syntax import (
     Call,
@@ -44,6 +45,13 @@ class Affine:
         intervals = self.indexing.intervals
         names: dict[Symbol, Value] = {index: symbol(str(k), "integer") for k, (index, _, _) in enumerate(intervals)}
         return tuple(substitute(each, names) for each in (term, *(end for _, *ends in intervals for end in ends)))
+
+    def without_idle_indices(self, context: Context) -> Affine:
+        """`nu >= -1` for `nu >= -1 for i in 1..n`."""
+        intervals = self.indexing.intervals
+        if self.indexing.varies(self.term) or not all(evident(le(low, high), context) for _, low, high in intervals):
+            return self
+        return replace(self, indexing=Indexing(self.indexing.environment))
 
     def moved(self, term: Term, other: Affine) -> Term:
         """A term in the indices of another indexing with the same ranges, in this one's."""
@@ -119,7 +127,7 @@ def arranged(
     """The general constraints, equations first, and the bounds. None is repeated or always holds."""
     equations: dict[tuple[Term, ...], Constraint] = {}
     bounds: list[_Bounds] = []
-    for row in rows:
+    for row in (each.without_idle_indices(context) for each in rows):
         local = inside(row.indexing.intervals, context)
         row = replace(row, term=_cancelled(row.term, local))
         moving = holding(row.term, variables)
@@ -174,11 +182,11 @@ def tidied(expr: Expr, environment: Environment, variables: frozenset[Symbol], c
     )
     match tidy:
         case Norm(operand):
-            return replace(tidy, operand=_upright(operand))
+            return replace(tidy, operand=unsigned(operand))
         case Power(base, Number(exponent)) if exponent % 2 == 0:
-            return replace(tidy, base=_upright(base))
+            return replace(tidy, base=unsigned(base))
         case Call("abs", (argument,)):
-            return replace(tidy, arguments=(_upright(argument),))
+            return replace(tidy, arguments=(unsigned(argument),))
     return tidy
 
 
@@ -186,11 +194,6 @@ def _is_entry(term: Expr) -> bool:
     """Whether it is such as `-(A'nu)[k]`, which has to stay spelled alike wherever it stands in `s*log(s)`."""
     plain = term.operand if isinstance(term, Negate) else term
     return isinstance(plain, Subscript) and isinstance(plain.base, Multiply)
-
-
-def _upright(expr: Expr) -> Expr:
-    """The expression, or minus it if all its terms are negative."""
-    return build.opposite(expr) if build.is_negated(expr) else expr
 
 
 def _is_affine(expr: Expr, environment: Environment, variables: frozenset[Symbol]) -> bool:
