@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import cached_property, reduce
 from typing import TYPE_CHECKING
 
 from proofs import kernel
@@ -81,6 +81,11 @@ class Environment:
 
     scope: Scope = field(default_factory=Scope)
     values: Mapping[str, Value] = field(default_factory=dict)
+
+    @cached_property
+    def formulas(self) -> dict[Statement | Constraint, Formula]:
+        """The statements that have been lowered here. Every other environment starts with none."""
+        return {}
 
     @staticmethod
     def of(subject: Problem | Setting) -> Environment:
@@ -391,6 +396,12 @@ def lower_inverse(matrix: Expr, environment: Environment) -> Tensor:
 
 
 def lower_statement(statement: Statement | Constraint, environment: Environment) -> Formula:
+    if statement not in environment.formulas:
+        environment.formulas[statement] = _formula(statement, environment)
+    return environment.formulas[statement]
+
+
+def _formula(statement: Statement | Constraint, environment: Environment) -> Formula:
     match statement:
         case Constraint():
             return lower_statement(statement_of(statement), environment)
