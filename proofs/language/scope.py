@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from proofs.language.build import statement_of
 from proofs.language.errors import InputError
@@ -59,7 +60,7 @@ class Scope:
         if name.text in self.declarations:
             return self.declarations[name.text]
         if name.text in self.indices or name.text in self.sizes:
-            return Declaration(name.text, whole=True)
+            return _whole(name.text)
         raise InputError(f"`{name.text}` is not declared", name.span, self._mend(name.text))
 
     def _mend(self, text: str) -> str:
@@ -79,6 +80,11 @@ class Scope:
             "not": "Put what it denies in brackets: not (-t > 0).",
         }
         return advice.get(text, f"Declare it, as in `{text} in R`.")
+
+
+@lru_cache(maxsize=256)
+def _whole(name: str) -> Declaration:
+    return Declaration(name, whole=True)
 
 
 def _refuse_to_hide_a_size(binder: Binder, declarations: Mapping[str, Declaration]) -> None:

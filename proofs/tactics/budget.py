@@ -8,7 +8,8 @@ from contextvars import ContextVar
 
 STEPS = 30_000
 
-_ACCOUNTS: ContextVar[tuple[list[int], ...]] = ContextVar("accounts", default=())
+_UNDER_WAY: ContextVar[tuple[list[int], int] | None] = ContextVar("under way", default=None)
+"""The steps that the outermost search has taken, and the count at which the innermost has to stop."""
 
 
 class BudgetSpentError(Exception):
@@ -16,22 +17,25 @@ class BudgetSpentError(Exception):
 
 
 def steps_left() -> int:
-    return min((account[0] for account in _ACCOUNTS.get()), default=STEPS)
+    search = _UNDER_WAY.get()
+    return search[1] - search[0][0] if search else STEPS
 
 
 def spend(steps: int = 1) -> None:
     """Charge every search that is under way. Outside a search, work is free."""
-    for account in _ACCOUNTS.get():
-        account[0] -= steps
-    if steps_left() < 0:
-        raise BudgetSpentError
+    if search := _UNDER_WAY.get():
+        taken, limit = search
+        taken[0] += steps
+        if taken[0] > limit:
+            raise BudgetSpentError
 
 
 @contextmanager
 def budget(share: float = 1) -> Iterator[None]:
     """Allow this share of what is left, so that one attempt cannot starve those after it."""
-    token = _ACCOUNTS.set((*_ACCOUNTS.get(), [int(steps_left() * share)]))
+    outer, allowed = _UNDER_WAY.get(), int(steps_left() * share)
+    token = _UNDER_WAY.set((outer[0], min(outer[1], outer[0][0] + allowed)) if outer else ([0], allowed))
     try:
         yield
     finally:
-        _ACCOUNTS.reset(token)
+        _UNDER_WAY.reset(token)

@@ -65,6 +65,10 @@ class Clause:
         found = dict.fromkeys(occurrence for literal in self.literals for occurrence in occurrences_in(literal))
         return tuple(occurrence for occurrence in found if not occurrence[1].free.isdisjoint(self.variables))
 
+    @cached_property
+    def places(self) -> frozenset[Place]:
+        return frozenset(place for place, _ in self.triggers)
+
     def at(self, values: Sequence[Value]) -> Theorem:
         return _specialised(self.theorem, tuple(values))
 

@@ -35,10 +35,8 @@ class Context:
 
     def lookup(self, formula: Formula) -> Theorem | None:
         """The fact that is this formula, or has it as a conjunct."""
-        for context in self.lineage():
-            if (fact := context._stated.get(formula)) is not None:
-                return fact if fact.conclusion == formula else conjunct(fact, formula)
-        return None
+        fact = self._stated.get(formula)
+        return fact if fact is None or fact.conclusion == formula else conjunct(fact, formula)
 
     def lineage(self) -> Iterator[Context]:
         context: Context | None = self
@@ -51,8 +49,7 @@ class Context:
         if key not in self._memory:
             spend()
             self._memory[key] = None
-            inherited = (context._memory.get(key) for context in self.lineage()) if final else ()
-            found = next((result for result in inherited if result is not None and final and final(result)), None)
+            found = self._inherited(key, final) if final else None
             try:
                 self._memory[key] = work() if found is None else found
             except BaseException:
@@ -61,9 +58,18 @@ class Context:
         result: T | None = self._memory[key]
         return result
 
+    def _inherited(self, key: Hashable, final: Callable[[T], bool]) -> T | None:
+        context = self
+        while context := context.parent:  # type: ignore[assignment]
+            result: T | None = context._memory.get(key)
+            if result is not None and final(result):
+                return result
+        return None
+
     @cached_property
     def _stated(self) -> dict[Formula, Theorem]:
-        return {part: fact for fact in self.added for part in (*conjuncts(fact.conclusion), fact.conclusion)}
+        own = {part: fact for fact in self.added for part in (*conjuncts(fact.conclusion), fact.conclusion)}
+        return self.parent._stated | own if self.parent else own
 
     @cached_property
     def own_clauses(self) -> tuple[Clause, ...]:

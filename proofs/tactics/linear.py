@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from proofs.kernel import (
     FALSE,
+    ONE,
+    Monomial,
     Relation,
     Sign,
     Term,
@@ -41,9 +42,16 @@ class Fact:
     def theorem(self) -> Theorem:
         return self.build()
 
-    @cached_property
-    def column(self) -> Column:
-        return Column(dict(self.term.monomials), free=self.sign == "=", gains=self.sign == ">")
+
+@lru_cache(maxsize=4096)
+def _column(sign: Sign, term: Term) -> Column:
+    return Column(term.monomials, free=sign == "=", gains=sign == ">")
+
+
+@lru_cache(maxsize=16384)
+def monomials_of(term: Term) -> frozenset[Monomial]:
+    """All but the constant one."""
+    return frozenset(monomial for monomial, _ in term.monomials if monomial)
 
 
 def fact(theorem: Theorem) -> Fact:
@@ -55,13 +63,10 @@ def fact(theorem: Theorem) -> Fact:
     return Fact(sign, term, lambda: theorem)
 
 
-_ONE_IS_POSITIVE = Column({(): Fraction(1)}, free=False, gains=True)
-
-
 def refute(facts: Sequence[Fact], exactly: bool = False) -> Theorem | None:
     """False, from a combination of the facts that says `0 > 0`. A tiny margin is found only if one looks `exactly`."""
     plain = [known for known in facts if known.sign != "!="]
-    weights = find_ray([*(known.column for known in plain), _ONE_IS_POSITIVE], exactly)
+    weights = find_ray([*(_column(known.sign, known.term) for known in plain), _column(">", ONE)], exactly)
     if weights is None:
         return None
     return weaken(combine(gt(0), [(w, plain[k].theorem) for k, w in weights.items() if k < len(plain)]), FALSE)
@@ -112,7 +117,7 @@ def nonzero_from_sign(goal: Relation, strict: Theorem) -> Theorem:
 def _from_one(goal: Relation, known: Fact) -> Theorem | None:
     """The goal as a multiple of one fact plus a constant."""
     monomial, coefficient = goal.term.monomials[-1]
-    if not (own := known.term.coefficient(monomial)) or abs(len(known.term.monomials) - len(goal.term.monomials)) > 1:
+    if known.term.atoms != goal.term.atoms or not (own := known.term.coefficient(monomial)):
         return None
     scale = coefficient / own
     if (slack := (goal.term - known.term * scale).constant) is None:
@@ -131,7 +136,7 @@ def derive(goal: Relation, facts: Sequence[Fact]) -> Theorem | None:
     """The goal, by linear arithmetic from facts that between them mention each of its monomials."""
     if (value := truth_value(goal)) is not None:
         return trivial(goal) if value else None
-    if not all(any(known.term.coefficient(m) for known in facts) for m, _ in goal.term.monomials if m):
+    if not monomials_of(goal.term) <= frozenset().union(*[monomials_of(known.term) for known in facts]):
         return None
     for known in reversed(facts):
         if (direct := _from_one(goal, known)) is not None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from functools import reduce
+from itertools import filterfalse
 
 from proofs.kernel import (
     ONE,
@@ -152,7 +153,8 @@ def instance(clause: Clause, values: Sequence[Value], context: Context) -> Theor
 
 
 def instances(seen: Sequence[Occurrence], context: Context) -> Iterator[Theorem]:
-    for clause in context.universals:
+    places = {place for place, _ in seen}
+    for clause in (clause for clause in context.universals if not places.isdisjoint(clause.places)):
         for values in matches(clause.variables, clause.triggers, seen):
             if (theorem := instance(clause, values, context)) is not None:
                 yield theorem
@@ -173,8 +175,8 @@ def _nearby_facts(term: Term, context: Context) -> list[Fact]:
         known += _unconditional(instances(seen, context), context)
     known += (fact(found) for found in form_instances(term, context) if isinstance(found.conclusion, Relation))
     reached, nearby = dict.fromkeys(monomial for monomial, _ in term.monomials if monomial), []
-    while linked := [f for f in known if any(monomial in reached for monomial, _ in f.term.monomials)]:
-        known = [f for f in known if f not in linked]
+    while linked := [f for f in known if not reached.keys().isdisjoint(linear.monomials_of(f.term))]:
+        known = list(filterfalse(set(linked).__contains__, known))
         nearby += linked
         reached.update((monomial, None) for f in linked for monomial, _ in f.term.monomials if monomial)
     atoms = [monomial[0][0] for monomial in reached if len(monomial) == 1 and monomial[0][1] == 1]
