@@ -88,6 +88,15 @@ def ungrouped(tree: Tree) -> Tree:
     return ungrouped(parts_of(tree)[0]) if tree.data == "group" else tree
 
 
+def _with_draws(tree: Tree) -> tuple[Tree, Tree] | None:
+    """The event and the draws of `exists h in 1..H: x[h,k] > 0 for k ~ p`, whose quantifier has taken them in."""
+    *others, last = parts_of(tree)
+    if tree.data == "family" and parts_of(last)[0].data == "draw":
+        return others[0], last
+    found = _with_draws(last) if tree.data in ("forall", "exists", *CONNECTIVES) else None
+    return found and (Tree(tree.data, [*others, found[0]], tree.meta), found[1])
+
+
 def _is_space(tree: Tree) -> bool:
     base = parts_of(tree)[0] if tree.data == "power" else tree
     return base.data == "name" and parts_of(base)[0] in ("R", "Z")
@@ -135,6 +144,8 @@ class Builder:
                 return self.block(parts, span)
             case rule if rule in _ENTRYWISE:
                 return Entrywise(_ENTRYWISE[rule], *self.expressions(parts), span=span)
+            case "call" if parts[0] == "P" and len(parts) == 2 and (event := _with_draws(parts[1])):
+                return self.expression(Tree("fold", [parts[0], *event], tree.meta))
             case "call":
                 return self.call(str(parts[0]), parts[1:], span)
             case "derived":

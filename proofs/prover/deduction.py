@@ -8,19 +8,24 @@ from proofs.kernel import (
     Formula,
     Junction,
     Quantifier,
+    Relation,
     Symbol,
     Theorem,
+    combine,
     conjoin,
     conjunct,
     conjuncts,
     disjuncts,
     generalise,
+    relation,
     specialise,
     weaken,
 )
-from proofs.tactics import Context, Unproved, apply, attempt, obtain, prove, witness
+from proofs.tactics import Context, Unproved, apply, attempt, evident, obtain, prove, witness
+from proofs.tactics.clauses import clauses_of
 from proofs.tactics.logic import unless
 from proofs.tactics.signs import discharge_evident
+from proofs.tactics.simplification import Rule, Simplifier
 
 
 def derive(goal: Formula, context: Context, reasons: Sequence[Theorem] = (), effort: int = 2) -> Theorem:
@@ -35,9 +40,25 @@ def derive(goal: Formula, context: Context, reasons: Sequence[Theorem] = (), eff
                 return _with_same_witness(goal, existence, context)
             except Unproved:
                 continue
-    elif isinstance(goal, Quantifier) and (found := _at_same_values(goal, context)) is not None:
+    elif (isinstance(goal, Quantifier) and (found := _at_same_values(goal, context)) is not None) or (
+        isinstance(goal, Relation) and goal.sign != "!=" and (found := _by_congruence(goal, context, reasons))
+    ):
         return found
     return prove(goal, context, effort)
+
+
+def _by_congruence(goal: Relation, context: Context, reasons: Sequence[Theorem]) -> Theorem | None:
+    """Put in what the reasons say of the inner parts of the goal: `floor(x) = k` in `sum(a[i] for i in 1..floor(x))`."""
+    rules = []
+    for clause in (clause for reason in reasons for clause in clauses_of(reason) if len(clause.literals) == 1):
+        if isinstance(known := clause.literals[0], Relation) and known.sign == "=":
+            inner = (own for own in known.term.atoms if any(own.key in a.key != own.key for a in goal.term.atoms))
+            alone = [own for own in inner if known.term.key.count(own.key) == 1 and known.term.coefficient(((own, 1),))]
+            rules += [Rule(clause, max(alone, key=lambda own: len(own.key)).term)] if alone else []
+    if not rules or (step := Simplifier(tuple(rules)).run(goal.term, context)).after == goal.term:
+        return None
+    found = evident(relation(goal.sign, step.after), context)
+    return found and combine(goal, [(1, found), (1, step.theorem)])
 
 
 def _at_same_values(goal: Quantifier, context: Context) -> Theorem | None:

@@ -86,8 +86,11 @@ class Development:
     def _earlier(self, count: int, use: Use, state: State) -> Theorem | None:
         """What the reason names among the first `count` claims and the imports, for the names in scope."""
         if use.cited:
-            file, name = PROVED_CITATIONS[use.name].split(".")
-            return self.loader.shared(self.loader.built_in(file)).stated(name)
+            file, name = PROVED_CITATIONS.get(use.name, use.name).split(".")
+            library = self.loader.shared(self.loader.built_in(file))
+            if use.givens:
+                return library._earlier(len(library.file.claims), replace(use, name=name, cited=False), state)
+            return library.stated(name)
         prefix, dot, _ = use.name.partition(".")
         imported = self.imports.get(prefix)
         if isinstance(imported, Problem):

@@ -35,6 +35,7 @@ from proofs.language.syntax import (
 from proofs.language.trees import fresh_name, walk
 from proofs.meaning.counting import digit
 from proofs.meaning.lowering import lower
+from proofs.prover.draws import moments_in
 from proofs.prover.indicators import comprehension, decided, meaning_of
 from proofs.prover.state import State, StepError
 from proofs.prover.steps import Use
@@ -129,6 +130,13 @@ def _members(reason: Use, state: State) -> Theorem:
     return comprehension(members, state.environment, state.background)
 
 
+def _independence(reason: Use, state: State) -> Theorem:
+    (written,) = _arguments(reason, "E(x[S[1]]*x[S[2]] for S ~ p^n)", 1)
+    if not (found := moments_in(state.expression(written), state, reason.span)):
+        raise InputError("this has no expectation over a sequence of draws", written.span)
+    return conjoin(*(each.theorem for each in found))
+
+
 def _supremum(reason: Use, state: State) -> Theorem:
     """If some real has a property, and those that do are bounded above, then they have a least upper bound."""
     (written,) = _arguments(reason, "property", 1)
@@ -161,6 +169,7 @@ HINTS: dict[str, Hint] = {
     "split": _split,
     "meaning": _meaning,
     "members": _members,
+    "independence": _independence,
     "supremum": _supremum,
     "exp_monotone": _of_scalars(lemmas.exp_monotone, "a, b"),
     "exp_strictly_monotone": _of_scalars(lemmas.exp_strictly_monotone, "a, b"),

@@ -102,7 +102,7 @@ def _mentions(tree: Node) -> Iterator[tuple[str, Node]]:
 
 def _undefined(thing: object) -> list[tuple[str, Node]]:
     """The names that could mean a definition: no size, no function of the language, and nothing that a step names."""
-    trees = list(_trees(thing))
+    trees = list(trees_in(thing))
     binders = (tree for tree in trees if isinstance(tree, Declaration | Definition | Range))
     own = {*find_sizes(trees), *(each.index if isinstance(each, Range) else each.name for each in binders)}
     functions = {*FUNCTIONS, *(each.name for each in predefined())}.difference(COUNTING_FUNCTIONS)
@@ -110,11 +110,11 @@ def _undefined(thing: object) -> list[tuple[str, Node]]:
     return [(name, use) for name, use in uses if name not in own and (isinstance(use, Name) or name not in functions)]
 
 
-def _trees(thing: object) -> Iterator[Node]:
+def trees_in(thing: object) -> Iterator[Node]:
     if isinstance(thing, Node):
         yield thing
     elif isinstance(thing, tuple | list):
         for part in thing:
-            yield from _trees(part)
+            yield from trees_in(part)
     elif is_dataclass(thing) and not isinstance(thing, Combination):
-        yield from _trees(tuple(vars(thing).values()))
+        yield from trees_in(tuple(vars(thing).values()))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from proofs.language.errors import Span, UndecidedError
 from proofs.language.source import to_source
 from proofs.language.syntax import Connective, Statement
 from proofs.prover.deduction import derive, detached, says_something_exists
+from proofs.prover.draws import by_moments
 from proofs.prover.reasons import open_premises, theorems_of
 from proofs.prover.state import Goal, State, StepError
 from proofs.prover.steps import Reason, Use
@@ -53,6 +55,14 @@ def checking(span: Span, state: State, goal: Statement, cause: str = "this step 
 
 def justify(goal: Goal, reasons: Sequence[Reason], state: State) -> Theorem:
     """With reasons, from them and from what has no label; without, from every fact in scope. Use it in `checking`."""
+    if reasons or goal.statement.span is None:
+        return _justify(goal, reasons, state)
+    return by_moments(
+        goal, state, goal.statement.span, lambda left, known: _justify(replace(goal, formula=left), (), known)
+    )
+
+
+def _justify(goal: Goal, reasons: Sequence[Reason], state: State) -> Theorem:
     previous = [state.previous.theorem] if state.previous and not (reasons and state.previous.label) else []
     theorems = detached([*theorems_of(reasons, state), *previous], state.background) if reasons else previous
     search: Callable[[int], Theorem] = partial(_from_reasons if reasons else _from_all, goal.formula, theorems, state)

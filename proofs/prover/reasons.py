@@ -25,6 +25,7 @@ from proofs.kernel import (
     disjuncts,
     eq,
     ge,
+    instantiate,
     product,
     specialise,
 )
@@ -201,7 +202,9 @@ def _combination(expr: Expr, span: Span, state: State) -> list[Theorem]:
             plain = unfold(draw, state.definitions)
             outcomes, value, chance = outcomes_of(plain, state.names | all_names(expr, plain))
             inner, index, _ = state.fixing(outcomes)
-            inner = inner.defining(Definition(bound_name(draw), value))
+            _, drawn, possible = state.open(draw)
+            possible = instantiate(possible, {drawn: inner.value(value)})
+            inner = inner.silently(prove(possible, inner.background, 1)).defining(Definition(bound_name(draw), value))
             terms = _combination(replace(expr, draws=tuple(later)) if later else body, span, inner)
             return [_summed(index, outcomes, _scaled(each, chance, span, inner), state) for each in terms]
         case Fold(_, body, [range_, *others]):

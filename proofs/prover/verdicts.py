@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from proofs import kernel
@@ -16,6 +17,7 @@ from proofs.prover.binomials import binomial_facts
 from proofs.prover.checker import check_block, check_opening, finished
 from proofs.prover.deduction import derive
 from proofs.prover.definitions import plain_setting
+from proofs.prover.draws import by_moments, outcome_facts
 from proofs.prover.functions import with_functions
 from proofs.prover.premises import EarlierResult, Premises, premises_of, refuse_unsettled
 from proofs.prover.results import Claim, Example, Failure, Result
@@ -33,6 +35,7 @@ QUICK_SEARCH = 0.1
 """The share of the full search for a counterexample that is tried before any proof."""
 SEARCH_AFTER_A_PROOF = 0.2
 """The share that is tried on a claim whose proof fails: the author is waiting to mend the step."""
+_NOT_FOUND = "no proof and no counterexample is found"
 
 
 def decide(claim: Claim, earlier: EarlierResult) -> tuple[Result, Premises | None]:
@@ -61,10 +64,11 @@ def decide(claim: Claim, earlier: EarlierResult) -> tuple[Result, Premises | Non
 
 
 def _prove(claim: Claim, whole: ClaimGoal, state: State) -> Theorem:
-    goal = state.goal(claim.statement)
+    goal, state = state.goal(claim.statement), state.silently(*outcome_facts(claim, state))
     if claim.proof is None:
         known = state.silently(*binomial_facts(goal.formula, state, claim.span))
-        theorem = _automatically(goal.formula, known, claim, claim.statement, "no proof and no counterexample is found")
+        search = partial(_automatically, claim=claim, statement=claim.statement, cause=_NOT_FOUND)
+        theorem = by_moments(goal, known, claim.span, search)
     else:
         with finished(state):
             state, steps = check_opening(claim.proof.steps, state)

@@ -49,7 +49,8 @@ def check_definition(definition: Definition, scope: Scope, earlier: Sequence[Def
         raise InputError("a property needs a parameter", definition.span, "Write it as `define small(t) := t < 1`.")
     plain = not any(each.ranges or isinstance(each, FunctionParameter) for each in definition.parameters)
     if definition.domain and (isinstance(definition.body, Statement) or not plain):
-        raise InputError("a parameter cannot be restricted here", definition.span, "Only a function has a domain.")
+        mend = "Only a function of numbers and vectors has a domain. Write a family as `(S[i] in Z for i in 1..n)`."
+        raise InputError("a parameter cannot be restricted here", definition.span, mend)
     tree = unfold(definition, earlier)
     inner = check_binders(binders_of(tree), scope)
     for bounds in tree.domain:

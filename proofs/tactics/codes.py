@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from proofs.kernel import Call, Formula, Monomial, Theorem, assume
+from proofs.kernel import Call, Formula, Monomial, Theorem
 from proofs.tactics.context import Context
-from proofs.tactics.logic import clash, contradiction
 from proofs.tactics.reductions import Reduction, entry_of_code
-from proofs.tactics.replacement import replaced
+from proofs.tactics.replacement import by_replacing, replaced
 from proofs.tactics.simplification import Simplifier
 
 
@@ -32,7 +31,6 @@ def decoded(theorem: Theorem, context: Context) -> Theorem:
 
 def by_decoding(goal: Formula, context: Context, prove: Callable[[Formula], Theorem]) -> Theorem:
     """The goal, where `prove` shows its decoded form."""
-    denial = decoded(assume(goal.negation), context)
-    if denial.conclusion == goal.negation:
+    if "entry(" not in goal.key:
         return prove(goal)
-    return contradiction(goal, lambda _: clash(denial, prove(denial.conclusion.negation)))
+    return by_replacing(goal, lambda term: _Decoder().run(term, context).theorem, prove)

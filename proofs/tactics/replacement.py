@@ -58,6 +58,14 @@ def _comparison(theorem: Theorem, formula: Relation, equation: Theorem) -> Theor
     return contradiction(goal, lambda zero: clash(theorem, combine(eq(formula.term), [(1, zero), (1, equation)])))
 
 
+def by_replacing(goal: Formula, change: Callable[[Term], Theorem], prove: Callable[[Formula], Theorem]) -> Theorem:
+    """The goal, where `prove` shows what it becomes when its terms are replaced."""
+    denial = replaced(assume(goal.negation), change)
+    if denial.conclusion == goal.negation:
+        return prove(goal)
+    return contradiction(goal, lambda _: clash(denial, prove(denial.conclusion.negation)))
+
+
 def by_value(goal: Formula, symbol: Symbol, value: Term, equal: Theorem, there: Theorem) -> Theorem:
     """The goal, where `equal` is `symbol = value`, and `there` is the goal with the value put in."""
 

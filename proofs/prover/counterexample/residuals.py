@@ -13,6 +13,7 @@ from proofs.language.build import call, links, multiply, number, power
 from proofs.language.scope import Scope
 from proofs.language.shapes import shape_of
 from proofs.language.syntax import (
+    LENGTH,
     Application,
     Call,
     Comparison,
@@ -30,7 +31,7 @@ from proofs.language.syntax import (
     Subscript,
     Subset,
 )
-from proofs.language.trees import bound_name, children, free_names, opened
+from proofs.language.trees import bound_name, children, free_names, map_children, opened
 from proofs.meaning.notation import by_eigenvalues, meaning
 from proofs.reading.arithmetic import Ball
 from proofs.reading.evaluation import Values, choices, entries, entrywise, evaluator
@@ -136,6 +137,13 @@ def _quantified(statement: Quantified, scope: Scope, wanted: bool) -> Gauge:
     return lambda values: _combine(enumerate(body({**values, name: option}) for option in options(values)), every)
 
 
+def _with_lengths(node: Any, scope: Scope) -> Any:
+    """With `n` for the length of a subset of `1..n`, which may be bound and so have no value."""
+    if isinstance(node, Call) and node.function == LENGTH:
+        return shape_of(node.arguments[0], scope)[0]
+    return map_children(node, lambda child: _with_lengths(child, scope))
+
+
 def _loops(node: Node, scope: Scope, around: tuple[Range | Expr, ...]) -> Iterator[tuple[Range | Expr, ...]]:
     """For each operation in a tree, the ranges and the sizes over which it is repeated."""
     if isinstance(node, Fold | Quantified):
@@ -145,7 +153,8 @@ def _loops(node: Node, scope: Scope, around: tuple[Range | Expr, ...]) -> Iterat
             for each in binders
             if isinstance(each, Subset)
         )
-        inner = (*around, *(binder for binder in binders if isinstance(binder, Range)), *subsets)
+        ranges = (_with_lengths(each, scope.declare(*binders)) for each in binders if isinstance(each, Range))
+        inner = (*around, *ranges, *subsets)
         yield from _loops(node.body, scope.declare(*binders), inner)
         return
     if isinstance(node, Expectation):
@@ -178,6 +187,8 @@ def cost(statements: Sequence[Statement], scope: Scope) -> Callable[[Values], in
         count, local = 1, dict(values)
         indices: tuple[Range, ...] = ()
         for loop in loops:
+            if not set(free_names(loop)) <= {*scope.names, *(each.index for each in indices)}:
+                continue  # It depends on a name that runs over infinitely many values.
             if isinstance(loop, Range):
                 low, high = (int(compiled(end, indices)(local)) for end in (loop.low, loop.high))
                 count, indices = count * max(0, high - low + 1), (*indices, loop)
