@@ -40,15 +40,14 @@ def derive(goal: Formula, context: Context, reasons: Sequence[Theorem] = (), eff
                 return _with_same_witness(goal, existence, context)
             except Unproved:
                 continue
-    elif (isinstance(goal, Quantifier) and (found := _at_same_values(goal, context)) is not None) or (
-        isinstance(goal, Relation) and goal.sign != "!=" and (found := _by_congruence(goal, context, reasons))
-    ):
+    elif isinstance(goal, Quantifier) and (found := _at_same_values(goal, context)) is not None:
         return found
-    return prove(goal, context, effort)
+    congruent = _by_congruence(goal, context, reasons) if isinstance(goal, Relation) and goal.sign != "!=" else None
+    return congruent or prove(goal, context, effort)
 
 
 def _by_congruence(goal: Relation, context: Context, reasons: Sequence[Theorem]) -> Theorem | None:
-    """Put in what the reasons say of the inner parts of the goal: `floor(x) = k` in `sum(a[i] for i in 1..floor(x))`."""
+    """Put in what the reasons say of the goal's inner parts: `floor(x) = k` in `sum(a[i] for i in 1..floor(x))`."""
     rules = []
     for clause in (clause for reason in reasons for clause in clauses_of(reason) if len(clause.literals) == 1):
         if isinstance(known := clause.literals[0], Relation) and known.sign == "=":
