@@ -176,7 +176,7 @@ def _junction(conjunctive: bool, formulas: Iterable[Formula]) -> Formula:
     for part in parts:
         if part._truth is not None:
             return FALSE if conjunctive else TRUE
-        free, height = free | part.free, max(height, part.height)
+        free, height = terms.joined(free, part.free), max(height, part.height)
     content = (conjunctive, frozenset(parts))
     own = {"conjunctive": conjunctive, "parts": tuple(parts), "_truth": None if parts else conjunctive}
     return _new(Junction, _content=content, _hash=hash(content), free=free, height=height, **own)

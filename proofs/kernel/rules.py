@@ -33,6 +33,7 @@ from proofs.kernel.formulas import (
     within,
 )
 from proofs.kernel.terms import (
+    _NOTHING,
     ZERO,
     FoldKind,
     KernelError,
@@ -49,6 +50,7 @@ from proofs.kernel.terms import (
     fold,
     fresh,
     is_index,
+    joined,
     require,
     substitute,
 )
@@ -67,16 +69,17 @@ class Theorem(Sealed):
 def _theorem(
     conclusion: Formula,
     *premises: Theorem,
-    assumed: Iterable[Formula] = (),
+    assumed: Iterable[Formula] = _NOTHING,
     discharged: Iterable[Formula] = (),
-    cited: Iterable[str] = (),
+    cited: Iterable[str] = _NOTHING,
 ) -> Theorem:
     conjuncts(conclusion)  # Refuses what is not a formula.
     hypotheses, citations = frozenset(assumed), frozenset(cited)
     for premise in premises:
         require(type(premise) is Theorem, "a premise is not a theorem")
-        hypotheses, citations = hypotheses | premise.hypotheses, citations | premise.cited
-    return _new(Theorem, hypotheses=hypotheses.difference(discharged), conclusion=conclusion, cited=citations)
+        hypotheses, citations = joined(premise.hypotheses, hypotheses), joined(premise.cited, citations)
+    hypotheses = hypotheses.difference(discharged) if discharged else hypotheses
+    return _new(Theorem, hypotheses=hypotheses, conclusion=conclusion, cited=citations)
 
 
 def _comparison(theorem: Theorem) -> Relation:

@@ -25,7 +25,7 @@ from fractions import Fraction
 from functools import lru_cache, partial
 from operator import attrgetter
 from typing import Any, Generic, Literal, NoReturn, TypeVar, get_args
-from weakref import WeakValueDictionary
+from weakref import WeakValueDictionary, ref
 
 MAX_PRODUCT = 100_000
 MAX_POWER = 64
@@ -95,15 +95,26 @@ class computed(Generic[T]):
         return value
 
 
-_INTERNED: WeakValueDictionary[object, Any] = WeakValueDictionary()
-"""Symbols and atoms by the keys that spell them out in full, and terms by their coefficients."""
+_INTERNED: WeakValueDictionary[str, Any] = WeakValueDictionary()
+"""Symbols and atoms, by the keys that spell them out in full."""
+_TERMS: dict[ref[Any], ref[Term]] = {}
+"""Terms by their coefficients. These keys are weak too, since they hold atoms, which hold their terms."""
+_forget = _TERMS.pop
 _SERIAL = itertools.count(1)
 
 
 def _new(cls: type[S], **fields: object) -> S:
     value = object.__new__(cls)
-    value.__dict__.update(fields)
+    object.__setattr__(value, "__dict__", fields)
     return value
+
+
+_NOTHING: frozenset[Any] = frozenset()
+
+
+def joined(first: frozenset[T], second: frozenset[T]) -> frozenset[T]:
+    """The union, which is one of the two where it can be: copies would take up most of a proof's memory."""
+    return first if second <= first else second if first <= second else first | second
 
 
 class Symbol(Sealed):
@@ -301,17 +312,18 @@ _key: Callable[[Term | Symbol], str] = attrgetter("key")
 
 def _term(coefficients: dict[Monomial, _Coefficient]) -> Term:
     """The one term with these coefficients, so that identity is equality."""
-    key = frozenset(coefficients.items())
-    term: Term | None = _INTERNED.get(key)
-    if term is None:
-        free: frozenset[Symbol] = frozenset()
+    content = frozenset(coefficients.items())
+    known = _TERMS.get(ref(content))
+    if known is None or (term := known()) is None:
+        free: frozenset[Symbol] = _NOTHING
         height = 0
         for monomial in coefficients:
             for atom, _ in monomial:
-                free = free | atom.free if free else atom.free
+                free = joined(free, atom.free)
                 if atom.height > height:
                     height = atom.height
-        term = _INTERNED[key] = _new(Term, _coefficients=coefficients, free=free, height=height)
+        term = _new(Term, _coefficients=coefficients, _content=content, free=free, height=height)
+        _TERMS[ref(content, _forget)] = ref(term)
     return term
 
 
@@ -361,7 +373,7 @@ def _atom(cls: type[Atom], key: str, parts: Sequence[Term], whole: bool, own: It
             raise LimitError(f"a function's argument or a sum expands to more than {MAX_KEY:,} characters")
         free, height = frozenset(own), fields.pop("height", 0)
         for part in parts:
-            free, height = free | part.free, max(height, part.height)
+            free, height = joined(free, part.free), max(height, part.height)
         atom = _INTERNED[key] = _new(cls, key=key, free=free, height=height, whole=whole, **fields)
     return atom.term
 
@@ -370,14 +382,14 @@ def as_term(value: Operand) -> Term:
     if type(value) is Term:
         return value
     if type(value) is int or type(value) is Fraction:
-        return _number(value)
+        return _number(value.numerator, value.denominator)
     raise KernelError(f"{value!r} is neither a term nor an exact number")
 
 
 @lru_cache(maxsize=1 << 10)
-def _number(value: Fraction | int) -> Term:
+def _number(numerator: int, denominator: int) -> Term:
     # A fraction can hold NumPy's integers, which overflow.
-    exact = Fraction(int(value.numerator), int(value.denominator))
+    exact = Fraction(int(numerator), int(denominator))
     return _collect([((), exact)]) if exact else ZERO
 
 
@@ -397,8 +409,13 @@ def multiply(terms: Iterable[Term]) -> Term:
 
 
 def from_monomial(factors: Iterable[tuple[Atom, int]], coefficient: Fraction | int = 1) -> Term:
-    product = multiply(atom.term**power for atom, power in factors)
+    product = _of_factors(tuple(factors))
     return product if coefficient == 1 else product * coefficient
+
+
+@lru_cache(maxsize=1 << 14)
+def _of_factors(factors: Monomial) -> Term:
+    return multiply(atom.term**power for atom, power in factors)
 
 
 def call(function: str, *arguments: Operand) -> Term:
