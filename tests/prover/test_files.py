@@ -34,7 +34,7 @@ def test_the_manual_walks_through_the_tutorial_as_it_is():
     assert lines("".join(blocks("docs/proofs.md", "text tutorial"))) == lines(TUTORIAL.read_text(encoding="utf-8"))
 
 
-@pytest.mark.parametrize("text", blocks("docs/proofs.md", "text proved"))
+@pytest.mark.parametrize("text", [*blocks("docs/proofs.md", "text proved"), *blocks("docs/course.md", "text proved")])
 def test_each_proof_in_the_manual_is_proved(text):
     assert set(verdicts(text)) == {"proved"}
 

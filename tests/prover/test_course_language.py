@@ -1,0 +1,135 @@
+"""Functions, recursion, sets and probability: true claims are proved, and their false neighbours refuted."""
+
+import pytest
+from proof_texts import refused, results, verdicts
+
+from numeric import confirm_claims
+from proofs.language.parser import parse_statement
+from proofs.language.source import to_source
+
+DRAWS = """
+given
+  p in R^m, distribution
+  x[k] in R for k in 1..m
+  y[k] in R for k in 1..m
+define mu := E(x[k] for k ~ p)
+define nu := E(y[k] for k ~ p)
+"""
+SETS = "given\n  A subset 1..n\n  B subset 1..n\n  a[i] >= 0 for i in 1..n\n"
+MEAN = "sum(x[S[i]] for i in 1..n)/n"
+
+PAIRS = [
+    (DRAWS, f"Var({MEAN} for S ~ p^n) = Var(x[k] for k ~ p)/n", ("p)/n", "p)/n^2")),
+    (DRAWS, "forall i in 1..n, j in 1..n: i != j implies E(x[S[i]]*y[S[j]] for S ~ p^n) = mu*nu", ("!=", "<=")),
+    (DRAWS, "P(S[1] = S[2] for S ~ p^2) = sum(p[k]^2 for k in 1..m)", ("S[2]", "S[1]")),
+    (DRAWS, "E(prod(x[S[i]] for i in 1..n) for S ~ p^n) = mu^n", ("x[S[i]]", "x[S[1]]")),
+    (DRAWS, f"E(sum((x[S[j]] - {MEAN})^2 for j in 1..n) for S ~ p^n) = (n - 1)*Var(x[k] for k ~ p)", ("(n - 1)", "n")),
+    (DRAWS, "E(x[k]*y[l] for k ~ p, l ~ p) = mu*nu", ("y[l]", "y[k]")),
+    (DRAWS, "P(x[k] > 0 or y[k] > 0 for k ~ p) <= P(x[k] > 0 for k ~ p) + P(y[k] > 0 for k ~ p)", ("<=", "=")),
+    (SETS, "size(A union B) <= size(A) + size(B)", ("<=", "=")),
+    (SETS, "size(A minus B) = size(A) - size(A intersect B)", ("A intersect B", "B")),
+    (SETS, "A subset B implies sum(a[i] for i in A) <= sum(a[i] for i in B)", ("A subset B", "size(A) <= size(B)")),
+    (SETS, "size(A union {1}) <= size(A) + 1", ("<=", "=")),
+]
+
+
+@pytest.mark.parametrize(("setting", "claim", "spoiling"), PAIRS, ids=[pair[1][:40] for pair in PAIRS])
+def test_a_routine_claim_is_proved_and_its_neighbour_refuted(setting, claim, spoiling):
+    assert verdicts(f"{setting}claim {claim}\nclaim {claim.replace(*spoiling)}\n") == ["proved", "refuted"]
+
+
+@pytest.mark.parametrize(
+    ("properties", "claim", "reason", "weaker"),
+    [
+        ("convex", "f((x + y)/2) <= (f(x) + f(y))/2", "f_convex(x, y, 1/2)", "smooth(2)"),
+        ("smooth(2)", "norm(grad(f)(x) - grad(f)(y)) <= 2*norm(x - y)", "f_smooth(x, y)", "smooth(3)"),
+        (
+            "strongly convex(8)",
+            "f((x + y)/2) <= (f(x) + f(y))/2 - norm(x - y)^2",
+            "f_strongly_convex(x, y, 1/2)",
+            "strongly convex(7)",
+        ),
+    ],
+)
+def test_a_property_of_a_function_is_a_hypothesis_and_a_weaker_one_is_not_enough(properties, claim, reason, weaker):
+    text = f"given\n  f: R^d -> R, {{}}\n  x in R^d\n  y in R^d\nclaim {claim}\n"
+    assert verdicts(text.format(properties) + f"proof\n  conclude by {reason}\nend\n") == ["proved"]
+    assert verdicts(text.format(weaker)) == ["refuted"]
+
+
+def test_a_result_about_a_function_applies_only_to_one_with_its_properties():
+    text = """
+    section
+    given
+      f: R -> R, convex
+    lemma midpoint: f(0) <= (f(-1) + f(1))/2
+    proof
+      conclude by f_convex(-1, 1, 1/2)
+    end
+    end
+    define g(t) := {}
+    claim g(0) <= (g(-1) + g(1))/2
+    proof
+      conclude by midpoint(f := g)
+    end
+    """
+    assert verdicts(text.format("t^2")) == ["proved", "proved"]
+    assert "of `midpoint` is not proved" in results(text.format("-t^2"))[1].failure.cause
+
+
+HALVING = "given\n  a >= 0\ndefine x[0] := a\ndefine x[t+1] := x[t]/2 for t in 0..T-1\n"
+
+
+def test_a_recursion_is_computed_for_a_counterexample_and_from_data(tmp_path):
+    assert verdicts(HALVING + "claim x[T] >= a/100\n") == ["refuted"]
+    (file := tmp_path / "halving.proof").write_text(HALVING + "claim x[T] = a/8\n")
+    assert [confirm_claims(file, trials=0, data={"a": 8, "T": T}).verdict for T in (3, 4)] == ["confirmed", "refuted"]
+
+
+def test_data_give_sets_and_functions_as_text(tmp_path):
+    (file := tmp_path / "total.proof").write_text(
+        "given\n  f: R -> R\n  A subset 1..n\nclaim sum(f(i) for i in A) = 10\n"
+    )
+    tried = [{"f": "u -> u^2", "A": members, "n": 3} for members in ("{1, 3}", "{2, 3}")]
+    assert [confirm_claims(file, trials=0, data=data).verdict for data in tried] == ["confirmed", "refuted"]
+
+
+@pytest.mark.parametrize("event", ["exists h in 1..H: x[h,k] > 0", "y[k] > 0 and not forall h in 1..H: x[h,k] > 0"])
+def test_a_quantifier_in_an_event_ends_at_the_draws(event):
+    typed = parse_statement(f"P({event} for k ~ p) <= 1")
+    assert typed == parse_statement(f"P(({event}) for k ~ p) <= 1") == parse_statement(to_source(typed))
+
+
+def test_a_counterexample_is_sought_under_a_bound_set():
+    assert verdicts("claim exists S subset 1..n: size(S) >= 1 and forall i in S: i > 1\n") == ["refuted"]
+
+
+def test_an_equation_among_the_reasons_is_used_inside_the_goal():
+    text = """
+    given
+      x in R
+      a[i] in R for i in 1..n
+    assume
+      length: floor(x) = n
+    claim sum(a[i] for i in 1..floor(x)) = sum(a[i] for i in 1..n)
+    proof
+      conclude by length
+    end
+    """
+    assert verdicts(text) == ["proved"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("define x[0] := 1\ndefine x[t+1] := x[t+1] + 1 for t in 0..T-1  # here\nclaim 0 = 1", "only use earlier ones"),
+        ("define x[0] := 1\ndefine x[t] := 2 for t in 0..T  # here\nclaim 0 = 1", "the step starts at member 0"),
+        (SETS + "claim size(A union B minus A) >= 0  # here", "need brackets"),
+        (SETS + "claim size({1, 2}) = 2  # here", "only beside another set"),
+        (DRAWS + "claim sum(x[k] for k ~ p) = mu  # here", "only `E`, `P` and `Var` take a draw"),
+        (DRAWS + "claim E(x[k] for k in 1..m) = mu  # here", "expected a draw"),
+        ("given\n  f: R -> R, convex\nclaim grad(f)(0) = 0  # here", "differentiable"),
+    ],
+)
+def test_a_slip_is_refused_at_its_line_with_its_cause(text, cause):
+    assert cause in refused(text)
