@@ -145,6 +145,8 @@ def circular(declaration: Declaration) -> Name | None:
 
 def member_shape(declaration: Declaration, indices: Sequence[Expr]) -> tuple[Expr, ...]:
     """The sizes of one member: `p[h+1]` for `w[h+1]`, after `w[g] in R^(p[g]) for g in 1..G`."""
+    if not declaration.shape:
+        return ()
     at = {range_.index: index for range_, index in zip(declaration.ranges, indices, strict=True)}
     return tuple(
         size if isinstance(size, Name) and size.text not in at else substitute(size, at) for size in declaration.shape

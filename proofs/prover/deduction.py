@@ -30,7 +30,7 @@ from proofs.tactics.simplification import Rule, Simplifier
 
 def derive(goal: Formula, context: Context, reasons: Sequence[Theorem] = (), effort: int = 2) -> Theorem:
     """The goal from the context, which includes the reasons."""
-    if (known := context.lookup(goal)) is not None:
+    if (known := context.lookup(goal) or _by_modus_ponens(goal, reasons)) is not None:
         return known
     if len(parts := conjuncts(goal)) != 1:
         return weaken(conjoin(*(derive(part, context, reasons, effort) for part in parts)), goal)
@@ -44,6 +44,15 @@ def derive(goal: Formula, context: Context, reasons: Sequence[Theorem] = (), eff
         return found
     congruent = _by_congruence(goal, context, reasons) if isinstance(goal, Relation) and goal.sign != "!=" else None
     return congruent or prove(goal, context, effort)
+
+
+def _by_modus_ponens(goal: Formula, reasons: Sequence[Theorem]) -> Theorem | None:
+    """`Q`, from `P` and from `P implies Q` or `P iff Q`, without a look inside either."""
+    for reason in reasons:
+        for part in (part for part in conjuncts(reason.conclusion) if goal in disjuncts(part)):
+            if (found := apply(conjunct(reason, part), *reasons)).conclusion == goal:
+                return found
+    return None
 
 
 def _by_congruence(goal: Relation, context: Context, reasons: Sequence[Theorem]) -> Theorem | None:

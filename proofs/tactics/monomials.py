@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 
 from proofs.kernel import Atom, Call, Entry, Fold, Formula, Junction, Monomial, Relation, Term, add, from_monomial
 from proofs.kernel.terms import is_index
@@ -95,6 +96,7 @@ def sums(term: Term) -> list[Fold]:
     return [atom for atom in term.atoms if isinstance(atom, Fold) and atom.kind == "sum"]
 
 
+@lru_cache(maxsize=16384)
 def about_indices(formula: Formula) -> bool:
     """Whether this compares whole numbers as a range's guard does: none from a family, unless as in `k <= p[g]`."""
     if not isinstance(formula, Relation) or not formula.term.whole:
