@@ -38,10 +38,11 @@ def prove_with(pool: Workers, targets: Sequence[str | os.PathLike[str]]) -> Proo
     for name in (name for name, source in zip(names, sources, strict=True) if source.name.endswith(".opt")):
         mend = "Use `zerogap dual` for it. `zerogap list` shows the built-in results."
         raise InputError(f"`{name}` is an optimisation problem, and holds no claim", mend=mend)
-    named = list(zip(names, sources, strict=True))
-    groups = [list(group) for _, group in groupby(named, itemgetter(1))] if pool.at_once else [named]
-    started = [pool.start(partial(_prove, group)) for group in groups]
-    return Proofs(tuple(file for result in started for file in result().files))
+    named = tuple(zip(names, sources, strict=True))
+    groups = [tuple(group) for _, group in groupby(named, itemgetter(1))] if pool.at_once else [named]
+    longest_first = sorted(groups, key=lambda group: -len(group[0][1].text))
+    started = {group: pool.start(partial(_prove, group)) for group in dict.fromkeys(longest_first)}
+    return Proofs(tuple(file for group in groups for file in started[group]().files))
 
 
 def _prove(named: Sequence[tuple[str, Source]], progress: Progress | None) -> Proofs:
