@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 from proofs.duality.minimisation.linear import refuse_if_unbounded
 from proofs.duality.minimisation.results import Block
+from proofs.duality.minimisation.stationary_points import stationary_point
 from proofs.duality.proof_steps import combination, equal, instantiated, summed_up, whichever
 from proofs.duality.segments import Segment
-from proofs.duality.stationarity import gradient
+from proofs.duality.stationarity import Gradient, gradient
 from proofs.duality.terms import of_degree
 from proofs.kernel import (
-    Formula,
     Symbol,
     Term,
     Theorem,
@@ -21,14 +21,9 @@ from proofs.kernel import (
     combine,
     discharge,
     eq,
-    exists,
-    forall,
     ge,
     instantiate,
-    quadratic_minimum,
-    specialise,
     substitute,
-    weaken,
 )
 from proofs.language import build
 from proofs.language.syntax import Declaration, Expr
@@ -37,8 +32,7 @@ from proofs.language.trees import substitute as substitute_names
 from proofs.meaning.goals import twin
 from proofs.meaning.lowering import Environment
 from proofs.readback import read_term
-from proofs.tactics import Context, apply, contradiction, cut, term_of
-from proofs.tactics.logic import clash, generalise_all
+from proofs.tactics import Context, apply, term_of
 
 
 @dataclass(frozen=True)
@@ -48,21 +42,15 @@ class Kept:
     block: Block
     declarations: tuple[Declaration, ...]
     variables: tuple[Symbol, ...]
-    minimal: Formula
-    """The block is least at the twins. `block.greatest` assumes it."""
+    slopes: Gradient
     environment: Environment
     """With a name for each twin."""
     twins: tuple[Declaration, ...]
 
     def unassumed(self, theorem: Theorem, bounded: Theorem) -> Theorem:
-        """A theorem that does not mention the twins needs no such assumption, since the block is `bounded` below."""
-        function, twins = self.block.function, [twin(x) for x in self.variables]
-
-        def absurd(never: Theorem) -> Theorem:
-            unbounded = apply(quadratic_minimum(self.variables, function), never)
-            return clash(specialise(unbounded, function - term_of(bounded)), generalise_all(self.variables, bounded))
-
-        return whichever(contradiction(exists(twins, self.minimal), absurd), twins, self.minimal, theorem)
+        """`block.greatest` assumes that the gradient is 0 at the twins. A `bounded` block has such a point."""
+        somewhere = stationary_point(self.block.function, self.slopes, bounded)
+        return whichever(somewhere, [twin(x) for x in self.variables], self.block.conditions, theorem)
 
 
 def kept_block(segments: Sequence[Segment], function: Term, convexity: Theorem, context: Context) -> Kept:
@@ -76,12 +64,10 @@ def kept_block(segments: Sequence[Segment], function: Term, convexity: Theorem, 
     no_less = summed_up(ge(form), convexity, equal(form, term_of(convexity), context))
     no_less = instantiated(no_less, {x: combination((1, x), (-1, twin(x))) for x in variables})
     excess = summed_up(eq(function - least, term_of(no_less)), level)
-    minimal = forall(variables, ge(function, substitute(function, twins)))
 
     def greatest(bounded: Theorem) -> tuple[Theorem, Theorem]:
-        held = weaken(apply(instantiated(slopes.where_least(function), twins), assume(minimal)), conditions)
         swapped = combine(ge(term_of(bounded) - term_of(excess)), [(1, bounded), (-1, excess)])
-        return held, cut(instantiated(swapped, twins), held)
+        return assume(conditions), instantiated(swapped, twins)
 
     value, differences, declarations = read_term(form, environment), {}, []
     for segment in segments:
@@ -103,7 +89,7 @@ def kept_block(segments: Sequence[Segment], function: Term, convexity: Theorem, 
         slopes.constraints,
     )
     return Kept(
-        block, tuple(segment.declaration for segment in segments), variables, minimal, environment, tuple(declarations)
+        block, tuple(segment.declaration for segment in segments), variables, slopes, environment, tuple(declarations)
     )
 
 
