@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import difflib
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 
 from proofs import kernel
-from proofs.kernel import Theorem
+from proofs.kernel import Formula, Theorem
 from proofs.language.errors import InputError, Source, UndecidedError
 from proofs.language.functions import given_function
 from proofs.language.syntax import Declaration, Problem, Signature
+from proofs.meaning.lowering import Environment, lower_statement
+from proofs.prover.classical import Inequality
+from proofs.prover.definitions import plain_form
 from proofs.prover.imported import Offer
 from proofs.prover.premises import Premises
 from proofs.prover.reader import parse_proofs
@@ -75,13 +79,27 @@ class Development:
             claim = self.file.claims[at]
             self.waiting.append(at)
             try:
-                self.decided[at] = decide(claim, partial(self._earlier, at))
+                self.decided[at] = decide(claim, partial(self._earlier, at), self._inequalities)
             except RecursionError:
                 mend = "Move a part of it into a lemma."
                 raise InputError("this proof is nested too deeply", claim.span, mend) from None
             finally:
                 self.waiting.pop()
         return self.decided[position]
+
+    def _inequalities(self) -> Sequence[Inequality]:
+        """The library's, unless this is their own file, or a built-in one that their proofs might use."""
+        loader, source = self.loader, self.loader.built_in("inequalities")
+        if (
+            loader is _for_built_in(loader.built_in, loader.derive)
+            or loader.loaded.get((source.name, source.text)) is self
+        ):
+            return ()
+
+        def theorem(name: str) -> Theorem:
+            return loader.shared(source).stated(name)
+
+        return [Inequality(formula, partial(theorem, name)) for name, formula in _statements(source).items()]
 
     def _earlier(self, count: int, use: Use, state: State) -> Theorem | None:
         """What the reason names among the first `count` claims and the imports, for the names in scope."""
@@ -104,6 +122,14 @@ class Development:
             names = [claim.name.replace(owner.file.name, prefix, 1) for claim in claims]
             raise _no_such_result(use, names)
         return None
+
+
+@cache
+def _statements(source: Source) -> dict[str, Formula]:
+    """What a built-in file states. Its proofs and examples, which take five times as long to read, are left out."""
+    file = parse_proofs(Source(source.name, re.sub(r"(?ms)^(proof|example)$.*?^end$", "", source.text)))
+    forms = {claim.name.removeprefix(f"{file.name}."): plain_form(claim) for claim in file.claims if not claim.routine}
+    return {name: lower_statement(stated, Environment.of(setting)) for name, (setting, _, stated) in forms.items()}
 
 
 def _no_such_result(use: Use, names: list[str]) -> InputError:

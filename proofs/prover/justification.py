@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -12,6 +12,7 @@ from proofs.kernel import Formula, KernelError, LimitError, Theorem, conjoin, co
 from proofs.language.errors import Span, UndecidedError
 from proofs.language.source import to_source
 from proofs.language.syntax import Connective, Statement
+from proofs.prover.classical import with_inequalities
 from proofs.prover.deduction import derive, detached, says_something_exists
 from proofs.prover.draws import by_moments
 from proofs.prover.reasons import open_premises, theorems_of
@@ -65,13 +66,14 @@ def justify(goal: Goal, reasons: Sequence[Reason], state: State) -> Theorem:
 def _justify(goal: Goal, reasons: Sequence[Reason], state: State) -> Theorem:
     previous = [state.previous.theorem] if state.previous and not (reasons and state.previous.label) else []
     theorems = detached([*theorems_of(reasons, state), *previous], state.background) if reasons else previous
-    search: Callable[[int], Theorem] = partial(_from_reasons if reasons else _from_all, goal.formula, theorems, state)
+    search = partial(_from_reasons if reasons else _from_all, theorems, state)
     with suppress(Unproved, BudgetSpentError), budget(FIRST_TRY):
-        return search(2)
+        return search(2, goal.formula)
     if found := state.counterexample(goal.statement):
         raise _UnjustifiedError(found, _missing_premise(reasons, theorems, state))
     with suppress(Unproved):
-        return search(THOROUGH)
+        known = state.background.knowing(*theorems) if reasons else state.everything
+        return with_inequalities(goal.formula, known, state.inequalities, partial(search, THOROUGH))
     with suppress(Unproved, BudgetSpentError), budget(FIRST_TRY):
         if reasons and attempt(goal.formula, state.everything.knowing(*theorems)):
             raise _UnjustifiedError(None, ": it follows from the facts in scope, but not from its reasons alone")
@@ -94,11 +96,11 @@ def _missing_premise(reasons: Sequence[Reason], known: Sequence[Theorem], state:
     return ""
 
 
-def _from_reasons(goal: Formula, theorems: Sequence[Theorem], state: State, effort: int) -> Theorem:
+def _from_reasons(theorems: Sequence[Theorem], state: State, effort: int, goal: Formula) -> Theorem:
     return derive(goal, state.background.knowing(*theorems), theorems, effort)
 
 
-def _from_all(goal: Formula, previous: Sequence[Theorem], state: State, effort: int) -> Theorem:
+def _from_all(previous: Sequence[Theorem], state: State, effort: int, goal: Formula) -> Theorem:
     near, parts = state.background.knowing(*previous), []
     existences = [fact.theorem for fact in reversed(state.facts) if says_something_exists(fact.theorem.conclusion)]
     for part in conjuncts(goal):

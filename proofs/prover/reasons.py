@@ -67,6 +67,7 @@ PROVED_CITATIONS = {
     "linear_solvability": "linear_algebra.solvability",
     "monomial_independence": "monomials.independence",
     "multinomial_theorem": "monomials.multinomial",
+    "quadratic_minimum": "quadratics.minimum",
 }
 """Names that can follow `cited`, and that stand for results of the library."""
 

@@ -15,6 +15,7 @@ from proofs.language.syntax import Connective, Definition, Expr, Fold, Name, Ran
 from proofs.language.trees import Binder, bound_name, free_names
 from proofs.meaning.lowering import Environment, Interval, lower_statement, lower_tensor, open_binder
 from proofs.meaning.unfolding import unfold
+from proofs.prover.classical import Chapter
 from proofs.prover.results import Failure
 from proofs.prover.steps import Labelled, Use
 from proofs.reading.checking import check_limits
@@ -70,6 +71,8 @@ class State:
     definitions: tuple[Definition, ...] = ()
     earlier_result: Callable[[Use, State], Theorem | None] | None = None
     """The result that a reason names, for the names in scope."""
+    inequalities: Chapter = tuple
+    """Those that the search may draw on."""
     background: Context = field(default_factory=Context)
     """What every step can use without naming it."""
     everything: Context = field(default_factory=Context)

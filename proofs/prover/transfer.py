@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from proofs import kernel
-from proofs.kernel import Formula, KernelError, Symbol, Term, Theorem, Value
+from proofs.kernel import Formula, KernelError, Symbol, Theorem, Value
 from proofs.language.build import ONE
 from proofs.language.errors import InputError
 from proofs.language.functions import differentiated, gradient_name
@@ -19,9 +19,9 @@ from proofs.prover.deduction import derive
 from proofs.prover.functions import function_value
 from proofs.prover.state import State, StepError
 from proofs.prover.steps import Use
-from proofs.tactics import Unproved, apply, cut
+from proofs.tactics import Unproved
 from proofs.tactics.codes import by_decoding, decoded
-from proofs.tactics.logic import generalise_all
+from proofs.tactics.logic import at_values
 
 Described = Sequence[tuple[Node, Formula]]
 """The hypotheses of a theorem, each with the part of its file that it comes from."""
@@ -32,7 +32,6 @@ def transfer(
 ) -> Theorem:
     """The theorem for the names in scope. A name that the reason does not set keeps its spelling."""
     values = _values(theorem, givens, use, state)
-    hypotheses = sorted(theorem.hypotheses, key=lambda hypothesis: hypothesis.key)
 
     def shown(hypothesis: Formula) -> Theorem:
         here = kernel.instantiate(hypothesis, values)
@@ -44,18 +43,8 @@ def transfer(
             cause = f"the hypothesis `{to_source(typed)}` of `{use.name}` is not proved here"
             raise StepError(cause, use.span, state, needed) from None
 
-    proofs = [shown(hypothesis) for hypothesis in hypotheses]
-    if not values:
-        return cut(theorem, *(proof for proof in proofs if proof.hypotheses != {proof.conclusion}))
-    conclusion = kernel.instantiate(theorem.conclusion, values)
-    for hypothesis in hypotheses:
-        theorem = kernel.discharge(hypothesis, theorem)
-    theorem = generalise_all(list(values), theorem)
-    for symbol, value in values.items():
-        theorem = kernel.specialise(theorem, value)
-        if symbol.sort == "size" and isinstance(value, Term):
-            theorem = apply(theorem, shown(kernel.ge(symbol(), 1)))
-    return decoded(kernel.weaken(apply(theorem, *proofs), conclusion), state.background)
+    instance = at_values(theorem, values, shown)
+    return decoded(instance, state.background) if values else instance
 
 
 def _values(theorem: Theorem, givens: Sequence[Declaration | Signature], use: Use, state: State) -> dict[Symbol, Value]:

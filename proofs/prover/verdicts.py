@@ -15,6 +15,7 @@ from proofs.meaning.claims import ClaimGoal
 from proofs.meaning.unfolding import unfold
 from proofs.prover.binomials import binomial_facts
 from proofs.prover.checker import check_block, check_opening, finished
+from proofs.prover.classical import Chapter, with_inequalities
 from proofs.prover.deduction import derive
 from proofs.prover.definitions import plain_setting
 from proofs.prover.draws import by_moments, outcome_facts
@@ -38,7 +39,7 @@ SEARCH_AFTER_A_PROOF = 0.2
 _NOT_FOUND = "no proof and no counterexample is found"
 
 
-def decide(claim: Claim, earlier: EarlierResult) -> tuple[Result, Premises | None]:
+def decide(claim: Claim, earlier: EarlierResult, inequalities: Chapter) -> tuple[Result, Premises | None]:
     """The verdict on a claim, and its premises if they could be read."""
     premises = None
     try:
@@ -50,7 +51,7 @@ def decide(claim: Claim, earlier: EarlierResult) -> tuple[Result, Premises | Non
             if claim.proof is None and (found := _refutation(claim, QUICK_SEARCH)):
                 return Result(claim, "refuted", counterexample=found), None
             premises = premises.with_inverses_of(goal.unfolded)
-            theorem = _prove(claim, goal, premises.state)
+            theorem = _prove(claim, goal, replace(premises.state, inequalities=inequalities))
             return Result(claim, "proved", theorem, unused=premises.unused_by(theorem)), premises
     except UndecidedError as error:
         failure = Failure(error.cause, error.span or claim.span)
@@ -73,6 +74,7 @@ def _prove(claim: Claim, whole: ClaimGoal, state: State) -> Theorem:
         with finished(state):
             state, steps = check_opening(claim.proof.steps, state)
             theorem = check_block(Block(tuple(steps), claim.proof.end), state, goal)
+    state = replace(state, inequalities=tuple)
     proofs = [
         _automatically(formula, state, claim, need.statement, f"`{to_source(need.subject)}` is not shown to be defined")
         for need, formula in whole.needs
@@ -81,8 +83,10 @@ def _prove(claim: Claim, whole: ClaimGoal, state: State) -> Theorem:
 
 
 def _automatically(goal: Formula, state: State, claim: Claim, statement: Statement, cause: str) -> Theorem:
+    search = partial(derive, context=state.everything, effort=THOROUGH)
     try:
-        return attempt(goal, state.background, effort=0) or derive(goal, state.everything, effort=THOROUGH)
+        found = attempt(goal, state.background, effort=0)
+        return found or with_inequalities(goal, state.everything, state.inequalities, search)
     except Unproved:
         raise StepError(cause, claim.span, state, statement) from None
     except LimitError as error:

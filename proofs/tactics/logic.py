@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from proofs.kernel import (
     FALSE,
@@ -20,7 +20,9 @@ from proofs.kernel import (
     conjoin,
     discharge,
     disjuncts,
+    ge,
     generalise,
+    instantiate,
     resolve,
     specialise,
     truth_value,
@@ -157,3 +159,20 @@ def unless(alternatives: Sequence[Formula], theorem: Theorem) -> Theorem:
     for alternative in alternatives:
         theorem = discharge(alternative.negation, theorem)
     return weaken(theorem, goal)
+
+
+def at_values(theorem: Theorem, values: Mapping[Symbol, Value], shown: Callable[[Formula], Theorem]) -> Theorem:
+    """The theorem at the values, where `shown` takes each of its hypotheses and proves that at the values."""
+    hypotheses = sorted(theorem.hypotheses, key=lambda hypothesis: hypothesis.key)
+    proofs = [shown(hypothesis) for hypothesis in hypotheses]
+    if not values:
+        return cut(theorem, *(proof for proof in proofs if proof.hypotheses != {proof.conclusion}))
+    conclusion = instantiate(theorem.conclusion, values)
+    for hypothesis in hypotheses:
+        theorem = discharge(hypothesis, theorem)
+    theorem = generalise_all(list(values), theorem)
+    for symbol, value in values.items():
+        theorem = specialise(theorem, value)
+        if symbol.sort == "size" and isinstance(value, Term):
+            theorem = apply(theorem, shown(ge(symbol(), 1)))
+    return weaken(apply(theorem, *proofs), conclusion)

@@ -1,6 +1,7 @@
 """Dorn's form needs a stationary point of a singular quadratic, and takes none on trust."""
 
 import pytest
+from proof_texts import results
 
 from proofs import derive_dual, parse_problem, prove
 
@@ -28,3 +29,19 @@ def test_a_variable_that_stays_in_the_dual_costs_no_citation(name):
 
 def test_the_library_proves_the_minimum_from_nothing():
     assert {(result.verdict, result.cited) for result in prove("quadratics").results} == {("proved", ())}
+
+
+def test_a_proof_can_name_the_theorem_after_cited():
+    text = """
+    given
+      a in R
+      Q in R^(n,n)
+      b in R^n
+    assume
+      low: forall x in R^n: x'Q*x + b'x >= a
+    claim exists z in R^n: forall x in R^n: x'Q*x + b'x >= z'Q*z + b'z
+    proof
+      conclude by cited quadratic_minimum(n, Q, b, a), low
+    end
+    """
+    assert [(result.verdict, result.cited) for result in results(text)] == [("proved", ())]
