@@ -58,8 +58,9 @@ _INDEX = fresh()
 @dataclass(frozen=True)
 class Inequality:
     statement: Formula
+    hypotheses: tuple[Formula, ...]
     theorem: Callable[[], Theorem]
-    """It is proved only once it is wanted."""
+    """It is proved only once an instance meets the hypotheses."""
 
 
 Chapter = Callable[[], Sequence[Inequality]]
@@ -136,10 +137,9 @@ def _facts(inequality: Inequality, terms: Sequence[Term], context: Context) -> I
 
     def instances(seen: Sequence[Term], local: Context) -> Iterator[Theorem]:
         for values in islice(_fitting(last.term, seen), MAX_INSTANCES):
-            # The library's proof has a budget of its own, so that its verdict does not depend on this search.
-            theorem, found = contextvars.Context().run(inequality.theorem), None
+            found = None
             with suppress(Unproved, BudgetSpentError), budget(0.3):
-                found = _instance(theorem, bound, values, local)
+                found = _instance(inequality, bound, values, local)
             yield from filter(None, [found])
 
     yield from instances(terms, context)
@@ -150,11 +150,17 @@ def _facts(inequality: Inequality, terms: Sequence[Term], context: Context) -> I
             yield sum_termwise(_INDEX, 1, count, each)
 
 
-def _instance(theorem: Theorem, bound: Sequence[Symbol], values: Mapping[Symbol, Value], context: Context) -> Theorem:
+def _instance(
+    inequality: Inequality, bound: Sequence[Symbol], values: Mapping[Symbol, Value], context: Context
+) -> Theorem:
     def shown(formula: Formula) -> Theorem:
         return context.lookup(formula) or prove(formula, context, effort=1)
 
     givens = {symbol: value for symbol, value in values.items() if symbol not in bound}
+    needed = (instantiate(each, givens) for each in inequality.hypotheses if each.free <= givens.keys())
+    context = context.knowing(*map(shown, needed))
+    # The library's proof has a budget of its own, so that its verdict does not depend on this search.
+    theorem = contextvars.Context().run(inequality.theorem)
     theorem = at_values(theorem, givens, lambda hypothesis: shown(instantiate(hypothesis, givens)))
     for variable in bound:
         theorem = specialise(theorem, values[variable])

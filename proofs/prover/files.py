@@ -14,7 +14,7 @@ from proofs.kernel import Formula, Theorem
 from proofs.language.errors import InputError, Source, UndecidedError
 from proofs.language.functions import given_function
 from proofs.language.syntax import Declaration, Problem, Signature
-from proofs.meaning.lowering import Environment, lower_statement
+from proofs.meaning.lowering import Environment, hypotheses, lower_statement
 from proofs.prover.classical import Inequality
 from proofs.prover.definitions import plain_form
 from proofs.prover.imported import Offer
@@ -90,16 +90,14 @@ class Development:
     def _inequalities(self) -> Sequence[Inequality]:
         """The library's, unless this is their own file, or a built-in one that their proofs might use."""
         loader, source = self.loader, self.loader.built_in("inequalities")
-        if (
-            loader is _for_built_in(loader.built_in, loader.derive)
-            or loader.loaded.get((source.name, source.text)) is self
-        ):
+        is_own = loader.loaded.get((source.name, source.text)) is self
+        if is_own or loader is _for_built_in(loader.built_in, loader.derive):
             return ()
 
         def theorem(name: str) -> Theorem:
             return loader.shared(source).stated(name)
 
-        return [Inequality(formula, partial(theorem, name)) for name, formula in _statements(source).items()]
+        return [Inequality(*stated, partial(theorem, name)) for name, stated in _statements(source).items()]
 
     def _earlier(self, count: int, use: Use, state: State) -> Theorem | None:
         """What the reason names among the first `count` claims and the imports, for the names in scope."""
@@ -125,11 +123,15 @@ class Development:
 
 
 @cache
-def _statements(source: Source) -> dict[str, Formula]:
-    """What a built-in file states. Its proofs and examples, which take five times as long to read, are left out."""
+def _statements(source: Source) -> dict[str, tuple[Formula, tuple[Formula, ...]]]:
+    """What a built-in file states, and assumes for that. Its proofs, which take far longer to read, are left out."""
     file = parse_proofs(Source(source.name, re.sub(r"(?ms)^(proof|example)$.*?^end$", "", source.text)))
-    forms = {claim.name.removeprefix(f"{file.name}."): plain_form(claim) for claim in file.claims if not claim.routine}
-    return {name: lower_statement(stated, Environment.of(setting)) for name, (setting, _, stated) in forms.items()}
+    found = {}
+    for claim in (claim for claim in file.claims if not claim.routine):
+        setting, others, statement = plain_form(claim)
+        stated, *assumed = (lower_statement(each, Environment.of(setting)) for each in (statement, *others))
+        found[claim.name.removeprefix(f"{file.name}.")] = stated, (*hypotheses(setting), *assumed)
+    return found
 
 
 def _no_such_result(use: Use, names: list[str]) -> InputError:
