@@ -264,7 +264,8 @@ def _is_heading(line: Words) -> bool:
     """No word is reserved: before an operator, `end` or `lemma` is a name."""
     if len(line) == 1:
         return opens(line, *_ALONE, *_KINDS)
-    if opens(line, *_KINDS) and not line[1].is_mark("in", "[", "^", "*", "/", "'", *RELATIONS):
+    has_blocks = line[1].is_mark("[") and any(word.is_mark(";") for word in line)
+    if opens(line, *_KINDS) and (has_blocks or not line[1].is_mark("in", "[", "^", "*", "/", "'", *RELATIONS)):
         return True
     return opens(line, *_WITH_MORE) and (
         line[1].kind in ("name", "string", "number") or line[1].is_mark("not", "forall", "exists")

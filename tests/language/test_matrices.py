@@ -4,6 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from proof_texts import verdicts
 
 from numeric.arrays.data import values_of
 from numeric.arrays.scalars import aligner
@@ -193,3 +194,7 @@ def test_a_defined_function_of_scalars_applies_to_each_entry():
 def test_a_definition_hides_a_function_of_matrices():
     problem = parse_problem(f"{GIVEN}define trace(s) := 2*s\nminimize trace(t)")
     assert problem.objective == parse_expression("2*t")
+
+
+def test_a_claim_can_begin_with_a_block_matrix():
+    assert verdicts("given\nt >= 0\nclaim [t, 0; 0, 1] >> 0\nclaim [t, 2; 2, t] >> 0") == ["proved", "refuted"]
