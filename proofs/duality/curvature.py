@@ -76,7 +76,7 @@ class Curvature:
 
 
 @dataclass(frozen=True)
-class _Term:
+class _Summand:
     """One of the terms that an expression adds up, as typed and with all that multiplies and sums it."""
 
     typed: Expr
@@ -155,7 +155,7 @@ class _Checker:
         return kind(f"the problem is not known to be convex, because of {quoted}", typed.span, mend)
 
 
-def _terms(expr: Expr, variables: set[str]) -> Iterator[_Term]:
+def _terms(expr: Expr, variables: set[str]) -> Iterator[_Summand]:
     def fixed(part: Expr) -> bool:
         return variables.isdisjoint(free_names(part))
 
@@ -163,15 +163,15 @@ def _terms(expr: Expr, variables: set[str]) -> Iterator[_Term]:
         case Add(terms):
             yield from (each for term in terms for each in _terms(term, variables))
         case Negate(operand):
-            yield from (_Term(each.typed, Negate(each.whole)) for each in _terms(operand, variables))
+            yield from (_Summand(each.typed, Negate(each.whole)) for each in _terms(operand, variables))
         case Fold("sum", Add() as body, ranges):
-            yield from (_Term(each.typed, build.total(each.whole, ranges)) for each in _terms(body, variables))
+            yield from (_Summand(each.typed, build.total(each.whole, ranges)) for each in _terms(body, variables))
         case Multiply(left, Add() as right) if fixed(left):
-            yield from (_Term(expr, Multiply(left, each.whole)) for each in _terms(right, variables))
+            yield from (_Summand(expr, Multiply(left, each.whole)) for each in _terms(right, variables))
         case Divide(Add() as numerator, denominator) if fixed(denominator):
-            yield from (_Term(expr, Divide(each.whole, denominator)) for each in _terms(numerator, variables))
+            yield from (_Summand(expr, Divide(each.whole, denominator)) for each in _terms(numerator, variables))
         case _:
-            yield _Term(expr, expr)
+            yield _Summand(expr, expr)
 
 
 def check_curvature(

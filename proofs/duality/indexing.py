@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from proofs.duality.proof_steps import total
 from proofs.kernel import ZERO, Term
 from proofs.language import build
 from proofs.language.syntax import Conditional, Constraint, Expr, Fold, Node, Norm, Range, Relation
 from proofs.language.trees import fresh_index, walk
 from proofs.meaning.lowering import Environment, Interval
 from proofs.readback import read_tensor, read_term
+from proofs.tactics.binders import total
 
 
 @dataclass(frozen=True)

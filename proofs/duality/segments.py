@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from proofs.duality.indexing import Indexing
-from proofs.duality.proof_steps import any_entry, summed_up, total
+from proofs.duality.proof_steps import any_entry, summed_up
 from proofs.duality.terms import entries, family_for, indicator, linear_in, opened
 from proofs.duality.triangular_sums import atom_by_atom
 from proofs.kernel import (
@@ -41,7 +41,7 @@ from proofs.kernel import (
 from proofs.language.syntax import Declaration
 from proofs.meaning.lowering import Environment, Interval, lower, symbol_of
 from proofs.tactics import Context, Unproved, simplify
-from proofs.tactics.binders import inside
+from proofs.tactics.binders import inside, total
 from proofs.tactics.signs import evident, split_sum
 
 

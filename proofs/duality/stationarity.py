@@ -18,7 +18,6 @@ from proofs.duality.proof_steps import (
     no_slope,
     nought,
     summed_up,
-    total,
 )
 from proofs.duality.segments import Segment, Segmentation, segmented
 from proofs.duality.terms import holding, of_degree
@@ -47,7 +46,7 @@ from proofs.language.syntax import Constraint
 from proofs.meaning.lowering import for_all
 from proofs.readback import squares
 from proofs.tactics import Context
-from proofs.tactics.binders import sum_over
+from proofs.tactics.binders import sum_over, total
 from proofs.tactics.logic import specialise_all, term_of
 
 

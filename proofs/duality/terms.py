@@ -17,10 +17,13 @@ from proofs.kernel import (
     degree,
     family,
     from_monomial,
+    gt,
     multiply,
     substitute,
 )
 from proofs.meaning.lowering import Interval
+from proofs.tactics import Context, evident
+from proofs.tactics.monomials import common_factor, divide
 
 
 def summands(term: Term) -> list[Term]:
@@ -87,3 +90,8 @@ def indicator(box: Sequence[Interval], around: Sequence[Interval]) -> Term:
     for (index, low, high), (_, first, last) in zip(box, around, strict=True):
         factors += [call("step", index() - low)] * (low != first) + [call("step", high - index())] * (high != last)
     return multiply(factors)
+
+
+def unscaled(term: Term, context: Context) -> Term:
+    """Without the common factors that are evidently positive: `nu` for `nu/g[i]`."""
+    return divide(term, tuple(each for each in common_factor(term) if evident(gt(each[0].term), context)))

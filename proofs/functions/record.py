@@ -13,11 +13,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal
 
 from proofs.language.parser import parse_expression, parse_statement
-from proofs.language.syntax import Expr, Node, Statement
-from proofs.language.trees import map_children
+from proofs.language.syntax import Expr, Statement
+from proofs.language.trees import N, map_children
 
 if TYPE_CHECKING:
     from proofs.functions.facts import Fact, Facts
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from proofs.kernel import Theorem
     from proofs.tactics import Context
 
-N = TypeVar("N", bound=Node)
 ConeKind = Literal["nonnegative", "second-order", "exponential", "power"]
 Monotonicity = Literal["increasing", "decreasing", "with magnitude"]
 """A function grows `with magnitude` if it is increasing where its argument is not negative."""

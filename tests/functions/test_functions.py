@@ -59,6 +59,21 @@ def test_a_term_outside_the_class_is_named_with_any_rewriting(objective, term, a
     assert advice in (caught.value.mend or "")
 
 
+@pytest.mark.parametrize(
+    ("objective", "part"),
+    [
+        ("-x*log(y/x)", "log(a*nu) + a*nu >= -1"),
+        ("x*log(a*x) - y*log(a/y)", "exp("),
+        ("log(a/x) + log(a + exp(y))", "log("),
+        ("x^2 - a*log(y)/b", "a*log(b*nu)/b"),
+    ],
+)
+def test_a_logarithm_is_read_with_constants_anywhere(objective, part):
+    given = "given\na > 0\nb > 0\nvariables\nx in R\ny in R\n"
+    kkt = derive_kkt(parse_problem(f"{given}minimize {objective}\nsubject to\nnu: a*x + a*y = 1"))
+    assert part in to_source(kkt.dual.problem)
+
+
 def test_a_power_of_zero_keeps_the_domain_of_its_base():
     dual = derive_dual(parse_problem("variables\nt in R\nminimize t + log(t - 5)^0\nsubject to\nt <= 7"))
     assert dual.to_json()["domain"] == ["t - 5 > 0"]

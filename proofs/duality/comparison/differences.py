@@ -155,7 +155,7 @@ def _in_cones(match: Match, derived: Derivation) -> Iterator[Prose]:
 
 
 @dataclass(frozen=True, eq=False)
-class _Link:
+class _Bound:
     """A link of a constraint, in the variables of the claimed form."""
 
     source: Source
@@ -185,13 +185,13 @@ class _Constraints:
             if (a in self.extra) != (b in self.missing):
                 self.extra, self.missing = [*dict.fromkeys([*self.extra, a])], [*dict.fromkeys([*self.missing, b])]
 
-    def _link(self, source: Source, row: IndexedRelation) -> _Link:
+    def _link(self, source: Source, row: IndexedRelation) -> _Bound:
         consequences = self.match.consequences
-        reading = next(consequences.readings(replace(row, sign="=")))
+        reading = next(consequences.normal_rows(replace(row, sign="=")))
         local, term = consequences.local(reading.view, self.match.claimed.setting), reading.plain.term
         direction = 0 if row.sign == "=" else 1 if evident(gt(reading.factor), local) else -1
         moving = holding(term, self.match.claimed.symbols)
-        return _Link(source, row, reading.view.counts, moving, moving - term, direction)
+        return _Bound(source, row, reading.view.counts, moving, moving - term, direction)
 
     def sentences(self) -> Iterator[Prose]:
         yield from self._mirrored()
@@ -234,7 +234,7 @@ class _Constraints:
                     ".",
                 )
 
-    def _fault(self, ours: _Link, theirs: _Link) -> Prose:
+    def _fault(self, ours: _Bound, theirs: _Bound) -> Prose:
         typed = ours.source.link
         if ours.moving == theirs.moving and ours.bound == theirs.bound:
             if not theirs.direction:
@@ -252,7 +252,7 @@ class _Constraints:
             return ("The constraint ", typed, f" has {mine[0]} where the dual norm, {right[0]}, belongs; it should be ")
         return ("The constraint ", typed, " should be ")
 
-    def _why_not(self, link: _Link) -> Prose:
+    def _why_not(self, link: _Bound) -> Prose:
         """A sign on the multiplier of an equation is the usual cause."""
         symbols = {each.symbol.name: each for each in self.match.derived.lineage[0].variables}
         for multiplier in self.derived.lagrangian.multipliers:
@@ -273,11 +273,11 @@ def _norms(constraint: Constraint) -> list[str]:
     return [_NORMS[node.order] for node in walk(constraint) if isinstance(node, Norm)]
 
 
-def _is_mirror(ours: _Link, theirs: _Link) -> bool:
+def _is_mirror(ours: _Bound, theirs: _Bound) -> bool:
     return (ours.moving, ours.bound, ours.direction) == (theirs.moving, -theirs.bound, -theirs.direction)
 
 
-def _likeness(ours: _Link, theirs: _Link) -> int:
+def _likeness(ours: _Bound, theirs: _Bound) -> int:
     if ours.moving == theirs.moving:
         return 3 + (ours.bound == theirs.bound) + 2 * (ours.direction == theirs.direction)
     real = [{each for each in link.moving.free if each.sort == "real"} for link in (ours, theirs)]

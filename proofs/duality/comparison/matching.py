@@ -124,7 +124,7 @@ def _matches(claimed: StandardForm, derived: Sequence[StandardForm]) -> Iterator
         searches = [
             _descent(consequences(a), b, pairing, gone)
             for pair in pairs
-            for a, b, gone in _short(*pair)
+            for a, b, gone in _one_variable_less(*pair)
             for pairing in _pairings(a, b)
         ]
     # Each search makes its first guesses before any makes its last.
@@ -136,7 +136,9 @@ def _matches(claimed: StandardForm, derived: Sequence[StandardForm]) -> Iterator
 Gone = tuple[tuple[Variable, ...], tuple[Variable, ...]]
 
 
-def _short(claimed: StandardForm, derived: StandardForm) -> Iterator[tuple[StandardForm, StandardForm, Gone]]:
+def _one_variable_less(
+    claimed: StandardForm, derived: StandardForm
+) -> Iterator[tuple[StandardForm, StandardForm, Gone]]:
     for variable in derived.lineage[0].variables:
         if variable in derived.variables:
             yield claimed, without(derived, variable), ((variable,), ())

@@ -20,13 +20,13 @@ from proofs.meaning import goals
 def origin(row: IndexedRelation, derived: Derivation, root: StandardForm) -> Prose:
     """A clause such as "it comes from beta0", for a row of the derived dual as it is printed; or nothing."""
     consequences, twins = Consequences(root), {x: goals.twin(x) for x in root.typed.variables}
-    wanted = {reading.key for reading in consequences.readings(row.at(twins))}
+    wanted = {reading.key for reading in consequences.normal_rows(row.at(twins))}
     environment = program(derived.function.problem).environment
     for constraint, clause in _conditions(derived):
         for own in rows_of(constraint, environment):
             for step in derived.simplifications:
                 own = own.at(step.point)
-            if next(consequences.readings(own.at(twins))).key in wanted:
+            if next(consequences.normal_rows(own.at(twins))).key in wanted:
                 return clause
     return ()
 

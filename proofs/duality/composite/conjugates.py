@@ -10,13 +10,13 @@ from functools import cached_property
 from proofs import kernel
 from proofs.duality.composite.advice import refusal
 from proofs.duality.composite.domains import domain_in
+from proofs.duality.composite.ownership import root_and_indices
 from proofs.duality.composite.places import Place
-from proofs.duality.composite.respelling import same
 from proofs.duality.composite.splitting import Piece
 from proofs.duality.composite.templates import Arguments, axis_of, fill, fill_expression
-from proofs.duality.composite.tidying import cancelled, entry_of, opposite, tidy_comparison
+from proofs.duality.composite.tidying import cancelled, entry_of, minus, tidy_comparison
 from proofs.duality.proof_steps import gathered
-from proofs.duality.terms import family_for, of_degree
+from proofs.duality.terms import family_for, of_degree, unscaled
 from proofs.functions.facts import SIZE, WEIGHT, Fact, Facts, facts_of
 from proofs.functions.record import SLOPES, Conjugate, Function
 from proofs.functions.theorems import at_values, theorem
@@ -31,22 +31,26 @@ from proofs.kernel import (
     assume,
     conjoin,
     conjuncts,
+    eq,
     family,
     fresh,
     gt,
     instantiate,
     substitute,
+    trichotomy,
 )
 from proofs.language import build
 from proofs.language.errors import UndecidedError
 from proofs.language.source import to_source
-from proofs.language.syntax import Call, Comparison, Constraint, Declaration, Expr, Quantified, Statement, Subscript
+from proofs.language.syntax import Call, Comparison, Constraint, Declaration, Expr, Quantified, Statement
 from proofs.language.trees import substitute as substitute_names
 from proofs.language.trees import unshadowed, walk
 from proofs.meaning.domain import Side, requirements
 from proofs.meaning.lowering import lower_tensor
 from proofs.readback import read_term
-from proofs.tactics import Context, Unproved, evident
+from proofs.tactics import Context, Unproved, attempt, cases, evident, prove
+from proofs.tactics.identities import vanishes
+from proofs.tactics.monomials import compared_terms
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,7 @@ class Summand:
         inner = place.inside(piece.arguments.ranges)
         taken = inner.environment.scope.names
         named = {
-            name: unshadowed(opposite(_without_ones(_slope_at(variable, slopes[variable.name], tree), inner)), taken)
+            name: unshadowed(minus(_without_ones(_slope_at(variable, slopes[variable.name], tree), inner)), taken)
             for name, variable, tree in pairs
         }
         others = {**named, **piece.arguments.others, "w": weight}
@@ -115,11 +119,10 @@ class Summand:
         """The conjugate in its tidy form, unless that cannot be shown to be the same."""
         known, context = self.term(self.lemmas.conjugate), self.place.context.knowing(self.premise)
         tree = cancelled(self.expression(self.known.value), self.place)
-        try:
-            return tree, same(self.place.term(tree), known, context)
-        except Unproved:
-            tree = fill_expression(self.known.value, self.arguments, self.place, plain=True)
-            return tree, same(self.place.term(tree), known, context)
+        if same := vanishes(difference := self.place.term(tree) - known, context) or attempt(eq(difference), context):
+            return tree, same
+        tree = fill_expression(self.known.value, self.arguments, self.place, plain=True)
+        return tree, vanishes(difference := self.place.term(tree) - known, context) or prove(eq(difference), context)
 
     @property
     def conjugate(self) -> Expr:
@@ -221,16 +224,19 @@ class Summand:
         return self.place.context.knowing(*map(self.place.instance, wholes, formulas))
 
     def finite_from(self, conditions: Context) -> Theorem:
-        try:
-            return gathered(self.finite, conditions)
-        except Unproved:
-            raise self._degenerate() from None
+        return self._follows(self.finite, conditions)
 
     def conditions_from(self, finite: Theorem) -> list[Theorem]:
-        try:
-            return [gathered(each, self.place.context.knowing(self.premise, finite)) for each in self.conditions]
-        except Unproved:
-            raise self._degenerate() from None
+        return [self._follows(each, self.place.context.knowing(self.premise, finite)) for each in self.conditions]
+
+    def _follows(self, goal: Formula, known: Context) -> Theorem:
+        """Where a constant has cancelled, `a*nu > 0` gives `b*nu > 0` by cases on the sign of `nu`."""
+        with suppress(Unproved):
+            return gathered(goal, known)
+        for term in compared_terms(goal)[:1]:
+            with suppress(Unproved):
+                return cases(trichotomy(unscaled(term, known)), goal, lambda case: prove(goal, known.knowing(case)))
+        raise self._degenerate()
 
     def _degenerate(self) -> UndecidedError:
         """The language has no constraint for a strict inequality, or for a choice of cases."""
@@ -248,10 +254,7 @@ def _without_ones(slope: Expr, place: Place) -> Expr:
 
 def _slope_at(variable: Declaration, slope: Expr, argument: Expr) -> Expr:
     """The slope of a variable's general member, at the member or the entry that is the argument."""
-    indices: tuple[Expr, ...] = ()
-    while isinstance(argument, Subscript):
-        indices = argument.indices + indices
-        argument = argument.base
+    _, indices = root_and_indices(argument)
     own = {axis.index: index for axis, index in zip(variable.ranges, indices, strict=False)}
     member, within = substitute_names(slope, own), indices[len(own) :]
     return entry_of(member, *within) if within else member

@@ -18,7 +18,7 @@ from proofs.duality.composite.templates import fill_expression
 from proofs.duality.composite.tidying import sum_of
 from proofs.duality.composite.uses import degree
 from proofs.duality.minimisation.results import Minimum, Optimality, greatest_bound
-from proofs.duality.proof_steps import equal, gathered, summed_up, total
+from proofs.duality.proof_steps import equal, gathered, summed_up
 from proofs.functions.files import result
 from proofs.functions.spelling import summands
 from proofs.kernel import (
@@ -54,7 +54,7 @@ from proofs.language.trees import walk
 from proofs.meaning.lowering import Environment, lower_tensor, symbol_of
 from proofs.readback import read_term
 from proofs.tactics import Context, Unproved, apply, cases, contradiction, evident, obtain, prove
-from proofs.tactics.binders import sum_over
+from proofs.tactics.binders import sum_over, total
 from proofs.tactics.logic import clash, generalise_all, specialise_all
 
 
@@ -62,7 +62,7 @@ def minimise(piece: Piece, slopes: Mapping[str, Expr], environment: Environment,
     """The infimum of the piece plus its variables times their slopes, with the kernel's proofs."""
     outside = Place(environment, context, frozenset(environment.scope.declarations).difference(piece.givens))
     summand = Summand.of(piece, slopes, outside)
-    block = _Block(summand, tuple(map(symbol_of, piece.variables)))
+    block = _Supremum(summand, tuple(map(symbol_of, piece.variables)))
     value = _total(build.negate(summand.conjugate), summand.place, outside, bool(piece.function.smooth))
     same = equal(outside.term(value), -block.total(summand.place.term(summand.conjugate)), context)
     least, constraints = outside.term(value), summand.constraints
@@ -124,7 +124,7 @@ def _reason(summand: Summand, conditions: Callable[[], Optimality]) -> Prose:
 
 
 @dataclass(frozen=True)
-class _Block:
+class _Supremum:
     """The proofs about the sum of a summand over its place. The `gain` of the lemmas is minus the block."""
 
     summand: Summand

@@ -5,7 +5,7 @@ from __future__ import annotations
 from proofs.duality.composite.places import Place
 from proofs.kernel import Entry, Term
 from proofs.language.build import ONE, subscript
-from proofs.language.syntax import Expr, Name, Range
+from proofs.language.syntax import Expr, Name, Range, Subscript
 from proofs.meaning.lowering import Interval, lower, lower_tensor
 
 
@@ -47,3 +47,11 @@ def is_shifted_variable(argument: Expr, place: Place) -> bool:
     _, entry = _opened(argument, place)
     varying = [m for m, _ in entry.monomials if any(x.name in place.variables for atom, _ in m for x in atom.free)]
     return len(varying) == 1 and len(varying[0]) == 1 and isinstance(varying[0][0][0], Entry)
+
+
+def root_and_indices(entry: Expr) -> tuple[Expr, tuple[Expr, ...]]:
+    """`x` and `(i, k)` for `x[i][k]`."""
+    if not isinstance(entry, Subscript):
+        return entry, ()
+    root, indices = root_and_indices(entry.base)
+    return root, indices + entry.indices

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import cast
 
 from proofs.duality.proof_steps import for_each_of
+from proofs.functions import spelling
 from proofs.kernel import Formula, Term, Theorem, assume, conjuncts, specialise, weaken, within
 from proofs.language.dimensions import Shape
 from proofs.language.shapes import shape_of
@@ -55,6 +56,9 @@ class Place:
 
     def varies(self, node: Node) -> bool:
         return any(name.text in self.variables for name in free_occurrences(node))
+
+    def product(self, expr: Expr) -> spelling.Product:
+        return spelling.product_of(expr, spelling.Context(self.varies, self.shows, shape=self.shape))
 
     def shape(self, expr: Expr) -> Shape:
         return shape_of(expr, self.environment.scope)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from proofs.duality.composite.places import Place
-from proofs.duality.proof_steps import for_each_of, instantiated, total
+from proofs.duality.proof_steps import for_each_of, instantiated
 from proofs.duality.terms import family_for
 from proofs.kernel import (
     Formula,
@@ -28,7 +28,7 @@ from proofs.kernel import (
     within,
 )
 from proofs.tactics import Context, apply, contradiction, obtain, term_at_most_sum, term_of
-from proofs.tactics.binders import sum_over
+from proofs.tactics.binders import sum_over, total
 from proofs.tactics.logic import generalise_all, specialise_all
 
 Denial = Callable[[Sequence[Value]], Theorem]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 
 from proofs.duality.composite.advice import quoted, refusal, unsupported
+from proofs.duality.composite.ownership import root_and_indices
 from proofs.duality.composite.places import Place
 from proofs.functions.recognition import Match
 from proofs.functions.smooth.reading import Surroundings
@@ -13,7 +14,7 @@ from proofs.language import build
 from proofs.language.errors import UndecidedError
 from proofs.language.shapes import is_whole
 from proofs.language.source import to_source
-from proofs.language.syntax import Comparison, Expr, Name, Power, Subscript
+from proofs.language.syntax import Comparison, Expr, Name, Power
 from proofs.language.trees import substitute
 from proofs.tactics import Unproved, evident
 
@@ -23,11 +24,7 @@ _DECLARE_SIGNS = "Declare the signs of its constants under `given`, and their or
 
 def surroundings(place: Place) -> Surroundings:
     def bounds(member: Expr) -> list[Comparison]:
-        indices: tuple[Expr, ...] = ()
-        root = member
-        while isinstance(root, Subscript):
-            indices = root.indices + indices
-            root = root.base
+        root, indices = root_and_indices(member)
         if not isinstance(root, Name) or root.text not in place.variables:
             return []
         declared = place.environment.scope.declarations[root.text]

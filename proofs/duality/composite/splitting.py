@@ -22,7 +22,6 @@ from proofs.duality.composite.smooth import establish
 from proofs.duality.composite.templates import Arguments, axis_of, fill_expression
 from proofs.duality.composite.uses import CONJUGATE, Use, check_requirements, degree, replace_uses
 from proofs.duality.multipliers import name_multipliers
-from proofs.duality.proof_steps import total
 from proofs.duality.results import Multiplier
 from proofs.functions import piecewise
 from proofs.functions.matrices import SEMIDEFINITE
@@ -30,8 +29,7 @@ from proofs.functions.norms import TAXICAB_NORM
 from proofs.functions.powers import ABS_PLUS_SQUARE, QUADRATIC_FORM, SQUARE, SQUARED_NORM
 from proofs.functions.recognition import Match
 from proofs.functions.record import Function
-from proofs.functions.spelling import Context as Reader
-from proofs.functions.spelling import Reading, product_of
+from proofs.functions.spelling import Reading
 from proofs.kernel import ge
 from proofs.language import build
 from proofs.language.build import ZERO, compare, multiply, negate
@@ -50,9 +48,10 @@ from proofs.language.syntax import (
     Problem,
     Range,
 )
-from proofs.language.trees import all_names, free_names, fresh_name, substitute, unshadowed
+from proofs.language.trees import all_names, free_names, substitute, unshadowed, unused_name
 from proofs.meaning.notation import excess
 from proofs.tactics import Context, attempt
+from proofs.tactics.binders import total
 
 Tie = Literal["=", "<=", ">="]
 
@@ -399,7 +398,7 @@ class _Splitter:
         return self.linked(Link(declaration, member, expr, tie, ranges, tuple(sides), tuple(comparisons)))
 
     def extremum(self, use: Use) -> Site:
-        typed = product_of(use.typed, Reader(use.place.varies, use.place.shows)).varying[0]
+        typed = use.place.product(use.typed).varying[0]
         direction = 1 if _kind(typed) == "max" else -1
         link = self.bound(typed, direction, use.place)
         factor = use.reading.factor if direction > 0 else negate(use.reading.factor)
@@ -416,8 +415,7 @@ class _Splitter:
         return declaration, build.member(declaration)
 
     def name(self, stems: Sequence[str]) -> str:
-        name = next((stem for stem in stems if stem not in self.taken), None) or fresh_name(stems[0], self.taken)
-        self.taken.add(name)
+        self.taken.add(name := unused_name(stems, self.taken))
         return name
 
 

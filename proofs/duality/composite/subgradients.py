@@ -10,13 +10,11 @@ from functools import cache
 
 from proofs.duality.composite.conjugates import Summand
 from proofs.duality.composite.places import Place
-from proofs.duality.composite.tidying import as_magnitude, cancelled, opposite, settled, tidy_comparison, unsigned
+from proofs.duality.composite.tidying import as_magnitude, cancelled, minus, settled, tidy_comparison, unsigned
 from proofs.duality.minimisation.results import Optimality
-from proofs.duality.proof_steps import each_at_most, gathered, instantiated, total
+from proofs.duality.proof_steps import each_at_most, gathered, instantiated
 from proofs.functions.facts import WEIGHT, case_text
 from proofs.functions.matrices import SEMIDEFINITE
-from proofs.functions.spelling import Context as Spelling
-from proofs.functions.spelling import product_of
 from proofs.functions.theorems import at_values, theorem
 from proofs.kernel import (
     TRUE,
@@ -44,7 +42,7 @@ from proofs.language.syntax import Comparison, Connective, Constraint, Expr, Neg
 from proofs.language.trees import binders_of, free_names, map_children
 from proofs.readback import read_term
 from proofs.tactics import Context, Unproved, apply, prove
-from proofs.tactics.binders import sum_over
+from proofs.tactics.binders import sum_over, total
 from proofs.tactics.monomials import calls, compared_terms
 
 _BASE, _EXPONENT = symbol("b"), symbol("e")
@@ -93,15 +91,15 @@ def _plainly(node: Statement, place: Place) -> Statement:
             and negative[0]
             and (len(others) == 1 or any(isinstance(each, Negate) for each in others))
         ):
-            tree = replace(tree, operands=tuple(map(opposite, tree.operands)))
+            tree = replace(tree, operands=tuple(map(minus, tree.operands)))
         elif tree.relations == ("<=", "<=") and negative[1]:
-            tree = replace(tree, operands=tuple(map(opposite, tree.operands[::-1])))
+            tree = replace(tree, operands=tuple(map(minus, tree.operands[::-1])))
     return tree
 
 
 def _one_power(expr: Expr, place: Place) -> Expr:
     """`3*u^2` for `3*u^3/u`, and `-3*u^2` for `3*(-u)^3/u`."""
-    product = product_of(expr, Spelling(place.varies, place.shows))
+    product = place.product(expr)
     for power in (each for each in product.factors if isinstance(each, Power)):
         for sign, below in ((1, power.base), (-1, build.negate(power.base))):
             if below in product.divisors:

@@ -50,16 +50,14 @@ def entry_of(whole: Expr, *at: Expr) -> Expr:
 
 
 def unsigned(expr: Expr) -> Expr:
-    """The expression or its negative, whichever has fewer signs."""
-    terms = list(summands(expr))
-    return opposite(expr) if all(isinstance(term, Negate) for term in terms) else expr
+    """`a + b` for `-a - b`. Anything with a plus sign stays as it is."""
+    return minus(expr) if all(isinstance(term, Negate) for term in summands(expr)) else expr
 
 
-def opposite(expr: Expr) -> Expr:
-    """The negative, with a sum's signs changed one by one and a term with no sign first."""
-    terms = [build.negate(term) for term in summands(expr)]
-    lead = next((k for k, term in enumerate(terms) if not isinstance(term, Negate)), None)
-    return build.negate(expr) if lead is None else build.add(terms[lead], *terms[:lead], *terms[lead + 1 :])
+def minus(expr: Expr) -> Expr:
+    """`b - a` for `a - b`, but `-(a + b)` for `a + b`."""
+    flat = build.add(*summands(expr))
+    return build.opposite(flat) if any(map(build.is_negated, build.terms_of(flat))) else build.negate(expr)
 
 
 def tidy(node: Node) -> Node:
@@ -70,7 +68,7 @@ def tidy(node: Node) -> Node:
         case Add(terms):
             return build.add(*(part for term in terms for part in summands(term)))
         case Negate(operand):
-            return opposite(operand)
+            return minus(operand)
         case Transpose(Negate(operand)):
             return build.negate(build.transpose(operand))
         case Multiply() | Divide():
@@ -111,7 +109,7 @@ def tidy_comparison(comparison: Comparison, place: Place) -> Comparison:
     shift = place.term(varying[0]) - place.term(core)
     sign, core = 1 if unsigned(core) == core else -1, unsigned(core)
     ends = {side: sign * (place.term(side) - shift) for side in comparison.operands if side is not varying[0]}
-    product = product_of(core, Context(place.varies, place.shows))
+    product = place.product(core)
     if product.sole and product.constant != ONE and place.shows(build.compare(product.constant, ">", ZERO)):
         # A factor goes too where that leaves whole numbers, as in `1/2 * norm(u)^2 <= 1/2`.
         divided = {side: end / place.term(product.constant) for side, end in ends.items()}
@@ -134,7 +132,7 @@ def cancelled(expr: Expr, place: Place) -> Expr:
             return Call(expr.function, (read_term(step.after, place.environment),))
         return expr
     if isinstance(expr, Multiply | Divide):
-        product = product_of(expr, Context(place.varies, place.shows))
+        product = place.product(expr)
         for common in (part for part in product.divisors if part in product.factors and not place.varies(part)):
             if place.shows(build.compare(common, "!=", ZERO)):
                 above, below = (list(parts) for parts in (product.factors, product.divisors))

@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import TypeGuard, TypeVar
+from typing import TypeGuard
 
 from proofs.duality.composite.advice import quoted, refusal, unsupported
 from proofs.duality.composite.ownership import own_entry
 from proofs.duality.composite.places import Place
 from proofs.duality.composite.smooth import surroundings
 from proofs.duality.composite.templates import Arguments, fill_expression
-from proofs.duality.composite.tidying import opposite
+from proofs.duality.composite.tidying import minus
 from proofs.functions import matrices
 from proofs.functions.abstract import abstract_record
 from proofs.functions.exponential import LOG_SUM_EXP
@@ -22,7 +22,7 @@ from proofs.functions.powers import QUADRATIC_FORM, SQUARE, SQUARED_NORM
 from proofs.functions.recognition import Match, recognise, under_sum
 from proofs.functions.record import Function
 from proofs.functions.smooth.reading import uncovered
-from proofs.functions.spelling import Context, Reading, product_of
+from proofs.functions.spelling import Reading
 from proofs.language.build import ONE, ZERO, add, compare, constant_of, divide, multiply, negate
 from proofs.language.syntax import (
     Abstract,
@@ -37,7 +37,6 @@ from proofs.language.syntax import (
     Multiply,
     Name,
     Negate,
-    Node,
     Norm,
     Power,
     Subscript,
@@ -48,9 +47,6 @@ from proofs.language.trees import (
     free_names,
     walk,
 )
-
-N = TypeVar("N", bound=Node)
-
 
 CONJUGATE = Function("conjugate", "u")
 """A conjugate that is kept by name. Only its domain is known to the engine."""
@@ -156,7 +152,7 @@ def match_at(expr: Expr, place: Place) -> Match | None:
         sizes = expr.function.spaces[0].sizes
         record = abstract_record(expr.function.name, len(sizes))
         return Match(record, Reading(expr.arguments, constants=tuple(zip(record.sizes, sizes, strict=True))))
-    product = product_of(expr, Context(place.varies, place.shows, shape=place.shape))
+    product = place.product(expr)
     for function in matrices.FUNCTIONS:
         if reading := function.read(product):
             return Match(function, reading)
@@ -180,7 +176,7 @@ def match_at(expr: Expr, place: Place) -> Match | None:
 
 def _at_vanishing_constant(expr: Expr, match: Match, place: Place) -> Match | None:
     """`c^2/t` or `c*log(c/t)` as a perspective, whose domain grows where the constant is 0, if it can be."""
-    product = product_of(expr, Context(place.varies, place.shows))
+    product = place.product(expr)
     inside = [part for part in walk(expr) if isinstance(part, Divide)]
     if match.function.perspective_of or not inside or degree(expr, place) < math.inf:
         return None
@@ -199,7 +195,7 @@ def _as_positive_part(maximum: Reading, place: Place) -> Reading:
     """`max(a, b)` as `b + max(0, a - b)`, with the `b` that makes the difference simplest."""
     options = []
     for a, b in (maximum.arguments, maximum.arguments[::-1]):
-        difference = add(a, opposite(b))
+        difference = add(a, minus(b))
         plain = own_entry(difference, place)
         reading = Reading((plain or difference,), maximum.factor, multiply(maximum.factor, b))
         options.append((plain is None, place.varies(b), reading))

@@ -10,6 +10,7 @@ from itertools import permutations
 from proofs.duality.indexing import Indexing
 from proofs.duality.proof_steps import for_each_of, index_by_index, indices_of
 from proofs.duality.results import Condition, Kind
+from proofs.duality.terms import unscaled
 from proofs.kernel import (
     FALSE,
     Entry,
@@ -25,7 +26,6 @@ from proofs.kernel import (
     discharge,
     disjuncts,
     eq,
-    gt,
     le,
     ne,
     relation,
@@ -45,7 +45,7 @@ from proofs.tactics.budget import BudgetSpentError, budget
 from proofs.tactics.clauses import clauses_of
 from proofs.tactics.linear import antisymmetry
 from proofs.tactics.logic import clash, term_of
-from proofs.tactics.monomials import about_indices, by_power, common_factor, divide
+from proofs.tactics.monomials import about_indices, by_power
 from proofs.tactics.signs import cancellation, show
 
 SHARE = 0.15
@@ -201,11 +201,6 @@ def solved(equation: Theorem, entry: Entry, value: Term, context: Context) -> Th
     scaled = search(eq(residue.after), context)
     parts = [(1 / coefficient, each) for each in (equation, residue.theorem, scaled)]
     return combine(eq(entry.term, value), [*parts, (value - entry.term, cancellation(coefficient, context))])
-
-
-def unscaled(term: Term, context: Context) -> Term:
-    """Without the common factors that are evidently positive: `nu` for `nu/g[i]`."""
-    return divide(term, tuple(each for each in common_factor(term) if evident(gt(each[0].term), context)))
 
 
 def _rewritten(theorem: Theorem, rule: Equation, context: Context) -> Theorem:

@@ -13,11 +13,11 @@ from fractions import Fraction
 from functools import cached_property
 
 from proofs.algebra.polynomials import lowest_terms
-from proofs.duality.conclusions.at_index import AtIndex, Conclusion, comparison, search, unscaled, value_in
+from proofs.duality.conclusions.at_index import AtIndex, Conclusion, comparison, search, value_in
 from proofs.duality.conclusions.inversion import Inverse, inverted, put
 from proofs.duality.proof_steps import for_each_of
 from proofs.duality.refusals import NO_PROOF
-from proofs.duality.terms import entries, holding
+from proofs.duality.terms import entries, holding, unscaled
 from proofs.kernel import (
     FALSE,
     ZERO,

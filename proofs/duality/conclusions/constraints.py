@@ -14,7 +14,7 @@ from itertools import combinations
 from proofs.duality.conclusions.at_index import AtIndex, Conclusion, search
 from proofs.duality.conclusions.closed_forms import ClosedForm
 from proofs.duality.derivatives import derivative
-from proofs.duality.proof_steps import indices_of, summed_up, total
+from proofs.duality.proof_steps import indices_of, summed_up
 from proofs.duality.refusals import NO_PROOF
 from proofs.duality.terms import part
 from proofs.kernel import ONE, Call, Entry, Row, Symbol, Term, Theorem, call, combine, eq, ge, gt, substitute
@@ -22,7 +22,7 @@ from proofs.language import build
 from proofs.language.syntax import Divide, Expr
 from proofs.meaning.lowering import Interval, lower
 from proofs.tactics import Unproved, evident, simplify, term_of
-from proofs.tactics.binders import sum_over
+from proofs.tactics.binders import sum_over, total
 from proofs.tactics.signs import cancellation, show
 
 

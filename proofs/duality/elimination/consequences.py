@@ -40,7 +40,7 @@ Key = tuple[Sign, tuple[Term, ...], Term]
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class NormalRow:
     """A row in one view, in normal form, and divided by `factor` so that its multiples have the same `plain` row."""
 
     row: IndexedRelation
@@ -63,20 +63,20 @@ class Consequences:
     def local(self, view: View, context: Context) -> Context:
         return context.remember(view.counts, lambda: inside(view.intervals, context)) or context
 
-    def readings(self, row: IndexedRelation) -> Iterator[Reading]:
+    def normal_rows(self, row: IndexedRelation) -> Iterator[NormalRow]:
         for view in row.views:
             local = self.local(view, self.form.setting)
             normal = self.scaler.run(substitute(row.term, view.into), local)
             factor = pivot(normal.after, self.form.symbols, local)
             factor = factor if row.sign == "=" else positive_part(factor, local)
             plain = IndexedRelation(view.intervals, self.scaler.over(normal.after, factor, local), row.sign)
-            yield Reading(row, view, normal, factor, plain)
+            yield NormalRow(row, view, normal, factor, plain)
 
     @cached_property
-    def known(self) -> dict[Key, Reading]:
-        return {reading.key: reading for row in reversed(self.form.rows) for reading in self.readings(row)}
+    def known(self) -> dict[Key, NormalRow]:
+        return {reading.key: reading for row in reversed(self.form.rows) for reading in self.normal_rows(row)}
 
-    def _plain_fact(self, reading: Reading) -> Theorem:
+    def _plain_fact(self, reading: NormalRow) -> Theorem:
         row, local = reading.row, self.local(reading.view, self.form.setting)
         fact = row.instance(self.form.stated(row.formula), reading.view.into, local)
         normal = combine(relation(row.sign, reading.normal.after), [(1, fact), (-1, reading.normal.theorem)])
@@ -94,14 +94,14 @@ class Consequences:
 
     def has(self, row: IndexedRelation) -> bool:
         """Whether a row in this form's variables is one of its own, or evidently follows from them."""
-        reading = next(self.readings(row))
+        reading = next(self.normal_rows(row))
         local = self.local(reading.view, self.context)
         return reading.key in self.known or evident(reading.plain.relation, local) is not None
 
     def shows(self, row: IndexedRelation) -> Theorem:
         if row.term.constant is not None or self.context.lookup(row.formula):
             return self.context.lookup(row.formula) or prove(row.formula, self.context)
-        reading = next(self.readings(row))
+        reading = next(self.normal_rows(row))
         view, local = reading.view, self.local(reading.view, self.context)
         seen = IndexedRelation(view.intervals, reading.normal.before, row.sign)
         plain = self._plain_fact(self.known[reading.key]) if reading.key in self.known else None

@@ -23,13 +23,11 @@ from proofs.kernel import (
     eq,
     fold,
     from_monomial,
-    ge,
     gt,
     ne,
 )
-from proofs.tactics import Context, Unproved, certify, evident, identity, simplify, term_of
+from proofs.tactics import Context, Unproved, evident, identity, prove, simplify, term_of
 from proofs.tactics.lemmas import equal_images
-from proofs.tactics.linear import antisymmetry
 from proofs.tactics.monomials import leading, quotient, times
 from proofs.tactics.reductions import Reduction
 from proofs.tactics.simplification import Simplifier
@@ -139,18 +137,8 @@ class Scaler(Simplifier):
         factor = positive_part(pivot(body, self.variables, context), context)
         if factor == ONE or index in factor.free:
             return None
-        (plain,) = fold("max", index, 1, atom.counts[0], simplify(body / factor, context).after).atoms
-        if not isinstance(plain, Fold):
-            return None
-
-        def at_most(small: Fold, a: Term, large: Fold, b: Term) -> Theorem:
-            def there(k: Term, attained: Theorem, local: Context) -> Theorem:
-                parts = [(-a, attained), (b, scaling_laws.below_maximum(large, k, local))]
-                return certify(ge(b * large.term, a * small.term), parts, local)
-
-            return scaling_laws.where_attained(small, context, there)
-
-        return antisymmetry(at_most(plain, factor, atom, ONE), at_most(atom, ONE, plain, factor))
+        plain = fold("max", index, 1, atom.counts[0], simplify(body / factor, context).after)
+        return prove(eq(atom.term, factor * plain), context)
 
 
 def _first_factor(term: Term, variables: Collection[Symbol], context: Context) -> Term:

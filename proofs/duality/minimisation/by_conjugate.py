@@ -8,7 +8,7 @@ from proofs.duality.composite.splitting import Piece
 from proofs.duality.derivatives import derivative
 from proofs.duality.lagrangian import Lagrangian
 from proofs.duality.minimisation.results import Block, Minimum
-from proofs.duality.proof_steps import indices_of, total
+from proofs.duality.proof_steps import indices_of
 from proofs.duality.refusals import checked
 from proofs.duality.segments import at_member, segmented, whole
 from proofs.duality.terms import holding, of_degree
@@ -33,7 +33,7 @@ from proofs.language.trees import walk
 from proofs.meaning.lowering import lower
 from proofs.readback import read_tensor
 from proofs.tactics import apply, contradiction, term_of
-from proofs.tactics.binders import inside
+from proofs.tactics.binders import inside, total
 from proofs.tactics.logic import clash, generalise_all
 
 

@@ -20,7 +20,6 @@ from proofs.duality.proof_steps import (
     no_slope,
     root_of_zero,
     summed_up,
-    total,
 )
 from proofs.duality.segments import Segment
 from proofs.duality.stationarity import content, orientation
@@ -50,7 +49,7 @@ from proofs.language import build
 from proofs.language.syntax import Constraint, Expr
 from proofs.meaning.lowering import for_all, lower
 from proofs.tactics import Context, attempt, by_cases, cases, cut, simplify
-from proofs.tactics.binders import sum_over
+from proofs.tactics.binders import sum_over, total
 from proofs.tactics.logic import is_strict, term_of
 from proofs.tactics.signs import cancellation, sign
 
