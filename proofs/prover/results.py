@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from proofs.kernel import Theorem
 from proofs.language.errors import Span
+from proofs.language.functions import differentiated, given_function
 from proofs.language.syntax import Definition, Prose, Setting, Statement
 from proofs.prover.imported import Offer
 from proofs.prover.steps import Block, Labelled
@@ -151,13 +152,15 @@ class Result:
         from proofs.language.source import to_source
 
         claim = self.claim
+        functions = {each: own for each in claim.definitions if (own := given_function(each))}
+        givens = (*claim.setting.givens, *(each for each in functions.values() if not differentiated(each.name)))
         return {
             "name": self.name,
             "verdict": self.verdict,
             "cited": list(self.cited),
             "sizes": list(claim.setting.sizes),
-            "givens": [to_source(given) for given in claim.setting.givens],
-            "definitions": [_definition_json(definition) for definition in claim.definitions],
+            "givens": [to_source(given) for given in givens],
+            "definitions": [_definition_json(each) for each in claim.definitions if each not in functions],
             "hypotheses": [_labelled_json(hypothesis) for hypothesis in claim.hypotheses],
             "statement": to_source(claim.statement),
             **({"counterexample": self.counterexample.to_json()} if self.counterexample else {}),

@@ -9,7 +9,18 @@ from dataclasses import dataclass, field, is_dataclass, replace
 from typing import Any, Literal, cast
 
 from proofs.language.errors import InputError
-from proofs.language.syntax import Call, Declaration, Name, Node, Predicate, Problem, Subscript
+from proofs.language.shapes import FUNCTIONS
+from proofs.language.syntax import (
+    Call,
+    Declaration,
+    FunctionParameter,
+    Name,
+    Node,
+    Predicate,
+    Problem,
+    Signature,
+    Subscript,
+)
 from proofs.language.trees import all_names, walk
 from proofs.writeup.definitions import with_definitions
 from proofs.writeup.document import (
@@ -31,7 +42,7 @@ from proofs.writeup.document import (
 from proofs.writeup.mathematics import plain
 from proofs.writeup.mathematics.expressions import Style, application, expression
 from proofs.writeup.mathematics.marks import Glyph, Line
-from proofs.writeup.mathematics.names import literal_notation
+from proofs.writeup.mathematics.names import literal_notation, own_looks
 from proofs.writeup.mathematics.statements import is_worded
 
 Detail = Literal["normal", "full"]
@@ -81,10 +92,15 @@ def style_within(scope: Scope, outer: Style) -> Style:
     nodes = [node for root in roots for node in walk(root)]
     notation = dict(outer.notation) | {k: v for root in roots if isinstance(root, Problem) for k, v in root.notation}
     declared = [node for node in nodes[::-1] if isinstance(node, Declaration)]
+    declared += (FunctionParameter(node.name, shape=node.values.sizes) for node in nodes if isinstance(node, Signature))
     ranks = Counter(name for name, _ in {(each.name, len(each.ranges) + len(each.shape)) for each in declared})
     declarations = dict(outer.declarations) | {each.name: each for each in declared if ranks[each.name] == 1}
     style = replace(outer, notation=notation | dict(scope.notation), declarations=declarations)
     _refuse_names_alike(scope, style)
+    # `f1(a + b)` can be a value of the function `f1`, or a product with the number `f_1`.
+    functions = [each.name for each in declared if isinstance(each, FunctionParameter)]
+    functions += (each.function for each in nodes if isinstance(each, Call) and each.function not in FUNCTIONS)
+    nodes += (Name(each) for each in functions if each not in style.notation)
     # A name gives up its notation first, and then its spelling, as `x1` does beside `x[1]`.
     for _ in range(2):
         alike = [each for names in _alike(nodes, style) for each in names[1:]]
@@ -130,7 +146,8 @@ def _refuse_names_alike(scope: Scope, style: Style) -> None:
 def _named(scope: Scope) -> Scope:
     body = tuple(_named(block) if isinstance(block, Scope) else block for block in scope.body)
     nodes = [thing for thing in contents(body, scopes=False) if isinstance(thing, Node)]
-    return replace(scope, body=with_definitions(body, nodes))
+    own = own_looks(each for node in nodes if isinstance(node, Problem) for each in node.setting.definitions)
+    return replace(scope, body=with_definitions(body, nodes), notation=(*own, *scope.notation))
 
 
 def _shown(blocks: tuple[Block, ...], detail: Detail) -> tuple[Block, ...]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import groupby
 from string import ascii_lowercase
 from typing import TYPE_CHECKING, Literal, TypeVar, cast
@@ -18,11 +18,10 @@ from proofs.language.syntax import (
     Name,
     Predicate,
     Prose,
-    Setting,
     Statement,
 )
 from proofs.prover.steps import Labelled, Use
-from proofs.writeup.arguments import Facts, Narrator, mentioned, reasons_named
+from proofs.writeup.arguments import Facts, Narrator, mentioned
 from proofs.writeup.citations import LAWS_OF_EXP, citation_marks, citation_phrase, citation_table, cited_blocks
 from proofs.writeup.document import (
     Block,
@@ -41,7 +40,9 @@ from proofs.writeup.document import (
     Verbatim,
 )
 from proofs.writeup.goals import Goal
+from proofs.writeup.mathematics.names import own_looks
 from proofs.writeup.preparation import Detail, contents
+from proofs.writeup.selection import as_printed
 from proofs.writeup.sentences import Passage, conclusion_first, is_plain, series, with_code
 from proofs.writeup.settings import (
     Given,
@@ -52,7 +53,6 @@ from proofs.writeup.settings import (
     given_functions,
     in_order,
     recursive_name,
-    used_by,
 )
 
 if TYPE_CHECKING:
@@ -93,7 +93,7 @@ def verdicts_document(proofs: results.Proofs) -> Document:
             section.statement(result, following, with_proof=False)
             section.passage.add(*_trouble(result))
         blocks += [Heading(checked.file.title or checked.file.name)] if len(proofs.files) > 1 else []
-        blocks.append(Scope(section.passage.finished(), checked.file.notation))
+        blocks.append(Scope(section.passage.finished(), _notation(checked.results, checked.file.notation)))
     return Document(None, (*blocks, *_summary(proofs.results, cited_by(proofs.results))))
 
 
@@ -101,7 +101,7 @@ def result_document(result: results.Result) -> Document:
     """One statement and its verdict."""
     checked = "The kernel has checked this for all sizes."
     trust = cited_blocks("Proved", checked, result.cited) if result.verdict == "proved" else ()
-    return Document(None, (_alone(result, ()), *trust))
+    return Document(None, (_alone(result), *trust))
 
 
 def cited_by(found: Sequence[results.Result]) -> tuple[str, ...]:
@@ -157,7 +157,7 @@ def file_blocks(
         section.introduce(checked.file.closing)
         body = section.passage.finished()
         numbered = frozenset(thing.label for thing in contents(body) if isinstance(thing, Reference))
-    return Scope(body, checked.file.notation)
+    return Scope(body, _notation(checked.results, checked.file.notation))
 
 
 def counterexample_blocks(counterexample: Counterexample, lead: str | None, opening: str) -> tuple[Block, ...]:
@@ -173,18 +173,6 @@ def _by_title(title: str | None) -> str:
     if re.fullmatch(r"The [^,]*(theorem|lemma|inequality|identity|rule|formula)|The \w+ of [\w -]+", title):
         return f"t{title[1:]}"
     return title if re.fullmatch(r"\S+(['’]s|s['’]) [\w -]+", title) else f"the lemma “{title}”"
-
-
-def _without_idle_givens(result: results.Result) -> Setting:
-    """A result's setting, without the givens that neither its text nor its theorem speaks of."""
-    claim = result.claim
-    if result.symbols is None:
-        return claim.setting
-    used = {*result.symbols, *mentioned((claim.statement, claim.hypotheses))}
-    named: tuple[Declaration | Definition, ...] = (*claim.setting.givens, *claim.definitions)
-    for part in reversed(named):
-        used |= mentioned(part) if part.name in used else set()
-    return replace(claim.setting, givens=tuple(given for given in claim.setting.givens if given.name in used))
 
 
 def _conclude(statement: Statement, passage: Passage) -> dict[Statement, str]:
@@ -216,10 +204,14 @@ def _run(references: list[Text]) -> list[Text]:
     return [(first, "–", last), *(each for each in references if not isinstance(each, Reference))]
 
 
-def _alone(result: results.Result, notation: tuple[tuple[str, str], ...]) -> Scope:
+def _notation(found: Sequence[results.Result], chosen: tuple[tuple[str, str], ...]) -> tuple[tuple[str, str], ...]:
+    return (*own_looks(each for result in found for each in result.claim.definitions), *chosen)
+
+
+def _alone(result: results.Result) -> Scope:
     section = _Section(Narrator(False, {}, {}, frozenset()))
     section.statement(result, None, with_proof=False)
-    return Scope((*section.passage.finished(), *_trouble(result)), notation)
+    return Scope((*section.passage.finished(), *_trouble(result)), _notation([result], ()))
 
 
 def _summary(found: Sequence[results.Result], cited: Sequence[str]) -> tuple[Block, ...]:
@@ -314,16 +306,12 @@ class _Section:
 
     def statement(self, result: results.Result, following: results.Result | None, with_proof: bool) -> Facts:
         """What the `following` result shares is declared before the statement, and the rest inside it."""
-        claim, inner = replace(result.claim, hypotheses=_printed_hypotheses(result, with_proof)), Passage()
-        setting = claim.setting if with_proof else _without_idle_givens(result)
-        told = (claim.statement, claim.hypotheses, claim.setting, claim.proof if with_proof else None)
-        needed = used_by(told, claim.definitions, self.narrator.full)
-        computed = set(map(recursive_name, claim.hypotheses))
-        givens: list[Given] = [each for each in setting.givens if each.name not in computed]
-        givens += given_functions(needed)
-        written = [each for each in needed if not given_function(each)]
-        definitions = self.new(in_order(written, setting.givens, claim.hypotheses))
-        adjectives = {each: found for each in claim.hypotheses if (found := adjective(each, claim.definitions))}
+        claim, inner = as_printed(result, with_proof, self.narrator.full), Passage()
+        setting, defined = claim.setting, result.claim.definitions
+        givens: list[Given] = [*setting.givens, *given_functions(claim.definitions)]
+        written = [each for each in claim.definitions if not given_function(each)]
+        definitions = self.new(in_order(written, result.claim.setting.givens, claim.hypotheses))
+        adjectives = {each: found for each in claim.hypotheses if (found := adjective(each, defined))}
         # Two sections may declare a name alike, and each then says so for itself.
         later = set(map(id, (*following.claim.setting.givens, *following.claim.definitions))) if following else set()
         shared = [given for given in givens if id(given) in later]
@@ -338,7 +326,7 @@ class _Section:
         self.declare(givens, setting.sizes, list(adjectives.values()), inner, again=True)
         self.define(self.new(definitions), inner)
         self.narrator.passage = inner
-        self.narrator.unseen = {each.name for each in claim.definitions if self.standing.get(each.name) != each}
+        self.narrator.unseen = {each.name for each in defined if self.standing.get(each.name) != each}
         self.assume([each for each in claim.hypotheses if each not in adjectives and not recursive_name(each)], inner)
         self.narrator.parts = _conclude(claim.statement, inner)
         kind = cast(Kind, claim.kind.capitalize()) if result.verdict == "proved" else "Claim"
@@ -396,11 +384,3 @@ class _Section:
 
 def _named(thing: Given | Recursion) -> Given:
     return thing.family if isinstance(thing, Recursion) else thing
-
-
-def _printed_hypotheses(result: results.Result, with_proof: bool) -> tuple[Labelled, ...]:
-    """Those that its theorem rests on or its proof names. A recursion is printed whole."""
-    named, every = reasons_named(result.claim.proof) if with_proof else set(), result.claim.hypotheses
-    used = [each for each in every if each not in result.unused or each.label in named]
-    families = set(map(recursive_name, used)) - {None}
-    return tuple(each for each in every if each in used or recursive_name(each) in families)

@@ -15,7 +15,7 @@ from proofs.writeup.derivations import dual_document, kkt_document, problem_docu
 from proofs.writeup.mathematics import plain
 from proofs.writeup.mathematics.expressions import Style, expression
 from proofs.writeup.printing import render
-from proofs.writeup.theorems import verdicts_document
+from proofs.writeup.theorems import proofs_document, verdicts_document
 
 FUNCTIONS = {"abs": abs, "sqrt": math.sqrt, "log": math.log}
 BINARY = {
@@ -83,8 +83,8 @@ def test_a_notation_that_a_terminal_cannot_show_gives_way_to_the_name():
     assert "\\mathbf{c}" in render(problem_document(problem), "latex")
 
 
-def claim_text(lines):
-    return " ".join(render(verdicts_document(prove_text(lines.replace("; ", "\n"))), "text").split())
+def claim_text(lines, document=verdicts_document):
+    return " ".join(render(document(prove_text(lines.replace("; ", "\n"))), "text").split())
 
 
 def problem_text(lines):
@@ -101,10 +101,46 @@ def problem_text(lines):
         ("given; A in R^(n,n); claim sum(max(0, A)) >= 0", "𝟏ᵀ max(0, A)𝟏"),
         ("given; A in R^(n,n); claim exp(A) = exp(A)", "exp^{∘}(A)"),
         ("given; a in R^n; claim sum(a[i]^2 for i in 1..n if i != 1) >= 0", "∑_{1≤i≤n,i≠1}"),
+        ("given; f1: R -> R; f_1 in R; claim f1(f_1 + 1) = f1(1 + f_1)", "f₁(f_1 + 1)"),
+        (
+            "given; f1: R -> R, differentiable; f_1: R -> R, differentiable; claim 0*grad(f1)(0) = 0*grad(f_1)(0)",
+            "∇f_1(0)",
+        ),
+        ("define smooth(g: R -> R, c) := g(0) = c; define h(t) := t; claim smooth(h, 0)", "smooth(h, 0)."),
     ],
 )
 def test_a_claim_is_not_printed_as_another(lines, shown):
     assert shown in claim_text(lines)
+
+
+HALVING = "define x[0] := 2; define x[t+1] := x[t]/2 for t in 0..T-1; "
+
+
+@pytest.mark.parametrize("document", [verdicts_document, proofs_document])
+@pytest.mark.parametrize(
+    ("lines", "shown"),
+    [
+        (HALVING + "claim x[1] = x[1]; claim x[1] = 1", "Define x by"),
+        (HALVING + "claim T >= 1; claim x[1] = 1", "Define x by"),
+        (HALVING + "define y[0] := 0; define y[t+1] := x[t] for t in 0..T-1; claim y[0] = 0", "Define x by"),
+        (
+            "given; f: R -> R, differentiable; define x[0] := 1; define x[t+1] := grad(f)(x[t]) for t in 0..T-1; "
+            "claim x[0] = 1",
+            "f : ℝ → ℝ be differentiable",
+        ),
+    ],
+)
+def test_a_name_is_printed_with_what_gives_it_its_meaning(lines, shown, document):
+    assert shown in claim_text(lines, document)
+
+
+def test_a_size_that_plays_no_part_is_left_out():
+    assert claim_text("given; a in R; v in R^m; claim a^2 >= 0").startswith("Claim 1 (claim). Let a ∈ ℝ. Then")
+
+
+def test_json_has_a_given_function_among_the_givens_with_its_values():
+    printed = prove_text("given\nF: R -> R^d\nclaim F(0) = F(0)").results[0].to_json()
+    assert (printed["givens"], printed["definitions"]) == (["F: R -> R^d"], [])
 
 
 def test_a_given_that_two_lemmas_need_is_stated_outside_both():

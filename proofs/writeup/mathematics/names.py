@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from typing import Literal, NoReturn
 
 from proofs.language.errors import InputError
+from proofs.language.functions import PROPERTIES
+from proofs.language.syntax import Definition
 from proofs.writeup.mathematics.marks import (
     COMMA,
     Accented,
@@ -56,6 +59,7 @@ PLACE = Glyph("#")
 """Where a notation puts the first index or argument."""
 
 LONGEST_NOTATION = 200
+_WITH_SIGNS = {*PROPERTIES, "size", "finite"}
 _ENDING = "star|prime|plus|minus|hat|bar|tilde"
 _NAME = re.compile(rf"(?P<stem>{'|'.join(GREEK)}|[^\W\d_])(?P<rest>(?:[0-9]+(?![0-9])|{_ENDING})*(?:_[^\W_]+)*)")
 _TOKEN = re.compile(r"\\[A-Za-z]+|(?:[^\W\d_]|\\_)(?:[^\W_]|\\_)*|\S")
@@ -88,6 +92,12 @@ def symbol(name: str) -> Line:
 def literal_notation(name: str) -> str:
     """The notation that prints a name letter for letter."""
     return "\\mathit{" + name.replace("_", "\\_") + "}"
+
+
+def own_looks(definitions: Iterable[Definition]) -> tuple[tuple[str, str], ...]:
+    """A file's own `size` or `smooth` prints by its name, and not in the signs or words of the built-in one."""
+    names = dict.fromkeys(each.name for each in definitions if each.parameters and each.name in _WITH_SIGNS)
+    return tuple((name, literal_notation(name).replace("mathit", "mathrm")) for name in names)
 
 
 @cache
