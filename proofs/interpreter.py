@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 def collect_rarely() -> None:
     """At Python's own pace a fifth of the time goes on collection, which finds next to nothing."""
-    gc.set_threshold(3_000_000, 5, 5)
+    gc.set_threshold(3_000_000, 2, 2)
 
 
 def with_room(work: Callable[[], T]) -> T:

@@ -14,7 +14,7 @@ from proofs.tactics.logic import (
     term_of,
     witness,
 )
-from proofs.tactics.search import attempt, prove, restate
+from proofs.tactics.search import attempt, prove
 from proofs.tactics.signs import detach, evident, sign, term_at_most_sum, use
 from proofs.tactics.simplification import Equation, Rewrite, rewrite, simplify
 
@@ -37,7 +37,6 @@ __all__ = [
     "introduce",
     "obtain",
     "prove",
-    "restate",
     "rewrite",
     "sign",
     "simplify",

@@ -74,10 +74,10 @@ class Clause:
 
 
 # Nested contexts ask for the same instances again and again.
-_specialised = lru_cache(maxsize=4096)(specialise_all)
+_specialised = lru_cache(maxsize=1024)(specialise_all)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def clauses_of(theorem: Theorem) -> tuple[Clause, ...]:
     """Clauses that together say what the theorem says, and what follows at once from a finite set of values."""
     plain = list(_clauses(theorem.conclusion, (), (), lambda: theorem))
@@ -139,13 +139,13 @@ def _from_finite_set(clause: Clause) -> Iterator[Clause]:
         yield derived(bound, lambda own, bound=bound: divide(bound.term, ((atom, 1),)) / slopes[own])  # type: ignore[misc]
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=4096)
 def opened(atom: Fold) -> tuple[tuple[Symbol, ...], Term]:
     """The fold's body at indices that are the same on each call. For looking only: they may be in use."""
     return atom.open()
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=4096)
 def _occurrences(atom: Atom) -> tuple[Occurrence, ...]:
     if isinstance(atom, Fold):
         indices, body = opened(atom)

@@ -13,7 +13,7 @@ from proofs.tactics.clauses import Clause, clauses_of
 T = TypeVar("T")
 
 # The same theorem for the same formula, so that its clauses are worked out once.
-_assumed = lru_cache(maxsize=4096)(assume)
+_assumed = lru_cache(maxsize=1024)(assume)
 
 
 class Context:

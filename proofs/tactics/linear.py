@@ -43,12 +43,12 @@ class Fact:
         return self.build()
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _column(sign: Sign, term: Term) -> Column:
     return Column(term.monomials, free=sign == "=", gains=sign == ">")
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=4096)
 def monomials_of(term: Term) -> frozenset[Monomial]:
     """All but the constant one."""
     return frozenset(monomial for monomial, _ in term.monomials if monomial)

@@ -96,7 +96,7 @@ def sums(term: Term) -> list[Fold]:
     return [atom for atom in term.atoms if isinstance(atom, Fold) and atom.kind == "sum"]
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=4096)
 def about_indices(formula: Formula) -> bool:
     """Whether this compares whole numbers as a range's guard does: none from a family, unless as in `k <= p[g]`."""
     if not isinstance(formula, Relation) or not formula.term.whole:

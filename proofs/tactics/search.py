@@ -69,11 +69,6 @@ def attempt(goal: Formula, context: Context, effort: int = 2) -> Theorem | None:
         return None
 
 
-def restate(theorem: Theorem, goal: Formula, context: Context) -> Theorem:
-    """The same fact in another form: scaled, flipped or simplified."""
-    return theorem if theorem.conclusion == goal else prove(goal, context.knowing(theorem), 1)
-
-
 @dataclass(frozen=True)
 class Search:
     effort: int
