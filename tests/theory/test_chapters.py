@@ -1,16 +1,23 @@
+import re
+
 import pytest
 
 from numeric import confirm_claims
 from proofs import prove
 from proofs.library import chapter_names
 from proofs.library.catalogue import catalogue
+from proofs.writeup.printing import render
+from proofs.writeup.theorems import proofs_document
 
 
 @pytest.mark.parametrize("name", chapter_names())
 def test_a_chapter_is_proved_and_confirmed_and_its_hypotheses_can_be_met(name):
-    results = prove(name).results
+    proofs = prove(name)
+    results = proofs.results
     assert {result.name: result.verdict for result in results if result.verdict != "proved"} == {}
     assert [each.name for each in results if each.claim.hypotheses and not each.claim.example] == []
+    notes = render(proofs_document(proofs), "text").rpartition("Verdict")[0]
+    assert not re.findall(r"[a-z]{2}\.[a-z]\w+", notes), "a result goes by its identifier"
     confirmed = confirm_claims(name, trials=3).results
     assert {each.claim.name: each.verdict for each in confirmed} == {
         result.name: "confirmed" for result in results if not result.claim.routine
