@@ -201,9 +201,13 @@ def _active(model: Model, found: Optimum) -> Iterator[bool]:
 
 def _activity(pair: Pair, trials: list[Trial]) -> Iterator[Activity]:
     sides: tuple[tuple[Literal["primal", "dual"], Model], ...] = (("primal", pair.primal), ("dual", pair.dual))
+    as_typed = {
+        a: b for _, model in sides for a, b in zip(model.problem.constraints, model.typed.constraints, strict=True)
+    }
     for place, (side, link) in enumerate((side, link) for side, model in sides for link in model.links):
         if link.relation != "=":
-            own = Constraint(links(link.constraint.comparison)[link.place], link.constraint.ranges)
+            typed = as_typed.get(link.constraint, link.constraint)
+            own = Constraint(links(typed.comparison)[link.place], typed.ranges)
             yield Activity(side, own, sum(trial.active[place] for trial in trials if trial.active))
 
 

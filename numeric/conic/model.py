@@ -87,7 +87,8 @@ class Model:
     """Whether the cone program may have better points than the problem."""
 
     def __init__(self, problem: Problem) -> None:
-        self.problem = problem = expanded_problem(problem)
+        self.typed, problem = problem, expanded_problem(problem)
+        self.problem = problem
         self.sign = 1 if problem.sense == "minimize" else -1
         self.scope = scope_of(problem.setting, problem.variables)
         self.objective = self.scope.scalar(problem.objective)

@@ -26,6 +26,9 @@ MAX_COORDINATES = 1500
 POINT_MOBILITY = 3.0
 """How much more readily a point moves than the data."""
 
+MATRIX_MOBILITY = 0.1
+"""The same for a matrix that starts near the identity. In `A'P + P*A << 0`, it is `A` that has to become stable."""
+
 _COPIES = "#copies"
 
 
@@ -67,9 +70,8 @@ class Planter:
         for number, scope in enumerate(self.scopes):
             for name, layout in scope.layouts.items():
                 if layout.variable:
-                    starts[number, name], scales[number, name] = (
-                        random.normal(size=data.shape(layout.axes)),
-                        POINT_MOBILITY,
+                    starts[number, name], scales[number, name] = _start(
+                        layout.declaration, data.shape(layout.axes), random
                     )
         moves = np.zeros(sum(start.size for start in starts.values()))
         if not 0 < len(moves) <= MAX_COORDINATES or not self.rows:
@@ -123,6 +125,14 @@ class Planter:
             array = aligner(row.function.axes, axes)(row.function.value(copies[row.problem]))
             blocks.append(np.broadcast_to(array, copies[0].shape(axes)).reshape(count, -1))
         return np.hstack(blocks), np.repeat([row.equality for row in self.rows], [block.shape[1] for block in blocks])
+
+
+def _start(variable: Declaration, shape: tuple[int, ...], random: np.random.Generator) -> tuple[Array, float]:
+    """A point, and how readily it moves. A symmetric matrix is mostly in a cone, which it would otherwise not reach."""
+    noise = random.normal(size=shape)
+    if variable.matrix and random.random() < 0.8:
+        return np.eye(shape[-1]) + noise / (2 * shape[-1]), MATRIX_MOBILITY
+    return noise, POINT_MOBILITY
 
 
 def from_seed(given: Declaration, seed: Array) -> Any:

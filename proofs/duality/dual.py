@@ -291,7 +291,7 @@ def _steps(derived: Derivation) -> Iterator[Step]:
 
 def _later_steps(derived: Derivation) -> Iterator[Step]:
     shortenings = [each for each in derived.shortenings if each is not derived.convention]
-    yield from narration.minimisation_steps(derived.function, derived.slopes, derived.outright)
+    yield from narration.minimisation_steps(derived.function, derived.slopes, derived.outright, derived.notation)
     yield from narration.function_steps(
         derived.function, final=not (shortenings or any(step.eliminated for step in derived.simplifications))
     )

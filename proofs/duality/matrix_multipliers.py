@@ -52,7 +52,7 @@ from proofs.readback import read_tensor
 from proofs.tactics import Context, Unproved, simplify
 from proofs.tactics.binders import inside
 
-_SYMMETRIC, _COLUMNS = ("U", "V", "W", "Y", "Gamma"), ("z", "y", "v", "w")
+_SYMMETRIC, _BLOCKS, _COLUMNS = ("U", "V", "W", "Y", "Gamma"), ("Z", "Y", "W"), ("z", "y", "v", "w")
 
 
 def in_blocks(problem: Problem, lagrangian: Lagrangian) -> Iterator[Shortening]:
@@ -139,7 +139,8 @@ def without_halves(problem: Problem, lagrangian: Lagrangian) -> Iterator[Shorten
         product = product_of(entry, Reader(lambda _: True, lambda _: False))
         old = next((each for each in problem.variables if product.sole and _is_member(product.sole, each)), None)
         if old and abs(product.coefficient) == Fraction(1, 2) and symbol_of(old) in lagrangian.weights:
-            new = rename_binder(old, unused_name(_COLUMNS, all_names(problem, lagrangian.tree)))
+            stems = _BLOCKS if old.shape[1:] else _COLUMNS
+            new = rename_binder(old, unused_name(stems, all_names(problem, lagrangian.tree)))
             value, general = (
                 build.multiply(build.number(1 / product.coefficient), build.member(new)),
                 any_entry(symbol_of(old)),
@@ -176,8 +177,18 @@ def _rewritten(
         return result
 
     top = Place.of(replace(problem, variables=(*problem.variables, *new)), setting)
-    constraints = tuple(visit(each, top) for each in problem.constraints)
+    constraints = tuple(_unscaled(visit(each, top)) for each in problem.constraints)
     return replace(after, objective=visit(problem.objective, top), constraints=constraints)
+
+
+def _unscaled(constraint: Constraint) -> Constraint:
+    """`A'z = 0` for `2*A'z = 0`."""
+    left, *others = constraint.comparison.operands
+    product = product_of(left, Reader(lambda _: True, lambda _: False))
+    if others != [build.ZERO] or product.coefficient != 2:
+        return constraint
+    plain = replace(product, coefficient=Fraction(1)).tree
+    return replace(constraint, comparison=replace(constraint.comparison, operands=(plain, build.ZERO)))
 
 
 def _is_member(expr: Expr, declaration: Declaration) -> bool:

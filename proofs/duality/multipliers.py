@@ -74,12 +74,12 @@ def _multiplier(link: Constraint, scope: Scope) -> Multiplier:
     function = build.add(small, *map(build.negate, build.terms_of(large)))
     if len(shape) == 2 and shape[0] == build.ONE:
         function, shape = build.transpose(function), shape[1:]
-    symmetric = link.comparison.is_semidefinite or (relation == "=" and _equates_symmetric(sides, inner))
+    symmetric = link.comparison.is_semidefinite or _are_symmetric(sides, inner)
     declaration = Declaration(str(link.label), link.ranges, shape, matrix="symmetric" if symmetric else None)
     return Multiplier(declaration, link, function, relation == "=")
 
 
-def _equates_symmetric(sides: Sequence[Expr], scope: Scope) -> bool:
+def _are_symmetric(sides: Sequence[Expr], scope: Scope) -> bool:
     """Whether the sides hold a symmetric variable, and are symmetric matrices."""
     matrices = [side for side in sides if shape_of(side, scope)]
     if not matrices or not is_matrix(shape := shape_of(matrices[0], scope)) or not same_size(*shape):

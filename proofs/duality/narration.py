@@ -18,6 +18,7 @@ from proofs.language.scope import Scope
 from proofs.language.syntax import Add, Call, Comparison, Constraint, Expr, Name, Problem, Prose, Statement
 from proofs.language.trees import all_names, free_names, unused_name
 from proofs.meaning.domain import requirements
+from proofs.readback.notation import Notation
 
 
 def listed(items: Iterable[str | Expr | Comparison]) -> Prose:
@@ -32,12 +33,21 @@ def letter(lagrangian: Lagrangian, *stems: str) -> str:
     return unused_name(stems, {*lagrangian.environment.values, *all_names(lagrangian.problem.setting)})
 
 
-def stationarity_display(partial: Partial, lagrangian: Lagrangian) -> Constraint:
+def stationarity_display(partial: Partial, lagrangian: Lagrangian, notation: Notation) -> Constraint:
     """The derivative of the Lagrangian itself, named, written out, and set to 0."""
     segment, slope = partial.segment, lagrangian.primal.sign * partial.slope
     indexing = segment.indexing.fitting(slope)
-    by = Call("∂", (Name(letter(lagrangian, "L", "Lambda")), indexing.read(segment.variable(*segment.point))))
-    return Constraint(build.compare(by, "=", indexing.read(slope), "=", build.ZERO), indexing.ranges)
+    by = indexing.read(segment.variable(*segment.point))
+    shown = Constraint(build.compare(indexing.read(slope), "=", build.ZERO), indexing.ranges)
+    if notation.matrices and indexing.ranges:
+        whole, name = (
+            notation.written(shown),
+            notation.written(Constraint(build.compare(by, "=", build.ZERO), indexing.ranges)),
+        )
+        if whole.ranges == name.ranges:
+            shown, by = whole, name.comparison.operands[0]
+    derivative = Call("∂", (Name(letter(lagrangian, "L", "Lambda")), by))
+    return Constraint(build.compare(derivative, "=", shown.comparison.operands[0], "=", build.ZERO), shown.ranges)
 
 
 def lagrangian_step(lagrangian: Lagrangian) -> Step:
@@ -61,16 +71,20 @@ def lagrangian_step(lagrangian: Lagrangian) -> Step:
     )
     both = (*kinds[0], ", and ", *kinds[1]) if len(kinds) == 2 else kinds[0]
     count = "multipliers " if len(lagrangian.multipliers) > 1 else "a multiplier "
+    if symmetric := [build.member(each.declaration) for each in lagrangian.multipliers if each.declaration.matrix]:
+        both = (*both, ", with ", *listed(symmetric), " symmetric")
     return Step((f"Take {count}", *both, ". The Lagrangian is"), (shown,))
 
 
-def minimisation_steps(function: DualFunction, slopes: Gradient, outright: DualFunction | None) -> Iterator[Step]:
+def minimisation_steps(
+    function: DualFunction, slopes: Gradient, outright: DualFunction | None, notation: Notation
+) -> Iterator[Step]:
     lagrangian, minimisation = function.lagrangian, function.minimisation
     verb, shape, side = (
         ("minimise", "convex", "below") if lagrangian.primal.sign > 0 else ("maximise", "concave", "above")
     )
     extreme = "least" if lagrangian.primal.sign > 0 else "greatest"
-    displays = [stationarity_display(each, lagrangian) for each in slopes.partials if each.slope != ZERO]
+    displays = [stationarity_display(each, lagrangian, notation) for each in slopes.partials if each.slope != ZERO]
     if displays:
         names = listed(segment.declaration.name for segment in lagrangian.polynomial)
         reason = (f"Now {verb} the Lagrangian over the primal variables. It is {shape} and smooth in ", *names)

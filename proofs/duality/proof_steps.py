@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
-from typing import cast
 
 from proofs.duality.spectra import about_eigenvalues
 from proofs.duality.triangular_sums import is_triangular, rectangular
@@ -67,6 +66,7 @@ from proofs.tactics.linear import fact as as_fact
 from proofs.tactics.logic import apply, clash, generalise_all, specialise_all, term_of, unless
 from proofs.tactics.monomials import about_indices
 from proofs.tactics.signs import cancellation, split_sum
+from proofs.tactics.simplification import Simplifier
 
 
 def total(intervals: Sequence[Interval], body: Term) -> Term:
@@ -153,10 +153,7 @@ def index_by_index(goal: Formula, context: Context) -> Theorem:
         premises = [assume(each.negation) for each in denied]
         return weaken(unless(denied, index_by_index(last, context.knowing(*premises))), goal)
     if not isinstance(goal, Quantifier) or not _over_an_index(goal):
-        # A domain is stated for each term of a sum, even where it does not depend on the index.
-        idle = (each for each in context.facts if _over_an_index(each.conclusion))
-        idle = (each for each in idle if goal in disjuncts(cast(Quantifier, each.conclusion).open()[1]))
-        return prove(goal, context.knowing(*(_at(each, ONE, context) for each in idle)))
+        return prove(goal, context)
     index, body = goal.open()
     guards = [part for part in disjuncts(body) if about_indices(part) and index in part.free][:2]
     inner = context.assuming(*(guard.negation for guard in guards))
@@ -171,6 +168,10 @@ def _in_step(goal: Formula, facts: Sequence[Theorem], ranges: Context) -> Theore
     facts = [conjunct(fact, part) for fact in facts for part in conjuncts(fact.conclusion)]
     if isinstance(goal, Relation):
         facts += [simplify(goal.term, ranges).theorem] if "step(" in goal.key or "inv(" in goal.key else []
+        if "eigenvalue(" in goal.key and "delta(" in goal.key:
+            # A diagonal matrix has several forms.
+            relations = [each for each in (goal, *(fact.conclusion for fact in facts)) if isinstance(each, Relation)]
+            facts += [Simplifier(canonical=True).run(each.term, ranges).theorem for each in relations]
         return derive(goal, [as_fact(fact) for fact in facts if isinstance(fact.conclusion, Relation)])
     if not isinstance(goal, Quantifier) or not goal.universal:
         return None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import cast
 
@@ -24,7 +24,7 @@ from proofs.kernel import (
 from proofs.tactics import Context, apply
 from proofs.tactics.logic import generalise_all
 
-_ORDER, _MATRIX = symbol("n", "size"), symbol("M", arity=2, symmetric=True)
+_ORDER, _MATRIX, _NUMBER = symbol("n", "size"), symbol("M", arity=2, symmetric=True), symbol("c")
 
 
 def about_eigenvalues(goal: Formula, context: Context) -> Iterator[Theorem]:
@@ -53,12 +53,18 @@ def matrices_in(term: Term) -> Iterator[tuple[Term, Value]]:
                 yield atom.arguments[1], family(indices, symmetrised(entry, indices))
 
 
-def _applied(name: str, order: Symbol | Term, matrix: Value, context: Context) -> Iterator[Theorem]:
-    """What a lemma of `definite.proof` concludes of the matrix, if its premise is a fact."""
+def lemma_at(name: str, values: Sequence[Value], context: Context) -> Theorem:
+    """A lemma of `definite.proof` at an order, a matrix and perhaps a number."""
     from proofs.functions.files import result
     from proofs.functions.theorems import at_values
 
-    lemma = generalise_all([_ORDER, _MATRIX], result("definite", name))
-    instance = at_values(lemma, [order, matrix], context)
+    return at_values(
+        generalise_all([_ORDER, _MATRIX, _NUMBER][: len(values)], result("definite", name)), values, context
+    )
+
+
+def _applied(name: str, order: Symbol | Term, matrix: Value, context: Context) -> Iterator[Theorem]:
+    """What a lemma of `definite.proof` concludes of the matrix, if its premise is a fact."""
+    instance = lemma_at(name, [order, matrix], context)
     premises = (context.lookup(part.negation) for part in disjuncts(instance.conclusion))
     yield from (apply(instance, known) for known in premises if known)

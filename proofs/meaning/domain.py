@@ -148,6 +148,8 @@ class _InProblem(Place):
                 yield from self.scaled_determinant(node, cleared(matrix, t), t)
             case Multiply() if (parts := soft_maximum(node, self.scope, abbreviated)) and self.varies(parts.scale):
                 yield from self.soft_maximum(node, parts)
+            case Call("trace", [product]) if any(map(self.is_inverse, _factors(product))):
+                yield from self.alone.conditions(product)
             case Call("inv", [matrix]) if self.varies(matrix):
                 yield from self.alone.conditions(Call("logdet", (matrix,), span=node.span))
             case Power(base, exponent) if self.varies(base) and _is_negative_whole(exponent):
@@ -162,6 +164,9 @@ class _InProblem(Place):
                 yield from _hiding_signs(super().conditions(node), node, times=2)
             case _:
                 yield from super().conditions(node)
+
+    def is_inverse(self, factor: Expr) -> bool:
+        return isinstance(factor, Call) and factor.function == "inv" and self.varies(factor)
 
     # Poles
 

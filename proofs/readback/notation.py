@@ -26,6 +26,8 @@ from proofs.language.syntax import (
     Block,
     Call,
     Comparison,
+    Conditional,
+    Connective,
     Constraint,
     Declaration,
     Definition,
@@ -38,6 +40,7 @@ from proofs.language.syntax import (
     Negate,
     Node,
     Norm,
+    Number,
     Power,
     Problem,
     Quantified,
@@ -131,7 +134,7 @@ class Notation:
 
     def _candidates(self, node: Node) -> Iterator[Node]:
         if self.matrices and isinstance(node, Fold | Call) and _is_polynomial(node):
-            yield from self._as_traces(node)
+            yield from () if any(isinstance(part, Power) for part in walk(node)) else self._as_traces(node)
         match node:
             case Fold("sum", Fold("sum", body, inner), outer):
                 merged = Fold("sum", body, (*outer, *inner))
@@ -140,12 +143,27 @@ class Notation:
                 if not shape_of(node, self.environment.scope):
                     yield from self._whole(ranges).totals(body, ranges)
                     yield from self._as_entry(node)
-                if self.matrices and isinstance(body, Add) and _is_polynomial(body):
+                if self.matrices and isinstance(body, Add):
                     yield build.add(*(self.written(_summed(term, ranges)) for term in body.terms))
                 if ranges[1:]:
                     yield build.total(self._inside(ranges[:1]).written(Fold("sum", body, ranges[1:])), ranges[:1])
             case Add(terms) if len({_outer_range(term) for term in terms}) == 1 and _outer_range(terms[0]):
                 yield self._afresh(node)
+            case Add((first, Name(given) as last)) if self.matrices and given in self.environment.scope.givens:
+                if not isinstance(first, Negate) and is_matrix(shape_of(last, self.environment.scope)):
+                    yield Add((last, first))
+            case Add((build.ONE, Negate(Conditional(Comparison((left, right), (">=",)), build.ONE, build.ZERO)))):
+                yield Conditional(build.compare(left, "<", right), build.ONE, build.ZERO)
+            case Add((Conditional(condition, first, build.ZERO), Negate(Conditional(same, second, build.ZERO)))) if (
+                same == condition
+            ):
+                yield Conditional(condition, build.add(first, *map(build.negate, build.terms_of(second))), build.ZERO)
+            case Multiply(factor, Conditional(condition, value, build.ZERO)) if self.matrices or isinstance(value, Add):
+                yield Conditional(condition, build.multiply(factor, value), build.ZERO)
+            case Divide(Conditional(condition, value, build.ZERO), Number() as below):
+                yield Conditional(condition, Divide(value, below), build.ZERO)
+            case Conditional(outer, Conditional(inner, value, build.ZERO), build.ZERO):
+                yield Conditional(Connective("and", (outer, inner)), value, build.ZERO)
             case Negate(Add() as total):
                 yield build.opposite(total)
             case Negate(Divide(Add() as total, below)) | Divide(Negate(Add() as total), below):
@@ -262,7 +280,8 @@ def _inner_product(product: Multiply) -> Iterator[tuple[str, str]]:
 def _length(node: Node) -> int:
     """An index reads better than a scalar that is spread out over `ones`, or an entrywise power."""
     text = "".join(to_source(node).split())
-    return len(text) + len("ones(n)") * (text.count("*ones(") + 2 * text.count(".^"))
+    mixed = isinstance(node, Call) and node.function == "sum" and isinstance(node.arguments[0], Add) and ".*" in text
+    return len(text) + len("ones(n)") * (text.count("*ones(") + 2 * text.count(".^") + 2 * mixed + text.count("*if("))
 
 
 def _summed(term: Expr, ranges: Sequence[Range]) -> Expr:

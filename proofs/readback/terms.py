@@ -246,6 +246,8 @@ class Reader:
         return min(chain(build.transpose(left), right), chain(reversed_chain(right), left), key=_transposes)
 
     def fold(self, kind: kernel.FoldKind, own: Sequence[Axis], body: Term, axes: Sequence[Axis] = ()) -> Expr:
+        if whole := self.of_spectrum(kind, own, body):
+            return whole
         match body.atoms:
             case [Call() as atom] if atom.function == "abs" and body == atom.term and len(own) == 1 and not axes:
                 with suppress(NotTensorError):
@@ -257,6 +259,18 @@ class Reader:
         if isinstance(expr, syntax.Fold) and expr.operator == kind == "sum":
             return syntax.Fold(kind, expr.body, ranges + expr.ranges)
         return syntax.Fold(kind, expr, ranges)
+
+    def of_spectrum(self, kind: kernel.FoldKind, own: Sequence[Axis], body: Term) -> Expr | None:
+        """`logdet(M)`, `lambda_max(M)` or `-lambda_min(M)`, for a fold over all the eigenvalues of `M`."""
+        inner = (each for atom in body.atoms if isinstance(atom, Call) for each in (atom, *atom.arguments[0].atoms))
+        for atom in (each for each in inner if isinstance(each, Call) and each.function == "eigenvalue"):
+            code, order, at = atom.arguments
+            names = {("sum", kernel.call("log", atom.term)): "logdet", ("max", atom.term): "lambda_max"}
+            name = (names | {("max", -atom.term): "lambda_min"}).get((kind, body))
+            if name and [(index(), count) for index, count in own] == [(at, order)] and at.free.isdisjoint(code.free):
+                whole = build.call(name, self.matrix(code, order))
+                return build.negate(whole) if name == "lambda_min" else whole
+        return None
 
     def shifted(
         self, own: Sequence[Axis], body: Term, axes: Sequence[Axis] = ()
@@ -311,8 +325,11 @@ class Reader:
                 if (coordinates[::-1], own[::-1]) == (at, sizes):
                     return member if entry.symbol.symmetric else syntax.Transpose(member)
         if len(axes) == 2:
-            if from_monomial(factors) == kernel.call("delta", at[0] - at[1]) and sizes[0] == sizes[1]:
-                return build.call("eye", self.read(sizes[0]))
+            others = from_monomial(each for each in factors if at[1].free.isdisjoint(each[0].free))
+            if from_monomial(factors) == others * kernel.call("delta", at[0] - at[1]) and sizes[0] == sizes[1]:
+                if others == kernel.ONE:
+                    return build.call("eye", self.read(sizes[0]))
+                return build.call("diag", self.read(others, axes[:1]))
             if not any(free <= atom.free for atom, _ in factors):
                 column, row = (
                     self.read(from_monomial(f for f in factors if axis[0] in f[0].free), [axis]) for axis in axes
@@ -331,11 +348,14 @@ class Reader:
         meaning = self.names.meaning(entry.symbol)
         if entry.symbol is not INVERSE_OF:
             return meaning.member([self.read(index) for index in entry.indices[: len(meaning.family)]])
-        each, order = entry.indices[:2]
+        return build.call("inv", self.matrix(*entry.indices[:2]))
+
+    def matrix(self, code: Term, order: Term) -> Expr:
+        """The square matrix that a function has as its argument."""
         axes = [(fresh(), order), (fresh(), order)]
         for index, _ in axes if order != kernel.ONE else ():
-            each = cast(Fold, each.atoms[0]).at(index())
-        return build.call("inv", self.listed(each, axes))
+            code = cast(Fold, code.atoms[0]).at(index())
+        return self.listed(code, axes)
 
     def listed(self, term: Term, axes: Sequence[Axis]) -> Expr:
         """As `read`, with a `vector(...)` where vector notation cannot say it."""
@@ -395,6 +415,9 @@ class Reader:
                 return replace(self.described(expr, Rank.FUNCTION, atom.term), condition=condition)
             case "abs":
                 expr = build.call("abs", self.read(self.upright(first)))
+            case "eigenvalue":
+                spectrum = build.call("eigenvalues", self.matrix(first, atom.arguments[1]))
+                expr = build.subscript(spectrum, self.read(atom.arguments[2]))
             case "pow":
                 expr = syntax.Power(*map(self.read, atom.arguments))
             case "max":

@@ -13,11 +13,13 @@ from proofs.kernel import (
     Monomial,
     Operand,
     Relation,
+    Symbol,
     Term,
     Theorem,
     add,
     call,
     combine,
+    congruence,
     entries,
     eq,
     fresh,
@@ -26,6 +28,7 @@ from proofs.kernel import (
     gt,
     ne,
     specialise,
+    substitute,
     truth_value,
 )
 from proofs.tactics import lemmas
@@ -35,6 +38,7 @@ from proofs.tactics.lemmas import exp, log
 from proofs.tactics.logic import Unproved, apply, by_cases, term_of
 from proofs.tactics.monomials import by_power, calls, common_factor, divide, leading, quotient, times
 from proofs.tactics.products import exponential_of_logarithms, logarithm_of_product
+from proofs.tactics.ranges import solve_for
 from proofs.tactics.signs import cancellation, defined_value, discharge_evident, evident, root_squared
 
 MAX_MULTIPLE = 12
@@ -83,6 +87,25 @@ def entry_of_code(atom: Call, context: Context) -> Theorem | None:
     (index,), body = vector.open() if vector and count != ONE else ((fresh(),), code)
     found = discharge_evident(specialise(entries(index, count, body), at), context)
     return found if isinstance(found.conclusion, Relation) else None
+
+
+def on_diagonal(index: Symbol, entry: Term) -> Theorem | None:
+    """`delta(i - k)*(x[k] - x[i]) = 0` for the index `k`, which gives a diagonal matrix one form."""
+    jumps = ((jump, solve_for(index, jump.arguments[0])) for jump in calls(entry, "delta"))
+    factors = ((jump, at, by_power(entry, jump).get(1, ONE)) for jump, at in jumps if at is not None)
+    if (found := next((each for each in factors if index in each[2].free), None)) is None:
+        return None
+    jump, at, factor = found
+    change, equal = factor - substitute(factor, {index: at}), eq(index(), at)
+
+    def branch(case: Theorem) -> Theorem:
+        if case.conclusion == equal:
+            return combine(eq(jump.term * change), [(jump.term, apply(congruence(index, factor, index(), at), case))])
+        if (zero := defined_value(jump, Context().knowing(case))) is None:
+            raise Unproved(equal)
+        return combine(eq(jump.term * change), [(change, zero)])
+
+    return by_cases(equal, eq(jump.term * change), branch)
 
 
 def without_denominator(term: Term, atom: Call, context: Context) -> tuple[Term, Theorem]:

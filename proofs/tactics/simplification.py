@@ -41,7 +41,7 @@ from proofs.tactics.logic import Unproved, by_cases, term_of
 from proofs.tactics.monomials import about_indices, by_power, calls, leading, quotient, sums
 from proofs.tactics.products import simpler_product
 from proofs.tactics.ranges import align, solve_for, split_at_jump
-from proofs.tactics.reductions import Reduction, expand_call, reduce_call
+from proofs.tactics.reductions import Reduction, expand_call, on_diagonal, reduce_call
 from proofs.tactics.signs import discharge_evident, evident, instance
 
 MAX_PASSES = 60
@@ -226,6 +226,8 @@ class Simplifier:
             if atom.kind == "sum":
                 return sum_over(ranges, step.theorem)
             return fold_termwise(atom.kind, indices[0], atom.counts[0], body, step.after, step.theorem)
+        if atom.kind == "vector" and self.canonical and (found := on_diagonal(indices[0], body)):
+            return fold_termwise(atom.kind, indices[0], atom.counts[0], body, body - term_of(found), found)
         if atom.kind == "prod" and self.canonical:
             return simpler_product(atom, context)
         return self._within_sum(ranges, body, context) if atom.kind == "sum" else None

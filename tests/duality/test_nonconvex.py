@@ -20,7 +20,7 @@ SINGULAR_VALUE = parse_problem(
 @pytest.mark.parametrize(
     ("primal", "order", "tight"),
     [
-        (TRUST_REGION, "[lambda*eye(n) + A, b; b', t] >> 0", True),
+        (TRUST_REGION, "[A + lambda*eye(n), b; b', t] >> 0", True),
         (PARTITIONING, "diag(nu) + A >> 0", False),
         (SINGULAR_VALUE, "[nu*eye(m), -1/2 * M; -1/2 * M', mu*eye(n)] >> 0", True),
     ],

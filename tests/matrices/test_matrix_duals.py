@@ -11,12 +11,13 @@ from numeric.solve import solve
 from proofs import UndecidedError, derive_dual, derive_kkt, load_problem, parse_problem, to_source
 from proofs.duality.comparison.driver import compare
 
-CASES = {path.parent.name: path.parent for path in sorted(Path(__file__).parent.glob("*/instances.json"))}
+FOLDER = Path(__file__).parent
+CASES = {path.parent.name: path.parent for path in sorted(FOLDER.glob("*/instances.json"))}
 
 
 @cache
 def kkt_of(name):
-    own = CASES[name] / "primal.opt"
+    own = FOLDER / name / "primal.opt"
     return derive_kkt(load_problem(own if own.exists() else name))
 
 
@@ -28,6 +29,33 @@ def test_the_dual_has_the_reference_value_and_the_textbooks_is_proved(name):
     assert confirm_dual(kkt_of(name), trials=2).verdict == "confirmed"
     if (textbook := CASES[name] / "dual.opt").exists():
         assert compare(dual, load_problem(textbook)).theorem is not None
+
+
+@pytest.mark.parametrize(
+    ("name", "printed"),
+    [
+        ("lyapunov", "A*Z + Z*A' + W >> 0"),
+        ("regulator", "A*Z11 + Z11*A' + B*Z12' + Z12*B' + eye(n) = 0"),
+        ("sparse_pca", "-rho <= U <= rho"),
+        ("determinant_floor", "lambda*logdet(C/lambda)"),
+        ("bounded_variances", "logdet(S + diag(nu))"),
+    ],
+)
+def test_the_dual_is_in_matrices_and_the_textbooks_is_proved(name, printed):
+    dual = derive_dual(load_problem(FOLDER / name / "primal.opt"))
+    assert printed in to_source(dual.problem)
+    assert compare(dual, load_problem(FOLDER / name / "dual.opt")).theorem is not None
+
+
+def test_random_matrices_are_made_stable_for_a_lyapunov_inequality():
+    found = confirm_dual(kkt_of("lyapunov"), trials=10)
+    assert found.verdict == "confirmed"
+    assert max(trial.sizes["n"] for trial in found.trials if trial.outcome == "finite") > 3
+
+
+def test_a_derivative_by_a_matrix_is_shown_as_a_matrix():
+    shown = [to_source(each) for step in kkt_of("partitioning").dual.steps for each in step.shows]
+    assert "∂(L, X) = diag(nu) - Z + W = 0" in shown
 
 
 def test_a_cone_has_a_sign_and_complementarity():
@@ -56,7 +84,7 @@ def test_the_blocks_of_a_cone_can_change_places_and_a_wrong_one_is_named():
     assert to_source(difference[3]) == "[Z11, Z12; Z12', 1] >> 0"
 
 
-@pytest.mark.parametrize("path", sorted(Path(__file__).parent.glob("*.opt")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("*.opt")), ids=lambda path: path.stem)
 def test_other_problems_agree_with_the_numbers_and_their_printed_duals_check(path):
     kkt = derive_kkt(load_problem(path))
     assert confirm_dual(kkt, trials=2).verdict == "confirmed"

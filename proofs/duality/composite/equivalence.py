@@ -7,9 +7,8 @@ monotone in each argument that was replaced by a bound.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import cast
 
 from proofs.duality.composite.advice import refusal
 from proofs.duality.composite.conjugates import lemma_values, value_of
@@ -18,12 +17,11 @@ from proofs.duality.composite.places import Place
 from proofs.duality.composite.respelling import respelled
 from proofs.duality.composite.splitting import Link, Side, Site, Split
 from proofs.duality.composite.templates import Arguments, fill, fill_expression
-from proofs.duality.proof_steps import at_indices, equal, for_each_of, gathered, replaced, summed_up, supposed
+from proofs.duality.proof_steps import at_indices, equal, for_each_of, gathered, replaced, summed_up
 from proofs.duality.results import Step
 from proofs.duality.same_value import no_better_by
-from proofs.duality.terms import family_for, symmetrised
+from proofs.duality.terms import family_for
 from proofs.functions.facts import MONOTONE, facts_of
-from proofs.functions.matrices import SEMIDEFINITE
 from proofs.functions.theorems import at_values, theorem
 from proofs.kernel import (
     Formula,
@@ -33,21 +31,18 @@ from proofs.kernel import (
     Term,
     Theorem,
     Value,
-    assume,
     combine,
     conjoin,
     eq,
-    family,
-    fresh,
     ge,
     instantiate,
     product,
 )
 from proofs.language import build
 from proofs.language.syntax import Expr, Statement
-from proofs.meaning.lowering import for_all, lower_tensor, symbol_of
-from proofs.tactics import Context, Equation, Unproved, apply, attempt, certify, cut, prove, rewrite
-from proofs.tactics.binders import inside, sum_over
+from proofs.meaning.lowering import lower_tensor, symbol_of
+from proofs.tactics import Context, Equation, Unproved, apply, attempt, certify, prove, rewrite
+from proofs.tactics.binders import sum_over
 from proofs.tactics.monomials import calls
 
 
@@ -154,8 +149,6 @@ class _Transfer:
         parts: list[tuple[Operand, Theorem]] = []
         if self.forward:
             domain = [self.fact(place, each) for each in domain_of(use)]
-            if use.function.matrix == "symmetric" and (same := self.symmetrised(site, domain, place)):
-                parts = [(coefficient * place.term(use.reading.factor), same)]
         else:
             domain, rise = self.unsplit(site, dict(zip(map(id, links), ties, strict=True)), place)
             weight = use.function.sign * coefficient * place.term(use.reading.factor)
@@ -164,34 +157,6 @@ class _Transfer:
         spelling = respelled(use, place.knowing(*domain, *self.found))
         change = coefficient * (place.term(site.replacement) + place.term(use.reading.rest) - place.term(use.typed))
         return certify(eq(change) if self.forward else ge(change), [*parts, (coefficient, spelling)], place.context)
-
-    def symmetrised(self, site: Site, domain: Sequence[Theorem], place: Place) -> Theorem | None:
-        """A symmetric variable stands for the symmetric part of `diag(x)`, which is the same but not in form.
-
-        The function's domain holds there too, and this is the theorem that its value is the same.
-        """
-        link, function = cast(Link, site.links[0]), site.use.function
-        axes, typed = lower_tensor(link.expr, place.environment).open()
-        indices = [index for index, _, _ in axes]
-        if function is SEMIDEFINITE or (mean := symmetrised(typed, indices)) == typed:
-            return None
-        any_matrix = fresh("M", "real", 2)
-        entry, own = any_matrix(*(index() for index in indices)), [fresh() for _ in link.declaration.ranges]
-        general = replace(
-            place, environment=place.environment.rebind({link.declaration.name: family([*own, *indices], entry)})
-        )
-        tie = for_all(axes, eq(entry, mean))
-        ties = for_each_of(axes, prove(eq(typed, mean), inside(axes, place.context)))
-
-        def carried(formula: Formula, known: Theorem) -> Theorem:
-            equation, point = Equation(assume(tie), entry), {any_matrix: family(indices, mean)}
-            there = replaced(assume(formula), point, [equation], place.context)
-            return cut(supposed(there, [formula, tie], {any_matrix: family(indices, typed)}), known, ties)
-
-        for text, known in zip(function.domain, domain, strict=True):
-            self.found.append(place.generalised(carried(general.formula(fill(text, site.arguments, place)), known)))
-        split, plain = (fill_expression(function.value, each, place) for each in (site.arguments, site.use.arguments))
-        return carried(eq(general.term(split), place.term(plain)), combine(eq(0)))
 
     def tie(self, link: Link, place: Place) -> Theorem:
         """How the link's variable compares with what it stands for, for each entry; going forward, its constraints."""
@@ -249,8 +214,7 @@ class _Transfer:
         domain = [fill(text, site.use.arguments, place) for text in function.domain]
         if function.matrix and equations:
             values = {symbol_of(link.declaration): _meaning(link, self.top) for link in site.links if link}
-            whole = (fact for fact in facts if not isinstance(fact.conclusion, Relation))
-            facts += [replaced(fact, values, equations, place.context) for fact in whole]
+            facts += [replaced(fact, values, equations, place.context) for fact in facts]
         terms = [term for text in function.domain for term in _terms(place.formula(fill(text, current, place)))]
         facts += [rewrite(term, equations, place.context).theorem for term in terms if equations]
         gap = value(current) - value(site.use.arguments)

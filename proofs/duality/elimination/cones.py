@@ -51,12 +51,14 @@ def is_cone(formula: Formula) -> bool:
 
 
 def reworded(theorem: Theorem, goal: Formula, context: Context) -> Theorem:
-    """The goal, from a theorem with the same quantifiers and a comparison that differs only in form."""
+    """The goal, from a theorem with the same quantifiers and a comparison that differs only in form or scale."""
     known = theorem.conclusion
     if known == goal:
         return theorem
     if isinstance(known, Relation) and isinstance(goal, Relation):
-        return combine(goal, [(1, theorem), (1, equal(goal.term, known.term, context))])
+        ratios = (c / own for monomial, c in goal.term.monomials if (own := known.term.coefficient(monomial)))
+        ratio = next((each for each in ratios if each > 0 or known.sign == "="), 1)
+        return combine(goal, [(ratio, theorem), (1, equal(goal.term, ratio * known.term, context))])
     if not (isinstance(known, Quantifier) and isinstance(goal, Quantifier)):
         raise Unproved(goal)
     variable, body = goal.open()

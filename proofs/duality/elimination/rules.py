@@ -10,6 +10,7 @@ from functools import reduce
 from proofs.duality.elimination.by_equation import substitutions, without_slack
 from proofs.duality.elimination.consequences import Consequences
 from proofs.duality.elimination.constraints import IndexedRelation, Line, Variable, line_in
+from proofs.duality.elimination.eigenvalue_bounds import as_eigenvalue_bound
 from proofs.duality.elimination.epigraphs import opened
 from proofs.duality.elimination.standard_form import Move, StandardForm, carried_by
 from proofs.duality.proof_steps import nought, summed_up, supposed
@@ -53,7 +54,8 @@ def reduced_forms(form: StandardForm) -> Iterator[StandardForm]:
 def _reductions(form: StandardForm) -> Iterator[StandardForm]:
     for variable in reversed(form.variables):
         given = next(substitutions(form, variable), None)
-        found = given.after if given else rest_on_bound(form, variable, 1) or rest_on_bound(form, variable, -1)
+        bounded = form if given else as_eigenvalue_bound(form, variable) or form
+        found = given.after if given else rest_on_bound(bounded, variable, 1) or rest_on_bound(bounded, variable, -1)
         found = found or (slack.after if (slack := without_slack(form, [variable])).gone else None)
         typed = variable in form.lineage[0].variables
         yield from filter(None, [found or (_behind_matrix(form, variable) if typed else None)])

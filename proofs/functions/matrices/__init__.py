@@ -88,7 +88,7 @@ def _read_trace_of_fraction(product: Product) -> Reading | None:
     )
     for place, factor in enumerate(chain):
         if isinstance(factor, Call) and factor.function == "inv" and varies(factor) and not varies(scale.tree):
-            middle, side = [*chain[place + 1 :], *chain[:place]], []
+            middle, side = [*chain[place + 1 :], *chain[:place]], list[syntax.Expr]()
             while middle[1:] and middle[-1] == transpose(middle[0]) and is_matrix(shape(middle[0])):
                 side, middle = [*side, middle[0]], middle[1:-1]
             v = multiply(*side) if side else call("eye", shape(factor)[0])

@@ -291,6 +291,9 @@ def _with_ones(factor: Expr, style: Style) -> list[Expr]:
     if not (isinstance(factor, Call) and factor.function == "sum" and _shape_is_declared(factor.arguments[0], style)):
         return [factor]
     (rows, columns), ones = _extent(factor.arguments[0], style), Call("ones", ())
+    if rows and columns and isinstance(inside := factor.arguments[0], Call) and inside.function == "abs":
+        # Bars around a matrix could be its determinant.
+        return [Norm(Call("vec", inside.arguments), "1")]
     return [*[Transpose(ones)] * (rows or not columns), *_factors(factor.arguments[0]), *[ones] * columns]
 
 

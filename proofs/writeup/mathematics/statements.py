@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from typing import cast
 
 from proofs.language.build import member
 from proofs.language.errors import InputError
@@ -94,6 +95,8 @@ def body_and_ranges(node: Formula, style: Style) -> tuple[Line, Line]:
             comparison, condition = unfiltered(comparison) if ranges else (comparison, None)
             kept = () if condition is None else (*words("with"), *statement(condition, style.small))
             return statement(comparison, style), (*_binders(ranges, style), *kept)
+        case Quantified("forall", binders, Comparison() as body) if _are_ranges(binders) and unfiltered(body)[1]:
+            return body_and_ranges(Constraint(body, cast(tuple[Range, ...], binders)), style)
         case Quantified("forall", binders, body) if _are_ranges(binders):
             simple = not any(isinstance(part, Quantified) for part in walk(body))
             if isinstance(body, Comparison | Predicate) or (simple and style.place != "inline"):
@@ -119,6 +122,8 @@ def statement(node: Statement, style: Style) -> Line:
             subject = application(gradient_name(function) if kind == "smooth" else function, (), style)
             degree = [mark for each in constants for mark in (*closed(each, style.small), Glyph("-", "text"))]
             return (*subject, *words("is"), *degree, Glyph(_PROPERTIES[kind], "text"))
+        case Comparison((Call("lambda_min", (matrix,)), zero), (">",)) if zero == ZERO:
+            return _related(matrix, zero, "≻", style)
         case Comparison(operands, relations):
             line = expression(operands[0], style)
             for sign, operand in zip(relations, operands[1:], strict=True):
