@@ -5,7 +5,7 @@ outside this package does, and a test checks that.
 """
 
 from proofs.kernel.calculus import Derivative, continuity, derivative, intermediate_value, mean_value
-from proofs.kernel.cited import CITATIONS, Citation, Row, cite, degree, quadratic_minimum, strong_duality
+from proofs.kernel.cited import CITATIONS, Citation, Row, cite, degree, strong_duality
 from proofs.kernel.definitions import definition, description
 from proofs.kernel.formulas import (
     FALSE,
@@ -169,7 +169,6 @@ __all__ = [
     "multiply",
     "ne",
     "product",
-    "quadratic_minimum",
     "relation",
     "resolve",
     "size_bound",

@@ -15,7 +15,6 @@ from proofs.kernel.formulas import (
     TRUE,
     Formula,
     all_of,
-    any_of,
     eq,
     exists,
     for_each,
@@ -104,10 +103,6 @@ CITATIONS = {
         "and if it is differentiable inside, its chord has the slope of some tangent.",
         "Rudin, Principles of Mathematical Analysis, theorems 4.23 and 5.10",
     ),
-    "quadratic_minimum": Citation(
-        "A quadratic function either attains its minimum or is unbounded below.",
-        "Frank and Wolfe, An algorithm for quadratic programming, 1956",
-    ),
     "strong_duality_affine": Citation(
         "A feasible problem with a convex objective and affine constraints has no duality gap, "
         "and its dual attains a finite optimum.",
@@ -147,16 +142,6 @@ def _real_variables(variables: Sequence[Symbol]) -> frozenset[Symbol]:
     require(all(type(x) is Symbol and x.sort == "real" and not x.function for x in variables), "a variable is not real")
     require(len(set(variables)) == len(variables), "the variables must be distinct")
     return frozenset(variables)
-
-
-def quadratic_minimum(variables: Sequence[Symbol], objective: Term) -> Theorem:
-    """For `f` of degree at most 2: `exists x: forall x': f(x') >= f(x)`, or `forall b: exists x: f(x) < b`."""
-    require(degree(objective, _real_variables(variables)) <= 2, "the objective is not quadratic")
-    others, bound = {x: fresh(x) for x in variables}, fresh("bound", "real")
-    attained = exists(variables, forall(others.values(), ge(substitute(objective, others), objective)))
-    return _theorem(
-        any_of(attained, forall(bound, exists(variables, lt(objective, bound())))), cited=["quadratic_minimum"]
-    )
 
 
 @dataclass(frozen=True)

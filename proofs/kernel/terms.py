@@ -143,7 +143,7 @@ class Symbol(Sealed):
         return self.name
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 12)
 def _entry(of: Symbol, *at: Term) -> Term:
     if len(at) != of.arity:
         raise KernelError(f"{of.name} takes {of.arity} indices, not {len(at)}")
@@ -337,12 +337,12 @@ def _collect(items: Iterable[tuple[Monomial, _Coefficient]]) -> Term:
     return _term(total)
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 12)
 def _add(left: Term, right: Term) -> Term:
     return left if right is ZERO else _collect([*left._coefficients.items(), *right._coefficients.items()])
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 12)
 def _multiply(left: Term, right: Term) -> Term:
     if left is ONE or right is ONE:
         return right if left is ONE else left
@@ -413,7 +413,7 @@ def from_monomial(factors: Iterable[tuple[Atom, int]], coefficient: Fraction | i
     return product if coefficient == 1 else product * coefficient
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 12)
 def _of_factors(factors: Monomial) -> Term:
     return multiply(atom.term**power for atom, power in factors)
 
@@ -426,7 +426,7 @@ def call(function: str, *arguments: Operand) -> Term:
     return _call(function, *terms)
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 12)
 def _call(function: str, *terms: Term) -> Term:
     reduced = _reduce_call(function, terms[0], terms[-1])
     if reduced is not None:
@@ -527,7 +527,7 @@ def _linear(term: Term, image: Callable[[Monomial], Term]) -> Term:
     return _collect([(m, c if d == 1 else c * d) for part, c in parts for m, d in part._coefficients.items()])
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 12)
 def _sum_monomial(ranges: tuple[tuple[Symbol, Term], ...], monomial: Monomial) -> Term:
     """Merge the inner sums that use these indices into one, then factor it into connected parts."""
     counts, body = dict(ranges), ONE
@@ -698,7 +698,7 @@ def _substitute(term: Term, pairs: Pairs) -> Term:
     return _image(term, own) if (own := _among(term.free, pairs)) else term
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 12)
 def _image(term: Term, pairs: Pairs) -> Term:
     targets = {target for target, _ in pairs}
     total: list[tuple[Monomial, _Coefficient]] = []
@@ -717,7 +717,7 @@ def _image(term: Term, pairs: Pairs) -> Term:
     return _collect(total)
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 12)
 def _atom_image(atom: Entry | Call | Fold, pairs: Pairs) -> Term:
     if isinstance(atom, Entry):
         value = dict(pairs).get(atom.symbol, atom.symbol)

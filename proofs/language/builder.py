@@ -400,6 +400,7 @@ class Builder:
                     raise InputError("a set lies in a range that starts at 1", span, "Write `S subset 1..n`.")
                 bounds = Comparison((ZERO, member(plain), ONE if start else last), ("<=", "<="), span=span)
                 length = last if start else sets.length(last)
+                sets.check_name_of_set(name, span)
                 return Subset(name, plain.ranges, (length,), whole=True, bounds=bounds, span=span)
         shape, is_whole = self.space(parts[1])
         return replace(plain, shape=shape, whole=is_whole)

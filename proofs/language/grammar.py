@@ -19,6 +19,9 @@ _MENDS = (
     (r"\*\*", "Write a power with `^`, as in x^2."),
     (r"\^\s*\{?\\?(T|top|intercal)\b\s*|\.T\b", "Write a transpose with `'`, as in x'y."),
     (r"\|\||‖|∥", "Write a norm as norm(w), norm(w, 1) or norm(w, inf)."),
+    (r"\bP\([^|]*\|(?=[^|]*$)", "Write P(A | B) as P(A and B for k ~ p)/P(B for k ~ p)."),
+    (r"\bCov\(.*", "Write a covariance as E(x[k]*y[k] for k ~ p) - E(x[k] for k ~ p)*E(y[k] for k ~ p)."),
+    (r"\.\.\s*\w+\s*\)?\s*(minus|∖|\\)", "Write a complement as {i in 1..n: i not in A}."),
     (r"\|", "Write an absolute value as abs(t), a norm as norm(w), and the size of a set as size(S)."),
     (r"@", "The matrix product is `*`, and an inner product is a'b."),
     (r"=\s*<|<\s+=", "Write `<=`."),
@@ -101,6 +104,8 @@ def parse_tree(span: Span, start: str) -> Tree:
         mend = _likely_mend(last, span) or "Complete it. A line goes on after an open bracket, an operator or a comma."
         raise InputError(f"the statement ends too early, after `{last.text}`", last, mend) from None
     _check_nesting(tree, span)
+    for denial in tree.find_data("not_in") if "not" in span.text or "∉" in span.text else ():
+        denial.set("denial", [lark.Tree("in_space", denial.children, denial.meta)])
     for membership in tree.find_data("in_space") if "{" in span.text else ():
         element, values = membership.children
         if isinstance(values, lark.Tree) and values.data == "listed" and values.children:

@@ -45,6 +45,11 @@ def over(index: str, members: Expr, span: Span | None) -> Range:
     return Range(index, ONE, Call(MEMBERS, (members,), span=members.span), span=span)
 
 
+def check_name_of_set(name: str, span: Span | None) -> None:
+    if name in ("R", "Z"):
+        raise InputError(f"`i in {name}` would say that `i` is a number", span, "Give this set another name.")
+
+
 def membership(element: Expr, members: Expr, span: Span | None = None) -> Membership:
     return Membership((Subscript(members, (element,), span=span), ONE), ("=",), span=span)
 

@@ -473,8 +473,10 @@ def check_shapes(statement: Statement, scope: Scope) -> None:
             comparison_shape(statement, scope)
         case Inclusion(sides):
             _sets(statement, sides, scope)
-        case Comparison():
+        case Comparison(operands, relations):
             comparison_shape(statement, scope)
+            if {"<", ">"}.intersection(relations) and all(is_set(each, scope) for each in operands):
+                raise InputError("sets have no strict order", statement.span, "Write `A subset B and A != B`.")
         case Connective(_, parts):
             for part in parts:
                 check_shapes(part, scope)

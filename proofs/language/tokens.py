@@ -129,6 +129,8 @@ def _scan(span: Span) -> Iterator[Token]:
                 if text.startswith("⁻"):
                     yield Token("sign", "-", place)
                 yield Token("number", unicodedata.normalize("NFKC", text.removeprefix("⁻")), place)
+            case "other" if text == "∉":
+                yield from (Token("keyword", word, place) for word in ("not", "in"))
             case "sign":
                 plain = _PLAIN.get(text, text)
                 yield Token("keyword" if plain.isalpha() else "sign", plain, place)
@@ -142,6 +144,10 @@ def _is_keyword(word: Token, before: Token | None, after: Token | None) -> bool:
     """No word is reserved: `or` is a keyword only after an operand, and `not` only before one."""
     if word.text in _INFIX_WORDS and before is not None and before.ends_operand:
         return before.text != "'" or before.span.end < word.span.start
+    if word.text == "not" and before and before.ends_operand and after and after.text == "in":
+        return True
+    if word.text == "in" and before and before.is_mark("not"):
+        return True
     if word.text in _PREFIX_WORDS and after is not None:
         return (after.starts_operand and after.text not in _INFIX_WORDS) or after.is_mark(*_PREFIX_WORDS)
     return False

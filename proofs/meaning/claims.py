@@ -59,6 +59,8 @@ class ClaimGoal:
     assumptions: Assumptions
     statement: Statement
     definitions: tuple[Definition, ...]
+    recursions: tuple[Statement, ...] = ()
+    """The equations of the families that are defined by recursion. Their indices have to be in range too."""
 
     @cached_property
     def unfolded(self) -> Statement:
@@ -68,7 +70,11 @@ class ClaimGoal:
     def needs(self) -> tuple[tuple[Condition, Formula], ...]:
         environment = self.assumptions.environment
         scope = environment.scope
-        found = (*conditions(self.unfolded, scope), *_family_conditions(self.statement, scope, self.definitions))
+        found = conditions(self.unfolded, scope)
+        for equation in self.recursions:
+            found += [need for need in conditions(unfold(equation, self.definitions), scope) if need.kind == "index"]
+        for statement in (self.statement, *self.recursions):
+            found += _family_conditions(statement, scope, self.definitions)
         return tuple((need, lower_statement(need.statement, environment)) for need in found)
 
     @cached_property

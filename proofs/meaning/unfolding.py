@@ -185,7 +185,7 @@ class _Unfolding:
         if (of := differentiated(name)) is not None:
             passed = _passed_as(of, meanings)
             if (name := gradient_name(passed.name if passed else of)) not in self.functions:
-                mend = "Only a given function has a gradient. Declare it as in `f: R^d -> R, differentiable`."
+                mend = "A function has a gradient only if it is declared as in `f: R^d -> R, differentiable`."
                 raise InputError(f"there is no function `{name}`", use.span, mend)
         if name in self.functions:
             return self.functions[name]
@@ -260,6 +260,11 @@ class _Unfolding:
             else self.family(argument, meanings) or self.argument(argument, meanings)
             for binder, argument in zip(binders_of(definition), arguments, strict=True)
         ]
+        for binder, function, argument in zip(binders_of(definition), values, arguments, strict=True):
+            if isinstance(binder, FunctionParameter) and binder.spaces and isinstance(function, Definition):
+                own = [None if each.whole or each.ranges else len(each.shape) for each in function.parameters]
+                if own != [len(space.sizes) for space in binder.spaces]:
+                    raise InputError(f"`{function.name}` does not take what `{binder.name}` takes", argument.span)
         arrays = [each.expression for each in values if isinstance(each, _Argument)]
         of_scalars = isinstance(definition.body, Expr) and not any(p.shape or p.ranges for p in definition.parameters)
         if definition.parameters and of_scalars and len(arrays) == len(values) and any(map(self.is_array, arrays)):

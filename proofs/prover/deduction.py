@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from proofs.kernel import (
     Formula,
@@ -17,15 +18,19 @@ from proofs.kernel import (
     conjuncts,
     disjuncts,
     generalise,
+    gt,
     relation,
     specialise,
     weaken,
 )
 from proofs.tactics import Context, Unproved, apply, attempt, evident, obtain, prove, witness
+from proofs.tactics.budget import BudgetSpentError, budget
 from proofs.tactics.clauses import clauses_of
 from proofs.tactics.logic import unless
 from proofs.tactics.signs import discharge_evident
 from proofs.tactics.simplification import Rule, Simplifier
+
+SMALL = 1000
 
 
 def derive(goal: Formula, context: Context, reasons: Sequence[Theorem] = (), effort: int = 2) -> Theorem:
@@ -43,7 +48,25 @@ def derive(goal: Formula, context: Context, reasons: Sequence[Theorem] = (), eff
     elif isinstance(goal, Quantifier) and (found := _at_same_values(goal, context)) is not None:
         return found
     congruent = _by_congruence(goal, context, reasons) if isinstance(goal, Relation) and goal.sign != "!=" else None
-    return congruent or prove(goal, context, effort)
+    return congruent or _with_small_witness(goal, context) or prove(goal, context, effort)
+
+
+def _with_small_witness(goal: Formula, context: Context) -> Theorem | None:
+    """`forall eps > 0: exists delta > 0: ...`, where a small multiple of `eps` will do."""
+    if not isinstance(goal, Quantifier) or "exists" not in goal.key:
+        return None
+    variable, body = goal.open()
+    if goal.universal:
+        *guards, last = disjuncts(body)
+        found = _with_small_witness(last, context.assuming(*(guard.negation for guard in guards)))
+        return found and weaken(generalise(variable, weaken(unless(guards, found), body)), goal)
+    if variable.sort != "real" or variable.arity or gt(variable()) not in conjuncts(body):
+        return None
+    names = sorted((each for each in goal.free if each.sort == "real" and not each.arity), key=lambda each: each.key)
+    for small in (each() / SMALL for each in names if evident(gt(each()), context)):
+        with suppress(Unproved, BudgetSpentError), budget(0.3):
+            return witness(goal, [small], lambda instance: prove(instance, context))
+    return None
 
 
 def _by_modus_ponens(goal: Formula, reasons: Sequence[Theorem]) -> Theorem | None:

@@ -23,7 +23,7 @@ from proofs.kernel import (
 )
 from proofs.language.errors import Span
 from proofs.language.sets import distribution_of
-from proofs.language.syntax import Declaration, Expectation, Expr, Node
+from proofs.language.syntax import Declaration, Expectation, Node
 from proofs.language.trees import binders_of, governed, unshadowed, walk
 from proofs.meaning.counting import digit, spelled_out
 from proofs.meaning.lowering import Interval, lower
@@ -31,7 +31,6 @@ from proofs.meaning.unfolding import unfold
 from proofs.prover.imported import trees_in
 from proofs.prover.results import Claim
 from proofs.prover.state import Goal, State
-from proofs.prover.steps import Use
 from proofs.tactics import Context, use
 from proofs.tactics.binders import inside, sum_over
 from proofs.tactics.clauses import clauses_of, occurrences
@@ -47,16 +46,10 @@ def _draws_sequence(tree: Node) -> bool:
     return any(isinstance(draw, Declaration) for draw in draws)
 
 
-def _library(name: str, state: State, span: Span, **givens: Expr) -> Theorem:
-    found = state.earlier_result and state.earlier_result(Use(name, (), tuple(givens.items()), True, span), state)
-    assert found is not None
-    return found
-
-
 def outcome_facts(claim: Claim, state: State) -> list[Theorem]:
     """That each entry of a drawn sequence is an outcome."""
     trees = trees_in((claim.statement, claim.hypotheses, claim.definitions, claim.proof))
-    return [_library("probability.digits", state, claim.span)] if any(map(_draws_sequence, trees)) else []
+    return [state.from_library("probability.digits", claim.span)] if any(map(_draws_sequence, trees)) else []
 
 
 @dataclass(frozen=True)
@@ -113,7 +106,7 @@ def _moments_in(tree: Node, state: State, span: Span) -> Iterator[Moment]:
 
 def _moments(expectation: Expectation, draw: Declaration, state: State, span: Span) -> Iterator[Moment]:
     def library(name: str, *values: Value, context: Context = state.background) -> Theorem:
-        theorem = _library(name, state, span, p=distribution_of(draw), n=draw.shape[0])
+        theorem = state.from_library(name, span, p=distribution_of(draw), n=draw.shape[0])
         return use(theorem, *values, context=context)
 
     inner, sequence, _ = state.open(draw)

@@ -17,6 +17,7 @@ from proofs.language.syntax import Declaration, Problem, Signature
 from proofs.meaning.lowering import Environment, hypotheses, lower_statement
 from proofs.prover.classical import Inequality
 from proofs.prover.definitions import plain_form
+from proofs.prover.examples import check_example
 from proofs.prover.imported import Offer
 from proofs.prover.premises import Premises
 from proofs.prover.reader import parse_proofs
@@ -25,7 +26,7 @@ from proofs.prover.results import Claim, Failure, Import, ProofFile, Result
 from proofs.prover.state import State, StepError
 from proofs.prover.steps import Use
 from proofs.prover.transfer import transfer
-from proofs.prover.verdicts import check_example, decide
+from proofs.prover.verdicts import decide
 from proofs.reading.conditions import refuse_clash
 from proofs.reading.reader import parse_problem, read_source
 

@@ -23,12 +23,15 @@ from proofs.language.syntax import (
     Statement,
 )
 from proofs.meaning.definedness import Condition, conditions
+from proofs.reading.recursion import is_recursive
 
 
 def granted_by(part: Statement | Declaration, scope: Scope) -> list[Statement]:
-    """The conditions without which a hypothesis, or the bounds of a given, have no value."""
+    """The conditions without which a hypothesis, or the bounds of a given, have no value. A recursion gets all."""
     asserted = [part] if isinstance(part, Declaration) else _asserted(part)
-    return [need.statement for each in asserted for need in conditions(each, scope) if _is_needed(need)]
+    defines = isinstance(part, Statement) and is_recursive(part)
+    needs = (need for each in asserted for need in conditions(each, scope))
+    return [need.statement for need in needs if _is_needed(need) or (defines and need.kind == "given")]
 
 
 def inner_ranges(hypothesis: Statement, scope: Scope) -> list[Condition]:

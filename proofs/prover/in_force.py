@@ -26,10 +26,10 @@ from proofs.language.syntax import (
 )
 from proofs.language.trees import find_sizes, free_names
 from proofs.meaning.unfolding import check_whole_arguments, unfold
-from proofs.prover.recursion import as_hypotheses, check_well_founded, family_of
+from proofs.prover.recursion import as_hypotheses, by_family, check_well_founded, family_of
 from proofs.prover.steps import Labelled
 from proofs.reading.checking import check_indices, check_limits, check_setting
-from proofs.reading.definitions import as_property, check_definition, check_new_name
+from proofs.reading.definitions import as_property, check_definition, check_new_name, check_order
 from proofs.reading.recursion import defined_name, equations_in
 
 
@@ -94,28 +94,30 @@ class InForce:
     def with_function(self, function: Signature, properties: Sequence[Predicate]) -> InForce:
         """With a given function `f`. Each property is a hypothesis, such as `f_convex`."""
         wider, by_name = self.defining(standing_for(function)), {each.name: each for each in properties}
-        for each in (each for each in properties if any(each.name == own.name for own in self.definitions)):
-            raise InputError(f"`{each.name}` has a meaning of its own in this file", each.span, "Rename that one.")
         if len(by_name) < len(properties) or (properties and function.values.sizes):
             raise InputError("a function has each property once, and only if its values are numbers", function.span)
         if said := by_name.get("differentiable") or by_name.get("smooth"):
             by_name = {"differentiable": Predicate("differentiable", said.arguments[:1], span=said.span), **by_name}
             wider = wider.defining(standing_for(gradient_of(function)))
+        for each in (each for each in by_name.values() if any(each.name == own.name for own in wider.definitions)):
+            raise InputError(f"`{each.name}` has a meaning of its own in this file", each.span, "Rename that one.")
         return wider.assuming([Labelled(f"{function.name}_{name}", each) for name, each in by_name.items()], ())
 
     def recursively(self, equations: Sequence[Constraint], between: Sequence[Definition]) -> InForce:
-        """With a family `x` that is defined by recursion. Its equations are the hypotheses `x_start` and `x_step`."""
+        """With families defined by recursion. The equations of `x` are the hypotheses `x_start` and `x_step`."""
         unfolded = [unfold(each, self.definitions) for each in equations]
-        sized = self.with_sizes_of(*unfolded)
-        family = family_of(unfolded, sized.scope)
-        wider = reduce(InForce.defining, between, sized.given([family]))
-        wider = wider.assuming(as_hypotheses(family.name, equations), ())
+        wider = sized = self.with_sizes_of(*unfolded)
+        for own in by_family(unfolded).values():
+            wider = wider.given([family_of(own, wider.scope)])
+        families = wider.unfolded_givens[len(self.givens) :]
+        wider = reduce(InForce.defining, between, wider).assuming(as_hypotheses(equations), ())
         unfolded = [unfold(each, wider.definitions) for each in equations]
-        check_well_founded(family, unfolded, replace(sized, sizes=wider.sizes).scope)
+        check_well_founded(families, unfolded, replace(sized, sizes=wider.sizes).scope)
         return wider
 
     def defining(self, definition: Definition) -> InForce:
         definition = as_property(definition, self.definitions)
         wider = self.with_sizes_of(unfold(definition, self.definitions))
         check_definition(definition, wider.scope, self.definitions)
+        check_order(definition, [*self.givens, *(each.statement for each in self.hypotheses)])
         return replace(wider, definitions=(*self.definitions, definition))

@@ -116,15 +116,17 @@ class _Reader:
                 self.read_claim(line)
 
     def read_recursion(self, first: Words) -> None:
-        """The first members, then any definitions that use the family, and then the step."""
-        lines, between = [first], []
-        while _starts_recursion(lines[-1]) and opens(line := self.lines.peek(), "define"):
-            if [word.text for word in line[:3]] == [word.text for word in first[:3]]:
-                lines.append(self.lines.take())
-            elif _starts_recursion(line):
-                break
+        """The first members of one or more families, any definitions that use those, and a step for each."""
+        lines, between, waiting = [first], [], {first[1].text}
+        while waiting and opens(line := self.lines.peek(), "define"):
+            if _starts_recursion(line):
+                waiting.add(line[1].text)
+            elif len(line) > 2 and line[1].text in waiting and line[2].is_mark("["):
+                waiting.remove(line[1].text)
             else:
                 between.append(parse_definition(span_of(self.lines.take()[1:])))
+                continue
+            lines.append(self.lines.take())
         equations = [parse_equation(span_of(each[1:])) for each in lines]
         self.in_force = self.ready_for((equations, between)).recursively(equations, between)
 

@@ -15,7 +15,8 @@ from proofs.language.shapes import check_binders, shape_of
 from proofs.language.syntax import Connective, Constraint, Declaration, Expr, Name, Range, Subscript
 from proofs.language.trees import all_names, free_names, free_occurrences, fresh_index, walk
 from proofs.prover.steps import Labelled
-from proofs.reading.checking import check_indices
+from proofs.reading.checking import check_members
+from proofs.reading.recursion import defined_name, is_step
 
 _FORM = "Write `define x[0] := a`, and on the next line `define x[t+1] := x[t]/2 for t in 0..T-1`."
 
@@ -23,8 +24,8 @@ _FORM = "Write `define x[0] := a`, and on the next line `define x[t+1] := x[t]/2
 def family_of(equations: Sequence[Constraint], scope: Scope) -> Declaration:
     """The family that some first members and then a step define. The equations are unfolded."""
     *bases, step = equations
-    name, first = cast(Name, _member(step).base).text, constant_of(_member(equations[0]).indices[0])
-    if not bases or first is None or first.denominator != 1 or not step.ranges:
+    name, first = defined_name(step), constant_of(_member(equations[0]).indices[0])
+    if not bases or first is None or first.denominator != 1 or not step.ranges or not is_step(step):
         raise InputError(f"`{name}` needs its first members, and then a step with a range", step.span, _FORM)
     time, *others = step.ranges
     indices = tuple(Name(each.index) for each in others)
@@ -48,30 +49,55 @@ def family_of(equations: Sequence[Constraint], scope: Scope) -> Declaration:
     )
 
 
-def check_well_founded(family: Declaration, equations: Sequence[Constraint], scope: Scope) -> None:
-    """Each equation gives a member of the right shape, from earlier ones. The scope does not have the family."""
-    for equation in equations:
-        value, time = _value(equation), family.ranges[0]
-        members = {id(part.base) for part in walk(value) if isinstance(part, Subscript)}
-        for use in (use for use in free_occurrences(value) if use.text == family.name and id(use) not in members):
-            raise InputError(f"`{family.name}` needs an index in its own definition", use.span)
-        inner = scope.declare(*equation.ranges)
-        before = Range(
-            fresh_index(inner.names | all_names(family)), time.low, subtract(_member(equation).indices[0], ONE)
+def by_family(equations: Sequence[Constraint]) -> dict[str, list[Constraint]]:
+    return {name: [each for each in equations if defined_name(each) == name] for name in map(defined_name, equations)}
+
+
+def check_well_founded(families: Sequence[Declaration], equations: Sequence[Constraint], scope: Scope) -> None:
+    """Each equation gives a member of the right shape, from those computed before it. The scope lacks the families.
+
+    The first members are computed in the order of their lines. Then, for each index in turn, so are the steps.
+    """
+    starts, steps = ([each for each in equations if is_step(each) == wanted] for wanted in (False, True))
+    for step in (each for each in steps if each.ranges[0] != steps[0].ranges[0]):
+        raise InputError("families that are defined together need the same range in their steps", step.ranges[0].span)
+    order = [defined_name(each) for each in starts]
+    for start in (each for at, each in enumerate(starts) if order[at - 1] != order[at] in order[:at] and at):
+        raise InputError(f"the first members of `{defined_name(start)}` must stand together", start.span)
+    for stage in (starts, steps):
+        latest = {defined_name(each): subtract(_member(each).indices[0], ONE) for each in reversed(stage)}
+        for equation in stage:
+            _check_uses(equation, families, latest, scope.declare(*equation.ranges))
+            latest[defined_name(equation)] = _member(equation).indices[0]
+
+
+def _check_uses(equation: Constraint, families: Sequence[Declaration], latest: dict[str, Expr], scope: Scope) -> None:
+    value, name = _value(equation), defined_name(equation)
+    members = {id(part.base) for part in walk(value) if isinstance(part, Subscript)}
+    for use in (use for use in free_occurrences(value) if use.text in latest and id(use) not in members):
+        raise InputError(f"`{use.text}` needs an index in a definition by recursion", use.span)
+    for family in families:
+        so_far = Range(fresh_index(scope.names | all_names(family)), family.ranges[0].low, latest[family.name])
+        scope = scope.declare(replace(family, ranges=(so_far, *family.ranges[1:])))
+    if not same_shape(shape := shape_of(value, scope), scope.declarations[name].shape):
+        raise InputError(f"{described(value, shape)} has another shape than the first member", value.span)
+    try:
+        check_members(value, scope, latest)
+    except InputError as error:
+        mend = "Of families that are defined together, a step can use the new members of the steps above it."
+        cause = f"a member of `{name}` can only use earlier ones"
+        raise InputError(cause, error.span, mend if families[1:] else None) from None
+
+
+def as_hypotheses(equations: Sequence[Constraint]) -> list[Labelled]:
+    """In the order in which they are computed."""
+    starts = []
+    for name, (*bases, _) in by_family(equations).items():
+        parts = tuple(map(statement_of, bases))
+        starts.append(
+            Labelled(f"{name}_start", Connective("and", parts, span=parts[0].span) if parts[1:] else parts[0])
         )
-        inner = inner.declare(replace(family, ranges=(before, *family.ranges[1:])))
-        if not same_shape(shape := shape_of(value, inner), family.shape):
-            raise InputError(f"{described(value, shape)} has another shape than the first member", value.span)
-        try:
-            check_indices(value, inner)
-        except InputError as error:
-            raise InputError(f"a member of `{family.name}` can only use earlier ones", error.span) from None
-
-
-def as_hypotheses(name: str, equations: Sequence[Constraint]) -> list[Labelled]:
-    *bases, step = map(statement_of, equations)
-    start = Connective("and", tuple(bases), span=bases[0].span) if len(bases) > 1 else bases[0]
-    return [Labelled(f"{name}_start", start), Labelled(f"{name}_step", step)]
+    return starts + [Labelled(f"{defined_name(each)}_step", statement_of(each)) for each in filter(is_step, equations)]
 
 
 def _member(equation: Constraint) -> Subscript:

@@ -157,6 +157,13 @@ class State:
         unfolded = unfold(goal, self.definitions)
         return find_counterexample(self.setting, unfolded, names=self.binders, facts=facts, effort=STEP_SEARCH)
 
+    def from_library(self, name: str, span: Span, /, **givens: Expr) -> Theorem:
+        """A built-in result such as `probability.total`, with these values for its givens."""
+        found = self.earlier_result and self.earlier_result(Use(name, (), tuple(givens.items()), True, span), self)
+        if found is None:
+            raise StepError(f"`{name}` is not at hand here", span)
+        return found
+
     def find(self, label: str) -> Fact | None:
         return next((fact for fact in self.facts if fact.label == label), None)
 

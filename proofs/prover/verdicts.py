@@ -1,4 +1,4 @@
-"""Decide one claim, and check one example."""
+"""Decide one claim."""
 
 from __future__ import annotations
 
@@ -8,22 +8,22 @@ from typing import TYPE_CHECKING
 
 from proofs import kernel
 from proofs.kernel import Formula, KernelError, LimitError, Theorem
-from proofs.language.errors import InputError, UndecidedError
+from proofs.language.errors import UndecidedError
 from proofs.language.source import to_source
-from proofs.language.syntax import Connective, Statement
+from proofs.language.syntax import Statement
 from proofs.meaning.claims import ClaimGoal
 from proofs.meaning.unfolding import unfold
 from proofs.prover.binomials import binomial_facts
 from proofs.prover.checker import check_block, check_opening, finished
 from proofs.prover.classical import Chapter, with_inequalities
+from proofs.prover.convexity import property_facts
 from proofs.prover.deduction import derive
 from proofs.prover.definitions import plain_setting
 from proofs.prover.draws import by_moments, outcome_facts
-from proofs.prover.functions import with_functions
 from proofs.prover.premises import EarlierResult, Premises, premises_of, refuse_unsettled
-from proofs.prover.results import Claim, Example, Failure, Result
+from proofs.prover.results import Claim, Failure, Result
 from proofs.prover.state import State, StepError
-from proofs.prover.steps import Block, Labelled
+from proofs.prover.steps import Block
 from proofs.reading.checking import refusing_past_limits
 from proofs.reading.recursion import is_recursive
 from proofs.tactics import Unproved, attempt
@@ -46,7 +46,8 @@ def decide(claim: Claim, earlier: EarlierResult, inequalities: Chapter) -> tuple
         with refusing_past_limits(claim.statement):
             premises = premises_of(claim.setting, claim.hypotheses, claim.definitions, earlier)
             claim = replace(claim, hypotheses=premises.hypotheses)
-            goal = ClaimGoal(premises.assumptions, claim.statement, claim.definitions)
+            recursions = tuple(filter(is_recursive, (each.statement for each in claim.hypotheses)))
+            goal = ClaimGoal(premises.assumptions, claim.statement, claim.definitions, recursions)
             refuse_unsettled(goal.unfolded)
             if claim.proof is None and (found := _refutation(claim, QUICK_SEARCH)):
                 return Result(claim, "refuted", counterexample=found), None
@@ -67,7 +68,8 @@ def decide(claim: Claim, earlier: EarlierResult, inequalities: Chapter) -> tuple
 def _prove(claim: Claim, whole: ClaimGoal, state: State) -> Theorem:
     goal, state = state.goal(claim.statement), state.silently(*outcome_facts(claim, state))
     if claim.proof is None:
-        known = state.silently(*binomial_facts(goal.formula, state, claim.span))
+        facts = (*binomial_facts(goal.formula, state, claim.span), *property_facts(claim.statement, state, claim.span))
+        known = state.silently(*facts)
         search = partial(_automatically, claim=claim, statement=claim.statement, cause=_NOT_FOUND)
         theorem = by_moments(goal, known, claim.span, search)
     else:
@@ -98,44 +100,3 @@ def _refutation(claim: Claim, effort: float) -> Counterexample | None:
 
     setting, others = plain_setting(claim.setting, claim.hypotheses, claim.definitions)
     return find_counterexample(setting, unfold(claim.statement, claim.definitions), facts=others, effort=effort)
-
-
-def check_example(example: Example, earlier: EarlierResult) -> Failure | None:
-    """Refuse data that miss a hypothesis. The failure, if any, is in the proof of those that cannot be evaluated."""
-    from proofs.prover.data import values_of
-    from proofs.reading.evaluation import UndefinedError, holds
-
-    scope = premises_of(example.setting, (), example.definitions, earlier).state.environment.scope
-    try:
-        definitions, data = with_functions(example.definitions, example.data, scope)
-        example = replace(example, definitions=definitions)
-        values = values_of(*plain_setting(example.setting, example.hypotheses, definitions), data)
-    except InputError as error:
-        raise InputError(f"in this example, {error.cause}", example.span, error.mend) from None
-    state = premises_of(example.setting, (), example.definitions, earlier).state
-    evaluated: list[Labelled] = []
-    remaining: list[Statement] = []
-    hypotheses = premises_of(example.setting, example.hypotheses, example.definitions, earlier).hypotheses
-    for fact in (*hypotheses, *example.checks):
-        state.lower(fact.statement)
-        try:
-            truth = is_recursive(fact.statement) or holds(unfold(fact.statement, definitions), values, scope)
-        except UndefinedError:
-            truth = False
-        if truth is False:
-            raise InputError(f"this example does not satisfy `{to_source(fact.statement)}`", example.span)
-        if truth:
-            evaluated.append(fact)
-        else:
-            remaining.append(fact.statement)
-    if not remaining:
-        return None
-    premises = premises_of(example.setting, tuple(evaluated), example.definitions, earlier)
-    goal = premises.state.goal(Connective("and", tuple(remaining)) if len(remaining) > 1 else remaining[0])
-    try:
-        with finished(premises.state):
-            theorem = check_block(example.proof, premises.state, goal)
-        premises.assumptions.accept(theorem, goal.formula, unfold(goal.statement, example.definitions))
-    except StepError as stop:
-        return replace(stop.failure, cause=f"in the example, {stop.failure.cause}")
-    return None

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from fractions import Fraction
 
 from proofs.kernel import Formula, LimitError
@@ -128,6 +129,15 @@ def _declared(declarations: tuple[Declaration, ...], scope: Scope) -> Scope:
 
 
 # Index ranges
+
+
+def check_members(node: Node, scope: Scope, families: Collection[str]) -> None:
+    """Refuse a member of one of these families, unless ranges and declarations alone keep it in range."""
+    plain = replace(scope, history=tuple(step for step in scope.history if not isinstance(step, Statement)))
+    for condition in (each for each in conditions(node, plain) if each.kind == "index"):
+        if not set(families).isdisjoint(free_names(condition.subject)):
+            with refusing_past_limits(node):
+                _check_index(condition, plain)
 
 
 def check_indices(node: Node, scope: Scope) -> None:

@@ -9,6 +9,7 @@ from proofs.language.errors import InputError
 from proofs.language.functions import PROPERTIES, given_function
 from proofs.language.predefined import predefined
 from proofs.language.scope import Scope
+from proofs.language.sets import check_name_of_set, is_set
 from proofs.language.shapes import FUNCTIONS, check_binders, check_shapes, shape_of
 from proofs.language.syntax import (
     COUNTING_FUNCTIONS,
@@ -59,6 +60,8 @@ def check_definition(definition: Definition, scope: Scope, earlier: Sequence[Def
         check_shapes(tree.body, inner)
     else:
         shape_of(tree.body, inner)
+        if not binders_of(tree) and is_set(tree.body, inner):
+            check_name_of_set(definition.name, definition.span)
     check_whole_arguments(definition, scope, earlier)
     check_order(definition, earlier)
 
@@ -70,8 +73,8 @@ def _calls(node: Node) -> set[str]:
     return {use.function if isinstance(use, Call) else use.name for use in uses} - passed
 
 
-def check_order(definition: Definition, earlier: Sequence[Definition]) -> None:
-    """Refuse a name that its own definition or an earlier one uses, since unfolding it might never end."""
+def check_order(definition: Definition, earlier: Sequence[Node]) -> None:
+    """Refuse a name that its own definition or an earlier line uses: that line would change, or unfold for ever."""
     kind = _calls if definition.parameters else free_names
     if any(definition.name in kind(each) for each in (*earlier, definition)):
         mend = "A definition can use only those above it."

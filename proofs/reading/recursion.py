@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
+from itertools import groupby
 from typing import Any, cast
 
+from proofs.language.build import constant_of
 from proofs.language.scope import Scope
 from proofs.language.syntax import Connective, Constraint, Defining, Name, Quantified, Range, Statement, Subscript
 from proofs.reading.arithmetic import MAX_EXACT_BITS, UnknownError
@@ -32,21 +34,23 @@ def defined_name(equation: Constraint) -> str:
     return cast(Name, cast(Subscript, equation.comparison.operands[0]).base).text
 
 
+def is_step(equation: Constraint) -> bool:
+    return constant_of(cast(Subscript, equation.comparison.operands[0]).indices[0]) is None
+
+
 def completion(equations: Sequence[Constraint], scope: Scope) -> Callable[[Values], dict[str, Any]]:
     """From the values of the other names, those of all. It can raise `UndefinedError` or `UnknownError`."""
-    lines = []
-    for equation in equations:
-        member, value = cast(tuple[Subscript, Any], equation.comparison.operands)
-        times = equation.ranges[: len(equation.ranges) + 1 - len(member.indices)]
-        ends = [evaluator(end, scope) for each in times for end in (each.low, each.high)]
-        compute = _over(equation.ranges[len(times) :], value, scope.declare(*times))
-        lines.append((defined_name(equation), times, ends, compute))
+    stages = []
+    for times, together in groupby(equations, lambda each: each.ranges[: is_step(each)]):
+        ends, inner = [evaluator(end, scope) for each in times for end in (each.low, each.high)], scope.declare(*times)
+        lines = [(defined_name(e), _over(e.ranges[len(times) :], e.comparison.operands[1], inner)) for e in together]
+        stages.append((times, ends, lines))
 
     def completed(given: Values) -> dict[str, Any]:
-        values = {**given, **{name: [] for name, *_ in lines}}
-        for name, times, ends, compute in lines:
+        values = {**given, **{name: [] for name in map(defined_name, equations)}}
+        for times, ends, lines in stages:
             first, last = [int(end(values)) for end in ends] or (0, 0)
-            for t in range(first, last + 1):
+            for t, (name, compute) in ((t, line) for t in range(first, last + 1) for line in lines):
                 values[name].append(latest := compute({**values, **{each.index: t for each in times}}))
                 if any(isinstance(x, int | Fraction) and _bits(x) > MAX_EXACT_BITS for x in entries(latest)):
                     raise UnknownError("a number is too large")

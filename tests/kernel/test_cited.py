@@ -59,13 +59,6 @@ def test_the_facts_about_exp_hold(name):
 X, Y = k.symbol("x"), k.symbol("y")
 
 
-@pytest.mark.parametrize(("a", "b"), list(itertools.product([-1, 0, 2], [0, 3])))
-def test_a_quadratic_attains_its_minimum_or_is_unbounded(a, b):
-    formula = k.quadratic_minimum([X], a * X() ** 2 + b * X()).conclusion
-    chosen = [Fraction(-b, 2 * a) if a else 0, -(10**6), 10**6]
-    assert true(formula, {}, lambda _, universal, __: [-(10**3), -1, Fraction(-3, 4), 0, 5] if universal else chosen)
-
-
 def test_strong_duality_gives_the_multipliers_of_a_linear_programme():
     rng, grid = random.Random(0), [Fraction(value, 2) for value in (-4, 0, 1, 2, 6)]
     for _ in range(8):

@@ -24,7 +24,8 @@ PAPER = HERE.parents[1] / "examples" / "paper.tex"
 def run(capsys, *arguments):
     with pytest.raises(SystemExit) as ended:
         cli.main(list(map(str, arguments)))
-    return ended.value.code, "".join(capsys.readouterr())
+    printed = capsys.readouterr()
+    return ended.value.code, printed.out or printed.err
 
 
 def value_in_cvxpy(source, data):

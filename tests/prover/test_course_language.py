@@ -1,9 +1,10 @@
 """Functions, recursion, sets and probability: true claims are proved, and their false neighbours refuted."""
 
 import pytest
-from proof_texts import refused, results, verdicts
+from proof_texts import refused, results, stopped, verdicts
 
 from numeric import confirm_claims
+from proofs import prove, to_latex
 from proofs.language.parser import parse_statement
 from proofs.language.source import to_source
 
@@ -16,6 +17,7 @@ define mu := E(x[k] for k ~ p)
 define nu := E(y[k] for k ~ p)
 """
 SETS = "given\n  A subset 1..n\n  B subset 1..n\n  a[i] >= 0 for i in 1..n\n"
+CONVEX = "given\n  f: R^d -> R, convex, differentiable\n  x in R^d\n  y in R^d\n"
 MEAN = "sum(x[S[i]] for i in 1..n)/n"
 
 PAIRS = [
@@ -29,6 +31,11 @@ PAIRS = [
     (SETS, "size(A union B) <= size(A) + size(B)", ("<=", "=")),
     (SETS, "size(A minus B) = size(A) - size(A intersect B)", ("A intersect B", "B")),
     (SETS, "A subset B implies sum(a[i] for i in A) <= sum(a[i] for i in B)", ("A subset B", "size(A) <= size(B)")),
+    (SETS, "size({i in 1..n: i not in A}) = n - size(A)", ("not in", "in")),
+    (CONVEX, "f((x + 2*y)/3) <= max(f(x), f(y))", ("max", "min")),
+    (CONVEX, "(grad(f)(x) - grad(f)(y))'(x - y) >= 0", (">= 0", ">= norm(x - y)^2")),
+    ("given\n  n in Z, n >= 0\n", "binomial(n, 2) = n*(n - 1)/2", ("- 1", "+ 1")),
+    ("given\n  n in Z, n >= 0\n  k in Z, k >= 0\n", "0 <= binomial(n, k) <= 2^n", ("0 <=", "1 <=")),
     (SETS, "size(A union {1}) <= size(A) + 1", ("<=", "=")),
 ]
 
@@ -86,6 +93,67 @@ def test_a_recursion_is_computed_for_a_counterexample_and_from_data(tmp_path):
     assert [confirm_claims(file, trials=0, data={"a": 8, "T": T}).verdict for T in (3, 4)] == ["confirmed", "refuted"]
 
 
+COUPLED = """
+define x[0] := 0
+define v[0] := x[0]
+define v[t+1] := v[t] + 1 for t in 0..T-1
+define x[t+1] := x[t] + v[t+1] for t in 0..T-1
+claim v[t] = t and 2*x[t] = t*(t + 1) for t in 0..T
+proof
+  induction on t in 0..T
+  base
+  step so_far
+    conclude by so_far, v_step[t], x_step[t]
+  end
+end
+"""
+
+
+def test_families_can_be_defined_together(tmp_path):
+    assert verdicts(COUPLED + "claim x[T] <= 3*T") == ["proved", "refuted"]
+    (file := tmp_path / "momentum.proof").write_text(COUPLED)
+    assert confirm_claims(file, trials=0, data={"T": 5}).verdict == "confirmed"
+    assert "Define $x$ and $v$ by" in to_latex(prove(file))
+
+
+@pytest.mark.parametrize("start", ["b^y", "y*log(y/b)"])
+def test_a_member_of_a_recursion_has_no_value_where_its_formula_has_none(start):
+    text = f"given\nb in R\ny in R\ndefine x[0] := {start}\ndefine x[t+1] := x[t] for t in 0..T-1\nclaim x[0] = x[0]"
+    (result,) = results(text)
+    assert [each for each in result.claim.hypotheses if each.label is None]
+
+
+def test_a_recursion_keeps_its_indices_in_range_under_the_printed_hypotheses():
+    step = "\ndefine x[t+1] := x[t] for t in 0..T-1\nclaim x[0] = {}"
+    assert verdicts("define D[t] := t for t in 1..T\ndefine x[0] := D[0]" + step.format(0)) != ["proved"]
+    (result,) = results("given\na in R^n\nassume\nlong: n >= 2\ndefine x[0] := a[2]" + step.format("x[0]"))
+    assert (result.verdict, [each for each in result.unused if each.label == "long"]) == ("proved", [])
+
+
+def test_a_files_own_trace_does_not_change_what_differentiable_means():
+    text = """
+    define trace(M in R^(1,1)) := 0
+    given
+      f: R^(1,1) -> R, differentiable
+      X in R^(1,1)
+    claim exists delta > 0: forall H in R^(1,1): norm(H, fro) <= delta implies abs(f(X + H) - f(X)) <= norm(H, fro)
+    proof
+      conclude by f_differentiable(X, 1)  # here
+    end
+    """
+    stopped(text)
+
+
+def test_an_example_is_checked_at_its_own_constants():
+    text = "given\nL > 0\nf: R^d -> R, smooth(L)\nclaim L > 0\nexample\nd := 1\nL := {}\n"
+    text += "f := u -> norm(u)^2\ngrad(f) := u -> {}*u\nend"
+    assert [verdicts(text.format(*each))[0] for each in [(2, 2), (1, 2), (3, 3)]] == [
+        "proved",
+        "undecided",
+        "undecided",
+    ]
+
+
 def test_data_give_sets_and_functions_as_text(tmp_path):
     (file := tmp_path / "total.proof").write_text(
         "given\n  f: R -> R\n  A subset 1..n\nclaim sum(f(i) for i in A) = 10\n"
@@ -124,6 +192,20 @@ def test_an_equation_among_the_reasons_is_used_inside_the_goal():
     [
         ("define x[0] := 1\ndefine x[t+1] := x[t+1] + 1 for t in 0..T-1  # here\nclaim 0 = 1", "only use earlier ones"),
         ("define x[0] := 1\ndefine x[t] := 2 for t in 0..T  # here\nclaim 0 = 1", "the step starts at member 0"),
+        (COUPLED.replace("v[t] + 1 for t in 0..T-1", "x[t+1] for t in 0..T-1  # here"), "only use earlier ones"),
+        (COUPLED.replace("v[t+1] for t in 0..T-1", "v[t+1] for t in 0..T-2  # here"), "the same range"),
+        (
+            "given\n  k in Z\nassume\n  k = 0\ndefine x[0] := 0\ndefine x[t+1] := x[t+k] + 1 for t in 0..T-1  # here",
+            "only use earlier ones",
+        ),
+        (HALVING.replace("x[t]/2", "cosh(x[t])") + "define cosh(u) := x[1] + u  # here", "used before it is defined"),
+        ("given\n  f: R -> R, convex\ndefine convex(g: R -> R) := g(0) = 1  # here", "used before it is defined"),
+        ("define differentiable(g: R -> R) := g(0) = 1\ngiven\n  f: R -> R, smooth(1)  # here", "meaning of its own"),
+        ("define g(k in Z) := k^2 - k\ndefine H(h: R -> R) := h(1/2)\nclaim H(g) < 0  # here", "does not take"),
+        ("given\n  Z subset 1..n  # here\nclaim 1 in Z", "another name"),
+        (SETS + "define R := A union B  # here\nclaim exists i in R: i > n", "another name"),
+        (DRAWS + "claim P(x[k] > 0 | y[k] > 0 for k ~ p) <= 1  # here", "P(A and B"),
+        (SETS + "claim A < B implies size(A) = 0  # here", "no strict order"),
         (SETS + "claim size(A union B minus A) >= 0  # here", "need brackets"),
         (SETS + "claim size({1, 2}) = 2  # here", "only beside another set"),
         (DRAWS + "claim sum(x[k] for k ~ p) = mu  # here", "only `E`, `P` and `Var` take a draw"),
