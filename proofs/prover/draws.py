@@ -10,7 +10,6 @@ from proofs.kernel import (
     ONE,
     Call,
     Entry,
-    Fold,
     Formula,
     Relation,
     Symbol,
@@ -143,12 +142,11 @@ def _summand(term: Term, sequence: Symbol) -> tuple[list[Interval], Term]:
 
 def _with_entries(term: Term, values: Mapping[Term, Term]) -> Term:
     def changed(atom: kernel.Atom) -> Term:
-        if atom.term in values or isinstance(atom, Fold):
-            return values.get(atom.term, atom.term)
         if isinstance(atom, Call):
             return kernel.call(atom.function, *(_with_entries(each, values) for each in atom.arguments))
-        assert isinstance(atom, Entry)
-        return atom.symbol(*(_with_entries(each, values) for each in atom.indices))
+        if isinstance(atom, Entry) and atom.term not in values:
+            return atom.symbol(*(_with_entries(each, values) for each in atom.indices))
+        return values.get(atom.term, atom.term)
 
     return kernel.add(
         kernel.multiply(changed(atom) ** power for atom, power in monomial) * c for monomial, c in term.monomials

@@ -33,20 +33,30 @@ Given = Declaration | Definition
 
 @dataclass(frozen=True)
 class Recursion:
-    """A family's start and step, and the definitions between them that use it."""
+    """The starts and the steps of some families, and the definitions between those that use them."""
 
-    family: Declaration
+    families: tuple[Declaration, ...]
     equations: tuple[Labelled, ...]
     between: tuple[Definition, ...]
 
     @property
     def lines(self) -> list[Labelled]:
-        *start, step = self.equations
-        return [*start, *(Labelled(None, defining(each)) for each in self.between), step]
+        starts, steps = self.equations[: len(self.families)], self.equations[len(self.families) :]
+        return [*starts, *(Labelled(None, defining(each)) for each in self.between), *steps]
 
 
 def recursive_name(hypothesis: Labelled) -> str | None:
     return next(map(defined_name, equations_in([hypothesis.statement])), None)
+
+
+def recursions(hypotheses: Sequence[Labelled]) -> Iterator[tuple[Labelled, ...]]:
+    """The equations of each group of families that are defined together. A family has a start and a step."""
+    group: list[Labelled] = []
+    for hypothesis in filter(recursive_name, hypotheses):
+        group.append(hypothesis)
+        if len(group) == 2 * len(set(map(recursive_name, group))):
+            yield tuple(group)
+            group = []
 
 
 def used_by(thing: object, definitions: Sequence[Definition], full: bool = True) -> list[Definition]:
@@ -64,12 +74,11 @@ def in_order(
 ) -> Iterator[Definition | Recursion]:
     """The definitions and the recursions among the hypotheses, each after what it uses."""
     waiting, families = list(definitions), {given.name: given for given in givens}
-    for name, run in groupby(filter(recursive_name, hypotheses), recursive_name):
-        equations = tuple(run)
-        parts = used_by(equations, waiting)
-        between = [each for each in parts if name in mentioned((each, *used_by(each, parts)))]
+    for equations in recursions(hypotheses):
+        names, parts = dict.fromkeys(filter(None, map(recursive_name, equations))), used_by(equations, waiting)
+        between = [each for each in parts if mentioned((each, *used_by(each, parts))).intersection(names)]
         yield from (each for each in parts if each not in between)
-        yield Recursion(families[name or ""], equations, tuple(between))
+        yield Recursion(tuple(families[name] for name in names), equations, tuple(between))
         waiting = [each for each in waiting if each not in parts]
     yield from waiting
 

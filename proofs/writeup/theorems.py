@@ -361,7 +361,7 @@ class _Section:
             alike = list(run)
             define([each for each in alike if isinstance(each, Definition)], passage)
             for recursion in (each for each in alike if isinstance(each, Recursion)):
-                passage.say("Define ", Name(recursion.family.name), " by")
+                passage.say("Define ", *series((Name(each.name),) for each in recursion.families), " by")
                 self.state(recursion.lines)
                 self.standing |= {each.name: each for each in recursion.between}
         self.standing |= {each.name: each for each in map(_named, definitions)}
@@ -383,4 +383,4 @@ class _Section:
 
 
 def _named(thing: Given | Recursion) -> Given:
-    return thing.family if isinstance(thing, Recursion) else thing
+    return thing.families[0] if isinstance(thing, Recursion) else thing
