@@ -13,7 +13,7 @@ from numeric.arrays.translate import scope_of
 from numeric.exact.unreduced import unreduced
 from numeric.progress import Tick
 from numeric.svm.fit import Fit
-from proofs.duality.kkt import derive_conditions, derive_kkt
+from proofs.duality.kkt import derive_conditions, kkt_theorems
 from proofs.duality.results import Condition, Dual
 from proofs.language.errors import UndecidedError
 from proofs.language.scope import Scope
@@ -42,7 +42,9 @@ def derived_conditions(*, proved: bool = False) -> tuple[Dual, tuple[Condition, 
     """The dual, and each condition once. With `proved`, the kernel also checks that they say that the gap is 0."""
     source = source_of("svm_soft")
     problem = parse_problem(source.text, source.name)
-    dual, conditions = ((kkt := derive_kkt(problem)).dual, kkt.conditions) if proved else derive_conditions(problem)
+    dual, conditions = derive_conditions(problem)
+    if proved:
+        kkt_theorems(problem)
     first: dict[Statement, Condition] = {}
     for condition in conditions:
         first.setdefault(condition.statement, condition)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import groupby
 
 from proofs.duality.composite.domains import implied_domain
@@ -52,6 +53,14 @@ def derive_conditions(problem: Problem) -> tuple[Dual, tuple[Condition, ...]]:
     with checked("the KKT conditions", problem.objective.span):
         derived = derivation(problem)
         return derived.dual, _by_convention(derived, _conditions(derived).shown)
+
+
+@lru_cache(maxsize=16)
+def kkt_theorems(problem: Problem) -> dict[str, Theorem]:
+    """Those of `derive_kkt` but for the conclusions, which take a search of their own."""
+    with checked("the KKT conditions", problem.objective.span):
+        derived = derivation(problem)
+        return _theorems(derived, _conditions(derived))
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import os
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 
@@ -76,17 +76,12 @@ def library_claim(name: str) -> Claim:
 def _derived(problem: Problem, wanted: str) -> tuple[dict[str, Theorem], tuple[Declaration, ...]]:
     """What `import problem` brings. The KKT conditions are derived only if the dual lacks the wanted theorem."""
     from proofs.duality.dual import derive_dual  # Most files import no problem.
+    from proofs.duality.kkt import derive_kkt, kkt_theorems
 
     dual = derive_dual(problem)
-    theorems = dual.theorems if wanted in dual.theorems else dual.theorems | _kkt_theorems(problem)
+    theorems = dual.theorems if wanted in dual.theorems else dual.theorems | kkt_theorems(problem)
+    theorems = theorems if wanted in theorems else theorems | derive_kkt(problem).theorems
     return theorems, (*problem.setting.givens, *dual.split.variables, *(each.declaration for each in dual.multipliers))
-
-
-@lru_cache(maxsize=16)
-def _kkt_theorems(problem: Problem) -> dict[str, Theorem]:
-    from proofs.duality.kkt import derive_kkt
-
-    return derive_kkt(problem).theorems
 
 
 def _positions(file: ProofFile, target: str, source: Source) -> Sequence[int]:

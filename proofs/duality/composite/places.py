@@ -12,7 +12,7 @@ from proofs.kernel import Formula, Term, Theorem, assume, conjuncts, specialise,
 from proofs.language.dimensions import Shape
 from proofs.language.shapes import shape_of
 from proofs.language.syntax import Comparison, Definition, Expr, Name, Node, Problem, Range, Statement, Subscript
-from proofs.language.trees import free_names, free_occurrences, walk
+from proofs.language.trees import free_names, walk
 from proofs.meaning.lowering import (
     Environment,
     Interval,
@@ -55,7 +55,7 @@ class Place:
         return replace(self, context=self.context.assuming(*formulas))
 
     def varies(self, node: Node) -> bool:
-        return any(name.text in self.variables for name in free_occurrences(node))
+        return any(name in self.variables for name in free_names(node))
 
     def product(self, expr: Expr) -> spelling.Product:
         return spelling.product_of(expr, spelling.Context(self.varies, self.shows, shape=self.shape))
