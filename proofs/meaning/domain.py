@@ -49,7 +49,7 @@ from proofs.meaning.perspectives import SoftMaximum, cleared, quotients, soft_ma
 
 @dataclass(frozen=True, kw_only=True)
 class Side(Condition):
-    """The side of a pole: `positive` is above 0, or is 0 at an edge. The subject is a quotient or a power."""
+    """The side of a pole: `positive` is above 0, or is 0 at an edge. The subject is what has the pole."""
 
     positive: Expr
     even: bool = False
@@ -279,7 +279,7 @@ class _InProblem(Place):
             yield from inner.conditions(weight)
             yield inner.need(node, _is_positive(weight))
         yield replace(self.edge(node, _is_positive(t), _is_zero(t), node, _is_zero(t)), value=parts.limit)
-        yield self.need(node, _not_negative(t))
+        yield self.side(node, t, closed=True)
 
     def is_weight(self, t: Expr) -> bool:
         """Whether `t` has one factor that varies, and that multiplies this place."""
@@ -292,7 +292,7 @@ class _InProblem(Place):
             yield from self.alone.conditions(part)
         fixed = (factor for factor in _factors(t) if not self.varies(factor) and not constant_of(factor))
         yield from (self.need(node, compare(factor, "!=", ZERO)) for factor in fixed)
-        yield self.need(node, _not_negative(t))
+        yield self.side(node, t, closed=True)
         yield self.need(node, compare(matrix, ">>", ZERO))
         inside = _both(_is_positive(t), _is_positive(least))
         yield self.edge(node, inside, _is_zero(t), build.multiply(t, node), _is_zero(t))

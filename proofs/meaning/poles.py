@@ -104,7 +104,9 @@ def forced_sign(problem: Problem, side: Side, relation: Relation) -> Formula:
     def is_known(need: Condition) -> bool:
         if isinstance(need, Side):
             return side.even and not need.even
-        return need.kind in ("domain", "given") and not isinstance(need, Edge)
+        # A perspective such as `t*log(u/t)` asks for `u >= 0` only on the side where `t` is positive.
+        cleared = side.subject in walk(need.subject) and side.subject not in walk(need.requirement)
+        return need.kind == "given" or (need.kind == "domain" and not isinstance(need, Edge) and not cleared)
 
     environment = Environment.of(problem)
     known = [

@@ -77,6 +77,17 @@ def test_a_negative_divisor_is_printed_as_a_positive_one():
     assert to_source(problem("1/x/x", "x <= 0").objective) == "1/(-x)/(-x)"
 
 
+def test_a_perspective_takes_the_side_that_the_constraints_force():
+    turned = problem("t*log(x/t)", "t = -1", "x = -1", variables="x in R\nt in R")
+    assert to_source(turned.objective) == "t*log(-x/(-t))"
+
+
+@pytest.mark.parametrize("objective", ["t*log(sum(exp(X[i,i]/t) for i in 1..n))", "-t*logdet(X/t)"])
+def test_a_perspective_of_several_entries_is_refused_where_its_scale_is_negative(objective):
+    with pytest.raises(UndecidedError, match="make `t` negative"):
+        problem(objective, "t = -1", "X << 0", variables="t in R\nX in R^(n,n), symmetric")
+
+
 def test_each_part_of_a_family_takes_its_own_side():
     primal = problem(
         "sum(1/x[i]^2 for i in 1..n) + sum(1/x[i]^2 for i in n+1..2*n)",

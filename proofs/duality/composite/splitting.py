@@ -47,8 +47,9 @@ from proofs.language.syntax import (
     Negate,
     Problem,
     Range,
+    Subscript,
 )
-from proofs.language.trees import all_names, free_names, substitute, unshadowed, unused_name
+from proofs.language.trees import all_names, free_names, substitute, unshadowed, unused_name, walk
 from proofs.meaning.notation import excess
 from proofs.tactics import Context, attempt
 from proofs.tactics.binders import total
@@ -357,10 +358,11 @@ class _Splitter:
         direction = use.function.direction(position)
         if degree(argument, place) <= 1:
             kind = ("any" if use.function.second == "nm" else None) if position else use.function.matrix
-            stems = _MATRICES if kind else _RESIDUALS
+            capital = kind or _is_entry_of_product(argument, place)
+            stems = _MATRICES if capital else _RESIDUALS
             declaration, member = self.declare(stems, argument, place, "symmetric" if kind == "symmetric" else None)
             signed = monotonicity in ("increasing", "decreasing")
-            label = self.name(_OF_MATRICES if kind else _OF_LOSSES if signed else _OF_EQUATIONS)
+            label = self.name(_OF_MATRICES if capital else _OF_LOSSES if signed else _OF_EQUATIONS)
             # The multiplier is then the function's slope, or minus it where that slope is negative.
             operands = (argument, member) if direction > 0 or monotonicity is None else (member, argument)
             if use.function.metric:
@@ -417,6 +419,12 @@ class _Splitter:
     def name(self, stems: Sequence[str]) -> str:
         self.taken.add(name := unused_name(stems, self.taken))
         return name
+
+
+def _is_entry_of_product(argument: Expr, place: Place) -> bool:
+    """As `Y[i,j] - (X*B)[i,j]` is, for each `i` and `j`. Its residuals then make a matrix, and get a capital."""
+    entries = (part for part in walk(argument) if isinstance(part, Subscript) and isinstance(part.base, Multiply))
+    return len(place.ranges) == 2 and any(len(part.indices) == 2 for part in entries)
 
 
 def _without_cone(variable: Declaration) -> Declaration:
