@@ -109,7 +109,8 @@ def _read(text: str, function: Signature, setting: Setting) -> Given:
     if len(names) != 1:
         raise InputError(f"`{function.name}` has one argument", place)
     parameter = Declaration(fresh_name(names[0], Scope.of(setting).names), shape=function.spaces[0].sizes)
-    given = Given(text, parameter, substitute(unfold(body, ()), {names[0]: Name(parameter.name)}), setting)
+    body = substitute(body, {names[0]: Name(parameter.name)})
+    given = Given(text, parameter, unfold(body, (), Scope.of(setting).declare(parameter)), setting)
     check_problem(alone := Problem(setting, (parameter,), "minimize", given.body))
     try:
         if domain := implied_domain(expanded_problem(alone)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib.util
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import cycle, islice
@@ -12,8 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from numeric.claims.instances import ClaimInstance, Experiment, sampled_truth
+from numeric.claims.instances import ClaimInstance, Experiment, Test, sampled_truth
 from numeric.claims.results import ClaimConfirmation, ClaimConfirmations, ClaimTrial
+from numeric.claims.samples import holds_at_samples
 from numeric.progress import Progress
 from proofs.language.build import statement_of
 from proofs.language.errors import InputError, UndecidedError
@@ -21,6 +22,7 @@ from proofs.language.functions import given_function
 from proofs.language.scope import Scope
 from proofs.language.source import to_source
 from proofs.language.syntax import Property, Setting, Statement
+from proofs.language.tokens import plain_name
 from proofs.library import proof_names, resolve
 from proofs.library.targets import library_claim, loader
 from proofs.prover.counterexample import as_data, find_counterexample
@@ -50,11 +52,9 @@ def confirm_claims(
 ) -> ClaimConfirmations:
     """Confirm a built-in result, the results of a built-in file, or the claims of a file. `data` is one more trial."""
     chosen, search = _chosen(target), os.path.isfile(target)
-    results = (
-        confirm_claim(claim, experiment, trials=trials, seed=seed, data=data, search=search, progress=progress)
-        for claim, experiment in chosen
-    )
-    return ClaimConfirmations(tuple(results))
+    claims = [claim for claim, _ in chosen]
+    confirmed = partial(confirm_claim, trials=trials, seed=seed, search=search, progress=progress)
+    return ClaimConfirmations(tuple(confirmed(*each, data=own_data(each[0], claims, data)) for each in chosen))
 
 
 def _chosen(target: str | os.PathLike[str]) -> list[tuple[Claim, Experiment | None]]:
@@ -102,20 +102,7 @@ def confirm_claim(
     if seed < 0:
         raise InputError(f"the seed must not be negative, but it is {seed}")
     setting, hypotheses, statement = plain_form(claim)
-    run, done = partial(_trial, claim, {}), []
-    if data is not None:
-        written, numbers = with_functions(claim.definitions, data, Scope.of(setting))
-        own, others, _ = plain_form(replace(claim, definitions=written))
-        values = values_of(own, others, numbers)
-        if not any(map(is_recursive, others)):
-            check_data(own, numbers, exact=True)
-        done.append(
-            run(ClaimInstance({**values, **{name: data[name] for name in _functions(claim)}}, "the given data"))
-        )
-        if done[0].outcome == "fails" and any(isinstance(each, Property) for each in hypotheses):
-            done[0] = replace(done[0], outcome="skipped", cause="it fails, but the function may lack its properties")
-        if done[0].outcome == "skipped":
-            raise UndecidedError(f"`{claim.name}` cannot be evaluated on these data: {done[0].cause}")
+    run, done = partial(_trial, claim, {}), [] if data is None else [_on_data(claim, data)]
     if experiment:
         supply: Iterator[ClaimTrial] = map(run, experiment(np.random.default_rng(seed)))
     else:
@@ -127,6 +114,34 @@ def confirm_claim(
     searched = search and trials and not experiment
     found = find_counterexample(setting, statement, facts=hypotheses, seed=seed) if searched else None
     return ClaimConfirmation(claim, seed, tuple(done), found)
+
+
+def own_data(claim: Claim, claims: Iterable[Claim], data: Mapping[str, Any] | None) -> Mapping[str, Any] | None:
+    """The data, less what only the other claims of its file have."""
+
+    def names(of: Claim) -> set[str]:
+        return {*of.setting.sizes, *(given.name for given in of.setting.givens), *_functions(of)}
+
+    others = set().union(*map(names, claims)) - names(claim)
+    return data and {name: value for name, value in data.items() if plain_name(name) not in others}
+
+
+def _on_data(claim: Claim, data: Mapping[str, Any]) -> ClaimTrial:
+    """What is said of all real numbers, in the statement or as a function's property, is tried at a few points."""
+    written, numbers = with_functions(claim.definitions, data, Scope.of(plain_form(claim)[0]))
+    setting, hypotheses, statement = plain_form(replace(claim, definitions=written))
+    values, scope = values_of(setting, hypotheses, numbers), Scope.of(setting)
+    if not any(map(is_recursive, hypotheses)):
+        check_data(setting, numbers, exact=True)
+    for said in (each for each in hypotheses if isinstance(each, Property)):
+        if not holds_at_samples(said, values, scope):
+            raise InputError(f"the data's `{said.function}` does not satisfy `{to_source(said)}`", said.span)
+    trial = _runner(setting, hypotheses, statement, sampling=True)(ClaimInstance(values, "the given data"))
+    if trial.outcome == "fails" and any(isinstance(each, Property) for each in hypotheses):
+        trial = replace(trial, outcome="skipped", cause="it fails, but the function may lack its properties")
+    if trial.outcome == "skipped":
+        raise UndecidedError(f"`{claim.name}` cannot be evaluated on these data: {trial.cause}")
+    return trial
 
 
 def _functions(claim: Claim) -> list[str]:
@@ -144,13 +159,15 @@ def _trial(
 
 
 def _runner(
-    setting: Setting, hypotheses: tuple[Statement, ...], statement: Statement
+    setting: Setting, hypotheses: tuple[Statement, ...], statement: Statement, sampling: bool = False
 ) -> Callable[[ClaimInstance], ClaimTrial]:
     """A function is taken to have the properties that are assumed of it."""
     scope, computed = Scope.of(setting), set(map(defined_name, equations_in(hypotheses)))
     tested = (each for each in hypotheses if not is_recursive(each) and not isinstance(each, Property))
     premises = [(each, sampled_truth(each, scope)) for each in (*map(statement_of, setting.assumptions), *tested)]
-    conclusion = sampled_truth(statement, scope)
+    conclusion: Test = sampled_truth(statement, scope)
+    if sampling and not is_finite(statement):
+        conclusion = lambda values, _: holds_at_samples(statement, values, scope)  # noqa: E731
 
     def run(instance: ClaimInstance) -> ClaimTrial:
         trial = ClaimTrial(instance.regime, "holds", None, instance.data, tuple(instance.checks), instance.measures)

@@ -19,6 +19,8 @@ from proofs.language.trees import bound_name
 from proofs.prover.counterexample.question import has_few_values, is_finite
 from proofs.reading.evaluation import Values, choices, evaluator, judge
 
+UNKNOWN = "it has too many cases, or ball arithmetic cannot tell whether it holds"
+
 Witnesses = Callable[[Values], Iterable[Sequence[Any]]]
 """From the values so far, the tuples to try for the names of one quantifier."""
 
@@ -74,7 +76,7 @@ def _evaluated(statement: Statement, scope: Scope) -> Test:
 
     def test(values: Values, _: object) -> bool:
         if (verdict := truth(values)) is None:
-            raise UndecidedError("ball arithmetic cannot tell whether this holds", statement.span)
+            raise UndecidedError(UNKNOWN, statement.span)
         return verdict
 
     return test

@@ -40,7 +40,7 @@ def claim_confirmation_blocks(confirmation: ClaimConfirmation) -> tuple[Block, .
 
 
 def claim_confirmations_blocks(confirmations: ClaimConfirmations) -> tuple[Block, ...]:
-    """A table for each result. Several that held, and have no figures of their own, share one."""
+    """A table for each result, the worst last. Several that held, and have no figures of their own, share one."""
     plain = [
         result
         for result in confirmations.results
@@ -48,16 +48,15 @@ def claim_confirmations_blocks(confirmations: ClaimConfirmations) -> tuple[Block
     ]
     shared = {result.claim.name: result for result in plain if len(plain) > 1}
     blocks: list[Block] = []
-    for result in (each for each in confirmations.results if each.claim.name not in shared):
+    if shared:
+        held = f"These {len(plain)} results failed in no trial."
+        blocks += [trials_table(plain, Code), Paragraph(held, "Confirmed.")]
+    alone = (each for each in confirmations.results if each.claim.name not in shared)
+    for result in sorted(alone, key=lambda each: ("confirmed", "undecided", "refuted").index(each.verdict)):
         blocks += claim_confirmation_blocks(result)
         if result.verdict == "confirmed":
             held = f" held in {result.decided} of {len(result.trials)} trials, and failed in none."
             blocks.append(Paragraph((Code(result.claim.name), held), "Confirmed."))
-    if shared:
-        blocks += [
-            trials_table(plain, Code),
-            Paragraph(f"These {len(plain)} results failed in no trial.", "Confirmed."),
-        ]
     return tuple(blocks)
 
 

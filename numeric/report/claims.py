@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 
 from numeric.binding import load_claim_data
-from numeric.claims.confirm import ClaimConfirmation, confirm_claim, is_tested, library_experiment
+from numeric.claims.confirm import confirm_claim, is_tested, library_experiment, own_data
+from numeric.claims.results import ClaimConfirmation
 from numeric.claims.trial_summary import claim_confirmation_blocks, trials_table
 from numeric.report.parts import Part, Request, Standing
-from proofs.prover.results import CheckedFile, Result
+from proofs.prover.results import CheckedFile, Claim, Result
 from proofs.writeup.document import Block, Code, Reference, Text
 from proofs.writeup.theorems import cited_by, file_blocks, is_shown
 
@@ -18,7 +19,7 @@ Confirmations = Mapping[str, Callable[[], ClaimConfirmation | None]]
 
 def start_trials(checked: CheckedFile, request: Request, built_in: bool) -> Confirmations:
     shown = (result for result in checked.results if is_shown(result, request.detail))
-    return {result.name: request.start(_confirmed, result, built_in) for result in shown}
+    return {result.name: request.start(_confirmed, result, checked.file.claims, built_in) for result in shown}
 
 
 def claims_part(
@@ -52,12 +53,12 @@ def claims_part(
     return Part(checked.file.title or checked.file.name, blocks, tuple(entries))
 
 
-def _confirmed(request: Request, result: Result, built_in: bool) -> ClaimConfirmation | None:
+def _confirmed(request: Request, result: Result, claims: Sequence[Claim], built_in: bool) -> ClaimConfirmation | None:
     """A refuted claim has its counterexample already."""
     experiment = library_experiment(result.name) if built_in else None
     if result.verdict == "refuted" or (built_in and not is_tested(result.claim)) or not request.has_numbers:
         return None
-    data = load_claim_data(request.data, request.settings)
+    data = own_data(result.claim, claims, load_claim_data(request.data, request.settings))
     return confirm_claim(
         result.claim,
         experiment,

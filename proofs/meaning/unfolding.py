@@ -76,7 +76,8 @@ _Meanings = Mapping[str, _Argument | Definition]
 def unfold(node: N, definitions: Sequence[Definition], scope: Scope | None = None) -> N:
     """The tree with each defined name replaced by its body, or by an `Application` that holds the definition.
 
-    A bound name that would capture another is renamed. The `scope` tells which arguments are vectors or matrices.
+    A bound name that would capture another is renamed. The `scope` tells which arguments are vectors or matrices,
+    so that a function applies to their entries. Without it, only the predefined functions do.
     """
     if not definitions and not any(map(_needs_unfolding, walk(node))):
         return node
@@ -267,7 +268,13 @@ class _Unfolding:
                     raise InputError(f"`{function.name}` does not take what `{binder.name}` takes", argument.span)
         arrays = [each.expression for each in values if isinstance(each, _Argument)]
         of_scalars = isinstance(definition.body, Expr) and not any(p.shape or p.ranges for p in definition.parameters)
-        if definition.parameters and of_scalars and len(arrays) == len(values) and any(map(self.is_array, arrays)):
+        unknown = self.scope is None and definition in predefined() and definition.name not in self.functions
+        if (
+            definition.parameters
+            and of_scalars
+            and len(arrays) == len(values)
+            and (unknown or any(map(self.is_array, arrays)))
+        ):
             return OfEntries(self.tree(definition, {}), tuple(arrays), span=arguments[0].span)
         return self.tree(definition.body, dict(zip(names, values, strict=True)))
 

@@ -123,7 +123,7 @@ def apply_settings(data: Mapping[str, Any], settings: Iterable[str]) -> dict[str
         if text[0] == "[":
             changed[name] = _parse_json(Source(f"--set {name}", text))
         else:
-            changed[name] = text if re.search("->|[→↦]", text) else _number(text, f"--set {name}")
+            changed[name] = text if re.search(r"->|[→↦]|^\{", text) else _number(text, f"--set {name}")
     return changed
 
 
@@ -297,6 +297,7 @@ def _shaped(value: Any, given: Declaration, wholes: Values, scope: Scope) -> Any
             found = f"has length {len(part)}" if isinstance(part, list) else "is not a list"
             needed = " = ".join(dict.fromkeys([to_source(extents[depth]), str(length)]))
             mend = "The first index is outermost, and a matrix is a list of rows." if len(extents) > 1 else None
+            mend = 'Write a set as "{1, 3}".' if isinstance(given, Subset) and depth == len(ranges) else mend
             raise InputError(f"`{_place(given, at)}` {found} in the data, but needs length {needed}", given.span, mend)
         if depth + 1 == len(extents) and not given.whole and _plainly_numbers(part):
             return part

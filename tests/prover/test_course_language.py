@@ -5,8 +5,10 @@ from proof_texts import refused, results, stopped, verdicts
 
 from numeric import confirm_claims
 from proofs import prove, to_latex
+from proofs.language.errors import InputError
 from proofs.language.parser import parse_statement
 from proofs.language.source import to_source
+from proofs.reading.data import apply_settings
 
 DRAWS = """
 given
@@ -36,6 +38,7 @@ PAIRS = [
     (CONVEX, "(grad(f)(x) - grad(f)(y))'(x - y) >= 0", (">= 0", ">= norm(x - y)^2")),
     ("given\n  n in Z, n >= 0\n", "binomial(n, 2) = n*(n - 1)/2", ("- 1", "+ 1")),
     ("given\n  n in Z, n >= 0\n  k in Z, k >= 0\n", "0 <= binomial(n, k) <= 2^n", ("0 <=", "1 <=")),
+    ("given\n  v in R^d\n", "0 < sigmoid(v) < 1", ("< 1", "< 1/2")),
     (SETS, "size(A union {1}) <= size(A) + 1", ("<=", "=")),
 ]
 
@@ -152,6 +155,44 @@ def test_an_example_is_checked_at_its_own_constants():
         "undecided",
         "undecided",
     ]
+
+
+SMOOTH = """
+given
+  L > 0
+  f: R^d -> R, convex, smooth(L)
+  x in R^d
+claim step: forall eta > 0: eta <= 1/L implies f(x - eta*grad(f)(x)) <= f(x)
+claim sized: sum(1 for i in 1..n) = n
+"""
+SQUARE = {"L": 2, "f": "u -> norm(u)^2", "grad(f)": "u -> 2*u", "x": [1, 2], "n": 3}
+
+
+def test_data_are_tried_on_each_claim_that_has_their_names_and_at_points_for_all_reals(tmp_path):
+    (file := tmp_path / "smooth.proof").write_text(SMOOTH)
+    logistic = {"f": "u -> sum(softplus(u))", "grad(f)": "u -> sigmoid(u)"}
+    for data in (SQUARE, SQUARE | logistic):
+        assert confirm_claims(file, trials=0, data=data).verdict == "confirmed"
+    file.write_text("given\n  a in R\nclaim forall t > 0: a*t >= 1/100\n")
+    assert confirm_claims(file, trials=0, data={"a": 1}).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("change", "missed"),
+    [
+        ({"L": 1}, "smooth"),
+        ({"grad(f)": "u -> u"}, "differentiable"),
+        ({"f": "u -> -norm(u)^2", "grad(f)": "u -> -2*u"}, "convex"),
+    ],
+)
+def test_a_function_in_the_data_must_have_its_properties(change, missed, tmp_path):
+    (file := tmp_path / "smooth.proof").write_text(SMOOTH)
+    with pytest.raises(InputError, match=f"does not satisfy `{missed}"):
+        confirm_claims(file, trials=0, data=SQUARE | change)
+
+
+def test_a_set_can_be_set_on_the_command_line():
+    assert apply_settings({}, ["A={2, 4}"]) == {"A": "{2, 4}"}
 
 
 def test_data_give_sets_and_functions_as_text(tmp_path):

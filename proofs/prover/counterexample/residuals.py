@@ -25,6 +25,7 @@ from proofs.language.syntax import (
     Name,
     Node,
     Norm,
+    OfEntries,
     Quantified,
     Range,
     Statement,
@@ -157,7 +158,7 @@ def _loops(node: Node, scope: Scope, around: tuple[Range | Expr, ...]) -> Iterat
         inner = (*around, *ranges, *subsets)
         yield from _loops(node.body, scope.declare(*binders), inner)
         return
-    if isinstance(node, Expectation):
+    if isinstance(node, Expectation | OfEntries):
         yield from _loops(cast(Expr, meaning(node, scope)), scope, around)
         return
     if isinstance(node, Application):
