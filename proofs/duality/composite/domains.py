@@ -7,9 +7,10 @@ import math
 from proofs.duality.composite.places import Place
 from proofs.duality.composite.templates import fill
 from proofs.duality.composite.uses import Use, check_requirements, degree, is_conjugate, uses_in
+from proofs.functions.exponential import EXP
 from proofs.language.build import declared_bounds, forall, links
 from proofs.language.errors import UndecidedError
-from proofs.language.syntax import Constraint, Expr, Problem, Statement
+from proofs.language.syntax import Constraint, Expr, Power, Problem, Statement
 from proofs.language.trees import unshadowed
 from proofs.meaning.definedness import finite
 from proofs.meaning.domain import requirements
@@ -21,6 +22,9 @@ def domain_of(use: Use) -> list[Statement]:
         return [finite(use.typed)]
     if not use.quadratic:
         check_requirements(use)
+    if use.function is EXP and isinstance(use.place.product(use.typed).sole, Power):
+        # `u^u` is `exp(u*log(u))` only on the domain of that argument.
+        return domain_in(use.reading.arguments[0], use.place)
     return [fill(text, use.arguments, use.place) for text in use.function.domain]
 
 
