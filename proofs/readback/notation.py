@@ -16,6 +16,7 @@ from proofs.kernel import KernelError
 from proofs.language import build
 from proofs.language.dimensions import is_matrix
 from proofs.language.errors import InputError, UndecidedError
+from proofs.language.folding import call_of
 from proofs.language.shapes import comparison_shape, shape_of
 from proofs.language.source import to_source
 from proofs.language.syntax import (
@@ -70,6 +71,7 @@ class Notation:
     """The primal handles some matrix as a whole, other than to multiply a vector."""
     declarations: dict[str, Declaration]
     """Of the multipliers and the introduced variables."""
+    definitions: tuple[Definition, ...]
     indices: tuple[Range, ...] = ()
 
     @staticmethod
@@ -84,7 +86,7 @@ class Notation:
         declared |= {each.name: each for each in primal.variables}
         environment = Environment.of(replace(primal, setting=setting, variables=tuple(declared.values())))
         derived = {name: each for name, each in declared.items() if each not in primal.variables}
-        return Notation(environment, frozenset(parts), matrices, derived)
+        return Notation(environment, frozenset(parts), matrices, derived, primal.setting.definitions)
 
     def written(self, node: N) -> N:
         tree: Any = node
@@ -133,6 +135,8 @@ class Notation:
         return False
 
     def _candidates(self, node: Node) -> Iterator[Node]:
+        if isinstance(node, Fold) and call_of(node.body, self.definitions):
+            return  # Written for a whole vector, `softplus(r[i])` would lose its name.
         if self.matrices and isinstance(node, Fold | Call) and _is_polynomial(node):
             yield from () if any(isinstance(part, Power) for part in walk(node)) else self._as_traces(node)
         match node:
