@@ -163,7 +163,9 @@ def file_blocks(
 def counterexample_blocks(counterexample: Counterexample, lead: str | None, opening: str) -> tuple[Block, ...]:
     data = counterexample.to_json()["data"]
     lines = ",\n".join(f" {json.dumps(name, ensure_ascii=False)}: {json.dumps(value)}" for name, value in data.items())
-    return Paragraph((opening, " ", *with_code(counterexample.reason)), lead), Verbatim("{" + lines[1:] + "}")
+    chosen = [f"`{name} = {json.dumps(value)}`" for name, value in counterexample.to_json().get("chosen", {}).items()]
+    reason = f"Take {', '.join(chosen)}. " * bool(chosen) + counterexample.reason
+    return Paragraph((opening, " ", *with_code(reason)), lead), Verbatim("{" + lines[1:] + "}")
 
 
 def _by_title(title: str | None) -> str:

@@ -5,7 +5,7 @@ from proof_texts import refused, results, stopped, verdicts
 
 from numeric import confirm_claims
 from proofs import prove, to_latex
-from proofs.language.errors import InputError
+from proofs.language.errors import InputError, UndecidedError
 from proofs.language.parser import parse_statement
 from proofs.language.source import to_source
 from proofs.reading.data import apply_settings
@@ -189,6 +189,16 @@ def test_a_function_in_the_data_must_have_its_properties(change, missed, tmp_pat
     (file := tmp_path / "smooth.proof").write_text(SMOOTH)
     with pytest.raises(InputError, match=f"does not satisfy `{missed}"):
         confirm_claims(file, trials=0, data=SQUARE | change)
+
+
+def test_a_counterexample_names_its_points_and_its_function_can_be_given_as_data(tmp_path):
+    (file := tmp_path / "long.proof").write_text(
+        "given\n  h: R^d -> R, smooth(1)\nclaim forall x in R^d: h(x - 3*grad(h)(x)) <= h(x)\n"
+    )
+    checked = prove(file)
+    assert "Take \\texttt{x = " in to_latex(checked)
+    with pytest.raises(UndecidedError, match="it fails"):
+        confirm_claims(file, trials=0, data=checked.results[0].counterexample.to_json()["data"])
 
 
 def test_a_set_can_be_set_on_the_command_line():

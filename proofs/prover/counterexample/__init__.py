@@ -85,7 +85,7 @@ def as_data(question: Question, values: Values) -> dict[str, Any]:
     for unknown in (each for each in question.unknowns if each.name not in hidden):
         value = values[unknown.name]
         data[unknown.name] = _as_sets(value, len(unknown.ranges)) if isinstance(unknown, Subset) else value
-    return data | {model.function.name: model.text(values, question.scope) for model in question.models}
+    return data | dict(pair for model in question.models for pair in model.texts(values, question.scope).items())
 
 
 def _as_sets(value: list[Any], depth: int) -> Any:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import product
 from typing import Any, TypeVar
 
 from proofs.language import build
@@ -19,13 +20,15 @@ from proofs.language.source import to_source
 from proofs.language.syntax import (
     Abstract,
     Add,
-    Block,
+    Conditional,
+    Connective,
     Declaration,
     Expr,
     Fold,
     Multiply,
     Name,
     Node,
+    Power,
     Property,
     Range,
     Signature,
@@ -105,14 +108,18 @@ class Model:
                 forall(self.axes(None), compare(self.at(c), ">=", ZERO)) for c in self.ridges if each.name != "smooth"
             )
 
-    def text(self, values: Values, scope: Scope) -> str:
-        """The function at these coefficients, such as `u -> 2*u[1] + max(u[2], 0)^2`."""
+    def texts(self, values: Values, scope: Scope) -> dict[str, str]:
+        """The function at these coefficients, such as `u -> 2*u[1] + max(u[2], 0)^2`, and any gradient."""
         names: list[str] = []
         for stem in ("uvw" * len(self.arguments))[: len(self.arguments)]:
             names.append(fresh_name(stem, {*scope.names, *names}))
-        body = _written_out(self.value(), values, scope)
-        body = substitute(body, {old.text: Name(new) for old, new in zip(self.arguments, names, strict=True)})
-        return f"{', '.join(names)} -> {to_source(body)}"
+        bodies = {self.function.name: self.value()}
+        bodies |= {gradient_name(self.function.name): self.gradient()} if self.differentiable else {}
+        shown = {old.text: Name(new) for old, new in zip(self.arguments, names, strict=True)}
+        return {
+            name: f"{', '.join(names)} -> {to_source(substitute(_written_out(body, values, scope), shown))}"
+            for name, body in bodies.items()
+        }
 
 
 _SIDES = (("p", "min"), ("q", "max"))
@@ -148,17 +155,26 @@ def _written_out(expr: Expr, values: Values, scope: Scope) -> Expr:
     if set(free_names(expr)) <= values.keys() and not (isinstance(expr, Fold) and expr.operator == "vector"):
         return build.number(evaluate(expr, values, scope))
     if isinstance(expr, Fold):
-        first, *others = expr.ranges
-        body = replace(expr, ranges=tuple(others)) if others else expr.body
-        places = range(1, int(evaluate(first.high, values, scope)) + 1)
-        terms = [_written_out(substitute(body, {first.index: build.number(k)}), values, scope) for k in places]
-        if expr.operator == "sum":
-            return add(*terms)
-        return Block(tuple(build.transpose(term) if others else term for term in terms), 1)
+        places = list(product(*(range(1, int(evaluate(each.high, values, scope)) + 1) for each in expr.ranges)))
+        indices = ({each.index: build.number(k) for each, k in zip(expr.ranges, at, strict=True)} for at in places)
+        terms = [_written_out(substitute(expr.body, each), values, scope) for each in indices]
+        return add(*terms) if expr.operator == "sum" else _by_cases(expr, places, terms, scope)
     inner = map_children(expr, lambda child: _written_out(child, values, scope))
     match inner:
         case Add():
             return add(*inner.terms)
         case Multiply(left, right):
             return ZERO if ZERO in (left, right) else build.scale(left, right)
+        case Power(base, _) if not free_names(base):
+            return build.number(evaluate(inner, values, scope))
     return inner
+
+
+def _by_cases(vector: Fold, places: Sequence[tuple[int, ...]], entries: Sequence[Expr], scope: Scope) -> Fold:
+    """`vector(if(k = 1, a, b) for k in 1..d)`. Data need that symbolic size, which a list would lack."""
+    axes = tuple(replace(each, index=fresh_name(k, scope.names)) for each, k in zip(vector.ranges, "kl", strict=False))
+    body = entries[-1] if entries else ZERO
+    for at, entry in reversed(list(zip(places[:-1], entries, strict=False))):
+        here = tuple(compare(Name(each.index), "=", build.number(k)) for each, k in zip(axes, at, strict=True))
+        body = Conditional(Connective("and", here) if here[1:] else here[0], entry, body)
+    return Fold("vector", body, axes)
