@@ -1,18 +1,51 @@
-"""Run each test with the interpreter set as the command sets it."""
+"""What keeps the suite quick: one thread for each worker, few collections, and no built-in file worked out twice."""
 
-import functools
+import gc
+import inspect
 import os
+from functools import cache
 
 import pytest
 
-from proofs.interpreter import collect_rarely, with_room
+from proofs.duality import dual, kkt
+from proofs.library import chapter_names, problem_names, proof_names, source_of, targets
+from proofs.prover.files import Loader
 
-collect_rarely()
-# The tests have the cores already, and those in one process share what it has checked.
-os.environ["ZEROGAP_JOBS"] = "1"
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# As the command does. At Python's own pace, a fifth of the tests' time goes on collecting garbage.
+gc.set_threshold(1_000_000, 50, 100)
+
+BUILT_IN = {source_of(name) for name in (*problem_names(), *proof_names(), *chapter_names())}
+PROOFS = targets.loader()
+derive, conditions_of = dual.derivation, kkt.kkt_of
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_call(item):
-    item.runtest = functools.partial(with_room, item.runtest)
-    return (yield)
+def is_built_in(problem):
+    return problem.span is not None and problem.span.source in BUILT_IN
+
+
+@cache
+def kept_derivation(problem):
+    return derive(problem)
+
+
+@cache
+def kept_conditions(problem):
+    return conditions_of(kept_derivation(problem))
+
+
+class KeepingLoader(Loader):
+    def load(self, source, importers=()):
+        return PROOFS.load(source) if source in BUILT_IN and not importers else super().load(source, importers)
+
+
+@pytest.fixture(autouse=True)
+def built_in_results_once(request, monkeypatch):
+    """A test that takes `monkeypatch` may spoil a step, so it works everything out afresh."""
+    if "monkeypatch" in inspect.signature(request.function).parameters:
+        return
+    monkeypatch.setattr(dual, "derivation", lambda each: (kept_derivation if is_built_in(each) else derive)(each))
+    monkeypatch.setattr(
+        kkt, "kkt_of", lambda each: kept_conditions(each.primal) if is_built_in(each.primal) else conditions_of(each)
+    )
+    monkeypatch.setattr(targets, "loader", lambda: KeepingLoader(PROOFS.built_in, PROOFS.derive))

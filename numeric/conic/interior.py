@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 import clarabel
@@ -133,7 +132,6 @@ def _clarabel_cones(cones: Cones) -> list[Any]:
     return [clarabel.SecondOrderConeT(size) if size > 1 else clarabel.NonnegativeConeT(1) for size in cones.sizes]
 
 
-@lru_cache(maxsize=16)
 def _settings(tuning: Tuning) -> Any:
     settings = clarabel.DefaultSettings()
     settings.verbose = False

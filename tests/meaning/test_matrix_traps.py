@@ -38,7 +38,8 @@ def test_a_block_whose_size_could_be_negative_is_refused(text):
         prove_text(text)
 
 
-def test_a_matrix_of_order_zero_has_no_greatest_eigenvalue():
+def test_a_matrix_of_order_zero_has_no_greatest_eigenvalue(monkeypatch):
+    monkeypatch.setattr("proofs.prover.counterexample.BUDGET", 0)
     text = "given\nB in R^(n-1,n-1), symmetric\nclaim lambda_max(B) = lambda_max(B)"
     assert prove_text(text).verdict != "proved"
 

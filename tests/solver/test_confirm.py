@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 import pytest
@@ -23,7 +22,6 @@ from proofs.writeup.document import Document
 from proofs.writeup.printing import render
 
 
-@cache
 def kkt_of(name):
     return derive_kkt(primal_of(name))
 

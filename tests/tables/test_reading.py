@@ -204,7 +204,7 @@ def test_a_byte_order_mark_is_no_part_of_the_first_cell(read):
 
 
 def test_a_quoted_label_is_the_same_in_a_small_and_a_large_file(read):
-    assert {read('1.25, 0.5, "a"\n2, 1, "b"\n' * count).negative for count in (1, 50_000)} == {"a"}
+    assert {read('1.25, 0.5, "a"\n2, 1, "b"\n' * count).negative for count in (1, body.FEWEST_CELLS // 5)} == {"a"}
 
 
 @pytest.mark.parametrize(("suffix", "compress"), [("gz", gzip.compress), ("bz2", bz2.compress), ("xz", lzma.compress)])

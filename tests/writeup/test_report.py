@@ -12,23 +12,17 @@ from numeric.report import files, typesetting
 from numeric.report.parts import Request
 from numeric.report.writing import compose, report
 from proofs import InputError
-from proofs.library import problem_names, targets
+from proofs.library import problem_names
 from proofs.writeup.printing import render
 
 TESTS = Path(__file__).parents[1]
 RESULTS = "perceptron.norm_growth perceptron.alignment perceptron.bound svm.dual svm.complementarity svm.intercept"
 RESULTS += " svm.leave_one_out vc.polynomial vc.rbf"
-PROVE_ONCE = cache(targets.prove)
 MEASURE = """<script>
 const wide = [...document.querySelectorAll(".display, .table")].filter(box => box.scrollWidth > box.clientWidth + 1);
 addEventListener("load", () => document.title = `wide ${wide.length} drawn ${
   [...document.images].filter(image => image.naturalWidth).length}`);
 </script>"""
-
-
-@pytest.fixture(autouse=True)
-def proofs_checked_once(monkeypatch):
-    monkeypatch.setattr(targets, "prove", PROVE_ONCE)
 
 
 @cache
