@@ -55,7 +55,7 @@ from proofs.meaning.lowering import Environment, Interval, lower, lower_statemen
 from proofs.readback import read_term
 from proofs.reading.checking import check_problem
 from proofs.tactics import Context, apply, cut, rewrite, term_of
-from proofs.tactics.signs import show, split_sum
+from proofs.tactics.evidence import show, split_sum
 
 Part = TypeVar("Part", bound=Node)
 

@@ -32,9 +32,9 @@ from proofs.meaning.lowering import INVERSE, Environment, Interval, declaration_
 from proofs.readback import read_term
 from proofs.tactics import Context, attempt, use
 from proofs.tactics.binders import inside, openings, sum_over
+from proofs.tactics.evidence import evident, show
 from proofs.tactics.logic import term_of
 from proofs.tactics.monomials import common_factor, divide
-from proofs.tactics.signs import evident, show
 
 
 class IndefiniteError(UndecidedError):

@@ -61,11 +61,11 @@ from proofs.tactics import (
     simplify,
 )
 from proofs.tactics.binders import inside, sum_over
+from proofs.tactics.evidence import cancellation, split_sum
 from proofs.tactics.linear import derive
 from proofs.tactics.linear import fact as as_fact
 from proofs.tactics.logic import apply, clash, generalise_all, specialise_all, term_of, unless
 from proofs.tactics.monomials import about_indices
-from proofs.tactics.signs import cancellation, split_sum
 from proofs.tactics.simplification import Simplifier
 
 

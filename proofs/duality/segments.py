@@ -42,7 +42,7 @@ from proofs.language.syntax import Declaration
 from proofs.meaning.lowering import Environment, Interval, lower, symbol_of
 from proofs.tactics import Context, Unproved, simplify
 from proofs.tactics.binders import inside, total
-from proofs.tactics.signs import evident, split_sum
+from proofs.tactics.evidence import evident, split_sum
 
 
 @dataclass(frozen=True, eq=False)

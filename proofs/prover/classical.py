@@ -41,9 +41,9 @@ from proofs.kernel.terms import check_value
 from proofs.tactics import Context, Unproved, apply, attempt, prove
 from proofs.tactics.budget import BudgetSpentError, budget, spend
 from proofs.tactics.clauses import matches, occurrences, opened
+from proofs.tactics.evidence import ground_facts
 from proofs.tactics.logic import at_values
 from proofs.tactics.monomials import common_factor, divide, leading
-from proofs.tactics.signs import ground_facts
 
 SHARE = 0.25
 """Of a search's steps."""

@@ -26,8 +26,8 @@ from proofs.kernel import (
 from proofs.tactics import Context, Unproved, apply, attempt, evident, obtain, prove, witness
 from proofs.tactics.budget import BudgetSpentError, budget
 from proofs.tactics.clauses import clauses_of
+from proofs.tactics.evidence import discharge_evident
 from proofs.tactics.logic import unless
-from proofs.tactics.signs import discharge_evident
 from proofs.tactics.simplification import Rule, Simplifier
 
 SMALL = 1000

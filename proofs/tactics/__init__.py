@@ -2,6 +2,7 @@
 
 from proofs.tactics.binders import each, introduce, summed
 from proofs.tactics.context import Context
+from proofs.tactics.evidence import detach, evident, term_at_most_sum, use
 from proofs.tactics.identities import certify, identity
 from proofs.tactics.logic import (
     Unproved,
@@ -15,7 +16,7 @@ from proofs.tactics.logic import (
     witness,
 )
 from proofs.tactics.search import attempt, prove
-from proofs.tactics.signs import detach, evident, sign, term_at_most_sum, use
+from proofs.tactics.signs import sign
 from proofs.tactics.simplification import Equation, Rewrite, rewrite, simplify
 
 __all__ = [

@@ -56,6 +56,7 @@ from proofs.tactics.budget import budget
 from proofs.tactics.comparisons import Sign
 from proofs.tactics.context import Context
 from proofs.tactics.elementary import Elementary
+from proofs.tactics.evidence import detach, evident, ground_facts, show
 from proofs.tactics.intervals import by_intervals, takes_both_signs
 from proofs.tactics.lemmas import equal_images, exp
 from proofs.tactics.logic import (
@@ -73,7 +74,6 @@ from proofs.tactics.logic import (
 from proofs.tactics.monomials import by_power, calls, total_degree
 from proofs.tactics.polynomial_signs import polynomial_sign
 from proofs.tactics.search import attempt
-from proofs.tactics.signs import detach, evident, ground_facts, show
 
 MAX_DERIVATIVES = 5
 SHARE = 0.03

@@ -46,11 +46,12 @@ from proofs.tactics.binders import openings, summands
 from proofs.tactics.bounds import bounds_of
 from proofs.tactics.clauses import as_vector, matches, occurrences
 from proofs.tactics.context import Context
+from proofs.tactics.evidence import cancellation, evident, root_squared, show, term_at_most_sum
 from proofs.tactics.linear import Fact, fact, sides
 from proofs.tactics.logic import apply, cases, clash, contradiction, is_strict, term_of, trivial
 from proofs.tactics.monomials import by_power, calls, factorisations, sums
 from proofs.tactics.reductions import without_denominator
-from proofs.tactics.signs import cancellation, either_sign, evident, root_squared, show, sign, term_at_most_sum
+from proofs.tactics.signs import either_sign, sign
 from proofs.tactics.simplification import Simplifier, simplify
 from proofs.tactics.squares import square_root
 

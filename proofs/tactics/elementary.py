@@ -46,11 +46,12 @@ from proofs.tactics.bounds import deciding_condition
 from proofs.tactics.budget import spend
 from proofs.tactics.comparisons import Sign, compared, logged
 from proofs.tactics.context import Context
+from proofs.tactics.evidence import cancellation, defined_value, evident, show
 from proofs.tactics.lemmas import equal_at, equal_images, exp, log
 from proofs.tactics.logic import Unproved, apply, contradiction, is_strict, term_of, trivial
 from proofs.tactics.monomials import by_power, calls
 from proofs.tactics.reductions import expand_call
-from proofs.tactics.signs import cancellation, defined_value, either_sign, evident, show
+from proofs.tactics.signs import either_sign
 from proofs.tactics.simplification import Rewrite, simplify
 
 MAX_ROOT = 24

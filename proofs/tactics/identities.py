@@ -26,10 +26,11 @@ from proofs.kernel import (
 from proofs.tactics.binders import openings
 from proofs.tactics.bounds import deciding_condition
 from proofs.tactics.context import Context
+from proofs.tactics.evidence import cancellation, evident
 from proofs.tactics.logic import Unproved, by_cases, is_strict, term_of, trivial
 from proofs.tactics.monomials import about_indices, by_power, calls, sums
 from proofs.tactics.reductions import without_denominator
-from proofs.tactics.signs import cancellation, evident, sign
+from proofs.tactics.signs import sign
 from proofs.tactics.simplification import Simplifier, simplify
 
 MAX_DEPTH = 6

@@ -32,12 +32,13 @@ from proofs.tactics.binders import openings
 from proofs.tactics.clauses import occurrences
 from proofs.tactics.consequences import rewritten
 from proofs.tactics.context import Context
+from proofs.tactics.evidence import detach, evident, use
 from proofs.tactics.identities import certify
 from proofs.tactics.linear import Fact
 from proofs.tactics.logic import apply, cut
 from proofs.tactics.monomials import by_power
 from proofs.tactics.scalars import bound, is_plausible, parts_of
-from proofs.tactics.signs import detach, evident, sign, use
+from proofs.tactics.signs import sign
 from proofs.tactics.simplification import Simplifier, simplify
 from proofs.tactics.strategies import Subgoal
 

@@ -32,10 +32,10 @@ from proofs.kernel import (
 from proofs.tactics import lemmas, linear
 from proofs.tactics.budget import spend
 from proofs.tactics.context import Context
+from proofs.tactics.evidence import cancellation, defined_value, ground_facts, root_squared, show
 from proofs.tactics.lemmas import cited, exp, log
 from proofs.tactics.logic import Unproved, apply, by_cases, contradiction
 from proofs.tactics.scalars import bound, unknowns
-from proofs.tactics.signs import cancellation, defined_value, ground_facts, root_squared, show
 
 MAX_BOXES = 120
 MAX_DEPTH = 9

@@ -33,9 +33,9 @@ from proofs.kernel import (
 )
 from proofs.tactics.binders import summed
 from proofs.tactics.context import Context
+from proofs.tactics.evidence import show
 from proofs.tactics.linear import antisymmetry
 from proofs.tactics.logic import apply, contradiction, generalise_all, specialise_all
-from proofs.tactics.signs import show
 
 
 def exp(x: Operand) -> Term:

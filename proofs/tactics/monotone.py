@@ -29,10 +29,11 @@ from proofs.kernel import (
 from proofs.tactics import lemmas
 from proofs.tactics.binders import inside, sum_over
 from proofs.tactics.context import Context
+from proofs.tactics.evidence import detach, show
 from proofs.tactics.lemmas import log
 from proofs.tactics.logic import Unproved, apply, generalise_all, specialise_all
 from proofs.tactics.search import prove
-from proofs.tactics.signs import detach, either_sign, show
+from proofs.tactics.signs import either_sign
 
 _A, _B, _P = symbol("a"), symbol("b"), symbol("p")
 

@@ -14,9 +14,9 @@ from math import comb
 from proofs.kernel import Relation, Term, Theorem, assume, combine, ge, gt, le, product
 from proofs.tactics.comparisons import Sign
 from proofs.tactics.elementary import Elementary
+from proofs.tactics.evidence import ground_facts
 from proofs.tactics.logic import Unproved, by_cases, term_of, trivial
 from proofs.tactics.monomials import by_power
-from proofs.tactics.signs import ground_facts
 
 MAX_CUTS = 8
 

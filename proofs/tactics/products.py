@@ -32,10 +32,10 @@ from proofs.kernel import (
     within,
 )
 from proofs.tactics.context import Context
+from proofs.tactics.evidence import cancellation, detach, evident, show, split_sum, up_to
 from proofs.tactics.lemmas import cited, equal_images, exp, log, log_of_exp
 from proofs.tactics.logic import apply, term_of, trivial
 from proofs.tactics.ranges import MAX_UNROLLED
-from proofs.tactics.signs import cancellation, detach, evident, show, split_sum, up_to
 
 Step = Callable[[Term, Context], Theorem]
 """Where `0 <= k < n`, that a closed form at `k + 1` is the one at `k` times the next factor."""

@@ -20,9 +20,9 @@ from proofs.kernel import (
 )
 from proofs.tactics.clauses import occurrences
 from proofs.tactics.context import Context
+from proofs.tactics.evidence import evident, split_sum, up_to
 from proofs.tactics.logic import contradiction, term_of, trivial
 from proofs.tactics.monomials import calls
-from proofs.tactics.signs import evident, split_sum, up_to
 
 MAX_UNROLLED = 12
 

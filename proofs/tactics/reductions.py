@@ -34,12 +34,12 @@ from proofs.kernel import (
 from proofs.tactics import lemmas
 from proofs.tactics.bounds import deciding_condition, value_under
 from proofs.tactics.context import Context
+from proofs.tactics.evidence import cancellation, defined_value, discharge_evident, evident, root_squared
 from proofs.tactics.lemmas import exp, log
 from proofs.tactics.logic import Unproved, apply, by_cases, term_of
 from proofs.tactics.monomials import by_power, calls, common_factor, divide, leading, quotient, times
 from proofs.tactics.products import exponential_of_logarithms, logarithm_of_product
 from proofs.tactics.ranges import solve_for
-from proofs.tactics.signs import cancellation, defined_value, discharge_evident, evident, root_squared
 
 MAX_MULTIPLE = 12
 

@@ -41,9 +41,10 @@ from proofs.tactics.consequences import (
     transformed,
 )
 from proofs.tactics.context import Context
+from proofs.tactics.evidence import discharge_evident, evident, instances
 from proofs.tactics.linear import Fact, derive, fact
 from proofs.tactics.monomials import about_indices, factorisations, sums, times
-from proofs.tactics.signs import discharge_evident, either_sign, evident, instances
+from proofs.tactics.signs import either_sign
 from proofs.tactics.simplification import Simplifier, simplify
 
 MAX_DEPTH = 2

@@ -12,9 +12,10 @@ from proofs.tactics.bounds import bounds_of
 from proofs.tactics.budget import spend
 from proofs.tactics.clauses import occurrences
 from proofs.tactics.context import Context
+from proofs.tactics.evidence import ground_facts, instances
 from proofs.tactics.linear import Fact, fact
 from proofs.tactics.logic import apply, generalise_all, specialise_all
-from proofs.tactics.signs import either_sign, ground_facts, instances
+from proofs.tactics.signs import either_sign
 
 SAMPLES = 150
 MAX_FACTS = 12

@@ -38,13 +38,13 @@ from proofs.tactics.budget import BudgetSpentError, budget, spend, steps_left
 from proofs.tactics.clauses import clauses_of, matches
 from proofs.tactics.consequences import cauchy_schwarz_facts, rewritten
 from proofs.tactics.context import Context
+from proofs.tactics.evidence import discharge_evident, evident, form_instances, ground_facts, instance
 from proofs.tactics.identities import vanishes
 from proofs.tactics.induction import by_induction
 from proofs.tactics.linear import Fact, fact
 from proofs.tactics.logic import Unproved, apply, by_cases, cases, clash, contradiction, obtain, unless
 from proofs.tactics.monomials import about_indices, bulk, calls, sums
 from proofs.tactics.saturation import Saturation
-from proofs.tactics.signs import discharge_evident, evident, form_instances, ground_facts, instance
 from proofs.tactics.simplification import Rule, Simplifier, simplify, solved_rule
 
 MAX_DEPTH = 6

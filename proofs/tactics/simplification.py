@@ -36,13 +36,13 @@ from proofs.kernel import (
 from proofs.tactics.binders import inside, sum_over, total
 from proofs.tactics.clauses import Clause, Occurrence, clauses_of, matches, occurrences
 from proofs.tactics.context import Context
+from proofs.tactics.evidence import discharge_evident, evident, instance
 from proofs.tactics.lemmas import equal_at
 from proofs.tactics.logic import Unproved, by_cases, term_of
 from proofs.tactics.monomials import about_indices, by_power, calls, leading, quotient, sums
 from proofs.tactics.products import simpler_product
 from proofs.tactics.ranges import align, solve_for, split_at_jump
 from proofs.tactics.reductions import Reduction, expand_call, on_diagonal, reduce_call
-from proofs.tactics.signs import discharge_evident, evident, instance
 
 MAX_PASSES = 60
 

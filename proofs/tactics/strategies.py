@@ -35,12 +35,13 @@ from proofs.kernel import (
 )
 from proofs.tactics.binders import Opening, openings, sum_over
 from proofs.tactics.context import Context
+from proofs.tactics.evidence import evident, show, split_sum, use
 from proofs.tactics.identities import certify
 from proofs.tactics.logic import apply, contradiction, is_strict, term_of
 from proofs.tactics.monomials import by_power, calls
 from proofs.tactics.products import parts_of_products
 from proofs.tactics.reductions import without_denominator
-from proofs.tactics.signs import evident, show, sign, split_sum, use
+from proofs.tactics.signs import sign
 from proofs.tactics.simplification import Equation, rewrite, simplify
 
 Subgoal = Callable[[Formula, Context], Theorem | None]

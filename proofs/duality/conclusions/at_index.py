@@ -43,10 +43,10 @@ from proofs.tactics import Context, Equation, Rewrite, Unproved, apply, cases, c
 from proofs.tactics.binders import inside
 from proofs.tactics.budget import BudgetSpentError, budget
 from proofs.tactics.clauses import clauses_of
+from proofs.tactics.evidence import cancellation, show
 from proofs.tactics.linear import antisymmetry
 from proofs.tactics.logic import clash, term_of
 from proofs.tactics.monomials import about_indices, by_power
-from proofs.tactics.signs import cancellation, show
 
 SHARE = 0.15
 """Of a claim's budget, for each search. A conclusion is a guess, and a wrong guess has to fail quickly."""

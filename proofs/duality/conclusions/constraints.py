@@ -23,7 +23,7 @@ from proofs.language.syntax import Divide, Expr
 from proofs.meaning.lowering import Interval, lower
 from proofs.tactics import Unproved, evident, simplify, term_of
 from proofs.tactics.binders import sum_over, total
-from proofs.tactics.signs import cancellation, show
+from proofs.tactics.evidence import cancellation, show
 
 
 @dataclass(frozen=True)

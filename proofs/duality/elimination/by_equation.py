@@ -40,8 +40,8 @@ from proofs.meaning.goals import Program
 from proofs.meaning.lowering import Interval
 from proofs.tactics import Context, Equation, by_cases, certify, evident, simplify, term_of
 from proofs.tactics.binders import inside
+from proofs.tactics.evidence import show
 from proofs.tactics.monomials import by_power
-from proofs.tactics.signs import show
 
 
 @dataclass(frozen=True, eq=False)

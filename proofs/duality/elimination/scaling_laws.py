@@ -21,9 +21,9 @@ from proofs.kernel import (
     ne,
 )
 from proofs.tactics import Context, detach, prove
+from proofs.tactics.evidence import show
 from proofs.tactics.lemmas import log
 from proofs.tactics.logic import generalise_all, specialise_all
-from proofs.tactics.signs import show
 
 
 @dataclass(frozen=True)

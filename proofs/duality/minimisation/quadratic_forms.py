@@ -47,9 +47,10 @@ from proofs.language.trees import substitute as substitute_names
 from proofs.meaning.lowering import INVERSE, declaration_facts, lower, lower_tensor
 from proofs.tactics import Context, certify, simplify, use
 from proofs.tactics.binders import inside, sum_over
+from proofs.tactics.evidence import show
 from proofs.tactics.logic import apply, is_strict, term_of
 from proofs.tactics.monomials import divide
-from proofs.tactics.signs import show, sign
+from proofs.tactics.signs import sign
 
 
 @dataclass(frozen=True)

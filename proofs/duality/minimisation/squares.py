@@ -50,8 +50,9 @@ from proofs.language.syntax import Constraint, Expr
 from proofs.meaning.lowering import for_all, lower
 from proofs.tactics import Context, attempt, by_cases, cases, cut, simplify
 from proofs.tactics.binders import sum_over, total
+from proofs.tactics.evidence import cancellation
 from proofs.tactics.logic import is_strict, term_of
-from proofs.tactics.signs import cancellation, sign
+from proofs.tactics.signs import sign
 
 
 @dataclass(frozen=True)

@@ -51,8 +51,8 @@ from proofs.meaning.definedness import finite
 from proofs.meaning.domain import requirements
 from proofs.tactics import Context, Unproved, apply, by_cases, certify, obtain, witness
 from proofs.tactics.calculus import SIDES, Cell, Curve, Partition, Pointwise, Throughout, constants, divided, times
+from proofs.tactics.evidence import cancellation, show
 from proofs.tactics.logic import clash, specialise_all
-from proofs.tactics.signs import cancellation, show
 
 u, s, w = U(), S(), W()
 

@@ -33,7 +33,7 @@ from proofs.language.errors import UndecidedError
 from proofs.language.source import to_source
 from proofs.tactics import Context, Unproved, cut, detach, evident
 from proofs.tactics.calculus import Throughout
-from proofs.tactics.signs import show
+from proofs.tactics.evidence import show
 
 u = U()
 

@@ -37,8 +37,8 @@ from proofs.language.build import compare
 from proofs.language.syntax import Comparison, Connective, Divide, Expr, Name, Negate, Relation, Statement
 from proofs.tactics import Context, Unproved, by_cases, contradiction, detach
 from proofs.tactics.calculus import Cell, Curve, Partition, Pointwise, Throughout, constants, divided, refuted, times
+from proofs.tactics.evidence import cancellation, show
 from proofs.tactics.lemmas import equal_images
-from proofs.tactics.signs import cancellation, show
 
 u, s, w = U(), S(), W()
 

@@ -33,12 +33,12 @@ from proofs.kernel import (
 from proofs.tactics.budget import BudgetSpentError, budget, spend
 from proofs.tactics.calculus import Partition, constants
 from proofs.tactics.context import Context
+from proofs.tactics.evidence import evident, ground_facts
 from proofs.tactics.intervals import by_intervals
 from proofs.tactics.linear import Fact
 from proofs.tactics.logic import Unproved, apply, by_cases
 from proofs.tactics.replacement import by_value
 from proofs.tactics.scalars import bound, estimate, in_general, is_plausible, parts_of, unknowns
-from proofs.tactics.signs import evident, ground_facts
 from proofs.tactics.strategies import Subgoal
 
 MAX_UNKNOWNS = 4

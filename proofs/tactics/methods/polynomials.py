@@ -26,11 +26,12 @@ from proofs.kernel import (
 )
 from proofs.tactics.budget import spend, steps_left
 from proofs.tactics.context import Context
+from proofs.tactics.evidence import cancellation, evident, root_squared, show
 from proofs.tactics.linear import Fact, fact
 from proofs.tactics.logic import by_cases, contradiction, cut, term_of, trivial
 from proofs.tactics.monomials import total_degree
 from proofs.tactics.scalars import facts_about, is_plausible
-from proofs.tactics.signs import cancellation, either_sign, evident, root_squared, show
+from proofs.tactics.signs import either_sign
 from proofs.tactics.strategies import Subgoal, without_denominators
 
 MAX_ATOMS = 8

@@ -37,6 +37,7 @@ from proofs.kernel import (
 from proofs.tactics import lemmas
 from proofs.tactics.binders import Opening, openings
 from proofs.tactics.context import Context
+from proofs.tactics.evidence import detach, evident, ground_facts, instance
 from proofs.tactics.identities import certify
 from proofs.tactics.lemmas import log
 from proofs.tactics.logic import apply, by_cases, contradiction, generalise_all, specialise_all, term_of
@@ -45,7 +46,6 @@ from proofs.tactics.monomials import by_power, calls
 from proofs.tactics.products import products
 from proofs.tactics.scalars import in_general, is_plausible, is_smooth, unknowns, with_values
 from proofs.tactics.search import prove
-from proofs.tactics.signs import detach, evident, ground_facts, instance
 from proofs.tactics.simplification import Simplifier
 from proofs.tactics.strategies import Subgoal
 
