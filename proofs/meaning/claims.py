@@ -60,7 +60,7 @@ class ClaimGoal:
     statement: Statement
     definitions: tuple[Definition, ...]
     recursions: tuple[Statement, ...] = ()
-    """The equations of the families that are defined by recursion. Their indices have to be in range too."""
+    """The equations of the families that are defined by recursion. Each member has to have a value too."""
 
     @cached_property
     def unfolded(self) -> Statement:
@@ -70,10 +70,9 @@ class ClaimGoal:
     def needs(self) -> tuple[tuple[Condition, Formula], ...]:
         environment = self.assumptions.environment
         scope = environment.scope
-        found = conditions(self.unfolded, scope)
-        for equation in self.recursions:
-            found += [need for need in conditions(unfold(equation, self.definitions), scope) if need.kind == "index"]
+        found: list[Condition] = []
         for statement in (self.statement, *self.recursions):
+            found += conditions(unfold(statement, self.definitions), scope)
             found += _family_conditions(statement, scope, self.definitions)
         return tuple((need, lower_statement(need.statement, environment)) for need in found)
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
+from itertools import islice
 from pathlib import Path
 
 from proofs import kernel
@@ -29,6 +30,7 @@ from proofs.prover.transfer import transfer
 from proofs.prover.verdicts import decide
 from proofs.reading.conditions import refuse_clash
 from proofs.reading.reader import parse_problem, read_source
+from proofs.reading.recursion import is_recursive
 
 MAX_IMPORT_DEPTH = 20
 MAX_WAITING = 4
@@ -80,13 +82,19 @@ class Development:
             claim = self.file.claims[at]
             self.waiting.append(at)
             try:
-                self.decided[at] = decide(claim, partial(self._earlier, at), self._inequalities)
+                self.decided[at] = decide(claim, partial(self._earlier, at), self._inequalities, self._alike(at))
             except RecursionError:
                 mend = "Move a part of it into a lemma."
                 raise InputError("this proof is nested too deeply", claim.span, mend) from None
             finally:
                 self.waiting.pop()
         return self.decided[position]
+
+    def _alike(self, position: int) -> Iterator[Theorem]:
+        """The theorem of the latest proved claim with one of this claim's recursions. It says that they are defined."""
+        own = {each for each in self.file.claims[position].hypotheses if is_recursive(each.statement)}
+        earlier = (at for at in reversed(range(position)) if not own.isdisjoint(self.file.claims[at].hypotheses))
+        yield from islice(filter(None, (self._decided(at)[0].theorem for at in earlier)), 1)
 
     def _inequalities(self) -> Sequence[Inequality]:
         """The library's, unless this is their own file, or a built-in one that their proofs might use."""

@@ -14,6 +14,7 @@ from proofs.language.syntax import (
     Comparison,
     Connective,
     Declaration,
+    Defining,
     Divide,
     Expectation,
     Fold,
@@ -23,15 +24,12 @@ from proofs.language.syntax import (
     Statement,
 )
 from proofs.meaning.definedness import Condition, conditions
-from proofs.reading.recursion import is_recursive
 
 
 def granted_by(part: Statement | Declaration, scope: Scope) -> list[Statement]:
-    """The conditions without which a hypothesis, or the bounds of a given, have no value. A recursion gets all."""
+    """The conditions without which a hypothesis, or the bounds of a given, have no value."""
     asserted = [part] if isinstance(part, Declaration) else _asserted(part)
-    defines = isinstance(part, Statement) and is_recursive(part)
-    needs = (need for each in asserted for need in conditions(each, scope))
-    return [need.statement for need in needs if _is_needed(need) or (defines and need.kind == "given")]
+    return [need.statement for each in asserted for need in conditions(each, scope) if _is_needed(need)]
 
 
 def inner_ranges(hypothesis: Statement, scope: Scope) -> list[Condition]:
@@ -42,6 +40,8 @@ def inner_ranges(hypothesis: Statement, scope: Scope) -> list[Condition]:
 def _asserted(statement: Statement) -> Iterator[Statement]:
     """The comparisons that the statement says are true, and where. An alternative may go unused."""
     match statement:
+        case Defining():
+            return  # A recursion assumes nothing: a claim has to show that it is defined.
         case Comparison() | Connective("not", [Comparison()]):
             yield statement
         case Connective("and", parts):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -39,8 +40,13 @@ SEARCH_AFTER_A_PROOF = 0.2
 _NOT_FOUND = "no proof and no counterexample is found"
 
 
-def decide(claim: Claim, earlier: EarlierResult, inequalities: Chapter) -> tuple[Result, Premises | None]:
-    """The verdict on a claim, and its premises if they could be read."""
+def decide(
+    claim: Claim, earlier: EarlierResult, inequalities: Chapter, about_recursions: Iterable[Theorem]
+) -> tuple[Result, Premises | None]:
+    """The verdict on a claim, and its premises if they could be read.
+
+    The earlier theorems `about_recursions` are looked at only if the claim's recursions are not evidently defined.
+    """
     premises = None
     try:
         with refusing_past_limits(claim.statement):
@@ -52,7 +58,7 @@ def decide(claim: Claim, earlier: EarlierResult, inequalities: Chapter) -> tuple
             if claim.proof is None and (found := _refutation(claim, QUICK_SEARCH)):
                 return Result(claim, "refuted", counterexample=found), None
             premises = premises.with_inverses_of(goal.unfolded)
-            theorem = _prove(claim, goal, replace(premises.state, inequalities=inequalities))
+            theorem = _prove(claim, goal, replace(premises.state, inequalities=inequalities), about_recursions)
             return Result(claim, "proved", theorem, unused=premises.unused_by(theorem)), premises
     except UndecidedError as error:
         failure = Failure(error.cause, error.span or claim.span)
@@ -65,7 +71,7 @@ def decide(claim: Claim, earlier: EarlierResult, inequalities: Chapter) -> tuple
     return Result(claim, "undecided", failure=failure), premises
 
 
-def _prove(claim: Claim, whole: ClaimGoal, state: State) -> Theorem:
+def _prove(claim: Claim, whole: ClaimGoal, state: State, about_recursions: Iterable[Theorem]) -> Theorem:
     goal, state = state.goal(claim.statement), state.silently(*outcome_facts(claim, state))
     if claim.proof is None:
         facts = (*binomial_facts(goal.formula, state, claim.span), *property_facts(claim.statement, state, claim.span))
@@ -77,6 +83,9 @@ def _prove(claim: Claim, whole: ClaimGoal, state: State) -> Theorem:
             state, steps = check_opening(claim.proof.steps, state)
             theorem = check_block(Block(tuple(steps), claim.proof.end), state, goal)
     state = replace(state, inequalities=tuple)
+    if whole.recursions and not all(attempt(formula, state.everything, effort=0) for _, formula in whole.needs):
+        allowed = {formula for _, formula in (*whole.assumptions.declared, *whole.assumptions.stated)}
+        state = state.silently(theorem, *(each for each in about_recursions if each.hypotheses <= allowed))
     proofs = [
         _automatically(formula, state, claim, need.statement, f"`{to_source(need.subject)}` is not shown to be defined")
         for need, formula in whole.needs

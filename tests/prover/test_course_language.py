@@ -119,11 +119,32 @@ def test_families_can_be_defined_together(tmp_path):
     assert "Define $x$ and $v$ by" in to_latex(prove(file))
 
 
-@pytest.mark.parametrize("start", ["b^y", "y*log(y/b)"])
-def test_a_member_of_a_recursion_has_no_value_where_its_formula_has_none(start):
-    text = f"given\nb in R\ny in R\ndefine x[0] := {start}\ndefine x[t+1] := x[t] for t in 0..T-1\nclaim x[0] = x[0]"
-    (result,) = results(text)
-    assert [each for each in result.claim.hypotheses if each.label is None]
+@pytest.mark.parametrize(("start", "step"), [("b^y", "x[t]"), ("y*log(y/b)", "x[t]"), ("exp(b)", "log(x[t])")])
+def test_a_recursion_assumes_nothing_and_a_claim_has_to_show_that_it_is_defined(start, step):
+    text = f"given\nb in R\ny in R\ndefine x[0] := {start}\ndefine x[t+1] := {step} for t in 0..T-1\n"
+    (result,) = results(text + "claim x[0] = x[0]\nproof\nend")
+    assert result.verdict == "undecided"
+    assert "is not shown to be defined" in result.failure.cause
+
+
+def test_a_claim_can_show_that_its_recursion_is_defined_and_so_for_the_next():
+    text = """
+    given
+      a > 0
+    define x[0] := a
+    define x[t+1] := (x[t] + a/x[t])/2 for t in 0..T-1
+    lemma positive: x[t] > 0 for t in 0..T
+    proof
+      induction on t in 0..T
+      base
+      step so_far
+        have a/x[t] > 0 by so_far
+        conclude by so_far, x_step[t]
+      end
+    end
+    claim 2*x[1] = a + 1
+    """
+    assert verdicts(text) == ["proved", "proved"]
 
 
 def test_a_recursion_keeps_its_indices_in_range_under_the_printed_hypotheses():
