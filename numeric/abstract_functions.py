@@ -154,7 +154,7 @@ def with_functions(node: N, functions: Functions) -> N:
     """The tree with each given function written out, except under a conjugate."""
     inner: Node = map_children(node, lambda child: with_functions(child, functions))
     match node, inner:
-        case Predicate("subgradient", [_, _, Abstract(function, [point])]), Predicate(_, [slope, weight, _]):
+        case Predicate("in subdifferential", [_, _, Abstract(function, [point])]), Predicate(_, [slope, weight, _]):
             inner = _between_differences(slope, weight, point, functions[function.name])
         case _, Abstract(function, [argument], conjugate=False):
             inner = functions[function.name].at(argument)

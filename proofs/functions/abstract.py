@@ -49,7 +49,7 @@ def abstract_record(name: str, rank: int) -> Function:
         Abstract(function, (u,)),
         conjugate=Conjugate(weighted, implied=(finite(weighted),)),
         proofs=_proof,
-        subgradient=(("", Predicate("subgradient", (s, w, Abstract(function, (u,))))),),
+        subgradient=(("", Predicate("in subdifferential", (s, w, Abstract(function, (u,))))),),
         vector=rank == 1,
         matrix="any" if rank == 2 else None,
         constants=(),

@@ -339,7 +339,7 @@ class Builder:
         _, function, arguments = parts_of(last)
         use = Call(self.member(function)[0], self.expressions(parts_of(arguments)), span=self.span(last))
         factor = self.expression(weight[0]) if weight else Number(Fraction(1))
-        return Predicate("subgradient", (self.expression(slope), factor, use), span=span)
+        return Predicate("in subdifferential", (self.expression(slope), factor, use), span=span)
 
     def member(self, tree: Tree) -> tuple[str, tuple[str, ...]]:
         """The name and indices of `x` or `x[i,j]`."""

@@ -482,10 +482,10 @@ def check_shapes(statement: Statement, scope: Scope) -> None:
                 check_shapes(part, scope)
         case Quantified(_, binders, body):
             check_shapes(body, check_binders(binders, scope))
-        case Predicate("subgradient", [slope, weight, Abstract(function, [_]) as use]):
+        case Predicate("in subdifferential", [slope, weight, Abstract(function, [_]) as use]):
             _abstract(use, scope)
             _abstract(Abstract(function, (slope, weight), conjugate=True), scope)
-        case Predicate("subgradient"):
+        case Predicate("in subdifferential"):
             raise InputError("only a given function of one argument has a subdifferential", statement.span)
         case Predicate(name) if name in FUNCTIONS:
             raise InputError("expected a comparison, but this is only an expression", statement.span)

@@ -221,7 +221,7 @@ def _statement(statement: Statement, level: int) -> str:
         case Comparison(operands, relations):
             rest = (f" {sign} {to_source(operand)}" for sign, operand in zip(relations, operands[1:], strict=True))
             return to_source(operands[0]) + "".join(rest)
-        case Predicate("subgradient", [slope, weight, Abstract(Signature(name), at) | Call(name, at)]):
+        case Predicate("in subdifferential", [slope, weight, Abstract(Signature(name), at) | Call(name, at)]):
             factor = "" if weight == ONE else f"{_operand(weight, _PRODUCT)}*"
             return f"{to_source(slope)} in {factor}subdifferential({name})({_listed(at)})"
         case Predicate(name, arguments):

@@ -421,7 +421,7 @@ def _formula(statement: Statement | Constraint, environment: Environment) -> For
             return _supremum(conjugate, environment).finite
         case Predicate("finite", [Abstract(conjugate=True) as use]):
             return kernel.gt(_abstract(FINITE, use, environment).at())
-        case Predicate("subgradient", [slope, weight, Abstract() as use]):
+        case Predicate("in subdifferential", [slope, weight, Abstract() as use]):
             return lower_statement(subgradient(slope, weight, use, environment.scope.names), environment)
     raise InputError("this property is not defined", statement.span)
 

@@ -101,6 +101,12 @@ def problem_text(lines):
         ("given; A in R^(n,n); claim sum(max(0, A)) >= 0", "𝟏ᵀ max(0, A)𝟏"),
         ("given; A in R^(n,n); claim exp(A) = exp(A)", "exp^{∘}(A)"),
         ("given; a in R^n; claim sum(a[i]^2 for i in 1..n if i != 1) >= 0", "∑_{1≤i≤n,i≠1}"),
+        ("claim sum(i for i in 1..n if i = 1 or i = n) >= 0", "∑_{1≤i≤n,(i=1 or i=n)}"),
+        ("given; A subset 1..n; B subset A; claim forall i in B: i in A", "i ∈ A for all i ∈ B"),
+        ("given; A subset 1..n; B subset 1..n; claim sum(abs(A - B)) >= 0", "abs(A − B)"),
+        ("define size(t) := -t; claim size(1) < 0", "size(1) < 0"),
+        ("given; M: R -> R^(n,n); claim exp(M(0)) = exp(M(0))", "exp^{∘}(M(0))"),
+        ("given; f: R -> R; define subgradient(a, b, c) := a = a; claim subgradient(5, 1, f(0))", "(5, 1, f(0))"),
         ("given; f1: R -> R; f_1 in R; claim f1(f_1 + 1) = f1(1 + f_1)", "f₁(f_1 + 1)"),
         (
             "given; f1: R -> R, differentiable; f_1: R -> R, differentiable; claim 0*grad(f1)(0) = 0*grad(f_1)(0)",
@@ -132,6 +138,11 @@ HALVING = "define x[0] := 2; define x[t+1] := x[t]/2 for t in 0..T-1; "
 )
 def test_a_name_is_printed_with_what_gives_it_its_meaning(lines, shown, document):
     assert shown in claim_text(lines, document)
+
+
+def test_a_property_called_subgradient_does_not_say_what_a_subdifferential_is():
+    text = "given\nf: R -> R, convex\ndefine subgradient(a, b, c) := a = a\nclaim 5 in subdifferential(f)(0)"
+    assert prove_text(text).verdict != "proved"
 
 
 def test_a_size_that_plays_no_part_is_left_out():

@@ -27,12 +27,14 @@ from proofs.language.syntax import (
     Comparison,
     Conditional,
     Conjugate,
+    Connective,
     Declaration,
     Divide,
     Entrywise,
     Expectation,
     Expr,
     Fold,
+    FunctionParameter,
     Listed,
     Multiply,
     Name,
@@ -46,6 +48,7 @@ from proofs.language.syntax import (
     Slice,
     Statement,
     Subscript,
+    Subset,
     Transpose,
 )
 from proofs.language.trees import bound_name, children, free_names
@@ -231,6 +234,8 @@ def _extent(expr: Expr, style: Style) -> tuple[bool, bool]:
             declared = style.declarations.get(base.text) if isinstance(base, Name) else None
             left = len(declared.ranges) + len(declared.shape) - used if declared else 0
             return left > 0, left > 1
+        case Call(function) if isinstance(given := style.declarations.get(function), FunctionParameter):
+            return len(given.shape) > 0, len(given.shape) > 1
         case Call("ones" | "eigenvalues"):
             return True, False
         case Fold("vector", _, ranges):
@@ -450,7 +455,9 @@ def _factor(expr: Expr, style: Style) -> Line:
             body, condition = body_and_filter(expr)
             lines: list[Line] = [(_fold_sign(operator, span, style),) for span in ranges]
             if condition is not None:
-                kept = (*_between(ranges[-1], style), COMMA, *_condition(condition, style.script))
+                test = _condition(condition, style.script)
+                loose = isinstance(condition, Connective) and condition.operator not in ("and", "not")
+                kept = (*_between(ranges[-1], style), COMMA, *(bracketed(test) if loose else test))
                 lines[-1] = (replace(_fold_sign(operator, ranges[-1], style), below=kept, above=()),)
             signs = joined(lines, (GAP, Break(6 * AT_FACTOR)))
             return (*signs, GAP, Break(6 * AT_FACTOR), *_operand(body, style))
@@ -551,8 +558,22 @@ def _fenced(expr: Expr, pair: str, style: Style) -> Line:
     return bracketed(bracketed(line) if doubtful else line, pair)
 
 
+def _holds_sets(expr: Expr, style: Style) -> bool:
+    """Whether bars around it could be a set's size, as around `A - B`."""
+    match expr:
+        case Name(text) | Subscript(Name(text)):
+            return isinstance(style.declarations.get(text), Subset) and any(_extent(expr, style))
+        case Add() | Negate() | Multiply() | Entrywise():
+            return any(_holds_sets(part, style) for part in children(expr) if isinstance(part, Expr))
+    return isinstance(expr, SetOf | SetOperation)
+
+
 def _call(call: Call, style: Style) -> Line:
     match call.function, call.arguments:
+        case "size", (argument,) if "size" in style.notation and not isinstance(argument, SetOf):
+            pass
+        case "abs", (argument,) if _holds_sets(argument, style):
+            pass
         case function, (argument,) if function in FENCES:
             return _fenced(argument, FENCES[function], style)
         case "sqrt", (matrix,) if all(_extent(matrix, style)):

@@ -129,9 +129,11 @@ def statement(node: Statement, style: Style) -> Line:
             for sign, operand in zip(relations, operands[1:], strict=True):
                 line += (Break(AT_RELATION), relation(sign), *expression(operand, style))
             return line
-        case Predicate("finite", [Conjugate() | Abstract() | Call(conjugate=True) as conjugate]):
+        case Predicate("finite", [Conjugate() | Abstract() | Call(conjugate=True) as conjugate]) if (
+            "finite" not in style.notation
+        ):
             return (*expression(conjugate, style), relation("<"), Glyph("∞"))
-        case Predicate("subgradient", [slope, weight, Abstract(Signature(function), at) | Call(function, at)]):
+        case Predicate("in subdifferential", [slope, weight, Abstract(Signature(function), at) | Call(function, at)]):
             factor = () if weight == ONE else (*closed(weight, style), THIN)
             return (*expression(slope, style), relation("∈"), *factor, Glyph("∂"), *application(function, at, style))
         case Predicate(property_name, arguments) if is_worded(style.notation.get(property_name)):
@@ -192,7 +194,8 @@ def _worded(phrase: str, arguments: tuple[Expr, ...], style: Style) -> Line:
 
 
 def _are_ranges(binders: tuple[Range | Declaration, ...]) -> bool:
-    return all(isinstance(binder, Range) for binder in binders)
+    """Whether they can follow a formula with no `for all`. Beside `i ∈ A`, a bare `i ∈ B` would be a second claim."""
+    return all(isinstance(binder, Range) and not set_of(binder) for binder in binders)
 
 
 def _part(part: Statement, operator: str, style: Style, last: bool = False) -> Line:
