@@ -26,7 +26,7 @@ def regression(loss):
         (lambda: regression("if(abs(t) <= c, abs(t), (t^2 + c^2)/(2*c))"), "if("),
         (lambda: regression("t^2 - log(1 + t^2)/2"), "conjugate(loss)("),
         (lambda: allocation("a[i]*x[i]^3", "x[i] >= 0"), "^(3/2)"),
-        (lambda: allocation("x[i]^x[i]"), "alpha[i]*exp(-nu/alpha[i] - 1)"),
+        (lambda: allocation("x[i]^x[i]"), "sum(alpha[i]*log(alpha[i]) for i in 1..n)"),
         (lambda: allocation("sqrt(x[i]*(a[i] - x[i]))", sense="maximize"), "sqrt(1 + nu^2)"),
         (lambda: allocation("x[i]*log(x[i]) - (1 + x[i])*log(1 + x[i])"), "log(1 - exp(-nu))"),
     ],
