@@ -82,9 +82,11 @@ def chapters(folder):
 
 
 def undecided(folder):
+    met = []
     for name, text in UNDECIDED.items():
         Path(folder, f"{name}.proof").write_text(text)
-    return judged("giving up", {name: ["prove", f"{name}.proof"] for name in UNDECIDED}, 6, folder, 5, codes=(3,))
+        met.append(judged(f"giving up on {name}", {name: ["prove", f"{name}.proof"]}, 6, folder, 5, codes=(3,)))
+    return all(met)
 
 
 def report(folder):

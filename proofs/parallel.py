@@ -38,6 +38,9 @@ class Workers:
         """A function that waits for the job's result."""
         return partial(job, self.progress)
 
+    def count_up_to(self, percent: int) -> None:
+        """Have the jobs from now on stand for the progress up to that percentage."""
+
 
 class _Processes(Workers):
     at_once = True
@@ -46,10 +49,14 @@ class _Processes(Workers):
         super().__init__(progress)
         self.pool, self.reports = pool, reports
         self.shares: list[float] = []
+        self.first, self.low, self.high = 0, 0, 100
 
     def start(self, job: Job[T]) -> Callable[[], T]:
         self.shares.append(0)
         return partial(self._result, self.pool.submit(_run, job, len(self.shares) - 1))
+
+    def count_up_to(self, percent: int) -> None:
+        self.first, self.low, self.high = len(self.shares), self.high if self.shares else 0, percent
 
     def _result(self, future: Future[T]) -> T:
         from concurrent.futures import wait
@@ -57,9 +64,10 @@ class _Processes(Workers):
         while wait([future], timeout=0.1).not_done:
             while not self.reports.empty():
                 number, share = self.reports.get()
-                self.shares[number] = share
+                self.shares[number] = max(share, self.shares[number])
             if self.progress:
-                self.progress(int(100 * sum(self.shares) / len(self.shares)), 100)
+                shares = self.shares[self.first :]
+                self.progress(int(self.low + (self.high - self.low) * sum(shares) / len(shares)), 100)
         return future.result()
 
 

@@ -116,7 +116,9 @@ def compose(targets: Sequence[Target], request: Request, claimed: Target | None 
     claims = [target for target, source in sources.items() if source.name.endswith(".proof")]
     if claimed is not None and (len(sources) != 1 or claims):
         raise InputError("a claimed dual is checked against one problem", mend="Give that problem as the only target.")
+    request.pool.count_up_to(50)
     proofs = prove_with(request.pool, claims) if claims or not targets else None
+    request.pool.count_up_to(100)
     results = proofs.results if proofs else ()
     checked = dict(zip(claims or proof_names(), proofs.files, strict=True)) if proofs else {}
     request = replace(request, detail=enough_detail(results, request.detail))

@@ -81,10 +81,10 @@ def _square(x: Real) -> Fraction | int | None:
 
 
 def _enclose(operation: Callable[..., Any], *arguments: Real) -> Ball:
-    from flint import arb, ctx, fmpq
+    import flint
 
-    with ctx.workprec(PRECISION):
-        balls = [x.interval if isinstance(x, Ball) else arb(fmpq(*x.as_integer_ratio())) for x in arguments]
+    with flint.ctx.workprec(PRECISION):
+        balls = [x.interval if isinstance(x, Ball) else flint.arb(flint.fmpq(*x.as_integer_ratio())) for x in arguments]
         result = operation(*balls)
     if not result.is_finite():
         raise UnknownError("a number is too large")

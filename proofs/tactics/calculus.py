@@ -288,10 +288,12 @@ class Curve:
 
     @cached_property
     def _entropies(self) -> list[tuple[Term, Term]]:
-        from proofs.algebra.polynomials import lowest_terms
-
         logs = [(by_power(self.term, atom).get(1, ZERO), atom.arguments[0]) for atom in calls(self.term, "log")]
-        pairs = [(lowest_terms(part / u).term, u, part) for part, u in logs if self.t in part.free & u.free]
+        if not (logs := [(part, u) for part, u in logs if self.t in part.free & u.free]):
+            return []
+        from proofs.algebra.polynomials import lowest_terms  # Most terms have no need of SymPy.
+
+        pairs = [(lowest_terms(part / u).term, u, part) for part, u in logs]
         return [(q, u) for q, u, part in pairs if q * u == part]
 
     @cached_property

@@ -7,9 +7,9 @@ from fractions import Fraction
 import pytest
 import sympy
 from scipy.optimize import linprog
+from term_values import evaluate
 
 from proofs import kernel as k
-from proofs.tactics.evaluation import evaluate
 
 INTEGERS = range(-1, 8)
 

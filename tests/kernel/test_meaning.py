@@ -6,9 +6,9 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from term_values import IrrationalError, evaluate, holds
 
 from proofs import kernel as k
-from proofs.tactics.evaluation import IrrationalError, evaluate, holds
 
 INDICES = [k.symbol(name, "integer") for name in "ijk"]
 SIZE, SCALAR = k.symbol("n", "size"), k.symbol("x")

@@ -4,6 +4,7 @@ import itertools
 import pickle
 
 import sympy
+import term_values as of_kernel
 from random_trees import (
     ENVIRONMENT,
     SCOPE,
@@ -27,7 +28,6 @@ from proofs.meaning.definedness import defined
 from proofs.meaning.lowering import lower, lower_statement, lower_tensor
 from proofs.readback import read_formula, read_tensor, read_term
 from proofs.reading.evaluation import UndefinedError, entries, evaluate, holds
-from proofs.tactics import evaluation as of_kernel
 
 
 def value_of(expr, values, scope=SCOPE):
