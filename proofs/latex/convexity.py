@@ -107,6 +107,9 @@ class _Needs:
     def look_at(self, expr: Node, ranges: tuple[Range, ...]) -> None:
         if not self.varies(expr):
             return
+        if isinstance(expr, Call) and expr.function == "exp" and any(map(self.varies, _divisors(expr.arguments[0]))):
+            # In the perspective `t*exp(a/t)`, the given `a` can have either sign.
+            return
         if isinstance(expr, Multiply | Divide):
             self.product(expr, ranges)
         if isinstance(expr, Call) and expr.function == "norm" and isinstance(expr.arguments[1], Name):

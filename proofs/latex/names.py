@@ -80,12 +80,15 @@ class Names:
             each.index for root in (display.objective, *stated) for each in walk(root) if isinstance(each, Range)
         }
         in_scripts = {n for root in roots for p in walk(root) if isinstance(p, Symbol) for n in stems(*p.scripts)}
-        bare = {"i", "j", "k"} | {each.index for each in self.ranges}
+        memberships = [each.statement for each in display.clauses if isinstance(each.statement, Membership)]
+        shapes = [size for each in memberships for size in each.shape or ()]
+        bare = ({"i", "j", "k"} - {each.text for each in shapes if isinstance(each, Name)}) | {
+            each.index for each in self.ranges
+        }
         self.indices |= (bare & in_scripts) - set(free_names(display.objective)) - self.unknowns
         filters = (part.condition for root in roots for part in walk(root) if isinstance(part, Conditional))
         self.indices |= bare & in_scripts & stems(*filters)
-        memberships = [each.statement for each in display.clauses if isinstance(each.statement, Membership)]
-        extents = [*self.ranges, *(size for each in memberships for size in each.shape or ())]
+        extents = [*self.ranges, *shapes]
         self.sizes = {name for each in extents for name in free_names(each)} - self.indices
         self.declared = {s.stem for each in display.clauses if each.aside for s in _symbols(each)} | set(known)
         self.declared_vectors = {

@@ -59,6 +59,28 @@ def test_a_built_in_problem_and_its_dual_survive_latex_and_cvxpy(name):
         assert value_in_cvxpy(to_cvxpy(again), instance["data"]) == pytest.approx(instance["value"], rel=1e-4, abs=1e-6)
 
 
+@pytest.mark.parametrize("cost", ["trace(2*K'inv(X)*K)", "trace(inv(X)*C)"])
+def test_the_trace_of_a_fraction_has_the_same_value_in_cvxpy(cost):
+    given = "given\n K in R^(n,k)\n C in R^(n,n), positive definite\nvariables\n X in R^(n,n), symmetric"
+    problem = proofs.parse_problem(f"{given}\nminimize {cost} + trace(diag(diag(C))*X)")
+    data = {"K": [[1, 0, 2], [3, 1, 1]], "C": [[2, 1], [1, 5]]}
+    assert value_in_cvxpy(to_cvxpy(problem), data) == pytest.approx(
+        numeric.solve_problem(problem, data).value, rel=1e-5
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "given\n a in R^n\nvariables\n t in R\nminimize t*log(sum(exp(a[i]/t) for i in 1..n))",
+        "given\n K in R^(n,k)\nvariables\n t in R\nminimize t\nsubject to\n t*eye(k) >> K'K",
+    ],
+)
+def test_an_exponent_gets_no_sign_and_a_size_is_no_index(text):
+    problem = proofs.parse_problem(text)
+    assert proofs.parse_latex(to_paper(problem)).setting.givens == problem.setting.givens
+
+
 def test_names_and_titles_stay_text_in_python():
     problem = proofs.parse_problem(
         "given\n np in R\n lambda > 0\nvariables\n data in R\nminimize lambda*(data - np)^2 + data"

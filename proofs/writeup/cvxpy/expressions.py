@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import reduce
 
+from proofs.functions.matrices import TRACE_OF_FRACTION
+from proofs.functions.spelling import Context, product_of
 from proofs.language import build
 from proofs.language.build import ONE, ZERO, constant_of
 from proofs.language.dimensions import is_matrix, is_row
@@ -302,6 +304,8 @@ class Writer:
                 return Array(f"cp.norm({root}({self.matrix(Transpose(parts[-1]))}))".replace("[None, :]", ""), (), True)
             case "trace", [Call("inv", [matrix])] if self.varies(matrix):
                 return Array(f"cp.tr_inv({self.matrix(matrix)})", (), True)
+            case "trace", _ if fraction := self.fraction(call):
+                return fraction
             case "abs" | "sqrt" | "exp" | "log" | "floor", [operand]:
                 return entrywise(function, self.of(operand))
             case "sum" | "max" | "min", [operand]:
@@ -323,6 +327,19 @@ class Writer:
             case _, [matrix] if function in _OF_MATRIX:
                 return entrywise(_OF_MATRIX[function], Array(self.matrix(matrix), (), self.varies(matrix)))
         raise _no_atom(call)
+
+    def fraction(self, trace: Call) -> Array | None:
+        """`trace(C*V'inv(M)*V)`, where `C` is the identity or is declared definite, and so has a Cholesky factor."""
+        context = Context(self.varies, lambda _: False, shape=lambda expr: shape_of(expr, self.scope))
+        if (reading := TRACE_OF_FRACTION.read(product_of(trace, context))) is None:
+            return None
+        ((_, weight),), (matrix, side) = reading.constants, map(self.matrix, reading.arguments)
+        if isinstance(weight, Name) and self.scope.declaration(weight).matrix == "positive definite":
+            side = f"({side}) @ np.linalg.cholesky({self.matrix(weight)})"
+        elif not (isinstance(weight, Call) and weight.function == "eye"):
+            return None
+        atom = Array(f"cp.matrix_frac({side}, {matrix})", (), True)
+        return atom if reading.factor == ONE else _times(self.of(reading.factor), atom)
 
     def fold(self, fold: Fold) -> Array:
         if fold.operator == "vector":
