@@ -1,6 +1,6 @@
 """The SVM beside PIQP, Clarabel and scikit-learn's SVC, on overlapping Gaussian classes at n*lambda = 1.
 
-    python benchmarks/svm.py [tiny] [small] [medium] [large] [memory] [loo] [poly] [rbf] [rbf-memory]
+    python benchmarks/svm.py [tiny] [small] [medium] [large] [memory] [loo] [poly] [rbf] [rbf-loo] [rbf-memory]
 
 Times are CPU seconds on one thread. Each answer's gap is recomputed here, in the same way for all. A peer runs at the
 loosest tolerance that reaches the gap; a time that follows `>` is a lower bound, because the peer was stopped or never
@@ -267,6 +267,16 @@ def rbf(n=8000, d=20):
     return met & judged(f"the whole process ({whole:.2f} s) over SVC's", whole / peer, 1, at_most=True)
 
 
+def rbf_loo(n=8000, d=20):
+    print(f"leave-one-out with the RBF kernel, {n:,} x {d}")
+    x, y = data(n, d)
+    kernel = Kernel("rbf", 1, Fraction(1, d))
+    ours, folds = fastest(lambda: leave_one_out(fit_svm(x, y, Fraction(1, n), kernel), lambda: None))
+    theirs, _ = fastest(partial(svc(gamma="auto").fit, x[1:], y[1:]))
+    print(f"  zerogap   {ours:9.3g} s  {folds.errors} errors")
+    return judged("faster than n fits of SVC at tol = 1e-3", n * theirs / ours, None)
+
+
 def rbf_memory(n=50_000, d=20):
     print(f"the RBF kernel, {n:,} x {d}")
     (usage,) = whole_process(n, d, 1, "--kernel", "rbf")
@@ -284,6 +294,7 @@ SECTIONS = {
     "loo": loo,
     "poly": poly,
     "rbf": rbf,
+    "rbf-loo": rbf_loo,
     "rbf-memory": rbf_memory,
 }
 
