@@ -24,6 +24,26 @@ def test_a_chapter_is_proved_and_confirmed_and_its_hypotheses_can_be_met(name):
     }
 
 
+@pytest.mark.parametrize(
+    ("givens", "claim"),
+    [
+        (
+            "L > 0\nf: R^d -> R, smooth(L)\nx in R^d\ny in R^d",
+            "f(y) <= f(x) + grad(f)(x)'(y - x) + L/2*norm(y - x)^2",
+        ),
+        ("x[i] >= 0 for i in 1..n", "prod(x[i] for i in 1..n) <= (sum(x[i] for i in 1..n)/n)^n"),
+        (
+            "x[i] >= 0 for i in 1..n\ny[i] >= 0 for i in 1..n\np > 1\nq > 1\nassume\n1/p + 1/q = 1",
+            "sum(x[i]*y[i] for i in 1..n) <= sum(x[i]^p for i in 1..n)^(1/p)*sum(y[i]^q for i in 1..n)^(1/q)",
+        ),
+    ],
+    ids=["the descent lemma without convexity", "the means with zeros", "Holder with zeros"],
+)
+def test_a_classical_result_needs_only_the_textbooks_hypotheses(tmp_path, givens, claim):
+    (tmp_path / "mine.proof").write_text(f"given\n{givens}\nclaim {claim}\n")
+    assert [result.verdict for result in prove(tmp_path / "mine.proof").results] == ["proved"]
+
+
 def test_the_chapters_are_listed_apart_from_the_core_library():
     listed = catalogue()
     assert {"name": "inequalities", "title": "The classical inequalities"} in listed["chapters"]
