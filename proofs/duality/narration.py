@@ -17,7 +17,7 @@ from proofs.language import build
 from proofs.language.scope import Scope
 from proofs.language.syntax import Add, Call, Comparison, Constraint, Expr, Name, Problem, Prose, Statement
 from proofs.language.trees import all_names, free_names, unused_name
-from proofs.meaning.domain import requirements
+from proofs.meaning.domain import Edge, requirements
 from proofs.readback.notation import Notation
 
 
@@ -180,6 +180,10 @@ def function_steps(function: DualFunction, final: bool) -> Iterator[Step]:
         (f"{where} {extreme} of the Lagrangian, which is the dual function, is",),
         (build.compare(Call(dual, names) if names else Name(dual), "=", problem.objective),),
     )
+    needs = requirements(problem.objective, Scope.of(problem), [each.text for each in names])
+    if edges := [each for each in needs if isinstance(each, Edge) and not final]:
+        yield Step(("This formula has a value only where",), tuple(dict.fromkeys(each.statement for each in edges)))
+        yield Step(("and at the edge a term is taken as its limit:",), tuple(each.limit for each in edges))
     twins = function.minimisation.kept.twins if function.minimisation.kept else ()
     grouped = (Call("()", (gap,)) if isinstance(gap, Add) else gap for gap in function.gaps)
     barred = (" A bar marks the dual's copy of a variable.",) if twins else ()

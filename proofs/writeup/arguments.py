@@ -9,7 +9,7 @@ from itertools import groupby
 from proofs.language.build import add, compare, declaration_of, number
 from proofs.language.shapes import FUNCTIONS
 from proofs.language.syntax import Call, Comparison, Connective, Name, Node, Predicate, Quantified, Range, Statement
-from proofs.language.trees import bound_name, walk
+from proofs.language.trees import binders_of, bound_name, free_names, walk
 from proofs.prover import steps
 from proofs.prover.blocks import chain_relation
 from proofs.prover.steps import Labelled, Reason, Use
@@ -86,7 +86,7 @@ class Narrator:
 
     def _grounds(self, reason: Reason, facts: Facts) -> Iterator[Text]:
         if not isinstance(reason, Use):
-            for name in _names(reason.expression):
+            for name in _unbound(reason.expression):
                 if name in facts or (name not in FUNCTIONS and name in (*self.results, *LEMMAS)):
                     yield from self._named(name, facts)
             for use in (node.use for node in walk(reason.expression) if isinstance(node, steps.NamedUse)):
@@ -416,7 +416,13 @@ def mentioned(thing: object, full: bool = True) -> set[str]:
 def reasons_named(proof: steps.Block | None) -> set[str]:
     """The labels and results that a proof's reasons name."""
     reasons = [thing for thing in contents(proof) if isinstance(thing, steps.Reason)]
-    return {name for each in reasons for name in ([each.name] if isinstance(each, Use) else _names(each.expression))}
+    return {name for each in reasons for name in ([each.name] if isinstance(each, Use) else _unbound(each.expression))}
+
+
+def _unbound(tree: Node) -> list[str]:
+    """What could name a fact: not the `k` of `E(h[k] for k ~ p)`."""
+    bound = {bound_name(binder) for node in walk(tree) for binder in binders_of(node)}.difference(free_names(tree))
+    return [name for name in _names(tree) if name not in bound]
 
 
 def _names(tree: Node) -> Iterator[str]:

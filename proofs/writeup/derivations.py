@@ -7,8 +7,9 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from proofs.language.build import declared_bounds, forall, links
-from proofs.language.syntax import Comparison, Name, Problem
-from proofs.language.trees import all_names, fresh_name
+from proofs.language.syntax import Block as Blocks
+from proofs.language.syntax import Comparison, Constraint, Name, Problem
+from proofs.language.trees import all_names, free_names, fresh_name
 from proofs.reading.conditions import implied_by
 from proofs.writeup.citations import cited_blocks
 from proofs.writeup.document import (
@@ -63,11 +64,15 @@ def kkt_document(kkt: Kkt) -> Document:
         passage.say("Restated over ", *series(dual.split.variables), ", it is")
         passage.add(Program(_labelled(dual), multipliers=True, end="."))
     passage.add(*_convention(dual))
-    passage.say("The Lagrangian is")
+    matrices = [each.declaration for each in dual.multipliers if len(each.declaration.shape) == 2]
+    passage.say(*(("With ", *series(matrices), ", the") if matrices else ("The",)), " Lagrangian is")
     passage.add(Display((Comparison((_unused("L", dual), dual.lagrangian), ("=",)),), end="."))
     over = (" over ", *series(dual.textbook.variables)) if dual.textbook.variables else ()
     passage.say(*_provided(dual, "the dual"), *over, ", which ", Code("zerogap dual"), " derives step by step, is")
     passage.add(Program(dual.textbook, "dual problem", end="."), *domain_blocks(dual.problem))
+    if in_blocks := _in_blocks(dual):
+        passage.say("It has its multipliers in blocks:")
+        passage.add(Display(in_blocks, end="."))
     blocks = (*passage.finished(), *_strong_duality(dual), *kkt_blocks(kkt), *kkt_trust(kkt))
     return Document(dual.primal.title, (Scope(blocks, dual.primal.notation),))
 
@@ -172,6 +177,15 @@ def kkt_trust(kkt: Kkt) -> tuple[Block, ...]:
 def _labelled(dual: Dual) -> Problem:
     """The problem that is dualised, with one named multiplier to each line."""
     return replace(dual.split, constraints=tuple(multiplier.constraint for multiplier in dual.multipliers))
+
+
+def _in_blocks(dual: Dual) -> tuple[Constraint, ...]:
+    """`Z = [Z11, Z12; Z12', Z22]`, and the value of each block that the dual does without."""
+    names = {each.declaration.name for each in dual.multipliers}
+    subjects = {each: free_names(each.comparison)[0] for each in dual.recovery}
+    whole = [each for each in subjects if subjects[each] in names and isinstance(each.comparison.operands[1], Blocks)]
+    parts = {name for each in whole for name in free_names(each.comparison.operands[1])}
+    return (*whole, *(each for each in subjects if subjects[each] in parts))
 
 
 def _unused(stem: str, dual: Dual) -> Name:

@@ -11,6 +11,7 @@ from typing import Any, Literal, cast
 from proofs.language.errors import InputError
 from proofs.language.shapes import FUNCTIONS
 from proofs.language.syntax import (
+    Abstract,
     Call,
     Declaration,
     FunctionParameter,
@@ -46,6 +47,7 @@ from proofs.writeup.mathematics.names import literal_notation, own_looks
 from proofs.writeup.mathematics.statements import is_worded
 
 Detail = Literal["normal", "full"]
+Named = Name | Subscript | Call | Predicate | Abstract
 Labelled = Display | Chain | Program | Result | Table | Figure
 
 
@@ -112,8 +114,12 @@ def style_within(scope: Scope, outer: Style) -> Style:
 def _alike(nodes: Iterable[Node], style: Style) -> list[list[str]]:
     """The groups of names that print alike. In each, the one that may keep its look is first."""
     users: dict[Line | str, set[str]] = defaultdict(set)
-    for node in dict.fromkeys(node for node in nodes if isinstance(node, Name | Subscript | Call | Predicate)):
+    for node in dict.fromkeys(node for node in nodes if isinstance(node, Named)):
         base = node.base if isinstance(node, Subscript) else node
+        if isinstance(node, Call | Abstract) and node.conjugate:
+            text = node.function if isinstance(node, Call) else node.function.name
+            starred = application(text, (), style, conjugate=True)
+            users[plain.source(starred) if style.place == "terminal" else starred].add(text)
         if isinstance(base, Name) and isinstance(node, Name | Subscript):
             line = expression(node, style)
             users[plain.source(line) if style.place == "terminal" else line].add(base.text)

@@ -9,7 +9,7 @@ from proofs.language.functions import given_function, gradient_name
 from proofs.language.syntax import Declaration, Definition, Name, Predicate
 from proofs.prover.steps import Labelled
 from proofs.writeup.arguments import mentioned, reasons_named
-from proofs.writeup.settings import recursive_name
+from proofs.writeup.settings import recursions, recursive_name
 
 if TYPE_CHECKING:
     from proofs.prover.results import Claim, Result
@@ -31,7 +31,9 @@ def as_printed(result: Result, with_proof: bool, full: bool) -> Claim:
     kept = {*givens, *used}
     while new := [each for each in parts if each not in kept and _subject(each) in names]:
         kept.update(new)
-        names |= mentioned((*new, *(given_function(each) for each in new if isinstance(each, Definition))))
+        functions = (given_function(each) for each in new if isinstance(each, Definition))
+        coupled = (group for group in recursions(claim.hypotheses) if not kept.isdisjoint(group))
+        names |= mentioned((*new, *functions, *coupled))
     setting = replace(
         claim.setting,
         sizes=tuple(size for size in claim.setting.sizes if size in names),

@@ -101,6 +101,7 @@ def problem_text(lines):
         ("given; A in R^(n,n); claim sum(max(0, A)) >= 0", "𝟏ᵀ max(0, A)𝟏"),
         ("given; A in R^(n,n); claim exp(A) = exp(A)", "exp^{∘}(A)"),
         ("given; a in R^n; claim sum(a[i]^2 for i in 1..n if i != 1) >= 0", "∑_{1≤i≤n,i≠1}"),
+        ("given; f: R -> R, differentiable; claim grad(f)(0)^2 >= 0", "(∇f(0))²"),
         ("claim sum(i for i in 1..n if i = 1 or i = n) >= 0", "∑_{1≤i≤n,(i=1 or i=n)}"),
         ("given; A subset 1..n; B subset A; claim forall i in B: i in A", "i ∈ A for all i ∈ B"),
         ("given; A subset 1..n; B subset 1..n; claim sum(abs(A - B)) >= 0", "abs(A − B)"),
@@ -127,6 +128,11 @@ HALVING = "define x[0] := 2; define x[t+1] := x[t]/2 for t in 0..T-1; "
     ("lines", "shown"),
     [
         (HALVING + "claim x[1] = x[1]; claim x[1] = 1", "Define x by"),
+        (
+            "define x[0] := 1; define v[0] := 0; define x[t+1] := x[t] for t in 0..T-1; "
+            "define v[t+1] := x[t] for t in 0..T-1; claim x[0] = 1; claim v[1] = x[0]",
+            "Define x and v by",
+        ),
         (HALVING + "claim T >= 1; claim x[1] = 1", "Define x by"),
         (HALVING + "define y[0] := 0; define y[t+1] := x[t] for t in 0..T-1; claim y[0] = 0", "Define x by"),
         (
@@ -143,6 +149,34 @@ def test_a_name_is_printed_with_what_gives_it_its_meaning(lines, shown, document
 def test_a_property_called_subgradient_does_not_say_what_a_subdifferential_is():
     text = "given\nf: R -> R, convex\ndefine subgradient(a, b, c) := a = a\nclaim 5 in subdifferential(f)(0)"
     assert prove_text(text).verdict != "proved"
+
+
+def test_an_index_in_a_reason_is_not_taken_for_the_result_of_that_name():
+    lines = (
+        "given; a[i] >= 0 for i in 1..n; claim k: n >= 1; claim sum(a) >= 0; "
+        "proof; have h: a[i] >= 0 for i in 1..n; conclude by sum(h[k] for k in 1..n); end"
+    )
+    assert claim_text(lines, proofs_document).count("Claim 1") == 1
+
+
+def test_a_function_with_a_star_differs_from_a_conjugate():
+    lines = "given; f: R -> R, convex; fstar: R -> R, convex; variables; x in R; minimize conjugate(f)(x) + fstar(x)"
+    assert "f*(x) + fstar(x)" in problem_text(lines)
+
+
+def test_kkt_conditions_say_what_a_matrix_multiplier_and_its_blocks_are():
+    text = "given\nA in R^(n,n), symmetric\nb in R^n\nvariables\nt in R\nx in R^n\nminimize t + b'x\nsubject to\n"
+    printed = render(kkt_document(derive_kkt(parse_problem(text + "Z: [A, x; x', t] >> 0"))), "text")
+    assert all(each in printed for each in ("Z ∈ ℝ⁽ⁿ⁺¹⁾ˣ⁽ⁿ⁺¹⁾ symmetric", "Z = [Z₁₁, Z₁₂; Z₁₂ᵀ, Z₂₂]", "Z₂₂ = 1"))
+
+
+def test_a_dual_function_that_is_simplified_later_is_stated_with_its_edge():
+    lines = (
+        "given; l in R^n; rho in R; variables; p[i] >= 0 for i in 1..n; maximize l'p; subject to; "
+        "t: sum(p[i]*log(p[i]) for i in 1..n) <= rho; nu: sum(p) = 1"
+    )
+    printed = render(dual_document(derive_dual(parse_problem(lines.replace("; ", "\n")))), "text")
+    assert "t > 0 or (t = 0 and" in printed
 
 
 def test_a_size_that_plays_no_part_is_left_out():

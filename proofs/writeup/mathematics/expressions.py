@@ -420,6 +420,8 @@ def _factor(expr: Expr, style: Style) -> Line:
             return name(text, style, indices)
         case Subscript(base, indices):
             return with_below(bracketed(expression(base, style)), _indices(indices, style))
+        case Power(Call(function) as base, exponent) if differentiated(function):
+            return with_above(bracketed(expression(base, style)), expression(exponent, style.script))
         case Power(base, exponent):
             return _raised(base, expression(exponent, style.script), style)
         case Transpose(operand):
