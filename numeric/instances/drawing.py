@@ -85,6 +85,12 @@ class Sampler:
     def _planter(self) -> Planter:
         return Planter(self.setting, self.problems)
 
+    @cached_property
+    def _primal_planter(self) -> Planter | None:
+        """For the first problem alone. A point inside the cones of a semidefinite dual as well can be out of reach."""
+        has_matrices = any(variable.matrix for problem in self.problems for variable in problem.variables)
+        return Planter(self.setting, self.problems[:1]) if has_matrices else None
+
     @property
     def is_delicate(self) -> bool:
         """Whether rounding can take data out of the setting, as it can with an equality or a singular matrix."""
@@ -103,6 +109,8 @@ class Sampler:
                     if count < PLANTINGS - 2 and sum(map(np.size, seeds.values())) > QUICK_PLANTING:
                         continue
                     moved = self._planter.plant(data, seeds, random)
+                    if moved is None and count >= PLANTINGS // 4 and self._primal_planter:
+                        moved = self._primal_planter.plant(data, seeds, random)
                 elif self.admits(data):
                     return data
                 else:

@@ -135,7 +135,7 @@ def _dual_reaches(derived: Derivation, certified: Theorem, bounded: Theorem, dua
         given = cast(Quantifier, given).at(weight)
     if given != found.conclusion:
         same_bound = _reworded_bound(conjunct(assume(given), conjuncts(given)[-1]), above, derived)
-        theorem = cut(theorem, conjoin(conjunct(assume(given), signs), same_bound))
+        theorem = cut(theorem, conjoin(gathered(signs, derived.lagrangian.setting.assuming(given)), same_bound))
     return whichever(certified, weights, given, theorem)
 
 
