@@ -18,6 +18,7 @@ from proofs.kernel import (
     Term,
     Theorem,
     Value,
+    add,
     any_of,
     assume,
     combine,
@@ -46,7 +47,7 @@ from proofs.kernel import (
     within,
 )
 from proofs.kernel.terms import is_index
-from proofs.meaning.lowering import Interval, fold_over
+from proofs.meaning.lowering import Interval
 from proofs.tactics import (
     Context,
     Equation,
@@ -67,10 +68,6 @@ from proofs.tactics.linear import fact as as_fact
 from proofs.tactics.logic import apply, clash, generalise_all, specialise_all, term_of, unless
 from proofs.tactics.monomials import about_indices
 from proofs.tactics.simplification import Simplifier
-
-
-def total(intervals: Sequence[Interval], body: Term) -> Term:
-    return fold_over("sum", intervals, body)
 
 
 def indices_of(intervals: Sequence[Interval]) -> list[Term]:
@@ -285,7 +282,7 @@ def no_slope(length: Symbol, theorem: Theorem) -> Theorem:
 
 
 def each_at_most(intervals: Sequence[Interval], each: Theorem, whole: Theorem, context: Context) -> Theorem:
-    """`f <= 0` at indices in their ranges, from `f >= 0` there and `sum f <= 0`."""
+    """`f <= c` at indices in their ranges, from `f >= 0` there and `sum f <= c`."""
     for position, (index, low, high) in enumerate(intervals):
         inner = sum_over(intervals[position + 1 :], each)
         context, everywhere = context.within(index, low, high), for_each_of([(index, low, high)], inner)
@@ -295,7 +292,7 @@ def each_at_most(intervals: Sequence[Interval], each: Theorem, whole: Theorem, c
         for start, end in ((low, k - 1), (k + 1, high)):
             local = inside([(own, start, end)], context)
             parts.append(sum_termwise(own, start, end, at_indices(everywhere, [own()], ge(body), local)))
-        whole = summed_up(le(term_of(inner)), whole, *parts)
+        whole = summed_up(ge(add(map(term_of, (whole, *parts)))), whole, *parts)
     return whole
 
 

@@ -7,7 +7,6 @@ monotone in each argument that was replaced by a bound.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from proofs.duality.composite.advice import refusal
@@ -25,7 +24,6 @@ from proofs.functions.facts import MONOTONE, facts_of
 from proofs.functions.theorems import at_values, theorem
 from proofs.kernel import (
     Formula,
-    Junction,
     Operand,
     Relation,
     Term,
@@ -43,7 +41,7 @@ from proofs.language.syntax import Expr, Statement
 from proofs.meaning.lowering import lower_tensor, symbol_of
 from proofs.tactics import Context, Equation, Unproved, apply, attempt, certify, prove, rewrite
 from proofs.tactics.binders import sum_over
-from proofs.tactics.monomials import calls
+from proofs.tactics.monomials import calls, compared_terms
 
 
 def split_steps(split: Split) -> tuple[Step, ...]:
@@ -215,7 +213,7 @@ class _Transfer:
         if function.matrix and equations:
             values = {symbol_of(link.declaration): _meaning(link, self.top) for link in site.links if link}
             facts += [replaced(fact, values, equations, place.context) for fact in facts]
-        terms = [term for text in function.domain for term in _terms(place.formula(fill(text, current, place)))]
+        terms = [term for text in function.domain for term in compared_terms(place.formula(fill(text, current, place)))]
         facts += [rewrite(term, equations, place.context).theorem for term in terms if equations]
         gap = value(current) - value(site.use.arguments)
         step = rewrite(gap, equations, place.context)
@@ -231,9 +229,3 @@ def _same_form(link: Link, metric: Expr, tie: Theorem, place: Place) -> Equation
     each = at_indices(tie, [axis[0]()], eq(left, right), place.context.within(*axis))
     form = place.term(build.multiply(build.transpose(link.member), metric, link.member))
     return Equation(sum_over([axis], combine(eq(both * (left - right)), [(both, each)])), form)
-
-
-def _terms(formula: Formula) -> Iterable[Term]:
-    if isinstance(formula, Junction):
-        return [term for part in formula.parts for term in _terms(part)]
-    return [formula.term] if isinstance(formula, Relation) else []

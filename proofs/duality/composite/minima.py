@@ -11,14 +11,14 @@ from functools import cache, cached_property, partial
 from proofs.duality.composite.conjugates import Summand
 from proofs.duality.composite.convexity import convexity
 from proofs.duality.composite.places import Place
-from proofs.duality.composite.separable import Denial, choose, constant, term_below_total
+from proofs.duality.composite.separable import Denial, choose, constant
 from proofs.duality.composite.splitting import Piece
 from proofs.duality.composite.subgradients import optimality, sparsity
 from proofs.duality.composite.templates import fill_expression
 from proofs.duality.composite.tidying import sum_of
 from proofs.duality.composite.uses import degree
 from proofs.duality.minimisation.results import Minimum, Optimality, greatest_bound
-from proofs.duality.proof_steps import equal, gathered, summed_up
+from proofs.duality.proof_steps import each_at_most, equal, gathered, summed_up
 from proofs.functions.files import result
 from proofs.functions.spelling import summands
 from proofs.kernel import (
@@ -244,8 +244,8 @@ class _Supremum:
 
         def everywhere(point: Sequence[Value], facts: Theorem) -> Theorem:
             rise = self.gain(point) - base
-            within_total = term_below_total(self.place, conjunct(facts, ge(rise)))
-            small = summed_up(le(rise, room), within_total, self._at(bounded, point, facts), enough)
+            whole = summed_up(le(self.total(rise), room), self._at(bounded, point, facts), enough)
+            small = each_at_most(self.place.intervals, conjunct(facts, ge(rise)), whole, Context())
             held = apply(conjunct(facts, any_of(finite, gt(rise, room))), small)
             return self.place.generalised(weaken(held, finite))
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from proofs.duality.composite.places import Place
-from proofs.duality.proof_steps import for_each_of, instantiated
 from proofs.duality.terms import family_for
 from proofs.kernel import (
     Formula,
@@ -15,20 +14,16 @@ from proofs.kernel import (
     Value,
     all_of,
     choice,
-    combine,
     conjunct,
     discharge,
     exists,
     family,
-    for_each,
     fresh,
-    ge,
     implies,
     weaken,
     within,
 )
-from proofs.tactics import Context, apply, contradiction, obtain, term_at_most_sum, term_of
-from proofs.tactics.binders import sum_over, total
+from proofs.tactics import apply, contradiction, obtain
 from proofs.tactics.logic import generalise_all, specialise_all
 
 Denial = Callable[[Sequence[Value]], Theorem]
@@ -91,17 +86,3 @@ def _choose_symmetric(
 
 def constant(symbol: Symbol, value: int) -> Value:
     return family([fresh() for _ in range(symbol.arity)], value)
-
-
-def term_below_total(place: Place, nonnegative: Theorem) -> Theorem:
-    """From `f >= 0` at the general index of the place, `f <= sum f` there."""
-    steps, intervals = [], place.intervals
-    for position, (index, low, high) in enumerate(intervals):
-        entries, own = fresh("f", "real", 1), fresh()
-        signs = for_each(own, low, high, ge(entries(own())))
-        context = Context().assuming(signs).within(index, low, high)
-        general = discharge(signs, term_at_most_sum(own, low, high, entries(own()), index(), context))
-        inner = sum_over(intervals[position + 1 :], nonnegative)
-        particular = instantiated(general, {entries: family([index], term_of(inner))})
-        steps.append((1, apply(particular, for_each_of([intervals[position]], inner))))
-    return combine(ge(total(intervals, term_of(nonnegative)), term_of(nonnegative)), steps)
