@@ -52,7 +52,7 @@ REGIMES = (
     Regime("no free support vector", (4, 5, 6), 2.0, 1, ("1", "5"), lambda fit: fit.interval[0] < fit.interval[1]),
     Regime("ties and duplicates", (5, 6), 1.0, 0, ("1/4", "1"), lambda fit: len(np.unique(fit.points, axis=0)) < 5),
 )
-UNIQUE_FOLDS = Regime("none free, unique folds", (4, 6), 2.0, 1, ("1", "5"), _has_unique_folds)
+UNIQUE_FOLDS = Regime("none free, unique folds", (4,), 0.5, 1, ("3", "20"), _has_unique_folds)
 MANY_MINIMISERS = Regime("hypothesis fails", (3,), 2.0, 0, ("1", "2"), _breaks_the_bound)
 
 
