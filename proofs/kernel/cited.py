@@ -104,8 +104,8 @@ CITATIONS = {
         "Rudin, Principles of Mathematical Analysis, theorems 4.23 and 5.10",
     ),
     "strong_duality_affine": Citation(
-        "A feasible problem with a convex objective and affine constraints has no duality gap, "
-        "and its dual attains a finite optimum.",
+        "A feasible problem with affine constraints and a convex objective that is finite everywhere "
+        "has no duality gap, and its dual attains a finite optimum.",
         f"{_ROCKAFELLAR} 28",
     ),
     "strong_duality_slater": Citation(

@@ -82,6 +82,7 @@ FUNCTIONS = (
     *COUNTING_FUNCTIONS,
 )
 _INSTEAD = {
+    "zeros": "0*ones(n)",
     "ln": "log(t)",
     "dot": "a'b",
     "inner": "a'b",
