@@ -187,7 +187,7 @@ class _Unfolding:
             passed = _passed_as(of, meanings)
             if (name := gradient_name(passed.name if passed else of)) not in self.functions:
                 mend = "A function has a gradient only if it is declared as in `f: R^d -> R, differentiable`."
-                raise InputError(f"there is no function `{name}`", use.span, mend)
+                raise InputError(f"there is no function `{name}`", use.span or self.span, mend)
         if name in self.functions:
             return self.functions[name]
         found = next((each for each in predefined() if each.name == name), None) if name not in FUNCTIONS else None

@@ -12,6 +12,7 @@ from proofs.kernel import (
     Relation,
     Symbol,
     Theorem,
+    Value,
     combine,
     conjoin,
     conjunct,
@@ -31,6 +32,7 @@ from proofs.tactics.logic import unless
 from proofs.tactics.simplification import Rule, Simplifier
 
 SMALL = 1000
+MAX_GUESSES = 3
 
 
 def derive(goal: Formula, context: Context, reasons: Sequence[Theorem] = (), effort: int = 2) -> Theorem:
@@ -48,24 +50,25 @@ def derive(goal: Formula, context: Context, reasons: Sequence[Theorem] = (), eff
     elif isinstance(goal, Quantifier) and (found := _at_same_values(goal, context)) is not None:
         return found
     congruent = _by_congruence(goal, context, reasons) if isinstance(goal, Relation) and goal.sign != "!=" else None
-    return congruent or _with_small_witness(goal, context) or prove(goal, context, effort)
+    return congruent or _with_guessed_witness(goal, context) or prove(goal, context, effort)
 
 
-def _with_small_witness(goal: Formula, context: Context) -> Theorem | None:
-    """`forall eps > 0: exists delta > 0: ...`, where a small multiple of `eps` will do."""
+def _with_guessed_witness(goal: Formula, context: Context) -> Theorem | None:
+    """That something exists, where a name in the goal will do; or for `delta > 0`, a small part of an `eps > 0`."""
     if not isinstance(goal, Quantifier) or "exists" not in goal.key:
         return None
     variable, body = goal.open()
     if goal.universal:
         *guards, last = disjuncts(body)
-        found = _with_small_witness(last, context.assuming(*(guard.negation for guard in guards)))
+        found = _with_guessed_witness(last, context.assuming(*(guard.negation for guard in guards)))
         return found and weaken(generalise(variable, weaken(unless(guards, found), body)), goal)
-    if variable.sort != "real" or variable.arity or gt(variable()) not in conjuncts(body):
-        return None
-    names = sorted((each for each in goal.free if each.sort == "real" and not each.arity), key=lambda each: each.key)
-    for small in (each() / SMALL for each in names if evident(gt(each()), context)):
-        with suppress(Unproved, BudgetSpentError), budget(0.3):
-            return witness(goal, [small], lambda instance: prove(instance, context))
+    names = sorted((each for each in goal.free if _same_kind(each, variable)), key=lambda each: each.key)
+    guesses: list[Value] = [each if each.arity else each() for each in names if not each.function]
+    if variable.sort == "real" and not variable.arity and gt(variable()) in conjuncts(body):
+        guesses = [each() / SMALL for each in names if evident(gt(each()), context)]
+    for guess in guesses[:MAX_GUESSES]:
+        with suppress(Unproved, BudgetSpentError), budget(0.2):
+            return witness(goal, [guess], lambda instance: prove(instance, context))
     return None
 
 

@@ -6,7 +6,9 @@ import weakref
 from proofs.kernel import call, fresh, ge, terms
 
 
-def test_a_term_is_freed_once_only_the_table_of_terms_knows_it():
+def test_a_term_is_freed_once_only_the_table_of_terms_knows_it(request):
+    gc.freeze()  # What other tests have left would take long to go through.
+    request.addfinalizer(gc.unfreeze)
     x = fresh("x", "real")
     term = call("exp", x() + 1) * x() - 2
     kept = x() + 3

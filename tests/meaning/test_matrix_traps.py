@@ -51,5 +51,5 @@ def test_the_inverse_of_a_variable_depends_on_it():
 
 def test_a_later_definition_cannot_change_what_a_hypothesis_said():
     text = "given\na in R\nassume\nsigmoid(a) = 1/2\nclaim sigmoid(a) = 1/2\ndefine sigmoid(t) := t\nclaim a = 1/2"
-    with pytest.raises(InputError, match="defines it elsewhere"):
+    with pytest.raises(InputError, match="used before it is defined"):
         prove_text(text)

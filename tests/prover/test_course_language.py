@@ -39,6 +39,7 @@ PAIRS = [
     ("given\n  n in Z, n >= 0\n", "binomial(n, 2) = n*(n - 1)/2", ("- 1", "+ 1")),
     ("given\n  n in Z, n >= 0\n  k in Z, k >= 0\n", "0 <= binomial(n, k) <= 2^n", ("0 <=", "1 <=")),
     ("given\n  v in R^d\n", "0 < sigmoid(v) < 1", ("< 1", "< 1/2")),
+    (SETS, "exists D subset A: size(D) = size(A)", ("= size(A)", "= size(B)")),
     (SETS, "size(A union {1}) <= size(A) + 1", ("<=", "=")),
 ]
 

@@ -11,7 +11,7 @@ from random import Random
 from typing import Any, Literal
 
 from proofs.language.build import constant_of, links, member
-from proofs.language.syntax import Declaration, Expr
+from proofs.language.syntax import Declaration, Distribution, Expr
 from proofs.language.trees import free_names, walk
 from proofs.prover.counterexample.layout import Layout, Numbers, Path, is_whole_scalar
 from proofs.prover.counterexample.question import Question
@@ -207,6 +207,10 @@ class Draws:
                     low, high = self._ends(name, values)
                     entries = [_inside(scale * entry, low, high) for entry in entries]
                 numbers += [math.ceil(entry) for entry in entries] if unknown.whole else entries
+                for row in layout.rows(name) if isinstance(unknown, Distribution) else ():
+                    total = sum(numbers[cell] for cell in row)
+                    for cell in row:
+                        numbers[cell] = Fraction(numbers[cell], total) if total else Fraction(1, len(row))
             for gram in layout.grams(name):
                 rank = random.randint(0, len(gram.factor)) or len(gram.factor)
                 for cell in itertools.chain.from_iterable(row[rank:] for row in gram.factor):
