@@ -10,6 +10,7 @@ import pytest
 from solver_cases import CASES, dual_of, primal_of, variants
 
 from numeric.binding import load_data
+from numeric.conic import interior
 from numeric.solution_summary import solution_blocks
 from numeric.solve import solve
 from numeric.tables.options import TableOptions
@@ -150,15 +151,8 @@ def test_a_problem_past_the_limits_is_refused(objective, variables):
 
 
 def test_a_solver_that_does_not_converge_gives_no_answer(monkeypatch):
-    import clarabel
-
-    def hurried():
-        settings = original()
-        settings.max_iter = 1
-        return settings
-
-    original = clarabel.DefaultSettings
-    monkeypatch.setattr(clarabel, "DefaultSettings", hurried)
+    settings = interior._settings
+    monkeypatch.setattr(interior, "_settings", lambda tuning: settings(tuning._replace(iterations=1)))
     with pytest.raises(UndecidedError, match="solver"):
         solved("minimize exp(x) + exp(-2*x)", "x >= 1")
 
