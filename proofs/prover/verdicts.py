@@ -21,6 +21,7 @@ from proofs.prover.convexity import property_facts
 from proofs.prover.deduction import derive
 from proofs.prover.definitions import plain_setting
 from proofs.prover.draws import by_moments, outcome_facts
+from proofs.prover.eigenvalues import eigenvalue_facts
 from proofs.prover.premises import EarlierResult, Premises, premises_of, refuse_unsettled
 from proofs.prover.results import Claim, Failure, Result
 from proofs.prover.state import State, StepError
@@ -72,7 +73,8 @@ def decide(
 
 
 def _prove(claim: Claim, whole: ClaimGoal, state: State, about_recursions: Iterable[Theorem]) -> Theorem:
-    goal, state = state.goal(claim.statement), state.silently(*outcome_facts(claim, state))
+    goal = state.goal(claim.statement)
+    state = state.silently(*outcome_facts(claim, state), *eigenvalue_facts(whole.unfolded, state, claim.span))
     if claim.proof is None:
         facts = (*binomial_facts(goal.formula, state, claim.span), *property_facts(claim.statement, state, claim.span))
         known = state.silently(*facts)

@@ -223,6 +223,11 @@ def test_a_counterexample_names_its_points_and_its_function_can_be_given_as_data
         confirm_claims(file, trials=0, data=checked.results[0].counterexample.to_json()["data"])
 
 
+def test_a_matrix_that_is_declared_definite_has_a_logarithm_of_its_determinant():
+    text = "given\n  A in R^(n,n), positive {}\nclaim exp(logdet(A)) > 0"
+    assert [verdicts(text.format(kind)) for kind in ("definite", "semidefinite")] == [["proved"], ["refuted"]]
+
+
 def test_a_set_can_be_set_on_the_command_line():
     assert apply_settings({}, ["A={2, 4}"]) == {"A": "{2, 4}"}
 
