@@ -149,6 +149,8 @@ class Whole:
                 left = self.of(build.multiply(*cut), [*axes[:1], between])
                 if not axes and others == build.ONE:
                     product: Expr = build.call("sum", left)
+                elif len(axes) == 1 and others == build.ONE and (rows := _with_product(left)):
+                    product = build.call("diag", chain(rows[0], self.transposed(rows[1])))
                 else:
                     product = chain(left if axes else build.transpose(left), self.of(others, [between, *axes[1:]]))
                 yield build.scale(build.multiply(*scalars), product)
@@ -201,6 +203,14 @@ class Whole:
                 left = self.of(build.multiply(first, *middle), axes)
                 return build.call("trace", chain(self.transposed(left), self.of(last, axes)))
         raise NotTensorError
+
+
+def _with_product(matrix: Expr) -> tuple[Expr, Expr] | None:
+    """`V'U` and `V'` for `V' .* (V'U)`, the sums of whose rows are `diag(V'U*V)`."""
+    match matrix:
+        case Entrywise("*", other, Multiply() as product) | Entrywise("*", Multiply() as product, other):
+            return product, other
+    return None
 
 
 def _among(axes: Axes, node: Expr | Comparison) -> list[Range]:

@@ -47,6 +47,11 @@ def test_the_dual_is_in_matrices_and_the_textbooks_is_proved(name, printed):
     assert compare(dual, load_problem(FOLDER / name / "dual.opt")).theorem is not None
 
 
+def test_the_diagonal_of_a_product_is_printed_as_one():
+    text = "given\nV in R^(n,m)\nvariables\nw in R^m, w >= 0\nminimize sum(w)\nsubject to\nZ: V*diag(w)*V' >> eye(n)"
+    assert "diag(V'Z*V) <= 1" in to_source(derive_dual(parse_problem(text)).problem)
+
+
 def test_random_matrices_are_made_stable_for_a_lyapunov_inequality():
     found = confirm_dual(kkt_of("lyapunov"), trials=10)
     assert found.verdict == "confirmed"

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import accumulate, pairwise, permutations, product
+from typing import cast
 
 from proofs.duality.elimination.scaling import Scaler, pivot, positive_part
 from proofs.duality.proof_steps import equal
@@ -41,6 +42,9 @@ from proofs.tactics.monomials import about_indices
 
 MAX_BLOCKS = 3
 
+_VECTOR = fresh("v", "real", 1)
+"""One for all quadratic forms, so that the terms which two of them share are simplified once."""
+
 
 def is_cone(formula: Formula) -> bool:
     """Whether it is `v'M*v >= 0` for every `v`, perhaps for each member of a family."""
@@ -65,7 +69,9 @@ def reworded(theorem: Theorem, goal: Formula, context: Context) -> Theorem:
     if variable.arity != known.open()[0].arity:
         raise Unproved(goal)
     if variable.arity and isinstance(body, Relation):
-        return weaken(generalise(variable, _congruent(theorem, variable, body, context)), goal)
+        return weaken(
+            generalise(_VECTOR, _congruent(theorem, _VECTOR, cast(Relation, goal.at(_VECTOR)), context)), goal
+        )
     guards = [part for part in disjuncts(body) if about_indices(part)]
     instance = apply(specialise(theorem, variable), *(assume(guard.negation) for guard in guards))
     rest = any_of(*(part for part in disjuncts(body) if part not in guards))
@@ -87,7 +93,7 @@ def _congruent(cone: Theorem, v: Symbol, goal: Relation, context: Context) -> Th
         if scaler.run(wanted.after - above / below * found.after, context).after == ZERO:
             parts = [(ONE, wanted.theorem), (above / below, instance), (-above / below, found.theorem)]
             return certify(goal, parts, context)
-    return combine(goal, [(1, plain), (1, equal(goal.term, term_of(plain), context))])
+    raise Unproved(goal)
 
 
 def _block_sizes(form: Term, v: Symbol) -> list[Term]:
