@@ -293,7 +293,9 @@ def _later_steps(derived: Derivation) -> Iterator[Step]:
     shortenings = [each for each in derived.shortenings if each is not derived.convention]
     yield from narration.minimisation_steps(derived.function, derived.slopes, derived.outright, derived.notation)
     yield from narration.function_steps(
-        derived.function, final=not (shortenings or any(step.eliminated for step in derived.simplifications))
+        derived.function,
+        derived.notation,
+        final=not (shortenings or any(step.eliminated for step in derived.simplifications)),
     )
     for step in derived.simplifications:
         yield from narration.simplification_steps(step, final=step.after == derived.problem and not shortenings)

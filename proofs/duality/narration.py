@@ -169,7 +169,7 @@ def _polynomial_step(blocks: Sequence[Block], shape: str, side: str) -> Step:
     )
 
 
-def function_steps(function: DualFunction, final: bool) -> Iterator[Step]:
+def function_steps(function: DualFunction, notation: Notation, final: bool) -> Iterator[Step]:
     """The dual function, and the identity that gives weak duality."""
     lagrangian, problem = function.lagrangian, function.problem
     names = tuple(Name(each.name) for each in problem.variables)
@@ -185,7 +185,7 @@ def function_steps(function: DualFunction, final: bool) -> Iterator[Step]:
         yield Step(("This formula has a value only where",), tuple(dict.fromkeys(each.statement for each in edges)))
         yield Step(("and at the edge a term is taken as its limit:",), tuple(each.limit for each in edges))
     twins = function.minimisation.kept.twins if function.minimisation.kept else ()
-    grouped = (Call("()", (gap,)) if isinstance(gap, Add) else gap for gap in function.gaps)
+    grouped = (Call("()", (gap,)) if isinstance(notation.written(gap), Add) else gap for gap in function.gaps)
     barred = (" A bar marks the dual's copy of a variable.",) if twins else ()
     difference = build.subtract(*map(Name, (primal, dual)[:: lagrangian.primal.sign]))
     yield Step(

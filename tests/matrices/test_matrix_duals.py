@@ -63,6 +63,11 @@ def test_a_derivative_by_a_matrix_is_shown_as_a_matrix():
     assert "∂(L, X) = diag(nu) - Z + W = 0" in shown
 
 
+def test_each_term_of_the_gap_stays_in_its_brackets():
+    shown = [to_source(each) for step in kkt_of("graphical_lasso").dual.steps for each in step.shows]
+    assert any("(lambda*sum(abs(r)) - trace(u'r))" in each for each in shown if each.startswith("f - g"))
+
+
 def test_a_cone_has_a_sign_and_complementarity():
     found = {(each.kind, to_source(each.statement)) for each in kkt_of("sdp_standard").conditions}
     assert {("dual feasibility", "Z >> 0"), ("complementarity", "trace(Z*S) = 0")} <= found
