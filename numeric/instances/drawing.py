@@ -109,7 +109,7 @@ class Sampler:
                     if count < PLANTINGS - 2 and sum(map(np.size, seeds.values())) > QUICK_PLANTING:
                         continue
                     moved = self._planter.plant(data, seeds, random)
-                    if moved is None and count >= PLANTINGS // 4 and self._primal_planter:
+                    if moved is None and count >= PLANTINGS - 3 and self._primal_planter:
                         moved = self._primal_planter.plant(data, seeds, random)
                 elif self.admits(data):
                     return data
