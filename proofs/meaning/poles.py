@@ -1,6 +1,6 @@
 """Which side of a pole a problem lies on.
 
-A divisor that holds variables takes the sign that the constraints force, and is rewritten so as to be positive:
+A divisor that holds variables takes the sign that the constraints are shown to force, and is made positive:
 under `x <= -1`, `1/x` becomes `-1/(-x)` and `1/x^2` becomes `1/(-x)^2`. If no sign is forced, it is positive as it
 stands. But the base of an even power could then be either, and the problem is refused.
 """
@@ -101,11 +101,13 @@ def sides_are_forced(problem: Problem) -> Formula:
 def forced_sign(problem: Problem, side: Side, relation: Relation) -> Formula:
     """That the constraints give it a sign, with the rest of the domain where that does not presume the answer."""
 
+    poles = [need.subject for need in problem_conditions(problem) if isinstance(need, Side)]
+
     def is_known(need: Condition) -> bool:
         if isinstance(need, Side):
             return side.even and not need.even
         # A perspective such as `t*log(u/t)` asks for `u >= 0` only on the side where `t` is positive.
-        cleared = side.subject in walk(need.subject) and side.subject not in walk(need.requirement)
+        cleared = any(pole in walk(need.subject) and pole not in walk(need.requirement) for pole in poles)
         return need.kind == "given" or (need.kind == "domain" and not isinstance(need, Edge) and not cleared)
 
     environment = Environment.of(problem)

@@ -132,8 +132,16 @@ def _declared(declarations: tuple[Declaration, ...], scope: Scope) -> Scope:
 
 
 def check_members(node: Node, scope: Scope, families: Collection[str]) -> None:
-    """Refuse a member of one of these families, unless ranges and declarations alone keep it in range."""
-    plain = replace(scope, history=tuple(step for step in scope.history if not isinstance(step, Statement)))
+    """Refuse a member of one of these families, unless what is always printed with the node keeps it in range.
+
+    That is the ranges, and the declarations of the names in it and of the names in those.
+    """
+    names, kept = set(free_names(node)), list[Range | Declaration]()
+    for step in reversed(scope.history):
+        if isinstance(step, Range) or (isinstance(step, Declaration) and step.name in names):
+            names.update(free_names(step))
+            kept.append(step)
+    plain = replace(scope, history=tuple(reversed(kept)))
     for condition in (each for each in conditions(node, plain) if each.kind == "index"):
         if not set(families).isdisjoint(free_names(condition.subject)):
             with refusing_past_limits(node):

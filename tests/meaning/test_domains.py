@@ -82,6 +82,12 @@ def test_a_perspective_takes_the_side_that_the_constraints_force():
     assert to_source(turned.objective) == "t*log(-x/(-t))"
 
 
+def test_one_perspective_does_not_hide_the_side_of_another():
+    names = "\n".join(f"{name} in R" for name in "txsy")
+    turned = problem("t*log(x/t) + s*log(y/s)", *(f"{name} = -1" for name in "txsy"), variables=names)
+    assert to_source(turned.objective) == "t*log(-x/(-t)) + s*log(-y/(-s))"
+
+
 @pytest.mark.parametrize("objective", ["t*log(sum(exp(X[i,i]/t) for i in 1..n))", "-t*logdet(X/t)"])
 def test_a_perspective_of_several_entries_is_refused_where_its_scale_is_negative(objective):
     with pytest.raises(UndecidedError, match="make `t` negative"):

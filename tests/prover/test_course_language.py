@@ -276,6 +276,11 @@ def test_an_equation_among_the_reasons_is_used_inside_the_goal():
             "given\n  k in Z\nassume\n  k = 0\ndefine x[0] := 0\ndefine x[t+1] := x[t+k] + 1 for t in 0..T-1  # here",
             "only use earlier ones",
         ),
+        (
+            "given\n  j in Z\n  k in Z, j <= k <= 0\ndefine x[0] := 0\n"
+            "define x[t+1] := sum(if(j = 1, x[s], 0) for s in 0..T) for t in 0..T-1  # here",
+            "only use earlier ones",
+        ),
         (HALVING.replace("x[t]/2", "cosh(x[t])") + "define cosh(u) := x[1] + u  # here", "used before it is defined"),
         ("given\n  f: R -> R, convex\ndefine convex(g: R -> R) := g(0) = 1  # here", "used before it is defined"),
         ("define differentiable(g: R -> R) := g(0) = 1\ngiven\n  f: R -> R, smooth(1)  # here", "meaning of its own"),
