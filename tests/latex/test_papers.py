@@ -104,6 +104,13 @@ def test_a_papers_mistake_is_named_with_its_line_and_a_counterexample(capsys):
     assert "w in R^d" in result["reading"]["inferred"]
 
 
+def test_a_mistake_has_its_own_line_in_each_copy_of_a_paper(capsys, tmp_path):
+    for blank in (1, 4):
+        (copy := tmp_path / f"copy{blank}.tex").write_text("\n" * blank + PAPER.read_text())
+        _, printed = run(capsys, "check", f"{copy}#1", f"{copy}#2", "--format", "json")
+        assert json.loads(printed)["differences"][0].startswith(f"Line {15 + blank}: ")
+
+
 def test_a_papers_right_dual_is_proved_with_the_primals_givens(capsys, tmp_path):
     mended = tmp_path / "mended.tex"
     mended.write_text(PAPER.read_text().replace(r"- \sum_{i,j}", r"- \frac12 \sum_{i,j}"))
