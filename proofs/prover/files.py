@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import difflib
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -79,7 +78,7 @@ class Development:
         # Each proof that waits for another takes up the stack, so a long chain of them is checked from its start.
         wanted = range(position + 1) if len(self.waiting) >= MAX_WAITING else [position]
         for at in (at for at in wanted if at not in self.decided):
-            claim = self.file.claims[at]
+            claim = self.file.deferred[at]() if at in self.file.deferred else self.file.claims[at]
             self.waiting.append(at)
             try:
                 self.decided[at] = decide(claim, partial(self._earlier, at), self._inequalities, self._alike(at))
@@ -100,7 +99,7 @@ class Development:
         """The library's, unless this is their own file, or a built-in one that their proofs might use."""
         loader, source = self.loader, self.loader.built_in("inequalities")
         is_own = loader.loaded.get((source.name, source.text)) is self
-        if is_own or loader is _for_built_in(loader.built_in, loader.derive):
+        if is_own or loader.deferring:
             return ()
 
         def theorem(name: str) -> Theorem:
@@ -124,7 +123,7 @@ class Development:
         name = owner.file.name + use.name.removeprefix(prefix) if imported else use.name
         for position, claim in enumerate(claims):
             if claim.name == (name if dot or imported else f"{self.file.name}.{name}"):
-                return _used(claim, *owner._decided(position), use, state)
+                return _used(*owner._decided(position), use, state)
         if imported:
             names = [claim.name.replace(owner.file.name, prefix, 1) for claim in claims]
             raise _no_such_result(use, names)
@@ -133,8 +132,8 @@ class Development:
 
 @cache
 def _statements(source: Source) -> dict[str, tuple[Formula, tuple[Formula, ...]]]:
-    """What a built-in file states, and assumes for that. Its proofs, which take far longer to read, are left out."""
-    file = parse_proofs(Source(source.name, re.sub(r"(?ms)^(proof|example)$.*?^end$", "", source.text)))
+    """What a built-in file states, and assumes for that."""
+    file = parse_proofs(source, deferring=True)
     found = {}
     for claim in (claim for claim in file.claims if not claim.routine):
         setting, others, statement = plain_form(claim)
@@ -149,7 +148,8 @@ def _no_such_result(use: Use, names: list[str]) -> InputError:
     return InputError(f"there is no result `{use.name}`", use.span, mend)
 
 
-def _used(claim: Claim, result: Result, premises: Premises | None, use: Use, state: State) -> Theorem:
+def _used(result: Result, premises: Premises | None, use: Use, state: State) -> Theorem:
+    claim = result.claim
     if result.theorem is None or premises is None:
         raise StepError(f"this step uses `{claim.name}`, which is {result.verdict}", use.span)
     givens: list[Declaration | Signature] = [*claim.setting.givens]
@@ -180,6 +180,8 @@ class Loader:
 
     built_in: Callable[[str], Source]
     derive: Derive
+    deferring: bool = False
+    """It has only built-in files, whose proofs are read as they are needed."""
     loaded: dict[tuple[str, str], Development] = field(default_factory=dict)
 
     def load(self, source: Source, importers: tuple[str, ...] = ()) -> Development:
@@ -196,7 +198,7 @@ class Loader:
                 return [Offer(each, own[:at]) for at, each in enumerate(own)], dict(other.notation)
 
             try:
-                file = parse_proofs(source, read, imported=bool(importers))
+                file = parse_proofs(source, read, imported=bool(importers), deferring=self.deferring)
             except RecursionError:
                 raise InputError(f"{source.name}: the proofs in this file are nested too deeply") from None
             self.loaded[key] = Development(file, imports, self)
@@ -224,4 +226,4 @@ class Loader:
         return self.load(source, importers) if line.is_path else self.shared(source)
 
 
-_for_built_in = cache(Loader)
+_for_built_in = cache(partial(Loader, deferring=True))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from copy import copy
 from itertools import dropwhile, islice
 
 from proofs.language.errors import InputError, Source, Span
@@ -39,6 +40,13 @@ class Lines:
         """Whether the next line is one of these words and nothing else."""
         return len(self.peek()) == 1 and opens(self.peek(), *words)
 
+    def take_block(self) -> Lines:
+        """The lines up to the next `end` that is not indented, to be read later."""
+        block, ends = copy(self), (at for at in reversed(range(len(self._pending))) if _is_last(self._pending[at]))
+        last = next(ends)
+        self._pending, block._pending = self._pending[:last], self._pending[last:]
+        return block
+
     def take_paragraph(self) -> tuple[Prose, Span]:
         """The texts on adjacent lines, as one paragraph."""
         texts = [self.take()[0]]
@@ -46,6 +54,10 @@ class Lines:
             texts.append(self.take()[0])
         pieces = [piece for text in texts for piece in (" ", *_prose(text))]
         return tuple(pieces[1:]), between(texts[0], texts[-1])
+
+
+def _is_last(line: Words) -> bool:
+    return opens(line, "end") and line[0].span.column == 1
 
 
 def _range_ends(line: Words) -> Iterator[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import PurePath
 from typing import Any, cast
 
@@ -55,6 +56,7 @@ class _Reader:
     name: str
     lines: Lines
     load: Load
+    deferring: bool
     in_force: InForce = field(default_factory=InForce)
     imported: Imported = field(default_factory=Imported)
     offers: list[Offer] = field(default_factory=list)
@@ -67,6 +69,7 @@ class _Reader:
     notation: list[tuple[str, str]] = field(default_factory=list)
     paragraphs: list[Prose] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
+    deferred: dict[int, Callable[[], Claim]] = field(default_factory=dict)
 
     def read_part(self) -> None:
         if is_text(self.lines.peek()):
@@ -110,6 +113,8 @@ class _Reader:
                 raise InputError(f"this `{head.text}` closes nothing", head.span)
             case "proof":
                 raise InputError("this proof has no claim", head.span, "Put it on the line after its claim.")
+            case "example" if self.deferring:
+                self.lines.take_block()
             case "example":
                 self.read_example(head)
             case _:
@@ -130,9 +135,9 @@ class _Reader:
         equations = [parse_equation(span_of(each[1:])) for each in lines]
         self.in_force = self.ready_for((equations, between)).recursively(equations, between)
 
-    def ready_for(self, part: object) -> InForce:
+    def ready_for(self, part: object, in_force: InForce | None = None) -> InForce:
         """What is in force, with the imported definitions that this part of the file uses."""
-        in_force = self.in_force
+        in_force = in_force or self.in_force
         for definition in self.imported.needed(part, in_force.scope.names, in_force.definitions):
             in_force = in_force.defining(definition)
         return in_force
@@ -167,6 +172,7 @@ class _Reader:
             raise InputError("only a claim or a step can be routine", head.span, "Write `routine lemma name: ...`.")
         name, title, rest = _claim_head(words)
         statement = parse_statement(span_of(required(rest, line[-1], f"{head.text} name: statement")))
+        later = self.lines.take_block() if self.deferring and self.lines.next_is("proof") else None
         proof = read_proof(self.lines, self.lines.take()[0]) if self.lines.next_is("proof") else None
         self.in_force = self.ready_for((statement, proof))
         unfolded = unfold(statement, self.in_force.definitions)
@@ -187,8 +193,16 @@ class _Reader:
             introduction=tuple(self.paragraphs),
             routine=routine,
         )
+        if later:
+            self.deferred[len(self.claims)] = cache(partial(self.with_proof, claim, later, in_force))
         self.claims.append(claim)
         self.paragraphs, self.unused = [], None
+
+    def with_proof(self, claim: Claim, lines: Lines, in_force: InForce) -> Claim:
+        proof = read_proof(lines, lines.take()[0])
+        in_force = self.ready_for(proof, in_force)
+        setting = Setting(in_force.sizes, in_force.givens)
+        return replace(claim, setting=setting, definitions=in_force.definitions, proof=proof)
 
     def full_name(self, name: str | None, head: Token) -> str:
         taken = {claim.name for claim in self.claims}
@@ -230,9 +244,14 @@ class _Reader:
         return claim.example is None and all(own == current[: len(own)] for own, current in parts)
 
 
-def parse_proofs(source: Source, load: Load = lambda _: ((), {}), imported: bool = False) -> ProofFile:
-    """The claims of a file, with their names and shapes checked. One that is `imported` may have only definitions."""
-    reader = _Reader(PurePath(source.name).stem, Lines(source), load)
+def parse_proofs(
+    source: Source, load: Load = lambda _: ((), {}), imported: bool = False, deferring: bool = False
+) -> ProofFile:
+    """The claims of a file, with their names and shapes checked. One that is `imported` may have only definitions.
+
+    `deferring` is for a built-in file of which a few results are wanted. It skips examples, and puts off proofs.
+    """
+    reader = _Reader(PurePath(source.name).stem, Lines(source), load, deferring)
     while reader.lines:
         reader.read_part()
     if reader.sections:
@@ -253,7 +272,14 @@ def parse_proofs(source: Source, load: Load = lambda _: ((), {}), imported: bool
         check_one_meaning(stated, claim.definitions, defined)
     notation = (*reader.imported.looks, *reader.notation)
     return ProofFile(
-        reader.name, reader.title, imports, claims, notation, tuple(reader.paragraphs), tuple(reader.offers)
+        reader.name,
+        reader.title,
+        imports,
+        claims,
+        notation,
+        tuple(reader.paragraphs),
+        tuple(reader.offers),
+        reader.deferred,
     )
 
 

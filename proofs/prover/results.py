@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
@@ -81,6 +82,8 @@ class ProofFile:
     """The paragraphs of text after the last claim."""
     offers: tuple[Offer, ...] = ()
     """Its definitions, for the files that import it."""
+    deferred: Mapping[int, Callable[[], Claim]] = field(default_factory=dict, compare=False, repr=False)
+    """For each claim whose proof is not read yet, by its position, the claim with that proof."""
 
 
 @dataclass(frozen=True)

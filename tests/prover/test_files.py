@@ -1,12 +1,14 @@
 """Whole files: claims without proofs, imports, the tutorial, and mistakes of form."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
 from manual_pages import blocks
 from proof_texts import refused, results, stopped, verdicts
 
+import proofs
 from proofs.language.errors import InputError
 from proofs.library.targets import prove, prove_text
 
@@ -172,3 +174,10 @@ def test_definitions_that_double_are_refused_quickly():
 def test_proofs_nested_without_end_are_refused():
     with pytest.raises(InputError, match="nested"):
         prove_text("claim 1 = 1\n" + "proof\nhave 1 = 1\n" * 1000 + "end\n" * 1000)
+
+
+@pytest.mark.parametrize("path", sorted(Path(proofs.__file__).parent.rglob("*.proof")), ids=lambda path: path.stem)
+def test_a_built_in_file_ends_each_proof_and_example_at_the_margin_and_nowhere_else(path):
+    """That is how one is skipped where only a few results are wanted."""
+    for block in re.findall(r"(?ms)^(?:proof|example)$(.*?)^end$", path.read_text(encoding="utf-8")):
+        assert not re.search(r"(?m)^\S", block)
