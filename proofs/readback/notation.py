@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import permutations
 from typing import Any
 
@@ -73,6 +73,8 @@ class Notation:
     """Of the multipliers and the introduced variables."""
     definitions: tuple[Definition, ...]
     indices: tuple[Range, ...] = ()
+    done: dict[tuple[Node, tuple[Range, ...]], Node] = field(default_factory=dict, compare=False, repr=False)
+    """What each tree has become under those indices. The steps of a derivation repeat most of their parts."""
 
     @staticmethod
     def of(primal: Problem, setting: Setting, others: Iterable[Declaration]) -> Notation:
@@ -93,7 +95,9 @@ class Notation:
         if isinstance(node, Declaration):
             tree = self.declarations.get(node.name, node)
         elif not (node in self.typed or isinstance(node, Setting | Definition | Range)):
-            tree = self._rewritten(node)
+            if (key := (node, self.indices)) not in self.done:
+                self.done[key] = self._rewritten(node)
+            tree = self.done[key]
         result: N = tree
         return result
 
