@@ -10,13 +10,13 @@ from proofs.language.syntax import (
     Call,
     Connective,
     Declaration,
+    Entrywise,
     Expr,
     Multiply,
     Name,
     Predicate,
     Signature,
     Statement,
-    Transpose,
 )
 from proofs.language.trees import all_names, fresh_name
 
@@ -63,8 +63,8 @@ def subgradient(slope: Expr, weight: Expr, use: Abstract, taken: Collection[str]
 
 
 def pairing(slope: Expr, point: Expr, rank: int) -> Expr:
-    """The inner product of two scalars, vectors or matrices."""
-    return (multiply(slope, point), inner(slope, point), Call("trace", (Multiply(Transpose(slope), point),)))[rank]
+    """The inner product of two scalars, vectors or matrices. It calls nothing that a file can hide, as `trace` is."""
+    return (multiply(slope, point), inner(slope, point), Call("sum", (Entrywise("*", slope, point),)))[rank]
 
 
 def _gain(function: Signature, slope: Expr, weight: Expr, point: Expr) -> Expr:

@@ -70,10 +70,10 @@ class ClaimGoal:
     def needs(self) -> tuple[tuple[Condition, Formula], ...]:
         environment = self.assumptions.environment
         scope = environment.scope
-        found: list[Condition] = []
-        for statement in (self.statement, *self.recursions):
-            found += conditions(unfold(statement, self.definitions), scope)
-            found += _family_conditions(statement, scope, self.definitions)
+        found = [*conditions(self.unfolded, scope), *_family_conditions(self.statement, scope, self.definitions)]
+        for equation in self.recursions:
+            found += conditions(unfold(equation, self.definitions), scope)
+            found += _family_conditions(equation, scope, self.definitions)
         return tuple((need, lower_statement(need.statement, environment)) for need in found)
 
     @cached_property

@@ -27,8 +27,9 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
-from proofs.language.trees import binders_of, children, free_names, map_children
+from proofs.language.trees import binders_of, children, map_children
 from proofs.meaning.notation import abbreviated, axes_for, entry, filled, has_function
+from proofs.meaning.perspectives import varies
 
 N = TypeVar("N", bound=Node)
 
@@ -87,8 +88,7 @@ def _written_out(expr: Expr, scope: Scope) -> Expr | None:
 
 
 def _inverts_variables(expr: Expr, scope: Scope) -> bool:
-    variables = scope.declarations.keys() - scope.givens
-    return isinstance(expr, Call) and expr.function == "inv" and not variables.isdisjoint(free_names(expr))
+    return isinstance(expr, Call) and expr.function == "inv" and varies(expr, scope)
 
 
 def _in_columns(expr: Expr, scope: Scope) -> Expr | None:

@@ -40,7 +40,7 @@ def soft_maximum(product: Multiply, scope: Scope, abbreviated: Abbreviated) -> S
         if not (scope.limits and isinstance(logarithm, Call) and logarithm.function == "log"):
             continue
         t, factor = _varying_factor(multiple, scope)
-        if not _varies(t, scope) or shape_of(multiple, scope) or shape_of(logarithm, scope):
+        if not varies(t, scope) or shape_of(multiple, scope) or shape_of(logarithm, scope):
             continue
         body, inner = unshadowed(logarithm.arguments[0], scope.names), scope
         ranges, weights = list[Range](), list[Expr]()
@@ -77,7 +77,7 @@ def distributed(product: Multiply, scope: Scope, abbreviated: Abbreviated) -> Ex
     return None
 
 
-def _varies(expr: Expr, scope: Scope) -> bool:
+def varies(expr: Expr, scope: Scope) -> bool:
     return any(name in scope.declarations and name not in scope.givens for name in free_names(expr))
 
 
@@ -89,10 +89,10 @@ def _varying_factor(expr: Expr, scope: Scope) -> tuple[Expr, Expr]:
             return core, build.negate(factor)
         case Multiply(left, right):
             for fixed, other in ((left, right), (right, left)):
-                if not _varies(fixed, scope) and not shape_of(fixed, scope):
+                if not varies(fixed, scope) and not shape_of(fixed, scope):
                     core, factor = _varying_factor(other, scope)
                     return core, build.multiply(fixed, factor)
-        case Divide(numerator, denominator) if not _varies(denominator, scope):
+        case Divide(numerator, denominator) if not varies(denominator, scope):
             core, factor = _varying_factor(numerator, scope)
             return core, replace(expr, numerator=factor)
     return expr, ONE

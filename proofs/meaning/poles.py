@@ -101,7 +101,8 @@ def sides_are_forced(problem: Problem) -> Formula:
 def forced_sign(problem: Problem, side: Side, relation: Relation) -> Formula:
     """That the constraints give it a sign, with the rest of the domain where that does not presume the answer."""
 
-    poles = [need.subject for need in problem_conditions(problem) if isinstance(need, Side)]
+    needs = list(problem_conditions(problem))
+    poles = [need.subject for need in needs if isinstance(need, Side)]
 
     def is_known(need: Condition) -> bool:
         if isinstance(need, Side):
@@ -113,7 +114,7 @@ def forced_sign(problem: Problem, side: Side, relation: Relation) -> Formula:
     environment = Environment.of(problem)
     known = [
         *map(build.statement_of, problem.constraints),
-        *(need.statement for need in problem_conditions(problem) if is_known(need)),
+        *(need.statement for need in needs if is_known(need)),
     ]
     sign = replace(side, requirement=compare(side.positive, relation, ZERO)).statement
     premise = all_of(*(lower_statement(each, environment) for each in known))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import cast
 
-from proofs.language.build import ONE, ZERO, add, compare, forall, inner, number, subtract
+from proofs.language.build import ONE, ZERO, add, compare, forall, number, subtract
 from proofs.language.errors import InputError, Span
 from proofs.language.functions import PROPERTIES, gradient_name
 from proofs.language.syntax import (
@@ -15,7 +15,6 @@ from proofs.language.syntax import (
     Declaration,
     Definition,
     Divide,
-    Entrywise,
     Expr,
     FunctionParameter,
     Multiply,
@@ -26,6 +25,7 @@ from proofs.language.syntax import (
     Statement,
 )
 from proofs.language.trees import all_names, fresh_name, substitute
+from proofs.meaning.abstract_functions import pairing
 
 FUNCTION, CONSTANT = "#f", Name("#c")
 """The parameters of a property. No file can spell them."""
@@ -72,7 +72,7 @@ def _differentiable(function: Definition, _: str) -> Statement:
     (point,), (step,) = _points(function, "x"), _points(function, "h")
     x, h = Name(point.name), Name(step.name)
     eps, delta = (Name(fresh_name(stem, all_names(function))) for stem in ("eps", "delta"))
-    linear = add(Call(FUNCTION, (x,)), _pairing(_gradient(x), h, point))
+    linear = add(Call(FUNCTION, (x,)), pairing(_gradient(x), h, len(point.shape)))
     error = Call("abs", (subtract(Call(FUNCTION, (add(x, h),)), linear),))
     near = compare(_norm(h, step), "<=", delta), compare(error, "<=", Multiply(eps, _norm(h, step)))
     some = Quantified("exists", (_positive(delta),), forall([step], Connective("implies", near)))
@@ -97,11 +97,6 @@ def _points(function: Definition, stem: str) -> list[Declaration]:
 
 def _gradient(at: Expr) -> Expr:
     return Call(gradient_name(FUNCTION), (at,))
-
-
-def _pairing(slope: Expr, step: Expr, like: Declaration) -> Expr:
-    """A property is unfolded with the file's definitions, so it calls nothing that a file can hide, such as `trace`."""
-    return (Multiply(slope, step), inner(slope, step), Call("sum", (Entrywise("*", slope, step),)))[len(like.shape)]
 
 
 def _norm(expr: Expr, like: Declaration) -> Expr:

@@ -268,15 +268,15 @@ class _Unfolding:
                     raise InputError(f"`{function.name}` does not take what `{binder.name}` takes", argument.span)
         arrays = [each.expression for each in values if isinstance(each, _Argument)]
         of_scalars = isinstance(definition.body, Expr) and not any(p.shape or p.ranges for p in definition.parameters)
-        unknown = self.scope is None and definition in predefined() and definition.name not in self.functions
-        if (
-            definition.parameters
-            and of_scalars
-            and len(arrays) == len(values)
-            and (unknown or any(map(self.is_array, arrays)))
-        ):
+        if definition.parameters and of_scalars and len(arrays) == len(values) and self.of_entries(definition, arrays):
             return OfEntries(self.tree(definition, {}), tuple(arrays), span=arguments[0].span)
         return self.tree(definition.body, dict(zip(names, values, strict=True)))
+
+    def of_entries(self, function: Definition, arguments: Sequence[Expr]) -> bool:
+        """Whether a function of scalars may be meant for each entry. With no scope, a predefined one always may."""
+        if self.scope is None:
+            return function.name not in self.functions and function in predefined()
+        return any(map(self.is_array, arguments))
 
     def is_array(self, expr: Expr) -> bool:
         """Whether the scope shows it to be a vector or a matrix. A name that it lacks is an index or a size."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import groupby
 from typing import cast
 
 from proofs.language.build import ONE, add, constant_of, number, statement_of, subtract, terms_of
@@ -61,9 +62,11 @@ def check_well_founded(families: Sequence[Declaration], equations: Sequence[Cons
     starts, steps = ([each for each in equations if is_step(each) == wanted] for wanted in (False, True))
     for step in (each for each in steps if each.ranges[0] != steps[0].ranges[0]):
         raise InputError("families that are defined together need the same range in their steps", step.ranges[0].span)
-    order = [defined_name(each) for each in starts]
-    for start in (each for at, each in enumerate(starts) if order[at - 1] != order[at] in order[:at] and at):
-        raise InputError(f"the first members of `{defined_name(start)}` must stand together", start.span)
+    seen = set()
+    for name, run in groupby(starts, defined_name):
+        if name in seen:
+            raise InputError(f"the first members of `{name}` must stand together", next(run).span)
+        seen.add(name)
     for stage in (starts, steps):
         latest = {defined_name(each): subtract(_member(each).indices[0], ONE) for each in reversed(stage)}
         for equation in stage:
