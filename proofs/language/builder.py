@@ -13,8 +13,8 @@ from proofs.language.build import ONE, ZERO, compare, member
 from proofs.language.errors import InputError, Source, Span
 from proofs.language.filters import NEUTRAL
 from proofs.language.functions import gradient_name
-from proofs.language.grammar import Tree
 from proofs.language.limits import MAX_DIGITS
+from proofs.language.parse_trees import Tree
 from proofs.language.syntax import (
     FROBENIUS_NORM,
     NUCLEAR_NORM,
@@ -94,7 +94,7 @@ def _with_draws(tree: Tree) -> tuple[Tree, Tree] | None:
     if tree.data == "family" and parts_of(last)[0].data == "draw":
         return others[0], last
     found = _with_draws(last) if tree.data in ("forall", "exists", *CONNECTIVES) else None
-    return found and (Tree(tree.data, [*others, found[0]], tree.meta), found[1])
+    return found and (tree._replace(children=[*others, found[0]]), found[1])
 
 
 def _is_space(tree: Tree) -> bool:
@@ -109,7 +109,7 @@ class Builder:
     source: Source
 
     def span(self, tree: Tree) -> Span:
-        return Span(self.source, tree.meta.start_pos, tree.meta.end_pos)
+        return Span(self.source, tree.start_pos, tree.end_pos)
 
     def expressions(self, trees: list[Tree]) -> tuple[Expr, ...]:
         return tuple(map(self.expression, trees))
@@ -145,7 +145,7 @@ class Builder:
             case rule if rule in _ENTRYWISE:
                 return Entrywise(_ENTRYWISE[rule], *self.expressions(parts), span=span)
             case "call" if parts[0] == "P" and len(parts) == 2 and (event := _with_draws(parts[1])):
-                return self.expression(Tree("fold", [parts[0], *event], tree.meta))
+                return self.expression(tree._replace(data="fold", children=[parts[0], *event]))
             case "call":
                 return self.call(str(parts[0]), parts[1:], span)
             case "derived":

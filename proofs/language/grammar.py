@@ -11,9 +11,8 @@ import lark
 
 from proofs.language.errors import InputError, Span
 from proofs.language.limits import MAX_NESTING, MAX_TOKENS
+from proofs.language.parse_trees import Tree, Trees
 from proofs.language.tokens import SET_WORDS, Token, tokens
-
-Tree = lark.Tree[lark.Token]
 
 _MENDS = (
     (r"\*\*", "Write a power with `^`, as in x^2."),
@@ -67,7 +66,8 @@ def _parser() -> lark.Lark:
         start=["line", "declaration", "binders", "definition", "signature", "mapping"],
         parser="lalr",
         lexer="basic",
-        propagate_positions=True,
+        keep_all_tokens=True,
+        transformer=Trees(),
         cache=str(tables),
     )
 
@@ -104,12 +104,6 @@ def parse_tree(span: Span, start: str) -> Tree:
         mend = _likely_mend(last, span) or "Complete it. A line goes on after an open bracket, an operator or a comma."
         raise InputError(f"the statement ends too early, after `{last.text}`", last, mend) from None
     _check_nesting(tree, span)
-    for denial in tree.find_data("not_in") if "not" in span.text or "∉" in span.text else ():
-        denial.set("denial", [lark.Tree("in_space", denial.children, denial.meta)])
-    for membership in tree.find_data("in_space") if "{" in span.text else ():
-        element, values = membership.children
-        if isinstance(values, lark.Tree) and values.data == "listed" and values.children:
-            membership.set("in_set", [element, *values.children])
     return tree
 
 
@@ -131,10 +125,10 @@ def _for_lark(token: Token) -> lark.Token:
 def _check_nesting(tree: Tree, span: Span) -> None:
     level = [tree]
     for _ in range(MAX_NESTING + 1):
-        level = [child for node in level for child in node.children if isinstance(child, lark.Tree)]
+        level = [child for node in level for child in node.children if isinstance(child, Tree)]
         if not level:
             return
-    place = Span(span.source, level[0].meta.start_pos, level[0].meta.end_pos)
+    place = Span(span.source, level[0].start_pos, level[0].end_pos)
     raise InputError(f"brackets and operations are nested deeper than the limit of {MAX_NESTING}", place)
 
 

@@ -12,7 +12,8 @@ from proofs.language.builder import CONNECTIVES, Builder, parts_of, ungrouped
 from proofs.language.errors import InputError, Source, Span
 from proofs.language.filters import filtered
 from proofs.language.functions import PROPERTIES
-from proofs.language.grammar import Tree, parse_tree
+from proofs.language.grammar import parse_tree
+from proofs.language.parse_trees import Tree
 from proofs.language.syntax import (
     Constraint,
     Declaration,
@@ -72,7 +73,7 @@ def _constraint(builder: Builder, label: Tree | None, tree: Tree) -> Constraint:
         return Constraint(comparison, ranges, span=span)
     name, indices = builder.member(label)
     ranges = builder.in_order(ranges, name, indices, label) if indices else ranges
-    return Constraint(comparison, ranges, name, span=replace(span, start=label.meta.start_pos))
+    return Constraint(comparison, ranges, name, span=replace(span, start=label.start_pos))
 
 
 def parse_declaration(text: Span | str) -> Declaration:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Literal
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
 from proofs.language.errors import InputError, Source, Span
 from proofs.language.limits import MAX_CHARACTERS
@@ -14,8 +15,7 @@ from proofs.language.limits import MAX_CHARACTERS
 Kind = Literal["name", "keyword", "number", "string", "sign", "newline", "other"]
 
 
-@dataclass(frozen=True)
-class Token:
+class Token(NamedTuple):
     """A word or a sign. `text` is its plain spelling: `lambda` for λ, `<=` for ≤, and a string without its quotes."""
 
     kind: Kind
@@ -157,14 +157,25 @@ def _classify(scanned: list[Token]) -> Iterator[Token]:
     before = None
     for token, after in zip(scanned, [*scanned[1:], None], strict=False):
         if token.kind == "name" and _is_keyword(token, before, after):
-            token = replace(token, kind="keyword")
+            token = token._replace(kind="keyword")
         yield token
         before = token
 
 
+@lru_cache(maxsize=32)
+def _scanned(source: Source) -> tuple[list[Token], list[int]]:
+    """All the tokens of a text, and where each starts."""
+    found = list(_scan(whole(source)))
+    return found, [token.span.start for token in found]
+
+
 def tokens(span: Span) -> list[Token]:
     """The tokens of one logical line, or of a part of one."""
-    return list(_classify([token for token in _scan(span) if token.kind != "newline"]))
+    found, starts = _scanned(span.source)
+    found = found[bisect_left(starts, span.start) : bisect_left(starts, span.end)]
+    if not found or between(found[0], found[-1]) != span:  # It is inside a string, or has blanks at its ends.
+        found = list(_scan(span))
+    return list(_classify([token for token in found if token.kind != "newline"]))
 
 
 def _goes_on(line: list[Token]) -> bool:
@@ -180,7 +191,7 @@ def split_lines(source: Source) -> tuple[Span, ...]:
         raise InputError(f"{source.name}: the file is longer than the limit of {MAX_CHARACTERS:,} characters")
     lines: list[list[Token]] = [[]]
     opened: list[Token] = []
-    for token in _classify(list(_scan(whole(source)))):
+    for token in _classify(_scanned(source)[0]):
         if token.kind == "other" and not token.text.isprintable():
             raise InputError(f"this is the invisible character U+{ord(token.text):04X}", token.span, "Remove it.")
         if token.kind != "newline":
