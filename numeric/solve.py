@@ -19,6 +19,7 @@ from numeric.conic.model import Model
 from numeric.status.optimum import optimum
 from numeric.status.residuals import without_noise
 from numeric.status.results import Status
+from numeric.status.sides import refuse_guessed_sides
 from proofs.duality.multipliers import name_multipliers
 from proofs.language.syntax import Problem
 from proofs.reading.conditions import implied_by
@@ -68,6 +69,7 @@ def solve(problem: Problem, data: Mapping[str, Any]) -> Solution:
     values = values_of(check_data(concrete, numbers), model.scope)
     with np.errstate(all="ignore"):
         found = without_noise(model, values, optimum(model, values, thorough=True))
+        refuse_guessed_sides(model, values, found)
     variables, multipliers = named(problem, model, values, found.point, found.multipliers or ())
     exist, doubts = found.multipliers is not None, _doubts(problem, model, values, found.run)
     return Solution(

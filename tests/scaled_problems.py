@@ -73,7 +73,7 @@ def _without_minimiser(c):
     yield "gap", _text("minimize sum(x)", "x >= c", "sum(x) <= 0.999*n*c"), "infeasible", math.nan
     yield "missed ball", _text("minimize a'x", "norm(x) <= c", "x[1] >= 1.01*c"), "infeasible", math.nan
     yield "low ceiling", _text("minimize a'x", "exp(x[1]) <= c", "x[1] >= log(c) + 0.01"), "infeasible", math.nan
-    yield "asymptote", _text("minimize sum(x)", f"sum(c*w[i]/x[i] {EACH}) <= 0"), "infeasible", math.nan
+    yield "asymptote", _text("minimize sum(x)", f"sum(c*w[i]/x[i] {EACH}) <= 0", "x >= 0"), "infeasible", math.nan
     yield "slope", _text("minimize norm(x - a)^2 + c*t", "t <= sum(x)", variables=_WITH_T), "unbounded", math.nan
     yield "slow growth", _text("maximize c*log(t) - norm(x - a)", variables=_WITH_T), "unbounded", math.nan
     yield "decay", _text(f"minimize c + sum(w[i]*exp(-c*x[i]) {EACH})"), "unattained", c

@@ -25,7 +25,7 @@ BEATEN = 1e-4
 
 
 class BoundPair(Pair):
-    def trial(self, data: Values, *, thorough: bool = False) -> Trial:
+    def trial(self, data: Values, *, thorough: bool = False, own: bool = False) -> Trial:
         with np.errstate(all="ignore"):
             return _trial(self.primal, self.dual, data)
 

@@ -22,6 +22,7 @@ from numeric.progress import Progress
 from numeric.status.optimum import ACCEPTABLE, solved
 from numeric.status.residuals import evaluated_at
 from numeric.status.results import Optimum, SolverError, differ
+from numeric.status.sides import refuse_guessed_sides
 from proofs.language.build import links
 from proofs.language.errors import InputError
 from proofs.language.syntax import Constraint, Problem
@@ -57,7 +58,7 @@ def run_trials(
     given = None
     if data is not None:
         check_data(pair.primal.problem, data)
-        given = pair.trial(values_of(check_data(setting, data), pair.dual.scope), thorough=True)
+        given = pair.trial(values_of(check_data(setting, data), pair.dual.scope), thorough=True, own=True)
     done: list[Trial] = []
     counterexample = None
     for values, trial in random_trials(pair, trials, seed):
@@ -102,9 +103,12 @@ class Pair:
         links = (link for model in (self.primal, self.dual) for link in (*model.links, *model.domain))
         return any(_has_eigenvalues(link.function) for link in links)
 
-    def trial(self, data: Values, *, thorough: bool = False) -> Trial:
+    def trial(self, data: Values, *, thorough: bool = False, own: bool = False) -> Trial:
+        """`own` says that the data are the user's."""
         with np.errstate(all="ignore"):
             primal = solved(self.primal, data, thorough=thorough)
+            if own and primal:
+                refuse_guessed_sides(self.primal, data, primal)
             trial = self._compared(data, primal, self._dual_side(data, primal, thorough))
         if trial.outcome == "refuted" and not thorough:
             return self.trial(data, thorough=True)

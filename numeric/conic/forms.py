@@ -15,6 +15,7 @@ from numeric.arrays.scalars import Axes, Axis, Scalar, aligner, ordered, plus, p
 from proofs.language.errors import UndecidedError
 from proofs.language.source import to_source
 from proofs.language.syntax import Expr
+from proofs.language.trees import walk
 
 View = Callable[[Any], Any]
 
@@ -24,7 +25,8 @@ class NotConvexError(UndecidedError):
 
     def __init__(self, term: Expr | None, why: str) -> None:
         named = "a term" if term is None else f"the term `{to_source(term)}`"
-        super().__init__(f"cannot solve this as a convex problem: {named} {why}", term.span if term else None)
+        span = next((part.span for part in walk(term) if part.span), None) if term else None
+        super().__init__(f"cannot solve this as a convex problem: {named} {why}", span)
 
 
 class Monomial(NamedTuple):

@@ -12,6 +12,7 @@ from numeric.arrays.scalars import Array, Axes, Scalar, Values, aligner, guards_
 from numeric.arrays.translate import Scope, combined
 from proofs.language import build
 from proofs.language.syntax import Comparison, Connective, Constraint, Problem, Range
+from proofs.meaning.definedness import Condition
 from proofs.meaning.domain import Edge, problem_conditions
 from proofs.meaning.notation import by_eigenvalues, excess
 
@@ -116,8 +117,12 @@ def implied_constraints(problem: Problem, *, edges: bool) -> tuple[Constraint, .
 
     With `edges`, also those that keep a point off the edge where a term is taken as its limit.
     """
+    return constraints_among(problem_conditions(problem), edges=edges)
+
+
+def constraints_among(needs: Iterable[Condition], *, edges: bool) -> tuple[Constraint, ...]:
     constraints = []
-    for need in problem_conditions(problem):
+    for need in needs:
         ranges = tuple(guard for guard in need.guards if isinstance(guard, Range))
         if need.kind == "domain" and ranges == need.guards:
             statement = need.interior if edges and isinstance(need, Edge) else need.requirement

@@ -32,13 +32,15 @@ class Implied:
         return {key: list(map(to_source, statements)) for key, statements in vars(self).items()}
 
 
-def briefly(goal: Formula, known: Iterable[Formula], share: float = 0.2, effort: int = 1) -> Theorem | None:
+def briefly(
+    goal: Formula, known: Iterable[Formula], share: float = 0.2, effort: int = 1, lemmas: Iterable[Theorem] = ()
+) -> Theorem | None:
     """A theorem of the goal, if a search with this share of the usual steps finds one."""
     from proofs.tactics import Context, attempt  # Most problems imply nothing, and are read without this.
     from proofs.tactics.budget import budget
 
     with budget(share):
-        return attempt(goal, Context().assuming(*known), effort)
+        return attempt(goal, Context().assuming(*known).knowing(*lemmas), effort)
 
 
 @lru_cache(maxsize=64)

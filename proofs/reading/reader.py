@@ -24,11 +24,11 @@ from proofs.language.scope import Scope
 from proofs.language.syntax import Declaration, Definition, Node, Problem, Sense, Setting, Signature, Statement
 from proofs.language.tokens import Token, between, split_lines, tokens, whole
 from proofs.language.trees import find_sizes, free_names, map_children, problem_sizes
-from proofs.meaning.poles import settled
 from proofs.meaning.unfolding import check_whole_arguments, unfold
 from proofs.reading.checking import check_problem, check_setting, check_statement
-from proofs.reading.conditions import briefly, refuse_impossible
+from proofs.reading.conditions import refuse_impossible
 from proofs.reading.definitions import as_property, check_definition, check_order, used_definitions
+from proofs.reading.signs import with_forced_sides
 
 _PROBLEM_SECTIONS = (
     "title",
@@ -106,7 +106,7 @@ def completed(problem: Problem, definitions: Sequence[Definition] = (), sizes: S
     check_problem(problem)
     check_whole_arguments(typed, Scope.of(problem), definitions)
     refuse_impossible(problem)
-    return settled(problem, briefly)
+    return with_forced_sides(problem)
 
 
 def _definitions(lines: Iterable[Span], functions: Sequence[Signature]) -> list[Definition]:

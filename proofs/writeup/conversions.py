@@ -6,14 +6,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from proofs.duality.results import Dual, Kkt
-from proofs.language.build import ZERO, compare
 from proofs.language.errors import UndecidedError
-from proofs.language.filters import filtered
 from proofs.language.source import to_source
-from proofs.language.syntax import Constraint, Problem, Range, Statement
-from proofs.meaning.domain import Side, problem_conditions
-from proofs.meaning.poles import settled
-from proofs.reading.conditions import briefly
+from proofs.language.syntax import Problem
+from proofs.reading.signs import side_constraint, sides_of, with_forced_sides
 from proofs.writeup.derivations import dual_document, kkt_document
 from proofs.writeup.document import Document, Formula, Paragraph, Program, Scope
 from proofs.writeup.mathematics import tex
@@ -35,24 +31,17 @@ def to_latex(shown: Formula | Problem | Dual | Kkt | Proofs, detail: Detail = "n
 
 def to_opt(problem: Problem) -> str:
     """A file that is read as this problem: it states the sides of the poles if its constraints would choose others."""
-    sides = [need for need in problem_conditions(problem) if isinstance(need, Side)]
+    sides = sides_of(problem)
     if sides and not _keeps_its_sides(problem):
-        problem = replace(problem, constraints=(*problem.constraints, *dict.fromkeys(map(_stated, sides))))
+        problem = replace(problem, constraints=(*problem.constraints, *dict.fromkeys(map(side_constraint, sides))))
     return to_source(problem)
 
 
 def _keeps_its_sides(problem: Problem) -> bool:
     try:
-        return settled(problem, briefly) == problem
+        return with_forced_sides(problem) == problem
     except UndecidedError:
         return False
-
-
-def _stated(side: Side) -> Constraint:
-    comparison = compare(side.positive, ">=", ZERO)
-    for condition in (guard for guard in reversed(side.guards) if isinstance(guard, Statement)):
-        comparison = filtered(comparison, condition)
-    return Constraint(comparison, tuple(guard for guard in side.guards if isinstance(guard, Range)))
 
 
 def _document(shown: Problem | Dual | Kkt | Proofs, detail: Detail) -> Document:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from numeric import solve_problem
+from numeric import confirm_dual, solve_problem
 from proofs import InputError, UndecidedError, derive_dual, parse_problem, prove_text, to_source
 from proofs.duality import programs
 from proofs.duality.comparison.driver import compare
@@ -63,6 +63,45 @@ def test_a_divisor_takes_the_side_that_is_forced(objective, constraints, value):
     assert solve_problem(primal, {}).value == pytest.approx(value)
     printed = parse_problem(to_source(derive_dual(primal).problem))
     assert solve_problem(printed, {}).value == pytest.approx(value)
+
+
+@pytest.mark.parametrize(
+    ("objective", "ball", "value"),
+    [
+        ("-sum(1/x[i] for i in 1..n)", "norm(x + 2*ones(n)) <= 1", 1.6),
+        ("-sum(1/x[i] for i in 1..n)", "sum((x[i] + 2)^2 for i in 1..n) <= 1", 1.6),
+        ("sum(1/x[i]^2 for i in 1..n)", "norm(x + 2) <= 1", 0.64),
+    ],
+)
+def test_a_ball_forces_the_side_of_each_entry(objective, ball, value):
+    assert solve_problem(problem(objective, ball, variables="x in R^n"), {"n": 4}).value == pytest.approx(value)
+
+
+@pytest.mark.parametrize(
+    ("objective", "constraints", "c", "named"),
+    [
+        ("1/y + 1/x", ["x <= c", "y <= 1"], -1, "with `x` above"),
+        ("1/y + 1/x", ["x <= c", "y <= 1"], 0, "with `x` above"),
+        ("1/y + 1/x", ["x + y <= c"], -1, "with `y` and `x` above"),
+        ("x + y^2", ["1/x <= 1", "x <= c"], 0.5, "with `x` above"),
+        ("y^2/x - x - y", ["x <= c"], 0, "with `x` above"),
+    ],
+)
+def test_no_status_comes_from_a_side_that_was_only_assumed(objective, constraints, c, named):
+    primal = problem(objective, *constraints, given="c in R", variables="x in R\ny in R")
+    with pytest.raises(UndecidedError, match=named) as caught:
+        solve_problem(primal, {"c": c})
+    assert "<= 0` under `subject to`" in caught.value.mend
+
+
+def test_confirm_refuses_such_data_too():
+    with pytest.raises(UndecidedError, match="only assumed"):
+        confirm_dual(derive_dual(problem("1/x", "x <= c", given="c in R")), 0, data={"c": -1})
+
+
+@pytest.mark.parametrize("constraints", [["x <= c", "x >= 0"], ["x <= c", "x >= c + 1"]])
+def test_a_problem_is_infeasible_where_its_side_is_stated_or_does_not_matter(constraints):
+    assert solve_problem(problem("1/x", *constraints, given="c in R"), {"c": -2}).status == "infeasible"
 
 
 @pytest.mark.parametrize(("objective", "domain"), [("x^k - x", "x >= 0"), ("x^p - x", "x >= 0"), ("x^-p + x", "x > 0")])
