@@ -1,4 +1,4 @@
-"""No status is given that comes only from taking a divisor as positive.
+"""No status is given that comes from taking a divisor as positive against the constraints.
 
 A divisor whose sign is not shown to be forced is positive by convention. The constraints may force the other sign all
 the same, for a reason that the search missed or through the data. Then no point of the domain is feasible, or
@@ -7,17 +7,18 @@ only its edge is.
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from numeric.arrays.scalars import Values
+import numpy as np
+
+from numeric.arrays.scalars import Array, Values
 from numeric.conic.forms import NotConvexError
-from numeric.conic.links import constraints_among, links_of
+from numeric.conic.links import ConstraintLink, constraints_among, links_of
 from numeric.conic.model import Model
 from numeric.status.optimum import ACCEPTABLE, solved
 from numeric.status.results import Optimum
-from proofs.language.build import ONE, compare
+from proofs.language.build import ONE, ZERO, compare, member
 from proofs.language.errors import UndecidedError
 from proofs.language.source import to_source
 from proofs.language.syntax import Comparison, Constraint, Declaration, Name, Node, Problem
@@ -25,17 +26,25 @@ from proofs.language.trees import all_names, fresh_name, walk
 from proofs.meaning.domain import Edge, Side, problem_conditions
 from proofs.reading.signs import is_guessed, side_constraint, sides_of
 
+MAX_RAISED = 50
+"""How many entries of a divisor are tried by themselves. One point mostly serves for many."""
+
 
 def refuse_guessed_sides(model: Model, data: Values, found: Optimum) -> None:
-    """Raises `UndecidedError` where what was found may be due to a side that nothing but convention chose."""
+    """Raises `UndecidedError` where what was found may be due to taking as positive what the data force not to be."""
     problem, infeasible = model.problem, found.status == "infeasible"
     doubtful = [side for side in sides_of(problem) if infeasible or _may_be_on_edge(side, model, data, found)]
     guessed = [side for side in doubtful if is_guessed(side, problem)]
-    if not guessed or _room(problem, guessed, (), data) == -math.inf:
+    if not guessed:
         return
-    cramped = [side for side in guessed if _room(problem, guessed, [side], data) <= 0]
-    if cramped or infeasible or _room(problem, guessed, guessed, data) <= 0:
-        raise _refusal(cramped or guessed)
+    free = _without_poles(problem, guessed)
+    if (anywhere := _solved(free, data)) and anywhere.status == "infeasible":
+        return
+    forced = [side for side in guessed if not _can_each_be_positive(side, free, data)]
+    # What a constraint that holds a pole allows beyond it is not a convex question.
+    forced += [side for side in guessed if infeasible and any(side.subject in walk(row) for row in problem.constraints)]
+    if forced:
+        raise _refusal(forced[0])
 
 
 def _may_be_on_edge(side: Side, model: Model, data: Values, found: Optimum) -> bool:
@@ -43,43 +52,62 @@ def _may_be_on_edge(side: Side, model: Model, data: Values, found: Optimum) -> b
         return False
     if not found.point:
         return True
-    (link,), values = links_of([side_constraint(side)], model.scope), data.including(found.point)
-    excess = link.excess(values)
-    # An entry that a filter or a dependent range leaves out is exactly 0, and only costs a needless test.
-    return bool((excess > -ACCEPTABLE * (1 + link.scale(values))).any())
+    (link,) = links_of([side_constraint(side)], model.scope)
+    return not _is_inside(link, data.including(found.point)).all()
 
 
-def _room(problem: Problem, guessed: Sequence[Side], kept: Sequence[Side], data: Values) -> float:
-    """How far above 0, up to 1, the `kept` divisors can all be, under the conditions that hold no guessed pole.
+def _is_inside(link: ConstraintLink, values: Values) -> Array:
+    return np.asarray(link.excess(values) < -ACCEPTABLE * (1 + link.scale(values)))
 
-    It is minus infinity where those conditions cannot be met, and not a number where that is not decided.
-    """
-    poles = {side.subject for side in guessed}
+
+def _without_poles(problem: Problem, sides: Sequence[Side]) -> Problem:
+    """The constraints and the conditions of the domain that hold none of these poles, with nothing to optimise."""
+    poles = {side.subject for side in sides}
 
     def is_free(node: Node) -> bool:
         return poles.isdisjoint(walk(node))
 
     needs = (need for need in problem_conditions(problem) if not isinstance(need, Edge) and is_free(need.subject))
-    margin = Name(fresh_name("margin", all_names(problem)))
-    constraints = (
-        *filter(is_free, problem.constraints),
-        *filter(is_free, constraints_among(needs, edges=False)),
-        *(side_constraint(side, margin) for side in kept),
-        Constraint(compare(margin, "<=", ONE)),
+    constraints = filter(is_free, (*problem.constraints, *constraints_among(needs, edges=False)))
+    return replace(problem, objective=ZERO, constraints=tuple(constraints))
+
+
+def _can_each_be_positive(side: Side, free: Problem, data: Values) -> bool:
+    """Whether each entry of the divisor, raised by itself, is shown to be positive at some feasible point."""
+    taken, ranges = all_names(free, side.statement), side_constraint(side).ranges
+    chosen, margin = Declaration(fresh_name("chosen", taken), ranges), Name(fresh_name("margin", taken))
+    raised = side_constraint(replace(side, guards=(*side.guards, compare(member(chosen), ">", ZERO))), margin)
+    highest = Problem(
+        replace(free.setting, givens=(*free.setting.givens, chosen)),
+        (*free.variables, Declaration(margin.text)),
+        "maximize",
+        margin,
+        (*free.constraints, raised, Constraint(compare(margin, "<=", ONE))),
     )
-    variables = (*problem.variables, Declaration(margin.text))
-    widest = replace(problem, variables=variables, sense="maximize", objective=margin, constraints=constraints)
+    (link,) = links_of([side_constraint(side)], Model(free).scope)
+    pending = np.ones(data.shape(link.axes), bool)
+    for _ in range(MAX_RAISED):
+        flags = np.zeros(pending.shape)
+        flags.flat[pending.argmax()] = 1
+        found = _solved(highest, data.including({chosen.name: flags}))
+        if found is None or not found.value > 2 * found.error:
+            return False
+        pending &= (flags == 0) & ~_is_inside(link, data.including(found.point)) if found.point else flags == 0
+        if not pending.any():
+            return True
+    return False
+
+
+def _solved(problem: Problem, data: Values) -> Optimum | None:
     try:
-        found = solved(Model(widest), data, thorough=True)
+        return solved(Model(problem), data, thorough=True)
     except NotConvexError:
-        return math.nan
-    return math.nan if found is None else found.value - 2 * found.error
+        return None
 
 
-def _refusal(sides: Sequence[Side]) -> UndecidedError:
-    names = " and ".join(dict.fromkeys(f"`{to_source(side.positive)}`" for side in sides))
-    above = side_constraint(sides[0])
-    stated, turned = map(to_source, (above, replace(above, comparison=replace(above.comparison, relations=("<=",)))))
-    cause = f"no point meets the constraints with {names} above 0, a side of the pole that was only assumed"
-    mend = f"Say which side is meant: add `{stated}` or `{turned}` under `subject to`."
-    return UndecidedError(cause, sides[0].subject.span, mend)
+def _refusal(side: Side) -> UndecidedError:
+    above = side_constraint(side)
+    below = replace(above, comparison=replace(above.comparison, relations=("<=",)))
+    cause = f"`{to_source(side.positive)}` was taken as positive, but these data may force the other side of its pole"
+    mend = f"Say which side is meant: add `{to_source(above)}` or `{to_source(below)}` under `subject to`."
+    return UndecidedError(cause, side.subject.span, mend)

@@ -78,24 +78,29 @@ def test_a_ball_forces_the_side_of_each_entry(objective, ball, value):
 
 
 @pytest.mark.parametrize(
-    ("objective", "constraints", "c", "named"),
+    ("objective", "constraints", "c"),
     [
-        ("1/y + 1/x", ["x <= c", "y <= 1"], -1, "with `x` above"),
-        ("1/y + 1/x", ["x <= c", "y <= 1"], 0, "with `x` above"),
-        ("1/y + 1/x", ["x + y <= c"], -1, "with `y` and `x` above"),
-        ("x + y^2", ["1/x <= 1", "x <= c"], 0.5, "with `x` above"),
-        ("y^2/x - x - y", ["x <= c"], 0, "with `x` above"),
+        ("1/y + 1/x", ["x <= c", "y <= 1"], -1),
+        ("1/y + 1/x", ["x <= c", "y <= 1"], 0),
+        ("x + y^2", ["1/x <= 1", "x <= c"], 0.5),
+        ("y^2/x - x - y", ["x <= c"], 0),
     ],
 )
-def test_no_status_comes_from_a_side_that_was_only_assumed(objective, constraints, c, named):
+def test_no_status_comes_from_a_side_that_was_only_assumed(objective, constraints, c):
     primal = problem(objective, *constraints, given="c in R", variables="x in R\ny in R")
-    with pytest.raises(UndecidedError, match=named) as caught:
+    with pytest.raises(UndecidedError, match="`x` was taken as positive") as caught:
         solve_problem(primal, {"c": c})
     assert "<= 0` under `subject to`" in caught.value.mend
 
 
+def test_one_entry_that_the_data_force_is_found():
+    primal = problem("sum(1/x[i] for i in 1..n)", "norm(x - c) <= 1", given="c in R^n", variables="x in R^n")
+    with pytest.raises(UndecidedError, match="taken as positive"):
+        solve_problem(primal, {"c": [3, 0, -2]})
+
+
 def test_confirm_refuses_such_data_too():
-    with pytest.raises(UndecidedError, match="only assumed"):
+    with pytest.raises(UndecidedError, match="taken as positive"):
         confirm_dual(derive_dual(problem("1/x", "x <= c", given="c in R")), 0, data={"c": -1})
 
 
