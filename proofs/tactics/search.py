@@ -188,7 +188,7 @@ class Search:
     def _by_refutation(self, goal: Formula, context: Context) -> Theorem:
         def absurd(denial: Theorem) -> Theorem:
             local = context.knowing(denial)
-            if (opened := self._with_witnesses(FALSE, local)) is not None:
+            if (opened := linear.refute(ground_facts(local)) or self._with_witnesses(FALSE, local)) is not None:
                 return opened
             found = self.attempt(lambda s: s._refute(local, None, 1), 0.3)
             found = found or self.attempt(lambda s: s._by_clash(local), 0.3)
