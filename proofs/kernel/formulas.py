@@ -41,7 +41,9 @@ class Formula(Sealed):
 
     @computed
     def negation(self) -> Formula:
-        return _negate(self)
+        negated = _negate(self)
+        vars(negated).setdefault("negation", self)
+        return negated
 
 
 class Relation(Formula):
@@ -176,7 +178,7 @@ def _junction(conjunctive: bool, formulas: Iterable[Formula]) -> Formula:
     for part in parts:
         if part._truth is not None:
             return FALSE if conjunctive else TRUE
-        free, height = terms.joined(free, part.free), max(height, part.height)
+        free, height = terms.joined(free, part.free), height if height > part.height else part.height
     content = (conjunctive, frozenset(parts))
     own = {"conjunctive": conjunctive, "parts": tuple(parts), "_truth": None if parts else conjunctive}
     return _new(Junction, _content=content, _hash=hash(content), free=free, height=height, **own)
@@ -227,15 +229,19 @@ def _bind(universal: bool, variable: Symbol, body: Formula) -> Formula:
     return _quantifier(universal, bound, instantiate(body, {variable: bound}), body.height + 1)
 
 
-def forall(variables: Symbol | Iterable[Symbol], body: Formula) -> Formula:
-    """Quantify over each variable, the first outermost."""
+def _bind_each(universal: bool, variables: Symbol | Iterable[Symbol], body: Formula) -> Formula:
     for variable in reversed([variables] if isinstance(variables, Symbol) else list(variables)):
-        body = _bind(True, variable, body)
+        body = _bind(universal, variable, body)
     return body
 
 
+def forall(variables: Symbol | Iterable[Symbol], body: Formula) -> Formula:
+    """Quantify over each variable, the first outermost."""
+    return _bind_each(True, variables, body)
+
+
 def exists(variables: Symbol | Iterable[Symbol], body: Formula) -> Formula:
-    return forall(variables, body.negation).negation
+    return _bind_each(False, variables, body)
 
 
 def within(index: Operand, low: Operand, high: Operand) -> Formula:

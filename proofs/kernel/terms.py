@@ -690,6 +690,9 @@ def _checked(values: Mapping[Symbol, Value]) -> Pairs:
 
 def _among(free: frozenset[Symbol], pairs: Pairs) -> Pairs:
     """Those that change one of these symbols."""
+    if len(pairs) == 1:
+        ((target, value),) = pairs
+        return pairs if target in free and target is not value else _NOTHING
     own = [pair for pair in pairs if pair[0] in free and pair[0] is not pair[1]]
     return pairs if len(own) == len(pairs) else frozenset(own)
 

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from bisect import bisect_left
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from proofs.language.errors import InputError, Source, Span
@@ -162,20 +160,9 @@ def _classify(scanned: list[Token]) -> Iterator[Token]:
         before = token
 
 
-@lru_cache(maxsize=32)
-def _scanned(source: Source) -> tuple[list[Token], list[int]]:
-    """All the tokens of a text, and where each starts."""
-    found = list(_scan(whole(source)))
-    return found, [token.span.start for token in found]
-
-
 def tokens(span: Span) -> list[Token]:
     """The tokens of one logical line, or of a part of one."""
-    found, starts = _scanned(span.source)
-    found = found[bisect_left(starts, span.start) : bisect_left(starts, span.end)]
-    if not found or between(found[0], found[-1]) != span:  # It is inside a string, or has blanks at its ends.
-        found = list(_scan(span))
-    return list(_classify([token for token in found if token.kind != "newline"]))
+    return list(_classify([token for token in _scan(span) if token.kind != "newline"]))
 
 
 def _goes_on(line: list[Token]) -> bool:
@@ -185,13 +172,13 @@ def _goes_on(line: list[Token]) -> bool:
     return last.kind in ("sign", "keyword") and not last.ends_operand and last.text != ";"
 
 
-def split_lines(source: Source) -> tuple[Span, ...]:
-    """The statements of a text. One goes on after an open bracket, a trailing operator or a comma."""
+def split_lines(source: Source) -> list[list[Token]]:
+    """The tokens of each statement of a text. One goes on after an open bracket, a trailing operator or a comma."""
     if len(source.text) > MAX_CHARACTERS:
         raise InputError(f"{source.name}: the file is longer than the limit of {MAX_CHARACTERS:,} characters")
     lines: list[list[Token]] = [[]]
     opened: list[Token] = []
-    for token in _classify(_scanned(source)[0]):
+    for token in _classify(list(_scan(whole(source)))):
         if token.kind == "other" and not token.text.isprintable():
             raise InputError(f"this is the invisible character U+{ord(token.text):04X}", token.span, "Remove it.")
         if token.kind != "newline":
@@ -202,7 +189,8 @@ def split_lines(source: Source) -> tuple[Span, ...]:
     if opened:
         bracket = opened[-1]
         raise InputError(f"this `{bracket.text}` is never closed", bracket.span, f"Add a `{_CLOSING[bracket.text]}`.")
-    return tuple(between(line[0], line[-1]) for line in lines if line)
+    # A word at the start or the end of a continued line is a keyword or not by what stands beyond the break.
+    return [tokens(span) if "\n" in (span := between(line[0], line[-1])).text else line for line in lines if line]
 
 
 def _match_bracket(token: Token, opened: list[Token]) -> None:

@@ -70,8 +70,7 @@ def _range_ends(line: Words) -> Iterator[str]:
 def _joined(source: Source) -> list[list[Token]]:
     """A line also goes on after a trailing `by`, `such that` or colon, and before a leading `by` or `such that`."""
     lines: list[list[Token]] = []
-    for span in split_lines(source):
-        line = tokens(span)
+    for line in split_lines(source):
         if len(line) == 2 and opens(line, *_HEADINGS) and line[1].is_mark(":"):
             del line[1]
         if lines and _goes_on(lines[-1], line):

@@ -91,6 +91,8 @@ def _combination(words: Words) -> Expr:
             uses[use.span.start] = use
             text = text[: use.span.start] + "q".ljust(len(use.span.text)) + text[use.span.end :]
         at += length or 1
+    if not uses:
+        return parse_expression(span)
 
     def restored(node: Any) -> Any:
         if isinstance(node, Name) and node.span and (use := uses.get(node.span.start)):

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 
 from proofs.kernel import Formula, LimitError
 from proofs.language.build import compare, constant_of, links, statement_of
@@ -230,15 +231,9 @@ def refusing_past_limits(node: Node) -> Iterator[None]:
 
 def check_limits(node: Node) -> None:
     _magnitude(node, 0)
-    for part in walk(node):
-        extents = (
-            [part.low, part.high] if isinstance(part, Range) else part.shape if isinstance(part, Declaration) else ()
-        )
-        for extent in extents:
-            if any(isinstance(each, Number) and each.value > MAX_ENTRIES for each in walk(extent)):
-                raise InputError(f"this size is above the limit of {MAX_ENTRIES:,}", extent.span)
 
 
+@lru_cache(maxsize=4096)
 def _magnitude(node: Node, depth: int) -> tuple[Fraction | int, Fraction | int]:
     """Bounds on the degree of a node and on the digits of its numbers, under `depth` indices."""
     depth += sum(isinstance(binder, Range) for binder in binders_of(node))
@@ -248,6 +243,10 @@ def _magnitude(node: Node, depth: int) -> tuple[Fraction | int, Fraction | int]:
         bits = max(abs(node.value.numerator), node.value.denominator).bit_length() - 1
         return 0, Fraction(bits * 3, 10) if bits else 0
     degrees, digits = zip(*[_magnitude(child, depth) for child in children(node)] or [(1, 0)], strict=True)
+    extents = [node.low, node.high] if isinstance(node, Range) else node.shape if isinstance(node, Declaration) else ()
+    for extent in extents:
+        if any(isinstance(each, Number) and each.value > MAX_ENTRIES for each in walk(extent)):
+            raise InputError(f"this size is above the limit of {MAX_ENTRIES:,}", extent.span)
     if isinstance(node, Power):
         exponent = abs(constant_of(node.exponent) or Fraction(1))
         if not free_names(node.exponent) and constant_of(node.exponent) is None:

@@ -195,8 +195,8 @@ def _only_line(sections: Mapping[str, tuple[Span, list[Span]]], heading: str) ->
 def _sections(source: Source, headings: Sequence[str]) -> Sections:
     sections: Sections = {}
     current = None
-    for line in split_lines(source):
-        words = tokens(line)
+    for words in split_lines(source):
+        line = between(words[0], words[-1])
         heading, rest = _heading(words, headings, current)
         if heading is not None:
             if heading in sections and heading != "define":

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from proofs.kernel import (
     Atom,
@@ -23,6 +23,7 @@ from proofs.kernel import (
     any_of,
     assume,
     combine,
+    computed,
     conjunct,
     disjuncts,
     eq,
@@ -51,21 +52,21 @@ class Clause:
     literals: tuple[Formula, ...]
     build: Callable[[], Theorem]
 
-    @cached_property
+    @computed
     def theorem(self) -> Theorem:
         return self.build()
 
-    @cached_property
+    @computed
     def body(self) -> tuple[Formula, ...]:
         """The literals that are not guards of a range."""
         return tuple(literal for literal in self.literals if not about_indices(literal))
 
-    @cached_property
+    @computed
     def triggers(self) -> tuple[Occurrence, ...]:
         found = dict.fromkeys(occurrence for literal in self.literals for occurrence in occurrences_in(literal))
         return tuple(occurrence for occurrence in found if not occurrence[1].free.isdisjoint(self.variables))
 
-    @cached_property
+    @computed
     def places(self) -> frozenset[Place]:
         return frozenset(place for place, _ in self.triggers)
 

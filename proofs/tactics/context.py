@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any, TypeVar
 
-from proofs.kernel import Formula, Operand, Relation, Symbol, Theorem, assume, conjunct, conjuncts, within
+from proofs.kernel import Formula, Operand, Relation, Symbol, Theorem, assume, computed, conjunct, conjuncts, within
 from proofs.tactics.budget import spend
 from proofs.tactics.clauses import Clause, clauses_of
 
 T = TypeVar("T")
+_NEW: Any = object()
 
 # The same theorem for the same formula, so that its clauses are worked out once.
 _assumed = lru_cache(maxsize=1024)(assume)
@@ -46,16 +47,16 @@ class Context:
 
     def remember(self, key: Hashable, work: Callable[[], T], final: Callable[[T], bool] | None = None) -> T | None:
         """The result of `work`, done once; work that needs itself gets `None`. An ancestor's serves if `final`."""
-        if key not in self._memory:
+        result: T | None = self._memory.get(key, _NEW)
+        if result is _NEW:
             spend()
             self._memory[key] = None
             found = self._inherited(key, final) if final else None
             try:
-                self._memory[key] = work() if found is None else found
+                result = self._memory[key] = work() if found is None else found
             except BaseException:
                 del self._memory[key]
                 raise
-        result: T | None = self._memory[key]
         return result
 
     def _inherited(self, key: Hashable, final: Callable[[T], bool]) -> T | None:
@@ -66,27 +67,27 @@ class Context:
                 return result
         return None
 
-    @cached_property
+    @computed
     def _stated(self) -> dict[Formula, Theorem]:
         own = {part: fact for fact in self.added for part in (*conjuncts(fact.conclusion), fact.conclusion)}
         return self.parent._stated | own if self.parent else own
 
-    @cached_property
+    @computed
     def own_clauses(self) -> tuple[Clause, ...]:
         return tuple(clause for fact in self.added for clause in clauses_of(fact))
 
-    @cached_property
+    @computed
     def relations(self) -> tuple[Theorem, ...]:
         """The facts that are single comparisons."""
         own = tuple(clause.theorem for clause in self.own_clauses if _is_relation(clause))
         return (self.parent.relations if self.parent else ()) + own
 
-    @cached_property
+    @computed
     def universals(self) -> tuple[Clause, ...]:
         own = tuple(clause for clause in self.own_clauses if clause.variables)
         return (self.parent.universals if self.parent else ()) + own
 
-    @cached_property
+    @computed
     def alternatives(self) -> tuple[Clause, ...]:
         """The other facts: disjunctions, statements that something exists, and false."""
         own = tuple(clause for clause in self.own_clauses if not clause.variables and not _is_relation(clause))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from proofs.kernel import (
     FALSE,
@@ -15,6 +15,7 @@ from proofs.kernel import (
     Term,
     Theorem,
     combine,
+    computed,
     discrete,
     eq,
     ge,
@@ -38,7 +39,7 @@ class Fact:
     term: Term
     build: Callable[[], Theorem]
 
-    @cached_property
+    @computed
     def theorem(self) -> Theorem:
         return self.build()
 

@@ -6,7 +6,6 @@ import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from proofs.kernel import (
     ZERO,
@@ -23,6 +22,7 @@ from proofs.kernel import (
     add,
     call,
     combine,
+    computed,
     eq,
     fold,
     fold_termwise,
@@ -73,11 +73,11 @@ class Rule:
     clause: Clause
     left: Term
 
-    @cached_property
+    @computed
     def symbols(self) -> frozenset[Symbol]:
         return self.left.free.difference(self.clause.variables)
 
-    @cached_property
+    @computed
     def triggers(self) -> tuple[Occurrence, ...]:
         return tuple(occurrences(self.left))
 
