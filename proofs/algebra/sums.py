@@ -42,14 +42,16 @@ def partial_sum(body: Term, index: Symbol) -> Term | None:
 def solve_monomial_recurrence(d: Symbol, p: Symbol) -> Term:
     """The solution of `M(d, p) = M(d - 1, p) + M(d, p - 1)`, where `M(d, 0) = 1`, and `M(0, p) = 0` for `p > 0`.
 
-    SymPy solves the recurrence in `d` for the generating function `G(d) = sum(M(d, p) * t^p)`. The differential
-    equation of that function gives the ratio of one coefficient to the last, and the product of the ratios is `M`.
+    For the generating function `G(d) = sum(M(d, p) * t^p)` it reads `G(d) = G(d - 1) + t*G(d)`. SymPy solves that for
+    the ratio of one `G` to the last, and multiplies the ratios. The differential equation of `G` gives the ratio of
+    one coefficient to the last, and the product of those is `M`.
     """
     bridge = Bridge(EVERY_FUNCTION)
     variables, degree = (bridge.unknown(size(), integer=True, positive=True) for size in (d, p))
-    (t, ratio), k, g = sympy.symbols("t ratio"), sympy.Symbol("k", integer=True), sympy.Function("G")
+    (t, ratio), k = sympy.symbols("t ratio"), sympy.Symbol("k", integer=True)
     with bounded():
-        series = sympy.rsolve(g(variables) - g(variables - 1) - t * g(variables), g(variables), {g(0): 1})
+        _, growth = sympy.solve_linear(ratio - 1 - t * ratio, symbols=[ratio])
+        series = sympy.product(growth, (k, 1, variables))
         above, below = sympy.fraction(sympy.cancel(series.diff(t) / series))
         two_terms = t**k * (1 + ratio * t)
         equation = sympy.expand((below * two_terms.diff(t) - above * two_terms) / t**k).coeff(t, 0)

@@ -68,7 +68,7 @@ Candidates = Callable[[Quantified, Declaration, Values], Iterable[Any]]
 """Values worth trying for a quantified name. Each must meet the name's declaration."""
 
 _EXACT = {int, Fraction}
-_KNOWN = "known in this fold"
+_KNOWN = "known under this binder"
 _ALLOWED = {"<=": {-1, 0}, ">=": {0, 1}, "=": {0}, "<": {-1}, ">": {1}, "!=": {-1, 1}}
 
 
@@ -247,8 +247,8 @@ def _subsets(members: list[Any]) -> Iterator[list[int]]:
     return map(list, itertools.product(*(range(_whole(each) + 1) for each in members)))
 
 
-def _once_in_a_fold(part: Evaluator) -> Evaluator:
-    """The greatest eigenvalue is a fold over `eigenvalues(A)[k]`, whose list is the same for every `k`."""
+def _once(part: Evaluator) -> Evaluator:
+    """For what is the same at each value of the nearest binder, as the list is in `eigenvalues(A)[k]`."""
 
     def value(values: Values) -> Any:
         if part not in (known := values[_KNOWN]):
@@ -283,7 +283,7 @@ class _Compiler:
     beside: tuple[Expr, ...] = ()
     """The factors that multiply the present expression, for `t*log(t)` at 0."""
     index: str | None = None
-    """That of the fold which is the nearest binder, if one is."""
+    """That of the nearest binder, if that is a fold or a quantifier over a range."""
 
     def under(self, binders: Sequence[Binder]) -> _Compiler:
         names = set(map(bound_name, binders))
@@ -292,6 +292,9 @@ class _Compiler:
 
     def alone(self, expr: Expr) -> Evaluator:
         return replace(self, beside=()).expression(expr)
+
+    def hoisted(self, part: Evaluator, *read: Expr) -> Evaluator:
+        return _once(part) if self.index and not any(self.index in free_names(each) for each in read) else part
 
     def expression(self, expr: Expr) -> Evaluator:
         if isinstance(expr, Expectation) and not expr.variance:
@@ -337,7 +340,7 @@ class _Compiler:
             case Call():
                 return self.call(expr)
             case Fold():
-                return self.fold(expr)
+                return self.hoisted(self.fold(expr), expr, *self.beside)
             case Conditional():
                 return self.conditional(expr)
             case Restricted():
@@ -349,8 +352,7 @@ class _Compiler:
     def subscript(self, expr: Subscript) -> Evaluator:
         ranges = self.scope.declaration(expr.base).ranges if isinstance(expr.base, Name) else ()
         base, indices = self.alone(expr.base), [self.alone(index) for index in expr.indices]
-        if self.index and not isinstance(expr.base, Name) and self.index not in free_names(expr.base):
-            base = _once_in_a_fold(base)
+        base = base if isinstance(expr.base, Name) else self.hoisted(base, expr.base)
         starts = [self.under(ranges[:k]).alone(range_.low) for k, range_ in enumerate(ranges)]
         from_one = all(constant_of(range_.low) == 1 for range_ in ranges)
 
@@ -550,12 +552,15 @@ class _Compiler:
         if position == len(statement.binders):
             return self.statement(statement.body)
         binder, decisive = statement.binders[position], statement.quantifier == "exists"
-        rest, name = self.under([binder]).quantified(statement, position + 1), bound_name(binder)
+        name = bound_name(binder)
+        inner = replace(self.under([binder]), index=name if isinstance(binder, Range) else None)
+        rest = inner.quantified(statement, position + 1)
         options, complete = self.options(statement, binder)
 
         def truth(values: Values) -> bool | None:
+            local = {**values, _KNOWN: {}} if inner.index else values
             try:
-                verdict = _settle(((rest, {**values, name: each}) for each in options(values)), decisive)
+                verdict = _settle(((rest, {**local, name: each}) for each in options(values)), decisive)
             except UnknownError:
                 return None
             return verdict if complete or verdict is decisive else None
