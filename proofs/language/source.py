@@ -262,7 +262,7 @@ def _declared(declaration: Declaration) -> str:
         case FunctionParameter():
             return to_source(Signature(name, declaration.spaces, values=Space(shape)))
     if declaration.values:
-        return f"{name} in {{{_listed(declaration.values)}}}"
+        return f"{name} in {{{_listed(declaration.values)}}}" + (f", {to_source(bounds)}" if bounds else "")
     if bounds is not None and not declaration.whole and not shape and _declares(bounds) == declaration.name:
         return to_source(bounds)
     if bounds is not None and declaration.whole and not shape and bounds.relations == ("<=", "<="):

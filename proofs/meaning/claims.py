@@ -2,17 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import cast
 
 from proofs.kernel import Formula, Theorem, all_of
-from proofs.language.build import ZERO
-from proofs.language.scope import Scope
-from proofs.language.shapes import shape_of
-from proofs.language.syntax import Declaration, Definition, Expr, Fold, Name, Node, Setting, Statement, Subscript
-from proofs.language.trees import free_names
+from proofs.language.syntax import Definition, Node, Setting, Statement
+from proofs.meaning.arguments import argument_conditions
 from proofs.meaning.definedness import Condition, conditions, meaning_of_inverses
 from proofs.meaning.gate import conclude
 from proofs.meaning.lowering import Environment, declaration_facts, lower_statement
@@ -69,12 +64,15 @@ class ClaimGoal:
     @cached_property
     def needs(self) -> tuple[tuple[Condition, Formula], ...]:
         environment = self.assumptions.environment
-        scope = environment.scope
-        found = [*conditions(self.unfolded, scope), *_family_conditions(self.statement, scope, self.definitions)]
+        found = conditions(self.unfolded, scope := environment.scope)
         for equation in self.recursions:
             found += conditions(unfold(equation, self.definitions), scope)
-            found += _family_conditions(equation, scope, self.definitions)
-        return tuple((need, lower_statement(need.statement, environment)) for need in found)
+        for statement in (self.statement, *self.recursions):
+            found += argument_conditions(statement, scope, self.definitions)
+        first: dict[Formula, Condition] = {}
+        for need in found:
+            first.setdefault(lower_statement(need.statement, environment), need)
+        return tuple((need, formula) for formula, need in first.items())
 
     @cached_property
     def formula(self) -> Formula:
@@ -83,28 +81,3 @@ class ClaimGoal:
 
     def accept(self, theorem: Theorem) -> Theorem:
         return self.assumptions.accept(theorem, self.formula, self.unfolded)
-
-
-def _family_conditions(statement: Statement, scope: Scope, definitions: Sequence[Definition]) -> list[Condition]:
-    """That the statement, and each defined family that it rests on, uses such families only within their ranges."""
-    families, others = [d for d in definitions if d.ranges], [d for d in definitions if not d.ranges]
-    if not families:
-        return []
-    trees: list[Node] = [unfold(statement, others)]
-    used = set(free_names(trees[0]))
-    for family in reversed(families):
-        if family.name in used:
-            whole = Fold("sum", cast(Expr, family.body), family.ranges)
-            trees.append(unfold(whole, others))
-            used.update(free_names(trees[-1]))
-    members: set[Expr] = {Name(family.name) for family in families if family.name in used}
-    for family in (family for family in families if family.name in used):
-        whole = unfold(Fold("sum", cast(Expr, family.body), family.ranges), definitions)
-        ranges = unfold(Fold("sum", ZERO, family.ranges), definitions).ranges
-        scope = scope.declare(Declaration(family.name, ranges, shape_of(whole, scope)))
-    return [
-        replace(need, requirement=unfold(need.statement, definitions), guards=())
-        for tree in (trees if members else ())
-        for need in conditions(tree, scope)
-        if need.kind == "index" and isinstance(need.subject, Subscript) and need.subject.base in members
-    ]

@@ -39,6 +39,7 @@ from proofs.language.syntax import (
     Space,
     Statement,
     Subscript,
+    Transpose,
 )
 from proofs.language.trees import (
     Binder,
@@ -61,7 +62,7 @@ N = TypeVar("N", bound=Node)
 
 
 @dataclass(frozen=True)
-class _Argument:
+class Argument:
     """An unfolded expression, with its free names and the number of its nodes."""
 
     expression: Expr
@@ -69,7 +70,7 @@ class _Argument:
     size: int
 
 
-_Meanings = Mapping[str, _Argument | Definition]
+Meanings = Mapping[str, Argument | Definition]
 """What the parameters and the renamed indices stand for. A parameter can stand for a defined family or a function."""
 
 
@@ -81,7 +82,7 @@ def unfold(node: N, definitions: Sequence[Definition], scope: Scope | None = Non
     """
     if not definitions and not any(map(_needs_unfolding, walk(node))):
         return node
-    return cast(N, _Unfolding(definitions, node.span, scope).tree(node, {}))
+    return cast(N, Unfolding(definitions, node.span, scope).tree(node, {}))
 
 
 def _needs_unfolding(node: Node) -> bool:
@@ -121,7 +122,7 @@ def _arguments(use: Node, definitions: Sequence[Definition]) -> Iterator[tuple[B
         yield from zip(parameters, arguments, strict=False)
 
 
-def _passed_as(name: str, meanings: _Meanings) -> Definition | None:
+def _passed_as(name: str, meanings: Meanings) -> Definition | None:
     """The function that a parameter stands for."""
     meaning = meanings.get(name)
     return meaning if isinstance(meaning, Definition) and meaning.parameters else None
@@ -136,19 +137,19 @@ def _names_used(definition: Definition) -> tuple[str, ...]:
     return free_names(definition)
 
 
-class _Unfolding:
+class Unfolding:
     def __init__(self, definitions: Sequence[Definition], span: Span | None, scope: Scope | None) -> None:
         self.functions = {each.name: each for each in definitions if each.parameters}
         self.values = {each.name: each for each in definitions if not each.parameters}
-        self.protected = frozenset(self.values).union(*map(_names_used, definitions))
-        self.span, self.scope, self.size = span, scope, 0
+        self.protected = frozenset(self.values).union(self.functions, *map(_names_used, definitions))
+        self.definitions, self.span, self.scope, self.size = definitions, span, scope, 0
 
     def count(self, nodes: int) -> None:
         self.size += nodes
         if self.size > MAX_UNFOLDED_NODES:
             raise InputError(f"this unfolds to more than the limit of {MAX_UNFOLDED_NODES:,} parts", self.span)
 
-    def tree(self, node: Node, meanings: _Meanings) -> Any:
+    def tree(self, node: Node, meanings: Meanings) -> Any:
         self.count(1)
         if isinstance(node, Number):
             return node
@@ -158,6 +159,9 @@ class _Unfolding:
             if len(node.indices) != len(family.ranges):
                 raise _not_a_member(family, node)
             return self.body(family, node.indices, meanings)
+        if isinstance(node, Transpose) and isinstance(f := node.operand, Name) and self.is_function(f, meanings):
+            mend = f"If it is declared `differentiable`, its derivative is grad({f.text})(x)."
+            raise InputError(f"`{f.text}` is a function, and `'` is a transpose", node.span, mend)
         # A definition that was unfolded before still speaks of its own parameters.
         if isinstance(node, Abstract) and _passed_as(
             differentiated(node.function.name) or node.function.name, meanings
@@ -179,7 +183,10 @@ class _Unfolding:
             return self.binding(node, dict(meanings))
         return map_children(node, lambda child: self.tree(child, meanings))
 
-    def function(self, use: Call | Predicate, meanings: _Meanings) -> Definition | None:
+    def is_function(self, name: Name, meanings: Meanings) -> bool:
+        return bool(_passed_as(name.text, meanings) if name.text in meanings else name.text in self.functions)
+
+    def function(self, use: Call | Predicate, meanings: Meanings) -> Definition | None:
         name = use.function if isinstance(use, Call) else use.name
         if passed := _passed_as(name, meanings):
             return passed
@@ -196,18 +203,18 @@ class _Unfolding:
             raise InputError(f"`{name}` is not a defined function", use.span, mend)
         return found and _placed(found, use.span)
 
-    def passed(self, argument: Expr, meanings: _Meanings) -> Definition:
+    def passed(self, argument: Expr, meanings: Meanings) -> Definition:
         """The function that an argument names."""
         named = Call(argument.text, (), span=argument.span) if isinstance(argument, Name) else None
         if (
             named is None
-            or isinstance(meanings.get(named.function), _Argument)
+            or isinstance(meanings.get(named.function), Argument)
             or not (function := self.function(named, meanings))
         ):
             raise InputError("expected the name of a given or a defined function", argument.span)
         return function
 
-    def property(self, use: Predicate, meanings: _Meanings) -> Property:
+    def property(self, use: Predicate, meanings: Meanings) -> Property:
         function = self.passed(use.arguments[0], meanings)
         definition = property_definition(use.name, function, use.span)
         if len(use.arguments) != len(definition.parameters):
@@ -217,7 +224,7 @@ class _Unfolding:
         meaning = self.body(definition, use.arguments, meanings)
         return Property("and", (meaning,), use.name, function.name, constants, span=use.span)
 
-    def abstract_conjugate(self, use: Call, function: Definition, meanings: _Meanings) -> Abstract:
+    def abstract_conjugate(self, use: Call, function: Definition, meanings: Meanings) -> Abstract:
         given = cast(Abstract, function.body).function
         if not given_function(function) or given.values.sizes or len(given.spaces) > 1 or len(use.arguments) > 2:
             mend = "Write conjugate(f)(s) for a given function of one argument, or conjugate(f)(s, w) for `w*f`."
@@ -225,7 +232,7 @@ class _Unfolding:
         arguments = tuple(self.tree(argument, meanings) for argument in use.arguments)
         return Abstract(self.tree(given, {}), arguments, conjugate=True, span=use.span)
 
-    def call(self, use: Call | Predicate, function: Definition, meanings: _Meanings) -> Any:
+    def call(self, use: Call | Predicate, function: Definition, meanings: Meanings) -> Any:
         conjugate, first = isinstance(use, Call) and use.conjugate, function.parameters[0]
         if conjugate and (first.shape or first.ranges or first.whole):
             raise InputError(f"the first parameter of `{function.name}` is not a real scalar", use.span)
@@ -236,24 +243,26 @@ class _Unfolding:
         kind = Conjugate if conjugate else OfEntries if any(map(self.is_array, arguments)) else Restricted
         return kind(self.tree(function, {}), arguments, span=use.span)
 
-    def name(self, name: Name, meanings: _Meanings) -> Any:
+    def name(self, name: Name, meanings: Meanings) -> Any:
         meaning = meanings.get(name.text) or self.values.get(name.text)
+        if meaning is None and name.text in self.functions and given_function(self.functions[name.text]):
+            meaning = self.functions[name.text]
         if meaning is None:
             return name
         if isinstance(meaning, Definition) and meaning.parameters:
             raise InputError(f"`{name.text}` is a function, and needs its arguments", name.span)
-        if isinstance(meaning, _Argument):
+        if isinstance(meaning, Argument):
             self.count(meaning.size)
             return meaning.expression
         if meaning.ranges:
             raise _not_a_member(meaning, name)
         return self.tree(meaning.body, {})
 
-    def family(self, expr: Expr, meanings: _Meanings) -> Definition | None:
+    def family(self, expr: Expr, meanings: Meanings) -> Definition | None:
         meaning = meanings.get(expr.text) or self.values.get(expr.text) if isinstance(expr, Name) else None
         return meaning if isinstance(meaning, Definition) and meaning.ranges else None
 
-    def body(self, definition: Definition, arguments: Sequence[Expr], meanings: _Meanings) -> Any:
+    def body(self, definition: Definition, arguments: Sequence[Expr], meanings: Meanings) -> Any:
         names = map(bound_name, binders_of(definition))
         values = [
             self.passed(argument, meanings)
@@ -266,11 +275,14 @@ class _Unfolding:
                 own = [None if each.whole or each.ranges else len(each.shape) for each in function.parameters]
                 if own != [len(space.sizes) for space in binder.spaces]:
                     raise InputError(f"`{function.name}` does not take what `{binder.name}` takes", argument.span)
-        arrays = [each.expression for each in values if isinstance(each, _Argument)]
+        arrays = [each.expression for each in values if isinstance(each, Argument)]
         of_scalars = isinstance(definition.body, Expr) and not any(p.shape or p.ranges for p in definition.parameters)
         if definition.parameters and of_scalars and len(arrays) == len(values) and self.of_entries(definition, arrays):
             return OfEntries(self.tree(definition, {}), tuple(arrays), span=arguments[0].span)
-        return self.tree(definition.body, dict(zip(names, values, strict=True)))
+        return self.opened(definition, arguments, dict(zip(names, values, strict=True)))
+
+    def opened(self, definition: Definition, arguments: Sequence[Expr], values: Meanings) -> Any:
+        return self.tree(definition.body, values)
 
     def of_entries(self, function: Definition, arguments: Sequence[Expr]) -> bool:
         """Whether a function of scalars may be meant for each entry. With no scope, a predefined one always may."""
@@ -284,12 +296,12 @@ class _Unfolding:
             return self.scope is not None and bool(shape_of(expr, replace(self.scope, sizes=free_names(expr))))
         return False
 
-    def argument(self, expr: Expr, meanings: _Meanings) -> _Argument:
+    def argument(self, expr: Expr, meanings: Meanings) -> Argument:
         before = self.size
         unfolded = self.tree(expr, meanings)
-        return _Argument(unfolded, frozenset(free_names(unfolded)), self.size - before)
+        return Argument(unfolded, frozenset(free_names(unfolded)), self.size - before)
 
-    def binding(self, node: Node, meanings: dict[str, _Argument | Definition]) -> Node:
+    def binding(self, node: Node, meanings: dict[str, Argument | Definition]) -> Node:
         for position, binder in enumerate(binders_of(node)):
             if members := set_of(binder):
                 return self.binding(filtered_by_set(node, position, members), meanings)
@@ -301,13 +313,13 @@ class _Unfolding:
                 binders.append(parameter := self.tree(replace(binder, name=renamed), meanings))
                 meanings[name] = _standing_for(parameter)
                 continue
-            arguments = [each for key, each in meanings.items() if key != name and isinstance(each, _Argument)]
+            arguments = [each for key, each in meanings.items() if key != name and isinstance(each, Argument)]
             incoming = self.protected.union(*(argument.names for argument in arguments))
             if name in incoming:
                 taken = incoming | all_names(node)
                 renamed = fresh_index(taken) if isinstance(binder, Range) else fresh_name(name, taken)
                 binders.append(self.tree(rename_binder(binder, renamed), meanings))
-                meanings[name] = _Argument(Name(renamed), frozenset([renamed]), 0)
+                meanings[name] = Argument(Name(renamed), frozenset([renamed]), 0)
             else:
                 binders.append(self.tree(binder, meanings))
                 meanings.pop(name, None)

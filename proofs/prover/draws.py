@@ -45,6 +45,10 @@ def _draws_sequence(tree: Node) -> bool:
     return any(isinstance(draw, Declaration) for draw in draws)
 
 
+def _has_sequence(formula: Formula) -> bool:
+    return digit()[0].name in formula.key
+
+
 def outcome_facts(claim: Claim, state: State) -> list[Theorem]:
     """That each entry of a drawn sequence is an outcome."""
     trees = trees_in((claim.statement, claim.hypotheses, claim.definitions, claim.proof))
@@ -61,13 +65,12 @@ class Moment:
 
 def by_moments(goal: Goal, state: State, span: Span, prove: Callable[[Formula, State], Theorem]) -> Theorem:
     """The goal, where `prove` shows it with each expectation over a sequence in terms of single draws."""
-    if not (found := moments_in(goal.statement, state, span)):
+    if not _has_sequence(goal.formula) or not (found := moments_in(goal.statement, state, span)):
         return prove(goal.formula, state)
     rules = tuple(Rule(clause, each.expectation) for each in found for clause in clauses_of(each.theorem))
 
     def rest(left: Formula) -> Theorem:
-        formulas = (left, *(fact.theorem.conclusion for fact in state.facts))
-        wanted = any(digit()[0].name in formula.key for formula in formulas)
+        wanted = any(map(_has_sequence, (left, *(fact.theorem.conclusion for fact in state.facts))))
         return prove(left, state.silently(*(each.theorem for each in found if wanted)))
 
     return by_replacing(goal.formula, lambda term: Simplifier(rules).run(term, state.background).theorem, rest)

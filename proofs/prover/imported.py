@@ -80,7 +80,8 @@ def _with_parts(offer: Offer, names: Collection[str], known: Sequence[Definition
             cause = f"the imported `{offer.definition.name}` speaks of a given function, `{to_source(function)}`"
             raise InputError(cause, mend="Declare that function here first.")
         if earlier.name in names or own.get(earlier.name, plain := unfold(earlier, offer.earlier[:at])) != plain:
-            return [offer.plain]
+            parts, wanted = [offer.plain], {name for name, _ in _mentions(offer.plain)}
+            break
         if earlier.name not in own:
             parts.insert(0, earlier)
             wanted.update(name for name, _ in _mentions(earlier))

@@ -30,7 +30,7 @@ from proofs.prover.recursion import as_hypotheses, by_family, check_well_founded
 from proofs.prover.steps import Labelled
 from proofs.reading.checking import check_indices, check_limits, check_setting
 from proofs.reading.definitions import as_property, check_definition, check_new_name, check_order
-from proofs.reading.recursion import defined_name, equations_in
+from proofs.reading.recursion import defined_name, equations_in, is_step
 
 
 @dataclass(frozen=True)
@@ -105,6 +105,8 @@ class InForce:
 
     def recursively(self, equations: Sequence[Constraint], between: Sequence[Definition]) -> InForce:
         """With families defined by recursion. The equations of `x` are the hypotheses `x_start` and `x_step`."""
+        for definition in between:
+            check_order(definition, [part for each in equations for part in (each.ranges if is_step(each) else [each])])
         unfolded = [unfold(each, self.definitions) for each in equations]
         wider = sized = self.with_sizes_of(*unfolded)
         for own in by_family(unfolded).values():

@@ -12,11 +12,14 @@ from proofs.language.functions import gradient_name
 from proofs.language.source import to_source
 from proofs.language.syntax import Declaration, Definition, Node, Property, Range, Setting, Statement
 from proofs.language.trees import walk
+from proofs.meaning.arguments import argument_conditions
 from proofs.meaning.claims import Assumptions, Described
+from proofs.meaning.definedness import Condition, conditions
 from proofs.meaning.lowering import lower_statement, symbol_name
 from proofs.meaning.poles import with_settled_conjugates
 from proofs.meaning.unfolding import unfold
 from proofs.prover.granted import granted_by, inner_ranges
+from proofs.prover.results import symbols_of
 from proofs.prover.state import State
 from proofs.prover.steps import Labelled, Use
 from proofs.reading.conditions import briefly
@@ -36,13 +39,20 @@ class Premises:
     described: Described
     state: State
 
-    def unused_by(self, theorem: Theorem) -> tuple[Labelled, ...]:
+    def unused_by(self, theorems: Sequence[Theorem]) -> tuple[Labelled, ...]:
         """A granted condition stays with the hypothesis that it comes from, whose place in the file it has."""
         pairs = zip(self.hypotheses, self.assumptions.stated, strict=True)
-        symbols = {symbol.name for formula in (theorem.conclusion, *theorem.hypotheses) for symbol in formula.free}
-        used = [each for each, (said, formula) in pairs if formula in theorem.hypotheses or _defines(said) & symbols]
+        symbols, assumed = symbols_of(theorems), {each for theorem in theorems for each in theorem.hypotheses}
+        used = [each for each, (said, formula) in pairs if formula in assumed or _defines(said) & symbols]
         places = {each.statement.span for each in used} - {None}
         return tuple(each for each in self.hypotheses if each not in used and each.statement.span not in places)
+
+    def needs(self, typed: Statement | Declaration) -> list[Condition]:
+        """What gives a hypothesis or a given its meaning and is never granted, as `n >= 2` does `x[2] > 0`."""
+        scope, definitions = self.state.environment.scope, self.state.definitions
+        plain = scope.declarations[typed.name] if isinstance(typed, Declaration) else unfold(typed, definitions)
+        found = (*conditions(plain, scope), *argument_conditions(typed, scope, definitions))
+        return [need for need in found if need.kind in ("index", "symmetry")]
 
     def with_inverses_of(self, statement: Statement) -> Premises:
         facts = self.assumptions.inverses(statement)

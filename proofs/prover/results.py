@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
@@ -128,7 +128,9 @@ class Result:
     counterexample: Counterexample | None = None
     failure: Failure | None = None
     unused: tuple[Labelled, ...] = ()
-    """The hypotheses on which the theorem does not rest."""
+    """The hypotheses on which the theorem does not rest, and which those that it rests on do not need."""
+    symbols: frozenset[str] | None = field(default=None, compare=False, repr=False)
+    """The names that the theorem speaks of, and that its hypotheses need."""
 
     @property
     def name(self) -> str:
@@ -139,17 +141,9 @@ class Result:
         """The names of the theorems that it takes on trust."""
         return tuple(sorted(self.theorem.cited)) if self.theorem else ()
 
-    @cached_property
-    def symbols(self) -> frozenset[str] | None:
-        """The names that its theorem speaks of."""
-        if self.theorem is None:
-            return None
-        formulas = (self.theorem.conclusion, *self.theorem.hypotheses)
-        return frozenset(symbol.name for formula in formulas for symbol in formula.free)
-
     def __getstate__(self) -> dict[str, Any]:
         """A theorem does not leave the process whose kernel made it."""
-        return {**vars(self), "theorem": None, "cited": self.cited, "symbols": self.symbols}
+        return {**vars(self), "theorem": None, "cited": self.cited}
 
     def to_json(self) -> dict[str, Any]:
         from proofs.language.source import to_source
@@ -197,6 +191,11 @@ class Proofs:
 
     def to_json(self) -> dict[str, Any]:
         return {"results": [result.to_json() for result in self.results]}
+
+
+def symbols_of(theorems: Iterable[Theorem]) -> frozenset[str]:
+    formulas = (formula for theorem in theorems for formula in (theorem.conclusion, *theorem.hypotheses))
+    return frozenset(symbol.name for formula in formulas for symbol in formula.free)
 
 
 def _definition_json(definition: Definition) -> dict[str, Any]:

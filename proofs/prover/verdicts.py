@@ -11,8 +11,10 @@ from proofs import kernel
 from proofs.kernel import Formula, KernelError, LimitError, Theorem
 from proofs.language.errors import UndecidedError
 from proofs.language.source import to_source
-from proofs.language.syntax import Statement
+from proofs.language.syntax import Declaration, Statement
 from proofs.meaning.claims import ClaimGoal
+from proofs.meaning.definedness import Condition
+from proofs.meaning.lowering import lower_statement
 from proofs.meaning.unfolding import unfold
 from proofs.prover.binomials import binomial_facts
 from proofs.prover.checker import check_block, check_opening, finished
@@ -23,7 +25,7 @@ from proofs.prover.definitions import plain_setting
 from proofs.prover.draws import by_moments, outcome_facts
 from proofs.prover.eigenvalues import eigenvalue_facts
 from proofs.prover.premises import EarlierResult, Premises, premises_of, refuse_unsettled
-from proofs.prover.results import Claim, Failure, Result
+from proofs.prover.results import Claim, Failure, Result, symbols_of
 from proofs.prover.state import State, StepError
 from proofs.prover.steps import Block
 from proofs.reading.checking import refusing_past_limits
@@ -53,14 +55,15 @@ def decide(
         with refusing_past_limits(claim.statement):
             premises = premises_of(claim.setting, claim.hypotheses, claim.definitions, earlier)
             claim = replace(claim, hypotheses=premises.hypotheses)
-            recursions = tuple(filter(is_recursive, (each.statement for each in claim.hypotheses)))
-            goal = ClaimGoal(premises.assumptions, claim.statement, claim.definitions, recursions)
+            goal = ClaimGoal(premises.assumptions, claim.statement, claim.definitions, _recursions(claim))
             refuse_unsettled(goal.unfolded)
             if claim.proof is None and (found := _refutation(claim, QUICK_SEARCH)):
                 return Result(claim, "refuted", counterexample=found), None
             premises = premises.with_inverses_of(goal.unfolded)
             theorem = _prove(claim, goal, replace(premises.state, inequalities=inequalities), about_recursions)
-            return Result(claim, "proved", theorem, unused=premises.unused_by(theorem)), premises
+            shown = _with_meaning(theorem, claim, premises)
+            unused, symbols = premises.unused_by(shown), symbols_of(shown)
+            return Result(claim, "proved", theorem, unused=unused, symbols=symbols), premises
     except UndecidedError as error:
         failure = Failure(error.cause, error.span or claim.span)
     except KernelError as error:
@@ -70,6 +73,10 @@ def decide(
     if found := _refutation(claim, 1.0 if claim.proof is None else SEARCH_AFTER_A_PROOF):
         return Result(claim, "refuted", counterexample=found, failure=failure if claim.proof else None), None
     return Result(claim, "undecided", failure=failure), premises
+
+
+def _recursions(claim: Claim) -> tuple[Statement, ...]:
+    return tuple(filter(is_recursive, (each.statement for each in claim.hypotheses)))
 
 
 def _prove(claim: Claim, whole: ClaimGoal, state: State, about_recursions: Iterable[Theorem]) -> Theorem:
@@ -88,11 +95,28 @@ def _prove(claim: Claim, whole: ClaimGoal, state: State, about_recursions: Itera
     if whole.recursions and not all(attempt(formula, state.everything, effort=0) for _, formula in whole.needs):
         allowed = {formula for _, formula in (*whole.assumptions.declared, *whole.assumptions.stated)}
         state = state.silently(theorem, *(each for each in about_recursions if each.hypotheses <= allowed))
-    proofs = [
-        _automatically(formula, state, claim, need.statement, f"`{to_source(need.subject)}` is not shown to be defined")
-        for need, formula in whole.needs
-    ]
+    proofs = [_defined(need, formula, state, claim) for need, formula in whole.needs]
     return whole.accept(kernel.weaken(kernel.conjoin(theorem, *proofs), whole.formula))
+
+
+def _with_meaning(theorem: Theorem, claim: Claim, premises: Premises) -> list[Theorem]:
+    """The theorem, and those that keep the indices in range in the hypotheses and the givens that any of them uses."""
+    shown, seen, state = [theorem], set[Statement | Declaration](_recursions(claim)), premises.state
+    while True:
+        unused, symbols = premises.unused_by(shown), symbols_of(shown)
+        used: list[Statement | Declaration] = [each.statement for each in claim.hypotheses if each not in unused]
+        used += (given for given in claim.setting.givens if given.name in symbols)
+        needs = [need for part in used if part not in seen for need in premises.needs(part)]
+        if not needs:
+            return shown
+        seen.update(used)
+        formulas = {lower_statement(need.statement, state.environment): need for need in needs}
+        shown += (_defined(need, formula, state, claim) for formula, need in formulas.items())
+
+
+def _defined(need: Condition, formula: Formula, state: State, claim: Claim) -> Theorem:
+    cause = f"`{to_source(need.subject)}` is not shown to be defined"
+    return _automatically(formula, state, claim, need.statement, cause)
 
 
 def _automatically(goal: Formula, state: State, claim: Claim, statement: Statement, cause: str) -> Theorem:

@@ -46,6 +46,9 @@ def check_definition(definition: Definition, scope: Scope, earlier: Sequence[Def
     check_new_name(definition.name, definition, scope, earlier)
     if definition.parameters and definition.name in _BUILT_IN:
         raise InputError(f"`{definition.name}` is a built-in function", definition.span, "Choose another name.")
+    for each in definition.parameters:
+        if isinstance(each, FunctionParameter) and each.name in {*_BUILT_IN, *FUNCTIONS, *PROPERTIES}:
+            raise InputError(f"`{each.name}` is a built-in function", each.span, "Choose another name.")
     if isinstance(definition.body, Statement) and not definition.parameters:
         raise InputError("a property needs a parameter", definition.span, "Write it as `define small(t) := t < 1`.")
     plain = not any(each.ranges or isinstance(each, FunctionParameter) for each in definition.parameters)

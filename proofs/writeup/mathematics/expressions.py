@@ -598,9 +598,11 @@ def _call(call: Call, style: Style) -> Line:
             return with_below(_fenced(vector, "‖‖", style), expression(order, style.script))
         case function, (vector,) if function == LENGTH:
             return application("dim", (vector,), style)
-        case "trace", arguments if "trace" not in style.notation:
+        case "trace" | "logdet" | "lambda_max" | "lambda_min", _ if call.function in style.notation:
+            pass
+        case "trace", arguments:
             return application("tr", arguments, style)
-        case "logdet", (matrix,):
+        case "logdet", (matrix,) if "det" not in style.notation:
             head = (Glyph("log", "operator"), GAP, Glyph("det", "operator"))
             return (*head, *bracketed(expression(matrix, style)))
         case "lambda_max" | "lambda_min" as function, (matrix,):

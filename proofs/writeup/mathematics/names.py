@@ -9,7 +9,7 @@ from typing import Literal, NoReturn
 
 from proofs.language.errors import InputError
 from proofs.language.functions import PROPERTIES
-from proofs.language.syntax import Definition
+from proofs.language.syntax import MATRIX_FUNCTIONS, Definition
 from proofs.writeup.mathematics.marks import (
     COMMA,
     Accented,
@@ -59,7 +59,7 @@ PLACE = Glyph("#")
 """Where a notation puts the first index or argument."""
 
 LONGEST_NOTATION = 200
-_WITH_SIGNS = {*PROPERTIES, "size", "finite"}
+_WITH_SIGNS = {*PROPERTIES, *MATRIX_FUNCTIONS, "size", "finite"}
 _ENDING = "star|prime|plus|minus|hat|bar|tilde"
 _NAME = re.compile(rf"(?P<stem>{'|'.join(GREEK)}|[^\W\d_])(?P<rest>(?:[0-9]+(?![0-9])|{_ENDING})*(?:_[^\W_]+)*)")
 _TOKEN = re.compile(r"\\[A-Za-z]+|(?:[^\W\d_]|\\_)(?:[^\W_]|\\_)*|\S")

@@ -21,11 +21,13 @@ from proofs.language.syntax import (
     Constraint,
     Declaration,
     Distribution,
+    Divide,
     Expr,
     FunctionParameter,
     Inclusion,
     Membership,
     Name,
+    Norm,
     Number,
     Predicate,
     Property,
@@ -34,9 +36,10 @@ from proofs.language.syntax import (
     Signature,
     Space,
     Statement,
+    Subscript,
     Subset,
 )
-from proofs.language.trees import free_names, walk
+from proofs.language.trees import children, free_names, walk
 from proofs.writeup.document import Formula, Rounded
 from proofs.writeup.mathematics.expressions import ONE, ZERO, Style, application, closed, expression, name, rounded
 from proofs.writeup.mathematics.marks import (
@@ -122,7 +125,9 @@ def statement(node: Statement, style: Style) -> Line:
             subject = application(gradient_name(function) if kind == "smooth" else function, (), style)
             degree = [mark for each in constants for mark in (*closed(each, style.small), Glyph("-", "text"))]
             return (*subject, *words("is"), *degree, Glyph(_PROPERTIES[kind], "text"))
-        case Comparison((Call("lambda_min", (matrix,)), zero), (">",)) if zero == ZERO:
+        case Comparison((Call("lambda_min", (matrix,)), zero), (">",)) if (
+            zero == ZERO and "lambda_min" not in style.notation
+        ):
             return _related(matrix, zero, "≻", style)
         case Comparison(operands, relations):
             line = expression(operands[0], style)
@@ -241,7 +246,7 @@ def _declaration(declared: Declaration, style: Style) -> Line:
     subject, ranges = expression(own, style), declared.ranges
     match ranges:
         case (Range(_, low, high),) if alike and low in (ZERO, ONE) and high != low:
-            if bounds is None or (bounds.operands[0] == own and not declared.shape):
+            if bounds is None or (bounds.operands[0] == own and not declared.shape and not declared.values):
                 subject = _listed_ends(name(declared.name, style, (low,)), name(declared.name, style, (high,)))
                 ranges = ()
     if isinstance(declared, Subset):
@@ -256,10 +261,11 @@ def _declaration(declared: Declaration, style: Style) -> Line:
     else:
         line = statement(bounds, style)
         line = (*subject, *line[line.index(Break(AT_RELATION)) :]) if ranges != declared.ranges else line
-        if declared.shape:
+        if declared.shape or declared.values or (declared.whole and bounds.operands[0] != own):
             space = _declaration(replace(declared, ranges=(), bounds=None), style)
             line = (*subject, *space[space.index(relation("∈")) :], *words("with"), *line)
-        line = (Glyph("whole", "text"), WORD, *line) if declared.whole else line
+        elif declared.whole:
+            line = (Glyph("whole", "text"), WORD, *line)
     return (*line, WORD, Break(AT_RELATION), *bracketed(_binders(ranges, style))) if ranges else line
 
 
@@ -281,12 +287,26 @@ def _whole_range(declared: Declaration, style: Style) -> Line:
     match declared.bounds if declared.whole and not declared.shape else None:
         case Comparison((_, _, Call(function, [members])), _) if function == MEMBERS:
             return expression(members, style)
-        case Comparison((low, _, high), ("<=", "<=")):
+        case Comparison((low, _, high), ("<=", "<=")) if _seems_whole(low, style) and _seems_whole(high, style):
             return bracketed(_listed_ends(expression(low, style.small), expression(high, style.small)), "{}")
         case Comparison((_, Number(least)), (">=",)) if least.denominator == 1:
             first = (expression(Number(least + step), style) for step in (0, 1))
             return bracketed(enclosed(listed((*first, (DOTS,)))), "{}")
     return ()
+
+
+def _seems_whole(end: Expr, style: Style) -> bool:
+    """Whether it has no fraction in it, and no name that is declared as real."""
+    match end:
+        case Number(value):
+            return value.denominator == 1
+        case Name(text) | Subscript(Name(text)):
+            return text not in style.declarations or style.declarations[text].whole
+        case Call("floor"):
+            return True
+        case Divide() | Norm() | Call("sqrt" | "exp" | "log"):
+            return False
+    return all(_seems_whole(part, style) for part in children(end) if isinstance(part, Expr))
 
 
 def _domain(declared: Declaration, style: Style) -> Line:
