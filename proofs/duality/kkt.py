@@ -13,6 +13,7 @@ from proofs.duality.dual import Derivation, citations, derivation, partial_deriv
 from proofs.duality.minimisation.results import Optimality
 from proofs.duality.narration import kkt_steps
 from proofs.duality.optimality import Gapless, Slackness, necessity, sufficiency
+from proofs.duality.own_terms import in_own_terms
 from proofs.duality.programs import program
 from proofs.duality.proof_steps import at_indices, equal, for_each_of, gathered, summed_up
 from proofs.duality.refusals import checked
@@ -84,8 +85,13 @@ def kkt_of(derived: Derivation) -> Kkt:
     theorems = _theorems(derived, conditions)
     conclusions, theorems["conclusions"] = _conclusions(derived, conditions)
     shown = _by_convention(derived, conditions.shown)
+    conclusions = tuple(_joined(derived, conclusions))
+    if own := in_own_terms(derived, shown, conclusions):
+        shown, conclusions, theorems["own_terms"] = own.conditions, own.conclusions, own.theorem
     steps = tuple(kkt_steps(derived.lagrangian, shown))
-    return Kkt(dual, shown, tuple(_joined(derived, conclusions)), steps, theorems, citations(dual.theorems | theorems))
+    return Kkt(
+        dual, shown, conclusions, steps, theorems, citations(dual.theorems | theorems), own.definitions if own else ()
+    )
 
 
 def _by_convention(derived: Derivation, conditions: Sequence[Condition]) -> tuple[Condition, ...]:

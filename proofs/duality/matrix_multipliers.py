@@ -55,6 +55,10 @@ from proofs.tactics.binders import inside
 _SYMMETRIC, _BLOCKS, _COLUMNS = ("U", "V", "W", "Y", "Gamma"), ("Z", "Y", "W"), ("z", "y", "v", "w")
 
 
+class Renaming(Shortening):
+    """Its one equation gives a multiplier in terms of the variables that take its place."""
+
+
 def in_blocks(problem: Problem, lagrangian: Lagrangian) -> Iterator[Shortening]:
     """The multiplier `Z` of `[A, b; b', t] >> 0` becomes `[Z11, Z12; Z12', Z22]`."""
     for multiplier in lagrangian.multipliers:
@@ -212,7 +216,7 @@ def _shortening(
     back = {symbol_of(old): family_for(symbol_of(old), [index for index, _, _ in (*intervals, *axes)], entry)}
     both = _no_better(before, after, forth, setting, mirrored), _no_better(after, before, back, setting, ())
     equation = Constraint(build.compare(build.member(old), "=", value), old.ranges)
-    return Shortening(before, after, conjoin(*both), reason, (equation,))
+    return Renaming(before, after, conjoin(*both), reason, (equation,))
 
 
 def _no_better(first: Problem, second: Problem, point: Point, setting: Context, known: Sequence[Theorem]) -> Theorem:

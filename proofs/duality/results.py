@@ -121,8 +121,11 @@ class Kkt:
     steps: tuple[Step, ...]
     theorems: dict[str, Theorem] = field(compare=False, repr=False)
     cited: tuple[str, ...] = ()
+    definitions: tuple[Constraint, ...] = ()
+    """What the conditions have put in for residuals and multipliers, such as `S = X` or `Z = [Z11, Z12; Z12', Z22]`."""
 
     def to_json(self) -> dict[str, Any]:
         conditions = [{"kind": c.kind, "about": c.about, "statement": to_source(c.statement)} for c in self.conditions]
         recovery = [*map(to_source, self.dual.recovery), *(to_source(each.statement) for each in self.conclusions)]
-        return {**self.dual.to_json(), "cited": list(self.cited), "recovery": recovery, "conditions": conditions}
+        own = {"cited": list(self.cited), "recovery": recovery, "conditions": conditions}
+        return {**self.dual.to_json(), **own, "definitions": list(map(to_source, self.definitions))}

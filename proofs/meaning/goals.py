@@ -14,6 +14,7 @@ from proofs import kernel
 from proofs.kernel import Formula, Symbol, Term, Theorem, all_of, eq, exists, forall, fresh, ge, implies, lt
 from proofs.language.syntax import (
     Constraint,
+    Declaration,
     Expr,
     Problem,
     Setting,
@@ -22,7 +23,7 @@ from proofs.language.syntax import (
 from proofs.meaning.definedness import defined, meaning_of_inv
 from proofs.meaning.domain import domain, granted, problem_conditions
 from proofs.meaning.gate import conclude
-from proofs.meaning.lowering import Environment, hypotheses, lower, lower_statement, symbol_of
+from proofs.meaning.lowering import Environment, hypotheses, lower, lower_statement, lower_tensor, symbol_of
 from proofs.meaning.poles import sides_are_forced
 
 Proposer = Callable[[Problem], tuple[Statement, ...]]
@@ -214,6 +215,32 @@ def meant(statements: Sequence[Statement], environment: Environment) -> Formula:
 def conclusions(conditions: Sequence[Statement], statements: Sequence[Statement], environment: Environment) -> Formula:
     """The statements follow from the KKT conditions."""
     return implies(stated(conditions, environment), meant(statements, environment))
+
+
+def with_definitions(
+    pairs: Iterable[tuple[Statement, Statement | None]], values: Mapping[Declaration, Expr], environment: Environment
+) -> list[tuple[Formula, Formula]]:
+    """Each pair of statements, with values for the general members of some names. `None` says nothing.
+
+    A symmetric matrix takes the symmetric part of its value, since the kernel asks that symmetry show in the form.
+    """
+    point: dict[Symbol, kernel.Value] = {}
+    for declaration, value in values.items():
+        inner, intervals = environment.open(declaration.ranges)
+        axes, entry = lower_tensor(value, inner).open()
+        indices = [index for index, _, _ in (*intervals, *axes)]
+        if declaration.matrix:
+            entry = (entry + kernel.substitute(entry, {indices[-2]: indices[-1], indices[-1]: indices[-2]})) / 2
+        point[symbol_of(declaration)] = kernel.family(indices, entry) if indices else entry
+
+    def there(statement: Statement | None) -> Formula:
+        return kernel.instantiate(stated(filter(None, [statement]), environment), point)
+
+    return [(there(first), there(second)) for first, second in pairs]
+
+
+def equivalences(pairs: Iterable[tuple[Formula, Formula]]) -> Formula:
+    return all_of(*(implies(*way) for pair in pairs for way in (pair, pair[::-1])))
 
 
 def zero_gap(primal: Program, dual: Program, assumed: Formula) -> Formula:

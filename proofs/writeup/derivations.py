@@ -70,7 +70,7 @@ def kkt_document(kkt: Kkt) -> Document:
     over = (" over ", *series(dual.textbook.variables)) if dual.textbook.variables else ()
     passage.say(*_provided(dual, "the dual"), *over, ", which ", Code("zerogap dual"), " derives step by step, is")
     passage.add(Program(dual.textbook, "dual problem", end="."), *domain_blocks(dual.problem))
-    if in_blocks := _in_blocks(dual):
+    if in_blocks := tuple(each for each in _in_blocks(dual) if not kkt.definitions):
         passage.say("It has its multipliers in blocks:")
         passage.add(Display(in_blocks, end="."))
     blocks = (*passage.finished(), *_strong_duality(dual), *kkt_blocks(kkt), *kkt_trust(kkt))
@@ -139,7 +139,10 @@ def kkt_blocks(kkt: Kkt, label: str = "kkt") -> tuple[Block, ...]:
     )
     stated = {condition.statement for condition in kkt.conditions}
     argument = step_blocks(tuple(step for step in kkt.steps if not step.shows or not stated.issuperset(step.shows)))
-    after = Passage()
+    before, after = Passage(), Passage()
+    if kkt.definitions:
+        before.say("The conditions are stated with")
+        before.add(Display(kkt.definitions, end="."))
     if "reduced" in by_kind:
         after.say("With the slack multipliers eliminated, complementarity reads")
         after.add(Display(tuple(by_kind["reduced"]), "reduced", "."))
@@ -147,7 +150,7 @@ def kkt_blocks(kkt: Kkt, label: str = "kkt") -> tuple[Block, ...]:
         after.say("A solution of the dual gives back")
         after.add(Display(tuple(by_kind["recovery"]), "recovery", "."))
     theorem = Result("Theorem", (Paragraph(opening), conditions), "KKT conditions", label)
-    return (*argument, theorem, *after.finished(), *_conclusions(kkt))
+    return (*argument, *before.finished(), theorem, *after.finished(), *_conclusions(kkt))
 
 
 def _conclusions(kkt: Kkt) -> tuple[Block, ...]:

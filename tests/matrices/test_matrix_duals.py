@@ -9,7 +9,12 @@ import pytest
 from numeric import confirm_dual
 from numeric.solve import solve
 from proofs import UndecidedError, derive_dual, derive_kkt, load_problem, parse_problem, to_source
+from proofs.duality import own_terms
 from proofs.duality.comparison.driver import compare
+from proofs.duality.dual import derivation
+from proofs.duality.results import Condition
+from proofs.language.parser import parse_statement
+from proofs.language.syntax import Call, Negate
 
 FOLDER = Path(__file__).parent
 CASES = {path.parent.name: path.parent for path in sorted(FOLDER.glob("*/instances.json"))}
@@ -68,9 +73,31 @@ def test_each_term_of_the_gap_stays_in_its_brackets():
     assert any("(lambda*sum(abs(r)) - trace(u'r))" in each for each in shown if each.startswith("f - g"))
 
 
-def test_a_cone_has_a_sign_and_complementarity():
-    found = {(each.kind, to_source(each.statement)) for each in kkt_of("sdp_standard").conditions}
-    assert {("dual feasibility", "Z >> 0"), ("complementarity", "trace(Z*S) = 0")} <= found
+@pytest.mark.parametrize(
+    ("name", "kind", "printed"),
+    [
+        ("sdp_standard", "dual feasibility", "Z >> 0"),
+        ("sdp_standard", "complementarity", "trace(Z*X) = 0"),
+        ("schur_complement", "stationarity", "1 - Z22 = 0"),
+        ("schur_complement", "primal feasibility", "[F + diag(x), c; c', t] >> 0"),
+        ("graphical_lasso", "stationarity", "(S + V)*Theta = eye(p)"),
+        ("matrix_completion", "stationarity", "trace((Y .* W)'X) = norm(X, nuc)"),
+        ("entropic_plan", "stationarity", "f*ones(n)' + ones(m)*g' - C = eps*log(P)"),
+    ],
+)
+def test_the_conditions_are_in_the_terms_that_were_typed(name, kind, printed):
+    assert (kind, printed) in {(each.kind, to_source(each.statement)) for each in kkt_of(name).conditions}
+
+
+def test_a_condition_that_is_rewritten_wrongly_is_not_shown(monkeypatch):
+    monkeypatch.setattr(own_terms, "_plainer", lambda node, _: Negate(node) if isinstance(node, Call) else node)
+    kkt = kkt_of("matrix_completion")
+    residual = parse_statement("X = S"), parse_statement("trace(U'S) = norm(S, nuc) + 1")
+    conditions = tuple(Condition("primal feasibility", each, "U") for each in residual)
+    assert own_terms.in_own_terms(derivation(kkt.dual.primal), conditions, ()) is None
+    monkeypatch.undo()
+    (shown,) = own_terms.in_own_terms(derivation(kkt.dual.primal), conditions, ()).conditions
+    assert to_source(shown.statement) == "trace(U'X) = norm(X, nuc) + 1"
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ from proofs.kernel import (
     ZERO,
     Term,
     Theorem,
+    add,
     all_of,
     assume,
     call,
@@ -29,6 +30,7 @@ from proofs.kernel import (
     conjunct,
     discharge,
     eq,
+    from_monomial,
     ge,
     gt,
     implies,
@@ -83,7 +85,7 @@ def _plainly(node: Statement, place: Place) -> Statement:
     tree = map_children(node, lambda child: _plainly(child, inner) if isinstance(child, Statement) else child)
     if isinstance(tree, Comparison):
         sides = tuple(cancelled(_one_power(as_magnitude(side), place), place) for side in tree.operands)
-        tree = tidy_comparison(replace(tree, operands=sides), place)
+        tree = tidy_comparison(replace(tree, operands=_without_common_terms(sides, place)), place)
         others = build.terms_of(tree.operands[1])
         negative = [unsigned(side) != side for side in tree.operands]
         if (
@@ -95,6 +97,15 @@ def _plainly(node: Statement, place: Place) -> Statement:
         elif tree.relations == ("<=", "<=") and negative[1]:
             tree = replace(tree, operands=tuple(map(minus, tree.operands[::-1])))
     return tree
+
+
+def _without_common_terms(sides: tuple[Expr, ...], place: Place) -> tuple[Expr, ...]:
+    """`s` and `w*log(u)`, for `s + w` and `w*(log(u) + 1)`."""
+    if len(sides) != 2 or any(map(place.shape, sides)):
+        return sides
+    left, right = map(place.term, sides)
+    common = add(from_monomial(*each) for each in left.monomials if each in right.monomials)
+    return sides if common == ZERO else tuple(read_term(each - common, place.environment) for each in (left, right))
 
 
 def _one_power(expr: Expr, place: Place) -> Expr:
