@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import combinations, product
-from math import comb
 
 import numpy as np
 
@@ -20,15 +19,19 @@ def dimension(labellings: list[list[int]]) -> int:
     return max((len(each) for each in sets if len(np.unique(table[:, each], axis=0)) == 2 ** len(each)), default=0)
 
 
+def _class(labellings: list[list[int]], regime: str) -> ClaimInstance:
+    """With its VC dimension for `k`, where the bound is tightest."""
+    return ClaimInstance({"A": labellings, "k": dimension(labellings)}, regime)
+
+
 def _classes(random: np.random.Generator) -> Iterator[ClaimInstance]:
     while True:
         m = int(random.integers(1, 6))
         every, k = [list(each) for each in product((0, 1), repeat=m)], int(random.integers(m + 1))
         small = [each for each in every if sum(each) <= k]
-        attained = {"the bound is attained": len(small) == sum(comb(m, i) for i in range(k + 1))}
-        yield ClaimInstance({"A": small, "k": k}, "all sets of at most k points", checks=attained)
+        yield _class(small, "all sets of at most k points")
         some = random.permutation(every)[: random.integers(1, len(every) + 1)].tolist()
-        yield ClaimInstance({"A": some, "k": dimension(some)}, "a random class at its VC dimension")
+        yield _class(some, "a random class")
 
 
 def _labellings(random: np.random.Generator) -> ClaimInstance:

@@ -12,16 +12,16 @@ from typing import Any
 
 import numpy as np
 
-from numeric.claims.instances import ClaimInstance, Experiment, Test, sampled_truth
+from numeric.claims.instances import ClaimInstance, Experiment
 from numeric.claims.results import ClaimConfirmation, ClaimConfirmations, ClaimTrial
-from numeric.claims.samples import holds_at_samples
+from numeric.claims.truth import INFINITE, sampled_truth
 from numeric.progress import Progress
 from proofs.language.build import statement_of
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.functions import given_function
 from proofs.language.scope import Scope
 from proofs.language.source import to_source
-from proofs.language.syntax import Property, Setting, Statement
+from proofs.language.syntax import Connective, Property, Setting, Statement
 from proofs.language.tokens import plain_name
 from proofs.library import proof_names, resolve
 from proofs.library.targets import library_claim, loader
@@ -134,7 +134,7 @@ def _on_data(claim: Claim, data: Mapping[str, Any]) -> ClaimTrial:
     if not any(map(is_recursive, hypotheses)):
         check_data(setting, numbers, exact=True)
     for said in (each for each in hypotheses if isinstance(each, Property)):
-        if not holds_at_samples(said, values, scope):
+        if not sampled_truth(said, scope, own_samples=True)(values, {}):
             raise InputError(f"the data's `{said.function}` does not satisfy `{to_source(said)}`", said.span)
     trial = _runner(setting, hypotheses, statement, sampling=True)(ClaimInstance(values, "the given data"))
     if trial.outcome == "fails" and any(isinstance(each, Property) for each in hypotheses):
@@ -165,9 +165,7 @@ def _runner(
     scope, computed = Scope.of(setting), set(map(defined_name, equations_in(hypotheses)))
     tested = (each for each in hypotheses if not is_recursive(each) and not isinstance(each, Property))
     premises = [(each, sampled_truth(each, scope)) for each in (*map(statement_of, setting.assumptions), *tested)]
-    conclusion: Test = sampled_truth(statement, scope)
-    if sampling and not is_finite(statement):
-        conclusion = lambda values, _: holds_at_samples(statement, values, scope)  # noqa: E731
+    conclusion = sampled_truth(statement, scope, sampling)
 
     def run(instance: ClaimInstance) -> ClaimTrial:
         trial = ClaimTrial(instance.regime, "holds", None, instance.data, tuple(instance.checks), instance.measures)
@@ -207,18 +205,30 @@ def _gap(statement: Statement, scope: Scope, values: Mapping[str, Any]) -> float
 
 def _drawn(parts: list[Question], seed: int) -> Iterator[ClaimTrial]:
     """Each trial has values of its own for each part of the statement, and is as good as the worst part."""
-    searches = [Search(part, seed) if part.can_be_evaluated else None for part in parts]
+    searches = [Search(each, seed) if each.can_be_evaluated else None for part in parts for each in _supposing(part)]
     tiers: tuple[Tier, ...] = ("small", "small", "medium")
     for tier in cycle(tiers):
         trials = [_draw(search, tier) for search in searches]
         yield min(trials, key=lambda trial: ("fails", "skipped", "holds").index(trial.outcome))
 
 
+def _supposing(question: Question) -> Iterator[Question]:
+    """With the premise of an implication among the facts, since a draw that misses it tests nothing."""
+    match question.goal:
+        case Connective("implies", [premise, conclusion]):
+            yield from _supposing(replace(question.knowing(premise), goal=conclusion))
+        case Connective("and", parts) if any(
+            isinstance(each, Connective) and each.operator == "implies" for each in parts
+        ):
+            yield from (each for part in parts for each in _supposing(replace(question, goal=part)))
+        case _:
+            yield question
+
+
 def _draw(search: Search | None, tier: Tier) -> ClaimTrial:
     regime = f"{tier} sizes"
     if search is None:
-        cause = "it assumes something of all real numbers, or says that a real number exists"
-        return ClaimTrial(regime, "skipped", cause)
+        return ClaimTrial(regime, "skipped", INFINITE)
     if (values := search.instance(tier)) is None:
         return (
             _draw(search, "small") if tier != "small" else ClaimTrial(regime, "skipped", "no draw met the hypotheses")

@@ -7,12 +7,17 @@ import numpy as np
 import pytest
 from invented_claims import FALSE, TRUE, claim_text
 
+from numeric.chapters import descent, growth, kernels, linear, online
 from numeric.claims.confirm import confirm_claim, confirm_claims, library_experiment
 from numeric.claims.trial_summary import claim_confirmations_blocks
 from numeric.perceptron.experiments import runs
 from numeric.vc import experiments
-from proofs.language.errors import InputError, Source
+from proofs.language.build import ONE, ZERO, compare
+from proofs.language.errors import InputError, Source, UndecidedError
+from proofs.language.syntax import Connective, Quantified
 from proofs.library import source_of
+from proofs.library.targets import library_claim
+from proofs.prover.definitions import plain_form
 from proofs.prover.reader import parse_proofs
 from proofs.writeup.document import Document
 from proofs.writeup.printing import render
@@ -36,7 +41,7 @@ def changed(name, old, new):
 def confirmed(tmp_path, line, **options):
     path = tmp_path / "mine.proof"
     path.write_text(claim_text(line))
-    return confirm_claims(path, trials=6, **options)
+    return confirm_claims(path, **{"trials": 6, **options})
 
 
 def text_of(confirmations):
@@ -126,3 +131,55 @@ def test_the_given_data_are_a_trial_and_must_meet_the_assumptions(tmp_path):
 def test_the_same_seed_gives_the_same_output_and_another_seed_does_not():
     first, again, other = (text_of(confirm_claims("vc.rbf", trials=2, seed=seed)) for seed in (1, 1, 2))
     assert first == again != other.replace("seed 2", "seed 1")
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "forall u in R: u > 100 implies u < c",
+        "forall u in R^2, i in 1..2: u[i] > 100 implies u[i] < c",
+        "forall u in R: log(exp(c)) = c implies (forall v in R: v < u)",
+    ],
+)
+def test_samples_that_are_not_known_to_meet_a_premise_confirm_nothing(claim, tmp_path):
+    with pytest.raises(UndecidedError, match=r"no value that was tried meets|cannot tell"):
+        confirmed(tmp_path, f"c in R | | {claim}", data={"c": 3}, trials=0)
+
+
+def test_draws_that_miss_a_premise_confirm_nothing(tmp_path):
+    assert confirmed(tmp_path, "x in R | | x^2 = 2 implies x > 0", trials=2).verdict == "undecided"
+
+
+@pytest.mark.parametrize("kind", ["symmetric", "positive semidefinite", "positive definite"])
+def test_a_sampled_matrix_has_its_declared_property(kind, tmp_path):
+    claim = "A = A'" if kind == "symmetric" else "det(A) >= 0" if "semi" in kind else "det(A) > 0"
+    line = f"c in R | | forall (A in R^(2,2), {kind}): {claim}"
+    assert confirmed(tmp_path, line, data={"c": 1}, trials=0).verdict == "confirmed"
+
+
+def with_false_conclusions(statement):
+    match statement:
+        case Quantified():
+            return replace(statement, body=with_false_conclusions(statement.body))
+        case Connective("and" | "implies", (*others, last)):
+            return replace(statement, parts=(*others, with_false_conclusions(last)))
+    return compare(ZERO, "=", ONE)
+
+
+@pytest.mark.parametrize(
+    "name", [name for each in (descent, growth, kernels, linear, online) for name in each.EXPERIMENTS]
+)
+def test_a_chapters_experiment_reaches_its_conclusion(name, monkeypatch):
+    def spoiled(claim):
+        setting, hypotheses, statement = plain_form(claim)
+        return setting, hypotheses, with_false_conclusions(statement)
+
+    monkeypatch.setattr("numeric.claims.confirm.plain_form", spoiled)
+    assert confirm_claims(name, trials=1).verdict == "refuted"
+
+
+def test_the_small_sets_attain_sauers_bound():
+    claim = library_claim("growth.sauer")
+    strict = replace(claim, statement=replace(claim.statement, relations=("<",)))
+    trials = confirm_claim(strict, library_experiment(claim.name), trials=6).trials
+    assert {each.outcome for each in trials if each.regime == "all sets of at most k points"} == {"fails"}
