@@ -82,8 +82,9 @@ class Recogniser:
     def _p_norm(self, vector: Expr, p: Expr, scope: Scope) -> Tensor | None:
         if self.holds(scope, compare(p, "=", number(1))):
             return scope.tensor(syntax.Norm(vector, "1"))
-        if not self.holds(scope, compare(p, ">", number(1))):
-            return None
+        if not self.holds(scope, above := compare(p, ">", number(1))):
+            each = syntax.Conditional(above, syntax.Call("norm", (vector, p)), syntax.Norm(vector, "1"))
+            return scope.tensor(each) if self.holds(scope, compare(p, ">=", number(1))) else None
         return scalar_tensor(lambda: _applied(P_NORM, Reading((vector,), parameter=p), scope))
 
 

@@ -67,7 +67,7 @@ def _in_product(product: Product) -> Match | None:
             divisors = [divisor for divisor in product.divisors if not product.context.varies(divisor)]
             reading = replace(reading, requires=reading.requires + positive(divisors))
         conditions = parameter_conditions(function, reading.parameter)
-        if function is exponential.ENTROPY:
+        if function in (exponential.ENTROPY, norms.NORM_FROM_ONE):
             unsettled = tuple(condition for condition in conditions if not holds_of_numbers(condition))
             return Match(function, replace(reading, requires=reading.requires + unsettled))
         if all(holds_of_numbers(condition) or product.context.holds(condition) for condition in conditions):

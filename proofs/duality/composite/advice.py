@@ -43,9 +43,6 @@ def unsupported(term: Expr, varies: Callable[[Expr], bool]) -> UndecidedError:
         case Power(_, exponent) if not varies(exponent) and constant_of(exponent) is None:
             mend = "Declare whether the exponent is above 1, between 0 and 1, or below 0."
             return refusal(term, f"has a curvature that depends on {quoted(exponent)}", mend)
-        case Call("norm", (vector, order)):
-            mend = f"Declare {to_source(order)} > 1. For the order 1, write norm({to_source(vector)}, 1)."
-            return refusal(term, "has a dual norm whose order may be infinite", mend)
         case Fold("prod"):
             return refusal(term, cause, "To maximise a product of positive factors, maximise the sum of their logs.")
         case None if len(product.varying) + len(product.varying_divisors) > 1:

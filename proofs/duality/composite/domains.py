@@ -8,6 +8,7 @@ from proofs.duality.composite.places import Place
 from proofs.duality.composite.templates import fill
 from proofs.duality.composite.uses import Use, check_requirements, degree, is_conjugate, uses_in
 from proofs.functions.exponential import EXP
+from proofs.functions.norms import NORM_FROM_ONE
 from proofs.language.build import declared_bounds, forall, links
 from proofs.language.errors import UndecidedError
 from proofs.language.syntax import Constraint, Expr, Power, Problem, Statement
@@ -20,7 +21,8 @@ def domain_of(use: Use) -> list[Statement]:
     """What the function itself asks of its arguments, at the use's place."""
     if is_conjugate(use.typed):
         return [finite(use.typed)]
-    if not use.quadratic:
+    if not use.quadratic and use.function is not NORM_FROM_ONE:
+        # A norm has no domain, and its order may be at least 1 only in the branch that it stands in.
         check_requirements(use)
     if use.function is EXP and isinstance(use.place.product(use.typed).sole, Power):
         # `u^u` is `exp(u*log(u))` only on the domain of that argument.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
@@ -186,4 +187,12 @@ P_NORM = Function(
     nonnegative=True,
 )
 
-FUNCTIONS = (EUCLIDEAN_NORM, HYPOTENUSE, TAXICAB_NORM, UNIFORM_NORM, P_NORM)
+NORM_FROM_ONE = replace(
+    P_NORM,
+    name="p-norm where p can be 1",
+    conjugate=Conjugate("0", ("if(p > 1, norm(s, p/(p - 1)), norm(s, inf)) <= w",)),
+    proofs="norm_from_one",
+    parameter=("p >= 1",),
+)
+
+FUNCTIONS = (EUCLIDEAN_NORM, HYPOTENUSE, TAXICAB_NORM, UNIFORM_NORM, P_NORM, NORM_FROM_ONE)
