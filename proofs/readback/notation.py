@@ -151,6 +151,7 @@ class Notation:
                 if not shape_of(node, self.environment.scope):
                     yield from self._whole(ranges).totals(body, ranges)
                     yield from self._as_entry(node)
+                    yield from [self._afresh(node)] if isinstance(build.factors_of(body)[0], Negate) else []
                 if self.matrices and isinstance(body, Add):
                     yield build.add(*(self.written(_summed(term, ranges)) for term in body.terms))
                 if ranges[1:]:

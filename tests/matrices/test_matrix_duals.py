@@ -52,6 +52,16 @@ def test_the_dual_is_in_matrices_and_the_textbooks_is_proved(name, printed):
     assert compare(dual, load_problem(FOLDER / name / "dual.opt")).theorem is not None
 
 
+@pytest.mark.parametrize(("p", "value"), [([1, 1], -8), ([2, 2], -10), ([1, 2], -9)])
+def test_a_norm_whose_order_can_be_one_has_a_dual_by_cases(p, value):
+    given = "given\nc in R^n\np[g] >= 1 for g in 1..G\nvariables\nx[g] in R^n for g in 1..G\n"
+    primal = parse_problem(
+        given + "minimize sum(c'x[g] for g in 1..G)\nsubject to\nnorm(x[g], p[g]) <= 1 for g in 1..G"
+    )
+    for problem in (primal, parse_problem(to_source(derive_dual(primal).problem))):
+        assert solve(problem, {"c": [3, -4], "p": p}).value == pytest.approx(value)
+
+
 def test_the_diagonal_of_a_product_is_printed_as_one():
     text = "given\nV in R^(n,m)\nvariables\nw in R^m, w >= 0\nminimize sum(w)\nsubject to\nZ: V*diag(w)*V' >> eye(n)"
     assert "diag(V'Z*V) <= 1" in to_source(derive_dual(parse_problem(text)).problem)
