@@ -31,6 +31,9 @@ from proofs.reading.data import check_data
 
 _LEVEL = "#level"
 
+NEAR = 0.003
+"""How near to the true value, as a share of it, a search looks for points of a dual that is not convex."""
+
 
 @dataclass(frozen=True)
 class ValuePair:
@@ -74,13 +77,19 @@ class ValuePair:
 
 
 class DualComparer:
-    """The truth is the derived dual's optimal value. It lies between the bounds on the primal's, by weak duality."""
+    """The truth is the derived dual's optimal value. It lies between the bounds on the primal's, by weak duality.
 
-    def __init__(self, primal: Problem, derived: Problem | None, claimed: Problem) -> None:
-        self.primal, self.claimed = Model(primal), model_of(claimed)
+    A primal that is not `convex` cannot be solved, and the derived dual is solved in its place.
+    """
+
+    def __init__(self, primal: Problem, derived: Problem | None, claimed: Problem, convex: bool = True) -> None:
+        self.primal, self.claimed = Model(primal if convex or not derived else derived), model_of(claimed)
+        self.convex, self.sign = convex, 1 if primal.sense == "minimize" else -1
         self.derived = model_of(derived) if derived else None
         self.obstacle: NotConvexError | None = None
         """Why the claimed dual could not be solved, if that has happened."""
+        self.reached = 0
+        """The instances on which such a dual had a feasible point nearly as good as the truth, and none better."""
 
     def values_on(self, data: Values, *, with_slacks: bool = False) -> ValuePair | None:
         """By the solver's word alone. None if nothing can be learned from these data."""
@@ -121,7 +130,7 @@ class DualComparer:
             checked = replace(pair, truth=truth, claim=claim)
             if not checked.refutes:
                 return None
-            true = value_bounds(self.primal, data, truth, of_its_dual=True)
+            true = value_bounds(self.primal, data, truth, of_its_dual=self.convex)
             if claim is None:
                 return checked if math.isfinite(true.low) or math.isfinite(true.high) else None
             claimed = value_bounds(self.claimed, own, claim)
@@ -175,20 +184,26 @@ class DualComparer:
     @cached_property
     def _beyond(self) -> Planter:
         claimed = self.claimed.problem
-        beyond = Constraint(compare(claimed.objective, ">=" if self.primal.sign > 0 else "<=", Name(_LEVEL)))
+        beyond = Constraint(compare(claimed.objective, ">=" if self.sign > 0 else "<=", Name(_LEVEL)))
         return Planter(claimed.setting, [replace(claimed, constraints=(*claimed.constraints, beyond))], keep_data=True)
 
     def _overshoot(self, data: Values, own: Values, truth: Optimum) -> ValuePair | None:
         """No feasible point of a right dual, convex or not, has a value beyond the primal's optimum."""
         if truth.status != "optimal":
             return None
-        for excess in (0.5 * abs(truth.value) + 0.01, 0.003 * abs(truth.value) + 1e-4):
-            level = np.float64(truth.value + self.primal.sign * excess)
-            if moved := self._beyond.plant(own.including({_LEVEL: level}), {}, np.random.default_rng(0)):
-                point = {variable.name: moved.arrays[variable.name] for variable in self.claimed.problem.variables}
-                claim = evaluated_at(self.claimed, own, point)
-                if claim.residual < 1e-12 and claim.is_tame:
-                    return ValuePair(data, truth, claim, attained_only=True)
+        near = NEAR * abs(truth.value) + 1e-4
+        for excess in (0.5 * abs(truth.value) + 0.01, near):
+            if claim := self._point_at(own, truth.value + self.sign * excess):
+                return ValuePair(data, truth, claim, attained_only=True)
+        self.reached += self._point_at(own, truth.value - self.sign * near) is not None
+        return None
+
+    def _point_at(self, own: Values, level: float) -> Optimum | None:
+        """A feasible point of the claimed dual that is at least as good as the level."""
+        if moved := self._beyond.plant(own.including({_LEVEL: np.float64(level)}), {}, np.random.default_rng(0)):
+            point = {variable.name: moved.arrays[variable.name] for variable in self.claimed.problem.variables}
+            claim = evaluated_at(self.claimed, own, point)
+            return claim if claim.residual < 1e-12 and claim.is_tame else None
         return None
 
 

@@ -35,8 +35,9 @@ class RefutingInstance:
     bounds: tuple[Interval, Interval] | None = None
     """Verified in exact or ball arithmetic: one holds the right dual's value, and the other the claimed one's."""
 
-    def to_json(self) -> dict[str, Any]:
-        sides = {"primal": self.primal.to_json(), "claimed": self.claimed.to_json()}
+    def to_json(self, convex: bool = True) -> dict[str, Any]:
+        """Where the primal is not convex, the true value is the derived dual's."""
+        sides = {"primal" if convex else "derived": self.primal.to_json(), "claimed": self.claimed.to_json()}
         for side, ends in zip(sides.values(), self.bounds or (), strict=False):
             side["bounds"] = [end if math.isfinite(end) else None for end in ends]
         return {"data": dict(self.data), **sides, **({"point": dict(self.point)} if self.point else {})}
@@ -50,6 +51,7 @@ class Evidence:
     obstacle: UndecidedError | None
     """What kept the claimed dual from being solved."""
     differed: int = 0
+    reached: int = 0
 
 
 def seek_refutation(
@@ -59,10 +61,11 @@ def seek_refutation(
     seed: int = 0,
     suspects: Collection[str] = (),
     progress: Progress = None,
+    convex: bool = True,
 ) -> Evidence:
     """A claimed dual with the primal's own sense is wrong on all data, so any instance will do against it."""
-    comparer, random = DualComparer(primal, derived, claimed), generator(seed)
-    sampler = Sampler(_common_setting(primal, derived, claimed), [primal, derived] if derived else [primal])
+    comparer, random = DualComparer(primal, derived, claimed, convex), generator(seed)
+    sampler = Sampler(_common_setting(primal, derived, claimed), [*[primal] * convex, *filter(None, [derived])])
     findings = search(comparer, sampler, random, suspects, progress)
     pair = findings.refutation and (Shrinker(comparer, sampler, findings.refutation).shrunk() or findings.refutation)
     if pair:
@@ -77,7 +80,7 @@ def seek_refutation(
         ]
         sides = [_side(each) if each else _UNSOLVED for each in found]
         example = RefutingInstance(data_of(data, primal.setting, comparer.primal.scope), sides[0], sides[1])
-    return Evidence(example, findings.agreed, comparer.obstacle, findings.differed)
+    return Evidence(example, findings.agreed, comparer.obstacle, findings.differed, comparer.reached)
 
 
 _UNSOLVED = SolvedSide("not solved", math.nan)

@@ -41,16 +41,24 @@ class Check:
     """What could not be derived, compared or solved."""
     differed: int = 0
     """The random instances on which the two values differed in floats, which exact bounds did not bear out."""
+    reached: int = 0
+    """Those on which a claimed dual that is not convex came near the true value, and was not found to go beyond it."""
+
+    @property
+    def convex(self) -> bool:
+        """Else the primal is a quadratic problem that is not convex, and its dual is only a bound."""
+        return self.dual is None or self.dual.convex
 
     def to_json(self) -> dict[str, Any]:
-        head = {"verdict": self.verdict, "correspondence": _text(self.correspondence)}
+        head: dict[str, Any] = {"verdict": self.verdict, "correspondence": _text(self.correspondence)}
+        head |= {} if self.convex else {"convex": False}
         if self.verdict == "proved":
             assumed = [to_source(each) for each in (self.dual.assumed if self.dual else ())]
             return {**head, "cited": list(self.cited), **({"assumed": assumed} if assumed else {})}
         differences = list(map(_text, self.differences))
         if self.counterexample:
-            return {**head, "counterexample": self.counterexample.to_json(), "differences": differences}
-        counts = {"agreed": self.agreed, **({"differed": self.differed} if self.differed else {})}
+            return {**head, "counterexample": self.counterexample.to_json(self.convex), "differences": differences}
+        counts = {"agreed": self.agreed} | {key: n for key in ("differed", "reached") if (n := getattr(self, key))}
         return {**head, **counts, "differences": differences, "obstacles": list(self.obstacles)}
 
 
@@ -66,20 +74,24 @@ def check(primal: Problem, claimed: Problem, seed: int = 0, progress: Progress =
     require_same_givens(specialised(primal, functions), _without_objective(claimed), seed)
     result, comparison = _compared(Check("undecided", primal, claimed, None, seed))
     if comparison and comparison.agrees and comparison.theorem:
-        return _proved(result, comparison.theorem)
+        return _proved(result, comparison, comparison.theorem)
     suspects = comparison.suspects if comparison else frozenset()
     evidence = _evidence(result, suspects, progress)
     # A difference may be harmless, as a constraint that the others imply is. Showing that can take a long search.
     if comparison and not evidence.counterexample and comparison.theorem:
-        return _proved(result, comparison.theorem)
+        return _proved(result, comparison, comparison.theorem)
+    if comparison and not evidence.counterexample and not evidence.differed:
+        comparison = comparison.doubted
     unsolved = [f"The claimed dual could not be solved: {evidence.obstacle.cause}."] if evidence.obstacle else []
     return replace(
         result,
         verdict="refuted" if evidence.counterexample else "undecided",
+        correspondence=comparison.correspondence if comparison else (),
         differences=tuple(_with_line(each, claimed) for each in (comparison or result).differences),
         counterexample=evidence.counterexample,
         agreed=evidence.agreed,
         differed=evidence.differed,
+        reached=evidence.reached,
         obstacles=(*result.obstacles, *unsolved),
     )
 
@@ -95,20 +107,20 @@ def _without_objective(claimed: Problem) -> Problem:
 
 def _evidence(result: Check, suspects: Collection[str], progress: Progress) -> Evidence:
     """From numbers, for one choice of the given functions after another."""
-    agreed, differed, obstacle = 0, 0, None
+    agreed, differed, reached, obstacle = 0, 0, 0, None
     for functions in examples(result.primal.setting):
         try:
             primal, claimed = specialised(result.primal, functions), specialised(result.claimed, functions)
         except UndecidedError as error:
             return Evidence(None, agreed, error)
         derived = specialised(result.dual.problem, functions) if result.dual else None
-        found = seek_refutation(primal, derived, claimed, result.seed, suspects, progress)
+        found = seek_refutation(primal, derived, claimed, result.seed, suspects, progress, result.convex)
         agreed, obstacle = agreed + found.agreed, obstacle or found.obstacle
-        differed += found.differed
+        differed, reached = differed + found.differed, reached + found.reached
         if example := found.counterexample:
             data = {**example.data, **{name: each.text for name, each in functions.items()}}
             return Evidence(replace(example, data=data), agreed, obstacle)
-    return Evidence(None, agreed, obstacle, differed)
+    return Evidence(None, agreed, obstacle, differed, reached)
 
 
 def _with_line(difference: Prose, claimed: Problem) -> Prose:
@@ -137,9 +149,9 @@ def _compared(result: Check) -> tuple[Check, Comparison | None]:
         comparison = compare(dual, result.claimed)
     except UndecidedError as error:
         return replace(result, obstacles=(f"{obstacle}: {error.cause}.",)), None
-    return replace(result, correspondence=comparison.correspondence), comparison
+    return result, comparison
 
 
-def _proved(result: Check, theorem: Theorem) -> Check:
+def _proved(result: Check, comparison: Comparison, theorem: Theorem) -> Check:
     cited = theorem.cited.union(result.dual.cited if result.dual else ())
-    return replace(result, verdict="proved", cited=tuple(sorted(cited)))
+    return replace(result, verdict="proved", correspondence=comparison.correspondence, cited=tuple(sorted(cited)))

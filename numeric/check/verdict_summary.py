@@ -5,10 +5,12 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 
+from numeric.check.comparison import NEAR
 from numeric.check.refutation import RefutingInstance
 from numeric.check.verdict import Check
 from numeric.confirm.trial_summary import side_text
 from numeric.solution_summary import listed
+from proofs.duality.comparison.driver import UNMATCHED
 from proofs.language.syntax import Name
 from proofs.reading.conditions import implied_by
 from proofs.writeup.citations import cited_blocks
@@ -38,12 +40,17 @@ def _derived(check: Check) -> Iterator[Block]:
         yield Paragraph(("The derived dual", *((", which assumes ", *series(extra), ",") if extra else ()), " is"))
         yield Program(check.dual.textbook, end=".")
         yield from domain_blocks(check.dual.problem)
+        yield from () if check.convex else (Paragraph(check.dual.strong_duality),)
+
+
+def _truth(check: Check) -> str:
+    return "primal" if check.convex else "derived dual"
 
 
 def _differences(check: Check, introduction: str) -> Iterator[Block]:
     if check.correspondence and check.differences:
         yield Paragraph(check.correspondence)
-    if len(check.differences) == 1 and check.counterexample:
+    if len(check.differences) == 1 and (check.counterexample or check.differences == (UNMATCHED,)):
         yield Paragraph(check.differences[0])
     elif check.differences:
         yield Paragraph(introduction)
@@ -60,7 +67,7 @@ def _refutation(check: Check, example: RefutingInstance) -> Iterator[Block]:
     claimed = "Claimed dual at this point" if example.point is not None else "Optimal value of the claimed dual"
     digits = 10 if abs(example.primal.value - example.claimed.value) < 1e-3 * abs(example.primal.value) else 6
     values = (
-        ("Optimal value of the primal", side_text(example.primal, digits)),
+        (f"Optimal value of the {_truth(check)}", side_text(example.primal, digits)),
         (claimed, side_text(example.claimed, digits)),
     )
     yield Table((), (*rows, *values), "A counterexample.")
@@ -75,13 +82,18 @@ def _agreement(check: Check) -> Iterator[Block]:
     summary = "The claimed dual was neither proved right nor refuted."
     if check.differed:
         summary += (
-            f" It is probably wrong: its optimal value differed from the primal's on {check.differed} random instances "
-            f"(seed {check.seed}), but only in floating point, with no exact bounds to bear that out."
+            f" It is probably wrong: its optimal value differed from the {_truth(check)}'s on {check.differed} random "
+            f"instances (seed {check.seed}), but only in floating point, with no exact bounds to bear that out."
         )
     elif check.agreed:
         summary += (
-            f" It had the primal's optimal value on all {check.agreed} random instances where both were finite "
-            f"(seed {check.seed}), which is evidence and no proof."
+            f" It had the {_truth(check)}'s optimal value on all {check.agreed} random instances where both were "
+            f"finite (seed {check.seed}), which is evidence and no proof."
+        )
+    elif check.reached:
+        summary += (
+            f" On {check.reached} random instances (seed {check.seed}) a local search took it to within {NEAR:.1%} of "
+            f"the {_truth(check)}'s optimal value, and on none beyond that, which is evidence and no proof."
         )
     yield Paragraph(summary, "Undecided")
     yield from map(Paragraph, check.obstacles)

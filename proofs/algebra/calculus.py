@@ -41,3 +41,19 @@ def vertex(a: Term, c: Term, cancel: bool = True) -> Vertex:
     with bounded():
         _, point = sympy.solve_linear(parabola.diff(x), symbols=[x])
         return Vertex(as_ratio(-point / s, bridge), as_ratio(-parabola.xreplace({x: point}) / s**2, bridge))
+
+
+def peak(function: Term, variable: Symbol, weight: Symbol) -> tuple[Term, Term] | None:
+    """The one positive point where the slope is 0, for a positive weight, and the value there.
+
+    For `a*log(t) - t` they are `a` and `a*log(a) - a`.
+    """
+    bridge = Bridge()
+    t, _ = (bridge.unknown(each(), positive=True) for each in (variable, weight))
+    curve = bridge.to_sympy(function)
+    with bounded():
+        points = sympy.solve(curve.diff(t), t, check=False, simplify=False)
+        points = [point for point in points if point.is_positive]
+        if len(points) != 1:
+            return None
+        return bridge.to_term(points[0]), bridge.to_term(sympy.expand_log(curve.subs(t, points[0])))

@@ -82,13 +82,22 @@ def no_better_by(
     A variable of `other` that `point` leaves out keeps its value. The provers get a context that has the feasibility.
     """
     first, second = (program(each) if isinstance(each, Problem) else each for each in (problem, other))
+    local = context.assuming(first.feasible)
+
+    def bound(bounded: Theorem, c: Term) -> Theorem:
+        there = at_point(bounded, second, point, feasible(instantiate(second.feasible, point), local), c)
+        gain = ge(first.sign * (first.objective - substitute(second.objective, point)))
+        no_worse = combine(gain) if gain.term.constant is not None else improves(gain, local)
+        return summed_up(ge(first.sign * (first.objective - c)), there, no_worse)
+
+    return no_better_given(first, second, bound)
+
+
+def no_better_given(first: goals.Program, second: goals.Program, bound: Callable[[Theorem, Term], Theorem]) -> Theorem:
+    """`goals.no_better`, where `bound` takes `second.bounded(c)` and `c`, and bounds a feasible point of `first`."""
     c = fresh("c", "real")
-    local, bounded = context.assuming(first.feasible), assume(second.bounded(c()))
-    there = at_point(bounded, second, point, feasible(instantiate(second.feasible, point), local), c())
-    gain = ge(first.sign * (first.objective - substitute(second.objective, point)))
-    no_worse = combine(gain) if gain.term.constant is not None else improves(gain, local)
-    here = everywhere(summed_up(ge(first.sign * (first.objective - c())), there, no_worse), first)
-    return generalise(c, discharge(bounded.conclusion, here))
+    bounded = assume(second.bounded(c()))
+    return generalise(c, discharge(bounded.conclusion, everywhere(bound(bounded, c()), first)))
 
 
 def unchanged(goal: Formula, context: Context, equations: Sequence[Equation] = ()) -> Theorem:

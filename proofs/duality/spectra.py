@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import product
 from typing import cast
 
 from proofs.duality.terms import symmetrised
 from proofs.kernel import (
+    ONE,
+    Atom,
     Call,
     Fold,
     Formula,
@@ -16,13 +19,33 @@ from proofs.kernel import (
     Term,
     Theorem,
     Value,
+    add,
+    assume,
+    call,
+    combine,
+    conjunct,
+    discharge,
     disjuncts,
+    eq,
     family,
+    for_each,
     fresh,
+    ge,
+    generalise,
+    instantiate,
+    maximum,
+    multiply,
+    relation,
+    specialise,
+    substitute,
     symbol,
+    within,
 )
-from proofs.tactics import Context, apply
+from proofs.meaning.lowering import fold_over
+from proofs.tactics import Context, Unproved, apply, binders, logic, prove
+from proofs.tactics.lemmas import equal_images
 from proofs.tactics.logic import generalise_all
+from proofs.tactics.monomials import nested_calls
 
 _ORDER, _MATRIX, _NUMBER = symbol("n", "size"), symbol("M", arity=2, symmetric=True), symbol("c")
 
@@ -42,15 +65,89 @@ def semidefinite(goal: Formula, context: Context) -> Iterator[Theorem]:
             yield from (each for each in _applied("form", order, matrix, context) if each.conclusion == goal)
 
 
+def for_each_eigenvalue(fact: Theorem) -> Iterator[Theorem]:
+    """`eigenvalues(M) > 0` from `lambda_min(M) > 0`, and likewise from any other bound on an extreme one."""
+    if not isinstance(known := fact.conclusion, Relation) or known.sign not in (">", ">="):
+        return
+    for atom in (each.whole for each in extremes_in(known.term)):
+        if (weight := -known.term.coefficient(((atom, 1),))) > 0:
+            (k,), body = atom.open()
+            axis, goal = (k, ONE, atom.counts[0]), relation(known.sign, known.term + weight * (atom.term - body))
+            below = specialise(conjunct(maximum(*axis, body), for_each(*axis, ge(atom.term, body))), k)
+            below = apply(below, assume(inside := within(k(), ONE, atom.counts[0])))
+            yield generalise(k, discharge(inside, combine(goal, [(1, fact), (weight, below)])))
+
+
+def extremes_in(term: Term) -> Iterator[Spectrum]:
+    """Each maximum over eigenvalues, as `lambda_max(M)`, `lambda_min(M)` and `norm(M, 2)` are."""
+    return filter(None, (Spectrum.under(atom) for atom in term.atoms if isinstance(atom, Fold) and atom.kind == "max"))
+
+
 def matrices_in(term: Term) -> Iterator[tuple[Term, Value]]:
     """The order and the entries of `M`, for each `lambda_max(M)` or `lambda_min(M)` in a term."""
-    for extreme in (atom for atom in term.atoms if isinstance(atom, Fold) and atom.kind == "max"):
-        for atom in extreme.open()[1].atoms:
-            if isinstance(atom, Call) and atom.function == "eigenvalue" and atom.arguments[1].constant is None:
-                entry, indices = atom.arguments[0], [fresh(), fresh()]
-                for index in indices:
-                    entry = cast(Fold, entry.atoms[0]).at(index())
-                yield atom.arguments[1], family(indices, symmetrised(entry, indices))
+    return ((each.order, family(each.indices, symmetrised(each.entry, each.indices))) for each in extremes_in(term))
+
+
+@dataclass(frozen=True)
+class Spectrum:
+    """A sum or a maximum of `body` over the eigenvalues of a matrix, which has `entry` at the two `indices`."""
+
+    whole: Fold
+    order: Term
+    indices: tuple[Symbol, Symbol]
+    entry: Term
+    body: Callable[[Term], Term]
+
+    @staticmethod
+    def under(whole: Fold) -> Spectrum | None:
+        """`None` unless the fold's index stands only as the place of an eigenvalue, and of one matrix."""
+        if whole.kind not in ("sum", "max") or len(whole.counts) > 1:
+            return None
+        (place,), body = whole.open()
+        found = {each for each in nested_calls(body) if each.function == "eigenvalue" and place in each.free}
+        if len(found) != 1:
+            return None
+        (eigenvalue,), indices, hole = found, (fresh(), fresh()), fresh("hole", "real")
+        (entry, order, _), general = eigenvalue.arguments, _replaced(body, eigenvalue, hole())
+        if eigenvalue.arguments[1:] != (whole.counts[0], place()) or place in general.free | entry.free:
+            return None
+        for index in indices:
+            entry = cast(Fold, entry.atoms[0]).at(index())
+        return Spectrum(whole, order, indices, entry, lambda value: substitute(general, {hole: value}))
+
+    def as_multiple(self, factor: Term, entry: Term, context: Context) -> Theorem:
+        """The fold over `factor` times the eigenvalues of the matrix with this `entry` has the same value."""
+        from proofs.functions.files import result
+
+        if any(symmetrised(one, self.indices) != one for one in (self.entry, entry)):
+            raise Unproved(eq(self.entry, factor * entry))
+        axes, places = [(index, ONE, self.order) for index in self.indices], [fresh(), fresh()]
+        own = call("eigenvalue", fold_over("vector", axes, self.entry), self.order, places[0]())
+        other = factor * call("eigenvalue", fold_over("vector", axes, entry), self.order, places[1]())
+        values: dict[Symbol, Value] = {
+            _ORDER: self.order,
+            symbol("B", arity=2, symmetric=True): family(self.indices, self.entry),
+            _MATRIX: family(self.indices, entry),
+            symbol("t"): factor,
+            symbol("a", arity=1): family(places[:1], self.body(own)),
+            symbol("b", arity=1): family(places[1:], self.body(other)),
+        }
+        same = discharge(eq(own, other), equal_images(self.body, own, other, assume(eq(own, other))))
+        pairs = [(place, ONE, self.order) for place in places]
+        known = context.knowing(binders.each(pairs, same.conclusion, lambda _: same, context))
+        stated = result("multiples", "sums" if self.whole.kind == "sum" else "maxima")
+        return logic.at_values(stated, values, lambda premise: prove(instantiate(premise, values), known, 1))
+
+
+def _replaced(term: Term, old: Call, new: Term) -> Term:
+    """Wherever it stands outside a fold."""
+
+    def image(atom: Atom) -> Term:
+        if isinstance(atom, Call) and atom != old:
+            return call(atom.function, *(_replaced(each, old, new) for each in atom.arguments))
+        return new if atom == old else atom.term
+
+    return add(multiply(image(atom) ** power for atom, power in monomial) * c for monomial, c in term.monomials)
 
 
 def lemma_at(name: str, values: Sequence[Value], context: Context) -> Theorem:

@@ -12,6 +12,7 @@ from proofs.duality.comparison.wording import Translation
 from proofs.duality.dual import Derivation
 from proofs.duality.elimination.constraints import AXES, IndexedRelation, Source
 from proofs.duality.elimination.scaling import by_shape, pivot
+from proofs.duality.results import Dual
 from proofs.duality.terms import holding
 from proofs.kernel import ONE, ZERO, Monomial, Term, add, degree, gt, substitute
 from proofs.language import build
@@ -23,10 +24,10 @@ _NORMS = {"1": "the 1-norm", "2": "the Euclidean norm", "inf": "the maximum norm
 _KINDS = {1.0: "linear term", 2.0: "quadratic term"}
 
 
-def differences(match: Match, derived: Derivation) -> tuple[Prose, ...]:
+def differences(match: Match, dual: Dual, derived: Derivation | None) -> tuple[Prose, ...]:
     words = Translation(match)
-    constraints = (*_Constraints(words, derived).sentences(), *_in_cones(match, derived))
-    return (*_in_variables(match, derived), *_in_objective(words), *constraints)
+    constraints = (*_Constraints(words, dual, derived).sentences(), *_in_cones(match, derived))
+    return (*_in_variables(match, dual), *_in_objective(words), *constraints)
 
 
 def suspects(match: Match) -> frozenset[str]:
@@ -35,8 +36,8 @@ def suspects(match: Match) -> frozenset[str]:
     return frozenset(each.name for term in terms for each in term.free)
 
 
-def _in_variables(match: Match, derived: Derivation) -> Iterator[Prose]:
-    multipliers = {f"2_{each.declaration.name}": each for each in derived.lagrangian.multipliers}
+def _in_variables(match: Match, dual: Dual) -> Iterator[Prose]:
+    multipliers = {f"2_{each.declaration.name}": each for each in dual.multipliers}
     for variable in match.lacking:
         if multiplier := multipliers.get(variable.symbol.name):
             yield ("The multiplier of ", replace(multiplier.constraint, label=None), " is missing.")
@@ -143,9 +144,9 @@ def _linked(match: Match) -> Iterator[list[_Summand]]:
 # The constraints
 
 
-def _in_cones(match: Match, derived: Derivation) -> Iterator[Prose]:
+def _in_cones(match: Match, derived: Derivation | None) -> Iterator[Prose]:
     extra, missing = match.cones
-    for ours, theirs in itertools.zip_longest(extra, map(derived.notation.written, missing)):
+    for ours, theirs in itertools.zip_longest(extra, map(derived.notation.written, missing) if derived else missing):
         if ours and theirs:
             yield ("The constraint ", ours, " is not the derived dual's, which is ", theirs, ".")
         elif ours:
@@ -168,8 +169,8 @@ class _Bound:
 
 
 class _Constraints:
-    def __init__(self, words: Translation, derived: Derivation) -> None:
-        self.words, self.derived, self.match = words, derived, words.match
+    def __init__(self, words: Translation, dual: Dual, derived: Derivation | None) -> None:
+        self.words, self.dual, self.derived, self.match = words, dual, derived, words.match
         claimed, carried = self.match.claimed, self.match.carried
         theirs = [self._link(each, words.derived_row(each.row)) for each in _sources(carried.rows)]
         ours = [
@@ -202,7 +203,7 @@ class _Constraints:
                 self.missing.remove(theirs)
                 yield (*self._fault(ours, theirs), self.words.constraint(theirs.row), ".")
         for link in self.missing:
-            clause = origin(link.source.row, self.derived, self.match.derived.lineage[0])
+            clause = origin(link.source.row, self.derived, self.match.derived.lineage[0]) if self.derived else ()
             yield (
                 "The constraint ",
                 self.words.constraint(link.row),
@@ -255,7 +256,7 @@ class _Constraints:
     def _why_not(self, link: _Bound) -> Prose:
         """A sign on the multiplier of an equation is the usual cause."""
         symbols = {each.symbol.name: each for each in self.match.derived.lineage[0].variables}
-        for multiplier in self.derived.lagrangian.multipliers:
+        for multiplier in self.dual.multipliers:
             if multiplier.equality and (variable := symbols.get(f"2_{multiplier.declaration.name}")):
                 term = substitute(self.match.derived.from_typed(variable.entry), self.match.forth)
                 own = self._link(link.source, IndexedRelation(variable.box, term, "="))

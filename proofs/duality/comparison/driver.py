@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import dropwhile
 
@@ -21,14 +21,19 @@ from proofs.kernel import Theorem, conjoin
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.syntax import Problem, Prose
 from proofs.meaning import claimed_dual, goals
+from proofs.readback.notation import Notation
 from proofs.reading.checking import check_problem
 from proofs.tactics import Context
 from proofs.tactics.budget import BudgetSpentError
 
+UNMATCHED: Prose = ("No change of variables was found that carries it onto the derived dual.",)
+
 
 @dataclass(frozen=True)
 class Comparison:
-    derived: Derivation
+    dual: Dual
+    derived: Derivation | None
+    """`None` for a quadratic problem that is not convex, whose dual comes in one step."""
     claimed: Problem
     """As it was typed."""
     match: Match | None
@@ -36,21 +41,32 @@ class Comparison:
     @property
     def own(self) -> Problem:
         """The claimed dual, about the primal's sizes and givens."""
-        return claimed_dual.in_setting(self.claimed, self.derived.problem.setting)
+        return claimed_dual.in_setting(self.claimed, self.dual.problem.setting)
+
+    @property
+    def final(self) -> Problem:
+        return self.derived.final[0] if self.derived else self.dual.problem
 
     @property
     def agrees(self) -> bool:
         return self.match is not None and not self.match.differences
 
     @property
+    def doubted(self) -> Comparison:
+        """Where numbers find no fault, several differences are likelier to be one rewriting than so many mistakes."""
+        return self if self.match and self.match.differences <= 1 else replace(self, match=None)
+
+    @property
     def correspondence(self) -> Prose:
-        return correspondence(Translation(self.match), self.derived.final[0]) if self.match else ()
+        return correspondence(Translation(self.match), self.final) if self.match and self.match.is_close else ()
 
     @property
     def differences(self) -> tuple[Prose, ...]:
-        if self.match is None:
-            return (("No change of variables was found that carries it onto the derived dual.",),)
-        return differences(self.match, self.derived)
+        if self.match is None or not self.match.is_close:
+            return (UNMATCHED,)
+        found = differences(self.match, self.dual, self.derived)
+        written = Notation.of(self.own, self.own.setting, ()).written
+        return tuple(tuple(each if isinstance(each, str) else written(each) for each in prose) for prose in found)
 
     @property
     def suspects(self) -> frozenset[str]:
@@ -59,19 +75,20 @@ class Comparison:
     @cached_property
     def theorem(self) -> Theorem | None:
         """That the claimed dual is defined and has the derived one's optimal value, if that can be proved."""
-        if self.match is None or self.match.lacking or self.match.surplus:
+        if self.match is None or self.match.lacking or self.match.surplus or not self.match.is_close:
             return None
-        primal = self.derived.split.primal
+        primal = self.derived.split.primal if self.derived else self.dual.primal
         with suppress(*NO_PROOF, BudgetSpentError):
             defined = prove_well_posed(primal, (self.own,), self.match.claimed.setting)
             both = conjoin(defined, self._same_value(self.match))
-            return claimed_dual.accept(both, primal, self.derived.final[0], self.claimed, proposed_domain)
+            return claimed_dual.accept(both, primal, self.final, self.claimed, proposed_domain)
         return None
 
     def _same_value(self, match: Match) -> Theorem:
         forth = match.consequences.no_better_than(match.derived, match.forth)
         back = Consequences(match.derived).no_better_than(match.claimed, match.back)
-        later = list(dropwhile(lambda step: program(step.before) != match.derived.typed, self.derived.shortenings))
+        steps = self.derived.shortenings if self.derived else ()
+        later = list(dropwhile(lambda step: program(step.before) != match.derived.typed, steps))
         programs = [match.claimed.typed, match.derived.typed, *(program(step.after) for step in later)]
         same = same_value_by(match.claimed, match.derived, forth, back)
         return in_a_row(programs, [same, *(step.theorem for step in later)])
@@ -79,20 +96,20 @@ class Comparison:
 
 def compare(dual: Dual, claimed: Problem) -> Comparison:
     """Raises `UndecidedError` where the claimed dual has a term with no known domain."""
-    derived = derivation(dual.primal)
-    setting = Context().assuming(*goals.premises(derived.problem.setting))
-    own = claimed_dual.in_setting(claimed, derived.problem.setting)
+    derived = derivation(dual.primal) if dual.convex else None
+    unmatched = Comparison(dual, derived, claimed, None)
+    own = unmatched.own
     try:
         check_problem(own)
     except InputError as error:
         raise UndecidedError(f"under the primal's assumptions alone, {error.cause}", error.span) from error
-    ours = form_of(own, setting, {})
-    duals = [derived.final[0], *([derived.convention.before] if derived.convention else []), derived.problem]
-    theirs = [twinned(each, setting) for each in dict.fromkeys(duals)]
-    match = None
+    setting, duals = Context().assuming(*goals.premises(dual.problem.setting)), [unmatched.final]
+    if derived:
+        duals += [*([derived.convention.before] if derived.convention else []), derived.problem]
+    ours, theirs = form_of(own, setting, {}), [twinned(each, setting) for each in dict.fromkeys(duals)]
     with suppress(*NO_PROOF):
-        match = best_match(ours, theirs)
-    return Comparison(derived, claimed, match)
+        return replace(unmatched, match=best_match(ours, theirs))
+    return unmatched
 
 
 def twinned(problem: Problem, setting: Context) -> StandardForm:

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from proofs.duality.comparison.change_of_variables import Clues, Tie, guesses, points
+from proofs.duality.comparison.forms import reduced_forms, without
+from proofs.duality.comparison.homogeneous import scaled_out
 from proofs.duality.elimination.cones import is_cone
 from proofs.duality.elimination.consequences import Consequences
 from proofs.duality.elimination.constraints import IndexedRelation, Variable, View
-from proofs.duality.elimination.rules import reduced_forms, without
 from proofs.duality.elimination.standard_form import StandardForm
 from proofs.duality.same_value import Point
 from proofs.duality.terms import summands
@@ -80,6 +81,12 @@ class Match:
         return self._in_objective + in_rows + len(self.lacking) + len(self.surplus)
 
     @property
+    def is_close(self) -> bool:
+        """Whether so much agrees that the differences can be told as mistakes."""
+        parts = min(len(form.terms) + len(form.others) + _places(form.rows) for form in (self.claimed, self.derived))
+        return self.differences <= max(2, parts - 1)
+
+    @property
     def distance(self) -> tuple[int, int]:
         return self.differences, len(self.excess.monomials) + len(self.missing) + len(self.extra)
 
@@ -106,8 +113,31 @@ def _namesakes(ours: Variable, theirs: Variable) -> bool:
 
 def best_match(claimed: StandardForm, derived: Sequence[StandardForm]) -> Match | None:
     """The first match with no difference, or else the best of those tried."""
+    ours, theirs = list(reduced_forms(claimed)), [each for root in derived for each in reduced_forms(root)]
+    best = _best(ours, theirs)
+    for pair in _with_a_scale_gone(ours, theirs) if best is None or best.differences else ():
+        if (other := _best(*pair)) and (best is None or other.differences < best.differences):
+            best = other
+        if best and not best.differences:
+            break
+    return best
+
+
+Forms = Sequence[StandardForm]
+
+
+def _with_a_scale_gone(ours: Forms, theirs: Forms) -> Iterator[tuple[Forms, Forms]]:
+    def scaled(forms: Forms) -> Forms:
+        first = next((found for form in forms if (found := list(scaled_out(form)))), [])
+        return [each for form in first for each in reduced_forms(form)]
+
+    yield ours, (their_scaled := scaled(theirs))
+    yield scaled(ours), their_scaled or theirs
+
+
+def _best(ours: Forms, theirs: Forms) -> Match | None:
     best = None
-    for match in itertools.islice(_matches(claimed, derived), MAX_TRIALS):
+    for match in itertools.islice(_matches(ours, theirs), MAX_TRIALS):
         if best is None or (not match.at_least(best.differences + 1) and match.rank < best.rank):
             best = match
         if not best.differences:
@@ -115,8 +145,7 @@ def best_match(claimed: StandardForm, derived: Sequence[StandardForm]) -> Match 
     return best
 
 
-def _matches(claimed: StandardForm, derived: Sequence[StandardForm]) -> Iterator[Match]:
-    ours, theirs = list(reduced_forms(claimed)), [each for root in derived for each in reduced_forms(root)]
+def _matches(ours: Forms, theirs: Forms) -> Iterator[Match]:
     consequences = cache(Consequences)
     pairs = sorted(itertools.product(ours, theirs), key=lambda pair: -sum(len(form.variables) for form in pair))
     searches = [_descent(consequences(a), b, pairing) for a, b in pairs for pairing in _pairings(a, b)]

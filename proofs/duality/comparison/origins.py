@@ -52,7 +52,8 @@ def _from_multiplier(multiplier: Multiplier, derived: Derivation) -> Prose:
     introduced = _introduced(derived)
     if term := next((introduced[name] for name in free_names(multiplier.constraint) if name in introduced), None):
         return ("it comes from the term ", term)
-    return ("it says that the multiplier of ", replace(multiplier.constraint, label=None), " is not negative")
+    constraint = derived.notation.written(replace(multiplier.constraint, label=None))
+    return ("it says that the multiplier of ", constraint, " is not negative")
 
 
 def _introduced(derived: Derivation) -> dict[str, Expr]:

@@ -14,6 +14,7 @@ from proofs.duality.segments import whole
 from proofs.kernel import ONE, Term, substitute
 from proofs.language import build
 from proofs.language.syntax import Constraint, Expr, Problem, Prose, Range
+from proofs.language.trees import free_names
 from proofs.meaning import goals
 from proofs.meaning.lowering import Interval
 from proofs.readback import read_constraint, read_term
@@ -73,8 +74,14 @@ class Value:
 def correspondence(translation: Translation, derived: Problem) -> Prose:
     """A sentence on how the variables of the two duals go together; nothing where they are the same."""
     changed = [each for each in translation.values(derived) if not each.unchanged]
+    names = {each.name for each in translation.match.claimed.typed.variables}
     pieces: list[str | Expr] = []
     for position, each in enumerate(changed):
         pieces += [" and " if position == len(changed) - 1 else ", "] if position else []
-        pieces += ["the derived " if position else "The derived ", each.derived, " is the claimed ", each.claimed]
-    return (*pieces, ".") if pieces else ()
+        verb = " is the claimed " if names.intersection(free_names(each.claimed)) else " is "
+        pieces += ["the derived " if position else "The derived ", each.derived, verb, each.claimed]
+    if not (translation.match.claimed.is_rescaled or translation.match.derived.is_rescaled):
+        return (*pieces, ".") if pieces else ()
+    if not pieces:
+        return ("The two have the same variables, up to a common factor that is optimised out.",)
+    return (*pieces, ", up to a common factor that is optimised out.")

@@ -13,7 +13,7 @@ from proofs.duality.elimination.scaling import Scaler, pivot, positive_part
 from proofs.duality.elimination.standard_form import StandardForm, carried_by
 from proofs.duality.proof_steps import summed_up
 from proofs.duality.same_value import Point
-from proofs.duality.spectra import semidefinite
+from proofs.duality.spectra import for_each_eigenvalue, semidefinite
 from proofs.duality.terms import holding
 from proofs.kernel import (
     ZERO,
@@ -90,6 +90,7 @@ class Consequences:
             if reading.plain.term.constant is None and reading.view is reading.row.views[0]:
                 with suppress(Unproved):
                     facts.append(reading.plain.closed(self._plain_fact(reading)))
+        facts += [each for fact in facts for each in for_each_eigenvalue(fact)]
         return self.form.setting.knowing(*{fact.conclusion: fact for fact in facts}.values())
 
     def has(self, row: IndexedRelation) -> bool:
@@ -145,10 +146,14 @@ class Consequences:
                 steps.append(further)
         return summed_up(ge(term), prove(ge(steps[-1].after), self.context), *(step.theorem for step in steps))
 
-    def no_better_than(self, other: StandardForm, point: Point) -> Theorem:
-        """The point, in this form's variables, is feasible for the other form and no worse."""
+    def conditions_of(self, other: StandardForm, point: Point) -> list[Theorem]:
+        """Each constraint of the other form, at a point in this form's variables."""
         facts = [self.shows(row.at(point)) for row in other.rows]
         others = (instantiate(each, point) for each in other.others)
-        facts += [self.cone(each) or prove(each, self.context) for each in others]
+        return facts + [self.cone(each) or prove(each, self.context) for each in others]
+
+    def no_better_than(self, other: StandardForm, point: Point) -> Theorem:
+        """The point, in this form's variables, is feasible for the other form and no worse."""
+        facts = self.conditions_of(other, point)
         gain = self.form.typed.sign * (self.form.objective - substitute(other.objective, point))
         return carried_by(self.form, other, point, facts, self.not_negative(gain))

@@ -1,17 +1,13 @@
-"""Eliminating a variable that rests on its bound, or one of a signed pair; and all the forms that the rules reach."""
+"""Eliminating a variable that rests on its bound, or one of a signed pair."""
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 
-from proofs.duality.elimination.by_equation import substitutions, without_slack
 from proofs.duality.elimination.consequences import Consequences
 from proofs.duality.elimination.constraints import IndexedRelation, Line, Variable, line_in
-from proofs.duality.elimination.eigenvalue_bounds import as_eigenvalue_bound
-from proofs.duality.elimination.epigraphs import opened
 from proofs.duality.elimination.standard_form import Move, StandardForm, carried_by
 from proofs.duality.proof_steps import nought, summed_up, supposed
 from proofs.duality.same_value import Point
@@ -30,51 +26,10 @@ from proofs.kernel import (
     ge,
     gt,
     substitute,
-    summation,
-    symbol,
 )
-from proofs.meaning.lowering import INVERSE, Interval, fold_over
+from proofs.meaning.lowering import Interval, fold_over
 from proofs.tactics import Context, cut, evident, prove, simplify, term_of
 from proofs.tactics.binders import inside
-
-MAX_FORMS = 12
-
-
-def reduced_forms(form: StandardForm) -> Iterator[StandardForm]:
-    """The form, and then those with ever fewer variables."""
-    waiting, seen = [opened(form)], {form.symbols}
-    for count, current in enumerate(waiting):
-        yield current
-        for after in _reductions(current) if count < MAX_FORMS else ():
-            if after.symbols not in seen and len(waiting) < MAX_FORMS:
-                seen.add(after.symbols)
-                waiting.append(opened(after))
-
-
-def _reductions(form: StandardForm) -> Iterator[StandardForm]:
-    for variable in reversed(form.variables):
-        given = next(substitutions(form, variable), None)
-        bounded = form if given else as_eigenvalue_bound(form, variable) or form
-        found = given.after if given else rest_on_bound(bounded, variable, 1) or rest_on_bound(bounded, variable, -1)
-        found = found or (slack.after if (slack := without_slack(form, [variable])).gone else None)
-        typed = variable in form.lineage[0].variables
-        yield from filter(None, [found or (_behind_matrix(form, variable) if typed else None)])
-    for plus, minus in itertools.combinations(form.variables, 2):
-        if are_signed_pair(form, plus, minus):
-            difference, total = (Variable(fresh(plus.symbol), plus.box) for _ in range(2))
-            changed = as_difference_and_sum(form, plus, minus, difference, total)
-            yield from filter(None, [rest_on_bound(changed, total, 1)])
-
-
-def without(form: StandardForm, variable: Variable) -> StandardForm:
-    """With the variable at 0. That changes the problem, so it serves only to say what else differs."""
-    point = {variable.symbol: nought(variable.symbol)}
-    after = form.at(point, _others(form, variable))
-    return replace(after, move=Move(form, {}, point, _generic(form, {}), _returning(form, point)))
-
-
-def _others(form: StandardForm, *gone: Variable) -> list[Variable]:
-    return [each for each in form.variables if each not in gone]
 
 
 def _generic(form: StandardForm, point: Point) -> Callable[[StandardForm], Theorem]:
@@ -93,29 +48,11 @@ def _lines(form: StandardForm, variable: Variable) -> Iterator[tuple[IndexedRela
             yield row, line, inside((*variable.box, *line.extra), form.setting)
 
 
-# A vector that a constraint has only behind a definite matrix
-
-
-def _behind_matrix(form: StandardForm, variable: Variable) -> StandardForm | None:
-    """The form in the variable `Q*x`, so that `inv(Q)` shows as it does in the derived dual."""
-    inverses = {each for fact in form.setting.facts for each in fact.conclusion.free if each.name.startswith(INVERSE)}
-    used = frozenset().union(*(holding(row.term, [variable.symbol]).free for row in form.rows))
-    for inverse in sorted(inverses, key=lambda each: each.name) if len(variable.box) == 1 else ():
-        matrix = symbol(inverse.name.removeprefix(INVERSE), "real", 2, True)
-        if inverse.arity == 2 and matrix in used:
-            (index, low, high), k, image = variable.box[0], fresh("k"), Variable(fresh(variable.symbol), variable.box)
-            product = summation(k, low, high, matrix(index(), k()) * variable.symbol(k()))
-            undone = summation(k, low, high, inverse(index(), k()) * image.symbol(k()))
-            forth, back = {image.symbol: image.filled(product)}, {variable.symbol: variable.filled(undone)}
-            return _changed(form, [variable], [image], forth, back)
-    return None
-
-
-def _changed(
+def changed(
     form: StandardForm, old: Sequence[Variable], new: Sequence[Variable], forth: Point, back: Point
 ) -> StandardForm:
     """The form after a change of variables that can be undone."""
-    after = form.at(back, [*_others(form, *old), *new])
+    after = form.at(back, [*form.besides(*old), *new])
     rows = tuple(replace(row, term=simplify(row.term, inside(row.intervals, form.setting)).after) for row in after.rows)
     return replace(after, rows=rows, move=Move(form, forth, back, _generic(form, forth), _returning(form, back)))
 
@@ -166,7 +103,7 @@ def rest_on_bound(form: StandardForm, variable: Variable, direction: int) -> Sta
             facts.append(new.at(point).closed(combine(new.at(point).relation, parts)))
         return carried_by(form, after, {}, facts, gains.proved(worth, ()))
 
-    after = form.at(point, _others(form, variable))
+    after = form.at(point, form.besides(variable))
     move = Move(form, {}, back, forth, _returning(form, back))
     return replace(after, rows=tuple(new.at(point) for _, new in rows), move=move)
 
@@ -264,4 +201,4 @@ def as_difference_and_sum(
     half = substitute(substitute((both.entry - difference.entry) / 2, plus.views[0].into), minus.views[0].back)
     forth = {difference.symbol: plus.filled(plus.entry - other), both.symbol: plus.filled(plus.entry + other)}
     back = {plus.symbol: plus.filled((both.entry + difference.entry) / 2), minus.symbol: minus.filled(half)}
-    return _changed(form, [plus, minus], [difference, both], forth, back)
+    return changed(form, [plus, minus], [difference, both], forth, back)

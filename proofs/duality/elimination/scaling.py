@@ -7,9 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from proofs.duality.elimination import scaling_laws
+from proofs.duality.spectra import Spectrum
 from proofs.duality.terms import holding
 from proofs.kernel import (
     ONE,
+    ZERO,
     Atom,
     Call,
     Fold,
@@ -28,7 +30,7 @@ from proofs.kernel import (
 )
 from proofs.tactics import Context, Unproved, evident, identity, prove, simplify, term_of
 from proofs.tactics.lemmas import equal_images
-from proofs.tactics.monomials import leading, quotient, times
+from proofs.tactics.monomials import calls, leading, quotient, times
 from proofs.tactics.reductions import Reduction
 from proofs.tactics.simplification import Simplifier
 
@@ -100,6 +102,8 @@ class Scaler(Simplifier):
             )
         if atom.function not in ("abs", "inv", "sqrt", "log", "pow"):
             return None
+        if atom.function == "sqrt" and (inverse := calls(first, "inv")) and first == inverse[0].term:
+            return own, scaling_laws.ROOT_OF_INVERSE.at(context, inverse[0].arguments[0])
         factor = pivot(first, self.variables, context)
         if atom.function == "sqrt" and factor == ONE and len(first.monomials) == 1:
             factor = _first_factor(first, self.variables, context)
@@ -127,13 +131,28 @@ class Scaler(Simplifier):
 
     def _inside(self, atom: Atom, context: Context) -> Theorem | None:
         found = super()._inside(atom, context)
+        if found is None and isinstance(atom, Fold) and (spectrum := Spectrum.under(atom)):
+            found = self._out_of_spectrum(spectrum, context)
         if found is None and isinstance(atom, Fold) and atom.kind == "max":
             with suppress(Unproved):
                 return self._out_of_maximum(atom, context)
         return found
 
+    def _out_of_spectrum(self, spectrum: Spectrum, context: Context) -> Theorem | None:
+        """The eigenvalues of `2*M` as twice those of `M`."""
+        factor = positive_part(pivot(spectrum.entry, self.variables, context), context)
+        if spectrum.entry == ZERO:
+            return spectrum.as_multiple(ZERO, ZERO, context)
+        if factor == ONE or not factor.free.isdisjoint(spectrum.indices):
+            return None
+        with suppress(Unproved):
+            return spectrum.as_multiple(factor, simplify(spectrum.entry / factor, context).after, context)
+        return None
+
     def _out_of_maximum(self, atom: Fold, context: Context) -> Theorem | None:
         (index,), body = atom.open()
+        if index not in body.free:
+            return prove(eq(atom.term, body), context)
         factor = positive_part(pivot(body, self.variables, context), context)
         if factor == ONE or index in factor.free:
             return None

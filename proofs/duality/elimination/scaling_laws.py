@@ -52,6 +52,7 @@ ABS_OF_PRODUCT = Law(2, lambda a, b: ((), eq(call("abs", a * b), call("abs", a) 
 ABS_OF_UNIT = Law(1, lambda a: ([eq(a * a, 1)], eq(call("abs", a), 1)))
 INVERSE_OF_UNIT = Law(1, lambda a: ([eq(a * a, 1), ne(a)], eq(1 / a, a)))
 ROOT_OF_PRODUCT = Law(2, lambda a, b: ([ge(a), ge(b)], eq(call("sqrt", a * b), call("sqrt", a) * call("sqrt", b))))
+ROOT_OF_INVERSE = Law(1, lambda a: ([gt(a)], eq(call("sqrt", 1 / a), 1 / call("sqrt", a))))
 ZERO_AT_DELTA = Law(1, lambda a: ((), eq(a * call("delta", a))))
 # The normal form splits the inverse of a product of two symbols by itself, so the product needs a name of its own.
 INVERSE_OF_PRODUCT = Law(3, lambda a, b, whole: ([eq(whole, a * b)], eq(1 / whole, 1 / a / b)))

@@ -33,6 +33,7 @@ from proofs.language import build
 from proofs.language.syntax import Add, Comparison, Constraint, Expr, Negate, Problem, Quantified, Range, Statement
 from proofs.meaning import goals
 from proofs.meaning.lowering import Environment, Interval, for_all, lower, lower_statement, lower_tensor
+from proofs.readback import read_constraint
 from proofs.tactics import Context, prove
 
 
@@ -47,6 +48,8 @@ class Move:
     prove_forth: Callable[[StandardForm], Theorem]
     """Given the new form, that the old one's optimal value is no better."""
     prove_back: Callable[[StandardForm], Theorem]
+    rescales: bool = False
+    """The two points then give only the direction of a solution."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +84,9 @@ class StandardForm:
     def named(self, name: str) -> Variable:
         return next(each for each in self.variables if each.symbol.name == name)
 
+    def besides(self, *gone: Variable) -> list[Variable]:
+        return [each for each in self.variables if each not in gone]
+
     def segment(self, variable: Variable) -> Segment:
         """One of the typed variables, with its declaration."""
         environment = self.typed.environment
@@ -91,6 +97,10 @@ class StandardForm:
         """From the form as it was typed to this one."""
         return [*(self.move.before.lineage if self.move else ()), self]
 
+    @property
+    def is_rescaled(self) -> bool:
+        return any(form.move and form.move.rescales for form in self.lineage)
+
     @cached_property
     def in_typed(self) -> Point:
         """Its variables in terms of those that were typed."""
@@ -98,6 +108,17 @@ class StandardForm:
         for form in reversed(self.lineage[1:]):
             own = {x: substitute(entry, form.move.forth if form.move else {}) for x, entry in own.items()}
         return {each.symbol: each.filled(own[each.symbol]) for each in self.variables}
+
+    def as_typed(self, term: Term) -> Term:
+        """A term in this form's variables, in those that were typed and under their own names."""
+        names = zip(self.lineage[0].variables, self.typed.variables, strict=True)
+        return substitute(substitute(term, self.in_typed), {each.symbol: own for each, own in names})
+
+    def with_source(self, row: IndexedRelation) -> IndexedRelation:
+        """A row that no one typed, with a constraint by which a difference can name it."""
+        typed = replace(row, term=self.as_typed(row.term))
+        link = read_constraint(row.sign, typed.term, row.intervals, self.typed.environment)
+        return replace(row, source=Source(link, link, typed))
 
     def from_typed(self, term: Term) -> Term:
         """A term in the variables that were typed, in this form's."""

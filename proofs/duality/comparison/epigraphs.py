@@ -1,4 +1,7 @@
-"""A bound on an absolute value, a maximum or a norm as plain constraints: `abs(u) <= 1` as `u <= 1`, `-u <= 1`."""
+"""A bound on an absolute value, a maximum or a norm as plain constraints: `abs(u) <= 1` as `u <= 1`, `-u <= 1`.
+
+Eigenvalues have no fixed order, so a bound on each goes the other way: `eigenvalues(M) >= 0` as `lambda_min(M) >= 0`.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +12,9 @@ from proofs.duality import terms
 from proofs.duality.elimination.constraints import AXES, IndexedRelation
 from proofs.duality.elimination.standard_form import Move, StandardForm, carried_by
 from proofs.duality.proof_steps import at_members, indices_of
+from proofs.duality.spectra import Spectrum, extremes_in
 from proofs.kernel import Call, Fold, Term, Theorem, ge, gt
+from proofs.meaning.lowering import fold_over
 from proofs.tactics import evident, prove
 from proofs.tactics.binders import inside
 from proofs.tactics.monomials import by_power
@@ -21,12 +26,12 @@ Rows = Sequence[IndexedRelation]
 
 def opened(form: StandardForm) -> StandardForm:
     """The form with each such row replaced by its parts, and theirs by theirs."""
-    openings: list[tuple[IndexedRelation, list[IndexedRelation]]] = []
+    openings: list[tuple[Rows, Rows]] = []
     rows, pending = [], list(reversed(form.rows))
     while pending:
         row = pending.pop()
-        if len(openings) < MAX_OPENINGS and (parts := _parts(row, form)):
-            openings.append((row, parts))
+        if len(openings) < MAX_OPENINGS and (parts := _parts(row, form) or _at_extreme(row)):
+            openings.append(([row], parts))
             pending += reversed(parts)
         else:
             rows.append(row)
@@ -43,10 +48,10 @@ def opened(form: StandardForm) -> StandardForm:
         return carried_by(start, end, {}, list(known.values()))
 
     def forth(after: StandardForm) -> Theorem:
-        return carried(form, after, (([row], parts) for row, parts in openings))
+        return carried(form, after, openings)
 
     def back(after: StandardForm) -> Theorem:
-        return carried(after, form, ((parts, [row]) for row, parts in reversed(openings)))
+        return carried(after, form, ((parts, whole) for whole, parts in reversed(openings)))
 
     return replace(form, rows=tuple(rows), move=Move(form, {}, {}, forth, back))
 
@@ -62,6 +67,8 @@ def _parts(row: IndexedRelation, form: StandardForm) -> list[IndexedRelation]:
         kind = atom.function if isinstance(atom, Call) else atom.kind if isinstance(atom, Fold) else None
         if kind not in ("abs", "max", "sqrt") or atom.free.isdisjoint(form.symbols):
             continue
+        if isinstance(atom, Fold) and Spectrum.under(atom):
+            continue
         powers = by_power(row.term, atom)
         if max(powers) > 1 or not evident(gt(weight := -powers[1]), local):
             continue
@@ -76,3 +83,13 @@ def _parts(row: IndexedRelation, form: StandardForm) -> list[IndexedRelation]:
         if isinstance(atom, Call) and fixed and evident(ge(atom.arguments[0]), local):
             return [replace(row, term=room**2 - weight**2 * atom.arguments[0])]
     return []
+
+
+def _at_extreme(row: IndexedRelation) -> list[IndexedRelation]:
+    """The row at the worst eigenvalue, if its last index runs over those of a matrix."""
+    if row.sign == "=" or not row.intervals:
+        return []
+    *outer, last = row.intervals
+    moving = terms.holding(row.term, [last[0]])
+    worst = fold_over("max", [last], -moving)
+    return [replace(row, term=row.term - moving - worst, intervals=tuple(outer))] if any(extremes_in(worst)) else []
