@@ -4,8 +4,18 @@ from textwrap import dedent
 
 import pytest
 
-from proofs.language.errors import InputError
+from proofs.language.errors import InputError, Source
 from proofs.library.targets import prove_text
+from proofs.prover.definitions import plain_form
+from proofs.prover.reader import parse_proofs
+
+
+def parse_claim(text, name="claim"):
+    """The setting and the statement of a text's one claim, whose hypotheses are all comparisons."""
+    (claim,) = parse_proofs(Source(name, text)).claims
+    setting, others, statement = plain_form(claim)
+    assert not others
+    return setting, statement
 
 
 def results(text):

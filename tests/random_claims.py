@@ -9,10 +9,11 @@ from collections import Counter
 from random import Random
 from unittest import mock
 
+from proof_texts import parse_claim
+
 from proofs.language.errors import InputError
 from proofs.library.targets import prove_text
 from proofs.prover.counterexample import find_counterexample
-from proofs.reading.reader import parse_claim
 
 GIVENS = {
     **{name: f"{name} in R" for name in "xz"},

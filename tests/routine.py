@@ -1,9 +1,10 @@
 """Claims written one to a line, as kernel goals."""
 
+from proof_texts import parse_claim
+
 from proofs.kernel import all_of
 from proofs.meaning.definedness import defined
 from proofs.meaning.lowering import Environment, hypotheses, lower_statement
-from proofs.reading.reader import parse_claim
 
 
 def lowered(line):

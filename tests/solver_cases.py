@@ -4,7 +4,6 @@ from functools import cache
 from pathlib import Path
 
 from proofs.library import load_problem
-from proofs.reading.reader import read_problem
 
 CASES = {folder.name: folder for folder in sorted((Path(__file__).parent / "cases").glob("*/*"))}
 
@@ -16,7 +15,7 @@ def primal_of(name):
 
 @cache
 def dual_of(name, stem="dual"):
-    return read_problem(CASES[name] / f"{stem}.opt")
+    return load_problem(CASES[name] / f"{stem}.opt")
 
 
 def variants(prefix):

@@ -33,7 +33,6 @@ _FUNCTIONS: dict[str, Callable[..., Expression]] = {
 }
 _NAMES = {function: name for name, function in _FUNCTIONS.items()}
 
-POLYNOMIAL: frozenset[str] = frozenset()
 RATIONAL = frozenset({"inv"})
 SMOOTH = RATIONAL | {"sqrt", "pow", "exp", "log"}
 EVERY_FUNCTION = frozenset(_FUNCTIONS)

@@ -18,19 +18,18 @@ from proofs.language.parser import (
     parse_definition,
     parse_expression,
     parse_signature,
-    parse_statement,
 )
 from proofs.language.scope import Scope
-from proofs.language.syntax import Declaration, Definition, Node, Problem, Sense, Setting, Signature, Statement
+from proofs.language.syntax import Declaration, Definition, Node, Problem, Sense, Setting, Signature
 from proofs.language.tokens import Token, between, split_lines, tokens, whole
 from proofs.language.trees import find_sizes, free_names, map_children, problem_sizes
 from proofs.meaning.unfolding import check_whole_arguments, unfold
-from proofs.reading.checking import check_problem, check_setting, check_statement
+from proofs.reading.checking import check_problem
 from proofs.reading.conditions import refuse_impossible
 from proofs.reading.definitions import as_property, check_definition, check_order, used_definitions
 from proofs.reading.signs import with_forced_sides
 
-_PROBLEM_SECTIONS = (
+_HEADINGS = (
     "title",
     "given",
     "assume",
@@ -41,7 +40,6 @@ _PROBLEM_SECTIONS = (
     "subject to",
     "notation",
 )
-_CLAIM_SECTIONS = ("title", "given", "assume", "claim")
 _OTHER_SPELLINGS = {"minimise": "minimize", "maximise": "maximize"}
 _MISTAKEN_HEADINGS = (
     (r"s\.\s*t\.?|st\b|such that|subject\w*|constraints?", "subject to"),
@@ -68,16 +66,10 @@ def read_source(path: str | PathLike[str]) -> Source:
         raise InputError(f"{path}:{line}: this is not UTF-8 text", mend="Save the file as UTF-8.") from None
 
 
-def read_problem(path: str | PathLike[str]) -> Problem:
-    """The problem in an `.opt` file."""
-    source = read_source(path)
-    return parse_problem(source.text, source.name)
-
-
 def parse_problem(text: str, name: str = "problem", sizes: Sequence[str] = ()) -> Problem:
     """The problem that `text` states. Errors refer to it by `name`. It may use `sizes` that it does not show."""
     source = Source(name, text)
-    sections = _sections(source, _PROBLEM_SECTIONS)
+    sections = _sections(source)
     variables = tuple(map(parse_declaration, _lines(sections, "variables")))
     sense: Sense = "maximize" if "maximize" in sections else "minimize"
     if sense == "maximize" and "minimize" in sections:
@@ -89,7 +81,7 @@ def parse_problem(text: str, name: str = "problem", sizes: Sequence[str] = ()) -
         mend = "Before this line, add `variables` and under it a declaration such as `x in R^n`."
         raise InputError("the problem has no variables", sections[sense][0], mend)
     constraints = tuple(map(parse_constraint, _lines(sections, "subject to")))
-    setting = parse_setting(_lines(sections, "given"), _lines(sections, "assume"), variables=variables)
+    setting = _setting(_lines(sections, "given"), _lines(sections, "assume"), variables)
     title = _title(_only_line(sections, "title")) if "title" in sections else None
     notation = tuple(map(parse_notation, _lines(sections, "notation")))
     problem = Problem(setting, variables, sense, objective, constraints, title, notation, span=whole(source))
@@ -140,27 +132,14 @@ def _check_definitions(definitions: Sequence[Definition], problem: Problem) -> N
         check_definition(definition, Scope.of(problem), definitions[:position])
 
 
-def parse_claim(text: str, name: str = "claim") -> tuple[Setting, Statement]:
-    """The setting and the statement of a file with one claim and no proof."""
-    sections = _sections(Source(name, text), _CLAIM_SECTIONS)
-    if "claim" not in sections:
-        raise InputError(f"{name}: the file has no claim", mend="Add a line such as `claim x^2 >= 0`.")
-    claim = unfold(parse_statement(_only_line(sections, "claim")), ())
-    setting = unfold(parse_setting(_lines(sections, "given"), _lines(sections, "assume"), [claim]), ())
-    check_statement(claim, check_setting(setting))
-    return setting, claim
-
-
-def parse_setting(
-    given: Sequence[Span], assume: Iterable[Span], uses: Iterable[Node] = (), variables: Sequence[Declaration] = ()
-) -> Setting:
-    """The lines of `given` and `assume`, unchecked. Sizes are looked for in them and in the trees `uses`."""
+def _setting(given: Sequence[Span], assume: Iterable[Span], variables: Sequence[Declaration]) -> Setting:
+    """The lines of `given` and `assume`, unchecked."""
     givens = with_families_of_sizes(
         [parse_declaration(line) for line in given if not declares_function(line)], variables
     )
     functions = tuple(map(parse_signature, filter(declares_function, given)))
     assumptions = tuple(map(parse_constraint, assume))
-    return Setting(find_sizes([*givens, *functions, *assumptions, *uses]), givens, assumptions, functions=functions)
+    return Setting(find_sizes([*givens, *functions, *assumptions]), givens, assumptions, functions=functions)
 
 
 def parse_notation(line: Span) -> tuple[str, str]:
@@ -192,31 +171,31 @@ def _only_line(sections: Mapping[str, tuple[Span, list[Span]]], heading: str) ->
     return lines[0]
 
 
-def _sections(source: Source, headings: Sequence[str]) -> Sections:
+def _sections(source: Source) -> Sections:
     sections: Sections = {}
     current = None
     for words in split_lines(source):
         line = between(words[0], words[-1])
-        heading, rest = _heading(words, headings, current)
+        heading, rest = _heading(words, current)
         if heading is not None:
             if heading in sections and heading != "define":
                 raise InputError(f"this is a second `{heading}`", words[0].span, "Join it with the first.")
             sections.setdefault(current := heading, (words[0].span, []))
         else:
-            _refuse_mistaken_heading(line, words, headings, current)
+            _refuse_mistaken_heading(line, words, current)
         if current is None or (heading is None and current == "title"):
-            raise InputError("this line is under no heading", line, f"The headings are {', '.join(headings)}.")
+            raise InputError("this line is under no heading", line, f"The headings are {', '.join(_HEADINGS)}.")
         if rest:
             sections[current][1].append(between(rest[0], rest[-1]))
     return sections
 
 
-def _heading(words: list[Token], headings: Sequence[str], current: str | None) -> tuple[str | None, list[Token]]:
+def _heading(words: list[Token], current: str | None) -> tuple[str | None, list[Token]]:
     """The heading that a line opens with, if any, and the rest of the line."""
     length = 2 if words[0].text == "subject" else 1
     heading, rest = " ".join(word.text for word in words[:length]), words[length:]
     heading = _OTHER_SPELLINGS.get(heading, heading)
-    if words[0].kind != "name" or heading not in headings:
+    if words[0].kind != "name" or heading not in _HEADINGS:
         return None, words
     if len(rest) == 1 and rest[0].is_mark(":"):
         return heading, []
@@ -229,12 +208,12 @@ def _heading(words: list[Token], headings: Sequence[str], current: str | None) -
     return None, words
 
 
-def _refuse_mistaken_heading(line: Span, words: list[Token], headings: Sequence[str], current: str | None) -> None:
+def _refuse_mistaken_heading(line: Span, words: list[Token], current: str | None) -> None:
     second = words[1] if len(words) > 1 else None
     stands_apart = second is None or second.kind in ("name", "number", "other") or line.text.endswith(":")
     if not stands_apart or (second is None and current in ("minimize", "maximize", "claim") and len(line.text) < 2):
         return
-    for pattern, heading in (*((re.escape(heading), heading) for heading in headings), *_MISTAKEN_HEADINGS):
-        if heading in headings and (slip := re.match(rf"(?i)({pattern})(?!\w)", line.text)):
+    for pattern, heading in (*((re.escape(heading), heading) for heading in _HEADINGS), *_MISTAKEN_HEADINGS):
+        if slip := re.match(rf"(?i)({pattern})(?!\w)", line.text):
             place = Span(line.source, line.start, line.start + slip.end())
             raise InputError(f"there is no heading `{place.text}`", place, f"Write `{heading}`.")

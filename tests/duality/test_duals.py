@@ -19,7 +19,7 @@ from proofs.language.source import to_source
 from proofs.language.syntax import Name
 from proofs.language.trees import substitute, walk
 from proofs.library import load_problem
-from proofs.reading.reader import parse_problem, read_problem
+from proofs.reading.reader import parse_problem
 
 CASES = sorted((Path(__file__).parents[1] / "cases").glob("*/*"))
 TEXTBOOK = sorted((Path(__file__).parent / "textbook").glob("*.opt"))
@@ -42,7 +42,7 @@ def test_the_printed_dual_solves_to_the_known_values_and_is_short(case):
     dual = parse_problem(to_source(derive_dual(load_problem(case.name)).problem))
     for instance in json.loads((case / "instances.json").read_text())[:2]:
         assert solve(dual, instance["data"]).value == pytest.approx(instance["value"], rel=1e-6, abs=1e-6)
-    known = read_problem(case / "dual.opt")
+    known = load_problem(case / "dual.opt")
     assert is_plain(dual)
     assert len(dual.variables) <= len(known.variables)
     ends = [each for each in dual.constraints if re.fullmatch(r"\w+\[(0|n)\] = 0", to_source(each.comparison))]
@@ -52,7 +52,7 @@ def test_the_printed_dual_solves_to_the_known_values_and_is_short(case):
 
 @pytest.mark.parametrize("path", TEXTBOOK, ids=lambda path: path.stem)
 def test_the_dual_of_a_textbook_problem_reads_back_and_agrees_with_the_numbers(path):
-    dual = derive_dual(read_problem(path))
+    dual = derive_dual(load_problem(path))
     assert not re.search(r"vector\(|eye\([^()]*\)\[", to_source(dual.problem))
     assert program(parse_problem(to_source(dual.problem))).feasible == program(dual.problem).feasible
     assert confirm(dual, trials=2).verdict == "confirmed"
@@ -100,7 +100,7 @@ def test_a_derivative_is_not_confused_by_the_index_of_a_sum_or_by_a_constant():
 
 
 def test_a_problem_without_constraints_shows_its_optimal_value():
-    dual = derive_dual(read_problem(TEXTBOOK[0].with_name("unconstrained_qp.opt")))
+    dual = derive_dual(load_problem(TEXTBOOK[0].with_name("unconstrained_qp.opt")))
     assert "-1/2 * c'inv(Q)*c" in [one_line(each) for step in dual.steps for each in step.shows]
     assert "closed_form" in dual.theorems
 
@@ -111,7 +111,7 @@ def test_a_curvature_that_is_a_sum_is_factored():
 
 
 def test_cutting_a_range_at_both_ends_is_assumed_openly():
-    dual = derive_dual(read_problem(TEXTBOOK[0].with_name("isotonic.opt")))
+    dual = derive_dual(load_problem(TEXTBOOK[0].with_name("isotonic.opt")))
     assert [one_line(each) for each in dual.problem.setting.assumptions] == ["n >= 2"]
     assert dual.steps[0].shows == dual.problem.setting.assumptions
 

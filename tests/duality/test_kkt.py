@@ -14,7 +14,7 @@ from proofs.duality.kkt import derive_conditions, derive_kkt
 from proofs.language.errors import UndecidedError
 from proofs.language.source import to_source
 from proofs.library import load_problem
-from proofs.reading.reader import parse_problem, read_problem
+from proofs.reading.reader import parse_problem
 
 TESTS = Path(__file__).parents[1]
 
@@ -59,7 +59,7 @@ def test_a_quadratic_constraint_brings_slaters_condition():
     ],
 )
 def test_the_conditions_hold_at_numerical_solutions(name):
-    kkt = derive_kkt(read_problem(TESTS / "duality" / "textbook" / f"{name}.opt"))
+    kkt = derive_kkt(load_problem(TESTS / "duality" / "textbook" / f"{name}.opt"))
     assert confirm(kkt, trials=2).verdict == "confirmed"
 
 

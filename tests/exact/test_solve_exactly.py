@@ -17,7 +17,7 @@ from numeric.solution_summary import exact_solution_blocks
 from proofs.language.errors import InputError, UndecidedError
 from proofs.library import load_problem
 from proofs.reading.linear import dot, solve_near
-from proofs.reading.reader import parse_problem, read_problem
+from proofs.reading.reader import parse_problem
 from proofs.writeup.document import Document
 from proofs.writeup.printing import render
 
@@ -42,7 +42,7 @@ def test_each_linear_or_quadratic_case_has_its_reference_value(name):
 
 @pytest.mark.parametrize("name", ["svm_soft", "dual"])
 def test_the_general_machinery_finds_the_exact_value_of_the_svm(name):
-    problem = read_problem(TESTS / "cases/quadratic/svm_soft/dual.opt") if name == "dual" else load_problem(name)
+    problem = load_problem(TESTS / "cases/quadratic/svm_soft/dual.opt") if name == "dual" else load_problem(name)
     data = load_data(problem, TESTS / "data/iris_versicolor_virginica.csv", ["lambda=0.01"], exact=True).data
     assert solve_exactly(problem, data).to_json()["exact_value"] == "6274399/398125"
 

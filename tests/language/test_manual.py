@@ -5,13 +5,14 @@ import re
 
 import pytest
 from manual_pages import PAGES, blocks
+from proof_texts import parse_claim
 
 from proofs.language import limits
 from proofs.language.errors import Source
 from proofs.language.parser import parse_declaration, parse_expression, parse_statement
 from proofs.language.tokens import tokens, whole
 from proofs.reading.data import check_data
-from proofs.reading.reader import parse_claim, parse_problem
+from proofs.reading.reader import parse_problem
 
 PAGE = "docs/language.md"
 

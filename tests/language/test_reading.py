@@ -4,6 +4,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
+from proof_texts import parse_claim
 
 from proofs.language.errors import InputError
 from proofs.language.parser import parse_declaration, parse_expression, parse_statement
@@ -12,7 +13,7 @@ from proofs.language.source import to_source
 from proofs.language.syntax import Problem, Setting
 from proofs.library import load_problem, problem_names, source_of
 from proofs.reading.evaluation import evaluate
-from proofs.reading.reader import parse_claim, parse_problem, read_problem
+from proofs.reading.reader import parse_problem
 
 TESTS = Path(__file__).parent.parent
 HEAD = """given
@@ -126,11 +127,11 @@ def test_no_word_of_an_extension_is_reserved():
 )
 def test_a_file_as_people_save_it_gives_the_same_problem(change, tmp_path):
     (tmp_path / "svm.opt").write_bytes(change(source_of("svm_soft").text).encode())
-    assert read_problem(tmp_path / "svm.opt") == load_problem("svm_soft")
+    assert load_problem(tmp_path / "svm.opt") == load_problem("svm_soft")
 
 
 def test_every_problem_reads_back_from_its_source_at_any_width():
-    problems = [*map(load_problem, problem_names()), *map(read_problem, sorted(TESTS.glob("cases/*/*/dual.opt")))]
+    problems = [*map(load_problem, problem_names()), *map(load_problem, sorted(TESTS.glob("cases/*/*/dual.opt")))]
     assert len(problems) >= 60
     for problem in problems:
         text = to_source(problem, width=70)
@@ -261,4 +262,4 @@ def test_an_unknown_target_is_explained(target, words):
 def test_a_file_that_is_not_utf8_is_named_with_its_line(tmp_path):
     (tmp_path / "p.opt").write_bytes('variables\ntitle "é"'.encode("cp1252"))
     with pytest.raises(InputError, match=r"p\.opt:2: this is not UTF-8"):
-        read_problem(tmp_path / "p.opt")
+        load_problem(tmp_path / "p.opt")

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pytest
 from invented_claims import FALSE, TRUE, claim_text
+from proof_texts import parse_claim
 
 from proofs.language.parser import parse_binders, parse_statement
 from proofs.language.scope import Scope
 from proofs.prover.counterexample import find_counterexample
 from proofs.reading.data import check_data, read_data
 from proofs.reading.evaluation import UndefinedError, holds
-from proofs.reading.reader import parse_claim
 
 CLAIMS = Path(__file__).parents[1] / "claims"
 

@@ -6,7 +6,7 @@ import pytest
 from typesetting import tex_log
 
 from proofs.language.parser import parse_expression
-from proofs.reading.reader import read_problem
+from proofs.library import load_problem
 from proofs.writeup.mathematics import tex
 from proofs.writeup.mathematics.expressions import Style
 from proofs.writeup.mathematics.names import GREEK
@@ -20,7 +20,7 @@ WORDS = [character * 8 for character in map(chr, range(33, 127))] + ["Größe", 
 
 @pytest.mark.parametrize("preamble", ["", r"\usepackage[T1]{fontenc}\usepackage{mathpazo}"])
 def test_no_width_is_underestimated(tmp_path, preamble):
-    problems = list(map(read_problem, CASES))
+    problems = list(map(load_problem, CASES))
     trees = [tree for problem in problems for tree in (problem.objective, *problem.constraints)]
     names = (*ascii_letters, *GREEK, "demand", "MAXIMUM", "fill_rate", *(letter * 4 for letter in ascii_letters))
     trees += [parse_expression(pattern.replace("#", name)) for name in names for pattern in PATTERNS]
