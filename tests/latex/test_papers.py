@@ -70,6 +70,34 @@ def test_the_trace_of_a_fraction_has_the_same_value_in_cvxpy(cost):
 
 
 @pytest.mark.parametrize(
+    "cost",
+    [
+        "t/3 + t*log(sum(q[i]*exp(a[i]/t) for i in 1..n))",
+        "t^2 + sum(t*abs((x[i] - a[i])/t)^(3/2) + t*exp(x[i]/t) - x[i] for i in 1..n)",
+        "sum(x[i]*log(n*x[i]) - t*log(x[i]/t) + x[i] for i in 1..n) + (t - 1)^2",
+        "sum(sqrt(1 + (x[i] - a[i])^2) + x[i]/(2 - x[i]) for i in 1..n) + sqrt(x'C*x) + t^2",
+        "t - t*logdet(X/t) + trace(X) - 5*t",
+        "trace((C + eye(n))*X) - 2*sum(sqrt(eigenvalues(X)))",
+    ],
+)
+def test_a_perspective_or_another_spelling_has_the_same_value_in_cvxpy(cost):
+    given = "given\n a in R^n\n q in R^n, q > 0\n C in R^(n,n), positive semidefinite\n"
+    variables = "variables\n x in R^n\n t in R, t <= 2\n X in R^(n,n), symmetric\n"
+    problem = proofs.parse_problem(f"{given}{variables}minimize {cost}")
+    data = {"a": [1, -2], "q": [0.25, 0.5], "C": [[1, 2], [2, 4]]}
+    value = numeric.solve_problem(problem, data).value
+    assert value_in_cvxpy(to_cvxpy(problem), data) == pytest.approx(value, rel=1e-5)
+
+
+@pytest.mark.parametrize("cost", ["c*sqrt(1 + x[1]^2) + x'x", "x'A*x"])
+def test_cvxpy_refuses_a_term_that_the_data_turn_the_wrong_way(cost):
+    given = "given\n c in R\n A in R^(n,n), symmetric\n"
+    source = to_cvxpy(proofs.parse_problem(f"{given}variables\n x in R^n\nminimize {cost}"))
+    with pytest.raises(Exception, match="DCP"):
+        value_in_cvxpy(source, {"c": -1, "A": [[1, 2], [2, 1]]})
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "given\n a in R^n\nvariables\n t in R\nminimize t*log(sum(exp(a[i]/t) for i in 1..n))",
@@ -89,7 +117,7 @@ def test_names_and_titles_stay_text_in_python():
     assert value_in_cvxpy(source, {"np": 1, "lambda": "1/2"}) == pytest.approx(0.5)
 
 
-@pytest.mark.parametrize("objective", ["x/(2 - x)", "x^3", "sqrt(1 + x^2)", "-abs(x)"])
+@pytest.mark.parametrize("objective", ["(1 - sqrt(x))^2", "x^3", "-sqrt(1 + x^2)", "-abs(x)"])
 def test_what_cvxpy_would_reject_or_narrow_is_refused(objective):
     with pytest.raises(proofs.UndecidedError, match="CVXPY"):
         to_cvxpy(proofs.parse_problem(f"variables\n x in R\nminimize {objective}"))

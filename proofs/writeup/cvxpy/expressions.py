@@ -7,8 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import reduce
 
-from proofs.functions.matrices import TRACE_OF_FRACTION
-from proofs.functions.spelling import Context, product_of
+from proofs.duality.composite.places import Place
 from proofs.language import build
 from proofs.language.build import ONE, ZERO, constant_of
 from proofs.language.dimensions import is_matrix, is_row
@@ -61,6 +60,7 @@ from proofs.writeup.cvxpy.arrays import (
     operated,
     reduced,
 )
+from proofs.writeup.cvxpy.functions import as_function
 
 _OF_MATRIX = {"logdet": "cp.log_det", "lambda_max": "cp.lambda_max", "lambda_min": "cp.lambda_min", "trace": "trace"}
 _ORDERS = {"inf": "np.inf", "fro": '"fro"', "nuc": '"nuc"'}
@@ -71,21 +71,28 @@ class Writer:
     scope: Scope
     names: Mapping[str, str]
     """Each name as Python has it."""
-    variables: frozenset[str]
+    top: Place
+    """Outside every range."""
+    ranges: tuple[Range, ...] = ()
     sliced: Mapping[str, Range] = field(default_factory=dict)
     """The indices that are axes of arrays. Any other is a loop's."""
+
+    @property
+    def variables(self) -> frozenset[str]:
+        return self.top.variables
 
     def slicing(self, ranges: Sequence[Range]) -> Writer:
         indices = {*self.sliced, *(each.index for each in ranges)}
         if any(indices.intersection(free_names(each)) for each in ranges):
             raise NeedsLoopError
-        return replace(self, scope=self.scope.declare(*ranges), sliced={**self.sliced, **{r.index: r for r in ranges}})
+        sliced = {**self.sliced, **{each.index: each for each in ranges}}
+        return replace(self, scope=self.scope.declare(*ranges), ranges=(*self.ranges, *ranges), sliced=sliced)
 
     def looping(self, range_: Range) -> tuple[Writer, str]:
         if not self.sliced.keys().isdisjoint(free_names(range_)):
             raise NeedsLoopError
         clause = f"for {self.names[range_.index]} in range({self.whole(range_.low)}, {self.whole(range_.high, 1)})"
-        return replace(self, scope=self.scope.declare(range_)), clause
+        return replace(self, scope=self.scope.declare(range_), ranges=(*self.ranges, range_)), clause
 
     def whole(self, expr: Expr, shift: int = 0) -> str:
         return self.of(from_linear(linear(build.add(expr, build.number(shift))))).text
@@ -98,6 +105,9 @@ class Writer:
         return (ACROSS,) if is_row(shape) else (DOWN, ACROSS)[: len(shape)]
 
     def of(self, expr: Expr) -> Array:
+        may_be_function = isinstance(expr, Add | Multiply | Divide | Call | Power) and self.varies(expr)
+        if may_be_function and not shape_of(expr, self.scope) and (known := as_function(expr, self)):
+            return known
         match expr:
             case Number(value):
                 text = decimal_text(value)
@@ -249,11 +259,13 @@ class Writer:
             return [self.power(Norm(right), build.number(2))]
         if not self.sliced.keys().isdisjoint(name for each in (right, *middle) for name in free_names(each)):
             raise NeedsLoopError
-        match middle:
-            case [Call("inv", [matrix])] if self.varies(matrix):
-                return [Array(f"cp.matrix_frac({self.of(right).text}, {self.matrix(matrix)})", (), True)]
-        form = self.matrix(reduce(Multiply, middle))
-        return [Array(f"cp.quad_form({self.of(right).text}, cp.psd_wrap({form}))", (), True)]
+        if any(map(self.varies, middle)):
+            raise _no_atom(Multiply(left, right, span=right.span))
+        form = reduce(Multiply, middle)
+        # CVXPY's own test can fail on a singular matrix, so it is spared one that is known to be semidefinite.
+        known = self.top.inside(self.ranges).shows(build.compare(form, ">>", ZERO))
+        text = f"cp.psd_wrap({self.matrix(form)})" if known else self.matrix(form)
+        return [Array(f"cp.quad_form({self.of(right).text}, {text})", (), True)]
 
     def matrix(self, expr: Expr) -> str:
         array = self.of(expr)
@@ -293,19 +305,15 @@ class Writer:
         match function, arguments:
             case "log", [Add([one, Call("exp", [t])]) | Add([Call("exp", [t]), one])] if one == ONE and self.varies(t):
                 return entrywise("cp.logistic", self.of(t))
-            case "log", [Fold("sum", Call("exp", [t]), ranges)] if self.varies(t):
-                return self.over("cp.log_sum_exp", t, ranges)
             case "log", [Call("sum", [Call("exp", [t])])] if self.varies(t):
                 return reduced("cp.log_sum_exp", self.of(t), self.own_axes(t))
             case "log", [Call("det", inner)]:
                 return self.call(Call("logdet", inner))
             case "sqrt", [form] if self.varies(form) and (parts := _factors(form)[0])[0] == Transpose(parts[-1]):
-                root = f"np.linalg.cholesky({self.matrix(reduce(Multiply, parts[1:-1]))}).T @ " if parts[2:] else ""
+                root = f"matrix_root({self.matrix(reduce(Multiply, parts[1:-1]))}).T @ " if parts[2:] else ""
                 return Array(f"cp.norm({root}({self.matrix(Transpose(parts[-1]))}))".replace("[None, :]", ""), (), True)
             case "trace", [Call("inv", [matrix])] if self.varies(matrix):
                 return Array(f"cp.tr_inv({self.matrix(matrix)})", (), True)
-            case "trace", _ if fraction := self.fraction(call):
-                return fraction
             case "abs" | "sqrt" | "exp" | "log" | "floor", [operand]:
                 return entrywise(function, self.of(operand))
             case "sum" | "max" | "min", [operand]:
@@ -327,19 +335,6 @@ class Writer:
             case _, [matrix] if function in _OF_MATRIX:
                 return entrywise(_OF_MATRIX[function], Array(self.matrix(matrix), (), self.varies(matrix)))
         raise _no_atom(call)
-
-    def fraction(self, trace: Call) -> Array | None:
-        """`trace(C*V'inv(M)*V)`, where `C` is the identity or is declared definite, and so has a Cholesky factor."""
-        context = Context(self.varies, lambda _: False, shape=lambda expr: shape_of(expr, self.scope))
-        if (reading := TRACE_OF_FRACTION.read(product_of(trace, context))) is None:
-            return None
-        ((_, weight),), (matrix, side) = reading.constants, map(self.matrix, reading.arguments)
-        if isinstance(weight, Name) and self.scope.declaration(weight).matrix == "positive definite":
-            side = f"({side}) @ np.linalg.cholesky({self.matrix(weight)})"
-        elif not (isinstance(weight, Call) and weight.function == "eye"):
-            return None
-        atom = Array(f"cp.matrix_frac({side}, {matrix})", (), True)
-        return atom if reading.factor == ONE else _times(self.of(reading.factor), atom)
 
     def fold(self, fold: Fold) -> Array:
         if fold.operator == "vector":

@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from proofs.duality.composite.places import Place
 from proofs.language import build
 from proofs.language.build import ONE, ZERO
 from proofs.language.errors import UndecidedError
@@ -16,11 +17,16 @@ from proofs.language.scope import Scope
 from proofs.language.syntax import Comparison, Constraint, Declaration, Expr, Name, Problem, Range
 from proofs.language.trees import all_names, free_names, fresh_name, unshadowed
 from proofs.latex.ranges import from_linear, linear
+from proofs.meaning.domain import granted
 from proofs.writeup.cvxpy.arrays import ACROSS, DOWN, NeedsLoopError, aligned
+from proofs.writeup.cvxpy.cones import HELPERS, helper_lines
 from proofs.writeup.cvxpy.expressions import Writer
 from proofs.writeup.cvxpy.rules import is_disciplined
 
-_IN_USE = ("cp", "np", "data", "array", "problem", "objective", "constraints", "sum", "range", "int", "float", "_")
+_IN_USE = (
+    *("cp", "np", "data", "array", "problem", "objective", "constraints", "cones", "matrix_root", *HELPERS),
+    *("sum", "range", "len", "int", "float", "_"),
+)
 _OPENING = '''
 from fractions import Fraction
 
@@ -32,31 +38,46 @@ array = np.vectorize(lambda entry: float(Fraction(entry)))
 
 def problem(data):
     """`data` has a number or nested lists for each given, as a data file does."""'''
+_MATRIX_ROOT = (
+    "def matrix_root(q):",
+    '    """A matrix r with r @ r.T = q, which may be singular."""',
+    "    values, vectors = np.linalg.eigh(q)",
+    "    if values[0] < -1e-9 * values[-1]:",
+    '        raise ValueError("a matrix that has to be semidefinite is not")',
+    "    return vectors * np.sqrt(np.maximum(values, 0))",
+    "",
+)
 
 
 def to_cvxpy(problem: Problem) -> str:
     """The source of a module whose `problem(data)` gives a `cvxpy.Problem`."""
     names, scope = _python_names(problem), Scope.of(problem)
-    writer = Writer(scope, names, frozenset(each.name for each in problem.variables))
+    top = Place.of(problem)
+    writer = Writer(scope, names, top.assuming(*map(top.formula, granted(problem))))
     constraints = [
         unshadowed(each, scope.names) for each in (*build.declared_bounds(problem.variables), *problem.constraints)
     ]
     objective = unshadowed(problem.objective, scope.names)
     names |= _python_names(problem, *all_names(objective, *constraints))
     try:
-        lines = [
+        opening = [
             *(_given(each, problem, names) for each in problem.setting.givens),
             *(f"{names[size]} = {_size(size, problem, writer)}" for size in problem.setting.sizes),
             "",
+        ]
+        lines = [
             *(f"{names[each.name]} = {_variable(each, writer)}" for each in problem.variables),
             f"objective = cp.{problem.sense.capitalize()}({_objective(objective, problem.sense, writer)})",
             "constraints = [",
             *(f"    {line}," for each in (*_cones(problem), *constraints) for line in _constraint(each, writer)),
             "]",
-            "return cp.Problem(objective, constraints)",
         ]
     except NeedsLoopError:
         raise UndecidedError("the problem has an array that cannot be written for CVXPY", problem.span) from None
+    opening += _MATRIX_ROOT if "matrix_root(" in "".join(lines) else ()
+    if helpers := [line for name in HELPERS if f"{name}(" in "".join(lines) for line in helper_lines(name)]:
+        opening += ["cones = []", "", *helpers]
+    lines = [*opening, *lines, f"return cp.Problem(objective, constraints{' + cones' * bool(helpers)})"]
     body = "\n".join(f"    {line}".rstrip() for line in lines).replace("[\n    ]", "[]")
     return f"{_text(problem.title or 'An optimisation problem')}\n{_OPENING}\n{body}\n"
 
@@ -69,7 +90,7 @@ def _objective(objective: Expr, sense: str, writer: Writer) -> str:
 
 def _require_disciplined(code: str, origin: Expr | Comparison, writer: Writer) -> None:
     if not is_disciplined(code, [writer.names[each] for each in writer.variables]):
-        mend = "Rewrite it so that each unknown stands once in each curved term, as `x/(a - x)` is `a/(a - x) - 1`."
+        mend = "Rewrite it as a sum of convex terms, as `(1 - sqrt(x))^2` is `1 - 2*sqrt(x) + x`."
         raise UndecidedError("CVXPY's rules of composition do not show this to be convex", origin.span, mend)
 
 

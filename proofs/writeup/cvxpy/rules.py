@@ -9,6 +9,9 @@ import ast
 from collections.abc import Collection
 from typing import NamedTuple
 
+from proofs.functions.record import Function
+from proofs.writeup.cvxpy.cones import HELPERS
+
 
 class Curvature(NamedTuple):
     convex: bool
@@ -67,11 +70,22 @@ def _of(node: ast.expr, variables: Collection[str]) -> Curvature:
     return _CONSTANT
 
 
+def _fits(function: Function, position: int, argument: Curvature) -> bool:
+    """Whether the function keeps its curvature with this argument."""
+    way = None if function.matrix else function.monotonicity[position]
+    if way is None or (way == "with magnitude" and not argument.nonnegative):
+        return argument.convex and argument.concave
+    return argument.convex if function.direction(position) > 0 else argument.concave
+
+
 def _of_atom(function: str, parts: list[Curvature], last: str) -> Curvature:
     first, joint = parts[0], _together(parts)
     affine = joint.convex and joint.concave
     if joint.constant:
         return _CONSTANT
+    if record := HELPERS.get(function):
+        fits = all(_fits(record, position, part) for position, part in enumerate(parts[:2]))
+        return Curvature(fits and record.sign > 0, fits and record.sign < 0, record.nonnegative)
     if function == "power":
         if last.isdigit() and int(last) % 2 and not first.nonnegative:
             return Curvature(False, False)  # CVXPY would keep to the positive side.
