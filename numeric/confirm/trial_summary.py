@@ -87,7 +87,8 @@ def _measures(trials: tuple[Trial, ...], largest: str) -> Iterator[tuple[Text, T
 
 def _given_table(trial: Trial) -> Table:
     sizes = tuple(piece for name, size in trial.sizes.items() for piece in (", ", Name(name), f" = {size}"))
-    rows = (("Primal value", side_text(trial.primal)), ("Dual value", side_text(trial.dual)), *_measures((trial,), ""))
+    first = "Best primal value found" if trial.primal.status == "feasible" else "Primal value"
+    rows = ((first, side_text(trial.primal)), ("Dual value", side_text(trial.dual)), *_measures((trial,), ""))
     return Table((), rows, ("The given data", *sizes, "."))
 
 

@@ -164,9 +164,10 @@ def gap_figure(confirmation: Confirmation) -> Figure:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
         axes.minorticks_off()
 
+    what = "The gap from the bound to the best point found" if confirmation.bound_only else "The duality gap"
     floor = (" A gap below ", Rounded(SMALLEST_GAP), " is drawn at that height.")
     caption = (
-        f"The duality gap in each trial with a finite optimum (seed {confirmation.seed}).",
+        f"{what} in each trial with a finite optimum (seed {confirmation.seed}).",
         *(floor if min(gaps.values()) < SMALLEST_GAP else ()),
     )
     return figure("gaps", caption, 1.35, paint)

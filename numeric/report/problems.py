@@ -17,6 +17,9 @@ from proofs.writeup.sentences import series
 if TYPE_CHECKING:
     from numeric.confirm import Confirmation
 
+_EXACT = ("the dual problem", "the KKT conditions", "The optimal value")
+_ONLY_A_BOUND = ("the dual problem's bound", "the certificate of optimality", "The bound")
+
 
 def problem_part(target: Target, request: Request, key: str, claimed: Target | None = None) -> Callable[[], Part]:
     """Start on the part. `key` starts the labels of the two theorems."""
@@ -44,12 +47,13 @@ def _part(request: Request, problem: Problem, title: str, key: str, rival: Probl
         blocks += _confirmation(found, request, loaded)
     numbers = found.verdict if found else "not tested"
     conditions = "not tested" if found and numbers == "confirmed" and not found.tested_conditions else numbers
+    first, second, value = _EXACT if kkt.dual.convex else _ONLY_A_BOUND
     entries = [
-        Standing((Reference(f"{key} dual"), ", the dual problem"), "proved", kkt.dual.cited, numbers),
-        Standing((Reference(f"{key} kkt"), ", the KKT conditions"), "proved", kkt.cited, conditions),
+        Standing((Reference(f"{key} dual"), f", {first}"), "proved", kkt.dual.cited, numbers),
+        Standing((Reference(f"{key} kkt"), f", {second}"), "proved", kkt.cited, conditions),
     ]
     if found and found.given and found.given.outcome == "finite":
-        entries.append(Standing("The optimal value on the given data", "none", (), "confirmed"))
+        entries.append(Standing(f"{value} on the given data", "none", (), "confirmed"))
     if rival:
         verdict, entry = _claimed(problem, rival, request)
         blocks += verdict

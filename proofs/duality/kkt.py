@@ -7,25 +7,23 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby
 
-from proofs.duality.composite.domains import implied_domain
 from proofs.duality.conclusions.driver import draw_conclusions
+from proofs.duality.conditions import complementarity, feasibility, products_of, slackness, stationarity, vanishing
+from proofs.duality.curvature import IndefiniteError
 from proofs.duality.dual import Derivation, citations, derivation, partial_derivation
 from proofs.duality.minimisation.results import Optimality
 from proofs.duality.narration import kkt_steps
 from proofs.duality.optimality import Gapless, Slackness, necessity, sufficiency
 from proofs.duality.own_terms import in_own_terms
+from proofs.duality.partial_duals import keeping
 from proofs.duality.programs import program
 from proofs.duality.proof_steps import at_indices, equal, for_each_of, gathered, summed_up
 from proofs.duality.refusals import checked
 from proofs.duality.results import Condition, Dual, Kind, Kkt, Multiplier
-from proofs.duality.segments import Segment
-from proofs.duality.stationarity import orientation
 from proofs.duality.strong_duality import zero_gap
 from proofs.kernel import (
-    ZERO,
     Formula,
     Symbol,
-    Term,
     Theorem,
     Value,
     conjoin,
@@ -35,18 +33,24 @@ from proofs.kernel import (
     substitute,
     weaken,
 )
-from proofs.language import build
 from proofs.language.build import statement_of
-from proofs.language.syntax import Constraint, Negate, Problem, Statement
+from proofs.language.syntax import Problem
 from proofs.language.trees import free_names
 from proofs.meaning import goals
 from proofs.tactics import cut, term_of
 
 
 def derive_kkt(problem: Problem, *, keep: Iterable[str] = ()) -> Kkt:
-    """The KKT conditions of a convex problem. Raises `UndecidedError` unless the kernel has checked them."""
+    """The KKT conditions of a convex or quadratic problem. Raises `UndecidedError` unless they are checked."""
     with checked("the KKT conditions", problem.objective.span):
-        return kkt_of(partial_derivation(problem, keep))
+        try:
+            return kkt_of(partial_derivation(problem, keep))
+        except IndefiniteError:
+            from proofs.duality.nonconvex_kkt import without_convexity
+
+            if (kkt := without_convexity(keeping(problem, keep))) is None:
+                raise
+            return kkt
 
 
 def derive_conditions(problem: Problem) -> tuple[Dual, tuple[Condition, ...]]:
@@ -118,20 +122,13 @@ def _conclusions(derived: Derivation, conditions: _Conditions) -> tuple[tuple[Co
 def _conditions(derived: Derivation) -> _Conditions:
     lagrangian = derived.lagrangian
     optimalities = tuple(minimum.optimality() for minimum in derived.function.minimisation.minima)
-    pairs = [
-        (multiplier, Slackness(row, _sign(multiplier, row.function)))
-        for multiplier, row in zip(lagrangian.multipliers, lagrangian.rows, strict=True)
-        if not row.equality
-    ]
-    complementarity = (
-        Condition("complementarity", _complementarity(derived, *pair), pair[0].declaration.name) for pair in pairs
-    )
+    pairs = products_of(lagrangian)
 
     def written(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
         return tuple(replace(each, statement=derived.notation.written(each.statement)) for each in conditions)
 
     return _Conditions(
-        written((*_stationarity(derived, optimalities), *_feasibility(derived), *complementarity)),
+        written((*_stationarity(derived, optimalities), *feasibility(lagrangian), *slackness(lagrangian))),
         written(condition for pair in pairs for condition in _reduced(derived, *pair)),
         written(Condition("recovery", statement_of(each), free_names(each.comparison)[0]) for each in derived.recovery),
         tuple(product for _, product in pairs),
@@ -140,57 +137,11 @@ def _conditions(derived: Derivation) -> _Conditions:
 
 
 def _stationarity(derived: Derivation, optimalities: Sequence[Optimality]) -> Iterator[Condition]:
-    for partial in derived.slopes.partials:
-        if partial.slope != ZERO:
-            yield Condition("stationarity", statement_of(partial.constraint), partial.segment.declaration.name)
+    yield from stationarity(derived.slopes)
     for minimum, optimality in zip(derived.function.minimisation.minima, optimalities, strict=True):
         for at, statement in enumerate(optimality.statements):
             kind: Kind = "complementarity" if at else "dual feasibility"
             yield Condition(kind if optimality.cone else "stationarity", statement, minimum.variables[0].name)
-
-
-def _feasibility(derived: Derivation) -> Iterator[Condition]:
-    lagrangian, problem = derived.lagrangian, derived.lagrangian.problem
-    names = iter(each.declaration.name for each in lagrangian.multipliers)
-    for constraint in problem.constraints:
-        about, *_ = [next(names) for _ in constraint.comparison.relations]
-        yield Condition("primal feasibility", statement_of(constraint), about)
-    variables = {each.name for each in problem.variables}
-    for statement in implied_domain(problem):
-        yield Condition(
-            "primal feasibility", statement, next(name for name in free_names(statement) if name in variables)
-        )
-    for sign in lagrangian.signs:
-        yield Condition("dual feasibility", statement_of(sign), free_names(sign.comparison)[0])
-
-
-def _sign(multiplier: Multiplier, function: Term) -> int:
-    """A function that is printed as typed keeps its sign, unless all of it is negative."""
-    if multiplier.declaration.shape:
-        return orientation(function)
-    return -1 if all(isinstance(term, Negate) for term in build.terms_of(multiplier.function)) else 1
-
-
-def _complementarity(derived: Derivation, multiplier: Multiplier, product: Slackness) -> Statement:
-    segment = _segment(derived, multiplier, product)
-    return _vanishing(segment, segment.entry, multiplier, product)
-
-
-def _segment(derived: Derivation, multiplier: Multiplier, product: Slackness) -> Segment:
-    return Segment(multiplier.declaration, product.row.multiplier, product.row.ranges, derived.lagrangian.environment)
-
-
-def _vanishing(segment: Segment, weight: Term, multiplier: Multiplier, product: Slackness) -> Statement:
-    """`weight*function = 0` throughout the segment."""
-    indexing, row = segment.indexing.entrywise(), product.row
-    at: dict[Symbol, Value] = {index: own for (index, _, _), own in zip(row.ranges, segment.point, strict=True)}
-    if indexing.ranges == multiplier.declaration.ranges and not multiplier.declaration.shape:
-        terms = build.terms_of(multiplier.function)
-        function = build.add(*(terms if product.sign > 0 else map(build.negate, terms)))
-    else:
-        function = indexing.scalar(product.sign * substitute(row.function, at))
-    equation = build.compare(build.scale(indexing.scalar(weight), function), "=", build.ZERO)
-    return statement_of(Constraint(equation, indexing.ranges))
 
 
 def _reduced(derived: Derivation, multiplier: Multiplier, product: Slackness) -> Iterator[Condition]:
@@ -198,9 +149,9 @@ def _reduced(derived: Derivation, multiplier: Multiplier, product: Slackness) ->
     name = multiplier.declaration.name
     gone = [each for step in derived.simplifications for each in step.eliminated if each.whole.declaration.name == name]
     if not gone:
-        yield Condition("reduced", _complementarity(derived, multiplier, product), name)
+        yield Condition("reduced", complementarity(derived.lagrangian, multiplier, product), name)
     for part in gone[0].parts if gone else ():
-        yield Condition("reduced", _vanishing(part.segment, part.value, multiplier, product), name)
+        yield Condition("reduced", vanishing(part.segment, part.value, multiplier, product), name)
 
 
 def _theorems(derived: Derivation, conditions: _Conditions) -> dict[str, Theorem]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from proofs.duality import narration
 from proofs.duality.composite.splitting import Side, Split
@@ -23,6 +24,7 @@ from proofs.kernel import (
     ZERO,
     Term,
     Theorem,
+    Value,
     add,
     assume,
     call,
@@ -54,7 +56,7 @@ _MAY_HAVE_GAP = (
 )
 
 
-def semidefinite_dual(primal: Problem) -> Dual | None:
+def bent_lagrangian(primal: Problem) -> Lagrangian | None:
     """`None` unless the problem is quadratic in scalars and vectors, with a constraint that can bend the Lagrangian."""
     problem = expanded_problem(primal)
     if domain(problem) or any(each.comparison.is_semidefinite or each.kept for each in problem.constraints):
@@ -65,8 +67,15 @@ def semidefinite_dual(primal: Problem) -> Dual | None:
     variables = frozenset(each.symbol for each in lagrangian.polynomial)
     plain = all(len(each.box) <= 1 and all(low == ONE for _, low, _ in each.box) for each in lagrangian.polynomial)
     bends = not of_degree(lagrangian.term, variables, 2).free.isdisjoint(lagrangian.weights)
-    if not plain or not bends or degree(lagrangian.term, variables) > 2:
+    return lagrangian if plain and bends and degree(lagrangian.term, variables) <= 2 else None
+
+
+@lru_cache(maxsize=4)
+def semidefinite_dual(primal: Problem) -> Dual | None:
+    """`None` where there is no `bent_lagrangian`."""
+    if (lagrangian := bent_lagrangian(primal)) is None:
         return None
+    variables = frozenset(each.symbol for each in lagrangian.polynomial)
     slope, constant = (of_degree(lagrangian.term, variables, k) for k in (1, 0))
     corner = [Declaration(narration.letter(lagrangian, "t", "gamma", "s"))] if slope != ZERO else []
     environment = lagrangian.environment.declare(*corner)
@@ -75,7 +84,7 @@ def semidefinite_dual(primal: Problem) -> Dual | None:
         *(build.multiply(build.number(-lagrangian.primal.sign), Name(each.name)) for each in corner),
     )
     order = Constraint(
-        build.compare(_bordered_hessian(lagrangian, [Name(each.name) for each in corner]), ">>", build.ZERO)
+        build.compare(bordered_hessian(lagrangian, [Name(each.name) for each in corner]), ">>", build.ZERO)
     )
     declared = (*(each.declaration for each in lagrangian.multipliers), *corner)
     title = primal.title and f"{primal.title}: dual"
@@ -113,7 +122,7 @@ def semidefinite_dual(primal: Problem) -> Dual | None:
     )
 
 
-def _bordered_hessian(lagrangian: Lagrangian, corner: Sequence[Expr]) -> Expr:
+def bordered_hessian(lagrangian: Lagrangian, corner: Sequence[Expr]) -> Expr:
     """`[M, s; s', corner]`, with a row of blocks for each variable; `M` alone where there is no corner."""
     environment, variables = lagrangian.environment, [each.symbol for each in lagrangian.polynomial]
 
@@ -135,9 +144,8 @@ def _bordered_hessian(lagrangian: Lagrangian, corner: Sequence[Expr]) -> Expr:
     return Block(tuple(entries), len(right) + len(corner)) if len(entries) > 1 else entries[0]
 
 
-def _weak_duality(lagrangian: Lagrangian, primal: Problem, dual: Problem, bordered: bool) -> Theorem:
-    """The semidefinite constraint at the vector `(x, 1)` says that the Lagrangian is at least the dual's objective."""
-    first, second = program(primal), program(dual)
+def stacked(lagrangian: Lagrangian, bordered: bool) -> Value:
+    """One vector of all the variables, with a 1 after them if it is `bordered`."""
     k, end, shares = fresh("k"), ZERO, []
     for segment in lagrangian.polynomial:
         size = segment.box[0][2] if segment.box else ONE
@@ -145,9 +153,14 @@ def _weak_duality(lagrangian: Lagrangian, primal: Problem, dual: Problem, border
         alone = len(lagrangian.polynomial) == 1 and not bordered
         shares.append(entry if alone else entry * call("step", k() - end - 1) * call("step", end + size - k()))
         end += size
-    point = family([k], add(shares) + (call("step", k() - end - 1) if bordered else ZERO))
+    return family([k], add(shares) + (call("step", k() - end - 1) if bordered else ZERO))
+
+
+def _weak_duality(lagrangian: Lagrangian, primal: Problem, dual: Problem, bordered: bool) -> Theorem:
+    """The semidefinite constraint at the vector `(x, 1)` says that the Lagrangian is at least the dual's objective."""
+    first, second = program(primal), program(dual)
     order = conjunct(assume(second.feasible), lower_statement(dual.constraints[0], second.environment))
-    form = specialise(order, point)
+    form = specialise(order, stacked(lagrangian, bordered))
     above = lagrangian.term - first.sign * second.objective
     context = lagrangian.setting.assuming(first.feasible, second.feasible)
     feasible = gathered(lagrangian.primal.feasible, context)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from proofs.duality.dual import Derivation
+from proofs.duality.lagrangian import Lagrangian
 from proofs.duality.minimisation.results import Block, Optimality
 from proofs.duality.programs import program
 from proofs.duality.proof_steps import (
@@ -191,7 +192,7 @@ def sufficiency(
     others: dict[Symbol, Value] = {x: fresh(x) for x in primal.variables}
     parts = [
         *_no_less_elsewhere(derived, others, optimalities, context),
-        *_no_slack(derived, products, feasible, context),
+        *no_slack(lagrangian, products, feasible, context),
     ]
     bound = summed_up(ge(substitute(lagrangian.term, others), primal.sign * primal.objective), *parts)
     domain = instantiate(primal.domain, others)
@@ -229,9 +230,11 @@ def _no_less_elsewhere(
     return parts
 
 
-def _no_slack(derived: Derivation, products: Sequence[Slackness], feasible: Theorem, context: Context) -> list[Theorem]:
+def no_slack(
+    lagrangian: Lagrangian, products: Sequence[Slackness], feasible: Theorem, context: Context
+) -> list[Theorem]:
     """That each multiplier times its function adds up to 0."""
-    lagrangian, signs, parts = derived.lagrangian, {product.row: product for product in products}, []
+    signs, parts = {product.row: product for product in products}, []
     for row in lagrangian.rows:
         if row.equality:
             known, sign = lagrangian.slack(row, feasible), -1

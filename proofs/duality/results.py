@@ -123,9 +123,12 @@ class Kkt:
     cited: tuple[str, ...] = ()
     definitions: tuple[Constraint, ...] = ()
     """What the conditions have put in for residuals and multipliers, such as `S = X` or `Z = [Z11, Z12; Z12', Z22]`."""
+    certificate: Statement | None = None
+    """For a problem that is not convex, what makes a point that meets the conditions a global solution."""
 
     def to_json(self) -> dict[str, Any]:
         conditions = [{"kind": c.kind, "about": c.about, "statement": to_source(c.statement)} for c in self.conditions]
         recovery = [*map(to_source, self.dual.recovery), *(to_source(each.statement) for each in self.conclusions)]
-        own = {"cited": list(self.cited), "recovery": recovery, "conditions": conditions}
+        own: dict[str, Any] = {"cited": list(self.cited), "recovery": recovery, "conditions": conditions}
+        own |= {"certificate": to_source(self.certificate)} if self.certificate else {}
         return {**self.dual.to_json(), **own, "definitions": list(map(to_source, self.definitions))}

@@ -134,6 +134,8 @@ def kkt_blocks(kkt: Kkt, label: str = "kkt") -> tuple[Block, ...]:
         labels=tuple(None if at else kind for kind, at, _ in listed),
         headings=tuple("" if at else kind for kind, at, _ in listed),
     )
+    if kkt.certificate:
+        return _without_convexity(conditions, kkt.certificate, label)
     opening = _provided(
         kkt.dual, "variables and multipliers are feasible, with no duality gap between them, exactly when they satisfy"
     )
@@ -151,6 +153,19 @@ def kkt_blocks(kkt: Kkt, label: str = "kkt") -> tuple[Block, ...]:
         after.add(Display(tuple(by_kind["recovery"]), "recovery", "."))
     theorem = Result("Theorem", (Paragraph(opening), conditions), "KKT conditions", label)
     return (*argument, *before.finished(), theorem, *after.finished(), *_conclusions(kkt))
+
+
+def _without_convexity(conditions: Display, certificate: Formula, label: str) -> tuple[Block, ...]:
+    caution = (
+        "A point that meets them need not be a solution, even a local one. They are necessary only under a constraint "
+        "qualification, which is not checked here."
+    )
+    passage = Passage()
+    passage.say("If variables and multipliers meet those conditions, and also")
+    passage.add(Display((certificate,), "certificate", ","))
+    passage.say("then the variables are a global solution of ", Reference("primal"), ".")
+    theorem = Result("Theorem", passage.finished(), "A certificate of optimality", label)
+    return Paragraph("The KKT conditions are"), conditions, Paragraph(caution), theorem
 
 
 def _conclusions(kkt: Kkt) -> tuple[Block, ...]:
@@ -174,7 +189,8 @@ def dual_trust(dual: Dual) -> tuple[Block, ...]:
 
 def kkt_trust(kkt: Kkt) -> tuple[Block, ...]:
     checked = "The kernel has checked the dual, these conditions and what follows from them, for all sizes and data."
-    return cited_blocks("Proved", checked, kkt.cited)
+    weak = "The kernel has checked weak duality, the derivatives and the certificate, for all sizes and data."
+    return cited_blocks("Proved", checked if kkt.dual.convex else weak, kkt.cited)
 
 
 def _labelled(dual: Dual) -> Problem:

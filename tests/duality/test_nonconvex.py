@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import pytest
 
+from numeric import write_report
 from numeric.confirm import confirm
 from proofs import UndecidedError, derive_dual, derive_kkt, parse_problem, to_source
 from proofs.language import build
-from proofs.writeup.derivations import dual_document
+from proofs.writeup.derivations import dual_document, kkt_document
 
 SYMMETRIC = "given\n A in R^(n,n), symmetric\n b in R^n\nvariables\n x in R^n\n"
 TRUST_REGION = parse_problem(SYMMETRIC + "minimize x'A*x + 2*b'x\nsubject to\n lambda: x'x <= 1")
@@ -40,12 +41,33 @@ def test_a_bound_that_is_too_good_is_refuted():
     assert confirm(replace(dual, problem=wrong), trials=3).verdict == "refuted"
 
 
-def test_neither_strong_duality_nor_kkt_conditions_are_claimed():
+def test_neither_strong_duality_nor_sufficiency_is_claimed():
     page = repr(dual_document(derive_dual(TRUST_REGION)))
     assert "there may be a gap" in page
     assert "Strong duality" not in page and "infimum" not in page
-    with pytest.raises(UndecidedError, match="convex"):
-        derive_kkt(TRUST_REGION)
+    page = repr(kkt_document(derive_kkt(TRUST_REGION)))
+    assert "need not be a solution" in page
+    assert "exactly when" not in page
+
+
+@pytest.mark.parametrize(
+    ("primal", "certificate"),
+    [
+        (TRUST_REGION, "A + lambda*eye(n) >> 0"),
+        (PARTITIONING, "diag(nu) + A >> 0"),
+        (SINGULAR_VALUE, "[nu*eye(m), -1/2 * M; -1/2 * M', mu*eye(n)] >> 0"),
+        (parse_problem("variables\n x in R\nminimize x - x^2\nsubject to\n mu: x^2 <= 1"), "mu - 1 >= 0"),
+    ],
+)
+def test_the_conditions_give_a_global_solution_where_the_lagrangian_is_convex(primal, certificate):
+    assert derive_kkt(primal).to_json()["certificate"] == certificate
+
+
+def test_the_report_has_the_bound_and_its_confirmation(tmp_path):
+    (source := tmp_path / "trust.opt").write_text(to_source(TRUST_REGION))
+    assert write_report(source, output=tmp_path / "trust.md", trials=2).verdict == "proved"
+    page = " ".join((tmp_path / "trust.md").read_text().split())
+    assert "there may be a gap" in page and "None was better than the dual" in page
 
 
 def test_a_sign_that_is_only_undeclared_is_still_asked_for():
