@@ -212,7 +212,9 @@ class Place:
             case Name() | Number():
                 return
             case Expr() if simpler := abbreviated(node, self.scope):
-                yield from self.conditions(simpler)
+                # Written out, it could no longer be told from a factor beside it.
+                beside = tuple(factor for factor in self.beside if node not in walk(factor))
+                yield from replace(self, beside=beside).conditions(simpler)
             case Constraint():
                 yield from self.conditions(statement_of(node))
             case Connective("and" | "or" | "implies" as word, parts):

@@ -115,6 +115,12 @@ def test_a_power_whose_exponent_is_given_has_the_domain_that_its_sign_allows(obj
     assert dual.to_json()["domain"] == [domain]
 
 
+@pytest.mark.parametrize("objective", ["-2*sum(log(x))", "-2*sum(a .* log(x))"])
+def test_a_sum_over_entries_is_not_a_weight_of_its_own_logarithms(objective):
+    implied = implied_by(problem(objective, given="a in R^n, a > 0", variables="x in R^n")).to_json()
+    assert (implied["domain"], implied["limits"]) == (["x[i] > 0 for i in 1..n"], [])
+
+
 def test_a_negative_divisor_is_printed_as_a_positive_one():
     turned = problem("-1/x + 1/(1 - y)^2", "x <= 0", "y >= 2", variables="x in R\ny in R")
     assert to_source(turned.objective) == "1/(-x) + 1/(y - 1)^2"
