@@ -52,6 +52,9 @@ def _part(request: Request, problem: Problem, title: str, key: str, rival: Probl
         Standing((Reference(f"{key} dual"), f", {first}"), "proved", kkt.dual.cited, numbers),
         Standing((Reference(f"{key} kkt"), f", {second}"), "proved", kkt.cited, conditions),
     ]
+    if kkt.conclusions:
+        corollary = (Reference(f"{key} kkt conclusions"), ", the form of the solution")
+        entries.append(Standing(corollary, "proved", kkt.cited, conditions))
     if found and found.given and found.given.outcome == "finite":
         entries.append(Standing(f"{value} on the given data", "none", (), "confirmed"))
     if rival:

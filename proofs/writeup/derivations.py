@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from proofs.language.build import declared_bounds, forall, links
+from proofs.language.build import ZERO, declared_bounds, forall, links
 from proofs.language.syntax import Block as Blocks
-from proofs.language.syntax import Comparison, Constraint, Name, Problem
+from proofs.language.syntax import Call, Comparison, Constraint, Name, Problem, Quantified, Range, Statement, Subscript
 from proofs.language.trees import all_names, free_names, fresh_name
 from proofs.reading.conditions import implied_by
 from proofs.writeup.citations import cited_blocks
@@ -106,13 +106,24 @@ def domain_blocks(problem: Problem) -> tuple[Block, ...]:
     implied, passage = implied_by(problem), Passage()
     written = (*declared_bounds(problem.variables), *problem.constraints)
     declared = [forall(each.ranges, link) for each in written for link in links(each.comparison)]
-    if domain := [statement for statement in implied.domain if statement not in declared]:
+    if domain := [each for each in map(_as_semidefinite, implied.domain) if each not in declared]:
         passage.say("Its domain, outside which no point is feasible, is given by")
         passage.show(domain)
     if implied.limits:
         passage.say("At the edge of the domain, a term is taken as its limit:")
         passage.show(implied.limits)
     return passage.finished()
+
+
+def _as_semidefinite(node: Statement) -> Statement:
+    """A domain that gives each eigenvalue a sign, in the form that is printed as a matrix inequality."""
+    match node:
+        case Comparison((Call("eigenvalues", matrix), zero), (">",)) if zero == ZERO:
+            return Comparison((Call("lambda_min", matrix), zero), (">",))
+        case Quantified("forall", (Range(index),), Comparison((Subscript(whole, (Name(at),)), zero), (">=",))):
+            if isinstance(whole, Call) and whole.function == "eigenvalues" and at == index and zero == ZERO:
+                return Comparison((*whole.arguments, zero), (">>",))
+    return node
 
 
 def dual_blocks(dual: Dual, label: str = "dual") -> tuple[Block, ...]:
@@ -126,7 +137,7 @@ def kkt_blocks(kkt: Kkt, label: str = "kkt") -> tuple[Block, ...]:
     """The conditions, for a document that holds the primal and the dual already."""
     by_kind: dict[str, list[Formula]] = {}
     for condition in kkt.conditions:
-        by_kind.setdefault(condition.kind, []).append(condition.statement)
+        by_kind.setdefault(condition.kind, []).append(_as_semidefinite(condition.statement))
     listed = [(kind, at, each) for kind in _CONDITIONS for at, each in enumerate(by_kind.get(kind, ()))]
     conditions = Display(
         tuple(each for _, _, each in listed),
@@ -152,7 +163,7 @@ def kkt_blocks(kkt: Kkt, label: str = "kkt") -> tuple[Block, ...]:
         after.say("A solution of the dual gives back")
         after.add(Display(tuple(by_kind["recovery"]), "recovery", "."))
     theorem = Result("Theorem", (Paragraph(opening), conditions), "KKT conditions", label)
-    return (*argument, *before.finished(), theorem, *after.finished(), *_conclusions(kkt))
+    return (*argument, *before.finished(), theorem, *after.finished(), *_conclusions(kkt, f"{label} conclusions"))
 
 
 def _without_convexity(conditions: Display, certificate: Formula, label: str) -> tuple[Block, ...]:
@@ -168,13 +179,13 @@ def _without_convexity(conditions: Display, certificate: Formula, label: str) ->
     return Paragraph("The KKT conditions are"), conditions, Paragraph(caution), theorem
 
 
-def _conclusions(kkt: Kkt) -> tuple[Block, ...]:
+def _conclusions(kkt: Kkt, label: str) -> tuple[Block, ...]:
     passage = Passage()
     for kind, sentence in _CONCLUSIONS.items():
         if shown := tuple(each.statement for each in kkt.conclusions if each.kind == kind):
             passage.say(sentence)
             passage.add(Display(shown, "conclusion", "."))
-    return (Result("Corollary", passage.finished(), "Form of the solution"),) if kkt.conclusions else ()
+    return (Result("Corollary", passage.finished(), "Form of the solution", label),) if kkt.conclusions else ()
 
 
 def dual_trust(dual: Dual) -> tuple[Block, ...]:

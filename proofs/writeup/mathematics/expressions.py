@@ -600,6 +600,10 @@ def _call(call: Call, style: Style) -> Line:
             return application("dim", (vector,), style)
         case "trace" | "logdet" | "lambda_max" | "lambda_min", _ if call.function in style.notation:
             pass
+        case "sum", (Entrywise("/", Number(1), Call("eigenvalues", (matrix,))),):
+            return _call(Call("trace", (Call("inv", (matrix,)),)), style)
+        case "sum", (Call("sqrt", (Call("eigenvalues", (matrix,)),)),):
+            return (*application("tr", (), style), *bracketed(_raised(matrix, (Glyph("1/2"),), style)))
         case "trace", arguments:
             return application("tr", arguments, style)
         case "logdet", (matrix,) if "det" not in style.notation:
