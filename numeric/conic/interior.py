@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 import math
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -15,6 +19,8 @@ from numeric.conic.program import ConeProgram
 from numeric.conic.scaling import in_units, straightened
 from numeric.conic.triangles import order_of
 from numeric.conic.triplets import Triplets
+
+_STANDARD_ERROR = threading.Lock()
 
 Claim = Literal["optimal", "infeasible", "unbounded"]
 
@@ -82,6 +88,7 @@ def attempt(program: ConeProgram, tuning: Tuning, units: Array | None = None) ->
         scaled.offset.tolist(),
         [cone for cones in program.cones for cone in _clarabel_cones(cones)],
         _settings(tuning),
+        may_panic=bool(program.matrices),
     )
     if not solution:
         return Attempt("optimal", np.full(width, np.nan), np.full(height, np.nan), units)
@@ -102,14 +109,26 @@ def attempt(program: ConeProgram, tuning: Tuning, units: Array | None = None) ->
     return Attempt("optimal", x, z, units, value, error, size, bound, slack, tuning, solution.iterations)
 
 
-def _solution(*problem: Any) -> Any:
+def _solution(*problem: Any, may_panic: bool) -> Any:
     """None where Clarabel panics, as it does on a matrix that has overflowed. That exception cannot be imported."""
     try:
-        return clarabel.DefaultSolver(*problem).solve()
+        with _without_standard_error() if may_panic else nullcontext():
+            return clarabel.DefaultSolver(*problem).solve()
     except BaseException as error:
         if type(error).__name__ != "PanicException":
             raise
     return None
+
+
+@contextmanager
+def _without_standard_error() -> Iterator[None]:
+    """Rust prints a panic to the file descriptor before Python hears of it. Threads share that, so they take turns."""
+    with _STANDARD_ERROR, open(os.devnull, "wb") as nowhere, open(os.dup(2), "wb") as original:
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(original.fileno(), 2)
 
 
 def _compressed(matrix: Triplets, factor: float, height: int, width: int) -> _Compressed:

@@ -1,5 +1,7 @@
 """Semidefinite constraints and functions of a matrix: values beside CVXPY's, multipliers, statuses and random data."""
 
+import os
+
 import cvxpy as cp
 import numpy as np
 import pytest
@@ -125,3 +127,15 @@ def test_a_wrong_semidefinite_dual_is_refuted_by_verified_bounds():
     wrong = parse_problem(DUAL.replace("C >> sum", "2*C >> sum"))
     true, claimed = seek_refutation(parse_problem(PRIMAL), parse_problem(DUAL), wrong).counterexample.bounds
     assert true[1] < claimed[0] or claimed[1] < true[0]
+
+
+def test_a_panic_in_the_solver_is_not_printed(monkeypatch, capfd):
+    def panicking(*_):
+        os.write(2, b"thread panicked")
+        raise type("PanicException", (BaseException,), {})
+
+    monkeypatch.setattr("clarabel.DefaultSolver", panicking)
+    with pytest.raises(UndecidedError, match="solver failed"):
+        solve(parse_problem("variables\nX in R^(2,2), symmetric\nminimize trace(X)\nsubject to\nX >> eye(2)"), {})
+    os.write(2, b"later")
+    assert capfd.readouterr().err == "later"
