@@ -35,7 +35,7 @@ def read_workbook(file: TableFile, options: TableOptions) -> Sheet:
     if file.suffix in (".xlsx", ".xlsm"):
         _restore_errors(grid, content, title)
     elif file.suffix != ".ods" or _holds(content, "content", ODS_ERROR):
-        _refuse_gaps(name, grid, book.get_sheet_by_name(title).start)
+        _refuse_gaps(name, grid, book.get_sheet_by_name(title, load_merged_cells=False).start)
     rows = [SheetRow(line, cells) for line, cells in enumerate(grid, 1) if any(cells)]
 
     def batches(line: int) -> Iterator[Batch]:
@@ -59,7 +59,7 @@ def _grid(book: CalamineWorkbook, title: str, mark: str) -> Grid:
     # A spreadsheet shows 15 digits; the digits after them are what binary arithmetic left behind.
     return [
         [f"{cell:.15g}".replace(".", mark) if isinstance(cell, float) else str(cell).strip() for cell in cells]
-        for cells in book.get_sheet_by_name(title).to_python(skip_empty_area=False)
+        for cells in book.get_sheet_by_name(title, load_merged_cells=False).to_python(skip_empty_area=False)
     ]
 
 
