@@ -318,7 +318,7 @@ def solve(
             with progress_bar("Certifying") as progress:
                 solution = numeric.solve_exactly(problem, loaded.data, progress=progress)
         else:
-            solution = numeric.solve_problem(problem, loaded.data)
+            solution = numeric.solve_problem(problem, loaded.data, digits=format != "json")
     _say(printed(solution, format, about=problem))
 
 

@@ -61,8 +61,11 @@ class Solution:
         }
 
 
-def solve(problem: Problem, data: Mapping[str, Any]) -> Solution:
-    """Solve a convex problem. The data map each given to a number, nested lists or an array."""
+def solve(problem: Problem, data: Mapping[str, Any], *, digits: bool = True) -> Solution:
+    """Solve a convex problem. The data map each given to a number, nested lists or an array.
+
+    `digits` has a small problem solved a second time, to find which digits of the solution are worth showing.
+    """
     functions, numbers = functions_in(problem.setting, data)
     concrete = specialised(problem, functions)
     model = model_of(concrete)
@@ -71,7 +74,7 @@ def solve(problem: Problem, data: Mapping[str, Any]) -> Solution:
         found = without_noise(model, values, optimum(model, values, thorough=True))
         refuse_guessed_sides(model, values, found)
     variables, multipliers = named(problem, model, values, found.point, found.multipliers or ())
-    exist, doubts = found.multipliers is not None, _doubts(problem, model, values, found.run)
+    exist, doubts = found.multipliers is not None, _doubts(problem, model, values, found.run if digits else None)
     return Solution(
         problem, found.status, found.value, variables, multipliers, found.residual, found.error, exist, doubts
     )
