@@ -7,12 +7,15 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import count
+from typing import TYPE_CHECKING
 
-Progress = Callable[[int, int], None] | None
+if TYPE_CHECKING:
+    from proofs.parallel import Progress
+
 Tick = Callable[[], None]
 
 
-def ticker(progress: Progress) -> Tick:
+def ticker(progress: Progress | None) -> Tick:
     """For iterations whose number is not known beforehand."""
     steps = count(1)
 
@@ -25,7 +28,7 @@ def ticker(progress: Progress) -> Tick:
 
 
 @contextmanager
-def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(description: str) -> Iterator[Progress]:
     """A bar that appears once a run has lasted a second; in a log, a line every five seconds."""
     bar, due = None, time.monotonic() + (1 if sys.stderr.isatty() else 5)
 

@@ -13,13 +13,13 @@ from numeric.check.search import search
 from numeric.check.shrink import Shrinker
 from numeric.confirm.results import SolvedSide
 from numeric.instances.drawing import Sampler, Spread, generator
-from numeric.progress import Progress
 from numeric.status.optimum import solved
 from numeric.status.points import Bounds
 from numeric.status.results import Optimum
 from proofs.language.errors import UndecidedError
 from proofs.language.syntax import Problem, Setting
 from proofs.language.trees import free_names
+from proofs.parallel import Progress
 
 Interval = tuple[float, float]
 
@@ -60,7 +60,7 @@ def seek_refutation(
     claimed: Problem,
     seed: int = 0,
     suspects: Collection[str] = (),
-    progress: Progress = None,
+    progress: Progress | None = None,
     convex: bool = True,
 ) -> Evidence:
     """A claimed dual with the primal's own sense is wrong on all data, so any instance will do against it."""

@@ -16,7 +16,7 @@ from numeric.check.comparison import DualComparer, ValuePair
 from numeric.check.shrink import Shrinker
 from numeric.instances.drawing import Random, Sampler, Spread
 from numeric.instances.requirements import is_continuous
-from numeric.progress import Progress
+from proofs.parallel import Progress
 
 ROUNDS = 360
 """The budget of a search. An instance takes one round, or more where it needs more work than two solves."""
@@ -73,7 +73,7 @@ def search(
     sampler: Sampler,
     random: Random,
     suspects: Collection[str] = (),
-    progress: Progress = None,
+    progress: Progress | None = None,
 ) -> Findings:
     """`suspects` are the names in the terms where the claimed dual differs from the derived one."""
     findings, finite, tried, last, done = Findings(), 0, 0, ROUNDS, 0

@@ -9,7 +9,6 @@ from typing import Any, Literal
 from numeric.abstract_functions import examples, specialised
 from numeric.check.comparison import require_same_givens
 from numeric.check.refutation import Evidence, RefutingInstance, seek_refutation
-from numeric.progress import Progress
 from proofs.duality.comparison.driver import Comparison, compare
 from proofs.duality.dual import derive_dual
 from proofs.duality.results import Dual
@@ -19,6 +18,7 @@ from proofs.language.errors import InputError, UndecidedError
 from proofs.language.source import to_source
 from proofs.language.syntax import Problem, Prose, Signature
 from proofs.language.trees import walk
+from proofs.parallel import Progress
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def _text(prose: Prose) -> str:
     return "".join(part if isinstance(part, str) else " ".join(to_source(part).split()) for part in prose)
 
 
-def check(primal: Problem, claimed: Problem, seed: int = 0, progress: Progress = None) -> Check:
+def check(primal: Problem, claimed: Problem, seed: int = 0, progress: Progress | None = None) -> Check:
     """A claimed dual is right if it has the opposite sense and, on all data, the derived dual's optimal value."""
     if stray := next((each for each in claimed.setting.functions if not _is_given(each, primal)), None):
         raise InputError(f"the primal has no function `{stray.name}` of this kind of argument", stray.span)
@@ -105,7 +105,7 @@ def _without_objective(claimed: Problem) -> Problem:
     return replace(claimed, objective=ZERO, constraints=()) if claimed.setting.functions else claimed
 
 
-def _evidence(result: Check, suspects: Collection[str], progress: Progress) -> Evidence:
+def _evidence(result: Check, suspects: Collection[str], progress: Progress | None) -> Evidence:
     """From numbers, for one choice of the given functions after another."""
     agreed, differed, reached, obstacle = 0, 0, 0, None
     for functions in examples(result.primal.setting):

@@ -15,7 +15,6 @@ import numpy as np
 from numeric.claims.instances import ClaimInstance, Experiment
 from numeric.claims.results import ClaimConfirmation, ClaimConfirmations, ClaimTrial
 from numeric.claims.truth import INFINITE, sampled_truth
-from numeric.progress import Progress
 from proofs.language.build import statement_of
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.functions import given_function
@@ -25,6 +24,7 @@ from proofs.language.syntax import Connective, Property, Setting, Statement
 from proofs.language.tokens import plain_name
 from proofs.library import proof_names, resolve
 from proofs.library.targets import library_claim, loader
+from proofs.parallel import Progress
 from proofs.prover.counterexample import as_data, find_counterexample
 from proofs.prover.counterexample.draws import Tier
 from proofs.prover.counterexample.question import Question, is_finite, questions
@@ -48,7 +48,7 @@ def confirm_claims(
     trials: int = 20,
     seed: int = 0,
     data: Mapping[str, Any] | None = None,
-    progress: Progress = None,
+    progress: Progress | None = None,
 ) -> ClaimConfirmations:
     """Confirm a built-in result, the results of a built-in file, or the claims of a file. `data` is one more trial."""
     chosen, search = _chosen(target), os.path.isfile(target)
@@ -94,7 +94,7 @@ def confirm_claim(
     seed: int = 0,
     data: Mapping[str, Any] | None = None,
     search: bool = True,
-    progress: Progress = None,
+    progress: Progress | None = None,
 ) -> ClaimConfirmation:
     """Evaluate a claim on an experiment's instances. With none, draw instances, and `search` for a counterexample."""
     if not (0 if data is not None else 1) <= trials <= MAX_TRIALS:

@@ -11,10 +11,10 @@ from numeric.abstract_functions import Functions, examples, functions_in, specia
 from numeric.confirm.conditions import Conditions
 from numeric.confirm.results import Activity, Confirmation
 from numeric.confirm.trials import MAX_TRIALS, Pair, run_trials, verdict_of
-from numeric.progress import Progress
 from proofs.duality.results import Dual, Kkt
 from proofs.language.build import links
 from proofs.language.syntax import Constraint
+from proofs.parallel import Progress
 
 
 def confirm(
@@ -22,7 +22,7 @@ def confirm(
     trials: int = 20,
     seed: int = 0,
     data: Mapping[str, Any] | None = None,
-    progress: Progress = None,
+    progress: Progress | None = None,
 ) -> Confirmation:
     """Test a derived dual, and its KKT conditions if they are given, on random instances and on any `data`."""
     dual = derived.dual if isinstance(derived, Kkt) else derived
@@ -43,7 +43,7 @@ def confirm(
 
 
 def _concrete(
-    derived: Kkt | Dual, trials: int, seed: int, data: Mapping[str, Any] | None = None, progress: Progress = None
+    derived: Kkt | Dual, trials: int, seed: int, data: Mapping[str, Any] | None = None, progress: Progress | None = None
 ) -> Confirmation:
     dual = derived.dual if isinstance(derived, Kkt) else derived
     if not dual.convex:

@@ -18,7 +18,6 @@ from numeric.conic.dorn import model_of
 from numeric.conic.forms import NotConvexError
 from numeric.conic.model import Model
 from numeric.instances.drawing import Sampler, Spread, generator
-from numeric.progress import Progress
 from numeric.status.optimum import ACCEPTABLE, solved
 from numeric.status.residuals import evaluated_at
 from numeric.status.results import Optimum, SolverError, differ
@@ -26,6 +25,7 @@ from numeric.status.sides import refuse_guessed_sides
 from proofs.language.build import links
 from proofs.language.errors import InputError
 from proofs.language.syntax import Constraint, Problem
+from proofs.parallel import Progress
 from proofs.reading.data import check_data
 
 MAX_TRIALS = 100_000
@@ -50,7 +50,7 @@ def run_trials(
     trials: int,
     seed: int,
     data: Mapping[str, Any] | None = None,
-    progress: Progress = None,
+    progress: Progress | None = None,
 ) -> Confirmation:
     if not (0 if data is not None else 1) <= trials <= MAX_TRIALS:
         raise InputError(f"the number of trials must be from 1 to {MAX_TRIALS:,}, not {trials:,}")

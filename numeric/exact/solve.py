@@ -16,12 +16,13 @@ from numeric.conic.attempts import best_attempt
 from numeric.conic.model import Compiled, Model
 from numeric.exact.display import ratio_text
 from numeric.exact.quadratic_programs import decide
-from numeric.progress import Progress, ticker
+from numeric.progress import ticker
 from numeric.solve import Solution, named
 from numeric.status.programs import exact_program
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.source import to_source
 from proofs.language.syntax import Problem
+from proofs.parallel import Progress
 from proofs.reading.data import check_data
 from proofs.reading.evaluation import entrywise
 
@@ -44,7 +45,7 @@ class ExactSolution:
         }
 
 
-def solve_exactly(problem: Problem, data: Mapping[str, Any], progress: Progress = None) -> ExactSolution:
+def solve_exactly(problem: Problem, data: Mapping[str, Any], progress: Progress | None = None) -> ExactSolution:
     """A point and multipliers that meet the KKT conditions exactly, or an exact proof that there is no optimum."""
     if (size := sum(map(_size, data.values()))) > MAX_NUMBERS:
         raise InputError(

@@ -14,10 +14,10 @@ from typing import Literal
 import numpy as np
 
 from numeric.perceptron.separator import Overlap, Separator, SignedRows, UnitSeparator, best_separator
-from numeric.progress import Progress
 from numeric.tables.table import DataTable
 from numeric.tables.zero_columns import Widen, without_zero_columns
 from proofs.language.errors import InputError
+from proofs.parallel import Progress
 from proofs.reading.linear import rational
 
 MAX_UPDATES = 200_000
@@ -128,7 +128,7 @@ def _check_limits(table: DataTable, max_updates: int) -> None:
         )
 
 
-def perceptron(table: DataTable, *, max_updates: int = MAX_UPDATES, progress: Progress = None) -> PerceptronRun:
+def perceptron(table: DataTable, *, max_updates: int = MAX_UPDATES, progress: Progress | None = None) -> PerceptronRun:
     """Run the perceptron through the rows in order, again and again, unless the classes cannot be separated."""
     if narrowed := without_zero_columns(table):
         return _widened(perceptron(narrowed[0], max_updates=max_updates, progress=progress), table, narrowed[1])

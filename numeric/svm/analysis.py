@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from numeric.progress import Progress, ticker
+from numeric.progress import ticker
 from numeric.svm.conditions import KktResidual, residuals, verify
 from numeric.svm.fit import Fit, fit_svm
 from numeric.svm.folds import LeaveOneOut, leave_one_out
@@ -18,6 +18,7 @@ from numeric.svm.kernels import Amount, Kernel, choose_kernel, exact_amount
 from numeric.tables.table import DataTable
 from numeric.tables.zero_columns import Widen, without_zero_columns
 from proofs.language.errors import InputError
+from proofs.parallel import Progress
 
 if TYPE_CHECKING:
     from numeric.svm.certificate import Certificate, RationalData
@@ -82,7 +83,7 @@ def svm(
     coef0: Amount | None = None,
     loo: bool = False,
     exact: bool = False,
-    progress: Progress = None,
+    progress: Progress | None = None,
 ) -> Svm:
     """Minimise `sum(xi) + n*lambda/2 * |beta|^2`, where lambda is the `penalty`, or `1/(n*C)` as in scikit-learn."""
     count, width = table.points.shape
@@ -100,7 +101,9 @@ def svm(
     return _analysed(table, amount, chosen, loo, exact, progress)
 
 
-def _analysed(table: DataTable, amount: Fraction, chosen: Kernel, loo: bool, exact: bool, progress: Progress) -> Svm:
+def _analysed(
+    table: DataTable, amount: Fraction, chosen: Kernel, loo: bool, exact: bool, progress: Progress | None
+) -> Svm:
     count, width = table.points.shape
     if exact and (refusal := _past_exact_limits(chosen, count, width)):
         raise InputError(refusal, mend="Leave out --exact, or use a sample of the table.")
@@ -160,7 +163,9 @@ def _rational(table: DataTable, fit: Fit) -> RationalData:
     return rational_data(features, fit.labels, fit.weight)
 
 
-def _exact(table: DataTable, fit: Fit, data: RationalData | None, obstacle: str | None, progress: Progress) -> Svm:
+def _exact(
+    table: DataTable, fit: Fit, data: RationalData | None, obstacle: str | None, progress: Progress | None
+) -> Svm:
     from numeric.svm.certificate import certify
     from numeric.svm.enclosure import enclose
 

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from numeric.progress import Progress
 from numeric.svm.hinge import Floats, Hinge, Indices
 from numeric.svm.interior import follow_to_optimum
 from numeric.svm.kernels import KernelMatrix, factored
+from proofs.parallel import Progress
 
 ROUGH, TIGHT = 2e-3, 1e-9
 """How far kinks may be out of order in single precision, and at the end."""
@@ -51,7 +51,9 @@ class _Multipliers:
         return _Multipliers(self.s[block], self.kinks[block], self.low[block], self.high[block])
 
 
-def decomposed(matrix: KernelMatrix, labels: Floats, weight: float, progress: Progress) -> tuple[Floats, Floats] | None:
+def decomposed(
+    matrix: KernelMatrix, labels: Floats, weight: float, progress: Progress | None
+) -> tuple[Floats, Floats] | None:
     """The multipliers `alpha`, and each point's score without the intercept. None if the blocks do not converge."""
     state = _Multipliers(np.zeros(len(labels)), labels.copy(), np.minimum(labels, 0), np.maximum(labels, 0))
     return _settled(matrix, labels, weight, state, np.zeros(len(labels)), matrix.suits_single_precision, progress)
@@ -73,7 +75,7 @@ def _settled(
     state: _Multipliers,
     scores: Floats,
     rough: bool,
-    progress: Progress,
+    progress: Progress | None,
 ) -> tuple[Floats, Floats] | None:
     count, done = len(labels), 0
     for _ in range(100 + count // 50):

@@ -8,8 +8,8 @@ from fractions import Fraction
 
 from flint import arb, arb_mat, ctx
 
-from numeric.progress import Progress
 from numeric.svm.fit import Fit
+from proofs.parallel import Progress
 from proofs.reading.linear import rational
 
 PRECISION = 192
@@ -26,7 +26,7 @@ class Enclosure:
     """Why there is no certificate."""
 
 
-def enclose(fit: Fit, points: list[list[Fraction]], reason: str, progress: Progress) -> Enclosure:
+def enclose(fit: Fit, points: list[list[Fraction]], reason: str, progress: Progress | None) -> Enclosure:
     labels = [int(label) for label in fit.labels]
     alpha = _balanced([Fraction(a) for a in fit.alpha.tolist()], labels)
     support = [i for i, a in enumerate(alpha) if a]
@@ -60,7 +60,7 @@ def _balanced(alpha: list[Fraction], labels: list[int]) -> list[Fraction]:
 
 
 def _kernel_sums(
-    fit: Fit, rows: list[list[arb]], support: list[int], signed: list[arb], progress: Progress
+    fit: Fit, rows: list[list[arb]], support: list[int], signed: list[arb], progress: Progress | None
 ) -> list[arb]:
     """For each point `u`, the sum of `signed[j] * K(x[j], u)` over the support vectors."""
     if not support:

@@ -8,13 +8,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from numeric.progress import Progress, ticker
+from numeric.progress import ticker
 from numeric.svm.active_set import ILL_CONDITIONED, violations
 from numeric.svm.decomposition import decomposed
 from numeric.svm.hinge import EPSILON, Centring, Floats, Hinge, hinge_form, intercept_interval
 from numeric.svm.kernels import MAX_DENSE, Kernel, KernelMatrix, coordinates, has_few_monomials, require_moderate
 from numeric.svm.solver import solve_hinge
 from proofs.language.errors import InputError, UndecidedError
+from proofs.parallel import Progress
 
 WORST_GAP = 1e-6
 MAX_KERNEL_ROWS = 200_000
@@ -81,7 +82,7 @@ def best_intercepts(problem: Hinge, v: Floats, alpha: Floats) -> tuple[float, fl
 
 
 def fit_svm(
-    points: Floats, labels: Floats, penalty: Fraction, kernel: Kernel | None = None, progress: Progress = None
+    points: Floats, labels: Floats, penalty: Fraction, kernel: Kernel | None = None, progress: Progress | None = None
 ) -> Fit:
     """Solve, and then recompute both objectives from the solution. A gap that is not negligible is an error."""
     kernel, weight = kernel or Kernel(), float(len(labels) * penalty)
@@ -129,7 +130,7 @@ def _require_within_limits(kernel: Kernel, count: int, width: int) -> None:
 
 
 def _along_the_slope(
-    kernel: Kernel, points: Floats, labels: Floats, weight: float, progress: Progress
+    kernel: Kernel, points: Floats, labels: Floats, weight: float, progress: Progress | None
 ) -> tuple[Floats, Floats, Floats] | None:
     """A solution by blocks: the features, `(beta, 0)` and `alpha`. None where the kernel is better written out.
 

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from numeric.progress import Progress
 from numeric.svm.active_set import pivot_to_optimum
 from numeric.svm.batches import quick_signs
 from numeric.svm.fit import Fit, best_intercepts, midpoint
 from numeric.svm.hinge import Floats, Hinge, Indices
 from numeric.svm.kernel_folds import kernel_refits
 from numeric.svm.solver import solve_hinge
+from proofs.parallel import Progress
 
 if TYPE_CHECKING:
     from numeric.svm.certificate import Certificate, RationalData
@@ -95,7 +95,9 @@ def exact_fold(certificate: Certificate, label: int, dropped: int) -> HeldOutMar
     return HeldOutMargins(*sorted(label * margin for margin in (*ends, score + certificate.beta0)))
 
 
-def leave_one_out(fit: Fit, exactly: Exactly, *, all_exact: bool = False, progress: Progress = None) -> LeaveOneOut:
+def leave_one_out(
+    fit: Fit, exactly: Exactly, *, all_exact: bool = False, progress: Progress | None = None
+) -> LeaveOneOut:
     """Count the errors, refitting only the folds that neither the theorem nor a training error settles.
 
     A close call is decided on the data that `exactly` gives, and with `all_exact`, so is every refit.
