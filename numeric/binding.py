@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from proofs.language.build import ONE, constant_of
 from proofs.language.errors import InputError
 from proofs.language.syntax import Declaration, Expr, Problem, Range
-from proofs.reading.data import apply_settings, read_data
+from proofs.reading.data_files import apply_settings, read_data
 
 if TYPE_CHECKING:
     from numeric.tables.options import TableOptions

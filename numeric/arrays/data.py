@@ -12,7 +12,8 @@ from numeric.arrays.scalars import Array, Values, aligner, product
 from numeric.arrays.translate import ArrayLayout, Scope
 from proofs.language.errors import InputError
 from proofs.language.syntax import Setting
-from proofs.reading.data import TOLERANCE, Instance, check_data, data_to_json
+from proofs.reading.data import TOLERANCE, Instance, check_data
+from proofs.reading.data_files import data_to_json
 
 
 def values_of(instance: Instance, scope: Scope, *, exact: bool = False) -> Values:

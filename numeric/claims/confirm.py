@@ -36,7 +36,7 @@ from proofs.prover.functions import with_functions
 from proofs.prover.results import Claim
 from proofs.reading.arithmetic import UnknownError
 from proofs.reading.data import check_data
-from proofs.reading.evaluation import UndefinedError
+from proofs.reading.operations import UndefinedError
 from proofs.reading.recursion import defined_name, equations_in, is_recursive
 
 MAX_TRIALS = 100_000

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from proofs.prover.counterexample import Counterexample
 from proofs.prover.results import Claim
-from proofs.reading.data import data_to_json
+from proofs.reading.data_files import data_to_json
 
 Verdict = Literal["confirmed", "refuted", "undecided"]
 

@@ -12,7 +12,7 @@ from numeric.report.parts import Part, Request, Standing
 from numeric.report.problems import problem_part
 from proofs.language.syntax import Name
 from proofs.prover.results import CheckedFile
-from proofs.reading.data import apply_settings
+from proofs.reading.data_files import apply_settings
 from proofs.writeup.document import Block, Heading, Paragraph, Reference, Result, Rounded, Table, Text
 
 TITLE = "Perceptrons, support vectors and kernels"

@@ -11,7 +11,7 @@ from proofs.language.scope import Scope
 from proofs.language.syntax import Setting, Statement
 from proofs.reading.arithmetic import UnknownError
 from proofs.reading.data import check_data
-from proofs.reading.evaluation import UndefinedError
+from proofs.reading.operations import UndefinedError
 from proofs.reading.recursion import completion, defined_name, equations_in
 
 

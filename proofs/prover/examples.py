@@ -24,7 +24,8 @@ from proofs.reading.recursion import is_recursive
 def check_example(example: Example, earlier: EarlierResult) -> Failure | None:
     """Refuse data that miss a hypothesis. The failure, if any, is in the proof of those that cannot be evaluated."""
     from proofs.prover.data import values_of
-    from proofs.reading.evaluation import UndefinedError, holds
+    from proofs.reading.evaluation import holds
+    from proofs.reading.operations import UndefinedError
 
     scope = premises_of(example.setting, (), example.definitions, earlier).state.environment.scope
     try:

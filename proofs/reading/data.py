@@ -1,26 +1,21 @@
-"""Read numbers for the givens from JSON, find the sizes, and check them against the declarations and assumptions."""
+"""Find the sizes that data have, and check the data against the declarations and assumptions."""
 
 from __future__ import annotations
 
 import difflib
-import json
 import math
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from fractions import Fraction
 from functools import cached_property
 from itertools import chain, islice
-from os import PathLike
 from typing import Any
 
 from proofs.language.build import ONE, add, constant_of, links, member, subtract
-from proofs.language.builder import exact_number
-from proofs.language.errors import InputError, Source, Span
+from proofs.language.errors import InputError
 from proofs.language.families_of_sizes import shown_by
-from proofs.language.limits import MAX_DIGITS, MAX_ENTRIES
+from proofs.language.limits import MAX_ENTRIES
 from proofs.language.scope import Scope
 from proofs.language.source import to_source
 from proofs.language.syntax import (
@@ -40,14 +35,12 @@ from proofs.language.tokens import plain_name
 from proofs.language.trees import free_names
 from proofs.meaning.domain import problem_conditions
 from proofs.reading.arithmetic import UnknownError
-from proofs.reading.evaluation import UndefinedError, Values, entries, entrywise, evaluate, evaluator, holds, judge
-from proofs.reading.reader import read_source
+from proofs.reading.data_files import GREATEST, LEAST, as_fraction, read_number
+from proofs.reading.evaluation import Values, entries, entrywise, evaluate, evaluator, holds, judge
+from proofs.reading.operations import UndefinedError
 
 TOLERANCE = 1e-9
 """By how much, relative to their size, rounded data may miss an assumption, symmetry or semidefiniteness."""
-
-_DECIMAL = r"[0-9]+\.?[0-9]*(?:[eE][-+]?[0-9]+)?|\.[0-9]+(?:[eE][-+]?[0-9]+)?"
-_NUMBER = re.compile(rf"([-+]?(?:{_DECIMAL}))(?:\s*/\s*({_DECIMAL}))?")
 
 
 @dataclass(frozen=True)
@@ -60,7 +53,7 @@ class Instance:
 
     def exact(self, name: str) -> Any:
         """As fractions. A float counts as the decimal that it prints as."""
-        return _each(_fraction, self.givens[name])
+        return _each(as_fraction, self.givens[name])
 
     def floats(self, name: str) -> Any:
         return _each(float, self.givens[name])
@@ -77,90 +70,6 @@ def _each(convert: Callable[[Any], Any], value: Any) -> Any:
     return (
         [_each(convert, part) for part in value] if value and isinstance(value[0], list) else list(map(convert, value))
     )
-
-
-def _fraction(number: Any) -> Fraction:
-    return Fraction(repr(number) if isinstance(number, float) else number)
-
-
-# Reading and writing
-
-
-def read_data(path: str | PathLike[str]) -> dict[str, Any]:
-    """The JSON object in a file, with its decimals exact."""
-    data = _parse_json(read_source(path))
-    if not isinstance(data, dict):
-        raise InputError(
-            f"{path}: the data must be one JSON object", mend='Write it as {"x": [[1, 2]], "lambda": 0.1}.'
-        )
-    return data
-
-
-def _parse_json(source: Source) -> Any:
-    def as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        names = [plain_name(name.strip()) for name, _ in pairs]
-        if twice := [name for name, count in Counter(names).items() if count > 1]:
-            raise InputError(f"{source.name}: `{twice[0]}` is given twice")
-        return dict(zip(names, (value for _, value in pairs), strict=True))
-
-    try:
-        return json.loads(source.text, parse_float=Decimal, object_pairs_hook=as_object)
-    except json.JSONDecodeError as error:
-        mend = "JSON has names in double quotes, decimal points, no comments, and no comma before a closing bracket."
-        raise InputError(f"this is not JSON: {error.msg}", Span(source, error.pos, error.pos + 1), mend) from None
-    except (RecursionError, ValueError, ArithmeticError):
-        raise InputError(f"{source.name}: a number or the nesting of lists is past the limit") from None
-
-
-def apply_settings(data: Mapping[str, Any], settings: Iterable[str]) -> dict[str, Any]:
-    """The data with each `NAME=VALUE` put in. A value is a number, a fraction such as 1/3, JSON lists or a function."""
-    changed = dict(data)
-    for setting in settings:
-        name, equals, text = (part.strip() for part in setting.partition("="))
-        if not name or not equals or not text:
-            raise InputError(f"--set {setting}: expected NAME=VALUE", mend="Write it as --set lambda=0.01.")
-        name = plain_name(name)
-        if text[0] == "[":
-            changed[name] = _parse_json(Source(f"--set {name}", text))
-        else:
-            changed[name] = text if re.search(r"->|[→↦]|^\{", text) else _number(text, f"--set {name}")
-    return changed
-
-
-def data_to_json(values: Values) -> dict[str, Any]:
-    """Exact values as JSON that reads back the same. A number that no short decimal gives is a text such as "1/3"."""
-
-    def written(number: Any) -> int | float | str:
-        if isinstance(number, str):
-            return number
-        exact = _fraction(number)
-        if exact.denominator == 1:
-            return int(exact)
-        return float(exact) if abs(exact) < 2**53 and _fraction(float(exact)) == exact else str(exact)
-
-    return {name: entrywise(written, value) for name, value in values.items()}
-
-
-def _number(value: Any, place: str) -> Any:
-    """One finite number of a size that floats can hold."""
-    if isinstance(value, str) and (parts := _NUMBER.fullmatch(value.strip().replace("−", "-"))):
-        if below := exact_number(parts[2] or "1"):
-            value = exact_number(parts[1]) / below
-    elif hasattr(value, "item"):
-        value = value.item()
-    if isinstance(value, bool) or not isinstance(value, int | float | Decimal | Fraction):
-        shown = "a list" if isinstance(value, list) else json.dumps(value, default=str, ensure_ascii=False)[:40]
-        raise InputError(f"{place} is {shown}, where a number is needed")
-    if value != value or value in (math.inf, -math.inf):
-        raise InputError(f"{place} is {'NaN' if value != value else 'infinite'}, where a finite number is needed")
-    if value and not (_LEAST <= value <= _GREATEST or -_GREATEST <= value <= -_LEAST):
-        raise InputError(
-            f"{place} is past the limit: a number is 0, or between 1e-{MAX_DIGITS} and 1e{MAX_DIGITS} in size"
-        )
-    return value
-
-
-_LEAST, _GREATEST = 10.0**-MAX_DIGITS, 10.0**MAX_DIGITS
 
 
 # Sizes and shapes
@@ -272,7 +181,7 @@ def _explain_missing_size(name: str, setting: Setting, data: Mapping[str, Any]) 
 
 
 def _whole_number(value: Any, place: str) -> int:
-    number = _number(value, f"`{place}`")
+    number = read_number(value, f"`{place}`")
     if number != int(number):
         raise InputError(f"`{place}` is {number}, where a whole number is needed")
     return int(number)
@@ -288,7 +197,7 @@ def _shaped(value: Any, given: Declaration, wholes: Values, scope: Scope) -> Any
         depth = len(at)
         if depth == len(extents):
             place = _place(given, at)
-            return _whole_number(part, place) if given.whole else _number(part, f"`{place}`")
+            return _whole_number(part, place) if given.whole else read_number(part, f"`{place}`")
         values = {**wholes, **{each.index: index for each, index in zip(ranges, at, strict=False)}}
         length = max(0, lengths[depth](values))
         if isinstance(given, Subset) and depth == len(ranges) and isinstance(part, str):
@@ -335,10 +244,10 @@ def _plainly_numbers(row: list[Any]) -> bool:
     kinds = set(map(type, row))
     if kinds == {float}:
         sizes = list(map(abs, filter(None, row))) or [1.0]
-        return min(sizes) >= _LEAST and sum(sizes) <= _GREATEST
+        return min(sizes) >= LEAST and sum(sizes) <= GREATEST
     if not kinds <= {float, Decimal}:
         return False
-    return all(_LEAST <= abs(size) <= _GREATEST or not entry for entry, size in zip(row, map(float, row), strict=True))
+    return all(LEAST <= abs(size) <= GREATEST or not entry for entry, size in zip(row, map(float, row), strict=True))
 
 
 def _place(given: Declaration, at: Sequence[int]) -> str:
@@ -397,7 +306,7 @@ class _Checker:
         if not given.values and not given.matrix:
             return
         listed = set(map(constant_of, given.values))
-        if given.values and set(map(_fraction, set(entries(self.instance.givens[given.name])))) <= listed:
+        if given.values and set(map(as_fraction, set(entries(self.instance.givens[given.name])))) <= listed:
             return
         value = evaluator(each, scope)
         allowed = judge(Connective("or", tuple(Comparison((each, other), ("=",)) for other in given.values)), scope)

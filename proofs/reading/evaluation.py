@@ -10,7 +10,6 @@ import math
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import reduce
 from typing import Any
 
@@ -20,7 +19,6 @@ from proofs.language.errors import InputError
 from proofs.language.scope import Scope
 from proofs.language.sets import distribution_of, superset
 from proofs.language.shapes import shape_of
-from proofs.language.source import to_source
 from proofs.language.syntax import (
     Abstract,
     Add,
@@ -53,8 +51,18 @@ from proofs.language.trees import Binder, bound_name, free_names, opened
 from proofs.meaning.definedness import entropy_weight, factors, multipliers
 from proofs.meaning.notation import by_eigenvalues, meaning
 from proofs.reading import arithmetic
-from proofs.reading.arithmetic import Ball, Real, UnknownError, sign, signs
-from proofs.reading.spectrum import eigenvalues
+from proofs.reading.arithmetic import UnknownError, sign, signs
+from proofs.reading.operations import (
+    EXACT,
+    PRODUCTS,
+    UndefinedError,
+    add_up,
+    as_whole,
+    dot,
+    named_function,
+    raised,
+    transposed,
+)
 
 MAX_RANGE = 10_000_000
 MAX_OUTCOMES = 100_000
@@ -67,20 +75,8 @@ Judge = Callable[[Values], bool | None]
 Candidates = Callable[[Quantified, Declaration, Values], Iterable[Any]]
 """Values worth trying for a quantified name. Each must meet the name's declaration."""
 
-_EXACT = {int, Fraction}
 _KNOWN = "known under this binder"
 _ALLOWED = {"<=": {-1, 0}, ">=": {0, 1}, "=": {0}, "<": {-1}, ">": {1}, "!=": {-1, 1}}
-
-
-class UndefinedError(ArithmeticError):
-    """An expression has no value."""
-
-    def __init__(self, subject: Expr, cause: str) -> None:
-        super().__init__(subject, cause)
-        self.subject, self.cause = subject, cause
-
-    def __str__(self) -> str:
-        return f"`{to_source(self.subject)}` is undefined: {self.cause}"
 
 
 def evaluator(expr: Expr, scope: Scope) -> Evaluator:
@@ -133,110 +129,6 @@ def entries(value: Any) -> Iterator[Any]:
         yield value
 
 
-def _sum(*terms: Any) -> Any:
-    """Without the 0 that `sum` starts from: adding that to a fraction costs as much as any other term."""
-    return reduce(operator.add, terms) if terms else 0
-
-
-def _dot(left: Sequence[Any], right: Sequence[Any]) -> Any:
-    if Fraction not in (kinds := {*map(type, left), *map(type, right)}) or not kinds <= _EXACT:
-        return sum(map(operator.mul, left, right))
-    above, below = 0, 1
-    for a, b in zip(left, right, strict=False):
-        common = math.lcm(below, own := a.denominator * b.denominator)
-        above, below = above * (common // below) + a.numerator * b.numerator * (common // own), common
-    return Fraction(above, below)
-
-
-def _transposed(matrix: list[list[Any]]) -> list[list[Any]]:
-    if not matrix:
-        raise UnknownError("a matrix has no rows")
-    return [list(column) for column in zip(*matrix, strict=True)]
-
-
-_PRODUCTS: dict[tuple[int, int], Callable[[Any, Any], Any]] = {
-    (1, 1): _dot,
-    (1, 2): lambda row, matrix: [_dot(row, column) for column in _transposed(matrix)],
-    (2, 1): lambda matrix, column: [_dot(row, column) for row in matrix],
-    (2, 2): lambda left, right: [_PRODUCTS[1, 2](row, right) for row in left],
-}
-
-
-def _inverse(matrix: list[list[Any]], subject: Expr) -> list[list[Any]]:
-    from proofs.reading.linear import inverse
-
-    if (found := inverse(matrix)) is None:
-        raise UndefinedError(subject, "the matrix is singular")
-    return found
-
-
-def _whole(value: Any) -> int:
-    if isinstance(value, Ball):
-        raise UnknownError("a whole number is too large")
-    return int(value)
-
-
-def _power(base: Real, exponent: Real, subject: Expr) -> Real:
-    if not isinstance(exponent, Ball) and exponent == int(exponent):
-        if exponent < 0 and sign(base) == 0:
-            raise UndefinedError(subject, "it divides by 0")
-        return arithmetic.whole_power(base, int(exponent))
-    if sign(base) > 0:
-        return arithmetic.real_power(base, exponent)
-    if sign(base) == 0 and sign(exponent) > 0:
-        return 0
-    if isinstance(exponent, Ball):
-        raise UnknownError("the exponent may be a whole number")
-    raise UndefinedError(subject, "it divides by 0" if base == 0 else "the base of a fractional power is negative")
-
-
-def _scalar_function(expr: Call) -> Callable[..., Any]:
-    def sqrt(x: Real) -> Real:
-        if -1 in signs(x) and sign(x) < 0:
-            raise UndefinedError(expr, "its argument is negative")
-        return arithmetic.sqrt(x)
-
-    def log(x: Real) -> Real:
-        if sign(x) <= 0:
-            raise UndefinedError(expr, "its argument is not positive")
-        return arithmetic.log(x)
-
-    def spectrum(matrix: list[list[Real]]) -> list[Real]:
-        if (values := eigenvalues(matrix)) is None:
-            raise UndefinedError(expr, "the matrix is not symmetric")
-        return values
-
-    def binomial(n: int, k: int) -> int:
-        if 0 <= k <= n and min(k, n - k) * n.bit_length() > arithmetic.MAX_EXACT_BITS:
-            raise UnknownError("a binomial coefficient is too large")
-        return math.comb(n, k) if min(n, k) >= 0 else 0
-
-    def digit(number: int, base: int, place: int) -> int:
-        if base < 1:
-            raise UndefinedError(expr, "its base is below 1")
-        return number // base ** min(place - 1, number.bit_length() + 1) % base if place > 0 else 0
-
-    functions: dict[str, Callable[..., Any]] = {
-        "digit": lambda *numbers: digit(*map(_whole, numbers)),
-        "abs": abs,
-        "sqrt": sqrt,
-        "exp": arithmetic.exp,
-        "log": log,
-        "floor": arithmetic.floor,
-        "binomial": lambda n, k: binomial(_whole(n), _whole(k)),
-        "max": lambda *xs: reduce(arithmetic.maximum, xs),
-        "min": lambda *xs: reduce(arithmetic.minimum, xs),
-        "sum": sum,
-        "ones": lambda n: [1] * _whole(n),
-        "eye": lambda n: [[int(i == j) for j in range(_whole(n))] for i in range(_whole(n))],
-        "eigenvalues": spectrum,
-        "inv": lambda matrix: _inverse(matrix, expr),
-    }
-    if expr.function not in functions:
-        raise InputError(f"there is no function `{expr.function}`", expr.span)
-    return functions[expr.function]
-
-
 def _supremum(_: Values) -> Any:
     raise UnknownError("a conjugate or a given function has no exact value")
 
@@ -244,7 +136,7 @@ def _supremum(_: Values) -> Any:
 def _subsets(members: list[Any]) -> Iterator[list[int]]:
     if 2 ** sum(members) > MAX_OUTCOMES:
         raise UnknownError("there are too many subsets")
-    return map(list, itertools.product(*(range(_whole(each) + 1) for each in members)))
+    return map(list, itertools.product(*(range(as_whole(each) + 1) for each in members)))
 
 
 def _once(part: Evaluator) -> Evaluator:
@@ -312,8 +204,8 @@ class _Compiler:
             case Add(terms):
                 parts = [self.expression(term) for term in terms]
                 if not shape_of(expr, self.scope):
-                    return lambda values: _sum(*[part(values) for part in parts])
-                return lambda values: entrywise(_sum, *(part(values) for part in parts))
+                    return lambda values: add_up(*[part(values) for part in parts])
+                return lambda values: entrywise(add_up, *(part(values) for part in parts))
             case Negate(operand):
                 part = self.expression(operand)
                 return lambda values: entrywise(operator.neg, part(values))
@@ -323,18 +215,18 @@ class _Compiler:
                 return self.quotient(expr)
             case Power(Norm(operand, "2"), exponent) if (value_ := constant_of(exponent)) and value_ % 2 == 0:
                 vector, half = self.alone(operand), int(value_ / 2)
-                return lambda values: _power(_dot(v := vector(values), v), half, expr)
+                return lambda values: raised(dot(v := vector(values), v), half, expr)
             case Power(base, exponent):
                 first, second = self.alone(base), self.alone(exponent)
-                return lambda values: _power(first(values), second(values), expr)
+                return lambda values: raised(first(values), second(values), expr)
             case Transpose(operand):
                 part = self.alone(operand)
                 is_matrix = len(entry_sizes(shape_of(operand, self.scope))) == 2
-                return (lambda values: _transposed(part(values))) if is_matrix else part
+                return (lambda values: transposed(part(values))) if is_matrix else part
             case Norm(operand, order):
                 vector = self.alone(operand)
                 if order == "2":
-                    return lambda values: arithmetic.sqrt(_dot(v := vector(values), v))
+                    return lambda values: arithmetic.sqrt(dot(v := vector(values), v))
                 combine: Callable[[Any, Any], Any] = operator.add if order == "1" else arithmetic.maximum
                 return lambda values: reduce(combine, map(abs, vector(values)), 0)
             case Call():
@@ -358,17 +250,17 @@ class _Compiler:
 
         def plain_entry(values: Values) -> Any:
             value = base(values)
-            for position in [_whole(index(values)) for index in indices]:
+            for position in [as_whole(index(values)) for index in indices]:
                 if not 0 < position <= len(value):
                     raise UndefinedError(expr, f"the index {position} is out of range")
                 value = value[position - 1]
             return value
 
         def entry(values: Values) -> Any:
-            value, at = base(values), [_whole(index(values)) for index in indices]
+            value, at = base(values), [as_whole(index(values)) for index in indices]
             for k, position in enumerate(at):
                 earlier = {**values, **{r.index: i for r, i in zip(ranges[:k], at, strict=False)}} if k else values
-                offset = position - _whole(starts[k](earlier))
+                offset = position - as_whole(starts[k](earlier))
                 if not 0 <= offset < len(value):
                     raise UndefinedError(expr, f"the index {position} is out of range")
                 value = value[offset]
@@ -385,8 +277,8 @@ class _Compiler:
         if not first or not second:
             return lambda values: entrywise(operator.mul, left(values), right(values))
         if is_row(second):
-            return lambda values: _PRODUCTS[2, 2]([[a] for a in left(values)], [right(values)])
-        multiply = _PRODUCTS[len(entry_sizes(first)), len(second)]
+            return lambda values: PRODUCTS[2, 2]([[a] for a in left(values)], [right(values)])
+        multiply = PRODUCTS[len(entry_sizes(first)), len(second)]
         return lambda values: multiply(left(values), right(values))
 
     def quotient(self, expr: Divide) -> Evaluator:
@@ -402,7 +294,7 @@ class _Compiler:
         return value
 
     def call(self, expr: Call) -> Evaluator:
-        function, arguments = _scalar_function(expr), [self.alone(argument) for argument in expr.arguments]
+        function, arguments = named_function(expr), [self.alone(argument) for argument in expr.arguments]
         weight = entropy_weight(expr.arguments[0], self.beside) if expr.function == "log" else None
         if weight is None:
             return lambda values: function(*[argument(values) for argument in arguments])
@@ -448,7 +340,7 @@ class _Compiler:
         count = self.alone(draw.shape[0]) if isinstance(draw, Declaration) else None
 
         def value(values: Values) -> Any:
-            p, n = law(values), _whole(count(values)) if count else 1
+            p, n = law(values), as_whole(count(values)) if count else 1
             if n < 0 or any(signs(each) == {-1} for each in p) or 0 not in signs(sum(p) - 1):
                 raise UndefinedError(expr, "it does not draw from a distribution")
             if n > MAX_OUTCOMES or len(p) ** n > MAX_OUTCOMES:
@@ -467,7 +359,7 @@ class _Compiler:
         low, high = self.alone(range_.low), self.alone(range_.high)
 
         def indices(values: Values) -> range:
-            first, last = _whole(low(values)), _whole(high(values))
+            first, last = as_whole(low(values)), as_whole(high(values))
             if last - first > MAX_RANGE:
                 raise UnknownError("a range is too long")
             return range(first, last + 1)
@@ -494,8 +386,8 @@ class _Compiler:
             if expr.operator == "sum":
                 zero: Any = 0
                 for size in reversed(sizes):
-                    zero = [zero] * _whole(size(values))
-                return entrywise(_sum, zero, *terms) if sizes else _sum(*terms)
+                    zero = [zero] * as_whole(size(values))
+                return entrywise(add_up, zero, *terms) if sizes else add_up(*terms)
             if not terms:
                 raise UndefinedError(expr, "its range is empty")
             return reduce(arithmetic.maximum if expr.operator == "max" else arithmetic.minimum, terms)
@@ -530,7 +422,7 @@ class _Compiler:
 
         def link(left: Any, relation: str, right: Any) -> bool | None:
             allowed = _ALLOWED[relation]
-            if type(left) in _EXACT and type(right) in _EXACT:
+            if type(left) in EXACT and type(right) in EXACT:
                 above = left.numerator * right.denominator - right.numerator * left.denominator
                 return (above > 0) - (above < 0) in allowed
             possible = [signs(entry) for entry in entries(entrywise(operator.sub, left, right))]

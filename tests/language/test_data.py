@@ -10,7 +10,8 @@ from proof_texts import parse_claim
 
 from proofs.language.errors import InputError
 from proofs.library import load_problem
-from proofs.reading.data import apply_settings, check_data, data_to_json, read_data
+from proofs.reading.data import check_data
+from proofs.reading.data_files import apply_settings, data_to_json, read_data
 from proofs.reading.reader import parse_problem
 
 SVM = {"x": [[1, 2], [3, 4], [5, 6]], "y": [1, -1, 1], "lambda": 0.1}

@@ -7,7 +7,8 @@ from proofs.language.parser import parse_expression
 from proofs.language.scope import Scope
 from proofs.language.source import to_source
 from proofs.language.syntax import Conjugate
-from proofs.reading.evaluation import UndefinedError, evaluate
+from proofs.reading.evaluation import evaluate
+from proofs.reading.operations import UndefinedError
 from proofs.reading.reader import parse_problem
 from proofs.writeup.derivations import problem_document
 from proofs.writeup.printing import render

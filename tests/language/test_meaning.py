@@ -17,7 +17,8 @@ from proofs.meaning.domain import requirements
 from proofs.meaning.lowering import Environment, hypotheses, lower, lower_statement, lower_tensor
 from proofs.readback import read_constraint, read_formula, read_tensor, read_term
 from proofs.reading.arithmetic import Ball, UnknownError
-from proofs.reading.evaluation import UndefinedError, evaluate, holds, judge
+from proofs.reading.evaluation import evaluate, holds, judge
+from proofs.reading.operations import UndefinedError
 from proofs.reading.reader import parse_problem
 
 PROBLEM = parse_problem("""

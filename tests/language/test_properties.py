@@ -27,7 +27,8 @@ from proofs.language.trees import Family, free_names, free_occurrences, substitu
 from proofs.meaning.definedness import defined
 from proofs.meaning.lowering import lower, lower_statement, lower_tensor
 from proofs.readback import read_formula, read_tensor, read_term
-from proofs.reading.evaluation import UndefinedError, entries, evaluate, holds
+from proofs.reading.evaluation import entries, evaluate, holds
+from proofs.reading.operations import UndefinedError
 
 
 def value_of(expr, values, scope=SCOPE):

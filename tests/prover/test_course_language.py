@@ -8,7 +8,7 @@ from proofs import prove, to_latex
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.parser import parse_statement
 from proofs.language.source import to_source
-from proofs.reading.data import apply_settings
+from proofs.reading.data_files import apply_settings
 
 DRAWS = """
 given

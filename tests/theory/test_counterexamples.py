@@ -9,8 +9,10 @@ from proof_texts import parse_claim
 from proofs.language.parser import parse_binders, parse_statement
 from proofs.language.scope import Scope
 from proofs.prover.counterexample import find_counterexample
-from proofs.reading.data import check_data, read_data
-from proofs.reading.evaluation import UndefinedError, holds
+from proofs.reading.data import check_data
+from proofs.reading.data_files import read_data
+from proofs.reading.evaluation import holds
+from proofs.reading.operations import UndefinedError
 
 CLAIMS = Path(__file__).parents[1] / "claims"
 

@@ -24,7 +24,8 @@ from proofs.language.syntax import (
 from proofs.language.trees import free_names, substitute
 from proofs.meaning.domain import domain_of
 from proofs.meaning.lowering import Environment, lower, lower_statement
-from proofs.reading.evaluation import UndefinedError, judge
+from proofs.reading.evaluation import judge
+from proofs.reading.operations import UndefinedError
 
 U, S, W = (symbol(name) for name in "usw")
 """The argument, the slope and the weight."""

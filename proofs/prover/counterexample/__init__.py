@@ -25,8 +25,9 @@ from proofs.language.trees import Binder, free_names
 from proofs.prover.counterexample.question import Question, questions
 from proofs.prover.counterexample.search import Search
 from proofs.reading.arithmetic import Ball
-from proofs.reading.data import data_to_json
-from proofs.reading.evaluation import UndefinedError, Values, entrywise, evaluate, holds
+from proofs.reading.data_files import data_to_json
+from proofs.reading.evaluation import Values, entrywise, evaluate, holds
+from proofs.reading.operations import UndefinedError
 
 __all__ = ["Counterexample", "find_counterexample"]
 

@@ -27,7 +27,8 @@ from proofs.language.trees import Binder, all_names, bound_name, fresh_name, ren
 from proofs.meaning.definedness import conditions
 from proofs.prover.counterexample.models import Model, modelled, models_for
 from proofs.reading.arithmetic import UnknownError
-from proofs.reading.evaluation import Judge, UndefinedError, Values, judge
+from proofs.reading.evaluation import Judge, Values, judge
+from proofs.reading.operations import UndefinedError
 from proofs.reading.recursion import defined_name, equations_in
 
 
