@@ -3,17 +3,18 @@
 import gc
 import inspect
 import os
+import sys
 from functools import cache
 
 import pytest
 
 from proofs.duality import dual, kkt
+from proofs.interpreter import collect_rarely
 from proofs.library import chapter_names, problem_names, proof_names, source_of, targets
 from proofs.prover.files import Loader
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-# As the command does. At Python's own pace, a fifth of the tests' time goes on collecting garbage.
-gc.set_threshold(1_000_000, 50, 100)
+collect_rarely()
 
 BUILT_IN = {source_of(name) for name in (*problem_names(), *proof_names(), *chapter_names())}
 PROOFS = targets.loader()
@@ -32,6 +33,18 @@ def kept_derivation(problem):
 @cache
 def kept_conditions(problem):
     return conditions_of(kept_derivation(problem))
+
+
+def pytest_runtest_teardown():
+    """Collect garbage between tests, with one look at each object: what outlives the caches stays for good."""
+    if gc.get_count()[0] < 300_000:
+        return
+    searches = [module for name, module in sys.modules.items() if name.startswith(("proofs.kernel", "proofs.tactics"))]
+    for function in (each for module in searches for each in vars(module).values() if hasattr(each, "cache_info")):
+        if function.cache_info().maxsize:
+            function.cache_clear()
+    gc.collect()
+    gc.freeze()
 
 
 class KeepingLoader(Loader):

@@ -6,9 +6,7 @@ import weakref
 from proofs.kernel import call, fresh, ge, terms
 
 
-def test_a_term_is_freed_once_only_the_table_of_terms_knows_it(request):
-    gc.freeze()  # What other tests have left would take long to go through.
-    request.addfinalizer(gc.unfreeze)
+def test_a_term_is_freed_once_only_the_table_of_terms_knows_it():
     x = fresh("x", "real")
     term = call("exp", x() + 1) * x() - 2
     kept = x() + 3
