@@ -157,7 +157,7 @@ def find_sizes(nodes: Sequence[Node]) -> tuple[str, ...]:
     """The names that stand in a shape or at the end of a range, and that nothing declares or binds."""
     declared = frozenset(node.name for node in nodes if isinstance(node, Declaration))
     sizes: dict[str, None] = {}
-    for node in nodes:
+    for node in (node for node in nodes if set(free_names(node)).difference(declared, sizes)):
         undeclared = {id(name) for name in free_occurrences(node, declared)}
         undeclared.difference_update(id(name) for part in walk(node) if is_extent_of(part) for name in walk(part))
         for extent in _extents(node):

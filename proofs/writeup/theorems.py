@@ -107,7 +107,7 @@ def result_document(result: results.Result) -> Document:
 def cited_by(found: Sequence[results.Result]) -> tuple[str, ...]:
     """The cited theorems, in the order in which a reader meets them."""
     names: list[str] = []
-    for result in found:
+    for result in (result for result in found if set(result.cited).difference(names)):
         uses = [use.name for use in contents(result.claim.proof) if isinstance(use, Use) and use.cited]
         names += [name for name in (*uses, *result.cited) if name in result.cited]
     return tuple(dict.fromkeys(names))
