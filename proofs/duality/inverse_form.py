@@ -5,6 +5,7 @@ The matrix holds multipliers, as `P0 + sum(lambda[i]*P[i])` does in a problem wi
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from proofs.duality.curvature import evidently_convex
@@ -124,25 +125,9 @@ class _System:
 
     def facts(self, context: Context) -> Context:
         """With the matrix positive definite, and with what its inverse is."""
-        context = context.knowing(self._definite(context))
-        injective = self.lemma("injective", context)
-        meaning = at_values(assume(meaning_of_inv()), self.values[:2], context)
-        products = (apply(conjunct(meaning, part), injective) for part in conjuncts(meaning.conclusion))
+        context = context.knowing(definite(self.values[0], self.values[1], self.form, context))
+        products = inverse_products(self.values[:2], self.lemma("injective", context), context)
         return context.knowing(self.lemma("positive", context), *products)
-
-    def _definite(self, context: Context) -> Theorem:
-        """The part with multipliers is not negative, and the rest is at most 0 only at 0."""
-        v, i, j, (size, matrix, *_) = fresh("v", "real", 1), fresh(), fresh(), self.values
-        entry = substitute(_NAMES[1](i(), j()), {_NAMES[1]: matrix})
-        count = substitute(_NAMES[0](), {_NAMES[0]: size})
-        whole = summation(i, 1, count, summation(j, 1, count, v(i()) * entry * v(j())))
-        moving, zero = holding(whole, self.form.symbols), for_all([(i, ONE, count)], eq(v(i())))
-        if (no_less := evidently_convex(moving, self.form.typed.environment, context)) is None:
-            raise Unproved(ge(moving))
-        rest = summed_up(le(whole - moving), assume(le(whole)), no_less)
-        facts = (fact for fact in self.form.setting.facts if _is_about_vectors(fact.conclusion))
-        known = self.form.setting.knowing(rest, *(specialise(fact, v) for fact in facts))
-        return generalise(v, weaken(discharge(le(whole), prove(zero, known, 1)), implies(le(whole), zero)))
 
     def same_value(self, before: Problem, after: Problem) -> Theorem:
         setting, x = self.form.setting, self.form.symbols.difference(program(after).variables)
@@ -165,6 +150,27 @@ class _System:
                 after, before, point, setting, lambda goal, _: gathered(goal, second), level(second, self.solution)
             ),
         )
+
+
+def definite(size: Value, matrix: Value, form: StandardForm, context: Context) -> Theorem:
+    """Only 0 has `v'M*v <= 0`: the part with multipliers is not negative, and the rest is at most 0 only at 0."""
+    v, i, j = fresh("v", "real", 1), fresh(), fresh()
+    entry = substitute(_NAMES[1](i(), j()), {_NAMES[1]: matrix})
+    count = substitute(_NAMES[0](), {_NAMES[0]: size})
+    whole = summation(i, 1, count, summation(j, 1, count, v(i()) * entry * v(j())))
+    moving, zero = holding(whole, form.symbols), for_all([(i, ONE, count)], eq(v(i())))
+    if (no_less := evidently_convex(moving, form.typed.environment, context)) is None:
+        raise Unproved(ge(moving))
+    rest = summed_up(le(whole - moving), assume(le(whole)), no_less)
+    facts = (fact for fact in form.setting.facts if _is_about_vectors(fact.conclusion))
+    known = form.setting.knowing(rest, *(specialise(fact, v) for fact in facts))
+    return generalise(v, weaken(discharge(le(whole), prove(zero, known, 1)), implies(le(whole), zero)))
+
+
+def inverse_products(values: Sequence[Value], injective: Theorem, context: Context) -> list[Theorem]:
+    """`M*inv(M) = eye(n)` and `inv(M)*M = eye(n)`, for an order and a matrix that takes only 0 to 0."""
+    meaning = at_values(assume(meaning_of_inv()), values, context)
+    return [apply(conjunct(meaning, part), injective) for part in conjuncts(meaning.conclusion)]
 
 
 def _is_about_vectors(formula: Formula) -> bool:

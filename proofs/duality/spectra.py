@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import cast
@@ -42,10 +42,11 @@ from proofs.kernel import (
     within,
 )
 from proofs.meaning.lowering import fold_over
-from proofs.tactics import Context, Unproved, apply, binders, logic, prove
+from proofs.tactics import Context, apply, binders, logic, prove, term_of
 from proofs.tactics.lemmas import equal_images
 from proofs.tactics.logic import generalise_all
 from proofs.tactics.monomials import nested_calls
+from proofs.tactics.simplification import Simplifier
 
 _ORDER, _MATRIX, _NUMBER = symbol("n", "size"), symbol("M", arity=2, symmetric=True), symbol("c")
 
@@ -55,14 +56,14 @@ def about_eigenvalues(goal: Formula, context: Context) -> Iterator[Theorem]:
     used = sorted(goal.free, key=lambda each: each.name) if "eigenvalue(" in goal.key else []
     matrices, orders = [x for x in used if x.symmetric and x.arity == 2], [x for x in used if x.sort == "size"]
     for matrix, order, name in product(matrices, orders, ("natural", "declared")):
-        yield from _applied(name, order, matrix, context)
+        yield from _concluded(name, order, matrix, context)
 
 
 def semidefinite(goal: Formula, context: Context) -> Iterator[Theorem]:
     """The goal `M >> 0`, where `lambda_min(M) > 0` is a fact."""
     for fact in context.facts:
         for order, matrix in matrices_in(fact.conclusion.term) if isinstance(fact.conclusion, Relation) else ():
-            yield from (each for each in _applied("form", order, matrix, context) if each.conclusion == goal)
+            yield from (each for each in _concluded("form", order, matrix, context) if each.conclusion == goal)
 
 
 def for_each_eigenvalue(fact: Theorem) -> Iterator[Theorem]:
@@ -117,16 +118,13 @@ class Spectrum:
 
     def as_multiple(self, factor: Term, entry: Term, context: Context) -> Theorem:
         """The fold over `factor` times the eigenvalues of the matrix with this `entry` has the same value."""
-        from proofs.functions.files import result
-
-        if any(symmetrised(one, self.indices) != one for one in (self.entry, entry)):
-            raise Unproved(eq(self.entry, factor * entry))
+        given, entry = symmetrised(self.entry, self.indices), symmetrised(entry, self.indices)
         axes, places = [(index, ONE, self.order) for index in self.indices], [fresh(), fresh()]
-        own = call("eigenvalue", fold_over("vector", axes, self.entry), self.order, places[0]())
+        own = call("eigenvalue", fold_over("vector", axes, given), self.order, places[0]())
         other = factor * call("eigenvalue", fold_over("vector", axes, entry), self.order, places[1]())
         values: dict[Symbol, Value] = {
             _ORDER: self.order,
-            symbol("B", arity=2, symmetric=True): family(self.indices, self.entry),
+            symbol("B", arity=2, symmetric=True): family(self.indices, given),
             _MATRIX: family(self.indices, entry),
             symbol("t"): factor,
             symbol("a", arity=1): family(places[:1], self.body(own)),
@@ -135,8 +133,13 @@ class Spectrum:
         same = discharge(eq(own, other), equal_images(self.body, own, other, assume(eq(own, other))))
         pairs = [(place, ONE, self.order) for place in places]
         known = context.knowing(binders.each(pairs, same.conclusion, lambda _: same, context))
-        stated = result("multiples", "sums" if self.whole.kind == "sum" else "maxima")
-        return logic.at_values(stated, values, lambda premise: prove(instantiate(premise, values), known, 1))
+        name = "sums" if self.whole.kind == "sum" else "maxima"
+        equal = applied("multiples", name, values, lambda premise: prove(premise, known, 1))
+        if given == self.entry:
+            return equal
+        # A diagonal matrix has several forms, and the kernel takes only one of them as symmetric.
+        step = Simplifier(canonical=True).run(term_of(equal), context)
+        return combine(eq(step.after), [(1, equal), (-1, step.theorem)])
 
 
 def _replaced(term: Term, old: Call, new: Term) -> Term:
@@ -150,6 +153,13 @@ def _replaced(term: Term, old: Call, new: Term) -> Term:
     return add(multiply(image(atom) ** power for atom, power in monomial) * c for monomial, c in term.monomials)
 
 
+def applied(file: str, name: str, values: Mapping[Symbol, Value], shown: Callable[[Formula], Theorem]) -> Theorem:
+    """A result of a proof file at values for its givens, where `shown` proves each of its hypotheses there."""
+    from proofs.functions.files import result
+
+    return logic.at_values(result(file, name), values, lambda premise: shown(instantiate(premise, values)))
+
+
 def lemma_at(name: str, values: Sequence[Value], context: Context) -> Theorem:
     """A lemma of `definite.proof` at an order, a matrix and perhaps a number."""
     from proofs.functions.files import result
@@ -160,7 +170,7 @@ def lemma_at(name: str, values: Sequence[Value], context: Context) -> Theorem:
     )
 
 
-def _applied(name: str, order: Symbol | Term, matrix: Value, context: Context) -> Iterator[Theorem]:
+def _concluded(name: str, order: Symbol | Term, matrix: Value, context: Context) -> Iterator[Theorem]:
     """What a lemma of `definite.proof` concludes of the matrix, if its premise is a fact."""
     instance = lemma_at(name, [order, matrix], context)
     premises = (context.lookup(part.negation) for part in disjuncts(instance.conclusion))

@@ -39,6 +39,7 @@ from proofs.meaning.lowering import Interval
 from proofs.tactics import Context, evident
 from proofs.tactics.binders import inside
 from proofs.tactics.monomials import root
+from proofs.tactics.simplification import Simplifier
 
 MAX_SCALES = 8
 MAX_SHIFTS = 16
@@ -182,15 +183,22 @@ def _arguments(
         if isinstance(atom, Fold):
             intervals, body = opened(atom)
             yield from _arguments(body, around + intervals, symbol)
+        elif isinstance(atom, Call) and atom.function == "eigenvalue":
+            # A diagonal matrix has several forms.
+            yield "row", *_decoded(Simplifier(canonical=True).run(atom.arguments[0], Context()).after, around)
         elif isinstance(atom, Call):
             first = atom.arguments[0] - atom.arguments[1] if atom.function == "max" else atom.arguments[0]
             yield "abs" if atom.function == "max" else atom.function, around, first
         elif isinstance(atom, Entry) and atom.symbol.function:
-            within, first = around, atom.indices[0]
-            while len(first.atoms) == 1 and isinstance(code := first.atoms[0], Fold) and code.kind == "vector":
-                intervals, first = opened(code)
-                within += intervals
-            yield atom.symbol.name, within, first
+            yield atom.symbol.name, *_decoded(atom.indices[0], around)
+
+
+def _decoded(code: Term, around: tuple[Interval, ...]) -> tuple[tuple[Interval, ...], Term]:
+    """The general entry of a vector or a matrix that is a function's argument."""
+    while len(code.atoms) == 1 and isinstance(vector := code.atoms[0], Fold) and vector.kind == "vector":
+        intervals, code = opened(vector)
+        around += intervals
+    return around, code
 
 
 def guesses(ours: Clues, theirs: Clues, view: View) -> list[Tie]:

@@ -16,12 +16,13 @@ from proofs.duality.results import Dual
 from proofs.duality.terms import holding
 from proofs.kernel import ONE, ZERO, Monomial, Term, add, degree, gt, substitute
 from proofs.language import build
-from proofs.language.syntax import Constraint, Expr, Name, Norm, Prose
+from proofs.language.syntax import MATRIX_NORMS, Call, Constraint, Expr, Name, Norm, Prose
 from proofs.language.trees import walk
 from proofs.tactics import Context, evident
 
 _NORMS = {"1": "the 1-norm", "2": "the Euclidean norm", "inf": "the maximum norm"}
 _KINDS = {1.0: "linear term", 2.0: "quadratic term"}
+_NOT_THEIRS = " is not the derived dual's, which is "
 
 
 def differences(match: Match, dual: Dual, derived: Derivation | None) -> tuple[Prose, ...]:
@@ -148,7 +149,7 @@ def _in_cones(match: Match, derived: Derivation | None) -> Iterator[Prose]:
     extra, missing = match.cones
     for ours, theirs in itertools.zip_longest(extra, map(derived.notation.written, missing) if derived else missing):
         if ours and theirs:
-            yield ("The constraint ", ours, " is not the derived dual's, which is ", theirs, ".")
+            yield ("The constraint ", ours, _NOT_THEIRS, theirs, ".")
         elif ours:
             yield ("The constraint ", ours, " does not belong: the derived dual has none like it.")
         else:
@@ -201,12 +202,18 @@ class _Constraints:
             if _likeness(ours, theirs) and ours in self.extra and theirs in self.missing:
                 self.extra.remove(ours)
                 self.missing.remove(theirs)
-                yield (*self._fault(ours, theirs), self.words.constraint(theirs.row), ".")
+                if _has_matrix_norm(theirs.source):
+                    yield ("The constraint ", ours.source.link, _NOT_THEIRS, self._as_derived(theirs.source), ".")
+                else:
+                    yield (*self._fault(ours, theirs), self.words.constraint(theirs.row), ".")
         for link in self.missing:
             clause = origin(link.source.row, self.derived, self.match.derived.lineage[0]) if self.derived else ()
             yield (
-                "The constraint ",
-                self.words.constraint(link.row),
+                *(
+                    ("The derived dual's constraint ", self._as_derived(link.source))
+                    if _has_matrix_norm(link.source)
+                    else ("The constraint ", self.words.constraint(link.row))
+                ),
                 " is missing",
                 *(["; "] if clause else []),
                 *clause,
@@ -214,6 +221,9 @@ class _Constraints:
             )
         for link in self.extra:
             yield ("The constraint ", link.source.link, " does not belong", *self._why_not(link), ".")
+
+    def _as_derived(self, source: Source) -> Constraint:
+        return self.derived.notation.written(source.link) if self.derived else source.link
 
     def _mirrored(self) -> Iterator[Prose]:
         """Two bounds on a variable that are right for its negative."""
@@ -268,6 +278,11 @@ class _Constraints:
 
 def _sources(rows: Sequence[IndexedRelation]) -> list[Source]:
     return list(dict.fromkeys(row.source for row in rows if row.source))
+
+
+def _has_matrix_norm(source: Source) -> bool:
+    """Such a norm cannot be read back from its term."""
+    return any(isinstance(node, Call) and node.function in MATRIX_NORMS for node in walk(source.link))
 
 
 def _norms(constraint: Constraint) -> list[str]:

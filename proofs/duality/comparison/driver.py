@@ -27,6 +27,7 @@ from proofs.tactics import Context
 from proofs.tactics.budget import BudgetSpentError
 
 UNMATCHED: Prose = ("No change of variables was found that carries it onto the derived dual.",)
+_UNPROVED: Prose = ("A change of variables makes the two look alike, but it was not proved to keep the value.",)
 
 
 @dataclass(frozen=True)
@@ -58,15 +59,20 @@ class Comparison:
 
     @property
     def correspondence(self) -> Prose:
-        return correspondence(Translation(self.match), self.final) if self.match and self.match.is_close else ()
+        if self.match is None or not self.match.is_close:
+            return ()
+        return self._written(correspondence(Translation(self.match), self.final))
 
     @property
     def differences(self) -> tuple[Prose, ...]:
         if self.match is None or not self.match.is_close:
             return (UNMATCHED,)
-        found = differences(self.match, self.dual, self.derived)
-        written = Notation.of(self.own, self.own.setting, ()).written
-        return tuple(tuple(each if isinstance(each, str) else written(each) for each in prose) for prose in found)
+        return tuple(map(self._written, differences(self.match, self.dual, self.derived))) or (_UNPROVED,)
+
+    def _written(self, prose: Prose) -> Prose:
+        """In the claimed dual's notation."""
+        notation = Notation.of(self.own, self.own.setting, ())
+        return tuple(each if isinstance(each, str) else notation.written(each) for each in prose)
 
     @property
     def suspects(self) -> frozenset[str]:

@@ -51,8 +51,4 @@ def as_eigenvalue_bound(form: StandardForm, variable: Variable) -> StandardForm 
         shown = reworded(apply(lemma("beyond"), after.stated(row.formula)), cone, form.setting)
         return carried_by(after, form, {}, [after.stated(after.program.feasible), shown])
 
-    kept = [place for place, each in enumerate(form.others) if each != cone]
-    others, statements = tuple(form.others[k] for k in kept), tuple(form.statements[k] for k in kept)
-    return replace(
-        form, rows=(*form.rows, row), others=others, statements=statements, move=Move(form, {}, {}, forth, back)
-    )
+    return replace(form.without_cone(cone), rows=(*form.rows, row), move=Move(form, {}, {}, forth, back))

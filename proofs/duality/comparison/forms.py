@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 
 from proofs.duality.comparison.eigenvalue_bounds import as_eigenvalue_bound
 from proofs.duality.comparison.epigraphs import opened
 from proofs.duality.elimination.by_equation import substitutions, without_slack
+from proofs.duality.elimination.consequences import Consequences
 from proofs.duality.elimination.constraints import Variable
-from proofs.duality.elimination.rules import are_signed_pair, as_difference_and_sum, changed, rest_on_bound
-from proofs.duality.elimination.standard_form import StandardForm
+from proofs.duality.elimination.rules import are_signed_pair, as_difference_and_sum, changed, least_value, rest_on_bound
+from proofs.duality.elimination.standard_form import Move, StandardForm
 from proofs.duality.proof_steps import nought
+from proofs.duality.refusals import NO_PROOF
 from proofs.duality.terms import holding
 from proofs.kernel import (
     fresh,
@@ -19,6 +23,7 @@ from proofs.kernel import (
     symbol,
 )
 from proofs.meaning.lowering import INVERSE
+from proofs.tactics.budget import BudgetSpentError, budget
 
 MAX_FORMS = 12
 
@@ -42,6 +47,7 @@ def _reductions(form: StandardForm) -> Iterator[StandardForm]:
         sides = (-1, 1) if form.is_rescaled else (1, -1)
         rested = (rest_on_bound(bounded, variable, side) for side in sides)
         found = given.after if given else next(filter(None, rested), None)
+        found = found or (_at_budget(form, variable) if form.is_rescaled and not variable.box else None)
         found = found or (slack.after if (slack := without_slack(form, [variable])).gone else None)
         typed = variable in form.lineage[0].variables
         yield from filter(None, [found or (_behind_matrix(form, variable) if typed else None)])
@@ -50,6 +56,19 @@ def _reductions(form: StandardForm) -> Iterator[StandardForm]:
             difference, total = (Variable(fresh(plus.symbol), plus.box) for _ in range(2))
             merged = as_difference_and_sum(form, plus, minus, difference, total)
             yield from filter(None, [rest_on_bound(merged, total, 1)])
+
+
+def _at_budget(form: StandardForm, variable: Variable) -> StandardForm | None:
+    """A scalar at its upper bound, where it takes a search to see that all gains, as `log(nu + z'eta)` does."""
+    least = least_value(form, variable, -1)
+    if least is None or not least.free.isdisjoint(form.symbols):
+        return None
+    point = {variable.symbol: -least}
+    after = form.at(point, form.besides(variable))
+    with suppress(*NO_PROOF, BudgetSpentError), budget():
+        both = Consequences(form).no_better_than(after, {}), Consequences(after).no_better_than(form, point)
+        return replace(after, move=Move.proved(form, {}, point, *both))
+    return None
 
 
 def without(form: StandardForm, variable: Variable) -> StandardForm:

@@ -8,18 +8,15 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from proofs.algebra import AlgebraError
 from proofs.duality.comparison.best_scale import POSITIVE, SCALE, WEIGHT, Peak, at_scale
 from proofs.duality.comparison.signs import shown_natural, shown_positive
 from proofs.duality.elimination.consequences import Consequences
 from proofs.duality.elimination.constraints import IndexedRelation
 from proofs.duality.elimination.standard_form import Move, StandardForm
 from proofs.duality.proof_steps import summed_up
-from proofs.duality.refusals import NO_PROOF
 from proofs.duality.same_value import Point, at_point, no_better_given
 from proofs.duality.terms import summands
 from proofs.kernel import (
@@ -65,13 +62,12 @@ from proofs.tactics.monomials import by_power
 
 def scaled_out(form: StandardForm) -> Iterator[StandardForm]:
     """The form with its cost at most 1, and with its cost equal to 1, if it has a scale that can be optimised out."""
-    with suppress(*NO_PROOF, AlgebraError):
-        rays = _Rays(form, 1)
-        for profile in rays.profiles() if rays.are_feasible else ():
-            yield _Scaling(rays, profile, None).after
-            # A cost that is a variable of its own comes to rest on the bound 1 anyway.
-            if profile.cost.height and (positive := shown_positive(profile.cost, form)):
-                yield _Scaling(rays, profile, positive).after
+    rays = _Rays(form, 1)
+    for profile in rays.profiles():
+        yield _Scaling(rays, profile, None).after
+        # A cost that is a variable of its own comes to rest on the bound 1 anyway.
+        if profile.cost.height and (positive := shown_positive(profile.cost, form)):
+            yield _Scaling(rays, profile, positive).after
 
 
 @dataclass(frozen=True)
@@ -123,7 +119,7 @@ class _Rays:
         fixed, power = parts.pop(ONE, ZERO), next((k for k in (2, 1) if SCALE() ** k in parts), 0)
         if power and len(parts) == 2 and all(curve.free.isdisjoint(self.form.symbols) for curve in parts):
             cost = -parts.pop(SCALE() ** power)
-            for (curve, weight), sign in itertools.product(parts.items(), (1, -1)):
+            for (curve, weight), sign in itertools.product(parts.items(), (1, -1)) if self.are_feasible else ():
                 if peak := Peak.of(sign * curve, power):
                     yield _Profile(fixed, sign * weight, cost, peak)
 

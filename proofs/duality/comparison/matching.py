@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
 from proofs.duality.comparison.change_of_variables import Clues, Tie, guesses, points
 from proofs.duality.comparison.forms import reduced_forms, without
 from proofs.duality.comparison.homogeneous import scaled_out
+from proofs.duality.comparison.rewritings import by_rule, rewritten
 from proofs.duality.elimination.cones import is_cone
 from proofs.duality.elimination.consequences import Consequences
 from proofs.duality.elimination.constraints import IndexedRelation, Variable, View
@@ -113,11 +114,10 @@ def _namesakes(ours: Variable, theirs: Variable) -> bool:
 
 def best_match(claimed: StandardForm, derived: Sequence[StandardForm]) -> Match | None:
     """The first match with no difference, or else the best of those tried."""
-    ours, theirs = list(reduced_forms(claimed)), [each for root in derived for each in reduced_forms(root)]
-    best = _best(ours, theirs)
-    for pair in _with_a_scale_gone(ours, theirs) if best is None or best.differences else ():
-        if (other := _best(*pair)) and (best is None or other.differences < best.differences):
-            best = other
+    best = None
+    for ours, theirs in _rounds(claimed, derived):
+        if (found := _best(ours, theirs)) and (best is None or found.differences < best.differences):
+            best = found
         if best and not best.differences:
             break
     return best
@@ -126,13 +126,19 @@ def best_match(claimed: StandardForm, derived: Sequence[StandardForm]) -> Match 
 Forms = Sequence[StandardForm]
 
 
-def _with_a_scale_gone(ours: Forms, theirs: Forms) -> Iterator[tuple[Forms, Forms]]:
-    def scaled(forms: Forms) -> Forms:
-        first = next((found for form in forms if (found := list(scaled_out(form)))), [])
-        return [each for form in first for each in reduced_forms(form)]
+def _rounds(claimed: StandardForm, derived: Forms) -> Iterator[tuple[Forms, Forms]]:
+    """The forms to be paired: first those that elimination reaches, and then those that take more to find."""
+    ours, theirs = _reduced([claimed]), _reduced(derived)
+    yield ours, theirs
+    for rewrite in (rewritten, lambda forms, _: by_rule(scaled_out, forms)):
+        yield ours, (new := _reduced(rewrite(theirs, ours)))
+        theirs = [*new, *theirs]
+        yield (new := _reduced(rewrite(ours, theirs))), theirs
+        ours = [*new, *ours]
 
-    yield ours, (their_scaled := scaled(theirs))
-    yield scaled(ours), their_scaled or theirs
+
+def _reduced(forms: Iterable[StandardForm]) -> Forms:
+    return [each for form in forms for each in reduced_forms(form)]
 
 
 def _best(ours: Forms, theirs: Forms) -> Match | None:

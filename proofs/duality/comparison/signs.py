@@ -6,14 +6,26 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from proofs.duality.derivatives import derivative
+from proofs.duality.elimination.cones import is_cone
 from proofs.duality.elimination.consequences import Consequences
 from proofs.duality.elimination.constraints import Variable
 from proofs.duality.elimination.standard_form import StandardForm
 from proofs.duality.proof_steps import each_at_most, for_each_of, indices_of
 from proofs.duality.spectra import lemma_at, matrices_in
-from proofs.kernel import ZERO, Formula, Term, Theorem, combine, ge, gt, le
+from proofs.kernel import ZERO, Formula, Quantifier, Term, Theorem, call, combine, family, fresh, ge, gt, le, specialise
 from proofs.meaning.lowering import fold_over
-from proofs.tactics import Context, Equation, Unproved, apply, attempt, certify, contradiction, evident, term_of
+from proofs.tactics import (
+    Context,
+    Equation,
+    Unproved,
+    apply,
+    attempt,
+    certify,
+    contradiction,
+    evident,
+    simplify,
+    term_of,
+)
 from proofs.tactics.binders import inside
 from proofs.tactics.budget import budget
 from proofs.tactics.evidence import show
@@ -63,9 +75,17 @@ def _briefly(goal: Formula, context: Context) -> Theorem | None:
 
 
 def _first_rows(form: StandardForm) -> Iterator[Theorem]:
+    """Each row at its first indices, and each cone at its first diagonal entry."""
     for row in form.rows:
         with suppress(Unproved):
             yield row.instance(form.stated(row.formula), {index: low for index, low, _ in row.intervals}, form.setting)
+    k = fresh("k")
+    for cone in (
+        each for each in form.others if isinstance(each, Quantifier) and is_cone(each) and each.open()[0].arity
+    ):
+        corner = specialise(form.stated(cone), family([k], call("delta", k() - 1)))
+        step = simplify(term_of(corner), form.setting)
+        yield combine(ge(step.after), [(1, corner), (-1, step.theorem)])
 
 
 def _cones(form: StandardForm) -> Iterator[Theorem]:

@@ -11,14 +11,25 @@ from proofs.duality.elimination.constraints import IndexedRelation
 from proofs.duality.elimination.scaling import Scaler, pivot, positive_part
 from proofs.duality.same_value import Point
 from proofs.duality.segments import whole
-from proofs.kernel import ONE, Term, substitute
+from proofs.kernel import ONE, Atom, Fold, Term, Theorem, substitute
 from proofs.language import build
 from proofs.language.syntax import Constraint, Expr, Problem, Prose, Range
 from proofs.language.trees import free_names
 from proofs.meaning import goals
 from proofs.meaning.lowering import Interval
 from proofs.readback import read_constraint, read_term
+from proofs.tactics import Context
 from proofs.tactics.binders import inside
+from proofs.tactics.simplification import Simplifier
+
+
+class _Tidier(Scaler):
+    """Also writes `diag(u)` as it is typed, where a proof has needed a form that shows it symmetric."""
+
+    def _inside(self, atom: Atom, context: Context) -> Theorem | None:
+        if isinstance(atom, Fold) and atom.kind == "vector":
+            return Simplifier(canonical=True)._inside(atom, context)
+        return super()._inside(atom, context)
 
 
 @dataclass(frozen=True)
@@ -27,7 +38,7 @@ class Translation:
 
     @cached_property
     def _scaler(self) -> Scaler:
-        return Scaler(canonical=False, variables=frozenset(self.match.claimed.typed.variables))
+        return _Tidier(canonical=False, variables=frozenset(self.match.claimed.typed.variables))
 
     def plain(self, term: Term, intervals: Sequence[Interval] = ()) -> Term:
         """A term in the variables of the claimed form, in those that were typed."""

@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise, permutations, product
 from typing import cast
 
@@ -34,13 +34,15 @@ from proofs.kernel import (
     fresh,
     generalise,
     specialise,
+    substitute,
     weaken,
 )
 from proofs.tactics import Context, Unproved, apply, certify, term_of
 from proofs.tactics.logic import unless
 from proofs.tactics.monomials import about_indices
 
-MAX_BLOCKS = 3
+_PARTS = tuple(fresh("y", "real", 1) for _ in range(3))
+"""The blocks of a vector. No more than these change places."""
 
 _VECTOR = fresh("v", "real", 1)
 """One for all quadratic forms, so that the terms which two of them share are simplified once."""
@@ -83,20 +85,55 @@ def _congruent(cone: Theorem, v: Symbol, goal: Relation, context: Context) -> Th
     plain = specialise(cone, v)
     if not isinstance(plain.conclusion, Relation):
         raise Unproved(goal)
-    variables = {x for x in goal.free if x.sort == "real" and x.arity}
-    scaler = Scaler(variables=frozenset(variables))
+    scaler = Scaler(variables=frozenset(x for x in goal.free if x.sort == "real" and x.arity).union(_PARTS))
+
+    def normal(term: Term) -> Term:
+        return scaler.run(term, context).after
+
+    def ratio(ours: Term, theirs: Term) -> Term | None:
+        above, below = (positive_part(pivot(each, scaler.variables, context), context) for each in (ours, theirs))
+        return above / below if normal(ours - above / below * theirs) == ZERO else None
+
+    def vectors() -> Iterator[Value]:
+        """The vector, and then with its blocks in each order and with each choice of signs that makes the two alike."""
+        yield v
+        ours, theirs = block_sizes(goal.term, v), block_sizes(term_of(plain), v)
+        if not 1 < len(ours) == len(theirs) <= len(_PARTS):
+            return
+        k, starts = fresh("k"), list(accumulate(ours, initial=ZERO))
+        mine, other = (
+            normal(substitute(normal(term), {v: _stacked(sizes, [y(k()) for y in _PARTS], k)}))
+            for term, sizes in ((goal.term, ours), (term_of(plain), theirs))
+        )
+        for order in (each for each in permutations(range(len(ours))) if [ours[j] for j in each] == theirs):
+            for signs in product((1,), *[(1, -1)] * (len(ours) - 1)):
+                moved = {
+                    y: family([k], sign * _PARTS[j](k())) for y, sign, j in zip(_PARTS, signs, order, strict=False)
+                }
+                if ratio(mine, substitute(other, moved)):
+                    yield _stacked(theirs, [sign * v(k() + starts[j]) for sign, j in zip(signs, order, strict=True)], k)
+
     wanted = scaler.run(goal.term, context)
-    for vector in _rearrangements(v, _block_sizes(goal.term, v), _block_sizes(term_of(plain), v)):
+    for vector in vectors():
         instance = specialise(cone, vector)
         found = scaler.run(term_of(instance), context)
-        above, below = (positive_part(pivot(each.after, variables, context), context) for each in (wanted, found))
-        if scaler.run(wanted.after - above / below * found.after, context).after == ZERO:
-            parts = [(ONE, wanted.theorem), (above / below, instance), (-above / below, found.theorem)]
-            return certify(goal, parts, context)
+        if factor := ratio(wanted.after, found.after):
+            return certify(goal, [(ONE, wanted.theorem), (factor, instance), (-factor, found.theorem)], context)
     raise Unproved(goal)
 
 
-def _block_sizes(form: Term, v: Symbol) -> list[Term]:
+def _stacked(sizes: Sequence[Term], blocks: Sequence[Term], k: Symbol) -> Value:
+    """The vector that has these blocks, each given by its entry at `k`, one after another."""
+    ends, parts = list(accumulate(sizes, initial=ZERO)), []
+    for (low, high), block in zip(pairwise(ends), blocks, strict=False):
+        after, before = call("step", k() - low - 1), call("step", high - k())
+        parts.append(
+            (after if low != ZERO else 1) * (before if high != ends[-1] else 1) * substitute(block, {k: k() - low})
+        )
+    return family([k], add(parts))
+
+
+def block_sizes(form: Term, v: Symbol) -> list[Term]:
     """`n` and `1` for the form of `[Y, z; z', 1]`, whose entries have factors such as `step(n - k)`."""
     orders = {around[-1][2] for _, around in entries(form, v) if around}
     ends = sorted({*_ends(form), *orders}, key=lambda end: (sum(c for _, c in end.monomials), end.key))
@@ -110,18 +147,3 @@ def _ends(term: Term) -> Iterator[Term]:
             steps = [each.arguments[0] for each in body.atoms if isinstance(each, Call) and each.function == "step"]
             ends = (end for at, k in product(steps, indices) for end in (at + k(), k() - at - 1))
             yield from (end for end in ends if end.free.isdisjoint(indices))
-
-
-def _rearrangements(v: Symbol, ours: list[Term], theirs: list[Term]) -> Iterator[Value]:
-    """The vector, and then the same with its blocks in each order that fits, and with each choice of signs."""
-    yield v
-    if not 1 < len(ours) == len(theirs) <= MAX_BLOCKS:
-        return
-    k, own, other = fresh("k"), list(accumulate(ours, initial=ZERO)), list(accumulate(theirs, initial=ZERO))
-    within = [
-        (call("step", k() - low - 1) if low != ZERO else ONE) * (call("step", high - k()) if high != other[-1] else ONE)
-        for low, high in pairwise(other)
-    ]
-    for order in (each for each in permutations(range(len(ours))) if [ours[j] for j in each] == theirs):
-        for signs in product((1,), *[(1, -1)] * (len(ours) - 1)):
-            yield family([k], add(signs[i] * within[i] * v(k() - other[i] + own[j]) for i, j in enumerate(order)))

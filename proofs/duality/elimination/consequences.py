@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from proofs.duality.elimination.cones import is_cone, reworded
@@ -138,6 +138,13 @@ class Consequences:
                 equations.append(Equation(self.form.stated(row.formula), from_monomial(max(moving, key=bulk))))
         with budget():
             return Scaler(rules_of(equations), variables=self.form.symbols).run(term, self.context)
+
+    @property
+    def reduced(self) -> StandardForm:
+        """The form with its objective simplified by its equations."""
+        return replace(
+            self.form, terms=tuple((tree, self._modulo_equations(term).after) for tree, term in self.form.terms)
+        )
 
     def not_negative(self, term: Term) -> Theorem:
         steps = [self.normal(term)]

@@ -32,10 +32,6 @@ from proofs.tactics import Context, cut, evident, prove, simplify, term_of
 from proofs.tactics.binders import inside
 
 
-def _generic(form: StandardForm, point: Point) -> Callable[[StandardForm], Theorem]:
-    return lambda after: Consequences(form).no_better_than(after, point)
-
-
 def _returning(form: StandardForm, point: Point) -> Callable[[StandardForm], Theorem]:
     return lambda after: Consequences(after).no_better_than(form, point)
 
@@ -54,7 +50,15 @@ def changed(
     """The form after a change of variables that can be undone."""
     after = form.at(back, [*form.besides(*old), *new])
     rows = tuple(replace(row, term=simplify(row.term, inside(row.intervals, form.setting)).after) for row in after.rows)
-    return replace(after, rows=rows, move=Move(form, forth, back, _generic(form, forth), _returning(form, back)))
+    return moved(form, replace(after, rows=rows), forth, back)
+
+
+def moved(form: StandardForm, after: StandardForm, forth: Point, back: Point) -> StandardForm:
+    """The form `after`, where each of the two points is readily feasible and no worse."""
+    return replace(
+        after,
+        move=Move(form, forth, back, lambda end: Consequences(form).no_better_than(end, forth), _returning(form, back)),
+    )
 
 
 # A variable that rests on its bound

@@ -51,6 +51,11 @@ class Move:
     rescales: bool = False
     """The two points then give only the direction of a solution."""
 
+    @staticmethod
+    def proved(before: StandardForm, forth: Point, back: Point, no_better: Theorem, no_worse: Theorem) -> Move:
+        """A move that is known to be one only because its theorems have been made."""
+        return Move(before, forth, back, lambda _: no_better, lambda _: no_worse)
+
 
 @dataclass(frozen=True, eq=False)
 class StandardForm:
@@ -137,6 +142,10 @@ class StandardForm:
             tuple(instantiate(each, point) for each in self.others),
             self.statements,
         )
+
+    def without_cone(self, cone: Formula) -> StandardForm:
+        kept = [(each, typed) for each, typed in zip(self.others, self.statements, strict=True) if each != cone]
+        return replace(self, others=tuple(each for each, _ in kept), statements=tuple(typed for _, typed in kept))
 
     def stated(self, formula: Formula) -> Theorem:
         """One of its conditions, under the hypothesis that its variables are feasible."""
