@@ -24,7 +24,8 @@ from proofs.language.source import to_source
 from proofs.language.syntax import Comparison, Constraint, Declaration, Name, Node, Problem
 from proofs.language.trees import all_names, fresh_name, walk
 from proofs.meaning.domain import Edge, Side, problem_conditions
-from proofs.reading.signs import is_guessed, side_constraint, sides_of
+from proofs.reading.conditions import side_constraint, sides_of
+from proofs.reading.signs import is_guessed
 
 MAX_RAISED = 50
 """How many entries of a divisor are tried by themselves. One point mostly serves for many."""

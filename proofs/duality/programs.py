@@ -10,7 +10,7 @@ from proofs.kernel import Theorem, conjoin, conjuncts
 from proofs.language.syntax import Problem, Statement
 from proofs.meaning import goals
 from proofs.meaning.expansion import expanded_problem
-from proofs.reading.signs import entry_bounds, sides_of
+from proofs.reading.conditions import sides_of
 from proofs.tactics import Context, introduce
 
 
@@ -28,7 +28,10 @@ def prove_well_posed(primal: Problem, problems: tuple[Problem, ...], setting: Co
     goal = goals.well_posed(problems, proposed_domain)
 
     def each_part(known: Context) -> Theorem:
-        known = known.knowing(*entry_bounds(primal)) if any(side.even for side in sides_of(primal)) else known
+        if any(side.even for side in sides_of(primal)):
+            from proofs.reading.signs import entry_bounds
+
+            known = known.knowing(*entry_bounds(primal))
         return conjoin(*(known.lookup(part) or index_by_index(part, known) for part in conjuncts(goal)))
 
     return introduce(goals.meaningful(primal), goal, each_part, setting)

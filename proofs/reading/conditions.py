@@ -10,14 +10,16 @@ from proofs.kernel import FALSE, Formula, Theorem
 from proofs.language import build
 from proofs.language.build import ZERO
 from proofs.language.errors import InputError
+from proofs.language.filters import filtered
 from proofs.language.source import to_source
-from proofs.language.syntax import Comparison, Connective, Constraint, Power, Problem, Range, Relation, Statement
+from proofs.language.syntax import Comparison, Connective, Constraint, Expr, Power, Problem, Range, Relation, Statement
 from proofs.language.trees import Binder, free_names
 from proofs.meaning.claims import Described
 from proofs.meaning.definedness import Condition, factors
-from proofs.meaning.domain import Edge, domain, granted, problem_conditions
+from proofs.meaning.domain import Edge, Side, domain, granted, problem_conditions
 from proofs.meaning.gate import conclude
 from proofs.meaning.lowering import Environment, declaration_facts, hypotheses, lower_statement
+from proofs.meaning.poles import settled
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,29 @@ def briefly(
 
     with budget(share):
         return attempt(goal, Context().assuming(*known).knowing(*lemmas), effort)
+
+
+def sides_of(problem: Problem) -> list[Side]:
+    return [need for need in problem_conditions(problem) if isinstance(need, Side)]
+
+
+def with_forced_sides(problem: Problem) -> Problem:
+    """The problem with each divisor positive on the side that its constraints are shown to force."""
+
+    def prover(goal: Formula, known: Iterable[Formula]) -> Theorem | None:
+        from proofs.reading.signs import entry_bounds  # Most problems have no pole.
+
+        return briefly(goal, known, lemmas=entry_bounds(problem))
+
+    return settled(problem, prover)
+
+
+def side_constraint(side: Side, least: Expr = build.ZERO) -> Constraint:
+    """`x[i] >= least for i in 1..n`, for the side of `sum(1/x[i] for i in 1..n)`."""
+    comparison = build.compare(side.positive, ">=", least)
+    for condition in (guard for guard in reversed(side.guards) if isinstance(guard, Statement)):
+        comparison = filtered(comparison, condition)
+    return Constraint(comparison, tuple(guard for guard in side.guards if isinstance(guard, Range)))
 
 
 @lru_cache(maxsize=64)

@@ -25,9 +25,8 @@ from proofs.language.tokens import Token, between, split_lines, tokens, whole
 from proofs.language.trees import find_sizes, free_names, map_children, problem_sizes
 from proofs.meaning.unfolding import check_whole_arguments, unfold
 from proofs.reading.checking import check_problem
-from proofs.reading.conditions import refuse_impossible
+from proofs.reading.conditions import refuse_impossible, with_forced_sides
 from proofs.reading.definitions import as_property, check_definition, check_order, used_definitions
-from proofs.reading.signs import with_forced_sides
 
 _HEADINGS = (
     "title",

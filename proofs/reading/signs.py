@@ -7,7 +7,6 @@ from functools import cache, lru_cache
 
 from proofs.kernel import Theorem, all_of, assume, call, combine, conjoin, discharge, ge, le, square, symbol
 from proofs.language import build
-from proofs.language.filters import filtered
 from proofs.language.shapes import shape_of
 from proofs.language.syntax import (
     Constraint,
@@ -18,39 +17,20 @@ from proofs.language.syntax import (
     Norm,
     Problem,
     Quantified,
-    Range,
-    Statement,
     Subscript,
 )
 from proofs.language.trees import children, free_names
-from proofs.meaning.domain import Side, problem_conditions
+from proofs.meaning.domain import Side
 from proofs.meaning.lowering import Environment, Interval, fold_over, hypotheses, lower
 from proofs.meaning.notation import abbreviated, spread_out
-from proofs.meaning.poles import forced_sign, settled
-from proofs.reading.conditions import briefly
-
-
-def with_forced_sides(problem: Problem) -> Problem:
-    """The problem with each divisor positive on the side that its constraints are shown to force."""
-    return settled(problem, lambda goal, known: briefly(goal, known, lemmas=entry_bounds(problem)))
-
-
-def sides_of(problem: Problem) -> list[Side]:
-    return [need for need in problem_conditions(problem) if isinstance(need, Side)]
+from proofs.meaning.poles import forced_sign
+from proofs.reading.conditions import briefly, sides_of
 
 
 def is_guessed(side: Side, problem: Problem) -> bool:
     """Whether the divisor is positive only by convention, as far as a short search can tell."""
     goal = forced_sign(problem, side, ">=")
     return not side.even and not briefly(goal, hypotheses(problem.setting), lemmas=entry_bounds(problem))
-
-
-def side_constraint(side: Side, least: Expr = build.ZERO) -> Constraint:
-    """`x[i] >= least for i in 1..n`, for the side of `sum(1/x[i] for i in 1..n)`."""
-    comparison = build.compare(side.positive, ">=", least)
-    for condition in (guard for guard in reversed(side.guards) if isinstance(guard, Statement)):
-        comparison = filtered(comparison, condition)
-    return Constraint(comparison, tuple(guard for guard in side.guards if isinstance(guard, Range)))
 
 
 @lru_cache(maxsize=16)

@@ -9,7 +9,7 @@ from proofs.duality.results import Dual, Kkt
 from proofs.language.errors import UndecidedError
 from proofs.language.source import to_source
 from proofs.language.syntax import Problem
-from proofs.reading.signs import side_constraint, sides_of, with_forced_sides
+from proofs.reading.conditions import side_constraint, sides_of, with_forced_sides
 from proofs.writeup.derivations import dual_document, kkt_document
 from proofs.writeup.document import Document, Formula, Paragraph, Program, Scope
 from proofs.writeup.mathematics import tex
