@@ -21,8 +21,7 @@ MATRICES += sorted(path.parent for path in (ROOT / "tests" / "solver" / "abstrac
 CHAPTERS = sorted(path.stem for path in (ROOT / "proofs" / "library" / "chapters").glob("*.proof"))
 UNDECIDED = {
     "powers": "given\n  a > 0\n  b > 0\nclaim a^b + b^a > 1\n",
-    "eigenvalues": "given\n  A in R^(n,n), symmetric\n  B in R^(n,n), symmetric\n"
-    "claim lambda_max(A + B) >= lambda_max(A) + lambda_min(B)\n",
+    "eigenvalues": "given\n  A in R^(n,n), symmetric\nclaim lambda_max(A) <= norm(A, fro)\n",
 }
 """True claims for which no proof is found. Replace one that comes to be proved."""
 PEER = ["-c", "import sympy"]

@@ -25,8 +25,6 @@ from proofs.kernel import (
     Term,
     Theorem,
     Value,
-    conjoin,
-    conjuncts,
     disjuncts,
     family,
     fresh,
@@ -35,18 +33,15 @@ from proofs.kernel import (
     specialise,
     substitute,
     sum_termwise,
-    weaken,
 )
 from proofs.kernel.terms import check_value
-from proofs.tactics import Context, Unproved, apply, attempt, prove
+from proofs.tactics import Context, Unproved, apply, prove
 from proofs.tactics.budget import BudgetSpentError, budget, spend
 from proofs.tactics.clauses import matches, occurrences, opened
 from proofs.tactics.evidence import ground_facts
 from proofs.tactics.logic import at_values
 from proofs.tactics.monomials import common_factor, divide, leading
 
-SHARE = 0.25
-"""Of a search's steps."""
 READING = 600
 """What it costs to read the chapter, in steps."""
 MAX_INSTANCES = 4
@@ -66,25 +61,19 @@ class Inequality:
 Chapter = Callable[[], Sequence[Inequality]]
 
 
-def with_inequalities(
-    goal: Formula, context: Context, chapter: Chapter, search: Callable[[Formula], Theorem]
-) -> Theorem:
-    """Each part of the goal by a short try with the chapter, or else by the search, with the steps that are left."""
+def _sides(goal: Formula) -> list[Term]:
+    return [each.term for each in disjuncts(goal) if isinstance(each, Relation) and each.sign in (">", ">=")]
 
-    def shown(part: Formula) -> Theorem:
-        terms = [each.term for each in disjuncts(part) if isinstance(each, Relation) and each.sign in (">", ">=")]
-        if not any(map(_is_curved, _atoms(terms))):
-            return search(part)
-        with budget():
-            with suppress(BudgetSpentError), budget(SHARE):
-                spend(READING)
-                terms += [known.term for known in ground_facts(context)]
-                facts = [fact for each in chapter() for fact in _facts(each, terms, context)]
-                if found := facts and attempt(part, context.knowing(*facts)):
-                    return found
-            return search(part)
 
-    return weaken(conjoin(*map(shown, conjuncts(goal))), goal)
+def is_curved(goal: Formula) -> bool:
+    """Whether it is an inequality with a power, a product over a range, or a sum of the values of a function."""
+    return any(map(_is_curved, _atoms(_sides(goal))))
+
+
+def inequality_facts(goal: Formula, context: Context, chapter: Chapter) -> list[Theorem]:
+    spend(READING)
+    terms = [*_sides(goal), *(known.term for known in ground_facts(context))]
+    return [fact for each in chapter() for fact in _facts(each, terms, context)]
 
 
 def _parts(atom: Atom) -> tuple[Term, ...]:
@@ -109,7 +98,6 @@ def _body(fold: Fold) -> Term:
 
 
 def _is_curved(atom: Atom) -> bool:
-    """Whether it is a power, a product over a range, or a sum of the values of a function."""
     if isinstance(atom, Fold):
         return atom.kind == "prod" or (atom.kind == "sum" and any(map(_parts, _body(atom).atoms)))
     return isinstance(atom, Call) and atom.function == "pow"

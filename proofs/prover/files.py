@@ -81,7 +81,8 @@ class Development:
             claim = self.file.deferred[at]() if at in self.file.deferred else self.file.claims[at]
             self.waiting.append(at)
             try:
-                self.decided[at] = decide(claim, partial(self._earlier, at), self._inequalities, self._alike(at))
+                chapter = None if self.loader.deferring else self._inequalities
+                self.decided[at] = decide(claim, partial(self._earlier, at), chapter, self._alike(at))
             except RecursionError:
                 mend = "Move a part of it into a lemma."
                 raise InputError("this proof is nested too deeply", claim.span, mend) from None
@@ -96,10 +97,9 @@ class Development:
         yield from islice(filter(None, (self._decided(at)[0].theorem for at in earlier)), 1)
 
     def _inequalities(self) -> Sequence[Inequality]:
-        """The library's, unless this is their own file, or a built-in one that their proofs might use."""
+        """The library's, unless this is their own file."""
         loader, source = self.loader, self.loader.built_in("inequalities")
-        is_own = loader.loaded.get((source.name, source.text)) is self
-        if is_own or loader.deferring:
+        if loader.loaded.get((source.name, source.text)) is self:
             return ()
 
         def theorem(name: str) -> Theorem:
@@ -181,7 +181,7 @@ class Loader:
     built_in: Callable[[str], Source]
     derive: Derive
     deferring: bool = False
-    """It has only built-in files, whose proofs are read as they are needed."""
+    """It has only built-in files, whose proofs are read as they are needed, and whose searches use no library."""
     loaded: dict[tuple[str, str], Development] = field(default_factory=dict)
 
     def load(self, source: Source, importers: tuple[str, ...] = ()) -> Development:

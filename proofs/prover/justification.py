@@ -12,9 +12,9 @@ from proofs.kernel import Formula, KernelError, LimitError, Theorem, conjoin, co
 from proofs.language.errors import Span, UndecidedError
 from proofs.language.source import to_source
 from proofs.language.syntax import Connective, Statement
-from proofs.prover.classical import with_inequalities
 from proofs.prover.deduction import derive, detached, says_something_exists
 from proofs.prover.draws import by_moments
+from proofs.prover.library_search import with_library
 from proofs.prover.reasons import open_premises, theorems_of
 from proofs.prover.state import Goal, State, StepError
 from proofs.prover.steps import Reason, Use
@@ -73,7 +73,7 @@ def _justify(goal: Goal, reasons: Sequence[Reason], state: State) -> Theorem:
         raise _UnjustifiedError(found, _missing_premise(reasons, theorems, state))
     with suppress(Unproved):
         known = state.background.knowing(*theorems) if reasons else state.everything
-        return with_inequalities(goal.formula, known, state.inequalities, partial(search, THOROUGH))
+        return with_library(goal, state, known, partial(search, THOROUGH))
     with suppress(Unproved, BudgetSpentError), budget(FIRST_TRY):
         if reasons and attempt(goal.formula, state.everything.knowing(*theorems)):
             raise _UnjustifiedError(None, ": it follows from the facts in scope, but not from its reasons alone")

@@ -71,8 +71,8 @@ class State:
     definitions: tuple[Definition, ...] = ()
     earlier_result: Callable[[Use, State], Theorem | None] | None = None
     """The result that a reason names, for the names in scope."""
-    inequalities: Chapter = tuple
-    """Those that the search may draw on."""
+    inequalities: Chapter | None = None
+    """Those that the search may draw on. With `None`, it leaves all of the library alone."""
     background: Context = field(default_factory=Context)
     """What every step can use without naming it."""
     everything: Context = field(default_factory=Context)

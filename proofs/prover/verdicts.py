@@ -16,17 +16,16 @@ from proofs.meaning.claims import ClaimGoal
 from proofs.meaning.definedness import Condition
 from proofs.meaning.lowering import lower_statement
 from proofs.meaning.unfolding import unfold
-from proofs.prover.binomials import binomial_facts
 from proofs.prover.checker import check_block, check_opening, finished
-from proofs.prover.classical import Chapter, with_inequalities
-from proofs.prover.convexity import property_facts
-from proofs.prover.deduction import derive
+from proofs.prover.classical import Chapter
+from proofs.prover.deduction import derive, detached
 from proofs.prover.definitions import plain_setting
 from proofs.prover.draws import by_moments, outcome_facts
-from proofs.prover.eigenvalues import eigenvalue_facts
+from proofs.prover.library_search import with_library
+from proofs.prover.offers import Offers
 from proofs.prover.premises import EarlierResult, Premises, premises_of, refuse_unsettled
 from proofs.prover.results import Claim, Failure, Result, symbols_of
-from proofs.prover.state import State, StepError
+from proofs.prover.state import Goal, State, StepError
 from proofs.prover.steps import Block
 from proofs.reading.checking import refusing_past_limits
 from proofs.reading.recursion import is_recursive
@@ -44,7 +43,7 @@ _NOT_FOUND = "no proof and no counterexample is found"
 
 
 def decide(
-    claim: Claim, earlier: EarlierResult, inequalities: Chapter, about_recursions: Iterable[Theorem]
+    claim: Claim, earlier: EarlierResult, inequalities: Chapter | None, about_recursions: Iterable[Theorem]
 ) -> tuple[Result, Premises | None]:
     """The verdict on a claim, and its premises if they could be read.
 
@@ -81,17 +80,19 @@ def _recursions(claim: Claim) -> tuple[Statement, ...]:
 
 def _prove(claim: Claim, whole: ClaimGoal, state: State, about_recursions: Iterable[Theorem]) -> Theorem:
     goal = state.goal(claim.statement)
-    state = state.silently(*outcome_facts(claim, state), *eigenvalue_facts(whole.unfolded, state, claim.span))
+    state = state.silently(
+        *outcome_facts(claim, state), *detached([*Offers(state, whole.unfolded).declared()], state.background)
+    )
     if claim.proof is None:
-        facts = (*binomial_facts(goal.formula, state, claim.span), *property_facts(claim.statement, state, claim.span))
-        known = state.silently(*facts)
+        offers = Offers(state, whole.unfolded)
+        known = state.silently(*offers.binomials(), *offers.properties())
         search = partial(_automatically, claim=claim, statement=claim.statement, cause=_NOT_FOUND)
         theorem = by_moments(goal, known, claim.span, search)
     else:
         with finished(state):
             state, steps = check_opening(claim.proof.steps, state)
             theorem = check_block(Block(tuple(steps), claim.proof.end), state, goal)
-    state = replace(state, inequalities=tuple)
+    state = replace(state, inequalities=state.inequalities and tuple)
     if whole.recursions and not all(attempt(formula, state.everything, effort=0) for _, formula in whole.needs):
         allowed = {formula for _, formula in (*whole.assumptions.declared, *whole.assumptions.stated)}
         state = state.silently(theorem, *(each for each in about_recursions if each.hypotheses <= allowed))
@@ -123,7 +124,7 @@ def _automatically(goal: Formula, state: State, claim: Claim, statement: Stateme
     search = partial(derive, context=state.everything, effort=THOROUGH)
     try:
         found = attempt(goal, state.background, effort=0)
-        return found or with_inequalities(goal, state.everything, state.inequalities, search)
+        return found or with_library(Goal(statement, goal), state, state.everything, search)
     except Unproved:
         raise StepError(cause, claim.span, state, statement) from None
     except LimitError as error:

@@ -15,6 +15,7 @@ from proofs.language.syntax import Declaration, Distribution, Expr
 from proofs.language.trees import free_names, walk
 from proofs.prover.counterexample.layout import Layout, Numbers, Path, is_whole_scalar
 from proofs.prover.counterexample.question import Question
+from proofs.prover.counterexample.residuals import needs_spectrum
 from proofs.reading.arithmetic import UnknownError
 from proofs.reading.evaluation import Evaluator, Values, evaluator, judge
 
@@ -74,6 +75,10 @@ PATTERNS: tuple[tuple[Pattern, int], ...] = (
 )
 
 
+def _pattern(random: Random) -> Pattern:
+    return random.choices([each for each, _ in PATTERNS], [weight for _, weight in PATTERNS])[0]
+
+
 def _inside(number: Any, low: tuple[Any, bool] | None, high: tuple[Any, bool] | None) -> Any:
     """The number if it is within the bounds, each with whether it is strict, and otherwise its image there."""
     above = low is None or number > low[0] or (number == low[0] and not low[1])
@@ -92,6 +97,7 @@ class Draws:
         self.question, scope = question, question.scope
         parts = [part for each in (question.goal, *question.requirements) for part in walk(each)]
         constants = list(dict.fromkeys(abs(c) for part in parts if isinstance(part, Expr) and (c := constant_of(part))))
+        self.has_spectrum = any(map(needs_spectrum, parts))
         self.constants = constants[:12] or [Fraction(1)]
         """The numbers in the claim, near which it is likely to change."""
         near = {math.floor(k) + 1 for c in self.constants for k in (c - 1, c, 2 * c, c * c, 1 / c) if k < 4096}
@@ -163,6 +169,12 @@ class Draws:
         if twins and kind < 0.2:
             factor = random.choice((1, 1, 1, -1, -1, 2, Fraction(1, 2)))
             entries = [factor * numbers[cell] for cell in random.choice(twins)]
+        elif self.has_spectrum and 0.45 < kind <= 0.76 and len(layout.places[layout.cells[name][0]][0].shape) == 2:
+            # The eigenvalues of a diagonal matrix follow the pattern. A Gram matrix has its scales at negative places.
+            order = max(map(len, rows))
+            diagonal = [1] * order if random.random() < 0.3 else _pattern(random)(random, order)
+            places = (layout.places[cell][1][-2:] for cell in layout.cells[name])
+            return [diagonal[j] if i == j else int(i < 0) for i, j in places]
         elif 0.76 < kind <= 0.88 and len(rows) > 1:
             on, off = (random.choice((0, 1, self._constant(random, {}), -self._constant(random, {}))) for _ in range(2))
             return [on if len(set(layout.places[cell][1][-2:])) == 1 else off for cell in layout.cells[name]]
@@ -170,7 +182,7 @@ class Draws:
             constants = [self._constant(random, layout.wholes) for _ in range(random.choice((1, 2, 3)))]
             return [random.choice(constants) for _ in range(count)]
         else:
-            (pattern,) = random.choices([each for each, _ in PATTERNS], [weight for _, weight in PATTERNS])
+            pattern = _pattern(random)
             first = pattern(random, max(map(len, rows)))
             equal = random.random() < 0.25
             entries = [x for row in rows for x in (first[: len(row)] if equal else pattern(random, len(row)))]

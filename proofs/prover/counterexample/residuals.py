@@ -10,10 +10,14 @@ from functools import cache
 from typing import Any, NamedTuple, cast
 
 from proofs.language.build import call, links, multiply, number, power
+from proofs.language.dimensions import is_matrix
 from proofs.language.scope import Scope
 from proofs.language.shapes import shape_of
 from proofs.language.syntax import (
     LENGTH,
+    NUCLEAR_NORM,
+    OF_SYMMETRIC,
+    SPECTRAL_NORM,
     Application,
     Call,
     Comparison,
@@ -38,6 +42,8 @@ from proofs.reading.arithmetic import Ball
 from proofs.reading.evaluation import Values, choices, entries, entrywise, evaluator
 
 TOLERANCE = 1e-11
+SPECTRUM = number(150)
+"""The operations that the eigenvalues of the smallest matrix are worth."""
 _DENIED = {"<=": ">", ">=": "<", "<": ">=", ">": "<=", "=": "!=", "!=": "="}
 
 
@@ -169,9 +175,19 @@ def _loops(node: Node, scope: Scope, around: tuple[Range | Expr, ...]) -> Iterat
         shape = (*shape, *shape_of(node.left, scope)[1:])
     if isinstance(node, Call) and node.function == "inv":
         shape *= 2  # Cubic, in fractions whose length grows with the size too.
+    operands = [shape_of(cast(Expr, each), scope) for each in children(node)] if needs_spectrum(node) else []
+    if sizes := next(filter(is_matrix, operands), None):
+        yield from ((*around, SPECTRUM), (*around, *sizes, sizes[1]))
     yield (*around, *shape)
     for child in node.indices if isinstance(node, Subscript) and isinstance(node.base, Name) else children(node):
         yield from _loops(child, scope, around)
+
+
+def needs_spectrum(node: Node) -> bool:
+    """Whether the operation needs eigenvalues or singular values, if it is one on a matrix."""
+    if isinstance(node, Call):
+        return node.function in (*OF_SYMMETRIC, SPECTRAL_NORM, NUCLEAR_NORM)
+    return node.explicit if isinstance(node, Norm) else isinstance(node, Comparison) and node.is_semidefinite
 
 
 def cost(statements: Sequence[Statement], scope: Scope) -> Callable[[Values], int]:
