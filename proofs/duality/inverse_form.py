@@ -18,7 +18,7 @@ from proofs.duality.same_value import Prover, Shortening, no_better_by
 from proofs.duality.stationarity import content
 from proofs.duality.terms import holding, of_degree
 from proofs.functions.files import result
-from proofs.functions.theorems import at_values
+from proofs.functions.theorems import specialised_to
 from proofs.kernel import (
     ONE,
     ZERO,
@@ -119,7 +119,7 @@ class _System:
         values = dict(zip(_NAMES, (*self.values[:-1], x or self.values[-1]), strict=True))
         closed = discharge(all_of(*premises), stated)
         used = [each for each in _NAMES if each in closed.conclusion.free]
-        instance = at_values(generalise_all(used, closed), (values[each] for each in used), context)
+        instance = specialised_to(generalise_all(used, closed), (values[each] for each in used), context)
         known = (gathered(instantiate(each, values), context) for each in premises)
         return weaken(apply(instance, *known), instantiate(stated.conclusion, values))
 
@@ -169,7 +169,7 @@ def definite(size: Value, matrix: Value, form: StandardForm, context: Context) -
 
 def inverse_products(values: Sequence[Value], injective: Theorem, context: Context) -> list[Theorem]:
     """`M*inv(M) = eye(n)` and `inv(M)*M = eye(n)`, for an order and a matrix that takes only 0 to 0."""
-    meaning = at_values(assume(meaning_of_inv()), values, context)
+    meaning = specialised_to(assume(meaning_of_inv()), values, context)
     return [apply(conjunct(meaning, part), injective) for part in conjuncts(meaning.conclusion)]
 
 

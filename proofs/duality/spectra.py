@@ -163,9 +163,9 @@ def applied(file: str, name: str, values: Mapping[Symbol, Value], shown: Callabl
 def lemma_at(name: str, values: Sequence[Value], context: Context) -> Theorem:
     """A lemma of `definite.proof` at an order, a matrix and perhaps a number."""
     from proofs.functions.files import result
-    from proofs.functions.theorems import at_values
+    from proofs.functions.theorems import specialised_to
 
-    return at_values(
+    return specialised_to(
         generalise_all([_ORDER, _MATRIX, _NUMBER][: len(values)], result("definite", name)), values, context
     )
 

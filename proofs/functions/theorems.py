@@ -66,7 +66,7 @@ def theorem(facts: Facts, fact: Fact) -> Theorem:
     return generalise_all(goal.variables, discharge(goal.premise, proof))
 
 
-def at_values(closed: Theorem, values: Iterable[Value], context: Context) -> Theorem:
+def specialised_to(closed: Theorem, values: Iterable[Value], context: Context) -> Theorem:
     """A theorem about a function at some values. The context has to show that a size among them is at least 1."""
     for value in values:
         if not isinstance(closed.conclusion, Quantifier):
@@ -80,7 +80,7 @@ def _proved(facts: Facts, fact: Fact, context: Context) -> Theorem:
     goal, proofs = facts.goal(fact), facts.function.proofs
     if fact.startswith("equality") and not facts.function.subgradient:
         # A subgradient is then defined by equality in the Fenchel-Young inequality.
-        young = at_values(theorem(facts, "fenchel_young"), goal.variables, context)
+        young = specialised_to(theorem(facts, "fenchel_young"), goal.variables, context)
         weak = Context().assuming(*conjuncts(goal.premise))
         return derive(goal.claim, weak.knowing(_detached(young, goal.claim, weak)))
     if not isinstance(proofs, str):

@@ -12,7 +12,8 @@ from proofs.language.syntax import Setting, Statement
 from proofs.reading.arithmetic import UnknownError
 from proofs.reading.data import check_data
 from proofs.reading.operations import UndefinedError
-from proofs.reading.recursion import completion, defined_name, equations_in
+from proofs.reading.recursion import defined_name, equations_in
+from proofs.reading.recursive_values import completion
 
 
 def values_of(setting: Setting, hypotheses: Sequence[Statement], data: Mapping[str, Any]) -> dict[str, Any]:

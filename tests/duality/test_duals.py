@@ -150,8 +150,8 @@ def test_the_dual_of_the_dual_has_the_value_of_the_primal(case):
         ("given; w in R^n; variables; x in R^n; minimize sum(w[i]*x[i]^2 for i in 1..n)", "sign of `w`"),
         ("variables; x in R; y in R; minimize x^2 + 3*x*y + y^2", r"`3\*x\*y`"),
         ("variables; x in R^n; maximize x'x", "`x'x` curves the wrong way"),
-        ("variables; x in R^n; minimize sum(x); subject to; x'x >= 1", "`x'x` curves the wrong way"),
-        ("variables; x in R^n; minimize sum(x); subject to; x'x = 1", "`x'x` is not affine"),
+        ("variables; x in R^n, x >= 0; minimize sum(x); subject to; x'x >= 1", "`x'x` curves the wrong way"),
+        ("variables; x in R^n, x >= 0; minimize sum(x); subject to; x'x = 1", "`x'x` is not affine"),
         ("variables; x in R; y in R; minimize x + y; subject to; x >= 0", "nothing stops `y`"),
     ],
 )

@@ -167,7 +167,7 @@ def test_a_function_with_a_star_differs_from_a_conjugate():
 def test_kkt_conditions_say_what_a_matrix_multiplier_and_its_blocks_are():
     text = "given\nA in R^(n,n), symmetric\nb in R^n\nvariables\nt in R\nx in R^n\nminimize t + b'x\nsubject to\n"
     printed = render(kkt_document(derive_kkt(parse_problem(text + "Z: [A, x; x', t] >> 0"))), "text")
-    assert all(each in printed for each in ("Z ∈ ℝ⁽ⁿ⁺¹⁾ˣ⁽ⁿ⁺¹⁾ symmetric", "Z = [Z₁₁, Z₁₂; Z₁₂ᵀ, Z₂₂]", "Z₂₂ = 1"))
+    assert all(each in printed for each in ("Z ∈ ℝ⁽ⁿ⁺¹⁾ˣ⁽ⁿ⁺¹⁾ symmetric", "Z = [Z₁₁, Z₁₂; Z₁₂ᵀ, Z₂₂]", "1 − Z₂₂ = 0"))
 
 
 def test_a_dual_function_that_is_simplified_later_is_stated_with_its_edge():

@@ -19,7 +19,7 @@ from proofs.duality.proof_steps import gathered
 from proofs.duality.terms import family_for, of_degree, unscaled
 from proofs.functions.facts import SIZE, WEIGHT, Fact, Facts, facts_of
 from proofs.functions.record import SLOPES, Conjugate, Function
-from proofs.functions.theorems import at_values, theorem
+from proofs.functions.theorems import specialised_to, theorem
 from proofs.kernel import (
     ONE,
     ZERO,
@@ -184,7 +184,7 @@ class Summand:
         """A lemma about the constants, the weight and the slopes, here, with these values for its other symbols."""
         symbols = [*self.lemmas.constants, WEIGHT, *self.lemmas.slopes]
         values = [*(self.values[symbol] for symbol in symbols), *last]
-        return at_values(theorem(self.lemmas, fact), values, self.place.context)
+        return specialised_to(theorem(self.lemmas, fact), values, self.place.context)
 
     @property
     def own_point(self) -> list[Value]:

@@ -12,7 +12,7 @@ from proofs.duality.proof_steps import combination, for_each_of, gathered, summe
 from proofs.functions.facts import facts_of
 from proofs.functions.piecewise import ABS
 from proofs.functions.powers import ABS_PLUS_SQUARE
-from proofs.functions.theorems import at_values, theorem
+from proofs.functions.theorems import specialised_to, theorem
 from proofs.kernel import (
     ONE,
     ZERO,
@@ -52,7 +52,7 @@ def convexity(piece: Piece, summand: Summand, directions: Mapping[Symbol, Symbol
     ends = [[instantiate(each, moved(length)) for each in summand.domain] for length in (ZERO, ONE)]
     known = summand.knowing(*ends).knowing(summand.parameter).assuming(*conjuncts(within(t(), 0, 1)))
     constants = {symbol: summand.values[symbol] for symbol in f.constants}
-    lemma = at_values(
+    lemma = specialised_to(
         theorem(facts_of(ABS if piece.function is ABS_PLUS_SQUARE else piece.function), "convex"),
         [*constants.values(), *point(ZERO), *point(ONE), t],
         place.context,

@@ -21,7 +21,7 @@ from proofs.duality.results import Step
 from proofs.duality.same_value import no_better_by
 from proofs.duality.terms import family_for
 from proofs.functions.facts import MONOTONE, facts_of
-from proofs.functions.theorems import at_values, theorem
+from proofs.functions.theorems import specialised_to, theorem
 from proofs.kernel import (
     Formula,
     Operand,
@@ -200,7 +200,7 @@ class _Transfer:
             values = lemma_values(function, current, place)
             typed = value_of(link.expr, f.arguments[position], current, place)
             known = [values[symbol] for symbol in (*f.constants, *f.arguments)]
-            lemma = at_values(theorem(f, MONOTONE[position]), [*known, typed], place.context)
+            lemma = specialised_to(theorem(f, MONOTONE[position]), [*known, typed], place.context)
             premise = instantiate(f.goal(MONOTONE[position]).premise, {**values, f.others[position]: typed})
             outcome = apply(lemma, gathered(premise, place.context.knowing(*self.found, *facts, ties[id(link)])))
             before, current = (

@@ -15,7 +15,7 @@ from proofs.duality.minimisation.results import Optimality
 from proofs.duality.proof_steps import each_at_most, gathered, instantiated
 from proofs.functions.facts import WEIGHT, case_text
 from proofs.functions.matrices import SEMIDEFINITE
-from proofs.functions.theorems import at_values, theorem
+from proofs.functions.theorems import specialised_to, theorem
 from proofs.kernel import (
     TRUE,
     ZERO,
@@ -177,7 +177,7 @@ def sparsity(summand: Summand, conditions: Callable[[], Optimality]) -> tuple[St
     smaller = (place.term(size) + summand.term(WEIGHT())) / 2
     values = summand.values | {WEIGHT: smaller}
     symbols = (*f.constants, WEIGHT, *f.slopes, *f.arguments)
-    young = at_values(theorem(f, "fenchel_young"), [values[each] for each in symbols], place.context)
+    young = specialised_to(theorem(f, "fenchel_young"), [values[each] for each in symbols], place.context)
     young = apply(young, gathered(instantiate(all_of(f.premise, f.finite), values), known.knowing(summand.parameter)))
     facts = known.knowing(conjunct(reached, ge(summand.term(f.gain))), young)
     vanishes = prove(place.formula(zero), place.context.knowing(prove(le(summand.term(f.convex)), facts)))

@@ -101,11 +101,11 @@ def _read_trace_of_fraction(product: Product) -> Reading | None:
 
 def _about_fraction(file: str, facts: Facts, fact: Fact, context: Context) -> Theorem:
     """The file assumes that `inv` inverts each definite matrix, which follows from what `inv` means."""
-    from proofs.functions.theorems import at_values, from_result
+    from proofs.functions.theorems import from_result, specialised_to
 
     matrix, injective = symbol("M", arity=2, symmetric=True), result("definite", "injective")
     definite = instantiate(facts.domain, {facts.symbol("u"): matrix})
-    meaning = at_values(assume(meaning_of_inv()), [SIZE, matrix], context)
+    meaning = specialised_to(assume(meaning_of_inv()), [SIZE, matrix], context)
     right = instantiate(facts.formula(["u*inv(u) = eye(n)"]), {facts.symbol("u"): matrix})
     products = conjoin(*(apply(conjunct(meaning, part), injective) for part in conjuncts(meaning.conclusion)))
     inverses = generalise(matrix, discharge(definite, conjunct(products, right)))

@@ -12,7 +12,7 @@ from proofs.functions.smooth.conjugates import ClosedForm, Named
 from proofs.functions.smooth.pieces import Convex
 from proofs.functions.smooth.samples import Scalar, U
 from proofs.functions.smooth.subgradients import Subgradients, below_chord, gain, no_worse
-from proofs.functions.theorems import at_values, theorem
+from proofs.functions.theorems import specialised_to, theorem
 from proofs.kernel import (
     KernelError,
     Term,
@@ -129,7 +129,7 @@ class Smooth:
     def _instance(self, facts: Facts, fact: Fact, value: Term, context: Context) -> Theorem:
         """The claim of another fact, with this value for its last variable."""
         *same, last = facts.goal(fact).variables
-        general = at_values(theorem(facts, fact), [*same, value], context)
+        general = specialised_to(theorem(facts, fact), [*same, value], context)
         return detach(general, instantiate(facts.goal(fact).claim, {last: value}), context)
 
     def _if(self, facts: Facts, context: Context) -> Theorem:

@@ -15,7 +15,7 @@ from proofs.prover.counterexample.question import Question
 from proofs.prover.counterexample.residuals import cost
 from proofs.reading.arithmetic import UnknownError
 from proofs.reading.evaluation import Values, entries, entrywise, evaluator
-from proofs.reading.recursion import completion
+from proofs.reading.recursive_values import completion
 
 MAX_CELLS = 5_000
 
