@@ -12,7 +12,6 @@ from proofs.duality.multipliers import pairing
 from proofs.duality.programs import program
 from proofs.duality.proof_steps import equal, gathered, relieved, summed_up
 from proofs.kernel import (
-    Entry,
     Formula,
     Symbol,
     Theorem,
@@ -163,12 +162,12 @@ def assemble(minimisation: Minimisation) -> DualFunction:
 
 
 def _collected(values: Sequence[Expr], environment: Environment) -> list[Expr]:
-    """The terms, with those that are multiples of one square added up."""
+    """The terms, with those that are multiples of one product without sums added up."""
     groups: dict[object, list[Expr]] = {}
     for position, value in enumerate(values):
-        monomials = lower(value, environment).monomials
-        plain = len(monomials) == 1 and all(isinstance(atom, Entry) for atom, _ in monomials[0][0])
-        groups.setdefault(monomials[0][0] if plain else position, []).append(value)
+        term = lower(value, environment)
+        plain = len(term.monomials) == 1 and not term.height
+        groups.setdefault(term.monomials[0][0] if plain else position, []).append(value)
     return [
         group[0] if len(group) == 1 else read_term(lower(build.add(*group), environment), environment)
         for group in groups.values()

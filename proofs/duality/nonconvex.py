@@ -40,14 +40,16 @@ from proofs.kernel import (
     weaken,
 )
 from proofs.language import build
-from proofs.language.syntax import Block, Constraint, Declaration, Expr, Name, Problem
+from proofs.language.errors import UndecidedError
+from proofs.language.syntax import Block, Constraint, Declaration, Expr, Name, Norm, Problem
+from proofs.language.trees import free_names
 from proofs.meaning import goals
 from proofs.meaning.domain import domain
 from proofs.meaning.expansion import expanded_problem
 from proofs.meaning.lowering import Interval, lower_statement
 from proofs.readback import read_tensor, read_term
 from proofs.readback.notation import Notation
-from proofs.tactics import term_of
+from proofs.tactics import Context, attempt, term_of
 from proofs.tactics.binders import inside, sum_over
 
 _MAY_HAVE_GAP = (
@@ -56,9 +58,33 @@ _MAY_HAVE_GAP = (
 )
 
 
+def with_squared_norms(problem: Problem) -> Problem:
+    """`norm(x) <= r` as `norm(x)^2 <= r^2`, in each constraint whose sides are norms or hold no variable."""
+    variables = {each.name for each in problem.variables}
+
+    def squared(constraint: Constraint) -> Constraint:
+        sides = constraint.comparison.operands
+        varying = [side for side in sides if not variables.isdisjoint(free_names(side))]
+        if not varying or not all(isinstance(side, Norm) and side.order == "2" for side in varying):
+            return constraint
+        squares = tuple(side if side in (build.ZERO, build.ONE) else build.power(side, 2) for side in sides)
+        return replace(constraint, comparison=replace(constraint.comparison, operands=squares))
+
+    return replace(problem, constraints=tuple(map(squared, problem.constraints)))
+
+
+def feasible_too(problem: Problem, other: Problem, setting: Context) -> Theorem:
+    """A point is feasible for one problem, under the hypothesis that it is for the other."""
+    if theorem := attempt(program(problem).feasible, setting.assuming(program(other).feasible)):
+        return theorem
+    changed = next(each for each in problem.constraints if each not in other.constraints)
+    cause = "the problem is not convex, and it is not shown to stay the same when this constraint is squared"
+    raise UndecidedError(cause, changed.span, "If the bound on the norm is not negative, declare it so.")
+
+
 def bent_lagrangian(primal: Problem) -> Lagrangian | None:
     """`None` unless the problem is quadratic in scalars and vectors, with a constraint that can bend the Lagrangian."""
-    problem = expanded_problem(primal)
+    problem = expanded_problem(with_squared_norms(primal))
     if domain(problem) or any(each.comparison.is_semidefinite or each.kept for each in problem.constraints):
         return None
     lagrangian = unchecked_lagrangian(
@@ -66,8 +92,9 @@ def bent_lagrangian(primal: Problem) -> Lagrangian | None:
     )
     variables = frozenset(each.symbol for each in lagrangian.polynomial)
     plain = all(len(each.box) <= 1 and all(low == ONE for _, low, _ in each.box) for each in lagrangian.polynomial)
-    bends = not of_degree(lagrangian.term, variables, 2).free.isdisjoint(lagrangian.weights)
-    return lagrangian if plain and bends and degree(lagrangian.term, variables) <= 2 else None
+    if not plain or degree(lagrangian.term, variables) > 2:
+        return None
+    return None if of_degree(lagrangian.term, variables, 2).free.isdisjoint(lagrangian.weights) else lagrangian
 
 
 @lru_cache(maxsize=4)
@@ -101,20 +128,23 @@ def semidefinite_dual(primal: Problem) -> Dual | None:
     theorem = _weak_duality(lagrangian, primal, dual, bordered=bool(corner))
     bounded = "below" if primal.sense == "minimize" else "above"
     reason = (f"It is a quadratic in the primal variables, so it is bounded {bounded} by ", dual.objective, " wherever")
-    steps = (narration.lagrangian_step(lagrangian).written(written), Step(reason, dual.constraints[:1]))
+    steps = [narration.lagrangian_step(lagrangian).written(written), Step(reason, dual.constraints[:1])]
+    if (quadratic := with_squared_norms(primal)) != primal:
+        feasible_too(primal, quadratic, lagrangian.setting)
+        steps.insert(0, Step(("Square the norms, so that the constraints are quadratic:",), (quadratic,)))
     multipliers = tuple(each.written(written) for each in lagrangian.multipliers)
     well_posed = implies(goals.meaningful(primal), goals.well_posed((primal, dual), proposed_domain))
     defined = goals.accept(prove_well_posed(primal, (primal, dual), lagrangian.setting), well_posed, primal.setting)
     theorems, cited = {"defined": defined, "weak_duality": theorem}, tuple(sorted(theorem.cited | defined.cited))
     return Dual(
         primal,
-        primal,
+        quadratic,
         multipliers,
         written(lagrangian.tree),
         dual,
         dual,
         (),
-        steps,
+        tuple(steps),
         theorems,
         cited,
         (_MAY_HAVE_GAP,),
@@ -162,7 +192,8 @@ def _weak_duality(lagrangian: Lagrangian, primal: Problem, dual: Problem, border
     order = conjunct(assume(second.feasible), lower_statement(dual.constraints[0], second.environment))
     form = specialise(order, stacked(lagrangian, bordered))
     above = lagrangian.term - first.sign * second.objective
-    context = lagrangian.setting.assuming(first.feasible, second.feasible)
+    quadratic = feasible_too(with_squared_norms(primal), primal, lagrangian.setting)
+    context = lagrangian.setting.assuming(second.feasible).knowing(quadratic)
     feasible = gathered(lagrangian.primal.feasible, context)
     slacks = [sum_over(row.ranges, lagrangian.slack(row, feasible)) for row in lagrangian.rows]
     goal = ge(first.sign * (first.objective - second.objective))

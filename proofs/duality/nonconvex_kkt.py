@@ -7,15 +7,16 @@ convex at its multipliers, as `A + lambda*eye(n) >> 0` says for the trust-region
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import permutations
 
 from proofs.duality.conditions import feasibility, products_of, slackness, stationarity
 from proofs.duality.dual import citations
 from proofs.duality.lagrangian import Lagrangian
-from proofs.duality.nonconvex import bent_lagrangian, bordered_hessian, semidefinite_dual, stacked
+from proofs.duality.nonconvex import bent_lagrangian, bordered_hessian, feasible_too, semidefinite_dual, stacked
 from proofs.duality.optimality import no_slack
 from proofs.duality.programs import program
 from proofs.duality.proof_steps import combination, equal, gathered, instantiated, relieved, summed_up, supposed
-from proofs.duality.results import Kkt
+from proofs.duality.results import Dual, Kkt
 from proofs.duality.stationarity import Gradient, gradient
 from proofs.duality.terms import of_degree
 from proofs.kernel import (
@@ -60,15 +61,15 @@ def without_convexity(primal: Problem) -> Kkt | None:
     certificate = notation.written(build.compare(hessian, order, build.ZERO))
     stated = goals.stated([*(each.statement for each in conditions), certificate], notation.environment)
     goal = implies(stated, program(primal).optimal)
-    theorem = _global(program(primal), lagrangian, slopes, stated, goals.stated([certificate], notation.environment))
+    theorem = _global(dual, lagrangian, slopes, stated, goals.stated([certificate], notation.environment))
     theorems = {"global": goals.accept(weaken(discharge(stated, theorem), goal), goal, primal.setting)}
     return Kkt(dual, conditions, (), (), theorems, citations(dual.theorems | theorems), certificate=certificate)
 
 
-def _global(
-    primal: goals.Program, lagrangian: Lagrangian, slopes: Gradient, stated: Formula, convex: Formula
-) -> Theorem:
+def _global(dual: Dual, lagrangian: Lagrangian, slopes: Gradient, stated: Formula, convex: Formula) -> Theorem:
     """At another feasible point the objective is at least the Lagrangian, which is least where it is stationary."""
+    primal = program(dual.primal)
+    forth, back = (feasible_too(*pair, lagrangian.setting) for pair in permutations((dual.split, dual.primal)))
     context, others = lagrangian.setting.assuming(stated), {x: fresh(x) for x in primal.variables}
     steps = {x: combination((1, other), (-1, x)) for x, other in others.items()}
     level = instantiated(slopes.no_change(), {v: steps[x] for x, v in slopes.directions.items()})
@@ -78,7 +79,7 @@ def _global(
     else:
         bend = product(assume(convex), square(primal.variables[0]()))
     bend = summed_up(ge(form), bend, equal(form, term_of(bend), lagrangian.setting))
-    feasible = gathered(lagrangian.primal.feasible, lagrangian.setting.assuming(primal.feasible))
+    feasible = gathered(lagrangian.primal.feasible, lagrangian.setting.knowing(forth))
     slacks = (sum_over(row.ranges, lagrangian.slack(row, feasible)) for row in lagrangian.rows)
     products = [each for _, each in products_of(lagrangian)]
     parts = [
@@ -90,4 +91,5 @@ def _global(
     no_better = summed_up(ge(primal.sign * (substitute(primal.objective, others) - primal.objective)), *parts)
     premises = [convex, *lagrangian.sign_formulas, *(each.vanishes for each in slopes.partials)]
     no_better = discharge(instantiate(primal.feasible, others), relieved(no_better, premises, context))
-    return conjoin(gathered(primal.feasible, context), generalise_all(list(others.values()), no_better))
+    allowed = relieved(back, [program(dual.split).feasible], context)
+    return conjoin(allowed, generalise_all(list(others.values()), no_better))

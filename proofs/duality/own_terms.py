@@ -19,6 +19,7 @@ from proofs.duality.elimination.cones import reworded
 from proofs.duality.matrix_multipliers import Renaming
 from proofs.duality.proof_steps import index_by_index
 from proofs.duality.refusals import NO_PROOF
+from proofs.duality.restating import with_filters
 from proofs.duality.results import Condition
 from proofs.kernel import ZERO, Formula, Theorem, assume, conjoin, conjuncts, discharge, weaken
 from proofs.language import build
@@ -27,6 +28,7 @@ from proofs.language.syntax import (
     Block,
     Call,
     Comparison,
+    Conditional,
     Constraint,
     Declaration,
     Expr,
@@ -65,7 +67,7 @@ class InOwnTerms:
 def in_own_terms(derived: Derivation, conditions: Conditions, conclusions: Conditions) -> InOwnTerms | None:
     """`None` where there is nothing to take out, or where the shorter conditions are not proved to say the same."""
     definitions = dict(_definitions(derived, conditions))
-    if not definitions:
+    if not definitions and not any(isinstance(part, Conditional) for part in walk(derived.final[0])):
         return None
     environment, setting = derived.notation.environment, derived.lagrangian.setting
     with suppress(*NO_PROOF, BudgetSpentError):
@@ -184,7 +186,7 @@ class _Writer:
     def statement(self, old: Statement) -> Statement | None:
         """`None` for an equation that only repeats the definitions."""
         if {each.name for each in self.definitions}.isdisjoint(free_names(old)):
-            return old
+            return with_filters(old, self.top)
         return None if self.is_identity(old, self.top) else self.derived.notation.written(self.tidied(old, self.top))
 
     def is_identity(self, statement: Statement, place: Place) -> bool:

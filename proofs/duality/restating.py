@@ -32,7 +32,7 @@ from proofs.language.syntax import (
     Range,
     Subscript,
 )
-from proofs.language.trees import N, free_names, map_children, substitute, walk
+from proofs.language.trees import N, binders_of, free_names, map_children, substitute, walk
 from proofs.meaning import goals
 from proofs.meaning.lowering import lower_statement, lower_tensor
 from proofs.readback import read_term
@@ -165,7 +165,7 @@ def _everywhere(node: N, place: Place, change: Callable[[Expr, Place], Expr]) ->
         parts = tuple(_everywhere(each, place, change) for each in node.constraints)
         tree: Any = replace(node, objective=_everywhere(node.objective, place, change), constraints=parts)
     else:
-        inner = place.inside(node.ranges) if isinstance(node, Fold | Constraint) else place
+        inner = place.inside(ranges) if (ranges := [b for b in binders_of(node) if isinstance(b, Range)]) else place
         tree = map_children(node, lambda child: _everywhere(child, inner, change))
         if isinstance(tree, Comparison) and tree != node:
             tree = tidy_comparison(tree, place)
@@ -190,6 +190,11 @@ def _without_deltas(problem: Problem, place: Place) -> Shortening | None:
 
 
 def _with_filters(problem: Problem, place: Place) -> Shortening | None:
+    reason = ("A term that is taken away again is left out of its sum.",)
+    return _step(problem, with_filters(problem, place), reason, place.context)
+
+
+def with_filters(node: N, place: Place) -> N:
     """`sum(a[k] for k in 1..K) - a[y]` is `sum(a[k] for k in 1..K if k != y)`."""
 
     def filtered(expr: Expr, here: Place) -> Expr:
@@ -206,13 +211,11 @@ def _with_filters(problem: Problem, place: Place) -> Shortening | None:
                         total, body=Conditional(build.compare(Name(last.index), "!=", label), total.body, build.ZERO)
                     )
                     rest_signed = Negate(rest) if isinstance(whole, Negate) else rest
-                    return build.add(
-                        *(rest_signed if each is whole else each for each in build.terms_of(expr) if each is not part)
-                    )
+                    left = (rest_signed if each is whole else each for each in build.terms_of(expr) if each is not part)
+                    return build.add(*sorted(left, key=build.is_negated))
         return expr
 
-    reason = ("A term that is taken away again is left out of its sum.",)
-    return _step(problem, _everywhere(problem, place, filtered), reason, place.context)
+    return _everywhere(node, place, filtered)
 
 
 def _with_known_sums(problem: Problem, place: Place) -> Shortening | None:

@@ -35,6 +35,25 @@ def test_the_dual_is_semidefinite_and_no_feasible_point_beats_it(primal, order, 
     assert not tight or min(trial.gap for trial in confirmation.trials) < 1e-5
 
 
+@pytest.mark.parametrize(
+    ("typed", "squared"),
+    [("norm(x) <= r", "x'x <= r^2"), ("norm(x) = 1", "x'x = 1"), ("norm(x - b) >= r", "norm(x - b)^2 >= r^2")],
+)
+def test_a_bound_on_a_norm_is_a_quadratic_constraint(typed, squared):
+    text = SYMMETRIC.replace("variables", " r > 0\nvariables") + "minimize x'A*x + 2*b'x\nsubject to\n lambda: "
+    kkt = derive_kkt(parse_problem(text + typed))
+    assert kkt.dual.problem == derive_dual(parse_problem(text + squared)).problem
+    assert to_source(kkt.dual.primal.constraints[0].comparison) == typed
+
+
+@pytest.mark.parametrize(
+    "ending", ["minimize x'A*x\nsubject to\n norm(x) = b[1]", "maximize norm(A*x)\nsubject to\n norm(x) <= 1"]
+)
+def test_squares_do_not_change_a_problem(ending):
+    with pytest.raises(UndecidedError, match="convex"):
+        derive_kkt(parse_problem(SYMMETRIC + ending))
+
+
 def test_a_bound_that_is_too_good_is_refuted():
     dual = derive_dual(TRUST_REGION)
     wrong = replace(dual.problem, objective=build.add(dual.problem.objective, build.ONE))

@@ -53,6 +53,11 @@ def test_the_conditions_have(name, condition):
     assert condition in [one_line(each.statement) for each in derive_kkt(problem(name)).conditions]
 
 
+def test_the_conditions_keep_a_filter():
+    recovery = derive_kkt(load_problem("multiclass_svm")).to_json()["conditions"][-1]["statement"]
+    assert recovery == "mu[i] = 1 - sum(alpha[i,k] for k in 1..K if k != y[i]) for i in 1..n"
+
+
 def test_a_sign_goes_where_a_cone_implies_it_and_stays_where_convexity_rests_on_it():
     assert "lambda[i] >= 0" not in one_line(derive_dual(problem("robust_lp")).problem)
     assert "lambda >= 0" in one_line(derive_dual(problem("posynomial")).problem)
@@ -132,6 +137,7 @@ def test_a_page_has_the_double_sum_even_beside_another_sum_over_the_points():
     ("primal", "part"),
     [
         ("x in R^n\nminimize sum(huber(A*x - b, 1))", "maximize -b'u - 1/2 * norm(u)^2 subject to A'u = 0"),
+        ("x in R\ny in R\nminimize 1/x + 1/y\nsubject to\nnu: x + y <= q", "maximize 4*sqrt(nu) - q*nu subject"),
         ("t in R\nminimize norm(A - t*B, 2)", "maximize trace(A'U)"),
         ("x in R^m\nminimize b'x\nsubject to\nnorm(x, 1 + q) <= 1", "norm(b, (1 + q)/"),
         ("x in R^m, x >= 0\nminimize norm(x - b)^2\nsubject to\nnu: sum(x) = 1", "max(0, 2*b[i] - nu)^2"),

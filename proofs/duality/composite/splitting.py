@@ -21,6 +21,7 @@ from proofs.duality.composite.places import Place
 from proofs.duality.composite.smooth import establish
 from proofs.duality.composite.templates import Arguments, axis_of, fill_expression
 from proofs.duality.composite.uses import CONJUGATE, Use, check_requirements, degree, replace_uses
+from proofs.duality.curvature import IndefiniteError
 from proofs.duality.multipliers import name_multipliers
 from proofs.duality.results import Multiplier
 from proofs.functions import piecewise
@@ -45,6 +46,7 @@ from proofs.language.syntax import (
     Multiply,
     Name,
     Negate,
+    Norm,
     Problem,
     Range,
     Subscript,
@@ -451,13 +453,19 @@ def _is_nonnegative(expr: Expr, place: Place) -> bool:
     return attempt(ge(place.term(expr)), known.context) is not None
 
 
+def _not_convex(use: Use, cause: str, mend: str | None = None) -> UndecidedError:
+    """With a norm squared, the problem may be quadratic."""
+    error = refusal(use.typed, cause, mend)
+    return IndefiniteError(error.cause, error.span, mend) if isinstance(use.typed, Norm) else error
+
+
 def _check_weight(use: Use, sign: int, weight: Expr) -> None:
     """Refuse a function that bends the wrong way where it stands, or whose constants are not known to suit it."""
     curvature, place = use.function.curvature, use.place
     check_requirements(use)
     if not sign:
         mend = "Only affine expressions can be equal, or lie between two bounds, in a convex problem."
-        raise refusal(use.typed, "is not affine, so this constraint is not convex", mend)
+        raise _not_convex(use, "is not affine, so this constraint is not convex", mend)
     if use.function is CONJUGATE or (use.function.matrix and not use.function.conjugate):
         raise refusal(use.typed, "is a conjugate, whose own conjugate is not derived", "Dualise the function itself.")
     if place.shows(compare(weight, ">=", ZERO)):
@@ -473,9 +481,8 @@ def _check_weight(use: Use, sign: int, weight: Expr) -> None:
             wanted = "convex" if sign > 0 else "concave"
             cause = f"is not {wanted} by the rules of composition: its outer function is {curvature}"
             raise refusal(use.typed, cause, composition_mend(use.typed, inner[0], place.varies))
-        raise refusal(
-            use.typed, f"makes the problem non-convex: {quoted(base)} is {curvature}, and enters with the wrong sign"
-        )
+        cause = f"makes the problem non-convex: {quoted(base)} is {curvature}, and enters with the wrong sign"
+        raise _not_convex(use, cause)
     factor = weight.operand if isinstance(weight, Negate) else weight
     mend = f"Declare it under `given`, or state {quoted(compare(weight, '>=', ZERO))} under `assume`."
     raise refusal(use.typed, f"has a curvature that depends on the sign of {quoted(factor)}", mend)
