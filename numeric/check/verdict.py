@@ -127,12 +127,9 @@ def _with_line(difference: Prose, claimed: Problem) -> Prose:
     """In a paper, a mistake is named with the line of the first thing that it quotes from the claimed dual."""
     if claimed.reading is None or claimed.span is None:
         return difference
-    # A cache can hand back the equal tree of an earlier reading, whose places are in another copy of the text.
     spans = {node.span for node in walk(claimed)}
-    alike = {(node, node.span.text): node.span for node in reversed(list(walk(claimed))) if node.span}
-    quoted = ((node, node.span) for part in difference if not isinstance(part, str) for node in walk(part) if node.span)
-    places = (span if span in spans else alike.get((node, span.text)) for node, span in quoted)
-    return (f"Line {next(filter(None, places), claimed.span).line}: ", *difference)
+    quoted = (node.span for part in difference if not isinstance(part, str) for node in walk(part))
+    return (f"Line {next((span for span in quoted if span and span in spans), claimed.span).line}: ", *difference)
 
 
 def _compared(result: Check) -> tuple[Check, Comparison | None]:

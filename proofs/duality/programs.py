@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 from proofs.duality.composite.domains import implied_domain
 from proofs.duality.proof_steps import index_by_index
 from proofs.kernel import Theorem, conjoin, conjuncts
-from proofs.language.syntax import Problem, Statement
+from proofs.language.syntax import Problem, Statement, cached_by_place
 from proofs.meaning import goals
 from proofs.meaning.expansion import expanded_problem
 from proofs.reading.conditions import sides_of
@@ -18,7 +16,7 @@ def program(problem: Problem) -> goals.Program:
     return goals.posed(problem, proposed_domain(problem))
 
 
-@lru_cache(maxsize=64)
+@cached_by_place
 def proposed_domain(problem: Problem) -> tuple[Statement, ...]:
     return implied_domain(expanded_problem(problem))
 

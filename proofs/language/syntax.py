@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
-from functools import cache, wraps
+from functools import cache, lru_cache, wraps
 from operator import attrgetter
 from typing import Any, Literal, TypeVar, cast
 
@@ -63,6 +63,12 @@ def remembered(slot: str) -> Callable[[Callable[[Node], T]], Callable[[Node], T]
         return look_up
 
     return decorate
+
+
+def cached_by_place(compute: Callable[..., T]) -> Callable[..., T]:
+    """A cache for what holds trees. Equal trees can lie in different texts, so the first argument's place counts."""
+    placed = lru_cache(maxsize=64)(lambda _, *arguments: compute(*arguments))
+    return wraps(compute)(lambda first, *others: placed(first.span, first, *others))
 
 
 @cache

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, count, filterfalse
+from itertools import chain, count, filterfalse, repeat
 from operator import is_not
 from typing import Any, TypeVar, cast
 
@@ -103,19 +103,23 @@ def governed(node: Node) -> Sequence[Node]:
     return [child for child in children(node) if id(child) not in binders]
 
 
+def scoped_children(node: Node) -> Iterator[tuple[Node, frozenset[str]]]:
+    """Each child, with the names that the node binds in it. A declaration binds its own name in its bounds."""
+    bound: frozenset[str] = frozenset()
+    for binder in binders_of(node):
+        yield binder, bound
+        bound |= {bound_name(binder)}
+    yield from zip(governed(node), repeat(bound | {node.name} if isinstance(node, Declaration) else bound))
+
+
 def free_occurrences(node: Node, bound: frozenset[str] = frozenset()) -> Iterator[Name]:
-    """Each use of a name that the node does not bind. A declaration does not use the name that it declares."""
+    """Each use of a name that the node does not bind."""
     if isinstance(node, Name):
         if node.text not in bound:
             yield node
         return
-    for binder in binders_of(node):
-        yield from free_occurrences(binder, bound)
-        bound |= {bound_name(binder)}
-    if isinstance(node, Declaration):
-        bound |= {node.name}
-    for child in governed(node):
-        yield from free_occurrences(child, bound)
+    for child, own in scoped_children(node):
+        yield from free_occurrences(child, bound | own)
 
 
 @remembered("_free_names")
@@ -124,13 +128,7 @@ def free_names(node: Node) -> tuple[str, ...]:
     if isinstance(node, Name):
         return (node.text,)
     found: list[str] = []
-    bound: set[str] = set()
-    for binder in binders_of(node):
-        found += filterfalse(bound.__contains__, free_names(binder))
-        bound.add(bound_name(binder))
-    if isinstance(node, Declaration):
-        bound.add(node.name)
-    for child in governed(node):
+    for child, bound in scoped_children(node):
         found += filterfalse(bound.__contains__, free_names(child))
     return tuple(dict.fromkeys(found))
 

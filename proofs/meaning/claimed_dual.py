@@ -7,12 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
 
 from proofs.kernel import Theorem, all_of, implies
 from proofs.language import build
 from proofs.language.errors import InputError, UndecidedError
-from proofs.language.syntax import Declaration, Expr, Fold, Name, Problem, Range, Setting
+from proofs.language.syntax import Declaration, Expr, Fold, Name, Problem, Range, Setting, cached_by_place
 from proofs.language.trees import Family, all_names, fresh_index, fresh_name, rename_binder, substitute, unshadowed
 from proofs.meaning import goals
 from proofs.meaning.expansion import expanded_problem
@@ -27,7 +26,7 @@ def accept(theorem: Theorem, primal: Problem, derived: Problem, claimed: Problem
     return goals.accept(theorem, all_of(defined, same), derived.setting)
 
 
-@lru_cache(maxsize=16)
+@cached_by_place
 def in_setting(claimed: Problem, setting: Setting) -> Problem:
     """The claimed problem about the setting's sizes and givens, with its variables renamed where they clash."""
     claimed, ours = expanded_problem(claimed), {given.name: given for given in setting.givens}

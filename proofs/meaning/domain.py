@@ -14,7 +14,6 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
 from itertools import pairwise
 
 from proofs.language import build
@@ -40,6 +39,7 @@ from proofs.language.syntax import (
     Problem,
     Statement,
     Transpose,
+    cached_by_place,
 )
 from proofs.language.trees import free_names, walk
 from proofs.meaning.definedness import Condition, Place, either, entropy_weight
@@ -77,7 +77,7 @@ def requirements(node: Node, scope: Scope, variables: Collection[str]) -> list[C
     return list(dict.fromkeys(_InProblem(scope, frozenset(variables)).conditions(node)))
 
 
-@lru_cache(maxsize=64)
+@cached_by_place
 def problem_conditions(problem: Problem) -> tuple[Condition, ...]:
     """What a problem needs of its data and its variables, beyond what its setting and its constraints say."""
     return conditions_of(problem)

@@ -47,7 +47,7 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
-from proofs.language.trees import binders_of, bound_name, children, free_names, walk
+from proofs.language.trees import free_names, scoped_children, walk
 from proofs.meaning.lowering import lower
 from proofs.meaning.unfolding import unfold
 from proofs.prover.state import State, StepError
@@ -182,9 +182,8 @@ class Offers:
 def _outer_parts(node: Node, bound: frozenset[str]) -> Iterator[Node]:
     if bound.isdisjoint(free_names(node)):
         yield node
-    inner = bound.union(map(bound_name, binders_of(node)))
-    for child in children(node):
-        yield from _outer_parts(child, inner)
+    for child, own in scoped_children(node):
+        yield from _outer_parts(child, bound | own)
 
 
 def _base(body: Term, index: Symbol, direction: int) -> Term:

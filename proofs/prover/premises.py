@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from proofs.kernel import FALSE, Formula, Quantifier, Theorem, as_term, assume
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.functions import gradient_name
 from proofs.language.source import to_source
-from proofs.language.syntax import Declaration, Definition, Node, Property, Range, Setting, Statement
+from proofs.language.syntax import Declaration, Definition, Node, Property, Range, Setting, Statement, cached_by_place
 from proofs.language.trees import walk
 from proofs.meaning.arguments import argument_conditions
 from proofs.meaning.claims import Assumptions, Described
@@ -73,11 +72,12 @@ def premises_of(
     """The declarations and the hypotheses. To satisfy a hypothesis is also to give its expressions a value."""
     givens = tuple(unfold(given, definitions) for given in setting.givens)
     unfolded = tuple(unfold(hypothesis.statement, definitions) for hypothesis in hypotheses)
-    premises = _premises(Setting(setting.sizes, givens), hypotheses, unfolded)
+    place = hypotheses[-1].statement.span if hypotheses else givens[-1].span if givens else None
+    premises = _premises(Setting(setting.sizes, givens, span=place), hypotheses, unfolded)
     return replace(premises, state=replace(premises.state, definitions=definitions, earlier_result=earlier))
 
 
-@lru_cache(maxsize=16)
+@cached_by_place
 def _premises(setting: Setting, typed: tuple[Labelled, ...], unfolded: tuple[Statement, ...]) -> Premises:
     for statement in unfolded:
         refuse_unsettled(statement)

@@ -12,7 +12,7 @@ from proofs.language.errors import InputError, Span
 from proofs.language.sets import as_filter, set_of
 from proofs.language.shapes import check_binders, check_shapes, shape_of
 from proofs.language.syntax import Connective, Definition, Expr, Fold, Name, Range, Setting, Statement, Subscript
-from proofs.language.trees import Binder, bound_name, free_names
+from proofs.language.trees import Binder, bound_name
 from proofs.meaning.lowering import Environment, Interval, lower_statement, lower_tensor, open_binder
 from proofs.meaning.unfolding import unfold
 from proofs.prover.classical import Chapter
@@ -85,8 +85,6 @@ class State:
     """What the step before has shown."""
     gaps: list[Failure] = field(default_factory=list)
     """Each `todo` so far, in the whole proof."""
-    lowered: dict[tuple[Statement, tuple[Value | None, ...]], Formula] = field(default_factory=dict)
-    """The formula of each statement so far in this setting, by what its names stood for."""
 
     @property
     def names(self) -> set[str]:
@@ -98,12 +96,10 @@ class State:
         if isinstance(statement, Connective) and statement.operator == "implies":
             return implies(*map(self.lower, statement.parts))
         unfolded = unfold(statement, self.definitions)
-        key = unfolded, tuple(map(self.environment.values.get, free_names(unfolded)))
-        if key not in self.lowered:
+        if unfolded not in self.environment.formulas:
             check_limits(unfolded)
             check_shapes(unfolded, self.environment.scope)
-            self.lowered[key] = lower_statement(unfolded, self.environment)
-        return self.lowered[key]
+        return lower_statement(unfolded, self.environment)
 
     def statement_of(self, formula: Formula) -> Statement:
         """A formula in the names of this place, for a message."""

@@ -12,7 +12,18 @@ from proofs.language.build import ZERO
 from proofs.language.errors import InputError
 from proofs.language.filters import filtered
 from proofs.language.source import to_source
-from proofs.language.syntax import Comparison, Connective, Constraint, Expr, Power, Problem, Range, Relation, Statement
+from proofs.language.syntax import (
+    Comparison,
+    Connective,
+    Constraint,
+    Expr,
+    Power,
+    Problem,
+    Range,
+    Relation,
+    Statement,
+    cached_by_place,
+)
 from proofs.language.trees import Binder, free_names
 from proofs.meaning.claims import Described
 from proofs.meaning.definedness import Condition, factors
@@ -93,7 +104,7 @@ def refuse_impossible(problem: Problem) -> None:
         refuse_clash((*declared, *((each, lower_statement(each, environment)) for each in stated)))
 
 
-@lru_cache(maxsize=64)
+@cached_by_place
 def implied_by(problem: Problem) -> Implied:
     """What the text implies, less what the kernel proves to follow from the rest."""
     if not domain(problem) and not granted(problem):

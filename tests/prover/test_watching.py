@@ -2,6 +2,8 @@
 
 import os
 
+import pytest
+
 from proofs import InputError, prove_text
 from proofs.library.watching import Watch, watch
 
@@ -61,3 +63,10 @@ def test_each_todo_shows_its_goal():
     failure = result.to_json()["failure"]
     assert (result.verdict, result.theorem) == ("undecided", None)
     assert [each["goal"] for each in (failure, *failure["later"])] == ["x + 1 > 0", "abs(x) >= 0", "abs(x) >= 0"]
+
+
+def test_a_hypothesis_that_has_moved_is_blamed_at_its_new_line():
+    for blank in (0, 3):
+        with pytest.raises(InputError, match="contradict") as caught:
+            prove_text("\n" * blank + "given\n  x > 0\nassume\n  x < -7\nclaim x^2 >= 0\n")
+        assert caught.value.span.line == 4 + blank
