@@ -59,6 +59,9 @@ class Renaming(Shortening):
     """Its one equation gives a multiplier in terms of the variables that take its place."""
 
 
+_EVERY_FACTOR = Reader(lambda _: True, lambda _: False)
+
+
 def in_blocks(problem: Problem, lagrangian: Lagrangian) -> Iterator[Shortening]:
     """The multiplier `Z` of `[A, b; b', t] >> 0` becomes `[Z11, Z12; Z12', Z22]`."""
     for multiplier in lagrangian.multipliers:
@@ -136,22 +139,22 @@ def made_symmetric(
     yield _shortening(problem, after, old, value, point, reason, form.setting, mirrored)
 
 
-def without_halves(problem: Problem, lagrangian: Lagrangian) -> Iterator[Shortening]:
-    """`[U, u/2; u'/2, 1] >> 0` becomes `[U, z; z', 1] >> 0`."""
+def without_fractions(problem: Problem, lagrangian: Lagrangian) -> Iterator[Shortening]:
+    """`[U, u/2; u'/2, 1] >> 0` becomes `[U, z; z', 1] >> 0`, if no block has another multiple of `u`."""
     blocks = (part for each in problem.constraints for part in walk(each) if isinstance(part, Block))
-    for entry in (entry for block in blocks for entry in block.entries):
-        product = product_of(entry, Reader(lambda _: True, lambda _: False))
-        old = next((each for each in problem.variables if product.sole and _is_member(product.sole, each)), None)
-        if old and abs(product.coefficient) == Fraction(1, 2) and symbol_of(old) in lagrangian.weights:
+    products = [product_of(entry, _EVERY_FACTOR) for block in blocks for entry in block.entries]
+    for old in (each for each in problem.variables if symbol_of(each) in lagrangian.weights):
+        factors = [each.coefficient for each in products if each.sole and _is_member(each.sole, old)]
+        if len(set(map(abs, factors))) == 1 and (factor := factors[0]).denominator > 1:
             stems = _BLOCKS if old.shape[1:] else _COLUMNS
             new = rename_binder(old, unused_name(stems, all_names(problem, lagrangian.tree)))
-            value, general = (
-                build.multiply(build.number(1 / product.coefficient), build.member(new)),
+            value, (indices, entry) = (
+                build.multiply(build.number(1 / factor), build.member(new)),
                 any_entry(symbol_of(old)),
             )
-            point = {symbol_of(new): family_for(symbol_of(new), general[0], general[1] * product.coefficient)}
-            after = _rewritten(problem, old, value, [new], lagrangian.setting)
-            yield _shortening(problem, after, old, value, point, ("To clear the halves, write",), lagrangian.setting)
+            point = {symbol_of(new): family_for(symbol_of(new), indices, entry * factor)}
+            after, reason = _rewritten(problem, old, value, [new], lagrangian.setting), "To clear the fractions, write"
+            yield _shortening(problem, after, old, value, point, (reason,), lagrangian.setting)
 
 
 def _rewritten(
@@ -188,8 +191,8 @@ def _rewritten(
 def _unscaled(constraint: Constraint) -> Constraint:
     """`A'z = 0` for `2*A'z = 0`."""
     left, *others = constraint.comparison.operands
-    product = product_of(left, Reader(lambda _: True, lambda _: False))
-    if others != [build.ZERO] or product.coefficient != 2:
+    product = product_of(left, _EVERY_FACTOR)
+    if others != [build.ZERO] or product.coefficient <= 0 or product.coefficient == 1:
         return constraint
     plain = replace(product, coefficient=Fraction(1)).tree
     return replace(constraint, comparison=replace(constraint.comparison, operands=(plain, build.ZERO)))

@@ -84,10 +84,10 @@ def _steps(problem: Problem, lagrangian: Lagrangian) -> Iterator[Shortening]:
 
 
 def _of_matrices(problem: Problem, lagrangian: Lagrangian) -> Iterator[Shortening]:
-    from proofs.duality.matrix_multipliers import in_blocks, made_symmetric, without_halves
+    from proofs.duality.matrix_multipliers import in_blocks, made_symmetric, without_fractions
 
     yield from in_blocks(problem, lagrangian)
-    yield from without_halves(problem, lagrangian)
+    yield from without_fractions(problem, lagrangian)
     form = form_of(problem, lagrangian.setting, {})
     for variable in reversed(form.variables):
         if variable.symbol in lagrangian.weights:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import dropwhile
@@ -20,11 +20,12 @@ from proofs.duality.same_value import in_a_row
 from proofs.kernel import Theorem, conjoin
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.syntax import Problem, Prose
+from proofs.language.trees import walk
 from proofs.meaning import claimed_dual, goals
 from proofs.readback.notation import Notation
 from proofs.reading.checking import check_problem
 from proofs.tactics import Context
-from proofs.tactics.budget import BudgetSpentError
+from proofs.tactics.budget import BudgetSpentError, budget
 
 UNMATCHED: Prose = ("No change of variables was found that carries it onto the derived dual.",)
 _UNPROVED: Prose = ("A change of variables makes the two look alike, but it was not proved to keep the value.",)
@@ -71,7 +72,7 @@ class Comparison:
 
     def _written(self, prose: Prose) -> Prose:
         """In the claimed dual's notation."""
-        notation = Notation.of(self.own, self.own.setting, ())
+        notation = replace(Notation.of(self.own, self.own.setting, ()), typed=frozenset(walk(self.claimed)))
         return tuple(each if isinstance(each, str) else notation.written(each) for each in prose)
 
     @property
@@ -91,8 +92,10 @@ class Comparison:
         return None
 
     def _same_value(self, match: Match) -> Theorem:
-        forth = match.consequences.no_better_than(match.derived, match.forth)
-        back = Consequences(match.derived).no_better_than(match.claimed, match.back)
+        # The more the two differ, the less likely a long search is to show that harmless.
+        with budget(1 / match.differences**2) if match.differences > 1 else nullcontext():
+            forth = match.consequences.no_better_than(match.derived, match.forth)
+            back = Consequences(match.derived).no_better_than(match.claimed, match.back)
         steps = self.derived.shortenings if self.derived else ()
         later = list(dropwhile(lambda step: program(step.before) != match.derived.typed, steps))
         programs = [match.claimed.typed, match.derived.typed, *(program(step.after) for step in later)]

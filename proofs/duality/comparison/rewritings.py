@@ -90,4 +90,17 @@ def _joined(form: StandardForm, wanted: set[tuple[Term, ...]]) -> Iterator[Stand
                 first.symbol: first.filled(sign * whole.symbol(low, *indices_of(first.box))),
                 chain.symbol: chain.filled(substitute(whole.entry, {t: t() + 1})),
             }
-            yield changed(form, [first, chain], [whole], forth, back)
+            after = form.at(back, [*form.besides(first, chain), whole])
+            yield moved(form, replace(after, rows=_extended(after.rows)), forth, back)
+
+
+def _extended(rows: Sequence[IndexedRelation]) -> tuple[IndexedRelation, ...]:
+    """A row that is another's instance just before that one's range becomes part of it."""
+    for lone, chain in itertools.permutations(rows, 2):
+        if len(chain.intervals) == len(lone.intervals) + 1 and chain.sign == lone.sign:
+            (t, low, high), *axes = chain.intervals
+            own = {axis[0]: index() for axis, (index, _, _) in zip(axes, lone.intervals, strict=True)}
+            if substitute(chain.term, {**own, t: low - 1}) in (lone.term, *[-lone.term] * (lone.sign == "=")):
+                longer = replace(chain, intervals=((t, low - 1, high), *axes))
+                return _extended([longer if row is chain else row for row in rows if row is not lone])
+    return tuple(rows)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import permutations
 
-from proofs.algebra import AlgebraError
+from proofs.duality.comparison.signs import semidefinite_weight
 from proofs.duality.derivatives import derivative
 from proofs.duality.elimination.cones import block_sizes, is_cone, reworded
 from proofs.duality.elimination.consequences import Consequences
@@ -52,7 +52,7 @@ from proofs.language import build
 from proofs.language.syntax import SPECTRAL_NORM, Block, Call, Declaration, Name, Setting
 from proofs.language.trees import walk
 from proofs.meaning.lowering import INVERSE_OF, Environment, Interval, fold_over, lower, lower_statement, lower_tensor
-from proofs.tactics import Context, Unproved, attempt, certify, evident, term_of
+from proofs.tactics import Context, Unproved, certify, evident, term_of
 from proofs.tactics.binders import inside
 from proofs.tactics.simplification import Simplifier
 
@@ -61,10 +61,12 @@ _M, _G = (symbol(name, arity=2, symmetric=True) for name in "MG")
 
 
 def by_schur_complements(form: StandardForm) -> Iterator[StandardForm]:
-    for cone in form.others:
-        with suppress(*NO_PROOF, AlgebraError):
-            if bordered := _Bordered.of(cone, form):
-                yield from filter(None, [_without_matrix(bordered) or _with_inverse(bordered)])
+    for cone in filter(None, (_Bordered.of(each, form) for each in form.others)):
+        with suppress(*NO_PROOF):
+            if cone.corner.free.isdisjoint(form.symbols) and evident(gt(cone.corner), form.setting):
+                yield from filter(None, [_without_matrix(cone), _complement(cone)])
+            else:
+                yield _with_inverse(cone)
     yield from filter(None, (_norm_as_cone(form, row) for row in form.rows))
 
 
@@ -144,21 +146,24 @@ def _lemma(file: str, name: str, values: Mapping[Symbol, Value], context: Contex
     return applied(file, name, values, shown)
 
 
-# `[U, z; z', 1] >> 0` as `U = z*z'`
+# `[U, z; z', 1] >> 0` as `U = z*z'`, or as `U >> z*z'`
 
 
 def _without_matrix(cone: _Bordered) -> StandardForm | None:
     """The matrix is a variable, and all else gains from making it smaller in the semidefinite order."""
     form, worth = cone.form, -cone.form.typed.sign * cone.form.objective
     x = next((x for x in form.variables if x.symbol.arity == 2 and x.symbol(_I(), _J()) == cone.matrix), None)
-    if x is None or cone.corner.free & form.symbols or not evident(gt(cone.corner), form.setting):
-        return None
-    if x.symbol in cone.column.free or any(x.symbol in each.free for each in form.others if each != cone.cone):
+    if (
+        x is None
+        or x.symbol in cone.column.free
+        or any(x.symbol in each.free for each in form.others if each != cone.cone)
+    ):
         return None
     point = {x.symbol: family([_I, _J], cone.column * substitute(cone.column, {_I: _J}) / cone.corner)}
     value, losses = IndexedRelation((), worth, ">="), {}
     for row in (row for row in (*form.rows, value) if x.symbol in row.term.free):
-        if (loss := _weight(row, x, cone)) is None:
+        linear = row.sign != "=" and degree(holding(row.term, [x.symbol]), form.symbols) == 1
+        if not linear or not (loss := semidefinite_weight(row.term, x, cone.axes, inside(row.intervals, form.setting))):
             return None
         losses[row] = loss
 
@@ -184,21 +189,30 @@ def _without_matrix(cone: _Bordered) -> StandardForm | None:
     return replace(after, move=Move(form, {}, point, forth, back))
 
 
-def _weight(row: IndexedRelation, x: Variable, cone: _Bordered) -> tuple[Term, Theorem] | None:
-    """The `G` of a row `rest - trace(G*x) >= 0`, and that it is semidefinite."""
-    if degree(holding(row.term, [x.symbol]), cone.form.symbols) > 1 or row.sign == "=":
-        return None
-    v, local = fresh("v", "real", 1), inside(row.intervals, cone.form.setting)
-    weight = symmetrised(-derivative(row.term, x.symbol, [_I(), _J()], inside(cone.axes, local)), [_I, _J])
-    signed = attempt(forall(v, ge(fold_over("sum", cone.axes, v(_I()) * weight * v(_J())))), local, 1)
-    return (weight, signed) if signed else None
+def _complement(cone: _Bordered) -> StandardForm:
+    """`M - q*q'/r >> 0`."""
+    form, v, outer = cone.form, fresh("v", "real", 1), cone.column * substitute(cone.column, {_I: _J}) / cone.corner
+    smaller = forall(v, ge(fold_over("sum", cone.axes, v(_I()) * (cone.matrix - outer) * v(_J()))))
+
+    def carried(start: StandardForm, end: StandardForm, name: str, known: Formula, wanted: Formula) -> Theorem:
+        found = cone.lemma("schur", name, form.setting.knowing(start.stated(known)))
+        return carried_by(start, end, {}, [start.stated(start.program.feasible), reworded(found, wanted, form.setting)])
+
+    move = Move(
+        form,
+        {},
+        {},
+        lambda after: carried(form, after, "complement", cone.cone, smaller),
+        lambda after: carried(after, form, "bordered", smaller, cone.cone),
+    )
+    return replace(form, others=tuple(smaller if each == cone.cone else each for each in form.others), move=move)
 
 
 # `[M, q; q', r] >> 0` as `r >= q'inv(M)*q`
 
 
-def _with_inverse(cone: _Bordered) -> StandardForm | None:
-    """The matrix is definite at each feasible point, or else after an arbitrarily short step."""
+def _with_inverse(cone: _Bordered) -> StandardForm:
+    """Raises `Unproved` unless the matrix is definite at each feasible point, or after an arbitrarily short step."""
     form, k = cone.form, fresh("k")
     eigenvalue = call("eigenvalue", fold_over("vector", cone.axes, cone.matrix), cone.order, k())
     fraction = fold_over("sum", cone.axes, cone.column * cone.inverse * substitute(cone.column, {_I: _J}))

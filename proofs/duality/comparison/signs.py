@@ -2,18 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
 from proofs.duality.derivatives import derivative
 from proofs.duality.elimination.cones import is_cone
 from proofs.duality.elimination.consequences import Consequences
 from proofs.duality.elimination.constraints import Variable
 from proofs.duality.elimination.standard_form import StandardForm
-from proofs.duality.proof_steps import each_at_most, for_each_of, indices_of
-from proofs.duality.spectra import lemma_at, matrices_in
-from proofs.kernel import ZERO, Formula, Quantifier, Term, Theorem, call, combine, family, fresh, ge, gt, le, specialise
-from proofs.meaning.lowering import fold_over
+from proofs.duality.proof_steps import at_members, each_at_most, for_each_of, indices_of
+from proofs.duality.same_value import Point
+from proofs.duality.spectra import applied, lemma_at, matrices_in
+from proofs.duality.terms import entries, holding, symmetrised
+from proofs.kernel import (
+    ZERO,
+    Formula,
+    Quantifier,
+    Relation,
+    Term,
+    Theorem,
+    call,
+    combine,
+    degree,
+    family,
+    forall,
+    fresh,
+    ge,
+    gt,
+    le,
+    specialise,
+    symbol,
+)
+from proofs.meaning.lowering import Interval, fold_over
 from proofs.tactics import (
     Context,
     Equation,
@@ -28,16 +49,58 @@ from proofs.tactics import (
 )
 from proofs.tactics.binders import inside
 from proofs.tactics.budget import budget
-from proofs.tactics.evidence import show
+from proofs.tactics.evidence import discharge_evident, show
 from proofs.tactics.linear import antisymmetry
 
 _SHARE = 0.1
+_M, _B = (symbol(name, arity=2, symmetric=True) for name in "MB")
 
 
 def shown_natural(term: Term, form: StandardForm) -> Theorem | None:
     """`nu >= 0`, from `v[i]'U*v[i] <= nu` for each `i` and `lambda_min(U) > 0`."""
     context = Consequences(form).context
-    return evident(ge(term), context) or _briefly(ge(term), context.knowing(*_first_rows(form), *_cones(form)))
+    if found := evident(ge(term), context):
+        return found
+    rows, context = list(_first_rows(form)), context.knowing(*_cones(form))
+    pairings = (each for linear in (-term, *map(term_of, rows)) for each in _pairings(linear, form, context))
+    return _briefly(ge(term), context.knowing(*rows, *pairings))
+
+
+def semidefinite_weight(
+    term: Term, x: Variable, axes: Sequence[Interval], context: Context
+) -> tuple[Term, Theorem] | None:
+    """The entry of `G` at the axes, for a term `rest - trace(G*x)`, and that `G` is semidefinite."""
+    (i, j), v = (index for index, _, _ in axes), fresh("v", "real", 1)
+    weight = symmetrised(-derivative(term, x.symbol, [i(), j()], inside(axes, context)), [i, j])
+    form = fold_over("sum", axes, v(i()) * weight * v(j()))
+    signed = _briefly(forall(v, ge(form)), context.knowing(*_members(form, context)))
+    return (weight, signed) if signed else None
+
+
+def _members(form: Term, context: Context) -> Iterator[Theorem]:
+    """What is known of each matrix of a family, for the members that the quadratic form has."""
+    for matrix in (x for x in form.free if x.symmetric and x.arity > 2):
+        entry, around = next(entries(form, matrix))
+        for fact in (fact for fact in context.facts if matrix in fact.conclusion.free and is_cone(fact.conclusion)):
+            if not any(index in at.free for index, _, _ in around for at in entry.indices[:-2]):
+                yield at_members(fact, entry.indices[:-2], context)
+
+
+def _pairings(term: Term, form: StandardForm, context: Context) -> Iterator[Theorem]:
+    """`trace(G*x) >= 0` for a term `rest - trace(G*x)`, where both matrices are semidefinite."""
+    for x in (x for x in form.variables if x.symbol.symmetric and x.symbol.arity == 2):
+        if degree(holding(term, [x.symbol]), form.symbols) == 1 and (
+            found := semidefinite_weight(term, x, x.box, context)
+        ):
+            values: Point = {symbol("n", "size"): x.box[0][2], _M: x.symbol, _B: x.filled(found[0])}
+            paired = applied("eigen", "self_dual", values, partial(show, context=context.knowing(found[1])))
+            if isinstance((paired := discharge_evident(paired, context)).conclusion, Relation):
+                yield _simplified(paired, context)
+
+
+def _simplified(natural: Theorem, context: Context) -> Theorem:
+    step = simplify(term_of(natural), context)
+    return combine(ge(step.after), [(1, natural), (-1, step.theorem)])
 
 
 def shown_positive(term: Term, form: StandardForm) -> Theorem | None:
@@ -45,6 +108,8 @@ def shown_positive(term: Term, form: StandardForm) -> Theorem | None:
     context = Consequences(form).context
     if found := evident(gt(term), context):
         return found
+    if degree(term, form.symbols) != 1:
+        return None
     denied, zeros = context.assuming(le(term)), []
     for x in (x for x in form.variables if x.symbol in term.free):
         with suppress(Unproved):
@@ -83,9 +148,7 @@ def _first_rows(form: StandardForm) -> Iterator[Theorem]:
     for cone in (
         each for each in form.others if isinstance(each, Quantifier) and is_cone(each) and each.open()[0].arity
     ):
-        corner = specialise(form.stated(cone), family([k], call("delta", k() - 1)))
-        step = simplify(term_of(corner), form.setting)
-        yield combine(ge(step.after), [(1, corner), (-1, step.theorem)])
+        yield _simplified(specialise(form.stated(cone), family([k], call("delta", k() - 1))), form.setting)
 
 
 def _cones(form: StandardForm) -> Iterator[Theorem]:

@@ -23,7 +23,7 @@ from proofs.kernel import (
     call,
     combine,
     eq,
-    fold,
+    fold_termwise,
     from_monomial,
     gt,
     ne,
@@ -93,6 +93,11 @@ class Scaler(Simplifier):
         if atom.function == "max":
             return own, scaling_laws.MAX_AS_ABS.at(context, first, *others)
         if atom.function == "delta":
+            # A condition on data that are 0 or 1 is a polynomial in them.
+            of_data = len(first.atoms) == 1 and any(each.arity for each in first.free - self.variables)
+            if of_data and (cubed := simplify(first**3 - first, context)).after == ZERO:
+                divided = combine(eq(cubed.before / first), [(1 / first, cubed.theorem)])
+                return own, scaling_laws.DELTA_OF_SIGN.at(context.knowing(divided), first)
             left = times(own, leading(holding(first, self.variables) if first.free & self.variables else first)[0])
             if quotient(monomial, left) is not None:
                 return left, scaling_laws.ZERO_AT_DELTA.at(context, first)
@@ -156,8 +161,13 @@ class Scaler(Simplifier):
         factor = positive_part(pivot(body, self.variables, context), context)
         if factor == ONE or index in factor.free:
             return None
-        plain = fold("max", index, 1, atom.counts[0], simplify(body / factor, context).after)
-        return prove(eq(atom.term, factor * plain), context)
+        rest = simplify(body / factor, context).after
+        same = identity(body, factor * rest, context.within(index, 1, atom.counts[0]))
+        parts = [
+            fold_termwise("max", index, atom.counts[0], body, factor * rest, same),
+            scaling_laws.maximum_of_multiples(index, atom.counts[0], factor, rest, context),
+        ]
+        return combine(eq(add(map(term_of, parts))), [(1, part) for part in parts])
 
 
 def _first_factor(term: Term, variables: Collection[Symbol], context: Context) -> Term:
