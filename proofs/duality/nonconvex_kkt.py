@@ -7,7 +7,6 @@ convex at its multipliers, as `A + lambda*eye(n) >> 0` says for the trust-region
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import permutations
 
 from proofs.duality.conditions import feasibility, products_of, slackness, stationarity
 from proofs.duality.dual import citations
@@ -69,7 +68,8 @@ def without_convexity(primal: Problem) -> Kkt | None:
 def _global(dual: Dual, lagrangian: Lagrangian, slopes: Gradient, stated: Formula, convex: Formula) -> Theorem:
     """At another feasible point the objective is at least the Lagrangian, which is least where it is stationary."""
     primal = program(dual.primal)
-    forth, back = (feasible_too(*pair, lagrangian.setting) for pair in permutations((dual.split, dual.primal)))
+    forth = feasible_too(dual.split, dual.primal, lagrangian.setting)
+    back = feasible_too(dual.primal, dual.split, lagrangian.setting)
     context, others = lagrangian.setting.assuming(stated), {x: fresh(x) for x in primal.variables}
     steps = {x: combination((1, other), (-1, x)) for x, other in others.items()}
     level = instantiated(slopes.no_change(), {v: steps[x] for x, v in slopes.directions.items()})
