@@ -20,6 +20,7 @@ from proofs.language.syntax import (
     Divide,
     Expr,
     Fold,
+    Index,
     Multiply,
     Name,
     Negate,
@@ -170,9 +171,7 @@ def declaration_of(binder: Range | Declaration) -> Declaration:
     """`i in Z, 1 <= i <= n` for `i in 1..n`."""
     if isinstance(binder, Declaration):
         return binder
-    return Declaration(
-        binder.index, whole=True, bounds=compare(binder.low, "<=", Name(binder.index), "<=", binder.high)
-    )
+    return Index(binder.index, whole=True, bounds=compare(binder.low, "<=", Name(binder.index), "<=", binder.high))
 
 
 def member(declaration: Declaration) -> Expr:

@@ -315,6 +315,10 @@ class Declaration(Node):
     matrix: MatrixProperty | None = None
 
 
+class Index(Declaration):
+    """A `Range` as a declaration, whose ends are therefore whole."""
+
+
 @dataclass(frozen=True)
 class Subset(Declaration):
     """`S subset 1..n`, with whole entries from 0 to 1; or `S subset A`, with entries from 0 to those of `A`."""

@@ -13,12 +13,14 @@ from proofs.language.shapes import FUNCTIONS
 from proofs.language.syntax import (
     Abstract,
     Call,
+    Comparison,
     Declaration,
     FunctionParameter,
     Name,
     Node,
     Predicate,
     Problem,
+    Quantified,
     Signature,
     Subscript,
 )
@@ -97,7 +99,8 @@ def style_within(scope: Scope, outer: Style) -> Style:
     declared += (FunctionParameter(node.name, shape=node.values.sizes) for node in nodes if isinstance(node, Signature))
     ranks = Counter(name for name, _ in {(each.name, len(each.ranges) + len(each.shape)) for each in declared})
     declarations = dict(outer.declarations) | {each.name: each for each in declared if ranks[each.name] == 1}
-    style = replace(outer, notation=notation | dict(scope.notation), declarations=declarations)
+    reals = outer.reals.union((each.name for each in declared if not each.whole), filter(None, map(_defined, roots)))
+    style = replace(outer, notation=notation | dict(scope.notation), declarations=declarations, reals=reals)
     _refuse_names_alike(scope, style)
     # `f1(a + b)` can be a value of the function `f1`, or a product with the number `f_1`.
     functions = [each.name for each in declared if isinstance(each, FunctionParameter)]
@@ -109,6 +112,16 @@ def style_within(scope: Scope, outer: Style) -> Style:
         spelled = {each: literal_notation(each) for each in alike if each not in style.notation}
         style = replace(style, notation={k: v for k, v in style.notation.items() if k not in alike} | spelled)
     return style
+
+
+def _defined(formula: Node) -> str | None:
+    """The name that it may define: `c` for `c = 1/2`, and for `c[i] = i/2 for i in 1..n`."""
+    match formula:
+        case Quantified(body=body):
+            return _defined(body)
+        case Comparison([Name(name) | Subscript(Name(name)) | Call(name), _], ["="]):
+            return name
+    return None
 
 
 def _alike(nodes: Iterable[Node], style: Style) -> list[list[str]]:

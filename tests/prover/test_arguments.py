@@ -79,6 +79,9 @@ def test_an_import_that_is_written_out_keeps_its_built_in_functions(tmp_path):
     [
         ("given ;; y in {-1, 1}, y > 0 ;; claim y = 1", "y ∈ {−1, 1} with y > 0"),
         ("given ;; k in 1/2..5/2 ;; claim k >= 1", "k ∈ ℤ with 1/2 ≤ k ≤ 5/2"),
+        ("define c := 1/2 ;; given ;; k in c..3 ;; claim k >= 1", "k ∈ ℤ with c ≤ k ≤ 3"),
+        ("define f(t) := t/2 ;; given ;; k in f(1)..3 ;; claim k >= 1", "k ∈ ℤ with f(1) ≤ k ≤ 3"),
+        ("given ;; k in 2^(-1)..3 ;; claim k >= 1", "k ∈ ℤ with 2⁻¹ ≤ k ≤ 3"),
         ("given ;; a in R ;; k in Z, a >= k ;; claim floor(k) <= a", "k ∈ ℤ with a ≥ k"),
         ("define lambda_min(t) := 1 ;; claim lambda_min(0) > 0", "lambda_min(0) > 0"),
         ("given ;; x in R^n ;; c in R ;; assume ;; n >= 2 ;; c >= x[2]^2 ;; claim c >= 0", "n ≥ 2 and c ≥ x₂²"),

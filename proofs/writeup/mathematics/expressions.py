@@ -96,6 +96,8 @@ class Style:
     place: Literal["display", "inline", "script", "terminal"] = "display"
     notation: Mapping[str, str] = field(default_factory=dict)
     declarations: Mapping[str, Declaration] = field(default_factory=dict)
+    reals: frozenset[str] = frozenset()
+    """The names that may stand for something other than whole numbers."""
 
     @property
     def flat(self) -> bool:

@@ -10,7 +10,9 @@ from proofs.language.build import member
 from proofs.language.errors import InputError
 from proofs.language.filters import unfiltered
 from proofs.language.functions import gradient_name
+from proofs.language.scope import Scope
 from proofs.language.sets import element_and_set, set_of, superset
+from proofs.language.shapes import is_whole
 from proofs.language.syntax import (
     MEMBERS,
     Abstract,
@@ -21,13 +23,12 @@ from proofs.language.syntax import (
     Constraint,
     Declaration,
     Distribution,
-    Divide,
     Expr,
     FunctionParameter,
     Inclusion,
+    Index,
     Membership,
     Name,
-    Norm,
     Number,
     Predicate,
     Property,
@@ -36,10 +37,9 @@ from proofs.language.syntax import (
     Signature,
     Space,
     Statement,
-    Subscript,
     Subset,
 )
-from proofs.language.trees import children, free_names, walk
+from proofs.language.trees import free_names, walk
 from proofs.writeup.document import Formula, Rounded
 from proofs.writeup.mathematics.expressions import ONE, ZERO, Style, application, closed, expression, name, rounded
 from proofs.writeup.mathematics.marks import (
@@ -287,7 +287,9 @@ def _whole_range(declared: Declaration, style: Style) -> Line:
     match declared.bounds if declared.whole and not declared.shape else None:
         case Comparison((_, _, Call(function, [members])), _) if function == MEMBERS:
             return expression(members, style)
-        case Comparison((low, _, high), ("<=", "<=")) if _seems_whole(low, style) and _seems_whole(high, style):
+        case Comparison((low, _, high), ("<=", "<=")) if isinstance(declared, Index) or (
+            _is_whole(low, style) and _is_whole(high, style)
+        ):
             return bracketed(_listed_ends(expression(low, style.small), expression(high, style.small)), "{}")
         case Comparison((_, Number(least)), (">=",)) if least.denominator == 1:
             first = (expression(Number(least + step), style) for step in (0, 1))
@@ -295,18 +297,11 @@ def _whole_range(declared: Declaration, style: Style) -> Line:
     return ()
 
 
-def _seems_whole(end: Expr, style: Style) -> bool:
-    """Whether it has no fraction in it, and no name that is declared as real."""
-    match end:
-        case Number(value):
-            return value.denominator == 1
-        case Name(text) | Subscript(Name(text)):
-            return text not in style.declarations or style.declarations[text].whole
-        case Call("floor"):
-            return True
-        case Divide() | Norm() | Call("sqrt" | "exp" | "log"):
-            return False
-    return all(_seems_whole(part, style) for part in children(end) if isinstance(part, Expr))
+def _is_whole(end: Expr, style: Style) -> bool:
+    """Whether it can end a list of whole numbers."""
+    names = free_names(end)
+    called = (part.function for part in walk(end) if isinstance(part, Call))
+    return style.reals.isdisjoint((*names, *called)) and is_whole(end, Scope(names))
 
 
 def _domain(declared: Declaration, style: Style) -> Line:
