@@ -23,7 +23,6 @@ from proofs.language.syntax import (
     Negate,
     Node,
     Norm,
-    Power,
     Problem,
     Range,
     Relation,
@@ -31,20 +30,23 @@ from proofs.language.syntax import (
     Transpose,
 )
 from proofs.language.trees import children, free_names, walk
+from proofs.latex.curvature import Curvature, divisors, factors, untransposed
 from proofs.latex.declarations import head
 
 
 def with_assumptions(
     problem: Problem, symmetric: Sequence[Expr], settled: Collection[str]
 ) -> tuple[Problem, tuple[Declaration | Constraint, ...]]:
-    """The problem with what it needs, and those additions. Nothing is added to the `settled` names."""
-    needs = _Needs(problem, settled)
-    for matrix in symmetric:
-        needs.symmetric(matrix)
-    needs.look_at(problem.objective, ())
-    for constraint in problem.constraints:
-        for side in constraint.comparison.operands:
-            needs.look_at(side, constraint.ranges)
+    """The problem with what it needs, and those additions. Nothing is added to the `settled` names.
+
+    No sign is added where that would not make the problem convex. A matrix that the text calls symmetric stays just
+    that if the problem has a dual as it stands, as the trust-region problem does.
+    """
+    needs = _Needs(problem, settled, symmetric, convex=True)
+    said = [each.name for each in problem.setting.givens if each.matrix == "symmetric"]
+    narrowed = any(needs.declared[name].matrix == "positive semidefinite" for name in said)
+    if needs.is_hopeless or (narrowed and needs.has_semidefinite_dual):
+        needs = _Needs(problem, settled, symmetric, convex=False)
     givens, variables = (
         tuple(needs.declared[each.name] for each in part) for part in (problem.setting.givens, problem.variables)
     )
@@ -57,17 +59,22 @@ def with_assumptions(
     return replace(problem, setting=setting, variables=variables), (*changed, *needs.further)
 
 
-class _Needs:
-    def __init__(self, problem: Problem, settled: Collection[str]) -> None:
+class _Needs(Curvature):
+    def __init__(self, problem: Problem, settled: Collection[str], symmetric: Sequence[Expr], convex: bool) -> None:
+        super().__init__(problem)
+        self.convex = convex
+        """Whether to assume signs, or only what the problem needs to have a meaning."""
         self.declared = {each.name: each for each in (*problem.setting.givens, *problem.variables)}
-        self.unknowns = {each.name for each in problem.variables}
         self.settled = {*settled, *(name for each in problem.setting.assumptions for name in free_names(each))}
         self.stated = {name for name, each in self.declared.items() if each.bounds or each.values} | self.settled
         self.fixed = settled
         self.further: list[Constraint] = []
-
-    def varies(self, node: Node) -> bool:
-        return not self.unknowns.isdisjoint(free_names(node))
+        for matrix in symmetric:
+            self.symmetric(matrix)
+        self.look_at(problem.objective, ())
+        for constraint in problem.constraints:
+            for side in constraint.comparison.operands:
+                self.look_at(side, constraint.ranges)
 
     def is_matrix(self, expr: Expr) -> bool:
         declared = self.declared.get(head(expr) or "")
@@ -81,7 +88,7 @@ class _Needs:
         declared = self.declared[str(head(matrix))]
         weaker = declared.matrix is None or (declared.matrix == "symmetric" and declared.name not in self.unknowns)
         if weaker and declared.name not in self.fixed and declared.shape[0] == declared.shape[1]:
-            self.declared[declared.name] = replace(declared, matrix=kind)
+            self.declared[declared.name] = replace(declared, matrix=kind if self.convex else "symmetric")
 
     def symmetric(self, matrix: Expr) -> None:
         """Each term that is a multiple of a matrix, unless its transpose stands beside it."""
@@ -91,56 +98,58 @@ class _Needs:
             case Add(terms):
                 turned = {part.operand for part in walk(matrix) if isinstance(part, Transpose)}
                 for term in terms:
-                    if turned.isdisjoint(_factors(term)) or sum(map(self.is_matrix, _factors(term))) > 1:
+                    if turned.isdisjoint(factors(term)) or sum(map(self.is_matrix, factors(term))) > 1:
                         self.symmetric(term)
-            case Negate(part) | Divide(part, _) | Fold("sum", part):
+            case Negate(part) | Divide(part, _) | Fold("sum", part) | Call("inv", [part]):
                 self.symmetric(part)
             case Block(entries, width):
                 for entry in entries[:: width + 1]:
                     self.symmetric(entry)
             case Multiply():
-                factors = _factors(matrix)
-                shaped = [each for each in factors if isinstance(each, Transpose | Add) or self.is_matrix(each)]
+                parts = factors(matrix)
+                shaped = [each for each in parts if isinstance(each, Transpose | Add) or self.is_matrix(each)]
                 if len(shaped) == 1 or (len(shaped) == 3 and build.transpose(shaped[0]) == shaped[2]):
                     self.symmetric(shaped[len(shaped) // 2])
 
     def look_at(self, expr: Node, ranges: tuple[Range, ...]) -> None:
         if not self.varies(expr):
             return
-        if isinstance(expr, Call) and expr.function == "exp" and any(map(self.varies, _divisors(expr.arguments[0]))):
+        if isinstance(expr, Call) and expr.function == "exp" and any(map(self.varies, divisors(expr.arguments[0]))):
             # In the perspective `t*exp(a/t)`, the given `a` can have either sign.
             return
         if isinstance(expr, Multiply | Divide):
             self.product(expr, ranges)
+        if isinstance(expr, Call) and expr.function == "inv":
+            self.symmetric(expr)
         if isinstance(expr, Call) and expr.function == "norm" and isinstance(expr.arguments[1], Name):
             self.bound(expr.arguments[1], ">=", ranges, ONE)
-        parts = _factors(expr) if isinstance(expr, Multiply | Divide) else children(expr)
+        parts = factors(expr) if isinstance(expr, Multiply | Divide) else children(expr)
         for part in parts:
             self.look_at(part, (*ranges, *expr.ranges) if isinstance(expr, Fold) else ranges)
 
     def product(self, expr: Expr, ranges: tuple[Range, ...]) -> None:
-        factors = _factors(expr)
-        moving = [each for each in factors if self.varies(each)]
-        is_square = len(moving) == 2 and _untransposed(moving[0]) == _untransposed(moving[1])
+        parts = factors(expr)
+        moving = [each for each in parts if self.varies(each)]
+        is_square = len(moving) == 2 and untransposed(moving[0]) == untransposed(moving[1])
         if is_square:
-            first = factors.index(moving[0])
-            match factors[first + 1 : len(factors) - factors[::-1].index(moving[1]) - 1]:
+            first = parts.index(moving[0])
+            match parts[first + 1 : len(parts) - parts[::-1].index(moving[1]) - 1]:
                 case [Call("inv", [matrix])] if self.is_matrix(matrix):
                     self.require(matrix, "positive definite")
                 case [matrix] if self.is_matrix(matrix):
                     self.require(matrix, "positive semidefinite")
         elif len(moving) == 2 and head(moving[0]) == head(moving[1]) is not None:
-            self.pairs(factors, moving)
-        if is_square or any(self.is_curved(each) or each in _divisors(expr) for each in moving):
+            self.pairs(parts, moving)
+        if self.convex and (is_square or any(self.is_curved(each) or each in divisors(expr) for each in moving)):
             kinked = all(_is_kinked(each) for each in moving)
-            for factor in factors:
+            for factor in parts:
                 if not self.varies(factor):
-                    self.bound(factor, ">=" if kinked and factor not in _divisors(expr) else ">", ranges, ZERO)
+                    self.bound(factor, ">=" if kinked and factor not in divisors(expr) else ">", ranges, ZERO)
 
-    def pairs(self, factors: Sequence[Expr], moving: Sequence[Expr]) -> None:
+    def pairs(self, parts: Sequence[Expr], moving: Sequence[Expr]) -> None:
         """`Q[i,j]*x[i]*x[j]`."""
         indices = {index for each in moving for index in getattr(each, "indices", ())}
-        for factor in factors:
+        for factor in parts:
             if isinstance(factor, Subscript) and len(indices) == 2 and set(factor.indices) == indices:
                 declared = self.declared[str(head(factor))]
                 if (
@@ -154,20 +163,6 @@ class _Needs:
                     )
                 if len(self.declared[declared.name].shape) == 2:
                     self.require(factor.base, "positive semidefinite")
-
-    def is_curved(self, expr: Node) -> bool:
-        if not self.varies(expr):
-            return False
-        match expr:
-            case Norm() | Power() | Fold("max" | "min"):
-                return True
-            case Call(function) if function not in ("sum", "trace", "diag"):
-                return True
-            case Multiply(left, right) if self.varies(left) and self.varies(right):
-                return True
-            case Divide(_, below) if self.varies(below):
-                return True
-        return any(map(self.is_curved, children(expr)))
 
     def bound(self, factor: Expr, relation: Relation, ranges: tuple[Range, ...], least: Expr) -> None:
         declared = self.declared.get(head(factor) or "")
@@ -192,29 +187,6 @@ class _Needs:
 
     def is_scalar(self, name: str) -> bool:
         return name not in self.declared or not self.declared[name].shape
-
-
-def _factors(expr: Expr) -> list[Expr]:
-    """Those above and below the bar."""
-    match expr:
-        case Multiply(left, right) | Divide(left, right):
-            return [*_factors(left), *_factors(right)]
-        case Negate(operand):
-            return _factors(operand)
-    return [expr]
-
-
-def _divisors(expr: Expr) -> list[Expr]:
-    match expr:
-        case Divide(left, right):
-            return [*_divisors(left), *_factors(right)]
-        case Multiply(left, right):
-            return [*_divisors(left), *_divisors(right)]
-    return []
-
-
-def _untransposed(expr: Expr) -> Expr:
-    return expr.operand if isinstance(expr, Transpose) else expr
 
 
 def _is_kinked(expr: Expr) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -64,6 +65,12 @@ _BRACKETS = {"(": ")", "[": "]", "\\{": "\\}"}
 _FUNCTIONS = "log exp det logdet trace diag abs cosh sinh tanh huber softplus sigmoid"
 FUNCTIONS = {f"\\{name}": name for name in _FUNCTIONS.split()}
 _OPENERS = (*_BRACKETS, *FUNCTIONS, *MATRICES, *ACCENTS, "\\begin{cases}", "\\frac", "\\sqrt", "\\langle", "|", "‖")
+_TYPED = {
+    "trace": r"\operatorname{tr}",
+    "logdet": r"\log\det",
+    "lambda_max": r"\lambda_{\max}",
+    "lambda_min": r"\lambda_{\min}",
+}
 _FOLDS = ("\\sum", "\\prod", "\\max", "\\min")
 _RAISED = {"*": "star", "\\star": "star", "+": "plus", "-": "minus"}
 
@@ -194,6 +201,7 @@ class Expressions(Cursor):
             return Call("sqrt", (self.braced(self.expression),))
         if self.accept("\\langle"):
             pair = self.inside(lambda: self.listed(self.expression), "\\rangle")
+            self.at += 4 * (self.peek() == "_" and [each.text for each in self.group(1)] == ["F"])
             return Call(INNER, pair) if len(pair) == 2 else self.refuse("an inner product has two parts", None)
         if self.accept(*MATRICES):
             return self.matrix()
@@ -269,18 +277,24 @@ class Expressions(Cursor):
         if not self.accept("_"):
             return Norm(operand) if bar == "‖" else Call("abs", (operand,))
         below = self.group()
-        order = "".join(token.text for token in below if token.text not in ("\\ell", "_", "{", "}")).lower()
+        order = "".join(token.text for token in below if token.text not in ("\\ell", "_", "{", "}"))
+        space = re.fullmatch(r"[A-Z]{2,}|[LS]\^?(\d|p|\\infty)", order)
+        order = re.sub(r"^l\^?(?=\d|\\infty)", "", order).lower()
         named = {
             "1": Norm(operand, "1"),
             "2": Norm(operand, "2", True),
             "op": Norm(operand, "2", True),
             "\\infty": Norm(operand, "inf"),
-            **dict.fromkeys(("f", "fro"), Call(FROBENIUS_NORM, (operand,))),
+            **dict.fromkeys(("f", "fro", "hs"), Call(FROBENIUS_NORM, (operand,))),
             **dict.fromkeys(("*", "\\star", "nuc", "\\trace"), Call(NUCLEAR_NORM, (operand,))),
         }
         found: Expr
         if order in named:
             found, self.at = named[order], self.at + len(below) + 2
+        elif space:
+            mend = r"Write it out. A weighted norm is \sqrt{x^\top Q x}, and the nuclear norm \|X\|_*."
+            self.at += len(below) + 2
+            self.refuse("this could be the name of a norm, or a matrix of weights", mend, start)
         elif below and is_letter(below[0]) and below[0].text.lstrip("\\")[0].isupper() and below[0].font != "mathcal":
             form = Multiply(Multiply(Transpose(operand), self.braced(self.expression)), operand)
             found = Call("sqrt", (form,))
@@ -293,15 +307,45 @@ class Expressions(Cursor):
     def function(self) -> Expr:
         start, name = self.at, FUNCTIONS[str(self.accept(*FUNCTIONS))]
         base = self.braced(self.expression) if name == "log" and self.accept("_") else None
+        opened = self.at
         if opening := self.accept(*_BRACKETS):
             arguments = self.inside(lambda: self.listed(self.expression), _BRACKETS[opening])
-        else:
+            if len(arguments) == 1 and self.argument_goes_on(name, arguments[0], start):
+                self.at, opening = opened, None
+        if not opening:
             arguments = (self.product() if name == "trace" else self.factor(),)
             goes_on = self.peek() == "/" or (self.continues and self.peek() not in (*FUNCTIONS, *_FOLDS))
             if goes_on or isinstance(arguments[0], Applied):
                 self.refuse(f"it is not clear how far `{name}` reaches", "Put its argument in brackets.", start)
         call = Call(name, arguments, span=self.since(start))
         return call if base is None or base == Name("e") else Divide(call, Call("log", (base,)))
+
+    def argument_goes_on(self, name: str, inner: Expr, start: int) -> bool:
+        r"""Whether the brackets after a function only group, as they do in `\log\det(A + B)^{-1}`."""
+        raised = "".join(token.text for token in self.group(1)) if self.peek() == "^" else ""
+        transposed = self.peek() == "'" or raised in ("T", "\\top", "'")
+        if name == "trace" and isinstance(inner, Add | Fold) and self.continues and self.could_be_matrix:
+            self.refuse("it is not clear how far the trace reaches", "Put all of its argument in brackets.", start)
+        if transposed or not raised:
+            return transposed and name == "trace"
+        end = self.at + len(self.group(1)) + 3
+        if raised == "-1" and name in ("logdet", "trace"):
+            here, self.at = self.at, end
+            alone = not (self.continues and self.could_be_matrix)
+            self.at = here
+            if name == "logdet" or (alone and not as_symbol(inner)):
+                return True
+        if name in ("log", "exp", "logdet", "trace") or (name.startswith("lambda") and raised[0] == "-"):
+            self.at, call = end, _TYPED.get(name, f"\\{name}")
+            base, power = "u" if name in ("log", "exp") else "M", "-1" if raised == "-1" else "p"
+            mend = f"Write {call}({base}^{{{power}}}) for the first, and ({call}({base}))^{{{power}}} for the second."
+            self.refuse("this could be a power of the argument, or of the function's value", mend, start)
+        return False
+
+    @property
+    def could_be_matrix(self) -> bool:
+        """Whether a bracket or a capital follows."""
+        return self.peek() in _BRACKETS or (is_letter(self.token()) and self.peek().lstrip("\\")[0].isupper())
 
     def fold(self) -> Expr:
         start, operator = self.at, str(self.accept(*_FOLDS))[1:]
@@ -339,9 +383,12 @@ class Expressions(Cursor):
         if token.text in ACCENTS:
             return self.accented(token)
         stem, font = LETTERS.get(token.text, token.text), token.font.replace("textbf", "mathbf")
-        if stem == "lambda" and self.peek() == "_" and self.peek(2) in ("\\max", "\\min") and self.peek(4) == "(":
-            function, self.at = f"lambda_{self.peek(2)[1:]}", self.at + 5
-            return Call(function, (self.inside(self.expression, ")"),))
+        if stem == "lambda" and self.peek() == "_" and self.peek(2) in ("\\max", "\\min") and self.peek(4) in _BRACKETS:
+            start, function, closing = self.at - 1, f"lambda_{self.peek(2)[1:]}", _BRACKETS[self.peek(4)]
+            self.at += 5
+            matrix = self.inside(self.expression, closing)
+            self.argument_goes_on(function, matrix, start)
+            return Call(function, (matrix,))
         if stem == "Delta" and is_letter(self.token()) and self.token().gap < 2 and not font:
             self.refuse(
                 "this could be a difference, or a product", r"Write x_{t+1} - x_t, or \Delta \cdot x.", self.at - 1

@@ -35,7 +35,7 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
-from proofs.language.trees import children, free_names
+from proofs.language.trees import children, free_names, walk
 from proofs.latex.symbols import DOT, INNER, PRIME, RAISED_T
 
 SCALAR, VECTOR, MATRIX, ROW = range(4)
@@ -81,6 +81,10 @@ class Kinds:
         self.choices, self.unknowns, self.objective, self.others = choices, unknowns, objective, others
         self.open = {name: sorted(each.costs, key=each.costs.__getitem__) for name, each in choices.items()}
         self.plain_terms = {id(each.operand if isinstance(each, Negate) else each) for each in terms_of(objective)}
+        parts = (part for node in (objective, *others) for part in walk(node))
+        self.dotted = {
+            each for part in parts if isinstance(part, Call) and part.function == DOT for each in part.arguments
+        }
         self.steps = 0
         self.found: list[tuple[float, dict[str, int]]] = []
         self.culprit: Node | None = None
@@ -186,11 +190,21 @@ class Kinds:
             ]
             least = list(map(min, own, spread))
             found[kind] = sum(least) + min(a - b for a, b in zip(own, least, strict=True))
-            if isinstance(node, Comparison) and node.is_semidefinite:
+            if isinstance(node, Comparison) and self.belies_its_letter(node, kind):
+                found[kind] += DOUBTFUL
+            elif isinstance(node, Comparison) and node.is_semidefinite:
                 found[kind] += {SCALAR: 4, MATRIX: 0}.get(kind, 0.2)
             elif isinstance(node, Comparison) and kind == MATRIX and "=" not in node.relations:
                 found[kind] += 1.5 * all(constant_of(part) is None for part in parts)
         return self.noted(node, found)
+
+    def belies_its_letter(self, node: Comparison, kind: int) -> bool:
+        r"""As a matrix that equals `b` does, and `X \succeq 0` beside `C \cdot X` if `X` is no matrix."""
+        sides = (free_names(side)[0] for side in node.operands if isinstance(side, Name | Subscript))
+        undeclared = [name for name in sides if name in self.choices and len(self.choices[name].costs) > 1]
+        if node.is_semidefinite:
+            return kind != MATRIX and any(name[0].isupper() and Name(name) in self.dotted for name in undeclared)
+        return kind == MATRIX and "=" in node.relations and any(name[0].islower() for name in undeclared)
 
     def spreading(self, node: Add | Comparison, part: Expr) -> float:
         if constant_of(part) is not None:

@@ -96,6 +96,7 @@ class Names:
         } | {name for name, each in known.items() if each.shape or each.ranges}
         self.applications = [part for root in roots for part in walk(root) if isinstance(part, Applied)]
         self.bases = [as_symbol(part.base) for root in roots for part in walk(root) if isinstance(part, Power)]
+        self.exponents = [part.exponent for root in roots for part in walk(root) if isinstance(part, Power)]
         self.uses: dict[str, list[Symbol]] = defaultdict(list)
         for root in (display.objective, *stated):
             for symbol in _symbols(self.with_members(root)):
@@ -166,6 +167,9 @@ class Names:
                 return Call("exp", (cast(Expr, self.visit(exponent)),), span=node.span)
             case Power(base, Name(index)) if index in self.indices and (symbol := as_symbol(base)):
                 return self.raised_index(node, symbol, index)
+            case Power(base, Name("H" | "t" as mark)) if self.is_only_raised(mark):
+                mend = rf"Write ^\top for a transpose. For a power, declare ${mark}$ in the sentence."
+                raise InputError("this could be a transpose, or a power", node.span, mend)
             case Symbol("I", scripts) if self.is_free("I") and all(map(self.could_be_size, scripts)):
                 return Call("eye", scripts[:1], span=node.span)
             case Name("I") if self.is_free("I"):
@@ -183,6 +187,10 @@ class Names:
             case Letters() | Word():
                 raise InputError("this subscript is not understood", node.span)
         return map_children(node, self.visit)
+
+    def is_only_raised(self, letter: str) -> bool:
+        """Whether nothing but its place in an exponent says what a letter is."""
+        return self.is_free(letter) and self.exponents.count(Name(letter)) == len(self.uses[letter])
 
     def could_be_size(self, script: Expr) -> bool:
         return isinstance(script, Name) and script.text in (self.sizes | set("nmdp")) - self.indices
@@ -207,12 +215,25 @@ class Names:
         suspect = head.stem in _FUNCTION_LETTERS or (
             head.stem not in self.indices and len(head.stem) > 1 and not head.stem.isascii()
         )
+        suspect = suspect or self.is_of_matrix(head, argument)
         lone = needless and (not head.scripts or as_symbol(argument))
         if others or (always and not known and (suspect or lone or "_" in head.stem or _is_spelled_out(head))):
             mend = r"Write the function out, or define it in the sentence: where $f(t) = ...$. A product takes \cdot."
             raise InputError(f"`{head.stem}` could be a function, and nothing defines it", use.span, mend)
         factor = self.visit(substitute(use.outer, {HOLE.text: argument}))
         return Multiply(cast(Expr, self.visit(use.head)), cast(Expr, factor), span=use.span)
+
+    def is_of_matrix(self, head: Symbol, argument: Expr) -> bool:
+        r"""As the eigenvalue `\lambda_1(A + B)`, the radius `\rho(A + B)` and the projection `P_\Omega(A - B)` are."""
+        below = stems(*head.scripts)
+        if head.stem in ("P", "Pi"):
+            return any(each[0].isupper() for each in below - self.sizes)
+        spectral = head.stem in ("rho", "kappa") or (head.stem == "lambda" and bool(head.scripts))
+        return (
+            spectral
+            and below.isdisjoint(self.indices)
+            and any(each[0].isupper() for each in stems(argument) - self.sizes)
+        )
 
     def label(self, multiplier: Expr) -> str:
         symbol = cast(Symbol, as_symbol(multiplier))

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
+from typing import cast
 
 from proofs.kernel import Formula, LimitError
 from proofs.language.build import compare, constant_of, links, statement_of
@@ -16,6 +17,7 @@ from proofs.language.scope import Scope
 from proofs.language.shapes import check_binders, check_shapes, shape_of
 from proofs.language.source import to_source
 from proofs.language.syntax import (
+    Add,
     Call,
     Comparison,
     Declaration,
@@ -36,7 +38,7 @@ from proofs.language.syntax import (
     Subset,
     Transpose,
 )
-from proofs.language.trees import Binder, binders_of, children, free_names, walk
+from proofs.language.trees import Binder, N, binders_of, children, free_names, map_children, walk
 from proofs.meaning.definedness import Condition, conditions
 from proofs.meaning.domain import conditions_of
 from proofs.meaning.lowering import Environment, declaration_facts, lower_statement, open_binder
@@ -171,10 +173,18 @@ def is_symmetric(matrix: Expr, scope: Scope, guards: tuple[Binder | Statement, .
 
 
 def _check_symmetry(condition: Condition, scope: Scope) -> None:
-    if not is_symmetric(condition.subject, scope, condition.guards):
-        matrix = to_source(condition.subject)
+    subject, guards = condition.subject, condition.guards
+    if not is_symmetric(_with_symmetric_inverses(subject, scope, guards), scope, guards):
         mend = "Declare each matrix in it as `X in R^(n,n), symmetric`, or write the symmetric part, (M + M')/2."
-        raise InputError(f"`{matrix}` has to be symmetric here, and is not shown to be", condition.subject.span, mend)
+        raise InputError(f"`{to_source(subject)}` has to be symmetric here, and is not shown to be", subject.span, mend)
+
+
+def _with_symmetric_inverses(node: N, scope: Scope, guards: tuple[Binder | Statement, ...]) -> N:
+    """With the inverse of each symmetric matrix as the mean of itself and its transpose, which it equals."""
+    inner = map_children(node, lambda part: _with_symmetric_inverses(part, scope, (*guards, *binders_of(node))))
+    if isinstance(inner, Call) and inner.function == "inv" and is_symmetric(inner.arguments[0], scope, guards):
+        return cast(N, Divide(Add((inner, Transpose(inner))), Number(Fraction(2))))
+    return inner
 
 
 def _check_index(condition: Condition, scope: Scope) -> None:

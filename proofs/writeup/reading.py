@@ -18,7 +18,7 @@ def reading_blocks(reading: Reading | None) -> tuple[Block, ...]:
     ranges = (compare(each.low, "<=", Name(each.index), "<=", each.high) for each in reading.ranges)
     parts: dict[str, list[Inline]] = {
         "Inferred from use": [*reading.shapes, *ranges],
-        "Assumed, since convexity needs it": list(reading.assumed),
+        "Assumed, though the text does not say it": list(reading.assumed),
         "Said in the text, and not used": list(map(Code, reading.unused)),
     }
     return tuple(Paragraph((*series(items), "."), lead) for lead, items in parts.items() if items)

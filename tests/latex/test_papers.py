@@ -167,3 +167,24 @@ def test_the_cell_magic_takes_either_language(cell):
     dual = shell.run_cell_magic("zerogap", "", cell)
     assert numeric.solve_problem(dual.problem, {}).value == pytest.approx(1)
     assert "<math" in dual._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("criterion", "value"),
+    [(r"\log\det", "n - nu + logdet(U)"), (r"\mathop{\bf tr}", "2*sum(sqrt(eigenvalues(U))) - nu")],
+)
+def test_an_optimal_design_as_books_set_it_has_its_dual(criterion, value):
+    objective = criterion + r"\left(\sum_{i=1}^p \lambda_i v_i v_i^T\right)^{-1}"
+    problem = proofs.parse_latex(rf"\min_\lambda {objective} \st \lambda \succeq 0, \mathbf{{1}}^T\lambda = 1")
+    dual = proofs.derive_dual(problem).problem
+    assert proofs.to_source(dual.objective) == value
+    assert proofs.to_source(dual.constraints[-1]) == "v[i]'U*v[i] <= nu for i in 1..p"
+
+
+@pytest.mark.parametrize(
+    "objective",
+    ["trace(X)^(-1)", "logdet(X)^2", "lambda_max(X)^(-1)", "log(1 + t)^2", "exp(t)^2", "trace(X + X')*(t + 1)"],
+)
+def test_what_follows_a_call_is_read_back_outside_it(objective):
+    problem = proofs.parse_problem(f"variables\nX in R^(n,n), symmetric\nt in R\nminimize {objective} + trace(X) + t")
+    assert proofs.parse_latex(to_paper(problem)).objective == problem.objective

@@ -83,6 +83,16 @@ def test_each_way_to_write_a_range_gives_the_same_problem(constraint):
         (r"\min_{a,a^*} a - a^* \st 0 \le a, a^* \le C", "minimize a - astar; 0 <= a <= C; 0 <= astar <= C"),
         (r"\min_x c^Tx \st Ax = b \quad (\nu) \\ x \ge 0 : s", "minimize c'x; nu: A*x = b; s: x >= 0"),
         (r"$\min_x \sum_{t=1}^T (1 + r)^T x_t$ for $r \in \R$", "minimize sum((1 + r)^T*x[t] for t in 1..T)"),
+        (r"\min_X \log\det\left(A + X\right)^{-1}", "minimize -logdet(A + X)"),
+        (r"\min_{X \succ 0} 2\log\det X^{-1} + \log\frac{1}{\det X}", "minimize -2*logdet(X) - logdet(X)"),
+        (r"\min_X \mathop{\bf tr} \left(A + X\right)^{-1}", "minimize trace(inv(A + X))"),
+        (r"\min_X \mathrm{tr} X^{-1} + (\mathrm{tr} X)^{-1}", "minimize trace(inv(X)) + trace(X)^(-1)"),
+        (r"\min_X \mathrm{tr}(X - Y)^T(X - Y)", "minimize trace((X - Y)'(X - Y))"),
+        (r"\min_X \lambda_{\max}[A + X] + \lambda_{\max}\{X\}^2", "minimize lambda_max(A + X) + lambda_max(X)^2"),
+        (r"\min_x \log(x)^T c + \max(0, c^Tx)^2", "minimize log(x)'c + max(0, c'x)^2"),
+        (r"\min_X \langle C, X \rangle_F + \|X\|_{HS}", "minimize trace(C'X) + norm(X, fro)"),
+        (r"\min_x \|x\|_{l_1} + \rho(a^Tx - b)", "minimize norm(x, 1) + rho*(a'x - b)"),
+        (r"\min_P c^TP \st P \succeq 0", "minimize c'P; P >= 0"),
     ],
 )
 def test_an_expression_means_what_it_does_on_the_page(text, meant):
@@ -140,6 +150,22 @@ def test_shapes_and_signs_come_from_the_sentence_or_from_use(text, expected):
         (r"\min_x \sum_{i=1,3,\dots,n} x_i", "1,3,", "Write"),
         (r"$$\min_x c^Tx.$$ We require $x \le u$.", r"x \le u", "write it in the problem"),
         (r"$$\min_x c^Tx$$ where $x$ lies in the simplex.", "x", "write it in the problem"),
+        (r"\min_X \tr(X)^{-1}", r"\tr(X)^{-1", r"(\operatorname{tr}(M))^{-1}"),
+        (r"\min_X \tr(A + X)^{-1} B", r"\tr(A + X)^{-1", r"\operatorname{tr}(M^{-1})"),
+        (r"\min_X \tr(A + X)^2", r"\tr(A + X)^2", "second"),
+        (r"\min_X \log\det(A + X)^{1/2}", r"\log\det(A + X)^{1/2", "second"),
+        (r"\min_X \lambda_{\max}(A + X)^{-1}", r"\lambda_{\max}(A + X)^{-1", "second"),
+        (r"\min_x \log(1 + x)^2", r"\log(1 + x)^2", r"\log(u^{p})"),
+        (r"\min_x \exp(x - 1)^2", r"\exp(x - 1)^2", "second"),
+        (r"\min_X \tr X \st \tr(A + B)X = 1", r"\tr(A + B)", "brackets"),
+        (r"\min_x \lambda_1(A + xB)", r"\lambda_1(A + xB)", "define"),
+        (r"\min_x \rho(A + xB)", r"\rho(A + xB)", "define"),
+        (r"\min_X \|P_\Omega(X - M)\|_F", r"P_\Omega(X - M)", "define"),
+        (r"\min_x x^HQx", "x^H", r"\top"),
+        (r"\min_x \|x\|_{TV}", "_{TV", "Write it out"),
+        (r"\min_X \|X\|_{S_1}", "_{S_1", "nuclear"),
+        (r"\min_X C \cdot X \st X \succeq 0", r"X \succeq 0", "--given"),
+        (r"\min_X \|X\|_* \st \mathcal{A}X = b", "A}X = b", "--given"),
         (r"\def\a{\a\a} $\min_x \a$", r"\a", "itself"),
         (r"\def\a#1{\a{#1#1}} $\min_x \a x$", r"\a", "itself"),
     ],
@@ -148,6 +174,27 @@ def test_doubt_is_an_error_that_points_and_says_how_to_settle_it(text, place, me
     with pytest.raises(InputError) as refused:
         parse_latex(text)
     assert (refused.value.span.text, mend in refused.value.mend) == (place, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "assumed"),
+    [
+        (r"For $W \in \mathbb{S}^n$, $$\max_x x^TWx \st x_i^2 = 1, i \in [n]$$", []),
+        (r"For $B \in \mathbb{S}^n$, $$\min_p g^Tp + p^TBp \st \|p\|_2 \le 1$$", []),
+        (r"\min_x x^TWx \st x^Tx = 1", ["W in R^(n,n), symmetric"]),
+        (r"\max_x x^TWx \st Ax \le b", ["W in R^(n,n), symmetric"]),
+        (r"\min_x t\|x\|^2 \st \|x - a\| \ge 1", []),
+        (r"\min_x \|x\|^2 - t\|x\|_1", []),
+        (r"\min_{x,u} a\|x\|^2 + x^TSu + b\|u\|^2", []),
+        (r"\min_{x,y} x^2 + y^2 - xy + t|x|", ["t >= 0"]),
+        (r"For $c < 0$, $$\min_x t\|x\|_1 - c\|x\|^2$$", ["t >= 0"]),
+        (r"\max_x c^Tx - t x^TQx", ["t > 0", "Q in R^(n,n), positive semidefinite"]),
+        (r"\max_x c^Tx \st x^TQx \le 1", ["Q in R^(n,n), positive semidefinite"]),
+        (r"For $Q \in \mathbb{S}^n$, $$\min_x x^TQx \st Ax = b$$", ["Q in R^(n,n), positive semidefinite"]),
+    ],
+)
+def test_a_sign_is_assumed_only_where_that_makes_the_problem_convex(text, assumed):
+    assert list(map(to_source, parse_latex(text).reading.assumed)) == assumed
 
 
 def test_options_settle_the_unknowns_and_correct_a_declaration():

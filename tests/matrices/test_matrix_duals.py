@@ -8,7 +8,7 @@ import pytest
 
 from numeric import confirm_dual
 from numeric.solve import solve
-from proofs import UndecidedError, derive_dual, derive_kkt, load_problem, parse_problem, to_source
+from proofs import InputError, UndecidedError, derive_dual, derive_kkt, load_problem, parse_problem, to_source
 from proofs.duality import own_terms
 from proofs.duality.comparison.driver import compare
 from proofs.duality.dual import derivation
@@ -149,3 +149,19 @@ def test_other_problems_agree_with_the_numbers_and_their_printed_duals_check(pat
 def test_what_is_not_convex_is_refused_with_its_cause(body, words):
     with pytest.raises(UndecidedError, match=words):
         derive_dual(parse_problem(f"variables\nX in R^(n,n), symmetric\nx in R^n\n{body}"))
+
+
+def of_a_matrix(objective):
+    return parse_problem(f"given\nA in R^(n,n)\nvariables\nX in R^(n,n), symmetric\nminimize {objective}")
+
+
+@pytest.mark.parametrize("typed", ["logdet(inv(X))", "log(det(inv(X)))", "log(1/det(X))", "log(det(X)^-1)"])
+def test_the_log_determinant_of_an_inverse_is_read_as_a_negative(typed):
+    assert of_a_matrix(f"{typed} - 2*{typed}").objective == of_a_matrix("-logdet(X) + 2*logdet(X)").objective
+
+
+def test_an_inverse_is_symmetric_only_if_its_matrix_is():
+    with pytest.raises(UndecidedError, match="in place of inv"):
+        derive_dual(of_a_matrix("lambda_max(inv(X + A'A))"))
+    with pytest.raises(InputError, match="has to be symmetric"):
+        of_a_matrix("lambda_max(inv(A) + X)")

@@ -101,6 +101,7 @@ def problem_text(lines):
         ("given; A in R^(n,n); claim sum(max(0, A)) >= 0", "𝟏ᵀ max(0, A)𝟏"),
         ("given; A in R^(n,n); claim exp(A) = exp(A)", "exp^{∘}(A)"),
         ("given; a in R^n; claim sum(a[i]^2 for i in 1..n if i != 1) >= 0", "∑_{1≤i≤n,i≠1}"),
+        ("given; A in R^(n,n); claim trace(A)^2 >= 0", "(tr(A))²"),
         ("given; f: R -> R, differentiable; claim grad(f)(0)^2 >= 0", "(∇f(0))²"),
         ("claim sum(i for i in 1..n if i = 1 or i = n) >= 0", "∑_{1≤i≤n,(i=1 or i=n)}"),
         ("given; A subset 1..n; B subset A; claim forall i in B: i in A", "i ∈ A for all i ∈ B"),

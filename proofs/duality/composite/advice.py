@@ -56,6 +56,8 @@ def composition_mend(term: Expr, argument: Expr, varies: Callable[[Expr], bool])
     context = Context(varies, lambda _: False)
     outer, inner = product_of(term, context).sole, product_of(argument, context)
     several = len(inner.varying) + len(inner.varying_divisors) > 1
+    if isinstance(inner.sole, Call) and inner.sole.function == "inv":
+        return "Put a symmetric variable T in place of inv(M), and bound it with [M, eye(n); eye(n), T] >> 0."
     if radicand(outer) and several:
         return "Under a root, write x'Q*x with one semidefinite matrix; and write sqrt(u*v) as sqrt(u)*sqrt(v)."
     if isinstance(outer, Call) and outer.function == "log" and (several or isinstance(inner.sole, Fold | Power)):

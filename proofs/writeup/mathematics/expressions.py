@@ -329,6 +329,8 @@ def _juxtaposed(factors: list[Expr], style: Style) -> Line:
             line = bracketed(_juxtaposed(factors[position:end], style))
         elif _is_open(factor) and end == len(factors) and not earlier_sum:
             line = _factor(factor, style)
+        elif end < len(factors) and _is_trace_of_sum(factor):
+            line = bracketed(_factor(factor, style))
         elif isinstance(factor, Divide) and not _is_sum(factor):
             line = _quotient(factor, style, stack=not style.flat)
             line = line if isinstance(line[0], Stacked) and len(line) == 1 else bracketed(line)
@@ -337,6 +339,11 @@ def _juxtaposed(factors: list[Expr], style: Style) -> Line:
         lines.append((*_joint(lines[-1], line), *line) if lines else line)
         position = end
     return joined(lines, ())
+
+
+def _is_trace_of_sum(expr: Expr) -> bool:
+    """Its brackets could only group, so that a factor after them would be under the trace too."""
+    return isinstance(expr, Call) and expr.function == "trace" and isinstance(expr.arguments[0], Add | Fold)
 
 
 def _joint(left: Line, right: Line) -> Line:
@@ -370,7 +377,20 @@ def closed(expr: Expr, style: Style) -> Line:
 def _raised(base: Expr, exponent: Line, style: Style) -> Line:
     line = closed(base, style)
     bare = isinstance(line[-1], Root | Cases) or Glyph("×", "binary") in line
+    bare = bare or (_is_operator(base) and exponent != _transpose_mark(style))
     return with_above(bracketed(line) if bare else line, exponent)
+
+
+def _is_operator(expr: Expr) -> bool:
+    """Whether a power after its argument could be taken for part of that, as in `tr(M)⁻¹`."""
+    match expr:
+        case Call("sum", (Entrywise("/", Number(1), Call("eigenvalues")) | Call("sqrt", (Call("eigenvalues"),)),)):
+            return True
+        case Call(function) if not _is_open(expr):
+            return function in ("trace", "logdet", "log", "exp", "lambda_max", "lambda_min") or bool(
+                differentiated(function)
+            )
+    return False
 
 
 def _operand(expr: Expr, style: Style) -> Line:
@@ -422,8 +442,6 @@ def _factor(expr: Expr, style: Style) -> Line:
             return name(text, style, indices)
         case Subscript(base, indices):
             return with_below(bracketed(expression(base, style)), _indices(indices, style))
-        case Power(Call(function) as base, exponent) if differentiated(function):
-            return with_above(bracketed(expression(base, style)), expression(exponent, style.script))
         case Power(base, exponent):
             return _raised(base, expression(exponent, style.script), style)
         case Transpose(operand):
