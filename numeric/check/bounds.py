@@ -59,18 +59,19 @@ def _of_cone_program(model: Model, exact: Values, guess: Optimum, of_its_dual: b
 
 
 def _attained(model: Model, exact: Values, guess: Mapping[str, Array]) -> Any:
-    """The cost at a feasible point near the guess. Variables are held fixed until the constraints are convex."""
+    """The least cost at some feasible points near the guess, which hold ever more of its variables fixed."""
     names = [variable.name for variable in model.problem.variables]
     weights = [[name for name in names if name not in model.kept]] if isinstance(model, DornModel) else []
+    costs = [math.inf]
     for fixed in ([], *weights, names):
         try:
             if (point := _feasible_near(model, exact, guess, fixed)) is not None:
                 values, scope = _as_lists(model, exact, point)
                 if all(holds(each, values, scope) is not False for each in model.constraints):
-                    return model.sign * evaluate(model.problem.objective, values, scope)
+                    costs.append(model.sign * evaluate(model.problem.objective, values, scope))
         except (ArithmeticError, NotConvexError):
             continue
-    return math.inf
+    return min(costs, key=float)
 
 
 def _feasible_near(

@@ -44,7 +44,7 @@ class ValuePair:
     claim: Optimum | None
     """None where the claimed dual is undefined."""
     attained_only: bool = False
-    """The claimed dual is not convex, and `claim` is a feasible point of it and not its optimum."""
+    """The claimed dual could not be solved, and `claim` is a feasible point of it and not its optimum."""
     slacks: tuple[float, ...] = ()
     """The least room, relative to the size of the terms, in each inequality of the two problems."""
     bounds: tuple[Bounds, Bounds] | None = None
@@ -109,7 +109,8 @@ class DualComparer:
                 self.obstacle = error
                 return self._overshoot(data, own, truth)
             if claim is None:
-                return None
+                # No ray shows that a logarithm is unbounded, so the solver has no word for that.
+                return self._overshoot(data, own, truth)
             slacks = (*self._derived_slacks(data), *_slacks(self.claimed, claim, own)) if with_slacks else ()
             return ValuePair(data, truth, claim, slacks=slacks)
 

@@ -31,7 +31,7 @@ class RefutingInstance:
     primal: SolvedSide
     claimed: SolvedSide
     point: Mapping[str, Any] | None = None
-    """Where the claimed dual is not convex: a feasible point of it, at which it has the value in `claimed`."""
+    """Where the claimed dual could not be solved: a feasible point of it, at which it has the value in `claimed`."""
     bounds: tuple[Interval, Interval] | None = None
     """Verified in exact or ball arithmetic: one holds the right dual's value, and the other the claimed one's."""
 

@@ -61,7 +61,9 @@ def _refutation(check: Check, example: RefutingInstance) -> Iterator[Block]:
     yield Paragraph("The claimed dual is wrong.", "Refuted")
     yield from _differences(check, "It differs from the derived dual as follows.")
     if example.point is not None:
-        yield Paragraph("It is not convex, and on these data it has a feasible point that no right dual could have.")
+        yield Paragraph(
+            "It could not be solved, but on these data it has a feasible point that no right dual could have."
+        )
     named = (*example.data.items(), *(example.point or {}).items())
     rows = [(Name(name), Code(value) if isinstance(value, str) else listed(value)) for name, value in named]
     claimed = "Claimed dual at this point" if example.point is not None else "Optimal value of the claimed dual"

@@ -60,3 +60,9 @@ def test_a_right_dual_that_is_not_matched_is_searched_and_not_blamed():
     result = checked("least_energy", "variables\ny in R^n\nmaximize (c'y)^2/(norm(H'y)^2)")
     assert (result.verdict, result.differences, result.correspondence) == ("undecided", (UNMATCHED,), ())
     assert result.reached > 3
+
+
+def test_a_logarithm_that_has_lost_its_constraint_is_refuted_by_a_point():
+    found = checked("d_optimal_design", "variables\nW in R^(n,n), symmetric\nmaximize logdet(W)").to_json()
+    assert found["counterexample"]["claimed"]["bounds"][0] > found["counterexample"]["primal"]["bounds"][1]
+    assert found["differences"][0].startswith("The constraint v[i]'W*v[i] <= ")

@@ -7,11 +7,12 @@ over the points with `nu <= 1`. The best `t` leaves `logdet(U) + n*log(n) - n`.
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from proofs.duality.comparison.best_scale import POSITIVE, SCALE, WEIGHT, Peak, at_scale
+from proofs.duality.comparison.rewritings import by_rule
 from proofs.duality.comparison.signs import shown_natural, shown_positive
 from proofs.duality.elimination.consequences import Consequences
 from proofs.duality.elimination.constraints import IndexedRelation
@@ -60,8 +61,19 @@ from proofs.tactics import (
 from proofs.tactics.monomials import by_power
 
 
-def scaled_out(form: StandardForm) -> Iterator[StandardForm]:
-    """The form with its cost at most 1, and with its cost equal to 1, if it has a scale that can be optimised out."""
+def scaled_out(forms: Sequence[StandardForm], partners: Sequence[StandardForm]) -> list[StandardForm]:
+    """From the first form that has a scale. If a partner has one too, the two are better compared as they are."""
+    if not by_rule(_profiles, forms) or by_rule(_profiles, partners):
+        return []
+    return by_rule(_normalised, forms)
+
+
+def _profiles(form: StandardForm) -> Iterator[_Profile]:
+    return _Rays(form, 1).profiles()
+
+
+def _normalised(form: StandardForm) -> Iterator[StandardForm]:
+    """The form with its cost at most 1, and with its cost equal to 1."""
     rays = _Rays(form, 1)
     for profile in rays.profiles():
         yield _Scaling(rays, profile, None).after

@@ -10,7 +10,7 @@ from functools import cache, cached_property
 from proofs.duality.comparison.change_of_variables import Clues, Tie, guesses, points
 from proofs.duality.comparison.forms import reduced_forms, without
 from proofs.duality.comparison.homogeneous import scaled_out
-from proofs.duality.comparison.rewritings import by_rule, rewritten
+from proofs.duality.comparison.rewritings import rewritten
 from proofs.duality.elimination.cones import is_cone
 from proofs.duality.elimination.consequences import Consequences
 from proofs.duality.elimination.constraints import IndexedRelation, Variable, View
@@ -116,7 +116,7 @@ def best_match(claimed: StandardForm, derived: Sequence[StandardForm]) -> Match 
     """The first match with no difference, or else the best of those tried."""
     best = None
     for ours, theirs in _rounds(claimed, derived):
-        if (found := _best(ours, theirs)) and (best is None or found.differences < best.differences):
+        if (found := _best(ours, theirs)) and (best is None or found.distance < best.distance):
             best = found
         if best and not best.differences:
             break
@@ -130,7 +130,7 @@ def _rounds(claimed: StandardForm, derived: Forms) -> Iterator[tuple[Forms, Form
     """The forms to be paired: first those that elimination reaches, and then those that take more to find."""
     ours, theirs = _reduced([claimed]), _reduced(derived)
     yield ours, theirs
-    for rewrite in (rewritten, lambda forms, _: by_rule(scaled_out, forms)):
+    for rewrite in (rewritten, scaled_out):
         yield ours, (new := _reduced(rewrite(theirs, ours)))
         theirs = [*new, *theirs]
         yield (new := _reduced(rewrite(ours, theirs))), theirs

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 from proofs.algebra import AlgebraError
 from proofs.duality.comparison.idle_entries import with_idle_entries
@@ -19,9 +20,11 @@ from proofs.duality.elimination.standard_form import Move, StandardForm, carried
 from proofs.duality.proof_steps import indices_of
 from proofs.duality.refusals import NO_PROOF
 from proofs.duality.spectra import extremes_in
+from proofs.duality.terms import of_degree
 from proofs.kernel import ZERO, Term, all_of, call, fresh, substitute
 from proofs.meaning.lowering import fold_over
 
+T = TypeVar("T")
 Rule = Callable[[StandardForm], Iterator[StandardForm]]
 
 
@@ -34,7 +37,7 @@ def rewritten(forms: Sequence[StandardForm], partners: Sequence[StandardForm]) -
     return [each for rule in rules for each in by_rule(rule, forms)]
 
 
-def by_rule(rule: Rule, forms: Sequence[StandardForm]) -> list[StandardForm]:
+def by_rule(rule: Callable[[StandardForm], Iterator[T]], forms: Sequence[StandardForm]) -> list[T]:
     for form in forms:
         with suppress(*NO_PROOF, AlgebraError):
             if found := list(rule(form)):
@@ -44,9 +47,9 @@ def by_rule(rule: Rule, forms: Sequence[StandardForm]) -> list[StandardForm]:
 
 def _without_implied_sign(form: StandardForm) -> Iterator[StandardForm]:
     """`lambda >= 0` says nothing beside `lambda*eye(n) >> H'W*H` and `W >> 0`."""
-    for x in (x for x in form.variables if not x.box):
-        after = replace(form, rows=tuple(row for row in form.rows if row.formula != x.sign.formula))
-        if len(after.rows) < len(form.rows) and (signed := shown_natural(x.entry, after)):
+    for row in (row for row in form.rows if row.sign == ">=" and not row.intervals):
+        after = replace(form, rows=tuple(each for each in form.rows if each is not row))
+        if row.term == of_degree(row.term, form.symbols, 1) and (signed := shown_natural(row.term, after)):
             forth = carried_by(form, after, {}, [form.stated(form.program.feasible)])
             back = carried_by(after, form, {}, [after.stated(after.program.feasible), signed])
             yield replace(after, move=Move.proved(form, {}, {}, forth, back))
