@@ -45,6 +45,12 @@ def test_a_mistake_is_named_in_the_form_that_was_typed(name, mistake):
     assert comparison.theorem is None
 
 
+def test_the_correspondence_of_matrices_is_told_in_matrices():
+    text = CLAIMS["d_optimal_design", "right", "the multiplier of the budget scaled out"]
+    pieces = compared("d_optimal_design", text).correspondence
+    assert [to_source(part) for part in pieces if not isinstance(part, str)] == ["nu", "1", "U", "1/n * W"]
+
+
 def test_a_proof_for_a_problem_that_is_not_convex_says_that_there_may_be_a_gap():
     result = checked("cut", "variables\ny in R^n\nminimize sum(y)\nsubject to\ndiag(y) >> L/4")
     assert (result.verdict, result.to_json()["convex"]) == ("proved", False)
@@ -63,6 +69,7 @@ def test_a_right_dual_that_is_not_matched_is_searched_and_not_blamed():
 
 
 def test_a_logarithm_that_has_lost_its_constraint_is_refuted_by_a_point():
-    found = checked("d_optimal_design", "variables\nW in R^(n,n), symmetric\nmaximize logdet(W)").to_json()
-    assert found["counterexample"]["claimed"]["bounds"][0] > found["counterexample"]["primal"]["bounds"][1]
+    found = checked("d_optimal_design", "variables\nW in R^(n,n), symmetric\nmaximize logdet(W) + n*log(n)").to_json()
+    assert "W" in found["counterexample"]["point"]
+    assert found["counterexample"]["claimed"]["value"] > found["counterexample"]["primal"]["bounds"][1]
     assert found["differences"][0].startswith("The constraint v[i]'W*v[i] <= ")

@@ -13,11 +13,11 @@ from proofs.duality.same_value import Point
 from proofs.duality.segments import whole
 from proofs.kernel import ONE, Atom, Fold, Term, Theorem, substitute
 from proofs.language import build
-from proofs.language.syntax import Constraint, Expr, Problem, Prose, Range
+from proofs.language.syntax import Constraint, Declaration, Expr, Problem, Prose, Range
 from proofs.language.trees import free_names
 from proofs.meaning import goals
-from proofs.meaning.lowering import Interval
-from proofs.readback import read_constraint, read_term
+from proofs.meaning.lowering import Interval, symbol_of
+from proofs.readback import read_constraint, read_tensor, read_term
 from proofs.tactics import Context
 from proofs.tactics.binders import inside
 from proofs.tactics.simplification import Simplifier
@@ -61,12 +61,16 @@ class Translation:
             term = self._scaler.over(term, positive_part(pivot(term, self._scaler.variables, local), local), local)
         return read_constraint(row.sign, term, row.intervals, self.match.claimed.typed.environment)
 
-    def values(self, derived: Problem) -> Iterator[Value]:
+    def values(self, variables: Sequence[Declaration]) -> Iterator[Value]:
         """Each variable of the derived dual, in terms of the claimed ones."""
         environment = self.match.claimed.typed.environment
-        for declaration in derived.variables:
+        for declaration in variables:
             segment = whole(declaration, environment)
             value = self.plain(self.derived_row(IndexedRelation(segment.box, segment.general, "=")).term, segment.box)
+            if len(declaration.shape) == 2:
+                matrix = read_tensor(value, segment.box[-2:], segment.indexing.environment)
+                yield Value(build.member(declaration), matrix, declaration.ranges, value == segment.general)
+                continue
             indexing = segment.indexing.fitting(value)
             indices = [each.index for each in indexing.ranges]
             entry = build.subscript(declaration.name, *indices[: len(declaration.ranges)])
@@ -84,13 +88,17 @@ class Value:
 
 def correspondence(translation: Translation, derived: Problem) -> Prose:
     """A sentence on how the variables of the two duals go together; nothing where they are the same."""
-    changed = [each for each in translation.values(derived) if not each.unchanged]
+    matched, variables, opening = translation.match.derived.typed, derived.variables, "The derived "
+    if not set(map(symbol_of, variables)) <= set(matched.variables):
+        variables = tuple(matched.environment.scope.declarations[each.name] for each in matched.variables)
+        opening = "Before the derivation's last steps, the derived "
+    changed = [each for each in translation.values(variables) if not each.unchanged]
     names = {each.name for each in translation.match.claimed.typed.variables}
     pieces: list[str | Expr] = []
     for position, each in enumerate(changed):
         pieces += [" and " if position == len(changed) - 1 else ", "] if position else []
         verb = " is the claimed " if names.intersection(free_names(each.claimed)) else " is "
-        pieces += ["the derived " if position else "The derived ", each.derived, verb, each.claimed]
+        pieces += ["the derived " if position else opening, each.derived, verb, each.claimed]
     if not (translation.match.claimed.is_rescaled or translation.match.derived.is_rescaled):
         return (*pieces, ".") if pieces else ()
     if not pieces:
