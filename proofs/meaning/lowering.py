@@ -6,10 +6,10 @@ The kernel's functions are total, so a translation is the whole story only where
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from proofs import kernel
 from proofs.kernel import Formula, Symbol, Term, Value, all_of, any_of, call, eq, fresh, implies
@@ -57,6 +57,9 @@ from proofs.meaning.notation import meaning
 if TYPE_CHECKING:
     from proofs.meaning.conjugates import Supremum
 
+K = TypeVar("K", bound=Hashable)
+T = TypeVar("T")
+
 Interval = tuple[Symbol, Term, Term]
 """An index, with its least and its greatest value."""
 
@@ -83,9 +86,15 @@ class Environment:
     values: Mapping[str, Value] = field(default_factory=dict)
 
     @cached_property
-    def formulas(self) -> dict[Statement | Constraint, Formula]:
-        """The statements that have been lowered here. Every other environment starts with none."""
+    def known(self) -> dict[Hashable, Any]:
+        """What has been worked out here, by the tree that it comes from. Every other environment starts with none."""
         return {}
+
+    def once(self, work: Callable[[K, Environment], T], tree: K) -> T:
+        """Each kind of tree has one `work`. The caller binds any symbol that it makes, so that can serve again."""
+        if (found := self.known.get(tree)) is None:
+            found = self.known[tree] = work(tree, self)
+        return cast(T, found)
 
     @staticmethod
     def of(subject: Problem | Setting) -> Environment:
@@ -183,6 +192,10 @@ def _entrywise(combine: Callable[..., Term], parts: Sequence[Tensor], node: Expr
 
 
 def lower_tensor(expr: Expr, environment: Environment) -> Tensor:
+    return environment.once(_tensor, expr)
+
+
+def _tensor(expr: Expr, environment: Environment) -> Tensor:
     def tensor(part: Expr) -> Tensor:
         return lower_tensor(part, environment)
 
@@ -304,7 +317,7 @@ def _call(expr: Call, environment: Environment) -> Tensor:
 
 
 def _fold(expr: Fold, environment: Environment) -> Tensor:
-    inner, intervals = environment.open(expr.ranges)
+    inner, intervals = environment.once(lambda ranges, outer: outer.open(ranges), expr.ranges)
     match expr.operator:
         case "sum":
             each = lower_tensor(expr.body, inner)
@@ -396,9 +409,7 @@ def lower_inverse(matrix: Expr, environment: Environment) -> Tensor:
 
 
 def lower_statement(statement: Statement | Constraint, environment: Environment) -> Formula:
-    if statement not in environment.formulas:
-        environment.formulas[statement] = _formula(statement, environment)
-    return environment.formulas[statement]
+    return environment.once(_formula, statement)
 
 
 def _formula(statement: Statement | Constraint, environment: Environment) -> Formula:
@@ -412,7 +423,7 @@ def _formula(statement: Statement | Constraint, environment: Environment) -> For
         case Quantified(_, [], body):
             return lower_statement(body, environment)
         case Quantified(quantifier, [binder, *others]):
-            inner, variable, premise = open_binder(binder, environment)
+            inner, variable, premise = environment.once(open_binder, binder)
             rest = lower_statement(replace(statement, binders=tuple(others)), inner)
             if quantifier == "forall":
                 return kernel.forall(variable, implies(premise, rest))

@@ -96,7 +96,7 @@ class State:
         if isinstance(statement, Connective) and statement.operator == "implies":
             return implies(*map(self.lower, statement.parts))
         unfolded = unfold(statement, self.definitions)
-        if unfolded not in self.environment.formulas:
+        if unfolded not in self.environment.known:
             check_limits(unfolded)
             check_shapes(unfolded, self.environment.scope)
         return lower_statement(unfolded, self.environment)
@@ -185,7 +185,7 @@ class State:
         check_new_name(bound_name(binder), binder, self.environment.scope, self.definitions)
         unfolded = unfold(binder, self.definitions)
         check_binders([unfolded], self.environment.scope)
-        environment, variable, premise = open_binder(unfolded, self.environment)
+        environment, variable, premise = self.environment.once(open_binder, unfolded)
         inner = replace(self, environment=environment, binders=(*self.binders, unfolded))
         if isinstance(binder, Range) and (members := set_of(binder)):
             inside = as_filter(binder, members)[1]
