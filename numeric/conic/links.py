@@ -53,7 +53,7 @@ class ConstraintLink:
         """Up to this share of the terms of each entry."""
         return bool(excess.max(initial=0) <= 0 or (excess <= share * self.scale(values)).all())
 
-    def gain(self, multiplier: Array, excess: Array) -> float:
+    def gain(self, multiplier: Array, excess: Array, values: Values) -> float:
         """By about how much a point beats the optimum through breaking this constraint."""
         return float((abs(multiplier) * np.maximum(excess, 0)).sum())
 
@@ -88,8 +88,13 @@ class SemidefiniteLink(ConstraintLink):
         balanced = matrices / (roots[..., None] * roots[..., None, :])
         return bool(np.isfinite(balanced).all() and np.linalg.eigvalsh(balanced).min(initial=0) >= -share)
 
-    def gain(self, multiplier: Array, excess: Array) -> float:
-        return float((np.trace(multiplier, 0, -2, -1) * excess.max(-1, initial=0)).sum())
+    def gain(self, multiplier: Array, excess: Array, values: Values) -> float:
+        """Each negative eigenvalue is priced by the multiplier along its own eigenvector."""
+        if not 0 < (worst := float(excess.max(initial=0))) < np.inf:
+            return worst
+        eigenvalues, vectors = np.linalg.eigh(self._matrices(self.matrix, values))
+        prices = (vectors * (multiplier @ vectors)).sum(-2)
+        return float((abs(prices) * np.maximum(-eigenvalues, 0)).sum())
 
 
 def links_of(constraints: Iterable[Constraint], scope: Scope) -> tuple[ConstraintLink, ...]:

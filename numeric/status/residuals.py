@@ -29,7 +29,8 @@ def evaluated_at(model: Model, data: Values, point: Mapping[str, Array]) -> Opti
 def measured(model: Model, data: Values, proposal: Proposal) -> Optimum:
     found = evaluated_at(model, data, proposal.point)
     priced = zip(model.links, proposal.multipliers, found.excesses, strict=True)
-    gain = sum(link.gain(multiplier, excess) for link, multiplier, excess in priced)
+    values = data.including(proposal.point)
+    gain = sum(link.gain(multiplier, excess, values) for link, multiplier, excess in priced)
     error = abs(model.sign * found.value - proposal.bound) + proposal.slack + gain
     return replace(found, multipliers=proposal.multipliers, error=error, run=proposal.run)
 
@@ -49,8 +50,10 @@ def without_noise(model: Model, data: Values, found: Optimum) -> Optimum:
     if found.multipliers is None:
         return found
     values = data.including(found.point)
+    # Room that rests on a tiny entry, as under its logarithm, may be noise too.
+    bare = data.including({name: _cleared(array, abs(array) < 1e-8) for name, array in found.point.items()})
     slack = (
-        not isinstance(link, SemidefiniteLink) and excess < -1e-4 * link.scale(values)
+        not isinstance(link, SemidefiniteLink) and np.maximum(excess, link.excess(bare)) < -1e-4 * link.scale(values)
         for link, excess in zip(model.links, found.excesses, strict=True)
     )
     return replace(found, multipliers=tuple(map(_cleared, found.multipliers, slack)))

@@ -139,3 +139,11 @@ def test_a_panic_in_the_solver_is_not_printed(monkeypatch, capfd):
         solve(parse_problem("variables\nX in R^(2,2), symmetric\nminimize trace(X)\nsubject to\nX >> eye(2)"), {})
     os.write(2, b"later")
     assert capfd.readouterr().err == "later"
+
+
+def test_a_matrix_whose_entries_differ_greatly_in_size_is_solved():
+    text = "given\nV in R^(n,n)\nc in R^n\nvariables\nnu in R\nU in R^(n,n), symmetric\nz in R^n\n"
+    text += "maximize 2*c'z - nu\nsubject to\n[U, z; z', 1] >> 0\ndiag(V'U*V) <= nu"
+    V = ROOT / 100
+    found = solve(parse_problem(text), {"V": V, "c": c})
+    assert found.value == pytest.approx(abs(np.linalg.solve(V, c)).sum() ** 2, rel=1e-6)
