@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,13 +15,16 @@ from numeric.arrays.data import lists_of, values_of
 from numeric.arrays.scalars import Array, Values
 from numeric.conic.attempts import stopped_sooner
 from numeric.conic.dorn import model_of
+from numeric.conic.forms import NotConvexError
 from numeric.conic.interior import Attempt
 from numeric.conic.model import Model
 from numeric.status.optimum import optimum
 from numeric.status.residuals import without_noise
 from numeric.status.results import Status
 from numeric.status.sides import refuse_guessed_sides
+from proofs.duality.dual import derive_dual
 from proofs.duality.multipliers import name_multipliers
+from proofs.language.errors import ZerogapError
 from proofs.language.syntax import Problem
 from proofs.reading.conditions import implied_by
 from proofs.reading.data import check_data
@@ -70,7 +74,7 @@ def solve(problem: Problem, data: Mapping[str, Any], *, digits: bool = True) -> 
     concrete = specialised(problem, functions)
     model = model_of(concrete)
     values = values_of(check_data(concrete, numbers), model.scope)
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), advising(problem):
         found = without_noise(model, values, optimum(model, values, thorough=True))
         refuse_guessed_sides(model, values, found)
     variables, multipliers = named(problem, model, values, found.point, found.multipliers or ())
@@ -78,6 +82,18 @@ def solve(problem: Problem, data: Mapping[str, Any], *, digits: bool = True) -> 
     return Solution(
         problem, found.status, found.value, variables, multipliers, found.residual, found.error, exist, doubts
     )
+
+
+@contextmanager
+def advising(problem: Problem) -> Iterator[None]:
+    """Where a problem is refused as not convex and has a dual all the same, name the commands that take it."""
+    try:
+        yield
+    except NotConvexError as error:
+        with suppress(ZerogapError):
+            if not derive_dual(problem).convex:
+                error.mend = "`zerogap dual` bounds its value, and `zerogap confirm` compares that with a local search."
+        raise
 
 
 def _doubts(problem: Problem, model: Model, values: Values, run: Attempt | None) -> dict[str, Any]:

@@ -33,7 +33,7 @@ class BoundPair(Pair):
 def _trial(primal: Model, dual: Model, data: Values) -> Trial:
     sizes = {size: int(data.arrays[size]) for size in primal.problem.setting.sizes}
     bound = solved(dual, data, thorough=True)
-    best = min(_local_optima(primal, data), key=lambda found: primal.sign * found.value, default=None)
+    best = min(_local_optima(primal, data, bound), key=lambda found: primal.sign * found.value, default=None)
     found = SolvedSide("feasible", best.value) if best else SolvedSide("not solved", math.nan)
     if bound is None:
         return Trial(sizes, "failed", found, SolvedSide("failed", math.nan), remark=("the solver failed on the dual",))
@@ -46,8 +46,18 @@ def _trial(primal: Model, dual: Model, data: Values) -> Trial:
     return replace(trial, outcome="finite", gap=max(gap, 0), residual=max(best.residual, bound.residual))
 
 
-def _local_optima(primal: Model, data: Values) -> Iterator[Optimum]:
-    """Feasible points, where SciPy's local search ends from random starts."""
+def _suggested(moments: Array, size: int) -> Array:
+    """The multiplier of the dual's matrix is a mean of `[x*x', x; x', 1]`, or of `x*x'`, over the relaxation's points.
+
+    This is their mean, moved by one standard deviation along the direction in which they vary most.
+    """
+    mean = moments[size, :size] if len(moments) > size else np.zeros(size)
+    variances, directions = np.linalg.eigh(moments[:size, :size] - np.outer(mean, mean))
+    return np.asarray(mean + np.sqrt(abs(variances[-1])) * directions[:, -1])
+
+
+def _local_optima(primal: Model, data: Values, bound: Optimum | None) -> Iterator[Optimum]:
+    """Feasible points, where SciPy's local search ends from the point that the dual suggests and from random ones."""
     shapes = {name: data.shape(axes) for name, axes in primal.unknowns().items()}
     ends = np.cumsum([math.prod(shape) for shape in shapes.values()])
 
@@ -67,8 +77,10 @@ def _local_optima(primal: Model, data: Values) -> Iterator[Optimum]:
         }
         for link in primal.links
     ]
-    random = np.random.default_rng(0)
-    for start in random.normal(size=(STARTS, ends[-1])):
+    starts = np.random.default_rng(0).normal(size=(STARTS, ends[-1]))
+    if bound and bound.multipliers and bound.multipliers[0].ndim == 2:
+        starts[-1] = _suggested(bound.multipliers[0], ends[-1])
+    for start in starts:
         end = minimize(
             objective, start, method="SLSQP", constraints=constraints, options={"maxiter": 60, "ftol": 1e-10}
         )

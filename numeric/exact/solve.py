@@ -17,7 +17,7 @@ from numeric.conic.model import Compiled, Model
 from numeric.exact.display import ratio_text
 from numeric.exact.quadratic_programs import decide
 from numeric.progress import ticker
-from numeric.solve import Solution, named
+from numeric.solve import Solution, advising, named
 from numeric.status.programs import exact_program
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.source import to_source
@@ -54,7 +54,7 @@ def solve_exactly(problem: Problem, data: Mapping[str, Any], progress: Progress 
     functions, numbers = functions_in(problem.setting, data)
     concrete = specialised(problem, functions)
     model, instance = Model(concrete), check_data(concrete, numbers)
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), advising(problem):
         approximate = model.compile(values_of(instance, model.scope))
     _require_polyhedral(approximate)
     values = values_of(instance, model.scope, exact=True)

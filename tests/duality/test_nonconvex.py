@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from numeric import write_report
+from numeric import solve_exactly, solve_problem, write_report
 from numeric.confirm import confirm
 from proofs import UndecidedError, derive_dual, derive_kkt, parse_problem, to_source
 from proofs.language import build
@@ -32,7 +32,7 @@ def test_the_dual_is_semidefinite_and_no_feasible_point_beats_it(primal, order, 
     assert to_source(dual.problem.constraints[0]) == order
     confirmation = confirm(dual, trials=3)
     assert confirmation.verdict == "confirmed"
-    assert not tight or min(trial.gap for trial in confirmation.trials) < 1e-5
+    assert not tight or max(trial.gap for trial in confirmation.trials) < 1e-5
 
 
 @pytest.mark.parametrize(
@@ -52,6 +52,21 @@ def test_a_bound_on_a_norm_is_a_quadratic_constraint(typed, squared):
 def test_squares_do_not_change_a_problem(ending):
     with pytest.raises(UndecidedError, match="convex"):
         derive_kkt(parse_problem(SYMMETRIC + ending))
+
+
+def test_the_search_finds_an_optimum_that_random_starts_miss():
+    text = SYMMETRIC.replace("variables", " r > 0\nvariables") + "minimize x'A*x/2 + b'x\nsubject to\n x'x <= r^2"
+    assert confirm(derive_dual(parse_problem(text)), trials=20).worst_gap < 1e-6
+
+
+@pytest.mark.parametrize("solve", [solve_problem, solve_exactly])
+def test_solve_points_to_the_dual_only_where_there_is_one(solve):
+    data = {"A": [[1, 0], [0, -1]], "b": [1, 1]}
+    with pytest.raises(UndecidedError, match=r"zerogap dual.*zerogap confirm"):
+        solve(TRUST_REGION, data)
+    with pytest.raises(UndecidedError, match="convex") as refusal:
+        solve(parse_problem(SYMMETRIC + "minimize x'A*x\nsubject to\n -1 <= x <= 1"), data)
+    assert refusal.value.mend is None
 
 
 def test_a_bound_that_is_too_good_is_refuted():
