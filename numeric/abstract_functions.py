@@ -111,14 +111,21 @@ def _read(text: str, function: Signature, setting: Setting) -> Given:
     parameter = Declaration(fresh_name(names[0], Scope.of(setting).names), shape=function.spaces[0].sizes)
     body = substitute(body, {names[0]: Name(parameter.name)})
     given = Given(text, parameter, unfold(body, (), Scope.of(setting).declare(parameter)), setting)
-    check_problem(alone := Problem(setting, (parameter,), "minimize", given.body))
     try:
-        if domain := implied_domain(expanded_problem(alone)):
+        check_problem(alone := Problem(setting, (parameter,), "minimize", given.body))
+    except InputError as error:
+        cause = error.cause.replace("the objective", f"the value of `{function.name}`")
+        raise InputError(cause, error.span or place, error.mend) from None
+    try:
+        anywhere = Place.of(alone := expanded_problem(alone))
+        if domain := [each for each in implied_domain(alone) if not anywhere.shows(each)]:
             cause = f"`{function.name}` needs a value everywhere, and this has one only if {to_source(domain[0])}"
             raise InputError(cause, place)
         _conjugate(given, weighted=False)
     except UndecidedError as error:
-        raise InputError(f"`{function.name}` has to be proved convex: {error.cause}", error.span, error.mend) from None
+        raise InputError(
+            f"`{function.name}` has to be proved convex: {error.cause}", error.span or place, error.mend
+        ) from None
     return given
 
 

@@ -73,7 +73,9 @@ def test_a_claimed_fenchel_dual_is_checked(objective, verdict):
     [
         ("u -> -norm(u)", "has to be proved convex"),
         ("u -> -sum(log(u))", "needs a value everywhere"),
-        ("u -> u", "must be a scalar"),
+        ("u -> sqrt(norm(u))", "`f` has to be proved convex"),
+        ("u -> 1/norm(u)", "needs a value everywhere"),
+        ("u -> u", "the value of `f` must be a scalar"),
         ("u -> norm(v)", "`v` is not declared"),
         (3, "no function `f`"),
     ],
