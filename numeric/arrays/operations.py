@@ -33,9 +33,6 @@ from numeric.arrays.scalars import (
 from proofs.reading import arithmetic
 from proofs.reading.arithmetic import Ball, Real
 
-TINY = 1e-150
-"""Stands for 0 under a logarithm or a fraction bar, so that `t*log(t)` and `z^2/t` are 0 there."""
-
 LOG_OF_ZERO = -1e300
 """The logarithm of a given that is 0: a zero factor removes it, and anything else leaves a number that is undefined."""
 
@@ -105,7 +102,7 @@ def power(base: Scalar, exponent: Scalar) -> Scalar:
         if base.variable:
             if not whole and np.any(by != np.rint(by)):
                 array = _within_domain(values, array, 0.0)
-            array = np.where((array == 0) & (by < 0), TINY, array)
+            array = np.where((array == 0) & (by < 0), values.tiny, array)
         return np.power(array, by, dtype=float)
 
     return entrywise("power", raised, base, exponent)
@@ -127,7 +124,7 @@ def absolute(argument: Scalar) -> Scalar:
 
 def logarithm(argument: Scalar) -> Scalar:
     if argument.variable:
-        plain = entrywise("log", lambda values, array: np.log(_within_domain(values, array, TINY)), argument)
+        plain = entrywise("log", lambda values, array: np.log(_within_domain(values, array, values.tiny)), argument)
     else:
         plain = _elementary("log", lambda array: np.maximum(np.log(array), LOG_OF_ZERO), _exact_logarithm, argument)
     if not _has_exponential(argument):

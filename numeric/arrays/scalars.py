@@ -63,6 +63,8 @@ class Values:
     source: Instance | None = None
     """The data as they were read, if these floats stand for them."""
     shapes: dict[Axes, tuple[int, ...]] = field(default_factory=dict)
+    tiny: float = 1e-150
+    """Stands for 0 under a logarithm or a fraction bar, so that `t*log(t)` and `z^2/t` are 0 there."""
 
     def extent(self, axis: Axis) -> tuple[int, int]:
         """The first index on an axis, and its length."""
@@ -380,15 +382,10 @@ def choice(condition: Scalar, then: Scalar, otherwise: Scalar) -> Scalar:
     return entrywise("choice", lambda _, test, a, b: np.where(test != 0, a, b), condition, then, otherwise)
 
 
-def magnitude(scalar: Scalar, blur: float = 0.0) -> Scalar:
-    """The size that a scalar would have if none of its terms cancelled: the scale of its rounding errors.
-
-    With a `blur`, a logarithm of a variable also counts by how much it moves when its argument moves that far.
-    """
+def magnitude(scalar: Scalar) -> Scalar:
+    """The size that a scalar would have if none of its terms cancelled: the scale of its rounding errors."""
     if scalar.operation == "plus":
-        return plus(magnitude(part, blur) for part in scalar.parts)
+        return plus(map(magnitude, scalar.parts))
     if scalar.operation == "product":
-        return product((magnitude(part, blur) for part in scalar.parts), scalar.bound)
-    if blur and scalar.operation == "log" and scalar.variable:
-        return entrywise("abs", lambda _, log: abs(log) + blur * np.exp(np.minimum(-log, 300)), scalar)
+        return product(map(magnitude, scalar.parts), scalar.bound)
     return entrywise("abs", lambda _, array: abs(array), scalar)

@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property, reduce
 
 import numpy as np
 
 from numeric.arrays.operations import absolute, greatest, greatest_over, least_over
-from numeric.arrays.scalars import ZERO, Scalar, Values, choice, constant, entrywise, magnitude, minus, product
+from numeric.arrays.scalars import ZERO, Array, Scalar, Values, choice, constant, entrywise, magnitude, minus, product
 from numeric.arrays.translate import Scope, combined
 from proofs.language.build import links
 from proofs.language.errors import UndecidedError
-from proofs.language.syntax import Comparison, Connective, Quantified, Range, Statement
+from proofs.language.syntax import Comparison, Conditional, Connective, Quantified, Range, Statement
 from proofs.meaning.notation import by_eigenvalues
 
 _NEGATED = {"<=": ">", "<": ">=", ">=": "<", ">": "<=", "=": "!=", "!=": "="}
 
-BLUR = 1e-4
-"""A solver gives 1e-10 for an entry of 1e-40, so the logarithm of a tiny entry says next to nothing."""
 
-SUSPECT = 1e-4
-"""A violation past this may be an effect of overflow or underflow."""
+@dataclass
+class Blurred(Values):
+    """A point that is known only to within some error."""
+
+    nearby: Sequence[tuple[float, Values]] = ()
+    """Other points, each with the share of that error by which it is moved."""
 
 
 class Violation:
@@ -35,13 +39,15 @@ class Violation:
         return _distance(self.statement, self.scope, True, True)
 
     def at(self, values: Values, negligible: float) -> float:
-        """The violation relative to the size of the terms, unless it is negligible or floats cannot hold them."""
+        """The violation relative to the size of the terms, unless it is negligible."""
         distance = float(self._absolute.value(values))
         if not distance <= negligible:
             distance = float(self._relative.value(values))
-        if not distance <= SUSPECT and self._leaves_range(values):
-            return 0.0
         return np.inf if np.isnan(distance) else max(0.0, distance)
+
+    def beyond_doubt(self, values: Blurred) -> float:
+        """What is left of it in the entries that the point's error, and the range of floats, cannot account for."""
+        return 0.0 if self._leaves_range(values) else self.at(values, -np.inf)
 
     def _leaves_range(self, values: Values) -> bool:
         """`exp(a)/(exp(a) + exp(b))` has a value even where each exponential overflows, or each underflows."""
@@ -67,7 +73,9 @@ def _distance(statement: Statement, scope: Scope, wanted: bool, relative: bool) 
                 gap, over = combined(lambda two: minus(*two), pair[::-1] if ">" in relation else pair).spread()
                 excess = {"=": absolute(gap), "!=": ZERO}.get(relation, gap)
                 if relative:
-                    excess = entrywise("share", lambda _, part, whole: part / (1 + whole), excess, magnitude(gap, BLUR))
+                    # A premise that picks a case has a tolerance of its own.
+                    picks_case = not wanted and isinstance(operands[place], Conditional)
+                    excess = entrywise("share", _share, excess, magnitude(gap), ZERO if picks_case else _doubt(gap))
                 parts.append((greatest_over if wanted else least_over)(excess, over) if over else excess)
             return _joined(parts, wanted)
         case Connective("not", (part,)):
@@ -88,6 +96,27 @@ def _distance(statement: Statement, scope: Scope, wanted: bool, relative: bool) 
                 each = choice(product(inner.guards), each, constant(0 if every else 1))
             return (greatest_over if every else least_over)(each, over)
     raise UndecidedError("this condition cannot be evaluated on numbers", statement.span)
+
+
+def _share(_: Values, excess: Array, size: Array, doubt: Array) -> Array:
+    return np.where(np.isinf(doubt), 0, (excess - doubt) / (1 + size))
+
+
+def _doubt(scalar: Scalar) -> Scalar:
+    """How far each entry can move within the error of a blurred point. `a/b` moves far if b is tiny."""
+
+    def value(values: Values) -> Array | float:
+        if not isinstance(values, Blurred):
+            return 0.0
+        own = scalar.value(values)
+        doubt = np.zeros(np.shape(own))
+        for share, point in values.nearby:
+            other = scalar.value(point)
+            move = np.where(np.isfinite(own) & np.isfinite(other), abs(other - own) / share, np.inf)
+            doubt = np.maximum(doubt, np.where(np.isfinite(own) | np.isfinite(other), move, 0))
+        return doubt
+
+    return Scalar("doubt", value, scalar.axes)
 
 
 def _joined(parts: list[Scalar], every: bool) -> Scalar:

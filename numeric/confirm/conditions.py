@@ -6,11 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from numeric.arrays.scalars import Array, Axes, Scalar, Values, aligner
-from numeric.arrays.statements import Violation
+from numeric.arrays.statements import Blurred, Violation
 from numeric.arrays.translate import Scope, scope_of
 from numeric.conic.model import Model
 from numeric.status.optimum import optimum
@@ -34,6 +35,23 @@ from proofs.language.trees import free_names, substitute
 
 NEGLIGIBLE = 1e-7
 AT_BOUND = Fraction(1, 10**8)
+
+KKT_TOLERANCE = 1e-3
+"""Points are known only to about the square root of the error in their values."""
+
+LEAST_ERROR = 1e-10
+"""The solver's tolerance. A smaller estimate of a value's error says no more about the point."""
+
+MOVES = (1.0, -1.0, 1e-6)
+"""Shares of a point's error. All of it crosses a jump or a domain's edge; a little shows the slope at a pole."""
+
+
+class Residual(NamedTuple):
+    size: float
+    """The largest violation that the error of the solutions does not account for."""
+    condition: Statement | None
+    undetermined: Statement | None
+    """The first condition that seems to fail, but by no more than that error can move it."""
 
 
 @dataclass(frozen=True)
@@ -71,17 +89,45 @@ class Conditions:
     def _split(self) -> Model:
         return Model(self.dual.split)
 
-    def worst(self, data: Values, primal: Optimum, dual: Mapping[str, Array]) -> tuple[float, Statement | None]:
-        """The largest violation, and its condition."""
-        values = data.including({**dual, **primal.point})
+    def worst(self, data: Values, primal: Optimum, dual: Optimum) -> Residual:
+        point = {**dual.point, **primal.point}
         if self.unknown:
             # Solutions need not be unique, so if one name has to come from elsewhere, all that can must come with it.
-            values.arrays.update(self.lagrangian_point(data))
+            point.update(self.lagrangian_point(data))
+        values, blurred = self._completed(data, point), None
+        worst = Residual(0.0, None, None)
+        for statement, violation in zip(self.statements, self.violations, strict=True):
+            size = violation.at(values, NEGLIGIBLE)
+            if size > KKT_TOLERANCE:
+                error = max(primal.flaw(1), dual.flaw(1), LEAST_ERROR) ** 0.5
+                blurred = blurred or Blurred(values.arrays, nearby=list(self._nearby(data, point, error)))
+                if (size := violation.beyond_doubt(blurred)) <= KKT_TOLERANCE:
+                    worst = worst._replace(undetermined=worst.undetermined or statement)
+                    continue
+            if size > worst.size:
+                worst = worst._replace(size=size, condition=statement)
+        return worst
+
+    def _completed(self, data: Values, point: Mapping[str, Array]) -> Values:
+        values = data.including(point)
         for definition in self.definitions:
             array = aligner(definition.entry.axes, definition.axes)(definition.entry.value(values))
             values.arrays[definition.name] = np.broadcast_to(array, values.shape(definition.axes))
-        distances = [violation.at(values, NEGLIGIBLE) for violation in self.violations]
-        return (max(distances), self.statements[int(np.argmax(distances))]) if distances else (0.0, None)
+        return values
+
+    def _nearby(self, data: Values, point: Mapping[str, Array], error: float) -> Iterator[tuple[float, Values]]:
+        """Along two directions, since the effects of several entries can cancel along one."""
+        random = np.random.default_rng(0)
+        for _ in range(2):
+            steps = {
+                name: error * (1 + abs(array)) * random.choice((-1, 1), shape) * random.uniform(1, 2, shape)
+                for name, array in point.items()
+                for shape in [np.shape(array)]
+            }
+            for share in MOVES:
+                moved = self._completed(data, {name: point[name] + share * steps[name] for name in point})
+                # What stands for 0 under a logarithm is as uncertain as any tiny entry.
+                yield abs(share), replace(moved, tiny=moved.tiny / 10)
 
     def lagrangian_point(self, data: Values) -> dict[str, Array]:
         """The variables and multipliers at a solution of the primal with its residual variables."""

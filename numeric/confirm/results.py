@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from proofs.language.source import to_source
-from proofs.language.syntax import Constraint, Prose
+from proofs.language.syntax import Constraint, Prose, Statement
 
 Outcome = Literal["finite", "paired", "failed", "refuted"]
 """A trial is `paired` if the values are not both finite and equal, in a way that duality allows."""
@@ -41,6 +41,8 @@ class Trial:
     """For each constraint of the primal and then of the dual, whether some entry of it holds with equality."""
     remark: Prose = ()
     """Why it failed or refutes, or why the KKT conditions were not tested in it."""
+    undetermined: Statement | None = None
+    """A condition whose value the error of the solutions leaves open. It neither passes nor refutes."""
 
     def to_json(self) -> dict[str, Any]:
         sides = {"primal": self.primal.to_json(), "dual": self.dual.to_json()}
@@ -82,8 +84,8 @@ class Confirmation:
 
     @property
     def tested_conditions(self) -> bool:
-        """Whether the KKT conditions were evaluated in some trial. That takes an optimal point with multipliers."""
-        return any(trial.kkt_residual is not None for trial in self.all_trials)
+        """Whether the KKT conditions were all tested in some trial. That takes an optimal point with multipliers."""
+        return any(trial.kkt_residual is not None and not trial.undetermined for trial in self.all_trials)
 
     @property
     def worst_gap(self) -> float | None:

@@ -52,7 +52,8 @@ def _summary(confirmation: Confirmation) -> Iterator[Inline]:
         return
     if confirmation.bound_only:
         yield "The primal is not convex, so a local search looked for feasible points. None was better than the dual's "
-        yield f"optimal value, in the {confirmation.finite_trials} of {len(trials)} trials that had both."
+        yield f"optimal value, in the {confirmation.finite_trials} of {len(trials)} trials that had both. "
+        yield "A gap is to the best point found, so the duality gap may be smaller."
         return
     if confirmation.dual_solved:
         yield "The primal and the dual were solved separately"
@@ -67,6 +68,9 @@ def _summary(confirmation: Confirmation) -> Iterator[Inline]:
     if untested := [trial for trial in trials if trial.outcome == "finite" and trial.remark]:
         yield f" The KKT conditions were not tested in {len(untested)} of them; in the first, "
         yield from (*untested[0].remark, ".")
+    if undetermined := [trial.undetermined for trial in trials if trial.undetermined]:
+        yield f" In {len(undetermined)} of them a condition was not tested, as the error of the solutions leaves its "
+        yield from ("value open; in the first, it is ", undetermined[0], ".")
     if failed := [trial for trial in trials if trial.outcome == "failed"]:
         yield f" {len(failed)} of {len(trials)} trials showed nothing and count for nothing; in the first, "
         yield from (*failed[0].remark, ".")
@@ -74,8 +78,9 @@ def _summary(confirmation: Confirmation) -> Iterator[Inline]:
 
 def _measures(trials: tuple[Trial, ...], largest: str) -> Iterator[tuple[Text, Text]]:
     finite = [trial for trial in trials if trial.gap is not None]
+    is_local = any(trial.primal.status == "feasible" for trial in finite)
     measures: dict[str, list[float | None]] = {
-        "relative gap": [trial.gap for trial in finite],
+        "relative gap to the best point found" if is_local else "relative gap": [trial.gap for trial in finite],
         "constraint residual": [trial.residual for trial in finite],
         "KKT residual": [trial.kkt_residual for trial in finite],
     }

@@ -11,7 +11,7 @@ import numpy as np
 
 from numeric.arrays.data import data_of, values_of
 from numeric.arrays.scalars import Scalar, Values
-from numeric.confirm.conditions import Conditions
+from numeric.confirm.conditions import KKT_TOLERANCE, Conditions
 from numeric.confirm.results import Activity, Confirmation, SolvedSide, Trial
 from numeric.conic.builder import UndefinedCoefficientError
 from numeric.conic.dorn import model_of
@@ -29,9 +29,6 @@ from proofs.parallel import Progress
 from proofs.reading.data import check_data
 
 MAX_TRIALS = 100_000
-
-KKT_TOLERANCE = 1e-3
-"""Points are known only to about the square root of the error in their values."""
 
 FINITE_SHARE = 0.8
 """Feasible points are planted while fewer trials than this have been finite."""
@@ -174,11 +171,11 @@ class Pair:
         if self.conditions is None or not self.conditions.violations:
             return trial
         try:
-            worst, condition = self.conditions.worst(data, primal, dual.point)
+            worst, condition, undetermined = self.conditions.worst(data, primal, dual)
         except SolverError as error:
             return replace(trial, outcome="failed", remark=(error.cause,))
         if worst <= KKT_TOLERANCE or condition is None:
-            return replace(trial, kkt_residual=worst)
+            return replace(trial, kkt_residual=worst, undetermined=undetermined)
         if not (primal.is_tame and dual.is_tame):
             return replace(trial, outcome="failed", remark=("an optimum seems to be approached and never attained",))
         return replace(

@@ -8,7 +8,6 @@ from functools import cache, cached_property, partial
 
 import numpy as np
 
-from numeric.arrays.operations import TINY
 from numeric.arrays.scalars import ONE, Array, Scalar, Values, entrywise, new_axis
 from numeric.arrays.translate import Scope, fixed
 from numeric.smooth.graphs import Graph
@@ -87,7 +86,7 @@ def conjugate_of(
         s, w, *others = (part[kept != 0] for part in parts)
         result = np.zeros(kept.shape)
         with np.errstate(all="ignore"):
-            result[kept != 0], outside = graph(others, len(s)).conjugate(s, np.maximum(w, TINY))
+            result[kept != 0], outside = graph(others, len(s)).conjugate(s, np.maximum(w, Values.tiny))
         if variable:
             values.outside = max(values.outside, outside, -w.min(initial=0))
         return result if variable or outside < 1e-12 else result * np.nan

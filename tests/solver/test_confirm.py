@@ -84,6 +84,49 @@ def test_a_false_kkt_condition_is_refuted_and_shown(condition):
     assert "fails at the solutions" in text_of(confirmation)
 
 
+LIKELIHOOD = parse_problem(
+    "given\nl in R^n\nq[i] > 0 for i in 1..n\nr > 0\nassume\nsum(q) = 1\nvariables\np in R^n\nmaximize l'p\n"
+    "subject to\nalpha: sum(q[i]*log(q[i]/p[i]) for i in 1..n) <= r\nnu: sum(p) = 1"
+)
+VANISHING = {"l": [1, 0], "q": [0.99, 0.01], "r": 0.3}
+"""At the optimum, alpha and p[2] are about 1e-15."""
+
+
+def test_a_quotient_of_noise_neither_refutes_nor_passes():
+    confirmation = confirm(derive_kkt(LIKELIHOOD), 0, data=VANISHING)
+    assert (confirmation.verdict, confirmation.tested_conditions) == ("confirmed", False)
+    assert "leaves its value open" in text_of(confirmation)
+
+
+@pytest.mark.parametrize(
+    ("condition", "outcome"),
+    [
+        ("sum(q[i]*log(q[i]/p[i]) for i in 1..n) = r", "finite"),
+        ("nu*p[i] - l[i]*p[i] = q[i]*alpha + 1/10 for i in 1..n", "refuted"),
+        ("l[i] + nu = q[i]*alpha/p[i] for i in 1..n", "refuted"),
+        ("log(p[i]) = 1 for i in 1..n", "refuted"),
+        ("log(-abs(p[i])/10^9) = -2000 for i in 2..n", "finite"),
+    ],
+)
+def test_noise_in_one_entry_does_not_excuse_another(condition, outcome):
+    kkt = derive_kkt(LIKELIHOOD)
+    only = replace(kkt.conditions[0], statement=parse_statement(condition))
+    trial = confirm(replace(kkt, conditions=(only,), conclusions=()), 0, data=VANISHING).given
+    assert (trial.outcome, trial.undetermined) == (outcome, only.statement if outcome == "finite" else None)
+
+
+def test_a_false_case_of_a_boxed_multiplier_is_refuted():
+    kkt = kkt_of("svm_soft")
+    statement = parse_statement("alpha[i] = 0 implies y[i]*(beta'x[i] + beta0) <= 1 for i in 1..n")
+    false = replace(kkt.conditions[0], statement=statement, kind="cases")
+    assert confirm(replace(kkt, conditions=(false,)), 6).verdict == "refuted"
+
+
+def test_a_multiplier_is_not_cleared_for_room_that_is_noise():
+    solution = solve(LIKELIHOOD, VANISHING)
+    assert 0 < solution.multipliers["alpha"] < solution.doubts["alpha"]
+
+
 def test_a_false_recovery_formula_is_refuted():
     wrong = parse_constraint("beta = X'alpha")
     assert confirm(replace(kkt_of("ridge").dual, recovery=(wrong,)), 4).verdict == "refuted"
