@@ -383,12 +383,9 @@ class Expressions(Cursor):
         if token.text in ACCENTS:
             return self.accented(token)
         stem, font = LETTERS.get(token.text, token.text), token.font.replace("textbf", "mathbf")
-        if stem == "lambda" and self.peek() == "_" and self.peek(2) in ("\\max", "\\min") and self.peek(4) in _BRACKETS:
-            start, function, closing = self.at - 1, f"lambda_{self.peek(2)[1:]}", _BRACKETS[self.peek(4)]
-            self.at += 5
-            matrix = self.inside(self.expression, closing)
-            self.argument_goes_on(function, matrix, start)
-            return Call(function, (matrix,))
+        is_extreme = stem == "lambda" and self.peek() == "_" and self.peek(2) in ("\\max", "\\min")
+        if is_extreme and (eigenvalue := self.eigenvalue()):
+            return eigenvalue
         if stem == "Delta" and is_letter(self.token()) and self.token().gap < 2 and not font:
             self.refuse(
                 "this could be a difference, or a product", r"Write x_{t+1} - x_t, or \Delta \cdot x.", self.at - 1
@@ -400,6 +397,21 @@ class Expressions(Cursor):
         if font in BOLD:
             return Symbol(stem, bold=True, look=f"\\{font}{{{token.text.replace('varrho', 'rho')}}}")
         return Symbol(stem, look=token.text) if token.text in ("\\varepsilon", "\\vartheta", "\\varphi") else Name(stem)
+
+    def eigenvalue(self) -> Expr | None:
+        r"""From the subscript of `\lambda_{\max}`, which is a name if no argument follows."""
+        start, function = self.at - 1, f"lambda_{self.peek(2)[1:]}"
+        self.at += 4
+        if opening := self.accept(*_BRACKETS):
+            matrix = self.inside(self.expression, _BRACKETS[opening])
+            self.argument_goes_on(function, matrix, start)
+            return Call(function, (matrix,))
+        self.at += len(self.group(1)) + 3 if self.peek() == "^" else 0
+        if self.continues and self.could_be_matrix:
+            mend = rf"Write {_TYPED[function]}(M), with any power outside brackets. A product takes \cdot."
+            self.refuse("this could be an eigenvalue, or a factor", mend, start)
+        self.at = start + 1
+        return None
 
     def accented(self, accent: Token) -> Expr:
         start, inner = self.at - 1, self.braced(self.factor)

@@ -228,12 +228,10 @@ class Names:
         below = stems(*head.scripts)
         if head.stem in ("P", "Pi"):
             return any(each[0].isupper() for each in below - self.sizes)
-        spectral = head.stem in ("rho", "kappa") or (head.stem == "lambda" and bool(head.scripts))
-        return (
-            spectral
-            and below.isdisjoint(self.indices)
-            and any(each[0].isupper() for each in stems(argument) - self.sizes)
-        )
+        spectral = re.fullmatch(r"([lL]ambda|sigma|rho|kappa|s)(bar|_under)?", head.stem)
+        capitals = (any(each[0].isupper() for each in stems(term) - self.sizes) for term in build.terms_of(argument))
+        enough = any if head.scripts or head.stem == "rho" else all
+        return bool(spectral) and below.isdisjoint(self.indices) and enough(capitals)
 
     def label(self, multiplier: Expr) -> str:
         symbol = cast(Symbol, as_symbol(multiplier))

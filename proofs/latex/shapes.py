@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from typing import cast
 
 from proofs.language import build
@@ -126,6 +127,9 @@ class Shapes:
             case Norm(operand, order, explicit):
                 operand, shape = self.of(operand)
                 return Norm(operand, order, explicit) if shape else Call("abs", (operand,)), ()
+            case Call("trace", [Power(base, exponent)]) if constant_of(exponent) == Fraction(1, 2):
+                matrix, _ = self.of(Call("eigenvalues", (base,)))
+                return Call("sum", (Call("sqrt", (matrix,)),)), ()
             case Call():
                 return self.call(expr, list(map(self.of, expr.arguments)))
             case Fold(operator, body, ranges):

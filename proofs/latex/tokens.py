@@ -291,7 +291,8 @@ def _words(tokens: list[Token]) -> Iterator[Token]:
         word, following = "".join(token.text for token in run), tokens[at].text if at < len(tokens) else ""
         whole, key = first._replace(text=word.replace("\\_", "_"), end=run[-1].end), word.lower().removeprefix("\\")
         is_word = len(run) > 1 and first.font in (*WORDS, "textbf")
-        surely = is_word or word[0] == "\\" or len(word) > 2 or (key in ("tr", "ln") and following == "(")
+        applied = key in ("tr", "ln") and (following in ("(", "[", "\\{") or following.lstrip("\\").isalpha())
+        surely = is_word or word[0] == "\\" or len(word) > 2 or applied
         if key in _KEYWORDS and surely and word != "\\over" and first.font != "mathit":
             yield whole._replace(text=_KEYWORDS[key], font="")
         elif key == "st" and is_word:

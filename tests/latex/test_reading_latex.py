@@ -92,6 +92,8 @@ def test_each_way_to_write_a_range_gives_the_same_problem(constraint):
         (r"\min_x \log(x)^T c + \max(0, c^Tx)^2", "minimize log(x)'c + max(0, c'x)^2"),
         (r"\min_X \langle C, X \rangle_F + \|X\|_{HS}", "minimize trace(C'X) + norm(X, fro)"),
         (r"\min_x \|x\|_{l_1} + \rho(a^Tx - b)", "minimize norm(x, 1) + rho*(a'x - b)"),
+        (r"\max_W \mathop{\bf tr} W^{1/2} - tr\,CW", "maximize sum(sqrt(eigenvalues(W))) - trace(C*W)"),
+        (r"\min_x a_{tr} x - ln x + \lambda(B - x)", "minimize a_tr*x - log(x) + lambda*(B - x)"),
         (r"\min_P c^TP \st P \succeq 0", "minimize c'P; P >= 0"),
     ],
 )
@@ -161,6 +163,9 @@ def test_shapes_and_signs_come_from_the_sentence_or_from_use(text, expected):
         (r"\min_x \lambda_1(A + xB)", r"\lambda_1(A + xB)", "define"),
         (r"\min_x \rho(A + xB)", r"\rho(A + xB)", "define"),
         (r"\min_X \|P_\Omega(X - M)\|_F", r"P_\Omega(X - M)", "define"),
+        (r"\min_x \bar\lambda(A - xB)", r"\bar\lambda(A - xB)", "define"),
+        (r"\min_x \lambda_{\max}^2(A - xB)", r"\lambda_{\max}^2", r"\cdot"),
+        (r"\min_X \lambda_{\max} X", r"\lambda_{\max", r"\cdot"),
         (r"\min_x x^HQx", "x^H", r"\top"),
         (r"\min_x \|x\|_{TV}", "_{TV", "Write it out"),
         (r"\min_X \|X\|_{S_1}", "_{S_1", "nuclear"),
