@@ -80,11 +80,10 @@ def abbreviated(expr: Expr, scope: Scope) -> Expr | None:
             return Fold("sum", *spread_out(operand, scope), span=expr.span)
         case Call("max" | "min" as word, [operand]):
             return Fold("max" if word == "max" else "min", *spread_out(operand, scope), span=expr.span)
-        case Power(Call(function, [matrix]), Number(2)) if function == FROBENIUS_NORM:
+        case Power(Call(function, [matrix]), Number(2)) | Call(function, [matrix]) if function == FROBENIUS_NORM:
             each, axes = spread_out(matrix, scope)
-            return Fold("sum", build.power(each, 2), axes, span=expr.span)
-        case Call(function) if function == FROBENIUS_NORM:
-            return Call("sqrt", (build.power(expr, 2),), span=expr.span)
+            squares = Fold("sum", build.power(each, 2), axes, span=expr.span)
+            return squares if isinstance(expr, Power) else Call("sqrt", (squares,), span=expr.span)
         case Norm(operand, "2", True) if is_matrix(shape_of(operand, scope)):
             return Call(SPECTRAL_NORM, (operand,), span=expr.span)
         case Power(Norm() as norm) if spectral := abbreviated(norm, scope):

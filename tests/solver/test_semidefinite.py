@@ -31,6 +31,7 @@ def solved(variables, objective, *constraints):
         ("-lambda_min(X)", lambda X: -cp.lambda_min(X)),
         ("-logdet(X)", lambda X: -cp.log_det(X)),
         ("norm(X*B - B, 2)", lambda X: cp.sigma_max(X @ B - B)),
+        ("norm(X*B - B, fro)", lambda X: cp.norm(X @ B - B, "fro")),
         ("norm(B'X, nuc)", lambda X: cp.normNuc(B.T @ X)),
         ("norm(X*B, 2)^2/50", lambda X: cp.square(cp.sigma_max(X @ B)) / 50),
         ("trace(inv(X))", cp.tr_inv),
