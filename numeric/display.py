@@ -63,7 +63,7 @@ def converted(problem: Problem, to: Literal["opt", "latex", "cvxpy"], about: Pro
     if to == "cvxpy":
         from proofs.writeup.cvxpy.module import to_cvxpy
 
-        return reading_comments(about or problem, "#", in_full=True) + to_cvxpy(problem)
+        return reading_comments(about or problem, "#", in_full=True) + to_cvxpy(problem, dual_of=about)
     from proofs.writeup.paper import to_paper
 
     return reading_comments(problem, "%", in_full=False) + to_paper(problem)

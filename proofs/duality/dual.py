@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import cast
+from functools import cache, cached_property, lru_cache
+from typing import Any, cast
 
 from proofs.duality import narration
 from proofs.duality.composite.equivalence import same_value, split_steps
@@ -45,13 +45,15 @@ def derive_dual(problem: Problem, *, keep: Iterable[str] = ()) -> Dual:
 
     The constraints whose labels are in `keep` stay as a domain, and have no multiplier in the dual.
     """
+    keep = tuple(keep)
     with checked("the dual function", problem.objective.span):
         try:
             return partial_derivation(problem, keep).dual
         except IndefiniteError:
-            from proofs.duality.nonconvex import semidefinite_dual
+            from proofs.duality.nonconvex import refuse_to_keep, semidefinite_dual
 
-            if (dual := semidefinite_dual(keeping(problem, keep))) is None:
+            refuse_to_keep(problem, keep)
+            if (dual := semidefinite_dual(problem)) is None:
                 raise
             return dual
 
@@ -290,13 +292,30 @@ def _steps(derived: Derivation) -> Iterator[Step]:
 
 
 def _later_steps(derived: Derivation) -> Iterator[Step]:
-    shortenings = [each for each in derived.shortenings if each is not derived.convention]
-    yield from narration.minimisation_steps(derived.function, derived.slopes, derived.outright, derived.notation)
+    """A multiplier is put in blocks before any line names its entries."""
+    first = [each for each in derived.shortenings if each.is_notation]
+    shortenings = [each for each in derived.shortenings if each is not derived.convention and not each.is_notation]
+
+    @cache
+    def in_blocks(node: Any) -> Any:
+        for each in first:
+            node = each.earlier(node, derived.notation.environment, derived.lagrangian.setting)
+        return node
+
+    yield from (Step(each.reason, each.equations) for each in first)
+    yield from (step.written(in_blocks) for step in _first_duals(derived, shortenings, in_blocks))
+    yield from (Step(each.reason, each.equations) for each in shortenings)
+
+
+def _first_duals(
+    derived: Derivation, shortenings: Sequence[Shortening], in_blocks: Callable[[Constraint], Constraint]
+) -> Iterator[Step]:
+    function, notation = derived.function, derived.notation
+    yield from narration.minimisation_steps(function, derived.slopes, derived.outright, notation, in_blocks)
     yield from narration.function_steps(
-        derived.function,
-        derived.notation,
+        function,
+        notation,
         final=not (shortenings or any(step.eliminated for step in derived.simplifications)),
     )
     for step in derived.simplifications:
         yield from narration.simplification_steps(step, final=step.after == derived.problem and not shortenings)
-    yield from (Step(each.reason, each.equations) for each in shortenings)

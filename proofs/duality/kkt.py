@@ -15,7 +15,6 @@ from proofs.duality.minimisation.results import Optimality
 from proofs.duality.narration import kkt_steps
 from proofs.duality.optimality import Gapless, Slackness, necessity, sufficiency
 from proofs.duality.own_terms import in_own_terms
-from proofs.duality.partial_duals import keeping
 from proofs.duality.programs import program
 from proofs.duality.proof_steps import at_indices, equal, for_each_of, gathered, summed_up
 from proofs.duality.refusals import checked
@@ -42,13 +41,16 @@ from proofs.tactics import cut, term_of
 
 def derive_kkt(problem: Problem, *, keep: Iterable[str] = ()) -> Kkt:
     """The KKT conditions of a convex or quadratic problem. Raises `UndecidedError` unless they are checked."""
+    keep = tuple(keep)
     with checked("the KKT conditions", problem.objective.span):
         try:
             return kkt_of(partial_derivation(problem, keep))
         except IndefiniteError:
+            from proofs.duality.nonconvex import refuse_to_keep
             from proofs.duality.nonconvex_kkt import without_convexity
 
-            if (kkt := without_convexity(keeping(problem, keep))) is None:
+            refuse_to_keep(problem, keep)
+            if (kkt := without_convexity(problem)) is None:
                 raise
             return kkt
 

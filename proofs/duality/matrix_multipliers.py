@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import combinations_with_replacement
-from typing import Any
+from typing import Any, cast
 
 from proofs.duality.composite.places import Place
 from proofs.duality.composite.uses import degree
@@ -34,12 +34,31 @@ from proofs.language import build
 from proofs.language.build import ONE
 from proofs.language.dimensions import same_size
 from proofs.language.matrix_shapes import block_sizes
-from proofs.language.syntax import Block, Constraint, Declaration, Expr, Fold, Name, Problem, Prose, Subscript
+from proofs.language.syntax import (
+    Add,
+    Block,
+    Call,
+    Conditional,
+    Constraint,
+    Declaration,
+    Expr,
+    Fold,
+    Name,
+    Negate,
+    Node,
+    Problem,
+    Prose,
+    Range,
+    Slice,
+    Subscript,
+)
 from proofs.language.trees import (
     Family,
     N,
     all_names,
+    binders_of,
     free_names,
+    free_occurrences,
     fresh_name,
     map_children,
     rename_binder,
@@ -53,10 +72,78 @@ from proofs.tactics import Context, Unproved, simplify
 from proofs.tactics.binders import inside
 
 _SYMMETRIC, _BLOCKS, _COLUMNS = ("U", "V", "W", "Y", "Gamma"), ("Z", "Y", "W"), ("z", "y", "v", "w")
+LINEAR_FUNCTIONS = ("diag", "trace", "sum", "eye", "ones")
 
 
 class Renaming(Shortening):
     """Its one equation gives a multiplier in terms of the variables that take its place."""
+
+
+_Known = dict[tuple[Expr, tuple[Range, ...]], Expr]
+
+
+@dataclass(frozen=True)
+class Partition(Renaming):
+    """It gives a multiplier as a block matrix."""
+
+    known: _Known = field(compare=False, repr=False)
+    """What expressions become under some ranges. The lines of a derivation repeat most of their terms."""
+    is_notation = True
+
+    def earlier(self, node: N, environment: Environment, setting: Context) -> N:
+        """`trace(Z22)` for `sum(Z[i,i] for i in n+1..n+m)`. Where `Z` stands whole, it keeps its name."""
+        return self._by_blocks(node, Place(environment, setting, frozenset()))
+
+    def _by_blocks(self, node: N, place: Place) -> N:
+        (equation,) = self.equations
+        name, indices = free_names(equation.comparison)[0], tuple(each.index for each in equation.ranges)
+        uses = sum(each.text == name for each in free_occurrences(node))
+        entries = sum(_is_part(each, name, len(indices)) for each in walk(node)) if uses else 0
+        if not entries:
+            return node
+        if isinstance(node, Expr) and entries == uses and _is_plain(node, place):
+            block = equation.comparison.operands[1]
+            return cast(N, self._by_terms(node, {name: Family(indices, block) if indices else block}, place))
+        inner = place.inside([each for each in binders_of(node) if isinstance(each, Range)])
+        return map_children(node, lambda child: self._by_blocks(child, inner))
+
+    def _by_terms(self, expr: Expr, change: Mapping[str, Expr | Family], place: Place) -> Expr:
+        """An entry that can lie in several blocks stays as it is."""
+        if (key := (expr, place.ranges)) not in self.known:
+            if isinstance(expr, Add):
+                return build.add(*(self._by_blocks(each, place) for each in expr.terms))
+            if isinstance(expr, Negate):
+                return build.opposite(self._by_blocks(expr.operand, place))
+            self.known[key] = simplest(substitute_names(expr, change), place)
+        had_cases, has_cases = (any(isinstance(x, Conditional) for x in walk(each)) for each in (expr, self.known[key]))
+        return expr if has_cases and not had_cases else self.known[key]
+
+
+def _is_part(node: Node, name: str, depth: int) -> bool:
+    """An entry, a row or a column of the matrix with this name, or of a member that has so many indices."""
+    match node:
+        case Subscript(Name(text), indices):
+            return text == name and len(indices) > depth
+        case Subscript(Subscript(Name(text), indices)) | Slice(Subscript(Name(text), indices)):
+            return text == name and len(indices) == depth
+        case Slice(Name(text)):
+            return text == name
+    return False
+
+
+def _is_plain(expr: Expr, place: Place) -> bool:
+    """A polynomial in the problem's own names."""
+    calls = (part for part in walk(expr) if isinstance(part, Block | Call))
+    known = place.environment.values.keys() >= set(free_names(expr))
+    return known and all(isinstance(each, Call) and each.function in LINEAR_FUNCTIONS for each in calls)
+
+
+def simplest(expr: Expr, place: Place) -> Expr:
+    """The expression as it is read back from its simplified term."""
+    tensor = lower_tensor(expr, place.environment)
+    axes, entry = tensor.open()
+    tree = read_tensor(simplify(entry, inside(axes, place.context)).after, axes, place.environment)
+    return build.transpose(tree) if tensor.row else tree
 
 
 _EVERY_FACTOR = Reader(lambda _: True, lambda _: False)
@@ -107,9 +194,11 @@ def _partitioned(
         )
         indices = [*(index for index, _, _ in intervals), *own.values()]
         point[symbol_of(part)] = family_for(symbol_of(part), indices, matrix.at(*at))
-    after = _rewritten(problem, whole, block, list(parts.values()), setting)
+    known: _Known = {}
+    after = _rewritten(problem, whole, block, list(parts.values()), setting, known)
     reason = ("Write ", Name(whole.name), " in the blocks of its constraint:")
-    return _shortening(problem, after, whole, block, point, reason, setting)
+    step = _shortening(problem, after, whole, block, point, reason, setting)
+    return Partition(problem, after, step.theorem, reason, step.equations, known)
 
 
 def made_symmetric(
@@ -126,7 +215,7 @@ def made_symmetric(
         return
     new = Declaration(unused_name(_SYMMETRIC, all_names(problem, lagrangian.tree)), ranges, shape, matrix="symmetric")
     value = build.subscript(build.member(new), *(each.index for each in old.ranges[len(ranges) :]))
-    after = _rewritten(problem, old, value, [new], form.setting)
+    after = _rewritten(problem, old, value, [new], form.setting, {})
     point = {symbol_of(new): family_for(symbol_of(new), [index for index, _, _ in variable.box], variable.entry)}
     mirrored = []
     for row in (row for row in form.rows if x in row.term.free and len(row.intervals) > 1):
@@ -153,12 +242,15 @@ def without_fractions(problem: Problem, lagrangian: Lagrangian) -> Iterator[Shor
                 any_entry(symbol_of(old)),
             )
             point = {symbol_of(new): family_for(symbol_of(new), indices, entry * factor)}
-            after, reason = _rewritten(problem, old, value, [new], lagrangian.setting), "To clear the fractions, write"
+            after, reason = (
+                _rewritten(problem, old, value, [new], lagrangian.setting, {}),
+                "To clear the fractions, write",
+            )
             yield _shortening(problem, after, old, value, point, (reason,), lagrangian.setting)
 
 
 def _rewritten(
-    problem: Problem, old: Declaration, value: Expr, new: Sequence[Declaration], setting: Context
+    problem: Problem, old: Declaration, value: Expr, new: Sequence[Declaration], setting: Context, known: _Known
 ) -> Problem:
     """The problem with `value` for the general member of a variable, and each affine part in its simplest form."""
     position = problem.variables.index(old)
@@ -173,10 +265,7 @@ def _rewritten(
         if isinstance(node, Expr) and _is_member(node, old):
             tree = substitute_names(node, change)
         elif isinstance(node, Expr) and not isinstance(node, Block) and degree(node, place) <= 1:
-            tensor = lower_tensor(substitute_names(node, change), place.environment)
-            axes, entry = tensor.open()
-            tree = read_tensor(simplify(entry, inside(axes, place.context)).after, axes, place.environment)
-            tree = build.transpose(tree) if tensor.row else tree
+            tree = known[node, place.ranges] = simplest(substitute_names(node, change), place)
         else:
             inner = place.inside(node.ranges) if isinstance(node, Fold | Constraint) else place
             tree = map_children(node, lambda child: visit(child, inner))

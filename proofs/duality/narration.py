@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from proofs.duality.dual_function import DualFunction
@@ -33,12 +33,14 @@ def letter(lagrangian: Lagrangian, *stems: str) -> str:
     return unused_name(stems, {*lagrangian.environment.values, *all_names(lagrangian.problem.setting)})
 
 
-def stationarity_display(partial: Partial, lagrangian: Lagrangian, notation: Notation) -> Constraint:
+def stationarity_display(
+    partial: Partial, lagrangian: Lagrangian, notation: Notation, in_blocks: Callable[[Constraint], Constraint]
+) -> Constraint:
     """The derivative of the Lagrangian itself, named, written out, and set to 0."""
     segment, slope = partial.segment, lagrangian.primal.sign * partial.slope
     indexing = segment.indexing.fitting(slope)
     by = indexing.read(segment.variable(*segment.point))
-    shown = Constraint(build.compare(indexing.read(slope), "=", build.ZERO), indexing.ranges)
+    shown = in_blocks(Constraint(build.compare(indexing.read(slope), "=", build.ZERO), indexing.ranges))
     if notation.matrices and indexing.ranges:
         whole, name = (
             notation.written(shown),
@@ -77,14 +79,20 @@ def lagrangian_step(lagrangian: Lagrangian) -> Step:
 
 
 def minimisation_steps(
-    function: DualFunction, slopes: Gradient, outright: DualFunction | None, notation: Notation
+    function: DualFunction,
+    slopes: Gradient,
+    outright: DualFunction | None,
+    notation: Notation,
+    in_blocks: Callable[[Constraint], Constraint],
 ) -> Iterator[Step]:
     lagrangian, minimisation = function.lagrangian, function.minimisation
     verb, shape, side = (
         ("minimise", "convex", "below") if lagrangian.primal.sign > 0 else ("maximise", "concave", "above")
     )
     extreme = "least" if lagrangian.primal.sign > 0 else "greatest"
-    displays = [stationarity_display(each, lagrangian, notation) for each in slopes.partials if each.slope != ZERO]
+    displays = [
+        stationarity_display(each, lagrangian, notation, in_blocks) for each in slopes.partials if each.slope != ZERO
+    ]
     if displays:
         names = listed(segment.declaration.name for segment in lagrangian.polynomial)
         reason = (f"Now {verb} the Lagrangian over the primal variables. It is {shape} and smooth in ", *names)
@@ -97,7 +105,7 @@ def minimisation_steps(
     for kind in ("square", "perspective", "linear", "kept"):
         blocks = [block for block in minimisation.blocks if block.kind == kind and block.function != ZERO]
         if blocks:
-            yield _polynomial_step(blocks, shape, side)
+            yield _polynomial_step(blocks, shape, side, len(displays))
     for position, minimum in enumerate(minimisation.minima):
         turned = lagrangian.primal.sign < 0 and not position
         preface = ("To maximise the Lagrangian, minimise minus it. ",) * turned
@@ -128,11 +136,14 @@ def _outright_steps(outright: DualFunction, shape: str, side: str) -> Iterator[S
     yield Step(("The optimal value is therefore",), (outright.problem.objective,))
 
 
-def _polynomial_step(blocks: Sequence[Block], shape: str, side: str) -> Step:
+def _polynomial_step(blocks: Sequence[Block], shape: str, side: str, derivatives: int = 0) -> Step:
+    """Constraints are not shown again if they are all the `derivatives` that were just set to 0."""
     names = listed(name for block in blocks for name in block.names)
     solutions = tuple(block.solution.equation for block in blocks if block.solution)
     constraints = tuple(constraint for block in blocks for constraint in block.constraints)
-    several = len(names) > 1
+    several, ending = len(names) > 1, ""
+    if constraints and len(constraints) == derivatives:
+        constraints, ending = (), " those equations." if derivatives > 1 else " that equation."
     match blocks[0].kind:
         case "square" if all(block.solution and block.solution.forced for block in blocks):
             return Step((f"The Lagrangian is strictly {shape} in ", *names, ", and stationarity gives"), solutions)
@@ -155,7 +166,7 @@ def _polynomial_step(blocks: Sequence[Block], shape: str, side: str) -> Step:
                     *names,
                     f", so it is unbounded {side} unless ",
                     "their coefficients vanish. They drop" if several else "the coefficient vanishes. It drops",
-                    " out, and the dual gains",
+                    f" out, and the dual gains{ending}",
                 ),
                 constraints,
             )
@@ -163,7 +174,7 @@ def _polynomial_step(blocks: Sequence[Block], shape: str, side: str) -> Step:
         (
             "The stationarity condition cannot be solved for ",
             *names,
-            f" in closed form, so the dual keeps {'them' if several else 'it'} (Dorn's form), under",
+            f" in closed form, so the dual keeps {'them' if several else 'it'} (Dorn's form), under{ending}",
         ),
         constraints,
     )

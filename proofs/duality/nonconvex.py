@@ -97,6 +97,14 @@ def bent_lagrangian(primal: Problem) -> Lagrangian | None:
     return None if of_degree(lagrangian.term, variables, 2).free.isdisjoint(lagrangian.weights) else lagrangian
 
 
+def refuse_to_keep(primal: Problem, labels: Sequence[str]) -> None:
+    """The semidefinite dual bounds the Lagrangian over all points, so it has no partial form."""
+    if labels and bent_lagrangian(primal):
+        kept = next(each for each in primal.constraints if each.label in labels)
+        cause = f"`{kept.label}` cannot be kept, since a problem that is not known to be convex has no partial dual"
+        raise UndecidedError(cause, kept.span, "Leave each constraint to its multiplier, for the semidefinite dual.")
+
+
 @lru_cache(maxsize=4)
 def semidefinite_dual(primal: Problem) -> Dual | None:
     """`None` where there is no `bent_lagrangian`."""

@@ -11,12 +11,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from proofs.duality.composite.places import Place
 from proofs.duality.dual import Derivation
 from proofs.duality.elimination.cones import reworded
-from proofs.duality.matrix_multipliers import Renaming
+from proofs.duality.matrix_multipliers import LINEAR_FUNCTIONS, Renaming, simplest
 from proofs.duality.proof_steps import index_by_index
 from proofs.duality.refusals import NO_PROOF
 from proofs.duality.restating import with_filters
@@ -35,24 +35,24 @@ from proofs.language.syntax import (
     Fold,
     Multiply,
     Name,
+    Negate,
     Node,
     Number,
     Quantified,
     Range,
     Statement,
     Subscript,
+    Transpose,
 )
 from proofs.language.trees import Family, N, binders_of, free_names, free_occurrences, map_children, substitute, walk
 from proofs.meaning import goals
 from proofs.meaning.lowering import lower_tensor
-from proofs.readback import read_tensor
+from proofs.meaning.notation import excess
 from proofs.tactics import Context, simplify
 from proofs.tactics.binders import inside
 from proofs.tactics.budget import BudgetSpentError
 
 Conditions = tuple[Condition, ...]
-
-_LINEAR = ("diag", "trace", "sum", "eye", "ones")
 
 
 @dataclass(frozen=True)
@@ -183,10 +183,27 @@ class _Writer:
         multipliers = {each.declaration.name for each in self.derived.lagrangian.multipliers}
         return frozenset(each.name for each, value in self.closed.items() if isinstance(value, Block)) & multipliers
 
+    @cached_property
+    def orders(self) -> dict[Statement, Statement]:
+        """For `S >> 0`, the constraint whose slack that is, the way round that it was typed."""
+        typed = {
+            (excess(link), each.ranges): build.forall(each.ranges, link)
+            for each in self.derived.split.primal.constraints
+            if each.comparison.is_semidefinite
+            for link in build.links(each.comparison)
+        }
+        return {
+            build.forall(own.ranges, build.compare(build.member(own), ">>", build.ZERO)): typed[each.expr, own.ranges]
+            for each in self.derived.split.links
+            if (own := each.declaration) in self.definitions and _is_slack(own) and (each.expr, own.ranges) in typed
+        }
+
     def statement(self, old: Statement) -> Statement | None:
         """`None` for an equation that only repeats the definitions."""
         if {each.name for each in self.definitions}.isdisjoint(free_names(old)):
             return with_filters(old, self.top)
+        if typed := self.orders.get(old):
+            return typed
         return None if self.is_identity(old, self.top) else self.derived.notation.written(self.tidied(old, self.top))
 
     def is_identity(self, statement: Statement, place: Place) -> bool:
@@ -205,10 +222,7 @@ class _Writer:
         if not names:
             return node
         if isinstance(node, Expr) and self.is_read_afresh(node):
-            tensor = lower_tensor(substitute(node, _replacements(self.closed)), place.environment)
-            axes, entry = tensor.open()
-            tree = read_tensor(simplify(entry, inside(axes, place.context)).after, axes, place.environment)
-            tree = self.derived.notation.written(build.transpose(tree) if tensor.row else tree)
+            tree = self.derived.notation.written(simplest(substitute(node, _replacements(self.closed)), place))
         elif own := next((each for each in names if _is_member(node, each)), None):
             whole = own.name in self.in_blocks
             value = self.tidied(self.definitions[own], self.top.inside(own.ranges))
@@ -222,7 +236,7 @@ class _Writer:
     def is_read_afresh(self, expr: Expr) -> bool:
         """An entry of something that is put in, or a sum in which that may cancel."""
         entry = isinstance(expr, Subscript) and not any(_is_member(expr, each) for each in self.definitions)
-        plain = not any(isinstance(part, Call) and part.function not in _LINEAR for part in walk(expr))
+        plain = not any(isinstance(part, Call) and part.function not in LINEAR_FUNCTIONS for part in walk(expr))
         return plain and (entry or (isinstance(expr, Add) and not any(isinstance(part, Block) for part in walk(expr))))
 
 
@@ -239,8 +253,19 @@ def _is_member(node: Node, declaration: Declaration) -> bool:
 
 
 def _plainer(node: Node, place: Place) -> Node:
-    """`K` for `K*eye(k)`, `2*X*Z` for `X*(2*Z)`, and no number that both sides of an equation have."""
+    """`K` for `K*eye(k)`, `2*X*Z` for `X*(2*Z)`, and no number that both sides of an equation have.
+
+    A minus sign moves out of a product or a trace, and is dropped beside `= 0`.
+    """
     match node:
+        case Transpose(Negate(operand)):
+            return Negate(build.transpose(operand))
+        case Multiply(Negate(left), right) | Multiply(left, Negate(right)):
+            return build.negate(cast(Expr, _plainer(Multiply(left, right), place)))
+        case Call("trace", (Negate(operand),)):
+            return Negate(replace(node, arguments=(operand,)))
+        case Comparison((Negate(left), build.ZERO), ("=",)):
+            return replace(node, operands=(left, build.ZERO))
         case Multiply(left, Call("eye")) if len(place.shape(left)) == 2:
             return left
         case Multiply(_, Multiply(Number())):

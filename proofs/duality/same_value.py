@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from proofs.duality.programs import program
 from proofs.duality.proof_steps import equal, gathered, summed_up
@@ -31,7 +32,9 @@ from proofs.kernel import (
     weaken,
 )
 from proofs.language.syntax import Constraint, Problem, Prose
+from proofs.language.trees import N
 from proofs.meaning import goals
+from proofs.meaning.lowering import Environment
 from proofs.tactics import Context, Equation, apply, prove, rewrite, term_of
 from proofs.tactics.logic import generalise_all, specialise_all
 
@@ -55,6 +58,12 @@ class Shortening(SameValue):
     reason: Prose
     equations: tuple[Constraint, ...]
     """Best values for the variables that are gone."""
+    is_notation: ClassVar[bool] = False
+    """It only names the parts of a multiplier, so a derivation tells it first."""
+
+    def earlier(self, node: N, environment: Environment, setting: Context) -> N:
+        """A line from before this step, in the notation that it brings in."""
+        return node
 
 
 def at_point(bounded: Theorem, program: goals.Program, point: Point, feasible: Theorem, bound: Term) -> Theorem:

@@ -54,7 +54,7 @@ def _refuse_unwanted(problem: Problem, lagrangian: Lagrangian) -> None:
     names = [each.name for each in problem.variables]
     for each in (each for each in lagrangian.multipliers if each.constraint.kept and each.declaration.name in names):
         name, span = each.declaration.name, each.constraint.span
-        if len(names) == 1:
+        if len(names) == 1 and all(own.kept for own in lagrangian.split.primal.constraints):
             raise UndecidedError(f"without `{name}` the dual would have no variable", span, "Keep fewer constraints.")
         mend = "Leave this constraint to its multiplier. Bounds on a whole variable can be kept."
         raise UndecidedError(f"no closed form was found for the infimum over the constraint `{name}`", span, mend)

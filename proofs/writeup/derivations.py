@@ -6,7 +6,9 @@ from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from proofs.language.build import ZERO, declared_bounds, forall, links
+from proofs.language.build import ONE, ZERO, declared_bounds, forall, links
+from proofs.language.scope import Scope as Names
+from proofs.language.shapes import shape_of
 from proofs.language.syntax import Block as Blocks
 from proofs.language.syntax import Call, Comparison, Constraint, Name, Problem, Quantified, Range, Statement, Subscript
 from proofs.language.trees import all_names, free_names, fresh_name
@@ -106,13 +108,22 @@ def domain_blocks(problem: Problem) -> tuple[Block, ...]:
     implied, passage = implied_by(problem), Passage()
     written = (*declared_bounds(problem.variables), *problem.constraints)
     declared = [forall(each.ranges, link) for each in written for link in links(each.comparison)]
-    if domain := [each for each in map(_as_semidefinite, implied.domain) if each not in declared]:
+    shown = (each if _skips_eigenvalues(each, problem) else _as_semidefinite(each) for each in implied.domain)
+    if domain := [each for each in shown if each not in declared]:
         passage.say("Its domain, outside which no point is feasible, is given by")
         passage.show(domain)
     if implied.limits:
         passage.say("At the edge of the domain, a term is taken as its limit:")
         passage.show(implied.limits)
     return passage.finished()
+
+
+def _skips_eigenvalues(node: Statement, problem: Problem) -> bool:
+    """Whether it runs over only some of a matrix's eigenvalues, or takes each from a different matrix."""
+    match node:
+        case Quantified(_, (Range(index, low, high),), Comparison((Subscript(Call("eigenvalues") as whole), _))):
+            return index in free_names(whole) or low != ONE or shape_of(whole, Names.of(problem)) != (high,)
+    return False
 
 
 def _as_semidefinite(node: Statement) -> Statement:
@@ -153,9 +164,16 @@ def kkt_blocks(kkt: Kkt, label: str = "kkt") -> tuple[Block, ...]:
     stated = {condition.statement for condition in kkt.conditions}
     argument = step_blocks(tuple(step for step in kkt.steps if not step.shows or not stated.issuperset(step.shows)))
     before, after = Passage(), Passage()
-    if kkt.definitions:
+    needed = _needed_definitions(kkt)
+    gone = {each: free_names(each.comparison)[0] for each in kkt.definitions if each not in needed}
+    multipliers = {each.declaration.name for each in kkt.dual.multipliers}
+    if copies := [Name(name) for name in gone.values() if name not in multipliers]:
+        before.say("We replace ", *series(copies), " by what ", "they stand" if copies[1:] else "it stands", " for.")
+    if values := [each for each, name in gone.items() if name in multipliers]:
+        by_kind.setdefault("recovery", []).extend(values)
+    if needed:
         before.say("The conditions are stated with")
-        before.add(Display(kkt.definitions, end="."))
+        before.add(Display(needed, end="."))
     if "reduced" in by_kind:
         after.say("With the slack multipliers eliminated, complementarity reads")
         after.add(Display(tuple(by_kind["reduced"]), "reduced", "."))
@@ -164,6 +182,17 @@ def kkt_blocks(kkt: Kkt, label: str = "kkt") -> tuple[Block, ...]:
         after.add(Display(tuple(by_kind["recovery"]), "recovery", "."))
     theorem = Result("Theorem", (Paragraph(opening), conditions), "KKT conditions", label)
     return (*argument, *before.finished(), theorem, *after.finished(), *_conclusions(kkt, f"{label} conclusions"))
+
+
+def _needed_definitions(kkt: Kkt) -> tuple[Constraint, ...]:
+    """Those of the names that the conditions use, and those that bring in a name which the Lagrangian lacks."""
+    used = {name for each in (*kkt.conditions, *kkt.conclusions) for name in free_names(each.statement)}
+    known = all_names(kkt.dual.split, *(each.declaration for each in kkt.dual.multipliers))
+    return tuple(
+        each
+        for each in kkt.definitions
+        if free_names(each.comparison)[0] in used or not known.issuperset(free_names(each))
+    )
 
 
 def _without_convexity(conditions: Display, certificate: Formula, label: str) -> tuple[Block, ...]:

@@ -3,7 +3,7 @@
 import pytest
 
 from numeric.confirm import confirm
-from proofs import InputError, UndecidedError, derive_dual, load_problem, parse_problem, to_source
+from proofs import InputError, UndecidedError, derive_dual, derive_kkt, load_problem, parse_problem, to_source
 
 LINEAR = """
 given
@@ -56,3 +56,21 @@ def test_an_unknown_label_is_refused_with_those_that_there_are():
     with pytest.raises(InputError, match="no constraint has the label `xi`") as refused:
         derive_dual(load_problem("svm_soft"), keep=["xi"])
     assert refused.value.mend == "The labels are alpha, mu."
+
+
+@pytest.mark.parametrize("derive", [derive_dual, derive_kkt])
+@pytest.mark.parametrize("label", ["ball", "sign"])
+def test_a_problem_that_is_not_convex_has_no_partial_dual(derive, label):
+    given = "given\nH in R^(n,n), symmetric\nvariables\nx in R^n\n"
+    problem = parse_problem(f"{given}minimize x'H*x\nsubject to\nball: norm(x)^2 <= 1\nsign: x >= 0")
+    with pytest.raises(UndecidedError, match=f"`{label}` cannot be kept"):
+        derive(problem, keep=[label])
+
+
+def test_a_dual_is_said_to_have_no_variable_only_if_each_constraint_is_kept():
+    given = "given\nc in R^n\nvariables\np in R^n\n"
+    constraints = "subject to\nball: sum(p[i]*log(p[i]) for i in 1..n) <= 1\n"
+    with pytest.raises(UndecidedError, match="infimum over the constraint `ball`"):
+        derive_dual(parse_problem(f"{given}maximize c'p\n{constraints}nu: sum(p) = 1"), keep=["ball"])
+    with pytest.raises(UndecidedError, match="would have no variable"):
+        derive_dual(parse_problem(f"{given}maximize c'p\n{constraints}"), keep=["ball"])

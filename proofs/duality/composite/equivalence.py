@@ -37,7 +37,8 @@ from proofs.kernel import (
     product,
 )
 from proofs.language import build
-from proofs.language.syntax import Expr, Statement
+from proofs.language.syntax import Block, Expr, Statement
+from proofs.language.trees import walk
 from proofs.meaning.lowering import lower_tensor, symbol_of
 from proofs.tactics import Context, Equation, Unproved, apply, attempt, certify, prove, rewrite
 from proofs.tactics.binders import sum_over
@@ -52,7 +53,8 @@ def split_steps(split: Split) -> tuple[Step, ...]:
         for position, link in enumerate(links):
             joint = lead if not position else " and " if link is links[-1] else ", "
             bound = {"=": " for ", "<=": " as an upper bound on ", ">=": " as a lower bound on "}[link.tie]
-            reason += [joint, link.member, bound, link.expr]
+            too_tall = any(isinstance(part, Block) for part in walk(link.expr))
+            reason += [joint, link.member, bound, "a term in blocks" if too_tall else link.expr]
         reason += [". "] * bool(links)
     if any(link.tie != "=" for link in split.links):
         reason.append("Nothing is gained by a bound that is not tight, since the terms are monotone in it. ")

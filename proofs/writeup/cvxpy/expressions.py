@@ -441,4 +441,6 @@ def _times(left: Array, right: Array) -> Array:
 
 
 def _no_atom(node: Node) -> UndecidedError:
-    return UndecidedError(f"CVXPY has no atom that `{to_source(node)}` is known to be", node.span)
+    cause = f"CVXPY has no atom that `{to_source(node)}` is known to be"
+    why = "Both factors hold variables, and it takes such a product only as a square, a quadratic form or an entropy."
+    return UndecidedError(cause, node.span, why if isinstance(node, Multiply) else None)

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from proofs.duality.composite.places import Place
+from proofs.duality.terms import holding
 from proofs.language import build
 from proofs.language.build import ONE, ZERO
 from proofs.language.errors import UndecidedError
@@ -18,6 +19,7 @@ from proofs.language.syntax import Comparison, Constraint, Declaration, Expr, Na
 from proofs.language.trees import all_names, free_names, fresh_name, unshadowed
 from proofs.latex.ranges import from_linear, linear
 from proofs.meaning.domain import granted
+from proofs.meaning.lowering import symbol_of
 from proofs.writeup.cvxpy.arrays import ACROSS, DOWN, NeedsLoopError, aligned
 from proofs.writeup.cvxpy.cones import HELPERS, helper_lines
 from proofs.writeup.cvxpy.expressions import Writer
@@ -49,8 +51,35 @@ _MATRIX_ROOT = (
 )
 
 
-def to_cvxpy(problem: Problem) -> str:
+def _refuse_dorns_form(dual: Problem, primal: Problem) -> None:
+    """A dual is not convex as it is written if a multiplier multiplies a variable that it keeps from the primal."""
+    own = {each.name for each in primal.variables}
+    kept = {symbol_of(each) for each in dual.variables if each.name in own}
+    multipliers = {symbol_of(each) for each in dual.variables} - kept
+    curved = holding(Place.of(dual).term(dual.objective), kept)
+    if weights := sorted(each.name for each in multipliers & curved.free):
+        name = min(each.name for each in kept & curved.free)
+        cause = (
+            f"the dual keeps `{name}` (Dorn's form) and multiplies it by `{weights[0]}`, "
+            "so it is not convex as it is written, and CVXPY takes only convex problems"
+        )
+        mend = "Write each quadratic constraint as a norm, such as `sqrt(x'Q*x) <= r` for `x'Q*x <= r^2`."
+        raise UndecidedError(
+            cause, next((each.span for each in primal.constraints if each.label == weights[0]), None), mend
+        )
+
+
+def to_cvxpy(problem: Problem, *, dual_of: Problem | None = None) -> str:
     """The source of a module whose `problem(data)` gives a `cvxpy.Problem`."""
+    try:
+        return _module(problem)
+    except UndecidedError:
+        if dual_of:
+            _refuse_dorns_form(problem, dual_of)
+        raise
+
+
+def _module(problem: Problem) -> str:
     names, scope = _python_names(problem), Scope.of(problem)
     top = Place.of(problem)
     writer = Writer(scope, names, top.assuming(*map(top.formula, granted(problem))))
