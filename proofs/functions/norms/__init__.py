@@ -9,7 +9,7 @@ from itertools import pairwise
 from proofs.functions.record import Cone, ConeForm, Conjugate, Function
 from proofs.functions.spelling import Product, Reading, exponent_of, positive, summands
 from proofs.language.build import add, call, multiply
-from proofs.language.syntax import Call, Expr, Fold, Norm, Power, Range, Transpose
+from proofs.language.syntax import MATRIX_NORMS, Call, Expr, Fold, Norm, Power, Range, Transpose
 
 
 def radicand(expr: Expr | None) -> Expr | None:
@@ -52,6 +52,10 @@ def _root(constant: Expr) -> Expr:
         case Power(base) if exponent_of(constant) == 2:
             return base
     return call("sqrt", constant)
+
+
+def is_norm(expr: Expr | None) -> bool:
+    return isinstance(expr, Norm) or (isinstance(expr, Call) and expr.function in ("norm", *MATRIX_NORMS))
 
 
 def _read_euclidean(product: Product) -> Reading | None:

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 
-from proofs.functions.norms import radicand, squared_scalar, squared_vector
+from proofs.functions.norms import is_norm, radicand, squared_scalar, squared_vector
 from proofs.functions.piecewise import ABS, positive_part_of
 from proofs.functions.record import Cone, ConeForm, Conjugate, Function, perspective
 from proofs.functions.spelling import Product, Reading, positive
 from proofs.language.build import ONE, constant_of, negate, number
-from proofs.language.syntax import Call, Norm, Power, Transpose
+from proofs.language.syntax import Call, Power, Transpose
 
 Reader = Callable[[Product], Reading | None]
 
@@ -95,7 +95,7 @@ def _read_magnitude_power(product: Product) -> Reading | None:
     if p is not None and p % 2 == 0:
         return reading
     base = product.of(u)
-    if base.sole and (isinstance(base.sole, Norm) or positive_part_of(base.sole)):
+    if base.sole and (is_norm(base.sole) or positive_part_of(base.sole)):
         return replace(reading, requires=positive([base.constant]))
     return None
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any, cast
 
+from proofs.functions.norms import is_norm
 from proofs.functions.recognition import Match, recognise
 from proofs.functions.spelling import Context, Reading, product_of, summands
 from proofs.language import build
@@ -26,6 +27,7 @@ from proofs.language.syntax import (
     Name,
     Negate,
     Node,
+    Norm,
     Number,
     Power,
     Relation,
@@ -75,7 +77,10 @@ class _Found:
         t, *others = (each.name for each in self.definition.parameters)
         values = dict(zip(others, self.arguments[1:], strict=True))
         own = Context(lambda part: t in free_names(part), lambda each: around.holds(substitute(each, values)))
-        return self.restricted or _bend(cast(Expr, self.definition.body), own) is None
+        # `t^3` is not convex, but `norm(t)^3` is.
+        inner = [Name(t), *([Norm(Name(t))] if is_norm(product_of(self.arguments[0], around).sole) else [])]
+        bodies = (substitute(cast(Expr, self.definition.body), {t: each}) for each in inner)
+        return self.restricted or all(_bend(body, own) is None for body in bodies)
 
     def match(self, around: Surroundings) -> Match:
         # These need SymPy and FLINT, which a problem with only built-in functions need not wait for.
