@@ -143,8 +143,9 @@ def test_a_panic_in_the_solver_is_not_printed(monkeypatch, capfd):
 
 
 def test_a_matrix_whose_entries_differ_greatly_in_size_is_solved():
-    text = "given\nV in R^(n,n)\nc in R^n\nvariables\nnu in R\nU in R^(n,n), symmetric\nz in R^n\n"
+    text = "given\nV in R^(n,p)\nc in R^n\nvariables\nnu in R\nU in R^(n,n), symmetric\nz in R^n\n"
     text += "maximize 2*c'z - nu\nsubject to\n[U, z; z', 1] >> 0\ndiag(V'U*V) <= nu"
-    V = ROOT / 100
+    V = np.array([[1, 8, 5, -2, 8], [7, -1, 2, 7, -1], [6, 2, -5, 4, 1], [-3, -1, -5, -1, -1]]) / 100
+    c, u = [-0.2, -1.2, 0.2, 0.5], cp.Variable(5)
     found = solve(parse_problem(text), {"V": V, "c": c})
-    assert found.value == pytest.approx(abs(np.linalg.solve(V, c)).sum() ** 2, rel=1e-6)
+    assert found.value == pytest.approx(cp.Problem(cp.Minimize(cp.norm1(u)), [V @ u == c]).solve() ** 2, rel=1e-6)
