@@ -185,14 +185,11 @@ def kkt_blocks(kkt: Kkt, label: str = "kkt") -> tuple[Block, ...]:
 
 
 def _needed_definitions(kkt: Kkt) -> tuple[Constraint, ...]:
-    """Those of the names that the conditions use, and those that bring in a name which the Lagrangian lacks."""
+    """Those of the names that the conditions use, and for each name that the Lagrangian lacks, the last to have it."""
     used = {name for each in (*kkt.conditions, *kkt.conclusions) for name in free_names(each.statement)}
     known = all_names(kkt.dual.split, *(each.declaration for each in kkt.dual.multipliers))
-    return tuple(
-        each
-        for each in kkt.definitions
-        if free_names(each.comparison)[0] in used or not known.issuperset(free_names(each))
-    )
+    sources = {name: each for each in kkt.definitions for name in free_names(each) if name not in known}.values()
+    return tuple(each for each in kkt.definitions if free_names(each.comparison)[0] in used or each in sources)
 
 
 def _without_convexity(conditions: Display, certificate: Formula, label: str) -> tuple[Block, ...]:
