@@ -6,7 +6,7 @@ import pytest
 import sympy
 
 from proofs.algebra import AlgebraError
-from proofs.algebra.bridge import EVERY_FUNCTION, POLYNOMIAL, Bridge
+from proofs.algebra.bridge import EVERY_FUNCTION, Bridge
 from proofs.algebra.factors import factor
 from proofs.algebra.polynomials import lowest_terms
 from proofs.kernel import add, call, fresh, summation, symbol
@@ -29,7 +29,7 @@ TOTAL = summation(i, 1, n, a(i()) * x)
     ],
 )
 def test_a_term_comes_back_as_it_went(term):
-    for bridge in (Bridge(), Bridge(POLYNOMIAL), Bridge(EVERY_FUNCTION)):
+    for bridge in (Bridge(), Bridge(frozenset()), Bridge(EVERY_FUNCTION)):
         assert bridge.to_term(bridge.to_sympy(term)) == term
 
 
