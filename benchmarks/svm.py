@@ -235,6 +235,7 @@ def poly(n=2000, d=20):
     x, y = data(n, d)
     kernel = Kernel("poly", 2, Fraction(1, d), Fraction(1))
     print(f"{kernel.name} kernel, {n:,} x {d}")
+    fit_svm(x, y, Fraction(1, n), kernel)  # The first fit imports SymPy, to list the monomials.
     ours, fit = fastest(partial(fit_svm, x, y, Fraction(1, n), kernel))
     print(f"  zerogap   {ours:9.3g} s  gap {gap(fit.features, y, fit.beta, fit.alpha):.0e}")
     for tolerance in (1e-3, 1e-9):
