@@ -188,7 +188,7 @@ class Norm(Expr):
 
     operand: Expr
     order: Literal["1", "2", "inf"] = "2"
-    explicit: bool = field(default=False, compare=False)
+    explicit: bool = False
     """The order 2 is written out, as it has to be for the spectral norm of a matrix."""
 
 

@@ -12,7 +12,7 @@ from functools import cache, reduce
 from typing import Any
 
 from proofs.language.build import ONE, ZERO, compare, forall, member, restrictions
-from proofs.language.dimensions import Shape, is_row, same_shape
+from proofs.language.dimensions import Shape, entry_sizes, is_row, same_shape
 from proofs.language.errors import InputError
 from proofs.language.functions import given_function
 from proofs.language.scope import Scope
@@ -93,8 +93,9 @@ def _needs(use: _Use, place: Place, definitions: Sequence[Definition]) -> Iterat
         required += map(here, restrictions(replace(parameter, bounds=bounds))) if bounds or parameter.values else ()
         if parameter.shape and not parameter.ranges and parameter.name in shapes:
             wanted, shape = tuple(map(here, parameter.shape)), shapes[parameter.name]
-            if not same_shape(wanted, shape) and not _takes_any_size(parameter, unfold(definition, definitions)):
-                alike = len(wanted) == len(shape) and not is_row(shape)
+            fits = len(wanted) == len(entry_sizes(shape))
+            if not same_shape(wanted, shape) and not (fits and _takes_any_size(parameter, definition, definitions)):
+                alike = fits and not is_row(shape)
                 required += [compare(a, "=", b) for a, b in zip(shape, wanted, strict=True)] if alike else [_NEVER]
     if any(shapes.values()) and len(shapes) == len(values) and _is_of_scalars(definition):
         required.append(_of_each_entry(OfEntries(unfold(definition, definitions), tuple(arguments.values())), place))
@@ -109,8 +110,9 @@ def _shape(argument: Expr, scope: Scope) -> Shape | None:
     return None
 
 
-def _takes_any_size(parameter: Declaration, definition: Definition) -> bool:
+def _takes_any_size(parameter: Declaration, definition: Definition, definitions: Sequence[Definition]) -> bool:
     """`f(u in R^d) := norm(u)` does. `sum(u)/d` does not, and nor does a function of `u in R^2`."""
+    definition = unfold(definition, definitions)
     used = {name for part in (definition.body, *definition.domain) for name in free_names(part)}
     return all(isinstance(size, Name) and size.text not in used for size in parameter.shape)
 

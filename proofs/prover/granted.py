@@ -23,6 +23,7 @@ from proofs.language.syntax import (
     Restricted,
     Statement,
 )
+from proofs.language.trees import walk
 from proofs.meaning.definedness import Condition, conditions
 
 
@@ -35,6 +36,31 @@ def granted_by(part: Statement | Declaration, scope: Scope) -> list[Statement]:
 def inner_ranges(hypothesis: Statement, scope: Scope) -> list[Condition]:
     """That each maximum or minimum under an index has a term. A hypothesis that misses this can never be met."""
     return [need for need in conditions(hypothesis, scope) if isinstance(need.subject, Fold) and need.guards]
+
+
+def with_values(statement: Statement, scope: Scope, holds: bool = True) -> Statement:
+    """That it holds, or fails, through comparisons that have a value: `x > 0 and log(x) = c` for `log(x) = c`."""
+    match statement:
+        case Connective("not", [part]):
+            return with_values(part, scope, not holds)
+        case Connective("implies", [premise, conclusion]):
+            return with_values(Connective("or", (Connective("not", (premise,)), conclusion)), scope, holds)
+        case Connective("iff", parts):
+            ways = (Connective("implies", parts), Connective("implies", parts[::-1]))
+            return with_values(Connective("and", ways), scope, holds)
+        case Connective(word, parts):
+            inner = tuple(with_values(part, scope, holds) for part in parts)
+            return Connective("and" if (word == "and") == holds else "or", inner)
+        case Quantified(quantifier, binders, body):
+            body = with_values(body, scope.declare(*binders), holds)
+            return Quantified("forall" if (quantifier == "forall") == holds else "exists", binders, body)
+    return Connective("and", (*granted_by(statement, scope), statement if holds else Connective("not", (statement,))))
+
+
+def may_lack_values(statement: Statement, scope: Scope) -> bool:
+    """Whether it needs conditions, and has parts that it does not assert, for which none is granted."""
+    kinds = {getattr(part, "operator", None) or getattr(part, "quantifier", None) for part in walk(statement)}
+    return not kinds.isdisjoint(("or", "iff", "not", "exists")) and any(map(_is_needed, conditions(statement, scope)))
 
 
 def _asserted(statement: Statement) -> Iterator[Statement]:

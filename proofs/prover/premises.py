@@ -14,10 +14,10 @@ from proofs.language.trees import walk
 from proofs.meaning.arguments import argument_conditions
 from proofs.meaning.claims import Assumptions, Described
 from proofs.meaning.definedness import Condition, conditions
-from proofs.meaning.lowering import lower_statement, symbol_name
+from proofs.meaning.lowering import Environment, lower_statement, symbol_name
 from proofs.meaning.poles import with_settled_conjugates
 from proofs.meaning.unfolding import unfold
-from proofs.prover.granted import granted_by, inner_ranges
+from proofs.prover.granted import granted_by, inner_ranges, may_lack_values, with_values
 from proofs.prover.results import symbols_of
 from proofs.prover.state import State
 from proofs.prover.steps import Labelled, Use
@@ -119,7 +119,18 @@ def _with_conditions(
         known += [formula for each, formula in (*assumptions.declared, *assumptions.stated) if each is part]
         if hypothesis and isinstance(part, Statement):
             lines.append((hypothesis, part))
+    for hypothesis in (each for each in assumptions.hypotheses if may_lack_values(each, environment.scope)):
+        _refuse_without_values(hypothesis, environment, known)
     return lines, evident
+
+
+def _refuse_without_values(hypothesis: Statement, environment: Environment, known: Sequence[Formula]) -> None:
+    """The kernel's `1/0` and `log(-1)` are 0, so `c = 1/0 or c = log(-1)` would prove `c = 0`."""
+    formula = lower_statement(with_values(hypothesis, environment.scope), environment)
+    absurd = briefly(FALSE, [*known, formula, *_at_small_values(formula)], share=0.05, effort=2)
+    if absurd is not None and not absurd.hypotheses.issubset(known):
+        mend = "Keep each expression to where it has a value, as in `forall t in R: t != 0 implies 1/t < c`."
+        raise InputError("this cannot hold through expressions that have a value", hypothesis.span, mend)
 
 
 def refuse_unsettled(statement: Statement) -> None:

@@ -19,6 +19,7 @@ UNDEFINED = {
     "define f(u in R^2) := u[1] ;; claim f(ones(3)) = 1": "f(ones(3))",
     "define mean(u in R^d) := sum(u)/d ;; claim mean(ones(2)) = 2/d": "mean(ones(2))",
     "define g(u in R^1) := u[1] ;; define at(k: R^2 -> R) := k(ones(2)) ;; claim at(g) = 1": "g(ones(2))",
+    "define f(u in R^d) := sum(u) ;; claim f(eye(2)) = 2": "f(eye(2))",
     "define f(t) := t*t ;; claim f([0, 1; 0, 0]) = 0": "f([0, 1; 0, 0])",
     "define f(S subset 1..2) := S[1] ;; claim f(vector(2 for i in 1..2)) = 2": "f(vector(2 for i in 1..2))",
     "define f((a[i] in {0, 1} for i in 1..2)) := a[1] ;; claim f(-ones(2)) = -1": "f(-ones(2))",
@@ -97,3 +98,30 @@ def test_a_statement_is_printed_with_all_that_it_rests_on(text, printed):
 def test_the_json_keeps_a_set_of_values_and_its_bound():
     (result,) = results(lines("given ;; y in {-1, 1}, y > 0 ;; claim y = 1"))
     assert result.to_json()["givens"] == ["y in {-1, 1}, y > 0"]
+
+
+@pytest.mark.parametrize(
+    "hypothesis",
+    [
+        "c = 1/0 or c = log(-1)",
+        "c = log(a) or c = sqrt(a)",
+        "exists t in R: t < 0 and log(t) = c",
+        "forall t in R: 1/t < c or t > 0",
+        "forall t in R: sqrt(t) > 0 iff t > c",
+        "not (exists t in R: 1/t = c)",
+    ],
+)
+def test_a_hypothesis_that_holds_only_where_it_has_no_value_is_refused(hypothesis):
+    assert "have a value" in refused(lines(f"given ;; a < 0 ;; c in R ;; assume ;; {hypothesis}  # here ;; claim c = c"))
+
+
+@pytest.mark.parametrize("hypothesis", ["1/c > 2 or c = 0", "exists t in R: sqrt(t) = c", "c = 1 or c = log(-1)"])
+def test_an_alternative_need_not_have_a_value(hypothesis):
+    (result,) = results(lines(f"given ;; c in R ;; assume ;; {hypothesis} ;; claim c >= 0"))
+    assert result.verdict == "proved"
+    assert len(result.claim.hypotheses) == 1
+
+
+def test_a_spectral_norm_does_not_let_the_bare_norm_of_its_matrix_pass():
+    steps = "proof ;; have norm(M, 2) >= 0 ;; have norm(M) >= 0  # here ;; end"
+    assert "no one norm" in refused(lines(f"given ;; M in R^(n,n) ;; claim 1 = 1 ;; {steps}"))
