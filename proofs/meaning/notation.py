@@ -90,8 +90,20 @@ def abbreviated(expr: Expr, scope: Scope) -> Expr | None:
             return replace(expr, base=spectral)
         case Call("log", [Call("det", arguments)]):
             return Call("logdet", arguments, span=expr.span)
+        case Call("logdet" | "log") if scope.limits and (inverted := _inverted(expr)):
+            return Negate(Call("logdet", (inverted,), span=expr.span), span=expr.span)
         case Call() | SetOperation():
             return abbreviated_set(expr, scope)
+    return None
+
+
+def _inverted(expr: Expr) -> Expr | None:
+    """The `M` of `logdet(inv(M))`, `log(1/det(M))` and `log(det(M)^-1)`, which in a problem stand for `-logdet(M)`."""
+    match expr:
+        case Call("logdet", [Call("inv", [matrix])]) | Call("log", [Divide(Number(1), Call("det", [matrix]))]):
+            return matrix
+        case Call("log", [Power(Call("det", [matrix]), exponent)]) if constant_of(exponent) == -1:
+            return matrix
     return None
 
 

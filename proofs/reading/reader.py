@@ -27,7 +27,6 @@ from proofs.meaning.unfolding import check_whole_arguments, unfold
 from proofs.reading.checking import check_problem
 from proofs.reading.conditions import refuse_impossible, with_forced_sides
 from proofs.reading.definitions import as_property, check_definition, check_order, used_definitions
-from proofs.reading.determinants import without_inverted_determinants
 
 _HEADINGS = (
     "title",
@@ -90,7 +89,7 @@ def parse_problem(text: str, name: str = "problem", sizes: Sequence[str] = ()) -
 
 def completed(problem: Problem, definitions: Sequence[Definition] = (), sizes: Sequence[str] = ()) -> Problem:
     """A problem as it was typed, with its definitions unfolded and its sizes found, once it has passed each check."""
-    typed, problem = problem, without_inverted_determinants(_unfolded(problem, definitions))
+    typed, problem = problem, _unfolded(problem, definitions)
     undeclared = set(free_names(problem)) - {each.name for each in (*problem.setting.givens, *problem.variables)}
     found = dict.fromkeys([*problem_sizes(problem), *(size for size in sizes if size in undeclared)])
     problem = replace(problem, setting=replace(problem.setting, sizes=tuple(found)))

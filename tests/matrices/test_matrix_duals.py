@@ -15,6 +15,7 @@ from proofs.duality.dual import derivation
 from proofs.duality.results import Condition
 from proofs.language.parser import parse_statement
 from proofs.language.syntax import Call, Negate
+from proofs.meaning.expansion import expanded_problem
 
 FOLDER = Path(__file__).parent
 CASES = {path.parent.name: path.parent for path in sorted(FOLDER.glob("*/instances.json"))}
@@ -156,8 +157,10 @@ def of_a_matrix(objective):
 
 
 @pytest.mark.parametrize("typed", ["logdet(inv(X))", "log(det(inv(X)))", "log(1/det(X))", "log(det(X)^-1)"])
-def test_the_log_determinant_of_an_inverse_is_read_as_a_negative(typed):
-    assert of_a_matrix(f"{typed} - 2*{typed}").objective == of_a_matrix("-logdet(X) + 2*logdet(X)").objective
+def test_the_log_determinant_of_an_inverse_is_kept_as_typed_and_means_a_negative(typed):
+    problem = of_a_matrix(typed)
+    assert to_source(problem.objective) == typed.replace("^-1", "^(-1)")
+    assert expanded_problem(problem) == of_a_matrix("-logdet(X)")
 
 
 def test_an_inverse_is_symmetric_only_if_its_matrix_is():

@@ -47,6 +47,7 @@ from proofs.language.syntax import (
 )
 from proofs.language.trees import free_names, opened, substitute
 from proofs.latex.ranges import from_linear, linear
+from proofs.meaning.notation import abbreviated
 from proofs.writeup.cvxpy.arrays import (
     ACROSS,
     ATOM,
@@ -307,8 +308,8 @@ class Writer:
                 return entrywise("cp.logistic", self.of(t))
             case "log", [Call("sum", [Call("exp", [t])])] if self.varies(t):
                 return reduced("cp.log_sum_exp", self.of(t), self.own_axes(t))
-            case "log", [Call("det", inner)]:
-                return self.call(Call("logdet", inner))
+            case "log" | "logdet", _ if not shape_of(call, self.scope) and (plain := abbreviated(call, self.scope)):
+                return self.of(plain)
             case "sqrt", [form] if self.varies(form) and (parts := _factors(form)[0])[0] == Transpose(parts[-1]):
                 root = f"matrix_root({self.matrix(reduce(Multiply, parts[1:-1]))}).T @ " if parts[2:] else ""
                 return Array(f"cp.norm({root}({self.matrix(Transpose(parts[-1]))}))".replace("[None, :]", ""), (), True)
