@@ -140,12 +140,12 @@ class Clauses(RangePhrases):
                 if opened:
                     self.expect(")")
                 self.stated += [each for each in ranges if each.high != OPEN]
-                if not cover(found, line, ranges, condition) and (line == len(found) or self.peek() == ":"):
+                covers = cover(found, line, ranges, condition)
+                if not covers and (line == len(found) or self.peek() == ":"):
                     leading = ranges
-                    if self.peek() in (ROW, ".", "the end"):
-                        cover(found, 0, ranges, condition)
-                    elif condition is not None:
-                        self.refuse("this condition is not understood here", "Put it after its constraint.")
+                    covers = self.peek() in (ROW, ".", "the end") and cover(found, 0, ranges, condition)
+                if condition is not None and not covers:
+                    self.refuse("this condition is not understood here", "Put it after its constraint.")
             elif not naming and (label := self.multiplier(follows=line < len(found))):
                 if self.peek() == ":":
                     multiplier = label

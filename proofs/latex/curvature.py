@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Literal
 
 from proofs.language.build import constant_of, power
@@ -25,6 +25,7 @@ from proofs.language.syntax import (
 )
 from proofs.language.trees import children, free_names
 from proofs.latex.declarations import head
+from proofs.meaning import definedness
 
 _CONVEX = ("abs", "max", "exp", "norm", "lambda_max", "cosh", "softplus", *MATRIX_NORMS)
 _CONCAVE = ("min", "log", "sqrt", "logdet", "lambda_min")
@@ -147,24 +148,15 @@ class Curvature:
 
 
 def factors(expr: Expr) -> list[Expr]:
-    """Those above and below the bar."""
-    match expr:
-        case Multiply(left, right) | Divide(left, right):
-            return [*factors(left), *factors(right)]
-        case Negate(operand):
-            return factors(operand)
-    return [expr]
+    """Those above and below the bar, without their signs."""
+    parts = chain(*definedness.factors(expr))
+    return [each for part in parts for each in (factors(part.operand) if isinstance(part, Negate) else [part])]
 
 
 def divisors(expr: Expr) -> list[Expr]:
-    match expr:
-        case Divide(left, right):
-            return [*divisors(left), *factors(right)]
-        case Multiply(left, right):
-            return [*divisors(left), *divisors(right)]
-        case Negate(operand):
-            return divisors(operand)
-    return []
+    above, below = definedness.factors(expr)
+    inner = (divisors(part.operand) for part in above if isinstance(part, Negate))
+    return list(chain(*map(factors, below), *inner))
 
 
 def untransposed(expr: Expr) -> Expr:

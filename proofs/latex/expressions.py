@@ -49,6 +49,7 @@ from proofs.latex.symbols import (
     OPEN,
     PRIME,
     RAISED_T,
+    WEIGHTED,
     WHOLE_AXIS,
     Applied,
     Letters,
@@ -278,7 +279,7 @@ class Expressions(Cursor):
             return Norm(operand) if bar == "‖" else Call("abs", (operand,))
         below = self.group()
         order = "".join(token.text for token in below if token.text not in ("\\ell", "_", "{", "}"))
-        space = re.fullmatch(r"[A-Z]{2,}|[LS]\^?(\d|p|\\infty)", order)
+        space = re.fullmatch(r"[A-Za-z]{2,}|\\max|\(.*\)|[LS]\^?(\d|p|\\infty)", order)
         order = re.sub(r"^l\^?(?=\d|\\infty)", "", order).lower()
         named = {
             "1": Norm(operand, "1"),
@@ -296,13 +297,12 @@ class Expressions(Cursor):
             self.at += len(below) + 2
             self.refuse("this could be the name of a norm, or a matrix of weights", mend, start)
         elif below and is_letter(below[0]) and below[0].text.lstrip("\\")[0].isupper() and below[0].font != "mathcal":
-            form = Multiply(Multiply(Transpose(operand), self.braced(self.expression)), operand)
-            found = Call("sqrt", (form,))
+            found = Call(WEIGHTED, (operand, self.braced(self.expression)))
         elif any(token.text == "," or token.font in ("mathcal", *WORDS) for token in below):
             self.refuse("this norm is not known", r"Write it out, as in \sum_j \|X_{:,j}\|_2.", start)
         else:
             found = Call("norm", (operand, self.braced(self.expression)))
-        return found if exponent is None else _power(replace(found, span=self.since(start)), exponent)
+        return found if exponent is None else Power(replace(found, span=self.since(start)), exponent)
 
     def function(self) -> Expr:
         start, name = self.at, FUNCTIONS[str(self.accept(*FUNCTIONS))]
@@ -486,7 +486,7 @@ class Expressions(Cursor):
             each = self.inside(self.expression, "}")
             return lambda base: Entrywise("^", base, each)
         exponent = self.braced(self.expression)
-        return lambda base: _power(base, exponent)
+        return lambda base: Power(base, exponent)
 
     def transposed(self, function: str, mark: str) -> Callable[[Expr], Expr]:
         self.transpose = mark
@@ -508,6 +508,10 @@ class Expressions(Cursor):
         if len(tokens) == 1 and tokens[0].font in WORDS and is_letter(tokens[0]):
             self.at = end
             return Word(texts[0].lstrip("\\"))
+        if ":" in texts[1:-1]:
+            low = self.expression()
+            self.expect(":")
+            return Letters((low, WHOLE_AXIS, self.expression()), span=self.since(start))
         if (
             len(tokens) > 1
             and any(map(is_letter, tokens))
@@ -521,12 +525,3 @@ class Expressions(Cursor):
 
 def _look(symbol: Symbol) -> str:
     return symbol.look or symbol.stem
-
-
-def _power(base: Expr, exponent: Expr) -> Expr:
-    r"""`\|x\|_Q^2` is `x'Q*x`."""
-    if isinstance(base, Call) and base.function == "sqrt" and constant_of(exponent) == 2:
-        form = base.arguments[0]
-        if isinstance(form, Multiply) and form.span is None:
-            return form
-    return Power(base, exponent)

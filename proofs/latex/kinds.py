@@ -36,7 +36,7 @@ from proofs.language.syntax import (
     Transpose,
 )
 from proofs.language.trees import children, free_names, walk
-from proofs.latex.symbols import DOT, INNER, PRIME, RAISED_T
+from proofs.latex.symbols import DOT, INNER, PRIME, RAISED_T, WEIGHTED
 
 SCALAR, VECTOR, MATRIX, ROW = range(4)
 """The first three are also the numbers of indices that pick an entry."""
@@ -75,13 +75,15 @@ class Kinds:
         unknowns: Collection[str],
         sizes: Collection[str],
         objective: Expr,
-        others: Sequence[Node],
+        clauses: Sequence[Node],
     ) -> None:
         self.sizes = sizes
-        self.choices, self.unknowns, self.objective, self.others = choices, unknowns, objective, others
+        self.choices, self.unknowns, self.objective = choices, unknowns, objective
+        parts = [part for node in (objective, *clauses) for part in walk(node)]
+        self.others = [part for part in parts if isinstance(part, Comparison)]
+        """The constraints, and the conditions on indices."""
         self.open = {name: sorted(each.costs, key=each.costs.__getitem__) for name, each in choices.items()}
         self.plain_terms = {id(each.operand if isinstance(each, Negate) else each) for each in terms_of(objective)}
-        parts = (part for node in (objective, *others) for part in walk(node))
         self.dotted = {
             each for part in parts if isinstance(part, Call) and part.function == DOT for each in part.arguments
         }
@@ -241,8 +243,10 @@ class Kinds:
                 yield _TRANSPOSED[first], 0 if first != SCALAR else 3 if is_power or harmless else DOUBTFUL
             case Norm() | Call("norm"):
                 named = isinstance(parts[0], Name | Subscript) and not self.is_sure(parts[0])
-                of_matrix = 1.5 if isinstance(node, Norm) and (node.explicit or node.order != "2") else 3
+                of_matrix = 1.5 if isinstance(node, Norm) and (node.explicit or node.order != "2") else 1.9
                 yield SCALAR, {SCALAR: DOUBTFUL if named else 3, MATRIX: of_matrix}.get(first, 0)
+            case Call(function) if function == WEIGHTED:
+                yield SCALAR, {VECTOR: 0, MATRIX: 1.5}.get(first, 6) + 6 * (kinds[1] != MATRIX)
             case Call(function) if function in (*MATRIX_NORMS, *OF_SYMMETRIC, "trace"):
                 yield SCALAR, 0 if first == MATRIX else WRONG
             case Call("diag"):

@@ -49,8 +49,9 @@ _NAMED_SET = (
     r"|\b(over|among) (?!(all |the )*(non-?negative|symmetric|positive|variables?|$))([\w-]+ ){0,3}[\w-]{4,}"
 )
 _STRUCTURED = (
-    r"\b(ortho\w+|unitary|stochastic|diagonal|triangular|toeplitz|banded|rank|monoton\w+|\w*creasing|sorted|non-?positive"
-    r"|negative(?<!non-negative)|non-?zero|normali[sz]ed|unit|probability|permutation|at (most|least)|even|odd|whole)\b"
+    r"\b(ortho\w+|unitary|stochastic|diagonal|triangular|toeplitz|banded|(?<!low[- ])rank|monoton\w+|\w*creasing|sorted"
+    r"|non-?positive|negative(?<!non-negative)|non-?zero|normali[sz]ed|unit|probability|permutation"
+    r"|at (most|least)|even|odd|whole)\b"
 )
 _SIGNS = ("<=", ">=", "<<", ">>", "\\log", "\\cdot", "\\odot", "|\\cdot|", "\\langle\\cdot,\\cdot\\rangle")
 _AS_USUAL = r"wise|semi-?definite|wner|natural|standard|usual|euclidean|frobenius|trace|absolute|hadamard|dot prod"

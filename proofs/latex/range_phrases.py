@@ -30,6 +30,9 @@ class RangePhrases(Expressions):
     def __init__(self, source: Source, tokens: Sequence[Token]) -> None:
         super().__init__(source, tokens)
         self.subscripts = _letters_in_subscripts(self.tokens)
+        ends = re.findall(r"(?:\^ \{|\\dots ,|\\in \[) (\w)", " ".join(token.text for token in self.tokens))
+        self.usual = set("ijkt").difference(ends)
+        """The letters for which a bare `t > 1` is a condition on an index."""
 
     def at_range(self, ahead: int = 0) -> bool:
         texts = [token.text for token in self.tokens[self.at + ahead : self.at + ahead + 24]]
@@ -44,7 +47,8 @@ class RangePhrases(Expressions):
             r"\( i , i \) \\in",
             r"\d (<=|<) i( (,|<|<=|!=) i)* (<=|<) ",
         )
-        return re.match(rf"(\( )?({'|'.join(patterns)})", shown) is not None
+        bounded = re.match(r"i ([<>]=?|!=) \w\b(?! [_^(])", shown) and texts[0] in self.usual
+        return bool(bounded or re.match(rf"(\( )?({'|'.join(patterns)})", shown))
 
     def limits(self) -> tuple[list[Range], Statement | None]:
         top, ranges, condition = None, list[Range](), None

@@ -15,6 +15,7 @@ from proofs.language.errors import InputError, Span
 from proofs.language.source import to_source
 from proofs.language.syntax import (
     Add,
+    Comparison,
     Conditional,
     Divide,
     Expr,
@@ -163,7 +164,7 @@ class Ranging:
         for index in free_names(replace(clause, ranges=ranges)):
             if index in self.indices and all(index != each.index for each in ranges):
                 ranges = (self.range_of(index, clause.span), *ranges)
-        return replace(clause, ranges=ranges)
+        return _narrowed(replace(clause, ranges=ranges), self.indices)
 
     def closed(self, range_: Range) -> Range:
         return self.range_of(range_.index, range_.span) if range_.high == OPEN else range_
@@ -187,6 +188,22 @@ class Ranging:
                 bound |= set(others)
             node = cast(N, replace(fold, ranges=tuple(ranges)))
         return map_children(node, lambda child: self.folds(child, bound, pairs))
+
+
+def _narrowed(clause: Clause, indices: set[str]) -> Clause:
+    """`t in 2..T` for `t in 1..T if t >= 2`, so that `x[t-1]` makes no `x[0]`."""
+    match clause.condition:
+        case Comparison([Name(index), end], [relation]) if indices.isdisjoint(free_names(end)):
+            end = from_linear(linear(build.add(end, build.number({">": 1, "<": -1}.get(relation, 0)))))
+            for own in (each for each in clause.ranges if each.index == index):
+                inner = replace(own, low=end) if relation[0] == ">" else replace(own, high=end)
+                if relation[0] == ">" and end != own.low and _at_most(end, own.low):
+                    mend = rf"Write both ends, as in {index} = 0, \dots, n."
+                    raise InputError(f"`{index}` starts at {to_source(own.low)} elsewhere", clause.span, mend)
+                if relation[0] in "<>" and _at_most(own.low, inner.low) and _at_most(inner.high, own.high):
+                    ranges = tuple(inner if each is own else each for each in clause.ranges)
+                    return replace(clause, ranges=ranges, condition=None)
+    return clause
 
 
 def _outside_its_sum(name: Name) -> InputError:

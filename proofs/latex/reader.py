@@ -25,6 +25,7 @@ from proofs.language.syntax import (
     Reading,
     Sense,
     Setting,
+    Subscript,
 )
 from proofs.language.tokens import plain_name, whole
 from proofs.language.trees import N, all_names, free_names, map_children, substitute, walk
@@ -92,11 +93,11 @@ def parse_latex(
     choices = {each: table.choice(each, names.is_bold(each)) for each in table.usage}
     if len(choices) > MAX_NAMES:
         raise InputError(f"the problem has more names than the limit of {MAX_NAMES}", passage.span, "Use indices.")
-    kinds = Kinds(choices, own, size_names, objective, [each.statement for each in comparisons]).best()
+    kinds = Kinds(choices, own, size_names, objective, comparisons).best()
     vectors = [each for each in own if kinds[each] == VECTOR and not choices[each].depth]
     refuse_intercept(objective, [*clauses, *(Name(each) for each in own if each in known)], vectors)
     declared = {each: table.declared(each, choices[each].depth, kinds[each]) for each in choices}
-    shapes = Shapes(declared, sizes, size_names, context.order)
+    shapes = Shapes(declared, sizes, size_names, {each for each in choices if choices[each].is_stated}, context.order)
     objective = shapes.of(objective)[0]
     lines = [(each, _constraint(each, shapes)) for each in comparisons]
     ranging.refuse_doubt()
@@ -222,6 +223,9 @@ class _Draft:
     def take(self, line: Constraint, aside: bool) -> None:
         """A line is a declaration's bound, an assumption or a constraint."""
         varies = not self.unknowns.isdisjoint(free_names(line))
+        if line.ranges and not varies and not any(isinstance(part, Subscript) for part in walk(line)):
+            mend = r"Write it as a range after its constraint, as in i = 2, \dots, n."
+            raise InputError("it is not clear what this condition on an index covers", line.span, mend)
         if (aside or not varies) and self.as_bound(line):
             return
         lines = self.constraints if varies else self.assumptions

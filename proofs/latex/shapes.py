@@ -14,6 +14,7 @@ from proofs.language.errors import InputError
 from proofs.language.matrix_shapes import SCALAR_FUNCTIONS
 from proofs.language.syntax import (
     MATRIX_NORMS,
+    NUCLEAR_NORM,
     OF_SYMMETRIC,
     Add,
     Block,
@@ -35,9 +36,9 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
-from proofs.language.trees import map_children, walk
+from proofs.language.trees import free_names, map_children, walk
 from proofs.latex.ranges import Sizes, is_open
-from proofs.latex.symbols import DOT, INNER, PRIME, RAISED_T
+from proofs.latex.symbols import DOT, INNER, PRIME, RAISED_T, WEIGHTED
 from proofs.meaning.notation import filled
 
 Shaped = tuple[Expr, Shape]
@@ -50,6 +51,8 @@ class Shapes:
     declarations: Mapping[str, Declaration]
     sizes: Sizes
     size_names: Collection[str]
+    stated: Collection[str]
+    """The names that the text declares or bounds."""
     order: str | None
     """What the text says `<=` means between matrices."""
     by_entries: list[tuple[Comparison, Shape]] = field(default_factory=list)
@@ -122,6 +125,10 @@ class Shapes:
                 return self.product(self.of(left), self.of(right))
             case Transpose(operand):
                 return _transposed(self.of(operand))
+            case Power(Call(function) as norm, exponent) if function == WEIGHTED and constant_of(exponent) == 2:
+                return self.weighted_square(norm), ()
+            case Call(function) if function == WEIGHTED:
+                return Call("sqrt", (self.weighted_square(expr),)), ()
             case Power(base, exponent):
                 return self.power(expr, self.of(base), self.of(exponent)[0])
             case Norm(operand, order, explicit):
@@ -178,6 +185,25 @@ class Shapes:
         mend = r"Write \|A^{1/2} x\| as \sqrt{x^\top A x}, a square as A A, and each entry's power as A^{\odot p}."
         raise InputError("this could be a power of the matrix, or of each entry", power.span, mend)
 
+    def weighted_square(self, norm: Call) -> Expr:
+        r"""`x'Q*x` for `\|x\|_Q`, which is sure only of a vector and a matrix."""
+        vector, weights = map(self.of, norm.arguments)
+        if len(vector[1]) != 1 or not is_matrix(weights[1]):
+            mend = r"Write it out, as in \|X\|_* or \sqrt{x^\top Q x}. For weights, declare the vector and the matrix."
+            raise InputError("this could be the name of a norm, or a matrix of weights", norm.span, mend)
+        return replace(self.product(self.product(_transposed(vector), weights), vector)[0], span=norm.span)
+
+    def refuse_unclear_norm(self, norm: Call) -> None:
+        r"""`\|x\|_n` is often a mean, `\|x\|_w` has weights, and `\|x\|_*` of a vector is the dual of some norm."""
+        unstated = [name for name in free_names(norm.arguments[-1]) if name not in self.stated]
+        if norm.function == "norm" and any(name[0] not in "pq" or name in self.size_names for name in unstated):
+            mend = r"Write it out. For an order, say so in the sentence, as in $r \ge 1$."
+            raise InputError("this could be the name of a norm, or its order", norm.span, mend)
+        small = (self.declarations[name] for name in unstated if name in self.declarations and name[0].islower())
+        if norm.function == NUCLEAR_NORM and any(len(each.shape) == 2 for each in small):
+            mend = r"Write the dual norm itself, as in \|x\|_\infty. For the nuclear norm, declare the matrix."
+            raise InputError("this could be a dual norm, or the nuclear norm", norm.span, mend)
+
     def call(self, call: Call, arguments: list[Shaped]) -> Shaped:
         function, found = call.function, replace(call, arguments=tuple(each for each, _ in arguments))
         operand, shape = arguments[0] if arguments else (ZERO, ())
@@ -200,6 +226,8 @@ class Shapes:
             other = r"\det X" if function == "abs" else "a function such as " + r"\log\det X"
             mend = f"For the entries, write them with indices, as X_{{ij}}. For the matrix, write {other}."
             raise InputError("this could be a function of the matrix, or of each entry", call.span, mend)
+        if function in ("norm", NUCLEAR_NORM):
+            self.refuse_unclear_norm(call)
         reduces = function in ("norm", "sum", *MATRIX_NORMS) or (function in ("max", "min") and len(arguments) == 1)
         return found, () if reduces else self.common(arguments)
 

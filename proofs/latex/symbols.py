@@ -1,7 +1,7 @@
 r"""The nodes of a formula as it is first read, before it is known what is an index, a vector or a function.
 
 A plain letter is a `Name`, and any other a `Symbol`. What the shapes will settle is a `Call` of one of `DOT`, `INNER`,
-`RAISED_T` and `PRIME`. An index whose range is not stated runs from 1 to `OPEN`.
+`RAISED_T`, `PRIME` and `WEIGHTED`. An index whose range is not stated runs from 1 to `OPEN`.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ from proofs.language.trees import children, map_children, walk
 from proofs.latex.macros import Token
 from proofs.latex.tokens import WORDS
 
-DOT, INNER, RAISED_T, PRIME = "a·b", "⟨a, b⟩", "a^T", "a'"
+DOT, INNER, RAISED_T, PRIME, WEIGHTED = "a·b", "⟨a, b⟩", "a^T", "a'", "‖a‖_B"
 OPEN, HOLE, ONES, WHOLE_AXIS = Name("#"), Name("()"), Call("ones", ()), Name(":")
 _GREEK = (
     "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi rho varrho sigma "

@@ -83,8 +83,8 @@ def test_each_way_to_write_a_range_gives_the_same_problem(constraint):
         (r"\min_{a,a^*} a - a^* \st 0 \le a, a^* \le C", "minimize a - astar; 0 <= a <= C; 0 <= astar <= C"),
         (r"\min_x c^Tx \st Ax = b \quad (\nu) \\ x \ge 0 : s", "minimize c'x; nu: A*x = b; s: x >= 0"),
         (r"$\min_x \sum_{t=1}^T (1 + r)^T x_t$ for $r \in \R$", "minimize sum((1 + r)^T*x[t] for t in 1..T)"),
-        (r"\min_X \log\det\left(A + X\right)^{-1}", "minimize -logdet(A + X)"),
-        (r"\min_{X \succ 0} 2\log\det X^{-1} + \log\frac{1}{\det X}", "minimize -2*logdet(X) - logdet(X)"),
+        (r"\min_X \log\det\left(A + X\right)^{-1}", "minimize logdet(inv(A + X))"),
+        (r"\min_{X \succ 0} 2\log\det X^{-1} + \log\frac{1}{\det X}", "minimize 2*logdet(inv(X)) + log(1/det(X))"),
         (r"\min_X \mathop{\bf tr} \left(A + X\right)^{-1}", "minimize trace(inv(A + X))"),
         (r"\min_X \mathrm{tr} X^{-1} + (\mathrm{tr} X)^{-1}", "minimize trace(inv(X)) + trace(X)^(-1)"),
         (r"\min_X \mathrm{tr}(X - Y)^T(X - Y)", "minimize trace((X - Y)'(X - Y))"),
@@ -94,6 +94,16 @@ def test_each_way_to_write_a_range_gives_the_same_problem(constraint):
         (r"\min_x \|x\|_{l_1} + \rho(a^Tx - b)", "minimize norm(x, 1) + rho*(a'x - b)"),
         (r"\max_W \mathop{\bf tr} W^{1/2} - tr\,CW", "maximize sum(sqrt(eigenvalues(W))) - trace(C*W)"),
         (r"\min_x a_{tr} x - ln x + \lambda(B - x)", "minimize a_tr*x - log(x) + lambda*(B - x)"),
+        (r"\min_\beta \|Y - X\beta\|_W", "minimize sqrt((Y - X*beta)'W*(Y - X*beta))"),
+        (r"$\min_X \|X\|_N^2 + \|X\|_r$ for $X \in \R^n$ and $r > 1$", "minimize X'N*X + norm(X, r)"),
+        (r"\min_{x_{0:N-1}} \sum_{k=0}^{N-1} x_k", "minimize sum(x[k] for k in 0..N-1)"),
+        (r"$\min_L \|L\|_*$ for a low-rank $L$", "minimize norm(L, nuc)"),
+        (
+            r"\min_x \sum_{t=1}^T x_t \st x_t \ge x_{t-1}, t \ge 2 \\ x_t \le x_{t+1} \quad \forall t < T",
+            "minimize sum(x[t] for t in 1..T); x[t] >= x[t-1] for t in 2..T; x[t] <= x[t+1] for t in 1..T-1",
+        ),
+        (r"\min_x \|x\| \st x_i \ge 0, i \ne 2", "minimize norm(x); x[i] >= 0 for i in 1..n if i != 2"),
+        (r"\min_x \sum_{i=1}^k x_i \st x_k \ge 0, k \ge 2", "minimize sum(x[i] for i in 1..k); x[k] >= 0"),
         (r"\min_P c^TP \st P \succeq 0", "minimize c'P; P >= 0"),
     ],
 )
@@ -108,6 +118,7 @@ def test_an_expression_means_what_it_does_on_the_page(text, meant):
         (r"\min_\beta \sum_{i=1}^n (Y_i - X_i^T\beta - \beta_0)^2", ["X[i] in R^d for i in 1..n", "beta0 in R"]),
         (r"\max_a \sum_{i,j=1}^n a_i a_j x_i \cdot x_j", ["x[i] in R^d for i in 1..n"]),
         (r"\min_x \sum_{t=1}^T (x_t - x_{t-1})^2", ["x[t] in R for t in 0..T"]),
+        (r"\min_x \sum_{i \le K} x_i", ["K in R"]),
         (r"\min_x x^TQx + \varepsilon\|x - \hat y\|^2", ["Q in R^(n,n), positive semidefinite", "epsilon > 0"]),
         (r"$\min_x x^TQx$, where $Q$ is not necessarily positive definite.", ["Q in R^(n,n)"]),
         (r"\max_y b^Ty \st \sum_{i=1}^m y_i A_i \preceq C", ["C in R^(n,n), symmetric"]),
@@ -241,3 +252,21 @@ def test_a_damaged_display_is_read_or_refused_and_nothing_else():
         except InputError:
             outcomes.add("refused")
     assert outcomes == {"minimize", "refused"}
+
+
+@pytest.mark.parametrize(
+    "objective",
+    [
+        *(r"\|X\|_N", r"\|X\|_W^2", r"\|X\|_p", r"\|X\|", r"\|x\|_*", r"\|x\|_{tv}", r"\|x\|_{Lip}"),
+        *(r"\|x\|_{(k)}", r"\|x\|_w", r"\sum_{i=1}^n x_i + \|x\|_n", r"\sum_{i=1}^N x_i + \|x\|_N^2"),
+    ],
+)
+def test_a_norm_that_could_be_another_is_refused(objective):
+    with pytest.raises(InputError, match=r"could be .* norm|no one norm"):
+        parse_latex(rf"\min {objective}")
+
+
+@pytest.mark.parametrize(("condition", "cause"), [("n > i", "condition on an index"), (r"i \ge 0", "starts at 1")])
+def test_a_condition_on_an_index_is_never_an_assumption(condition, cause):
+    with pytest.raises(InputError, match=cause):
+        parse_latex(rf"\min_x \sum_{{i=1}}^n x_i \st x_i \ge 0, {condition}")

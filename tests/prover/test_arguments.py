@@ -112,7 +112,9 @@ def test_the_json_keeps_a_set_of_values_and_its_bound():
     ],
 )
 def test_a_hypothesis_that_holds_only_where_it_has_no_value_is_refused(hypothesis):
-    assert "have a value" in refused(lines(f"given ;; a < 0 ;; c in R ;; assume ;; {hypothesis}  # here ;; claim c = c"))
+    assert "have a value" in refused(
+        lines(f"given ;; a < 0 ;; c in R ;; assume ;; {hypothesis}  # here ;; claim c = c")
+    )
 
 
 @pytest.mark.parametrize("hypothesis", ["1/c > 2 or c = 0", "exists t in R: sqrt(t) = c", "c = 1 or c = log(-1)"])
