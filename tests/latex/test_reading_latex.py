@@ -257,7 +257,7 @@ def test_a_damaged_display_is_read_or_refused_and_nothing_else():
 @pytest.mark.parametrize(
     "objective",
     [
-        *(r"\|X\|_N", r"\|X\|_W^2", r"\|X\|_p", r"\|X\|", r"\|x\|_*", r"\|x\|_{tv}", r"\|x\|_{Lip}"),
+        *(r"\|X\|_N", r"\|X\|_Q^2", r"\|X\|_p", r"\|X\|", r"\|x\|_*", r"\|x\|_{tv}", r"\|x\|_{Lip}"),
         *(r"\|x\|_{(k)}", r"\|x\|_w", r"\sum_{i=1}^n x_i + \|x\|_n", r"\sum_{i=1}^N x_i + \|x\|_N^2"),
     ],
 )
