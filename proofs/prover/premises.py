@@ -119,8 +119,8 @@ def _with_conditions(
         known += [formula for each, formula in (*assumptions.declared, *assumptions.stated) if each is part]
         if hypothesis and isinstance(part, Statement):
             lines.append((hypothesis, part))
-    for hypothesis in (each for each in assumptions.hypotheses if may_lack_values(each, environment.scope)):
-        _refuse_without_values(hypothesis, environment, known)
+    for statement in (each for each in assumptions.hypotheses if may_lack_values(each, environment.scope)):
+        _refuse_without_values(statement, environment, known)
     return lines, evident
 
 
