@@ -129,9 +129,16 @@ class Expressions(Cursor):
                 left = Entrywise("*" if sign == "\\odot" else "/", left, right, span=self.since(start))
             elif sign in ("\\cdot", "\\bullet"):
                 left = Call(DOT if sign == "\\cdot" else INNER, (left, right), span=self.since(start))
+            elif sign == "*" and self.could_convolve(left, right):
+                self.refuse("this could be a convolution, or a product", r"Write it as a sum, or with \cdot.", start)
             else:
                 left = Multiply(left, right, span=self.since(start))
         return left
+
+    def could_convolve(self, left: Expr, right: Expr) -> bool:
+        """As `h * x` and `K * X` could, and `A * x` and `t * x_i` do not."""
+        stems = [each.stem for each in map(as_symbol, (left, right)) if each and not each.scripts]
+        return len(stems) == 2 and len(stems[0]) == 1 and (stems[0].islower() or stems[1][0].isupper())
 
     def product(self) -> Expr:
         start, left = self.at, self.factor()
@@ -508,6 +515,8 @@ class Expressions(Cursor):
         if len(tokens) == 1 and tokens[0].font in WORDS and is_letter(tokens[0]):
             self.at = end
             return Word(texts[0].lstrip("\\"))
+        if self.peek() in ("(", "[") and len(self.group()) + 2 == len(texts):
+            self.refuse("this could be an entry, or an entry after sorting", "For an entry, leave out the brackets.")
         if ":" in texts[1:-1]:
             low = self.expression()
             self.expect(":")

@@ -255,11 +255,14 @@ class Kinds:
                 yield VECTOR if function == "ones" else MATRIX, 0
             case Call("max" | "min", [_]):
                 yield SCALAR, 0 if first else DOUBTFUL
-            case Call() | Entrywise() | Conditional():
+            case Entrywise(operator):
+                operands = zip(parts[:1] if operator == "^" else parts, kinds, strict=False)
+                scalars = sum(kind == SCALAR and constant_of(part) is None for part, kind in operands)
+                yield from [(max(kinds), 3 * scalars)] * (len(set(kinds) - {SCALAR}) < 2)
+            case Call() | Conditional():
                 shaped = set(kinds) - {SCALAR}
                 yield from [(SCALAR, 5)] * (isinstance(node, Call) and kinds == (MATRIX,))  # As `|X|` may be.
-                wanted = isinstance(node, Entrywise)
-                yield from [(max(kinds), 2 * (not shaped) if wanted else 0.7 * len(shaped))] * (len(shaped) < 2)
+                yield from [(max(kinds), 0.7 * len(shaped))] * (len(shaped) < 2)
             case Power():
                 yield from [(first, 0)] * (first in (SCALAR, MATRIX) and kinds[1] == SCALAR)
             case Divide():

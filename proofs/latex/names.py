@@ -76,6 +76,7 @@ class Names:
         stated = [each for each in display.clauses if not each.aside]
         roots = [display.objective, *display.clauses]
         self.ranges = [part for root in (*roots, *display.ranges) for part in walk(root) if isinstance(part, Range)]
+        self.ends = {each.high for each in self.ranges}
         self.indices = {
             each.index for root in (display.objective, *stated) for each in walk(root) if isinstance(each, Range)
         }
@@ -157,6 +158,8 @@ class Names:
             case SetSize(name):
                 self.sets.add(size := f"n{name}" if name in self.uses or name == "I" else name)
                 return Name(size, span=node.span)
+            case Call("abs", [Name(stem) | Symbol(stem, [])]) if SetSize(stem.removesuffix("_cal")) in self.ends:
+                return self.visit(SetSize(stem.removesuffix("_cal"), span=node.span))
             case Multiply(left, Applied() as use) if isinstance(product := self.applied(use), Multiply):
                 return replace(
                     node, left=Multiply(cast(Expr, self.visit(left)), product.left, span=node.span), right=product.right

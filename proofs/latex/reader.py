@@ -190,6 +190,7 @@ def _sizes_in(nodes: Sequence[Node]) -> set[str]:
 
 
 def _constraint(clause: Clause, shapes: Shapes) -> Constraint:
+    shapes.enter(clause.ranges)
     comparison = shapes.comparison(cast(Comparison, clause.statement), not clause.implied)
     comparison = filtered(comparison, clause.condition) if clause.condition else comparison
     return Constraint(

@@ -31,6 +31,7 @@ from proofs.language.syntax import (
     Negate,
     Norm,
     Power,
+    Range,
     Relation,
     Slice,
     Subscript,
@@ -58,6 +59,11 @@ class Shapes:
     by_entries: list[tuple[Comparison, Shape]] = field(default_factory=list)
     matrices: list[Expr] = field(default_factory=list)
     """Those that have to be symmetric."""
+    ends: dict[Expr, Expr] = field(default_factory=dict)
+    """Where each index ends, which is the size of `A*x` in `(A*x)[i]`."""
+
+    def enter(self, ranges: Sequence[Range]) -> None:
+        self.ends |= {Name(each.index): each.high for each in ranges}
 
     def join(self, first: Shape, second: Shape) -> None:
         for a, b in zip(first, second, strict=False) if len(first) == len(second) else ():
@@ -112,7 +118,9 @@ class Shapes:
                 member = Subscript(name, indices[:depth], span=expr.span) if 0 < depth < len(indices) else None
                 return Subscript(member, indices[depth:]) if member else expr, shape if len(indices) <= depth else ()
             case Subscript(base, indices):
-                return Subscript(self.of(base)[0], indices), ()
+                base, shape = self.of(base)
+                self.join(tuple(self.ends.get(index) or self.sizes.fresh() for index in indices), entry_sizes(shape))
+                return Subscript(base, indices), ()
             case Slice(matrix, index, axis):
                 matrix, shape = self.of(matrix)
                 return Slice(matrix, index, axis), (ROW, *shape[1:]) if axis == "row" else shape[:1]
@@ -140,6 +148,7 @@ class Shapes:
             case Call():
                 return self.call(expr, list(map(self.of, expr.arguments)))
             case Fold(operator, body, ranges):
+                self.enter(ranges)
                 body, shape = self.of(body)
                 return Fold(operator, body, ranges), tuple(r.high for r in ranges) if operator == "vector" else shape
             case Block():

@@ -81,7 +81,10 @@ def refuse_stray_names(
     for term in _terms(objective):
         if unknowns.isdisjoint(free_names(term)):
             others = {name for each in _terms(objective) if each is not term for name in free_names(each)}
-            if found := doubtful([n for n in free_names(term) if n in constrained or (is_guess and n in others)]):
+            suspects = constrained | (others if is_guess else set())
+            # `w_S` may be a part of `w`.
+            suspects |= {n for n in free_names(term) if n.partition("_")[0] in unknowns and n[-1].isupper()}
+            if found := doubtful([n for n in free_names(term) if n in suspects]):
                 raise InputError(f"this term has no unknown: is `{found[-1]}` one?", term.span, _MEND)
     for name in doubtful(names.stem_of):
         twin = next((name.removesuffix(end) for end in ("star", "plus", "minus") if name.endswith(end)), None)

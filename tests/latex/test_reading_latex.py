@@ -104,6 +104,7 @@ def test_each_way_to_write_a_range_gives_the_same_problem(constraint):
         ),
         (r"\min_x \|x\| \st x_i \ge 0, i \ne 2", "minimize norm(x); x[i] >= 0 for i in 1..n if i != 2"),
         (r"\min_x \sum_{i=1}^k x_i \st x_k \ge 0, k \ge 2", "minimize sum(x[i] for i in 1..k); x[k] >= 0"),
+        (r"\min_x \frac1{|\mathcal{S}|} \sum_{i \in \mathcal{S}} x_i", "minimize 1/S * sum(x[i] for i in 1..S)"),
         (r"\min_P c^TP \st P \succeq 0", "minimize c'P; P >= 0"),
     ],
 )
@@ -119,6 +120,8 @@ def test_an_expression_means_what_it_does_on_the_page(text, meant):
         (r"\max_a \sum_{i,j=1}^n a_i a_j x_i \cdot x_j", ["x[i] in R^d for i in 1..n"]),
         (r"\min_x \sum_{t=1}^T (x_t - x_{t-1})^2", ["x[t] in R for t in 0..T"]),
         (r"\min_x \sum_{i \le K} x_i", ["K in R"]),
+        (r"\min_x \|a \odot x - y\|", ["a in R^n"]),
+        (r"\min_x \sum_{i=1}^p (Ax)_i \st (Bx)_j \le 1, j = 1, \dots, q", ["A in R^(p,n)", "B in R^(q,n)"]),
         (r"\min_x x^TQx + \varepsilon\|x - \hat y\|^2", ["Q in R^(n,n), positive semidefinite", "epsilon > 0"]),
         (r"$\min_x x^TQx$, where $Q$ is not necessarily positive definite.", ["Q in R^(n,n)"]),
         (r"\max_y b^Ty \st \sum_{i=1}^m y_i A_i \preceq C", ["C in R^(n,n), symmetric"]),
@@ -270,3 +273,17 @@ def test_a_norm_that_could_be_another_is_refused(objective):
 def test_a_condition_on_an_index_is_never_an_assumption(condition, cause):
     with pytest.raises(InputError, match=cause):
         parse_latex(rf"\min_x \sum_{{i=1}}^n x_i \st x_i \ge 0, {condition}")
+
+
+@pytest.mark.parametrize(
+    ("objective", "cause"),
+    [
+        (r"\|h \ast x - y\|", "convolution"),
+        (r"\sum_{i=1}^k x_{[i]}", "sorting"),
+        (r"\sum_{i=1}^k x_{(i)}", "sorting"),
+        (r"\|Ax - b\| + \|x_S\|_1", "is `x_S` one"),
+    ],
+)
+def test_what_only_looks_like_a_product_an_entry_or_data_is_refused(objective, cause):
+    with pytest.raises(InputError, match=cause):
+        parse_latex(rf"\min_x {objective}")
