@@ -112,16 +112,16 @@ def _read(text: str, function: Signature, setting: Setting) -> Given:
     body = substitute(body, {names[0]: Name(parameter.name)})
     given = Given(text, parameter, unfold(body, (), Scope.of(setting).declare(parameter)), setting)
     try:
-        check_problem(alone := Problem(setting, (parameter,), "minimize", given.body))
-    except InputError as error:
-        cause = error.cause.replace("the objective", f"the value of `{function.name}`")
-        raise InputError(cause, error.span or place, error.mend) from None
-    try:
+        check_problem(
+            alone := Problem(setting, (parameter,), "minimize", given.body), f"the value of `{function.name}`"
+        )
         anywhere = Place.of(alone := expanded_problem(alone))
         if domain := [each for each in implied_domain(alone) if not anywhere.shows(each)]:
             cause = f"`{function.name}` needs a value everywhere, and this has one only if {to_source(domain[0])}"
             raise InputError(cause, place)
         _conjugate(given, weighted=False)
+    except InputError as error:
+        raise InputError(error.cause, error.span or place, error.mend) from None
     except UndecidedError as error:
         raise InputError(
             f"`{function.name}` has to be proved convex: {error.cause}", error.span or place, error.mend

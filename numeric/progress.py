@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -44,7 +45,9 @@ def progress_bar(description: str) -> Iterator[Progress]:
             from rich.console import Console
             from rich.progress import Progress as Bars
 
-            bar = stack.enter_context(Bars(console=Console(stderr=True), transient=True))
+            # Its own descriptor, since descriptor 2 is silenced while Clarabel solves a semidefinite program.
+            terminal = stack.enter_context(open(os.dup(sys.stderr.fileno()), "w", encoding="utf-8"))  # noqa: SIM115
+            bar = stack.enter_context(Bars(console=Console(file=terminal), transient=True))
             bar.add_task(description)
         bar.update(bar.task_ids[0], completed=done, total=total)
 

@@ -10,7 +10,7 @@ from proofs.duality.terms import holding, linear_in, opened, part, summands
 from proofs.kernel import ONE, ZERO, Atom, Entry, Fold, Symbol, Term, add, call, eq, ge, lt, multiply, ne, substitute
 from proofs.meaning.lowering import Interval, fold_over
 from proofs.tactics import Context, evident, simplify
-from proofs.tactics.monomials import calls
+from proofs.tactics.monomials import calls, mentions, with_atoms
 
 Summation = Callable[[Sequence[Interval], Term], Term]
 
@@ -33,8 +33,8 @@ def derivative(term: Term, variable: Symbol, point: Sequence[Term], context: Con
 
 def _as_written(term: Term, variable: Symbol, point: Sequence[Term], context: Context) -> Term:
     found = _decided(_chain_rule(term, variable, point, _collapsed), context)
-    found = simplify(found, context).after if "step(" in found.key else found
-    if "step(" in found.key and "step(" not in term.key:
+    found = simplify(found, context).after if mentions(found, "step") else found
+    if mentions(found, "step") and not mentions(term, "step"):
         # No one range serves every index, as in a convolution, so the sums keep their factors `delta`.
         return _decided(_chain_rule(term, variable, point, _at_outer_indices), context)
     return found
@@ -82,4 +82,4 @@ def _decided(term: Term, context: Context) -> Term:
             values[atom] = ONE
         elif evident(fails(atom.arguments[0]), context):
             values[atom] = ZERO
-    return add(multiply(values.get(a, a.term) ** p for a, p in monomial) * c for monomial, c in term.monomials)
+    return with_atoms(term, lambda atom: values.get(atom, atom.term))

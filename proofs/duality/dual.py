@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from proofs.duality import narration
 from proofs.duality.composite.equivalence import same_value, split_steps
@@ -39,26 +39,35 @@ from proofs.meaning.poles import forced_sign
 from proofs.readback.notation import Notation
 from proofs.reading.conditions import briefly
 
+if TYPE_CHECKING:
+    from proofs.duality.nonconvex import SemidefiniteBound
+
 
 def derive_dual(problem: Problem, *, keep: Iterable[str] = ()) -> Dual:
     """The dual of a convex or quadratic problem. Raises `UndecidedError` unless the kernel has checked all of it.
 
     The constraints whose labels are in `keep` stay as a domain, and have no multiplier in the dual.
     """
-    keep = tuple(keep)
     with checked("the dual function", problem.objective.span):
-        try:
-            return partial_derivation(problem, keep).dual
-        except IndefiniteError:
-            from proofs.duality.nonconvex import refuse_to_keep, semidefinite_dual
-
-            refuse_to_keep(problem, keep)
-            if (dual := semidefinite_dual(problem)) is None:
-                raise
-            return dual
+        return dualised(problem, tuple(keep)).dual
 
 
-def partial_derivation(problem: Problem, keep: Iterable[str]) -> Derivation:
+def dualised(problem: Problem, keep: Sequence[str]) -> Derivation | SemidefiniteBound:
+    """The derivation for a convex problem, or else the bound on a quadratic one."""
+    try:
+        return _partial_derivation(problem, keep)
+    except IndefiniteError:
+        from proofs.duality.nonconvex import semidefinite_bound
+
+        if (bound := semidefinite_bound(problem)) is None:
+            raise
+    for kept in (each for each in problem.constraints if each.label in keep):
+        cause = f"`{kept.label}` cannot be kept, since a problem that is not known to be convex has no partial dual"
+        raise UndecidedError(cause, kept.span, "Leave each constraint to its multiplier, for the semidefinite dual.")
+    return bound
+
+
+def _partial_derivation(problem: Problem, keep: Iterable[str]) -> Derivation:
     """Raises `UndecidedError` if a bound that is to be kept has left a multiplier in the dual."""
     derived = derivation(keeping(problem, keep))
     moved = {each.name for each in derived.primal.variables if each not in problem.variables}

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 
 from proofs.duality.terms import opened
-from proofs.kernel import Atom, Call, Entry, Fold, Symbol, Term, add, call, from_monomial, multiply
+from proofs.kernel import Atom, Call, Entry, Fold, Symbol, Term, call, from_monomial
 from proofs.meaning.lowering import fold_over
+from proofs.tactics.monomials import with_atoms
 
 Product = Callable[[Entry, Entry], Term]
 """What stands for the inner product of two vectors, each given by its general entry."""
@@ -33,7 +34,7 @@ def paired(term: Term, vectors: Collection[Symbol], dimension: Term, product: Pr
         others = [each for each in intervals if each not in coordinates]
         return fold_over(atom.kind, others, paired(body, vectors, dimension, product))
 
-    return add(multiply(image(atom) ** power for atom, power in monomial) * c for monomial, c in term.monomials)
+    return with_atoms(term, image)
 
 
 def _contracted(body: Term, coordinate: Symbol, vectors: Collection[Symbol], product: Product) -> Term:

@@ -9,8 +9,7 @@ from itertools import groupby
 
 from proofs.duality.conclusions.driver import draw_conclusions
 from proofs.duality.conditions import complementarity, feasibility, products_of, slackness, stationarity, vanishing
-from proofs.duality.curvature import IndefiniteError
-from proofs.duality.dual import Derivation, citations, derivation, partial_derivation
+from proofs.duality.dual import Derivation, citations, derivation, dualised
 from proofs.duality.minimisation.results import Optimality
 from proofs.duality.narration import kkt_steps
 from proofs.duality.optimality import Gapless, Slackness, necessity, sufficiency
@@ -41,18 +40,12 @@ from proofs.tactics import cut, term_of
 
 def derive_kkt(problem: Problem, *, keep: Iterable[str] = ()) -> Kkt:
     """The KKT conditions of a convex or quadratic problem. Raises `UndecidedError` unless they are checked."""
-    keep = tuple(keep)
     with checked("the KKT conditions", problem.objective.span):
-        try:
-            return kkt_of(partial_derivation(problem, keep))
-        except IndefiniteError:
-            from proofs.duality.nonconvex import refuse_to_keep
-            from proofs.duality.nonconvex_kkt import without_convexity
+        if isinstance(derived := dualised(problem, tuple(keep)), Derivation):
+            return kkt_of(derived)
+        from proofs.duality.nonconvex_kkt import without_convexity
 
-            refuse_to_keep(problem, keep)
-            if (kkt := without_convexity(problem)) is None:
-                raise
-            return kkt
+        return without_convexity(derived)
 
 
 def derive_conditions(problem: Problem) -> tuple[Dual, tuple[Condition, ...]]:

@@ -42,7 +42,6 @@ from proofs.language.syntax import (
     Constraint,
     Declaration,
     Expr,
-    Fold,
     Name,
     Negate,
     Node,
@@ -56,7 +55,6 @@ from proofs.language.trees import (
     Family,
     N,
     all_names,
-    binders_of,
     free_names,
     free_occurrences,
     fresh_name,
@@ -104,7 +102,7 @@ class Partition(Renaming):
         if isinstance(node, Expr) and entries == uses and _is_plain(node, place):
             block = equation.comparison.operands[1]
             return cast(N, self._by_terms(node, {name: Family(indices, block) if indices else block}, place))
-        inner = place.inside([each for each in binders_of(node) if isinstance(each, Range)])
+        inner = place.under(node)
         return map_children(node, lambda child: self._by_blocks(child, inner))
 
     def _by_terms(self, expr: Expr, change: Mapping[str, Expr | Family], place: Place) -> Expr:
@@ -267,7 +265,7 @@ def _rewritten(
         elif isinstance(node, Expr) and not isinstance(node, Block) and degree(node, place) <= 1:
             tree = known[node, place.ranges] = simplest(substitute_names(node, change), place)
         else:
-            inner = place.inside(node.ranges) if isinstance(node, Fold | Constraint) else place
+            inner = place.under(node)
             tree = map_children(node, lambda child: visit(child, inner))
         result: N = tree
         return result

@@ -7,7 +7,7 @@ The Lagrangian is `x'M*x + 2*s'x + r`, with the multipliers in `M`, `s` and `r`.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from proofs.duality import narration
@@ -18,25 +18,21 @@ from proofs.duality.programs import program, proposed_domain, prove_well_posed
 from proofs.duality.proof_steps import equal, gathered, relieved, summed_up
 from proofs.duality.results import Dual, Step
 from proofs.duality.segments import Segment, whole
-from proofs.duality.terms import of_degree
+from proofs.duality.terms import of_degree, stacked
 from proofs.kernel import (
     ONE,
     ZERO,
     Term,
     Theorem,
     Value,
-    add,
     assume,
-    call,
     conjunct,
     degree,
     discharge,
-    family,
     fresh,
     ge,
     implies,
     specialise,
-    substitute,
     weaken,
 )
 from proofs.language import build
@@ -58,7 +54,7 @@ _MAY_HAVE_GAP = (
 )
 
 
-def with_squared_norms(problem: Problem) -> Problem:
+def _with_squared_norms(problem: Problem) -> Problem:
     """`norm(x) <= r` as `norm(x)^2 <= r^2`, in each constraint whose sides are norms or hold no variable."""
     variables = {each.name for each in problem.variables}
 
@@ -82,9 +78,21 @@ def feasible_too(problem: Problem, other: Problem, setting: Context) -> Theorem:
     raise UndecidedError(cause, changed.span, "If the bound on the norm is not negative, declare it so.")
 
 
-def bent_lagrangian(primal: Problem) -> Lagrangian | None:
+@dataclass(frozen=True)
+class SemidefiniteBound:
+    lagrangian: Lagrangian
+    dual: Dual
+
+
+@lru_cache(maxsize=4)
+def semidefinite_bound(primal: Problem) -> SemidefiniteBound | None:
     """`None` unless the problem is quadratic in scalars and vectors, with a constraint that can bend the Lagrangian."""
-    problem = expanded_problem(with_squared_norms(primal))
+    quadratic = _with_squared_norms(primal)
+    lagrangian = _quadratic_lagrangian(expanded_problem(quadratic))
+    return lagrangian and SemidefiniteBound(lagrangian, _dual(primal, quadratic, lagrangian))
+
+
+def _quadratic_lagrangian(problem: Problem) -> Lagrangian | None:
     if domain(problem) or any(each.comparison.is_semidefinite or each.kept for each in problem.constraints):
         return None
     lagrangian = unchecked_lagrangian(
@@ -97,19 +105,7 @@ def bent_lagrangian(primal: Problem) -> Lagrangian | None:
     return None if of_degree(lagrangian.term, variables, 2).free.isdisjoint(lagrangian.weights) else lagrangian
 
 
-def refuse_to_keep(primal: Problem, labels: Sequence[str]) -> None:
-    """The semidefinite dual bounds the Lagrangian over all points, so it has no partial form."""
-    if labels and bent_lagrangian(primal):
-        kept = next(each for each in primal.constraints if each.label in labels)
-        cause = f"`{kept.label}` cannot be kept, since a problem that is not known to be convex has no partial dual"
-        raise UndecidedError(cause, kept.span, "Leave each constraint to its multiplier, for the semidefinite dual.")
-
-
-@lru_cache(maxsize=4)
-def semidefinite_dual(primal: Problem) -> Dual | None:
-    """`None` where there is no `bent_lagrangian`."""
-    if (lagrangian := bent_lagrangian(primal)) is None:
-        return None
+def _dual(primal: Problem, quadratic: Problem, lagrangian: Lagrangian) -> Dual:
     variables = frozenset(each.symbol for each in lagrangian.polynomial)
     slope, constant = (of_degree(lagrangian.term, variables, k) for k in (1, 0))
     corner = [Declaration(narration.letter(lagrangian, "t", "gamma", "s"))] if slope != ZERO else []
@@ -133,11 +129,11 @@ def semidefinite_dual(primal: Problem) -> Dual | None:
     )
     written = replace(Notation.of(primal, primal.setting, declared), matrices=True).written
     dual = written(dual)
-    theorem = _weak_duality(lagrangian, primal, dual, bordered=bool(corner))
+    theorem = _weak_duality(lagrangian, primal, quadratic, dual, bordered=bool(corner))
     bounded = "below" if primal.sense == "minimize" else "above"
     reason = (f"It is a quadratic in the primal variables, so it is bounded {bounded} by ", dual.objective, " wherever")
     steps = [narration.lagrangian_step(lagrangian).written(written), Step(reason, dual.constraints[:1])]
-    if (quadratic := with_squared_norms(primal)) != primal:
+    if quadratic != primal:
         feasible_too(primal, quadratic, lagrangian.setting)
         steps.insert(0, Step(("Square the norms, so that the constraints are quadratic:",), (quadratic,)))
     multipliers = tuple(each.written(written) for each in lagrangian.multipliers)
@@ -182,26 +178,23 @@ def bordered_hessian(lagrangian: Lagrangian, corner: Sequence[Expr]) -> Expr:
     return Block(tuple(entries), len(right) + len(corner)) if len(entries) > 1 else entries[0]
 
 
-def stacked(lagrangian: Lagrangian, bordered: bool) -> Value:
-    """One vector of all the variables, with a 1 after them if it is `bordered`."""
-    k, end, shares = fresh("k"), ZERO, []
-    for segment in lagrangian.polynomial:
-        size = segment.box[0][2] if segment.box else ONE
-        entry = substitute(segment.general, {index: k() - end for index, _, _ in segment.box})
-        alone = len(lagrangian.polynomial) == 1 and not bordered
-        shares.append(entry if alone else entry * call("step", k() - end - 1) * call("step", end + size - k()))
-        end += size
-    return family([k], add(shares) + (call("step", k() - end - 1) if bordered else ZERO))
+def as_one_vector(lagrangian: Lagrangian, bordered: bool) -> Value:
+    """All the variables one after another, with a 1 after them if it is `bordered`."""
+    k, variables = fresh("k"), lagrangian.polynomial
+    sizes = [each.box[0][2] if each.box else ONE for each in variables]
+    blocks = [each.symbol(*(k() for _ in each.box)) for each in variables]
+    return stacked(sizes + [ONE] * bordered, blocks + [ONE] * bordered, k)
 
 
-def _weak_duality(lagrangian: Lagrangian, primal: Problem, dual: Problem, bordered: bool) -> Theorem:
+def _weak_duality(
+    lagrangian: Lagrangian, primal: Problem, quadratic: Problem, dual: Problem, bordered: bool
+) -> Theorem:
     """The semidefinite constraint at the vector `(x, 1)` says that the Lagrangian is at least the dual's objective."""
     first, second = program(primal), program(dual)
     order = conjunct(assume(second.feasible), lower_statement(dual.constraints[0], second.environment))
-    form = specialise(order, stacked(lagrangian, bordered))
+    form = specialise(order, as_one_vector(lagrangian, bordered))
     above = lagrangian.term - first.sign * second.objective
-    quadratic = feasible_too(with_squared_norms(primal), primal, lagrangian.setting)
-    context = lagrangian.setting.assuming(second.feasible).knowing(quadratic)
+    context = lagrangian.setting.assuming(second.feasible).knowing(feasible_too(quadratic, primal, lagrangian.setting))
     feasible = gathered(lagrangian.primal.feasible, context)
     slacks = [sum_over(row.ranges, lagrangian.slack(row, feasible)) for row in lagrangian.rows]
     goal = ge(first.sign * (first.objective - second.objective))

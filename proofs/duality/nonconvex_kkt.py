@@ -11,7 +11,12 @@ from dataclasses import replace
 from proofs.duality.conditions import feasibility, products_of, slackness, stationarity
 from proofs.duality.dual import citations
 from proofs.duality.lagrangian import Lagrangian
-from proofs.duality.nonconvex import bent_lagrangian, bordered_hessian, feasible_too, semidefinite_dual, stacked
+from proofs.duality.nonconvex import (
+    SemidefiniteBound,
+    as_one_vector,
+    bordered_hessian,
+    feasible_too,
+)
 from proofs.duality.optimality import no_slack
 from proofs.duality.programs import program
 from proofs.duality.proof_steps import combination, equal, gathered, instantiated, relieved, summed_up, supposed
@@ -37,7 +42,7 @@ from proofs.kernel import (
 )
 from proofs.language import build
 from proofs.language.shapes import shape_of
-from proofs.language.syntax import Problem, Relation
+from proofs.language.syntax import Relation
 from proofs.meaning import goals
 from proofs.readback.notation import Notation
 from proofs.tactics import term_of
@@ -45,11 +50,8 @@ from proofs.tactics.binders import sum_over
 from proofs.tactics.logic import generalise_all
 
 
-def without_convexity(primal: Problem) -> Kkt | None:
-    """`None` unless the problem has a semidefinite dual."""
-    dual, lagrangian = semidefinite_dual(primal), bent_lagrangian(primal)
-    if dual is None or lagrangian is None:
-        return None
+def without_convexity(bound: SemidefiniteBound) -> Kkt:
+    dual, lagrangian, primal = bound.dual, bound.lagrangian, bound.dual.primal
     notation = Notation.of(primal, primal.setting, (each.declaration for each in lagrangian.multipliers))
     notation = replace(notation, matrices=True)
     slopes = gradient(lagrangian.term, lagrangian.polynomial, lagrangian.context).checked()
@@ -75,7 +77,7 @@ def _global(dual: Dual, lagrangian: Lagrangian, slopes: Gradient, stated: Formul
     level = instantiated(slopes.no_change(), {v: steps[x] for x, v in slopes.directions.items()})
     form = of_degree(lagrangian.term, primal.variables, 2)
     if isinstance(convex, Quantifier):
-        bend = specialise(assume(convex), stacked(lagrangian, bordered=False))
+        bend = specialise(assume(convex), as_one_vector(lagrangian, bordered=False))
     else:
         bend = product(assume(convex), square(primal.variables[0]()))
     bend = summed_up(ge(form), bend, equal(form, term_of(bend), lagrangian.setting))

@@ -44,7 +44,7 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
-from proofs.language.trees import Family, N, binders_of, free_names, free_occurrences, map_children, substitute, walk
+from proofs.language.trees import Family, N, free_names, free_occurrences, map_children, substitute, walk
 from proofs.meaning import goals
 from proofs.meaning.lowering import lower_tensor
 from proofs.meaning.notation import excess
@@ -208,8 +208,8 @@ class _Writer:
 
     def is_identity(self, statement: Statement, place: Place) -> bool:
         match statement:
-            case Quantified("forall", binders, body):
-                return self.is_identity(body, place.inside([each for each in binders if isinstance(each, Range)]))
+            case Quantified("forall", _, body):
+                return self.is_identity(body, place.under(statement))
             case Comparison((left, right), ("=",)):
                 difference = substitute(build.subtract(left, right), _replacements(self.closed))
                 axes, entry = lower_tensor(difference, place.environment).open()
@@ -228,7 +228,7 @@ class _Writer:
             value = self.tidied(self.definitions[own], self.top.inside(own.ranges))
             tree = node if whole else substitute(node, _replacements({own: value}))
         else:
-            inner = place.inside([each for each in binders_of(node) if isinstance(each, Range)])
+            inner = place.under(node)
             tree = _plainer(map_children(node, lambda child: self.tidied(child, inner)), place)
         result: N = tree
         return result

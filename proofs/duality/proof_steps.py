@@ -66,7 +66,7 @@ from proofs.tactics.evidence import cancellation, split_sum
 from proofs.tactics.linear import derive
 from proofs.tactics.linear import fact as as_fact
 from proofs.tactics.logic import apply, clash, generalise_all, specialise_all, term_of, unless
-from proofs.tactics.monomials import about_indices
+from proofs.tactics.monomials import about_indices, mentions
 from proofs.tactics.simplification import Simplifier
 
 
@@ -164,8 +164,8 @@ def _in_step(goal: Formula, facts: Sequence[Theorem], ranges: Context) -> Theore
     """The goal by linear arithmetic, from the facts taken at the goal's own indices."""
     facts = [conjunct(fact, part) for fact in facts for part in conjuncts(fact.conclusion)]
     if isinstance(goal, Relation):
-        facts += [simplify(goal.term, ranges).theorem] if "step(" in goal.key or "inv(" in goal.key else []
-        if "eigenvalue(" in goal.key and "delta(" in goal.key:
+        facts += [simplify(goal.term, ranges).theorem] if mentions(goal, "step", "inv") else []
+        if mentions(goal, "eigenvalue") and mentions(goal, "delta"):
             # A diagonal matrix has several forms.
             relations = [each for each in (goal, *(fact.conclusion for fact in facts)) if isinstance(each, Relation)]
             facts += [Simplifier(canonical=True).run(each.term, ranges).theorem for each in relations]

@@ -32,7 +32,7 @@ from proofs.language.syntax import (
     Range,
     Subscript,
 )
-from proofs.language.trees import N, binders_of, free_names, map_children, substitute, walk
+from proofs.language.trees import N, free_names, map_children, substitute, walk
 from proofs.meaning import goals
 from proofs.meaning.lowering import lower_statement, lower_tensor
 from proofs.readback import read_term
@@ -165,7 +165,7 @@ def _everywhere(node: N, place: Place, change: Callable[[Expr, Place], Expr]) ->
         parts = tuple(_everywhere(each, place, change) for each in node.constraints)
         tree: Any = replace(node, objective=_everywhere(node.objective, place, change), constraints=parts)
     else:
-        inner = place.inside(ranges) if (ranges := [b for b in binders_of(node) if isinstance(b, Range)]) else place
+        inner = place.under(node)
         tree = map_children(node, lambda child: _everywhere(child, inner, change))
         if isinstance(tree, Comparison) and tree != node:
             tree = tidy_comparison(tree, place)

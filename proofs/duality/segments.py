@@ -43,6 +43,7 @@ from proofs.meaning.lowering import Environment, Interval, lower, symbol_of
 from proofs.tactics import Context, Unproved, simplify
 from proofs.tactics.binders import inside, total
 from proofs.tactics.evidence import evident, split_sum
+from proofs.tactics.monomials import mentions
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,7 +162,7 @@ class Segmentation:
 
 def segmented(term: Term, wholes: Sequence[Segment], context: Context) -> Segmentation:
     """Identity matrices are multiplied out first, since they hide which entries meet."""
-    if "delta(" not in term.key:
+    if not mentions(term, "delta"):
         return _segmented(term, wholes, context)
     plain = simplify(term, context)
     segmentation = _segmented(plain.after, wholes, context)
@@ -187,7 +188,7 @@ def _segmented(term: Term, wholes: Sequence[Segment], context: Context) -> Segme
 
 def least_sizes(term: Term, wholes: Sequence[Segment], context: Context) -> dict[Symbol, int]:
     """How large each size has to be, beyond what is known, for the places of the cuts to be in order."""
-    term = simplify(term, context).after if "delta(" in term.key else term
+    term = simplify(term, context).after if mentions(term, "delta") else term
     needed: dict[Symbol, int] = {}
     for chain in (_ends(term, segment, axis, context) for segment in wholes for axis in range(len(segment.box))):
         for room in (b - a for a, b in itertools.pairwise(chain) if not evident(le(a, b), context)):

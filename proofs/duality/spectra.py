@@ -19,7 +19,6 @@ from proofs.kernel import (
     Term,
     Theorem,
     Value,
-    add,
     assume,
     call,
     combine,
@@ -34,7 +33,6 @@ from proofs.kernel import (
     generalise,
     instantiate,
     maximum,
-    multiply,
     relation,
     specialise,
     substitute,
@@ -45,7 +43,7 @@ from proofs.meaning.lowering import fold_over
 from proofs.tactics import Context, apply, binders, logic, prove, term_of
 from proofs.tactics.lemmas import equal_images
 from proofs.tactics.logic import generalise_all
-from proofs.tactics.monomials import nested_calls
+from proofs.tactics.monomials import mentions, nested_calls, with_atoms
 from proofs.tactics.simplification import Simplifier
 
 _ORDER, _MATRIX, _NUMBER = symbol("n", "size"), symbol("M", arity=2, symmetric=True), symbol("c")
@@ -53,7 +51,7 @@ _ORDER, _MATRIX, _NUMBER = symbol("n", "size"), symbol("M", arity=2, symmetric=T
 
 def about_eigenvalues(goal: Formula, context: Context) -> Iterator[Theorem]:
     """`eigenvalues(C) >= 0` where `C >> 0` is a fact, and `lambda_min(C) > 0` where `C` is declared definite."""
-    used = sorted(goal.free, key=lambda each: each.name) if "eigenvalue(" in goal.key else []
+    used = sorted(goal.free, key=lambda each: each.name) if mentions(goal, "eigenvalue") else []
     matrices, orders = [x for x in used if x.symmetric and x.arity == 2], [x for x in used if x.sort == "size"]
     for matrix, order, name in product(matrices, orders, ("natural", "declared")):
         yield from _concluded(name, order, matrix, context)
@@ -150,7 +148,7 @@ def _replaced(term: Term, old: Call, new: Term) -> Term:
             return call(atom.function, *(_replaced(each, old, new) for each in atom.arguments))
         return new if atom == old else atom.term
 
-    return add(multiply(image(atom) ** power for atom, power in monomial) * c for monomial, c in term.monomials)
+    return with_atoms(term, image)
 
 
 def applied(file: str, name: str, values: Mapping[Symbol, Value], shown: Callable[[Formula], Theorem]) -> Theorem:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import accumulate, pairwise
 
 from proofs.kernel import (
     ONE,
+    ZERO,
     Call,
     Entry,
     Fold,
@@ -90,6 +92,17 @@ def indicator(box: Sequence[Interval], around: Sequence[Interval]) -> Term:
     for (index, low, high), (_, first, last) in zip(box, around, strict=True):
         factors += [call("step", index() - low)] * (low != first) + [call("step", high - index())] * (high != last)
     return multiply(factors)
+
+
+def stacked(sizes: Sequence[Term], blocks: Sequence[Term], k: Symbol) -> Value:
+    """The vector that has these blocks, each given by its entry at `k`, one after another."""
+    ends, parts = list(accumulate(sizes, initial=ZERO)), []
+    for (low, high), block in zip(pairwise(ends), blocks, strict=False):
+        after, before = call("step", k() - low - 1), call("step", high - k())
+        parts.append(
+            (after if low != ZERO else 1) * (before if high != ends[-1] else 1) * substitute(block, {k: k() - low})
+        )
+    return family([k], add(parts))
 
 
 def unscaled(term: Term, context: Context) -> Term:

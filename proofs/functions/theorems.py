@@ -42,7 +42,7 @@ from proofs.kernel import (
 from proofs.prover.deduction import derive
 from proofs.tactics import Context, apply, by_cases, certify, cut, prove
 from proofs.tactics.logic import generalise_all
-from proofs.tactics.monomials import by_power, calls
+from proofs.tactics.monomials import by_power, calls, mentions
 from proofs.tactics.replacement import by_value, replaced
 
 _BOUNDARIES: dict[Relation, tuple[Symbol, Term]] = {
@@ -91,11 +91,11 @@ def _proved(facts: Facts, fact: Fact, context: Context) -> Theorem:
 def from_result(stated: Theorem, claim: Formula, context: Context) -> Theorem:
     """The claim from a result that says the same in its own words."""
     for hypothesis in sorted(stated.hypotheses, key=lambda each: each.key):
-        if "delta(" in hypothesis.key:
+        if mentions(hypothesis, "delta"):
             stated = discharge(hypothesis, stated)
         else:
             stated = cut(stated, derive(hypothesis, context))
-    if "delta(" in stated.conclusion.key:
+    if mentions(stated.conclusion, "delta"):
         stated = replaced(stated, _without_convention)
     return derive(claim, context.knowing(_detached(stated, claim, context)))
 

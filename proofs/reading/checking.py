@@ -69,7 +69,8 @@ def check_setting(setting: Setting) -> Scope:
     return scope
 
 
-def check_problem(problem: Problem) -> None:
+def check_problem(problem: Problem, objective: str = "the objective") -> None:
+    """`objective` is what an error calls it."""
     for part in walk(problem):
         if isinstance(part, Subset | Distribution | SetOf | Expectation) or (
             isinstance(part, Call) and part.function == "digit"
@@ -93,7 +94,7 @@ def check_problem(problem: Problem) -> None:
     check_expression(problem.objective, scope)
     if shape_of(problem.objective, scope):
         mend = "Did you mean an inner product such as c'x, a sum or a norm?"
-        raise InputError("the objective must be a scalar", problem.objective.span, mend)
+        raise InputError(f"{objective} must be a scalar", problem.objective.span, mend)
     for part in walk(problem):
         if isinstance(part, Divide) and constant_of(part.denominator) == 0:
             raise InputError("this divides by 0", part.span)

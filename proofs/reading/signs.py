@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 
 from proofs.kernel import Theorem, all_of, assume, call, combine, conjoin, discharge, ge, le, square, symbol
 from proofs.language import build
@@ -18,6 +18,7 @@ from proofs.language.syntax import (
     Problem,
     Quantified,
     Subscript,
+    cached_by_place,
 )
 from proofs.language.trees import children, free_names
 from proofs.meaning.domain import Side
@@ -33,7 +34,7 @@ def is_guessed(side: Side, problem: Problem) -> bool:
     return not side.even and not briefly(goal, hypotheses(problem.setting), lemmas=entry_bounds(problem))
 
 
-@lru_cache(maxsize=16)
+@cached_by_place
 def entry_bounds(problem: Problem) -> tuple[Theorem, ...]:
     """`x[i] + 2 <= norm(x + 2)`, and the like for each norm and sum in the constraints on a divisor's variables.
 

@@ -3,11 +3,24 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import lru_cache
 
-from proofs.kernel import Atom, Call, Entry, Fold, Formula, Junction, Monomial, Relation, Term, add, from_monomial
+from proofs.kernel import (
+    Atom,
+    Call,
+    Entry,
+    Fold,
+    Formula,
+    Junction,
+    Monomial,
+    Relation,
+    Term,
+    add,
+    from_monomial,
+    multiply,
+)
 from proofs.kernel.terms import is_index
 
 
@@ -83,6 +96,16 @@ def nested_calls(term: Term) -> list[Call]:
     """The calls outside sums, each after those in its arguments."""
     own = (atom for atom in term.atoms if isinstance(atom, Call))
     return [each for atom in own for each in (*itertools.chain(*map(nested_calls, atom.arguments)), atom)]
+
+
+def mentions(node: Term | Formula, *functions: str) -> bool:
+    """Whether one of the kernel's functions is called at any depth. A key spells out all, so no sum is opened."""
+    return any(f"{function}(" in node.key for function in functions)
+
+
+def with_atoms(term: Term, image: Callable[[Atom], Term]) -> Term:
+    """The same polynomial in the images of its atoms."""
+    return add(multiply(image(atom) ** power for atom, power in monomial) * c for monomial, c in term.monomials)
 
 
 def compared_terms(formula: Formula) -> list[Term]:

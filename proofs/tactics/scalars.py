@@ -7,7 +7,7 @@ import random
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 
-from proofs.kernel import Atom, Call, Relation, Term, Theorem, add, call, discharge, fresh, multiply, relation, weaken
+from proofs.kernel import Atom, Call, Relation, Term, Theorem, call, discharge, fresh, relation, weaken
 from proofs.tactics.bounds import bounds_of
 from proofs.tactics.budget import spend
 from proofs.tactics.clauses import occurrences
@@ -15,6 +15,7 @@ from proofs.tactics.context import Context
 from proofs.tactics.evidence import ground_facts, instances
 from proofs.tactics.linear import Fact, fact
 from proofs.tactics.logic import apply, generalise_all, specialise_all
+from proofs.tactics.monomials import with_atoms
 from proofs.tactics.signs import either_sign
 
 SAMPLES = 150
@@ -53,7 +54,7 @@ def with_values(term: Term, values: Mapping[Atom, Term]) -> Term:
             return call(atom.function, *(with_values(argument, values) for argument in atom.arguments))
         return values.get(atom, atom.term)
 
-    return add(multiply(value(atom) ** power for atom, power in monomial) * c for monomial, c in term.monomials)
+    return with_atoms(term, value)
 
 
 def facts_about(term: Term, context: Context) -> list[Fact]:

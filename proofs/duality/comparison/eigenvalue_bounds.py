@@ -14,6 +14,7 @@ from proofs.kernel import ONE, ZERO, Quantifier, Relation, Theorem, call, disjun
 from proofs.meaning.lowering import fold_over
 from proofs.tactics import apply
 from proofs.tactics.binders import inside
+from proofs.tactics.monomials import mentions
 
 
 def as_eigenvalue_bound(form: StandardForm, variable: Variable) -> StandardForm | None:
@@ -22,7 +23,7 @@ def as_eigenvalue_bound(form: StandardForm, variable: Variable) -> StandardForm 
     if variable.box or len(cones) != 1 or not isinstance(cone := cones[0], Quantifier):
         return None
     v, body = cone.open()
-    if not isinstance(body, Relation) or "step(" in body.key:
+    if not isinstance(body, Relation) or mentions(body, "step"):
         return None
     order, i, j, k = next(entries(body.term, v))[1][-1][2], fresh(), fresh(), fresh()
     axes = [(i, ONE, order), (j, ONE, order)]

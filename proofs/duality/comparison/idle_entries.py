@@ -12,7 +12,7 @@ from proofs.duality.elimination.standard_form import StandardForm
 from proofs.duality.terms import holding
 from proofs.kernel import ZERO, Fold, Term, degree, substitute
 from proofs.meaning.lowering import fold_over
-from proofs.tactics.monomials import calls
+from proofs.tactics.monomials import calls, mentions
 from proofs.tactics.ranges import solve_for
 
 
@@ -20,7 +20,7 @@ def with_idle_entries(form: StandardForm) -> Iterator[StandardForm]:
     """The form with them not negative, as the others are; or with them taking up the slack of an inequality."""
     for x in form.variables:
         for row in (row for row in form.rows if row.sign == ">=" and degree(row.term, form.symbols) == 1):
-            if 0 < len(row.intervals) <= len(x.box) and "delta(" in holding(row.term, [x.symbol]).key:
+            if 0 < len(row.intervals) <= len(x.box) and mentions(holding(row.term, [x.symbol]), "delta"):
                 yield from _by_row(form, x, row)
 
 

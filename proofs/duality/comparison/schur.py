@@ -113,6 +113,11 @@ class _Bordered:
     def inverse(self) -> Term:
         return INVERSE_OF(fold_over("vector", self.axes, self.matrix), self.order, _I(), _J())
 
+    @property
+    def outer(self) -> Term:
+        """The entry of `column*column'/corner`."""
+        return self.column * substitute(self.column, {_I: _J}) / self.corner
+
     def at(self, point: Point) -> _Bordered:
         matrix, column, corner = (substitute(each, point) for each in (self.matrix, self.column, self.corner))
         return replace(self, matrix=matrix, column=column, corner=corner)
@@ -159,7 +164,7 @@ def _without_matrix(cone: _Bordered) -> StandardForm | None:
         or any(x.symbol in each.free for each in form.others if each != cone.cone)
     ):
         return None
-    point = {x.symbol: family([_I, _J], cone.column * substitute(cone.column, {_I: _J}) / cone.corner)}
+    point = {x.symbol: family([_I, _J], cone.outer)}
     value, losses = IndexedRelation((), worth, ">="), {}
     for row in (row for row in (*form.rows, value) if x.symbol in row.term.free):
         linear = row.sign != "=" and degree(holding(row.term, [x.symbol]), form.symbols) == 1
@@ -191,8 +196,8 @@ def _without_matrix(cone: _Bordered) -> StandardForm | None:
 
 def _complement(cone: _Bordered) -> StandardForm:
     """`M - q*q'/r >> 0`."""
-    form, v, outer = cone.form, fresh("v", "real", 1), cone.column * substitute(cone.column, {_I: _J}) / cone.corner
-    smaller = forall(v, ge(fold_over("sum", cone.axes, v(_I()) * (cone.matrix - outer) * v(_J()))))
+    form, v = cone.form, fresh("v", "real", 1)
+    smaller = forall(v, ge(fold_over("sum", cone.axes, v(_I()) * (cone.matrix - cone.outer) * v(_J()))))
 
     def carried(start: StandardForm, end: StandardForm, name: str, known: Formula, wanted: Formula) -> Theorem:
         found = cone.lemma("schur", name, form.setting.knowing(start.stated(known)))

@@ -12,7 +12,7 @@ from proofs.kernel import Formula, Term, Theorem, assume, conjuncts, specialise,
 from proofs.language.dimensions import Shape
 from proofs.language.shapes import shape_of
 from proofs.language.syntax import Comparison, Definition, Expr, Name, Node, Problem, Range, Statement, Subscript
-from proofs.language.trees import free_names, walk
+from proofs.language.trees import binders_of, free_names, walk
 from proofs.meaning.lowering import (
     Environment,
     Interval,
@@ -47,6 +47,11 @@ class Place:
         environment, intervals = self.environment.open(ranges)
         further = (*self.ranges, *ranges), (*self.intervals, *intervals)
         return Place(environment, inside(intervals, self.context), self.variables, *further, self.definitions)
+
+    def under(self, node: Node) -> Place:
+        """The place of a node's children: inside the ranges of a sum, a constraint or a `for`."""
+        ranges = [each for each in binders_of(node) if isinstance(each, Range)]
+        return self.inside(ranges) if ranges else self
 
     def knowing(self, *theorems: Theorem) -> Place:
         return replace(self, context=self.context.knowing(*theorems))

@@ -40,8 +40,8 @@ from proofs.kernel import (
     weaken,
 )
 from proofs.language import build
-from proofs.language.syntax import Comparison, Connective, Constraint, Expr, Negate, Power, Quantified, Range, Statement
-from proofs.language.trees import binders_of, free_names, map_children
+from proofs.language.syntax import Comparison, Connective, Constraint, Expr, Negate, Power, Quantified, Statement
+from proofs.language.trees import free_names, map_children
 from proofs.readback import read_term
 from proofs.tactics import Context, Unproved, apply, prove
 from proofs.tactics.binders import sum_over, total
@@ -81,7 +81,7 @@ def _only_case(statements: Sequence[Statement]) -> Sequence[Statement]:
 
 def _plainly(node: Statement, place: Place) -> Statement:
     """With no sign on both sides, no constants beside a slope, and no power over its own base."""
-    inner = place.inside([each for each in binders_of(node) if isinstance(each, Range)])
+    inner = place.under(node)
     tree = map_children(node, lambda child: _plainly(child, inner) if isinstance(child, Statement) else child)
     if isinstance(tree, Comparison):
         sides = tuple(cancelled(_one_power(as_magnitude(side), place), place) for side in tree.operands)

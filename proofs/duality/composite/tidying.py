@@ -139,7 +139,7 @@ def cancelled(expr: Expr, place: Place) -> Expr:
                 above.remove(common)
                 below.remove(common)
                 return cancelled(replace(product, factors=tuple(above), divisors=tuple(below)).tree, place)
-    inner = place.inside(expr.ranges) if isinstance(expr, Fold) else place
+    inner = place.under(expr)
     return map_children(expr, lambda child: cancelled(child, inner) if isinstance(child, Expr) else child)
 
 

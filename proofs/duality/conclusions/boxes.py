@@ -59,30 +59,33 @@ def three_cases(low: Term, middle: Term, high: Term, known: AtIndex, roles: Role
     yield from (*ends[0], free, *ends[1])
     yield from _slack(gap, middle, high, known, inner, roles)
     yield from _scalars([between], [tight], known, roles)
-    if len(gap.free & roles.unrecovered) == 2 and len(known.indexing.intervals) == 1:
-        yield from _from_both_classes(free, between, gap, known, roles)
+    if len(gap.free & roles.unrecovered) > 1 and len(known.indexing.intervals) == 1:
+        yield from _from_each_class(free, between, gap, known, roles)
 
 
-def _from_both_classes(
+def _from_each_class(
     free: Conclusion, between: Statement, gap: Term, known: AtIndex, roles: Roles
 ) -> Iterator[Conclusion]:
-    """Two scalars, from one tight constraint for each value of a label: the intercept and the margin of a nu-SVM."""
+    """Several scalars in a tight constraint, by solving one instance of it for each value that a label can take."""
     ((index, low, high),), declarations = known.indexing.intervals, known.indexing.environment.scope.declarations
-    labels = [each for each in declarations.values() if len(each.values) == 2 and symbol_of(each) in gap.free]
+    unknown = gap.free & roles.unrecovered
+    labels = [x for x in declarations.values() if len(x.values) >= len(unknown) and symbol_of(x) in gap.free]
     for label in (each for each in labels[:1] if len(each.ranges) == 1):
-        both = known.indexing.naming((fresh(index), low, high))
+        points = known.indexing
+        for _ in range(len(unknown) - 1):
+            points = points.naming((fresh(index), low, high))
         premise: list[Statement] = []
-        for axis, value in zip(both.ranges, label.values[::-1], strict=True):
-            premise += [substitute(between, {both.ranges[0].index: Name(axis.index)})]
+        for axis, value in zip(points.ranges, label.values[::-1], strict=False):
+            premise += [substitute(between, {points.ranges[0].index: Name(axis.index)})]
             premise += [build.compare(build.subscript(label.name, axis.index), "=", value)]
-        pair = AtIndex.of(free.theorem, both, known.setting)
-        given = pair.assuming(
-            *(part for each in premise for part in conjuncts(lower_statement(each, both.environment)))
+        instances = AtIndex.of(free.theorem, points, known.setting)
+        given = instances.assuming(
+            *(part for x in premise for part in conjuncts(lower_statement(x, points.environment)))
         )
         given = given.without(lambda entry, value: entry.symbol.name == label.name and value.constant is not None)  # noqa: B023
-        for other in sorted(gap.free & roles.unrecovered, key=lambda each: each.name, reverse=True):
-            alone = given.without(lambda entry, _: entry.symbol is other)  # noqa: B023
-            yield from _scalars(premise, alone.equations, pair, roles)
+        for scalar in sorted(unknown, key=lambda each: each.name):
+            alone = given.without(lambda entry, _: entry.symbol in unknown - {scalar})  # noqa: B023
+            yield from _scalars(premise, alone.equations, instances, roles)
 
 
 def _at_bound(middle: Term, end: Term, gap: Term, known: AtIndex, name: str) -> Iterator[Conclusion]:

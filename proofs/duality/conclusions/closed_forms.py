@@ -48,7 +48,7 @@ from proofs.language import build
 from proofs.language.syntax import Expr, Statement
 from proofs.meaning.lowering import lower
 from proofs.tactics import Context, Rewrite, Unproved, cases, contradiction, evident, simplify, term_of
-from proofs.tactics.monomials import calls
+from proofs.tactics.monomials import calls, mentions
 
 MAX_KINKS = 3
 
@@ -281,7 +281,7 @@ def _simplest(term: Term, context: Context) -> Rewrite:
     """With what cancels gone, no fraction below a line, and one root or one square where there were two."""
     step = simplify(term, context)
     with suppress(*NO_PROOF):
-        nested = any("inv(" in atom.arguments[0].key for atom in calls(step.after, "inv"))
+        nested = any(mentions(atom.arguments[0], "inv") for atom in calls(step.after, "inv"))
         plain = add(_joined(*each) for each in (lowest_terms(step.after).term if nested else step.after).monomials)
         return step if plain == step.after else Rewrite(term, plain, search(eq(term, plain), context))
     return step

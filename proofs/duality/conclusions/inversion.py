@@ -34,7 +34,7 @@ from proofs.kernel import (
     substitute,
 )
 from proofs.tactics import Context, Unproved, cut, evident, term_of
-from proofs.tactics.monomials import calls, common_factor, divide, nested_calls
+from proofs.tactics.monomials import calls, common_factor, divide, mentions, nested_calls
 from proofs.tactics.monotone import monotone
 
 _RESTRICTED = ("inv", "sqrt", "pow", "log")
@@ -128,7 +128,7 @@ def _candidates(function: Term, weight: Term, entry: Entry, level: Symbol, conte
     positive += [level()] if evident(gt(function), context) else []
     found = roots(function - level(), entry.term, positive)
     radicals = (atom for each in found for atom in calls(each, "sqrt") if not atom.free)
-    if len(function.monomials) == 1 and (any(radicals) or any("pow(" in each.key for each in found)):
+    if len(function.monomials) == 1 and (any(radicals) or any(mentions(each, "pow") for each in found)):
         # One power of a quotient reads better than a power of each factor.
         number = function.monomials[0][1]
         bare = divide(function, weight.monomials[0][0]) / number

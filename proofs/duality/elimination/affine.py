@@ -30,6 +30,7 @@ from proofs.meaning.lowering import Environment, lower_tensor
 from proofs.readback import read_tensor
 from proofs.tactics import Context, evident, simplify
 from proofs.tactics.binders import inside
+from proofs.tactics.monomials import mentions
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +148,7 @@ def arranged(
 
 
 def _cancelled(term: Term, context: Context) -> Term:
-    return simplify(term, context).after if "inv(" in term.key else term
+    return simplify(term, context).after if mentions(term, "inv") else term
 
 
 def _merged(known: _Bounds, row: Affine, middle: Term, end: Term, sign: int, context: Context) -> bool:

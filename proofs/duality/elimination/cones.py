@@ -5,13 +5,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import accumulate, pairwise, permutations, product
 from typing import cast
 
 from proofs.duality.elimination.scaling import Scaler, pivot, positive_part
 from proofs.duality.proof_steps import equal
-from proofs.duality.terms import entries
+from proofs.duality.terms import entries, stacked
 from proofs.kernel import (
     ONE,
     ZERO,
@@ -24,10 +24,8 @@ from proofs.kernel import (
     Term,
     Theorem,
     Value,
-    add,
     any_of,
     assume,
-    call,
     combine,
     disjuncts,
     family,
@@ -102,7 +100,7 @@ def _congruent(cone: Theorem, v: Symbol, goal: Relation, context: Context) -> Th
             return
         k, starts = fresh("k"), list(accumulate(ours, initial=ZERO))
         mine, other = (
-            normal(substitute(normal(term), {v: _stacked(sizes, [y(k()) for y in _PARTS], k)}))
+            normal(substitute(normal(term), {v: stacked(sizes, [y(k()) for y in _PARTS], k)}))
             for term, sizes in ((goal.term, ours), (term_of(plain), theirs))
         )
         for order in (each for each in permutations(range(len(ours))) if [ours[j] for j in each] == theirs):
@@ -111,7 +109,7 @@ def _congruent(cone: Theorem, v: Symbol, goal: Relation, context: Context) -> Th
                     y: family([k], sign * _PARTS[j](k())) for y, sign, j in zip(_PARTS, signs, order, strict=False)
                 }
                 if ratio(mine, substitute(other, moved)):
-                    yield _stacked(theirs, [sign * v(k() + starts[j]) for sign, j in zip(signs, order, strict=True)], k)
+                    yield stacked(theirs, [sign * v(k() + starts[j]) for sign, j in zip(signs, order, strict=True)], k)
 
     wanted = scaler.run(goal.term, context)
     for vector in vectors():
@@ -120,17 +118,6 @@ def _congruent(cone: Theorem, v: Symbol, goal: Relation, context: Context) -> Th
         if factor := ratio(wanted.after, found.after):
             return certify(goal, [(ONE, wanted.theorem), (factor, instance), (-factor, found.theorem)], context)
     raise Unproved(goal)
-
-
-def _stacked(sizes: Sequence[Term], blocks: Sequence[Term], k: Symbol) -> Value:
-    """The vector that has these blocks, each given by its entry at `k`, one after another."""
-    ends, parts = list(accumulate(sizes, initial=ZERO)), []
-    for (low, high), block in zip(pairwise(ends), blocks, strict=False):
-        after, before = call("step", k() - low - 1), call("step", high - k())
-        parts.append(
-            (after if low != ZERO else 1) * (before if high != ends[-1] else 1) * substitute(block, {k: k() - low})
-        )
-    return family([k], add(parts))
 
 
 def block_sizes(form: Term, v: Symbol) -> list[Term]:

@@ -28,7 +28,7 @@ from proofs.language.trees import Family, free_names, substitute, walk
 from proofs.meaning.lowering import Environment, lower, lower_statement, lower_tensor, symbol_of
 from proofs.readback import read_tensor, read_term
 from proofs.tactics.binders import inside
-from proofs.tactics.monomials import calls
+from proofs.tactics.monomials import calls, mentions
 
 Formulas = Mapping[str, Expr | Family]
 """A tree for each of some names."""
@@ -39,7 +39,7 @@ def formula_for(segment: Segment, value: Term, listed: bool = False) -> Formulas
     indexing = segment.indexing
     declaration = segment.declaration
     count = len(declaration.ranges)
-    if len(indexing.intervals) < len(segment.box) or "eigenvalue(" in value.key:
+    if len(indexing.intervals) < len(segment.box) or mentions(value, "eigenvalue"):
         return None
     if len(declaration.shape) == 2:
         body = read_tensor(value, segment.box[count:], indexing.environment)

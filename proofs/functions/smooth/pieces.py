@@ -20,7 +20,6 @@ from proofs.kernel import (
     Formula,
     Term,
     Theorem,
-    add,
     all_of,
     call,
     combine,
@@ -31,7 +30,6 @@ from proofs.kernel import (
     gt,
     implies,
     le,
-    multiply,
     product,
     substitute,
     symbol,
@@ -41,7 +39,7 @@ from proofs.language.syntax import Expr
 from proofs.tactics import Context, Unproved, by_cases, evident
 from proofs.tactics.bounds import deciding_condition
 from proofs.tactics.calculus import SIDES, Cell, Curve, Partition, Throughout, between, constants
-from proofs.tactics.monomials import compared_terms, nested_calls
+from proofs.tactics.monomials import compared_terms, nested_calls, with_atoms
 
 MAX_JOINS = 12
 
@@ -244,10 +242,7 @@ def _chosen(term: Term, sign: dict[Term, int]) -> Term:
             return call(atom.function, k)
         return parts[0] * k if atom.function == "abs" else parts[0] if k >= 0 else parts[1]
 
-    return add(
-        multiply((value(a) if isinstance(a, Call) and U in a.free else a.term) ** p for a, p in monomial) * c
-        for monomial, c in term.monomials
-    )
+    return with_atoms(term, lambda atom: value(atom) if isinstance(atom, Call) and U in atom.free else atom.term)
 
 
 def _forms(term: Term) -> Iterator[Term]:
