@@ -231,7 +231,7 @@ class _Conjugates:
             self.taken.add(name)
             self.variables.append(replace(variable, name=name, ranges=(*ranges, *own)))
             member = build.member(self.variables[-1])
-            names[variable.name] = Family(tuple(each.index for each in own), member) if own else member
+            names[variable.name] = Family(tuple(each.index for each in own), member)
         for row in (substitute(unshadowed(each, outer), names) for each in dual.constraints):
             self.constraints.append(Constraint(row.comparison, (*ranges, *row.ranges)))
         return build.negate(substitute(dual.objective, names))

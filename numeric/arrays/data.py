@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from numeric.arrays.scalars import Array, Values, aligner, product
+from numeric.arrays.scalars import Array, Values, product
 from numeric.arrays.translate import ArrayLayout, Scope
 from proofs.language.errors import InputError
 from proofs.language.syntax import Setting
@@ -94,8 +94,7 @@ def flat(lists: Any) -> Iterator[Any]:
 
 
 def _live(layout: ArrayLayout, values: Values) -> Array:
-    guard = product(layout.guards)
-    return np.broadcast_to(aligner(guard.axes, layout.axes)(guard.value(values)) != 0, values.shape(layout.axes))
+    return np.asarray(values.over(product(layout.guards), layout.axes) != 0)
 
 
 def _ragged(array: Any, live: Array, layout: ArrayLayout, values: Values, at: tuple[int, ...]) -> Any:

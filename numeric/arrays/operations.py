@@ -20,7 +20,6 @@ from numeric.arrays.scalars import (
     Axes,
     Scalar,
     Values,
-    aligner,
     constant,
     entrywise,
     lookup,
@@ -197,10 +196,9 @@ def inverse(entry: Scalar, square: Axes, row: Scalar, column: Scalar) -> Scalar:
     """An entry of the inverse of the matrix that has `entry` on the two axes `square`."""
     entry = padded(entry, square, ONE)
     outer = without(entry.axes, square)
-    align = aligner(entry.axes, outer + square)
 
     def read(values: Values) -> Array:
-        matrices = np.broadcast_to(align(entry.value(values)), values.shape(outer + square))
+        matrices = values.over(entry, outer + square)
         return _exact_inverses(matrices) if values.exact else _inverses(matrices)
 
     found = lookup("inverse", read, outer + square, [*map(position, outer), row, column])
@@ -211,10 +209,9 @@ def eigenvalue(entry: Scalar, square: Axes, place: Scalar) -> Scalar:
     """The eigenvalue at a place, counted from the least, of the symmetric matrix that has `entry` on two axes."""
     entry = padded(entry, square, reduction("size", np.sum, absolute(entry), square))
     outer = without(entry.axes, square)
-    align = aligner(entry.axes, outer + square)
 
     def read(values: Values) -> Array:
-        matrices = _floats(np.broadcast_to(align(entry.value(values)), values.shape(outer + square)))
+        matrices = _floats(values.over(entry, outer + square))
         return np.linalg.eigvalsh(matrices) if defined(matrices) else np.full(matrices.shape[:-1], np.nan)
 
     found = lookup("eigenvalues", read, outer + square[:1], [*map(position, outer), place])

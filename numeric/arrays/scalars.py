@@ -88,6 +88,10 @@ class Values:
         self.shapes[axes] = shape
         return shape
 
+    def over(self, scalar: Scalar, axes: Axes) -> Array:
+        """A scalar's value at each value of these indices, which include its own."""
+        return np.broadcast_to(aligner(scalar.axes, axes)(scalar.value(self)), self.shape(axes))
+
     def rounded(self) -> Values:
         """The same data in floats."""
         return Values({name: np.asarray(array, float)[()] for name, array in self.arrays.items()})

@@ -11,12 +11,10 @@ import numpy as np
 from numeric.arrays.operations import absolute, greatest, greatest_over, least_over
 from numeric.arrays.scalars import ZERO, Array, Scalar, Values, choice, constant, entrywise, magnitude, minus, product
 from numeric.arrays.translate import Scope, combined
-from proofs.language.build import links
+from proofs.language.build import DENIED, links
 from proofs.language.errors import UndecidedError
 from proofs.language.syntax import Comparison, Conditional, Connective, Quantified, Range, Statement
 from proofs.meaning.notation import by_eigenvalues
-
-_NEGATED = {"<=": ">", "<": ">=", ">=": "<", ">": "<=", "=": "!=", "!=": "="}
 
 
 @dataclass
@@ -68,7 +66,7 @@ def _distance(statement: Statement, scope: Scope, wanted: bool, relative: bool) 
             sides = [scope.tensor(operand) for operand in operands]
             parts = []
             for place, written in enumerate(relations):
-                relation = written if wanted else _NEGATED[written]
+                relation = written if wanted else DENIED[written]
                 pair = sides[place : place + 2]
                 gap, over = combined(lambda two: minus(*two), pair[::-1] if ">" in relation else pair).spread()
                 excess = {"=": absolute(gap), "!=": ZERO}.get(relation, gap)

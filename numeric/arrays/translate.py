@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -32,21 +31,13 @@ from numeric.arrays.scalars import (
     reduction,
 )
 from proofs.language import syntax
-from proofs.language.build import links
+from proofs.language.build import ORDERS, links
 from proofs.language.errors import UndecidedError
 from proofs.language.scope import Scope as Names
 from proofs.language.syntax import Declaration, Expr, Range, Setting
 from proofs.language.trees import free_names, opened
 from proofs.meaning.notation import meaning
 
-RELATIONS = {
-    "<=": operator.le,
-    ">=": operator.ge,
-    "=": operator.eq,
-    "<": operator.lt,
-    ">": operator.gt,
-    "!=": operator.ne,
-}
 _OF_SINGULAR_VALUES: dict[str, Callable[..., Any]] = {syntax.SPECTRAL_NORM: np.max, syntax.NUCLEAR_NORM: np.sum}
 
 
@@ -344,7 +335,7 @@ def _conjugate(conjugate: syntax.Conjugate, scope: Scope) -> Scalar:
 
 
 def _indicator(relation: str, left: Scalar, right: Scalar) -> Scalar:
-    return entrywise(relation, lambda _, a, b: 1 * RELATIONS[relation](a, b), left, right)
+    return entrywise(relation, lambda _, a, b: 1 * ORDERS[relation](a, b), left, right)
 
 
 def truth(statement: syntax.Statement, scope: Scope) -> Scalar:

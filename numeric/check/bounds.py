@@ -18,7 +18,6 @@ from numeric.status.certificates import Certifier
 from numeric.status.points import Bounds, bounds, good_point
 from numeric.status.programs import exact_program
 from numeric.status.results import Optimum
-from proofs.language.build import ZERO
 from proofs.language.scope import Scope
 from proofs.reading.evaluation import evaluate, holds
 
@@ -77,17 +76,7 @@ def _attained(model: Model, exact: Values, guess: Mapping[str, Array]) -> Any:
 def _feasible_near(
     model: Model, exact: Values, guess: Mapping[str, Array], fixed: Collection[str]
 ) -> dict[str, Array] | None:
-    problem = model.problem
-    known = tuple(variable for variable in problem.variables if variable.name in fixed)
-    rest = Model(
-        replace(
-            problem,
-            setting=replace(problem.setting, givens=problem.setting.givens + known),
-            variables=tuple(replace(each, bounds=None) for each in problem.variables if each.name not in fixed),
-            constraints=model.constraints,
-            objective=ZERO,
-        )
-    )
+    rest = model.with_fixed(fixed, model.constraints)
     held = {name: decimals(np.round(guess[name], 12)) for name in fixed}
     compiled = rest.compile(exact.including(held))
     program = exact_program(compiled.program)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numeric.arrays.scalars import Array, Axes, Scalar, Values, aligner
+from numeric.arrays.scalars import Array, Axes, Scalar, Values
 from numeric.arrays.statements import Blurred, Violation
 from numeric.arrays.translate import Scope, scope_of
 from numeric.conic.model import Model
@@ -111,8 +111,7 @@ class Conditions:
     def _completed(self, data: Values, point: Mapping[str, Array]) -> Values:
         values = data.including(point)
         for definition in self.definitions:
-            array = aligner(definition.entry.axes, definition.axes)(definition.entry.value(values))
-            values.arrays[definition.name] = np.broadcast_to(array, values.shape(definition.axes))
+            values.arrays[definition.name] = values.over(definition.entry, definition.axes)
         return values
 
     def _nearby(self, data: Values, point: Mapping[str, Array], error: float) -> Iterator[tuple[float, Values]]:

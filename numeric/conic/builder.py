@@ -111,10 +111,12 @@ class Builder:
     ) -> Array:
         """Add a cone for each value of the indices at which `live` is not 0, and return the first row of each."""
         shape = self.values.shape(axes)
-        kept = None if live is None else self.over(live, axes) != 0
+        kept = None if live is None else self.values.over(live, axes) != 0
         count = math.prod(shape) if kept is None else int(kept.sum())
         exponents = (
-            [] if exponent is None else self.over(exponent, axes)[True if kept is None else kept].ravel().tolist()
+            []
+            if exponent is None
+            else self.values.over(exponent, axes)[True if kept is None else kept].ravel().tolist()
         )
         first = self.new_rows(kind, [count] if kind in ("zero", "nonnegative") else [size] * count, exponents)
         firsts = np.arange(first, self.height, size)
@@ -141,8 +143,8 @@ class Builder:
             )
         if not order:
             return np.zeros((*self.values.shape(axes), 0, 0), int)
-        orders = self.over(own or constant(order), axes).astype(int).clip(0)
-        sizes = orders * (orders + 1) // 2 * (1 if live is None else self.over(live, axes) != 0)
+        orders = self.values.over(own or constant(order), axes).astype(int).clip(0)
+        sizes = orders * (orders + 1) // 2 * (1 if live is None else self.values.over(live, axes) != 0)
         firsts = self.new_rows("semidefinite", sizes[sizes > 0].tolist()) + sizes.cumsum().reshape(sizes.shape) - sizes
         kept = np.tri(order, dtype=bool).T & (places(order) < sizes[..., None, None])
         return np.where(kept, firsts[..., None, None] + places(order), DISCARDED)
@@ -151,9 +153,6 @@ class Builder:
         """Add multiples of columns to rows. The three are broadcast together."""
         shape = np.broadcast_shapes(*map(np.shape, (rows, columns, entries)))
         self.pieces.append(self._spread(shape, rows, columns, entries))
-
-    def over(self, scalar: Scalar, axes: Axes) -> Array:
-        return np.broadcast_to(aligner(scalar.axes, axes)(scalar.value(self.values)), self.values.shape(axes))
 
     def put(self, form: Form, rows: Array, direction: int) -> None:
         """Add a form to the given rows."""
@@ -182,7 +181,7 @@ class Builder:
                 places = self.new_columns(shape)
                 equations = self.new_cones("zero", term.grid, None)
                 self.put(rows, equations, self._base_direction(term))
-                self.pieces.append(self._spread(shape, equations, places, -1))
+                self.add(equations, places, -1)
             self.hessian.append(self._spread(shape, places, places, term.weight_view(term.weight.value(self.values))))
         if matrix is not None:
             self.pieces.append(self._affine_part(matrix))
@@ -194,7 +193,7 @@ class Builder:
         count = math.prod(shape)
         heads = 2 if kind == "rotated" else 1
         groups = np.concatenate([np.zeros(0, int), *(square.groups for square in squares)])
-        kept = np.ones(count, bool) if live is None else self.over(live, axes).ravel() != 0
+        kept = np.ones(count, bool) if live is None else self.values.over(live, axes).ravel() != 0
         lengths = np.bincount(groups, minlength=count)
         sizes = (lengths + heads) * kept
         firsts = np.where(kept, self.new_rows(kind, sizes[kept].tolist()) + sizes.cumsum() - sizes, DISCARDED)
@@ -267,7 +266,8 @@ class Builder:
             self.curved.append(form.quadratic[0].origin)
             bounds = self.new_columns(rows.shape)
             firsts = self.bound_squares("rotated", squares, form.axes, None).ravel()
-            self.pieces += [self._spread(rows.shape, firsts, bounds, 1), self._spread(rows.shape, firsts + 1, 0, 1)]
+            self.add(firsts, bounds, 1)
+            self.add(firsts + 1, 0, 1)
             pieces.append(self._spread(rows.shape, rows, bounds, direction))
         return pieces
 
@@ -310,7 +310,7 @@ class Builder:
             return Squares(self.capture(term.root, direction), groups)
         weight = absolute(term.weight)
         weighted = self.capture(form_of(product([weight, term.left]), term.grid), direction)
-        reciprocals = [reciprocal(number) if number != 0 else 0 for number in self.over(weight, term.grid).flat]
+        reciprocals = [reciprocal(number) if number != 0 else 0 for number in self.values.over(weight, term.grid).flat]
         rows, sources = unweighted(weighted, reciprocals)
         return Squares(rows, groups[sources])
 

@@ -20,7 +20,6 @@ from numeric.conic.epigraphs import quotient
 from numeric.conic.forms import Monomial, NotConvexError, monomials
 from numeric.conic.links import ConstraintLink
 from numeric.conic.model import Compiled, Model
-from proofs.language.build import ZERO
 from proofs.language.syntax import Problem
 from proofs.language.trees import free_names
 
@@ -118,24 +117,15 @@ class DornModel(Model):
     @cached_property
     def _with_weights_fixed(self) -> Model:
         """The constraints on the kept variables, which are affine once all the other variables are known."""
-        problem = self.problem
-        known = tuple(variable for variable in problem.variables if variable.name not in self.kept)
-        return Model(
-            Problem(
-                replace(problem.setting, givens=problem.setting.givens + known),
-                tuple(replace(variable, bounds=None) for variable in problem.variables if variable.name in self.kept),
-                "minimize",
-                ZERO,
-                tuple(each for each in self.constraints if not self.kept.isdisjoint(free_names(each))),
-            )
-        )
+        constraints = (each for each in self.constraints if not self.kept.isdisjoint(free_names(each)))
+        return self.with_fixed({each.name for each in self.problem.variables} - self.kept, constraints)
 
     def point_at(self, compiled: Compiled, x: Array, data: Values) -> dict[str, Array]:
         """The kept variables are those that give the constraints the values that they have in the relaxation."""
         point = {name: x[compiled.columns[name]] for name in super().unknowns() if name not in self.kept}
         fixed = self._with_weights_fixed.compile(data.including(point))
         relaxed, program = compiled.program, fixed.program
-        slacks = relaxed.rows.times(x, len(relaxed.offset)) + relaxed.offset
+        slacks = relaxed.slacks(x)
         wanted = np.zeros(len(program.offset))
         shared = zip(self.links, compiled.rows, strict=True)
         sources = [rows for link, rows in shared if link.constraint in self._with_weights_fixed.problem.constraints]

@@ -69,22 +69,17 @@ class SemidefiniteLink(ConstraintLink):
     matrix: Scalar
     matrix_axes: Axes
 
-    def _matrices(self, scalar: Scalar, values: Values) -> Array:
-        return np.broadcast_to(
-            aligner(scalar.axes, self.matrix_axes)(scalar.value(values)), values.shape(self.matrix_axes)
-        )
-
     @cached_property
     def _size(self) -> Scalar:
         return magnitude(self.matrix)
 
     def scale(self, values: Values) -> Array:
-        return np.expand_dims(self._matrices(self._size, values).max((-2, -1), initial=0), -1)
+        return np.expand_dims(values.over(self._size, self.matrix_axes).max((-2, -1), initial=0), -1)
 
     def is_met(self, values: Values, share: float, excess: Array) -> bool:
         """In the units of its own diagonal, so that `[x, 1; 1, 0] >> 0` fails however large x is."""
-        matrices = self._matrices(self.matrix, values)
-        roots = np.sqrt(self._matrices(self._size, values).diagonal(0, -2, -1)) + 1e-100
+        matrices = values.over(self.matrix, self.matrix_axes)
+        roots = np.sqrt(values.over(self._size, self.matrix_axes).diagonal(0, -2, -1)) + 1e-100
         balanced = matrices / (roots[..., None] * roots[..., None, :])
         return bool(np.isfinite(balanced).all() and np.linalg.eigvalsh(balanced).min(initial=0) >= -share)
 
@@ -92,7 +87,7 @@ class SemidefiniteLink(ConstraintLink):
         """Each negative eigenvalue is priced by the multiplier along its own eigenvector."""
         if not 0 < (worst := float(excess.max(initial=0))) < np.inf:
             return worst
-        eigenvalues, vectors = np.linalg.eigh(self._matrices(self.matrix, values))
+        eigenvalues, vectors = np.linalg.eigh(values.over(self.matrix, self.matrix_axes))
         prices = (vectors * (multiplier @ vectors)).sum(-2)
         return float((abs(prices) * np.maximum(-eigenvalues, 0)).sum())
 

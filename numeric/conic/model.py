@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -21,8 +21,8 @@ from numeric.conic.interior import Attempt, Claim
 from numeric.conic.links import ConstraintLink, SemidefiniteLink, implied_constraints, links_of
 from numeric.conic.program import ConeProgram, is_stationary, may_run_off
 from numeric.conic.triplets import Triplets, joined, merged
-from proofs.language.build import declared_bounds
-from proofs.language.syntax import Expr, Problem
+from proofs.language.build import ZERO, declared_bounds
+from proofs.language.syntax import Constraint, Expr, Problem
 from proofs.meaning.expansion import expanded_problem
 
 if TYPE_CHECKING:
@@ -109,6 +109,14 @@ class Model:
 
     def unknowns(self) -> dict[str, Axes]:
         return {variable.name: self.scope.layouts[variable.name].axes for variable in self.problem.variables}
+
+    def with_fixed(self, names: Collection[str], constraints: Iterable[Constraint]) -> Model:
+        """The search for a point that meets these constraints, where the named variables are data."""
+        problem = self.problem
+        known = tuple(each for each in problem.variables if each.name in names)
+        others = tuple(replace(each, bounds=None) for each in problem.variables if each.name not in names)
+        setting = replace(problem.setting, givens=problem.setting.givens + known)
+        return Model(Problem(setting, others, "minimize", ZERO, tuple(constraints)))
 
     def rewritten(self, scalar: Scalar) -> Scalar:
         """What is compiled in place of an objective or a constraint."""

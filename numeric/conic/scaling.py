@@ -152,7 +152,7 @@ def natural_tilts(program: ConeProgram) -> Array:
         linear = program.of_kind("zero") | program.of_kind("nonnegative")
         rows = program.rows.where(linear[program.rows.rows])
         sizes = natural_sizes(replace(program, rows=rows, offset=program.offset * linear))
-        terms = program.rows._replace(entries=abs(program.rows.entries)).times(sizes, len(tilt)) + abs(program.offset)
+        terms = program.rows.magnitudes(sizes, len(tilt)) + abs(program.offset)
         tilt[at] = np.nan_to_num(np.log(terms[at] / terms[at + 1]), posinf=0, neginf=0)
     return tilt.clip(-MAX_LOGARITHM, MAX_LOGARITHM)
 

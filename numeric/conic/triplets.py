@@ -34,6 +34,10 @@ class Triplets(NamedTuple):
         np.add.at(totals, self.rows, terms)
         return totals
 
+    def magnitudes(self, vector: Array, length: int) -> Array:
+        """What `times` would give if no terms cancelled."""
+        return self._replace(entries=abs(self.entries)).times(abs(vector), length)
+
     def dense(self, shape: tuple[int, int]) -> Array:
         matrix = np.zeros(shape, self.entries.dtype)
         np.add.at(matrix, (self.rows, self.columns), self.entries)

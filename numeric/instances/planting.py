@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from numeric.arrays.scalars import ONE, Array, Scalar, Values, aligner, new_axis, ordered
+from numeric.arrays.scalars import ONE, Array, Scalar, Values, new_axis, ordered
 from numeric.arrays.translate import Scope, scope_of
 from numeric.conic.links import implied_constraints, links_of
 from numeric.instances.requirements import is_continuous, requirements
@@ -122,8 +122,7 @@ class Planter:
         blocks = []
         for row in self.rows:
             axes = (self.batch, *(axis for axis in ordered(row.function.axes) if axis is not self.batch))
-            array = aligner(row.function.axes, axes)(row.function.value(copies[row.problem]))
-            blocks.append(np.broadcast_to(array, copies[0].shape(axes)).reshape(count, -1))
+            blocks.append(copies[row.problem].over(row.function, axes).reshape(count, -1))
         return np.hstack(blocks), np.repeat([row.equality for row in self.rows], [block.shape[1] for block in blocks])
 
 

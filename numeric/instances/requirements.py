@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from numeric.arrays.scalars import Array, Values, aligner
+from numeric.arrays.scalars import Array, Values
 from numeric.conic.links import ConstraintLink
 from proofs.language.syntax import Constraint, Declaration, Setting
 
@@ -31,5 +31,5 @@ def is_met(link: ConstraintLink, values: Values) -> bool:
         return bool((excess <= 0).all())
     met = excess != 0 if link.relation == "!=" else excess < 0
     if link.live is not None:
-        met = met | (aligner(link.live.axes, link.axes)(link.live.value(values)) == 0)
+        met = met | (values.over(link.live, link.axes) == 0)
     return bool(met.all())

@@ -184,7 +184,7 @@ class Relaxation:
         width = len(self.base.cost)
         forces = abs(2 * program.hessian.times(x, len(x)))
         ties = program.rows.where(program.rows.columns >= width)
-        sizes = program.rows._replace(entries=abs(program.rows.entries)).times(abs(x), len(program.offset))
+        sizes = program.rows.magnitudes(x, len(program.offset))
         return float(forces[ties.columns] @ sizes[ties.rows])
 
     def _widen(self) -> None:

@@ -10,7 +10,7 @@ from typing import cast
 import numpy as np
 
 from numeric.arrays.scalars import Array
-from numeric.arrays.translate import RELATIONS, Scope
+from numeric.arrays.translate import Scope
 from numeric.conic.forms import NotConvexError
 from numeric.smooth.curves import curve_of
 from numeric.smooth.graphs import Graph
@@ -22,7 +22,7 @@ from proofs.functions.smooth.reading import conditions_on, uncovered
 from proofs.functions.smooth.record import Smooth, smooth
 from proofs.functions.smooth.samples import Scalar
 from proofs.functions.spelling import Reading
-from proofs.language.build import ONE, ZERO, constant_of
+from proofs.language.build import ONE, ORDERS, ZERO, constant_of
 from proofs.language.syntax import Comparison, Conjugate, Definition, Expr, Name, Negate
 from proofs.language.trees import free_names, substitute, walk
 from proofs.meaning.definedness import multipliers
@@ -105,7 +105,7 @@ def _proved_graph(
 
     def holds(comparison: Comparison) -> bool:
         sides = (arrays[x.text] if isinstance(x, Name) else float(constant_of(x) or 0) for x in comparison.operands)
-        return bool(np.all(RELATIONS[comparison.relations[0]](*sides)))
+        return bool(np.all(ORDERS[comparison.relations[0]](*sides)))
 
     found = smooth(Scalar(function, tuple(conditions_on({name: Name(name) for name in arrays}, holds))))
     reading = Reading((Name(function.parameters[0].name),), constants=tuple(zip(arrays, trees, strict=True)))

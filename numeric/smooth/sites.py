@@ -24,9 +24,9 @@ def bounded_by_tangents(use: Use, scope: Scope) -> Scalar:
     guarded = [product([*site.guards, each]) for each in (argument, *weights)]
 
     def impose(builder: Builder) -> None:
-        live = builder.over(site.live(False) or ONE, site.outer) != 0
-        arguments, bounds, *own = (builder.over(each, site.outer)[live] - 1 for each in (u, bound, *w))
-        graph = use.graph([builder.over(each, site.outer)[live] for each in constants], len(bounds))
+        live = builder.values.over(site.live(False) or ONE, site.outer) != 0
+        arguments, bounds, *own = (builder.values.over(each, site.outer)[live] - 1 for each in (u, bound, *w))
+        graph = use.graph([builder.values.over(each, site.outer)[live] for each in constants], len(bounds))
         kind = ConjugateEnvelope if use.is_conjugate else Envelope
         envelope = kind(arguments, own[0] if own else np.full(len(bounds), CONSTANT), bounds, graph)
         builder.envelopes.append(envelope)

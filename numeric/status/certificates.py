@@ -72,7 +72,7 @@ class Certifier:
             return 0.0
         rounded, certificate = self.program.rounded, abs(point.floats)
         x, z = (abs(run.x), certificate) if status == "infeasible" else (certificate, abs(run.z))
-        terms = z @ rounded.rows._replace(entries=abs(rounded.rows.entries)).times(x, len(z))
+        terms = z @ rounded.rows.magnitudes(x, len(z))
         return float(1 / (terms + (abs(rounded.offset) @ z if status == "infeasible" else abs(rounded.cost) @ x)))
 
     def finding(self, hint: Attempt | None) -> Finding | None:

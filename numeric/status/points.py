@@ -204,7 +204,7 @@ def _near(program: ExactProgram, run: Attempt) -> FeasiblePoint | None:
     """Rows that are all but 0 may have to be 0. Where a cone is only touched, a point with simple entries may do."""
     rounded = program.rounded
     sizes = np.maximum(abs(run.x), run.units)
-    terms = rounded.rows._replace(entries=abs(rounded.rows.entries)).times(sizes, len(rounded.offset))
+    terms = rounded.rows.magnitudes(sizes, len(rounded.offset))
     shares = abs(rounded.slacks(run.x)) / (terms + abs(rounded.offset) + 1e-300)
     if point := _repaired(program, _decimals(run.x), frozenset(), 1):
         return point

@@ -33,7 +33,7 @@ from proofs.readback import read_term
 from proofs.tactics import Context, attempt, use
 from proofs.tactics.binders import inside, openings, sum_over
 from proofs.tactics.evidence import evident, show
-from proofs.tactics.logic import term_of
+from proofs.tactics.logic import added
 from proofs.tactics.monomials import common_factor, divide
 
 
@@ -72,7 +72,7 @@ class Curvature:
         parts = [self.objective]
         for row, form in self.rows:
             parts.append(sum_over(row.ranges, product(show(ge(row.weight), inside(row.ranges, context)), form)))
-        return summed_up(ge(add(map(term_of, parts))), *parts)
+        return added(ge, *parts)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from proofs.duality import narration
 from proofs.duality.composite.equivalence import same_value, split_steps
-from proofs.duality.composite.splitting import Split
+from proofs.duality.composite.results import Split
 from proofs.duality.conventions import Convention, as_constraint, by_convention
 from proofs.duality.curvature import IndefiniteError
 from proofs.duality.dual_function import DualFunction, assemble

@@ -2,13 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from proofs.kernel import ZERO, Term
 from proofs.language import build
-from proofs.language.syntax import Conditional, Constraint, Expr, Fold, Node, Norm, Range, Relation
-from proofs.language.trees import fresh_index, walk
+from proofs.language.syntax import (
+    Conditional,
+    Constraint,
+    Declaration,
+    Expr,
+    Fold,
+    Name,
+    Node,
+    Norm,
+    Range,
+    Relation,
+    Subscript,
+)
+from proofs.language.trees import Family, fresh_index, walk
 from proofs.meaning.lowering import Environment, Interval
 from proofs.readback import read_tensor, read_term
 from proofs.tactics.binders import total
@@ -87,3 +99,13 @@ class Indexing:
 def is_plain(node: Node) -> bool:
     """Whether it has neither `if` nor a vector that is listed by its entries."""
     return not any(isinstance(n, Conditional) or (isinstance(n, Fold) and n.operator == "vector") for n in walk(node))
+
+
+def for_members(values: Mapping[Declaration, Expr]) -> dict[str, Expr | Family]:
+    """The substitution of a tree for the general member of each declared name."""
+    return {each.name: Family(tuple(axis.index for axis in each.ranges), value) for each, value in values.items()}
+
+
+def is_member(node: Node, declaration: Declaration) -> bool:
+    """Whether it is `x[i+1]` for a family `x`, or `x` itself for any other name."""
+    return (node.base if isinstance(node, Subscript) and declaration.ranges else node) == Name(declaration.name)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from proofs.duality.curvature import evidently_convex
 from proofs.duality.derivatives import derivative
@@ -15,9 +16,9 @@ from proofs.duality.elimination.standard_form import StandardForm
 from proofs.duality.programs import program
 from proofs.duality.proof_steps import gathered, summed_up
 from proofs.duality.same_value import Prover, Shortening, no_better_by
+from proofs.duality.spectra import applied
 from proofs.duality.stationarity import content
 from proofs.duality.terms import holding, of_degree
-from proofs.functions.files import result
 from proofs.functions.theorems import specialised_to
 from proofs.kernel import (
     ONE,
@@ -26,7 +27,6 @@ from proofs.kernel import (
     Quantifier,
     Theorem,
     Value,
-    all_of,
     assume,
     conjoin,
     conjunct,
@@ -38,7 +38,6 @@ from proofs.kernel import (
     ge,
     generalise,
     implies,
-    instantiate,
     le,
     specialise,
     substitute,
@@ -54,7 +53,6 @@ from proofs.meaning.lowering import for_all, lower_tensor
 from proofs.readback import read_tensor
 from proofs.tactics import Context, Unproved, apply, certify, prove, term_of
 from proofs.tactics.binders import inside
-from proofs.tactics.logic import generalise_all
 
 _NAMES = (
     symbol("n", "size"),
@@ -114,14 +112,8 @@ class _System:
     solution: Value
 
     def lemma(self, name: str, context: Context, x: Value | None = None) -> Theorem:
-        stated = result("inverse", name)
-        premises = sorted(stated.hypotheses, key=lambda each: each.key)
         values = dict(zip(_NAMES, (*self.values[:-1], x or self.values[-1]), strict=True))
-        closed = discharge(all_of(*premises), stated)
-        used = [each for each in _NAMES if each in closed.conclusion.free]
-        instance = specialised_to(generalise_all(used, closed), (values[each] for each in used), context)
-        known = (gathered(instantiate(each, values), context) for each in premises)
-        return weaken(apply(instance, *known), instantiate(stated.conclusion, values))
+        return applied("inverse", name, values, partial(gathered, context=context))
 
     def facts(self, context: Context) -> Context:
         """With the matrix positive definite, and with what its inverse is."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from proofs.duality.composite.splitting import Split
+from proofs.duality.composite.results import Split
 from proofs.duality.curvature import Curvature, check_curvature
 from proofs.duality.multipliers import lagrangian_of, name_multipliers
 from proofs.duality.programs import program

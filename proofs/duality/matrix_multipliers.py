@@ -13,10 +13,12 @@ from proofs.duality.composite.uses import degree
 from proofs.duality.elimination.cones import reworded
 from proofs.duality.elimination.constraints import Variable
 from proofs.duality.elimination.standard_form import StandardForm
+from proofs.duality.indexing import for_members, is_member
 from proofs.duality.lagrangian import Lagrangian
 from proofs.duality.programs import program, proposed_domain
 from proofs.duality.proof_steps import any_entry, gathered
 from proofs.duality.same_value import Point, Shortening, no_better_by, unchanged
+from proofs.duality.segments import as_value
 from proofs.duality.terms import family_for, symmetrised
 from proofs.functions.spelling import Context as Reader
 from proofs.functions.spelling import product_of
@@ -101,7 +103,7 @@ class Partition(Renaming):
             return node
         if isinstance(node, Expr) and entries == uses and _is_plain(node, place):
             block = equation.comparison.operands[1]
-            return cast(N, self._by_terms(node, {name: Family(indices, block) if indices else block}, place))
+            return cast(N, self._by_terms(node, {name: Family(indices, block)}, place))
         inner = place.under(node)
         return map_children(node, lambda child: self._by_blocks(child, inner))
 
@@ -231,7 +233,7 @@ def without_fractions(problem: Problem, lagrangian: Lagrangian) -> Iterator[Shor
     blocks = (part for each in problem.constraints for part in walk(each) if isinstance(part, Block))
     products = [product_of(entry, _EVERY_FACTOR) for block in blocks for entry in block.entries]
     for old in (each for each in problem.variables if symbol_of(each) in lagrangian.weights):
-        factors = [each.coefficient for each in products if each.sole and _is_member(each.sole, old)]
+        factors = [each.coefficient for each in products if each.sole and old.shape and is_member(each.sole, old)]
         if len(set(map(abs, factors))) == 1 and (factor := factors[0]).denominator > 1:
             stems = _BLOCKS if old.shape[1:] else _COLUMNS
             new = rename_binder(old, unused_name(stems, all_names(problem, lagrangian.tree)))
@@ -253,14 +255,13 @@ def _rewritten(
     """The problem with `value` for the general member of a variable, and each affine part in its simplest form."""
     position = problem.variables.index(old)
     after = replace(problem, variables=(*problem.variables[:position], *new, *problem.variables[position + 1 :]))
-    indices = tuple(each.index for each in old.ranges)
-    change = {old.name: Family(indices, value) if indices else value}
+    change = for_members({old: value})
 
     def visit(node: N, place: Place) -> N:
         tree: Any = node
         if old.name not in free_names(node):
             return node
-        if isinstance(node, Expr) and _is_member(node, old):
+        if isinstance(node, Expr) and old.shape and is_member(node, old):
             tree = substitute_names(node, change)
         elif isinstance(node, Expr) and not isinstance(node, Block) and degree(node, place) <= 1:
             tree = known[node, place.ranges] = simplest(substitute_names(node, change), place)
@@ -285,11 +286,6 @@ def _unscaled(constraint: Constraint) -> Constraint:
     return replace(constraint, comparison=replace(constraint.comparison, operands=(plain, build.ZERO)))
 
 
-def _is_member(expr: Expr, declaration: Declaration) -> bool:
-    name = expr.base if isinstance(expr, Subscript) and declaration.ranges else expr
-    return name == Name(declaration.name) and bool(declaration.shape)
-
-
 def _shortening(
     before: Problem,
     after: Problem,
@@ -301,9 +297,7 @@ def _shortening(
     mirrored: Sequence[Theorem] = (),
 ) -> Shortening:
     """`forth` gives the new variables from the old, and `value` the old from the new."""
-    inner, intervals = program(after).environment.open(old.ranges)
-    axes, entry = lower_tensor(value, inner).open()
-    back = {symbol_of(old): family_for(symbol_of(old), [index for index, _, _ in (*intervals, *axes)], entry)}
+    back = {symbol_of(old): as_value(old, value, program(after).environment)}
     both = _no_better(before, after, forth, setting, mirrored), _no_better(after, before, back, setting, ())
     equation = Constraint(build.compare(build.member(old), "=", value), old.ranges)
     return Renaming(before, after, conjoin(*both), reason, (equation,))

@@ -71,7 +71,7 @@ def _multiplier(link: Constraint, scope: Scope) -> Multiplier:
     shapes = [shape_of(side, inner) for side in sides]
     shape = max(shapes, key=len)
     small, large = (side if own == shape else _filled(side, shape) for side, own in zip(sides, shapes, strict=True))
-    function = build.add(small, *map(build.negate, build.terms_of(large)))
+    function = build.subtract_terms(small, large)
     if len(shape) == 2 and shape[0] == build.ONE:
         function, shape = build.transpose(function), shape[1:]
     symmetric = link.comparison.is_semidefinite or _are_symmetric(sides, inner)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from proofs.duality import narration
-from proofs.duality.composite.splitting import Side, Split
+from proofs.duality.composite.results import Side, Split
 from proofs.duality.derivatives import derivative
 from proofs.duality.lagrangian import Lagrangian, unchecked_lagrangian
 from proofs.duality.programs import program, proposed_domain, prove_well_posed
@@ -89,7 +89,7 @@ def semidefinite_bound(primal: Problem) -> SemidefiniteBound | None:
     """`None` unless the problem is quadratic in scalars and vectors, with a constraint that can bend the Lagrangian."""
     quadratic = _with_squared_norms(primal)
     lagrangian = _quadratic_lagrangian(expanded_problem(quadratic))
-    return lagrangian and SemidefiniteBound(lagrangian, _dual(primal, quadratic, lagrangian))
+    return SemidefiniteBound(lagrangian, _dual(primal, quadratic, lagrangian)) if lagrangian else None
 
 
 def _quadratic_lagrangian(problem: Problem) -> Lagrangian | None:

@@ -16,6 +16,7 @@ from typing import Any, cast
 from proofs.duality.composite.places import Place
 from proofs.duality.dual import Derivation
 from proofs.duality.elimination.cones import reworded
+from proofs.duality.indexing import for_members, is_member
 from proofs.duality.matrix_multipliers import LINEAR_FUNCTIONS, Renaming, simplest
 from proofs.duality.proof_steps import index_by_index
 from proofs.duality.refusals import NO_PROOF
@@ -44,7 +45,7 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
-from proofs.language.trees import Family, N, free_names, free_occurrences, map_children, substitute, walk
+from proofs.language.trees import N, free_names, free_occurrences, map_children, substitute, walk
 from proofs.meaning import goals
 from proofs.meaning.lowering import lower_tensor
 from proofs.meaning.notation import excess
@@ -106,8 +107,7 @@ def _equation(declaration: Declaration, value: Expr) -> Constraint:
 def _definitions(derived: Derivation, conditions: Conditions) -> Iterator[tuple[Declaration, Expr]]:
     """Residuals that shorten nothing, their multipliers if the dual does without, and what the dual has renamed."""
     notation = derived.notation
-    named = (each for each in derived.split.links if each.tie == "=")
-    for residual in (notation.declarations[each.declaration.name] for each in named):
+    for residual in (notation.declarations[each.declaration.name] for each in derived.split.residuals):
         tie = next((each for each in conditions if _value(residual, each, "primal feasibility")), None)
         value = tie and _value(residual, tie, "primal feasibility")
         if tie and value and _is_needless(residual, value, derived, conditions):
@@ -170,7 +170,7 @@ class _Writer:
         """Each value, in names that have no definition."""
         values = dict(self.definitions)
         for _ in values:
-            values = {each: substitute(value, _replacements(values)) for each, value in values.items()}
+            values = {each: substitute(value, for_members(values)) for each, value in values.items()}
         return values
 
     @cached_property
@@ -211,7 +211,7 @@ class _Writer:
             case Quantified("forall", _, body):
                 return self.is_identity(body, place.under(statement))
             case Comparison((left, right), ("=",)):
-                difference = substitute(build.subtract(left, right), _replacements(self.closed))
+                difference = substitute(build.subtract(left, right), for_members(self.closed))
                 axes, entry = lower_tensor(difference, place.environment).open()
                 return simplify(entry, inside(axes, place.context)).after == ZERO
         return False
@@ -222,11 +222,11 @@ class _Writer:
         if not names:
             return node
         if isinstance(node, Expr) and self.is_read_afresh(node):
-            tree = self.derived.notation.written(simplest(substitute(node, _replacements(self.closed)), place))
-        elif own := next((each for each in names if _is_member(node, each)), None):
+            tree = self.derived.notation.written(simplest(substitute(node, for_members(self.closed)), place))
+        elif own := next((each for each in names if is_member(node, each)), None):
             whole = own.name in self.in_blocks
             value = self.tidied(self.definitions[own], self.top.inside(own.ranges))
-            tree = node if whole else substitute(node, _replacements({own: value}))
+            tree = node if whole else substitute(node, for_members({own: value}))
         else:
             inner = place.under(node)
             tree = _plainer(map_children(node, lambda child: self.tidied(child, inner)), place)
@@ -235,21 +235,9 @@ class _Writer:
 
     def is_read_afresh(self, expr: Expr) -> bool:
         """An entry of something that is put in, or a sum in which that may cancel."""
-        entry = isinstance(expr, Subscript) and not any(_is_member(expr, each) for each in self.definitions)
+        entry = isinstance(expr, Subscript) and not any(is_member(expr, each) for each in self.definitions)
         plain = not any(isinstance(part, Call) and part.function not in LINEAR_FUNCTIONS for part in walk(expr))
         return plain and (entry or (isinstance(expr, Add) and not any(isinstance(part, Block) for part in walk(expr))))
-
-
-def _replacements(values: Mapping[Declaration, Expr]) -> dict[str, Expr | Family]:
-    return {
-        each.name: Family(tuple(axis.index for axis in each.ranges), value) if each.ranges else value
-        for each, value in values.items()
-    }
-
-
-def _is_member(node: Node, declaration: Declaration) -> bool:
-    name = node.base if isinstance(node, Subscript) and declaration.ranges else node
-    return name == Name(declaration.name)
 
 
 def _plainer(node: Node, place: Place) -> Node:

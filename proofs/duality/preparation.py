@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from proofs.duality.composite.bounds import with_bounds_placed
 from proofs.duality.composite.places import Place
-from proofs.duality.composite.splitting import Split, split_problem
+from proofs.duality.composite.results import Split
+from proofs.duality.composite.splitting import split_problem
 from proofs.duality.lagrangian import form_lagrangian
 from proofs.duality.minimisation.by_conjugate import slope_of
 from proofs.duality.multipliers import lagrangian_of, name_multipliers

@@ -18,7 +18,6 @@ from proofs.kernel import (
     Term,
     Theorem,
     Value,
-    add,
     any_of,
     assume,
     combine,
@@ -43,6 +42,7 @@ from proofs.kernel import (
     substitute,
     sum_termwise,
     symbol,
+    trichotomy,
     weaken,
     within,
 )
@@ -65,7 +65,7 @@ from proofs.tactics.binders import inside, sum_over
 from proofs.tactics.evidence import cancellation, split_sum
 from proofs.tactics.linear import derive
 from proofs.tactics.linear import fact as as_fact
-from proofs.tactics.logic import apply, clash, generalise_all, specialise_all, term_of, unless
+from proofs.tactics.logic import added, apply, clash, generalise_all, specialise_all, term_of, unless
 from proofs.tactics.monomials import about_indices, mentions
 from proofs.tactics.simplification import Simplifier
 
@@ -86,8 +86,13 @@ def combination(*parts: tuple[Term | int, Symbol]) -> Value:
     return family(indices, sum((weight * x(*(index() for index in indices)) for weight, x in parts), ZERO))
 
 
+def constant(variable: Symbol, value: Term | int) -> Value:
+    """The family that has this value at each entry."""
+    return family(any_entry(variable)[0], value)
+
+
 def nought(variable: Symbol) -> Value:
-    return combination((0, variable))
+    return constant(variable, 0)
 
 
 def instantiated(theorem: Theorem, values: Mapping[Symbol, Value]) -> Theorem:
@@ -220,9 +225,9 @@ def reversed_equation(theorem: Theorem) -> Theorem:
     return combine(eq(-term_of(theorem)), [(-1, theorem)])
 
 
-def from_both_sides(term: Term, above: Theorem, below: Theorem) -> Theorem:
-    """`term = 0`, from `term >= 0` and `term <= 0`."""
-    return root_of_zero(term, product(above, below))
+def from_both_sides(term: Term, one: Theorem, other: Theorem) -> Theorem:
+    """`term = 0`, from `term >= 0` and `term <= 0` in either order."""
+    return weaken(apply(trichotomy(term), one, other), eq(term))
 
 
 def root_of_zero(term: Term, no_square: Theorem) -> Theorem:
@@ -292,7 +297,7 @@ def each_at_most(intervals: Sequence[Interval], each: Theorem, whole: Theorem, c
         for start, end in ((low, k - 1), (k + 1, high)):
             local = inside([(own, start, end)], context)
             parts.append(sum_termwise(own, start, end, at_indices(everywhere, [own()], ge(body), local)))
-        whole = summed_up(ge(add(map(term_of, (whole, *parts)))), whole, *parts)
+        whole = added(ge, whole, *parts)
     return whole
 
 
@@ -307,9 +312,7 @@ def replaced(
     if isinstance(formula, Relation):
         step = rewrite(formula.term, equations, context)
         same = equal(step.after, substitute(formula.term, values), context)
-        return prove(
-            goal, Context().knowing(theorem, summed_up(eq(term_of(step.theorem) + term_of(same)), step.theorem, same))
-        )
+        return prove(goal, Context().knowing(theorem, added(eq, step.theorem, same)))
     if isinstance(formula, Quantifier):
         index, _ = formula.open()
         return weaken(generalise(index, replaced(specialise(theorem, index), values, equations, context)), goal)

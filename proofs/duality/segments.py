@@ -38,8 +38,8 @@ from proofs.kernel import (
     summation,
     within,
 )
-from proofs.language.syntax import Declaration
-from proofs.meaning.lowering import Environment, Interval, lower, symbol_of
+from proofs.language.syntax import Declaration, Expr
+from proofs.meaning.lowering import Environment, Interval, lower, lower_tensor, symbol_of
 from proofs.tactics import Context, Unproved, simplify
 from proofs.tactics.binders import inside, total
 from proofs.tactics.evidence import evident, split_sum
@@ -123,6 +123,13 @@ def whole(declaration: Declaration, environment: Environment) -> Segment:
     inner, ranges = environment.open(declaration.ranges)
     axes = [(fresh("k"), ONE, lower(size, inner)) for size in declaration.shape]
     return Segment(declaration, symbol_of(declaration), (*ranges, *axes), environment)
+
+
+def as_value(declaration: Declaration, member: Expr, environment: Environment) -> Value:
+    """The kernel's value for a declared name, from a tree for its general member."""
+    inner, intervals = environment.open(declaration.ranges)
+    axes, entry = lower_tensor(member, inner).open()
+    return family_for(symbol_of(declaration), [index for index, _, _ in (*intervals, *axes)], entry)
 
 
 @dataclass(frozen=True)

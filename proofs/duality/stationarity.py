@@ -47,7 +47,7 @@ from proofs.meaning.lowering import for_all
 from proofs.readback import squares
 from proofs.tactics import Context
 from proofs.tactics.binders import sum_over, total
-from proofs.tactics.logic import specialise_all, term_of
+from proofs.tactics.logic import added, specialise_all, subtracted
 
 
 def orientation(term: Term) -> int:
@@ -132,7 +132,7 @@ class Gradient:
 
     def necessity(self, bounded: Theorem) -> list[Theorem]:
         """That each partial derivative vanishes, from `change + q(v) >= 0` or `change + r >= 0` for arbitrary `v`."""
-        expanded = combine(ge(term_of(bounded) - term_of(self.expansion)), [(1, bounded), (-1, self.expansion)])
+        expanded = subtracted(bounded, self.expansion)
         theorems, length = [], fresh("t", "real")
         for partial in (each for each in self.partials if each.slope != ZERO):
             level = no_slope(length, instantiated(expanded, self.spike(partial, length())))
@@ -166,7 +166,7 @@ class Gradient:
         picked, slope = instantiated(theorem, values), substitute(slopes[partial](*partial.segment.point), values)
         # Only for a symmetric matrix do the two differ, and only in form.
         same = equal(slope, partial.slope, partial.segment.inside(self.context))
-        return summed_up(eq(term_of(picked) + term_of(same)), picked, same)
+        return added(eq, picked, same)
 
     def _direction(self, partial: Partial) -> Symbol:
         return next(segment.symbol for segment, parts in self.segmentation.segments.items() if partial.segment in parts)

@@ -30,7 +30,6 @@ from proofs.kernel import (
     Symbol,
     Theorem,
     Value,
-    add,
     all_of,
     assume,
     conjoin,
@@ -53,7 +52,7 @@ from proofs.kernel import (
 )
 from proofs.meaning import goals
 from proofs.tactics import apply, cut, term_of, witness
-from proofs.tactics.logic import generalise_all, specialise_all
+from proofs.tactics.logic import added, generalise_all, specialise_all
 
 
 def zero_gap(derived: Derivation) -> tuple[Theorem, Formula]:
@@ -172,7 +171,7 @@ def _convex(derived: Derivation) -> Theorem:
         name, indices = (row.multiplier.name, indices_of(row.ranges)) if row else (None, [])
         parts = [product(share, instantiated(form, directions)) for form in forms]
         parts += [chord.at(indices) for constraint, chord in chords if constraint == name]
-        return for_each_of(row.ranges if row else (), summed_up(ge(add(map(term_of, parts))), *parts))
+        return for_each_of(row.ranges if row else (), added(ge, *parts))
 
     curved = [row for row in lagrangian.rows if degree(row.function, frozenset(directions)) > 1]
     rows = [below_chord(row, [form for own, form in curvature.rows if own == row]) for row in curved]

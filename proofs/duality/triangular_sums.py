@@ -22,8 +22,9 @@ from proofs.kernel import (
     summation,
 )
 from proofs.meaning.lowering import Interval, fold_over
-from proofs.tactics import Context, evident, identity, term_of
+from proofs.tactics import Context, evident, identity
 from proofs.tactics.clauses import occurrences
+from proofs.tactics.logic import added
 from proofs.tactics.monomials import sums
 from proofs.tactics.ranges import slope
 
@@ -79,4 +80,4 @@ def _sum(
             steps.append(identity(result, wide, context))
             result = wide
             break
-    return result, combine(eq(add(map(term_of, steps))), [(1, step) for step in steps])
+    return result, added(eq, *steps)

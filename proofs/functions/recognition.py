@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import permutations
@@ -10,14 +9,12 @@ from itertools import permutations
 from proofs.functions import exponential, norms, piecewise, powers
 from proofs.functions.record import Function, statement
 from proofs.functions.spelling import Context, Product, Reading, positive, product_of, summands
-from proofs.language.build import add, constant_of, multiply, subtract
+from proofs.language.build import ORDERS, add, constant_of, multiply, subtract
 from proofs.language.syntax import Add, Call, Comparison, Expr, Fold
 from proofs.language.trees import free_names, substitute
 
 FUNCTIONS = (*norms.FUNCTIONS, *piecewise.FUNCTIONS, *exponential.FUNCTIONS, *powers.FUNCTIONS)
 """In the order in which they are tried: `sqrt(w'w)` is a norm before it is a square root."""
-
-_ORDER = {">": operator.gt, "<": operator.lt, ">=": operator.ge, "<=": operator.le, "=": operator.eq, "!=": operator.ne}
 
 
 @dataclass(frozen=True)
@@ -31,7 +28,7 @@ class Match:
 def holds_of_numbers(comparison: Comparison) -> bool:
     """Whether both sides are numbers that stand in this relation."""
     left, right = map(constant_of, comparison.operands)
-    return left is not None and right is not None and bool(_ORDER[comparison.relations[0]](left, right))
+    return left is not None and right is not None and bool(ORDERS[comparison.relations[0]](left, right))
 
 
 def _fails_of_numbers(comparison: Comparison) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import reduce
@@ -39,6 +40,8 @@ from proofs.language.trees import free_names, fresh_name
 ZERO, ONE = Number(Fraction(0)), Number(Fraction(1))
 MIRRORED: dict[Relation, Relation] = {"<=": ">=", ">=": "<=", "<": ">", ">": "<", "=": "=", "!=": "!="}
 """The relation with its sides exchanged."""
+DENIED: dict[Relation, Relation] = {"<=": ">", ">=": "<", "<": ">=", ">": "<=", "=": "!=", "!=": "="}
+ORDERS = {">": operator.gt, "<": operator.lt, ">=": operator.ge, "<=": operator.le, "=": operator.eq, "!=": operator.ne}
 
 
 def number(value: Fraction | int) -> Expr:
@@ -101,6 +104,11 @@ def opposite(expr: Expr) -> Expr:
 
 def subtract(left: Expr, right: Expr) -> Expr:
     return add(left, negate(right))
+
+
+def subtract_terms(left: Expr, right: Expr) -> Expr:
+    """`a - b - c` for `a` and `b + c`."""
+    return add(left, *map(negate, terms_of(right)))
 
 
 def multiply(*factors: Expr) -> Expr:

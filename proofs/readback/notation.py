@@ -166,7 +166,7 @@ class Notation:
             case Add((Conditional(condition, first, build.ZERO), Negate(Conditional(same, second, build.ZERO)))) if (
                 same == condition
             ):
-                yield Conditional(condition, build.add(first, *map(build.negate, build.terms_of(second))), build.ZERO)
+                yield Conditional(condition, build.subtract_terms(first, second), build.ZERO)
             case Multiply(factor, Conditional(condition, value, build.ZERO)) if self.matrices or isinstance(value, Add):
                 yield Conditional(condition, build.multiply(factor, value), build.ZERO)
             case Divide(Conditional(condition, value, build.ZERO), Number() as below):

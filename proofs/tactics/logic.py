@@ -15,8 +15,10 @@ from proofs.kernel import (
     Term,
     Theorem,
     Value,
+    add,
     any_of,
     assume,
+    combine,
     conjoin,
     discharge,
     disjuncts,
@@ -54,6 +56,16 @@ def is_strict(theorem: Theorem | None) -> bool:
 def trivial(goal: Formula) -> Theorem:
     """A goal that holds by its numbers alone."""
     return weaken(conjoin(), goal)
+
+
+def added(order: Callable[[Term], Relation], *theorems: Theorem) -> Theorem:
+    """From `a >= 0` and `b = 0`, with the order `ge`, conclude `a + b >= 0`."""
+    return combine(order(add(map(term_of, theorems))), [(1, each) for each in theorems])
+
+
+def subtracted(theorem: Theorem, equation: Theorem) -> Theorem:
+    """From `a >= 0` and `b = 0`, conclude `a - b >= 0`."""
+    return combine(ge(term_of(theorem) - term_of(equation)), [(1, theorem), (-1, equation)])
 
 
 def apply(theorem: Theorem, *facts: Theorem) -> Theorem:

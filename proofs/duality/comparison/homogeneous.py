@@ -58,6 +58,7 @@ from proofs.tactics import (
     simplify,
     term_of,
 )
+from proofs.tactics.logic import subtracted
 from proofs.tactics.monomials import by_power
 
 
@@ -235,6 +236,6 @@ class _Scaling:
         line = by_power(step.after, call("log", SCALE()).atoms[0])
         if line.keys() != {0, 1}:
             raise Unproved(ge(self.profile.cost))
-        general = combine(ge(step.after), [(1, shrunk), (-1, step.theorem)])
+        general = subtracted(shrunk, step.theorem)
         found = at_scale(general, call("exp", -(line[0] + 1) / line[1]), context, self.covers)
         return summed_up(gt(0), found, identity(-1, term_of(found), context))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from proofs.duality.composite.splitting import Side
+from proofs.duality.composite.results import Side
 from proofs.duality.dual import Derivation
 from proofs.duality.elimination.consequences import Consequences
 from proofs.duality.elimination.constraints import IndexedRelation

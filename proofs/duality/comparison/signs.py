@@ -51,6 +51,7 @@ from proofs.tactics.binders import inside
 from proofs.tactics.budget import budget
 from proofs.tactics.evidence import discharge_evident, show
 from proofs.tactics.linear import antisymmetry
+from proofs.tactics.logic import subtracted
 
 _SHARE = 0.1
 _M, _B = (symbol(name, arity=2, symmetric=True) for name in "MB")
@@ -100,7 +101,7 @@ def _pairings(term: Term, form: StandardForm, context: Context) -> Iterator[Theo
 
 def _simplified(natural: Theorem, context: Context) -> Theorem:
     step = simplify(term_of(natural), context)
-    return combine(ge(step.after), [(1, natural), (-1, step.theorem)])
+    return subtracted(natural, step.theorem)
 
 
 def shown_positive(term: Term, form: StandardForm) -> Theorem | None:

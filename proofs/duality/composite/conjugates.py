@@ -12,7 +12,7 @@ from proofs.duality.composite.advice import refusal
 from proofs.duality.composite.domains import domain_in
 from proofs.duality.composite.ownership import root_and_indices
 from proofs.duality.composite.places import Place
-from proofs.duality.composite.splitting import Piece
+from proofs.duality.composite.results import Piece
 from proofs.duality.composite.templates import Arguments, axis_of, fill, fill_expression
 from proofs.duality.composite.tidying import cancelled, entry_of, minus, tidy_comparison
 from proofs.duality.proof_steps import gathered

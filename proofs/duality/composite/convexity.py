@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from functools import reduce
 
 from proofs.duality.composite.conjugates import Summand
-from proofs.duality.composite.splitting import Piece
+from proofs.duality.composite.results import Piece
 from proofs.duality.minimisation.results import Chord
-from proofs.duality.proof_steps import combination, for_each_of, gathered, summed_up
+from proofs.duality.proof_steps import combination, for_each_of, gathered
 from proofs.functions.facts import facts_of
 from proofs.functions.piecewise import ABS
 from proofs.functions.powers import ABS_PLUS_SQUARE
@@ -36,8 +36,9 @@ from proofs.kernel import (
     substitute,
     within,
 )
-from proofs.tactics import apply, term_of
+from proofs.tactics import apply
 from proofs.tactics.binders import sum_over
+from proofs.tactics.logic import added
 
 
 def convexity(piece: Piece, summand: Summand, directions: Mapping[Symbol, Symbol], t: Symbol) -> Chord:
@@ -69,7 +70,7 @@ def convexity(piece: Piece, summand: Summand, directions: Mapping[Symbol, Symbol
         step = summand.term(f.term("u"), point(ONE)) - summand.term(f.term("u"))
         signs = (gathered(ge(each), known) for each in (summand.term(f.term("p")), t(), 1 - t()))
         bend = reduce(product, signs, square(step))
-        below = summed_up(ge(term_of(below) + term_of(bend)), below, bend)
+        below = added(ge, below, bend)
     own = len(place.environment.scope.declarations[piece.constraint].ranges) if piece.constraint else 0
     inside = [place.generalised(conjunct(both, instantiate(each, moved(t())))) for each in summand.domain]
     each = for_each_of(place.intervals[:own], sum_over(place.intervals[own:], below))

@@ -14,12 +14,12 @@ from proofs.duality.composite.conjugates import lemma_values, value_of
 from proofs.duality.composite.domains import domain_of
 from proofs.duality.composite.places import Place
 from proofs.duality.composite.respelling import respelled
-from proofs.duality.composite.splitting import Link, Side, Site, Split
+from proofs.duality.composite.results import Link, Side, Site, Split
 from proofs.duality.composite.templates import Arguments, fill, fill_expression
 from proofs.duality.proof_steps import at_indices, equal, for_each_of, gathered, replaced, summed_up
 from proofs.duality.results import Step
 from proofs.duality.same_value import no_better_by
-from proofs.duality.terms import family_for
+from proofs.duality.segments import as_value
 from proofs.functions.facts import MONOTONE, facts_of
 from proofs.functions.theorems import specialised_to, theorem
 from proofs.kernel import (
@@ -28,7 +28,6 @@ from proofs.kernel import (
     Relation,
     Term,
     Theorem,
-    Value,
     combine,
     conjoin,
     eq,
@@ -65,7 +64,7 @@ def split_steps(split: Split) -> tuple[Step, ...]:
 def same_value(split: Split, context: Context) -> Theorem:
     """`goals.same_value` of the primal and the split problem."""
     top = Place.of(split.problem, context)
-    meanings = {link.declaration.name: _meaning(link, top) for link in split.links}
+    meanings = {link.declaration.name: as_value(link.declaration, link.expr, top.environment) for link in split.links}
     point = {symbol_of(link.declaration): meanings[link.declaration.name] for link in split.links}
     forth = _Transfer(split, replace(top, environment=top.environment.rebind(meanings)), forward=True)
     back = _Transfer(split, top, forward=False)
@@ -73,12 +72,6 @@ def same_value(split: Split, context: Context) -> Theorem:
         no_better_by(split.primal, split.problem, point, context, forth.feasible, forth.improves),
         no_better_by(split.problem, split.primal, {}, context, back.feasible, back.improves),
     )
-
-
-def _meaning(link: Link, top: Place) -> Value:
-    place = top.inside(link.declaration.ranges)
-    axes, entry = lower_tensor(link.expr, place.environment).open()
-    return family_for(symbol_of(link.declaration), [index for index, _, _ in (*place.intervals, *axes)], entry)
 
 
 @dataclass
@@ -213,7 +206,11 @@ class _Transfer:
             rises.append(prove(ge(value(before), value(current)), place.context.knowing(outcome)))
         domain = [fill(text, site.use.arguments, place) for text in function.domain]
         if function.matrix and equations:
-            values = {symbol_of(link.declaration): _meaning(link, self.top) for link in site.links if link}
+            values = {
+                symbol_of(link.declaration): as_value(link.declaration, link.expr, self.top.environment)
+                for link in site.links
+                if link
+            }
             facts += [replaced(fact, values, equations, place.context) for fact in facts]
         terms = [term for text in function.domain for term in compared_terms(place.formula(fill(text, current, place)))]
         facts += [rewrite(term, equations, place.context).theorem for term in terms if equations]

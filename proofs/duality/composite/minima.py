@@ -11,14 +11,14 @@ from functools import cache, cached_property, partial
 from proofs.duality.composite.conjugates import Summand
 from proofs.duality.composite.convexity import convexity
 from proofs.duality.composite.places import Place
-from proofs.duality.composite.separable import Denial, choose, constant
-from proofs.duality.composite.splitting import Piece
+from proofs.duality.composite.results import Piece
+from proofs.duality.composite.separable import Denial, choose
 from proofs.duality.composite.subgradients import optimality, sparsity
 from proofs.duality.composite.templates import fill_expression
 from proofs.duality.composite.tidying import sum_of
 from proofs.duality.composite.uses import degree
 from proofs.duality.minimisation.results import Minimum, Optimality, greatest_bound
-from proofs.duality.proof_steps import each_at_most, equal, gathered, summed_up
+from proofs.duality.proof_steps import constant, each_at_most, equal, gathered, summed_up
 from proofs.functions.files import result
 from proofs.functions.spelling import summands
 from proofs.kernel import (
@@ -72,7 +72,7 @@ def minimise(piece: Piece, slopes: Mapping[str, Expr], environment: Environment,
         function=block.function,
         domain=block.domain,
         value=value,
-        gap=build.add(_gain(summand), *map(build.negate, build.terms_of(value))),
+        gap=build.subtract_terms(_gain(summand), value),
         constraints=tuple(Constraint(each.comparison, (*piece.ranges, *each.ranges)) for each in constraints),
         conditions=block.conditions,
         lower=block.lower(least, same),

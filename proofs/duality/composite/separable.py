@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from proofs.duality.composite.places import Place
+from proofs.duality.proof_steps import constant
 from proofs.duality.terms import family_for
 from proofs.kernel import (
     Formula,
@@ -82,7 +83,3 @@ def _choose_symmetric(
 
     plain = [fresh("M", "real", 2), *others]
     return choose(place, plain, lambda at: claim(part(at)), absurd, lambda at, facts: then(part(at), facts))
-
-
-def constant(symbol: Symbol, value: int) -> Value:
-    return family([fresh() for _ in range(symbol.arity)], value)

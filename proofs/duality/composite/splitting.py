@@ -11,27 +11,22 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Literal
 
 from proofs.duality.composite.advice import composition_mend, quoted, refusal
 from proofs.duality.composite.bounds import entry_by_entry, on_interval, open_bounds, with_bounds_placed
-from proofs.duality.composite.domains import domain_in
+from proofs.duality.composite.composition_rules import check_weight, is_nonnegative
 from proofs.duality.composite.ownership import is_shifted_variable, own_entry
 from proofs.duality.composite.places import Place
-from proofs.duality.composite.smooth import establish
+from proofs.duality.composite.results import EXTREMA, Link, Piece, Side, Site, Split, Tie
 from proofs.duality.composite.templates import Arguments, axis_of, fill_expression
-from proofs.duality.composite.uses import CONJUGATE, Use, check_requirements, degree, replace_uses
-from proofs.duality.curvature import IndefiniteError
+from proofs.duality.composite.uses import Use, degree, replace_uses
 from proofs.duality.multipliers import name_multipliers
 from proofs.duality.results import Multiplier
 from proofs.functions import piecewise
 from proofs.functions.matrices import SEMIDEFINITE
 from proofs.functions.norms import TAXICAB_NORM
 from proofs.functions.powers import ABS_PLUS_SQUARE, QUADRATIC_FORM, SQUARE, SQUARED_NORM
-from proofs.functions.recognition import Match
-from proofs.functions.record import Function
 from proofs.functions.spelling import Reading
-from proofs.kernel import ge
 from proofs.language import build
 from proofs.language.build import ZERO, compare, multiply, negate
 from proofs.language.errors import UndecidedError
@@ -45,89 +40,18 @@ from proofs.language.syntax import (
     MatrixProperty,
     Multiply,
     Name,
-    Negate,
-    Norm,
     Problem,
     Range,
     Subscript,
 )
 from proofs.language.trees import all_names, free_names, substitute, unshadowed, unused_name, walk
 from proofs.meaning.notation import excess
-from proofs.tactics import Context, attempt
+from proofs.tactics import Context
 from proofs.tactics.binders import total
 
-Tie = Literal["=", "<=", ">="]
-
-_EXTREMA = (piecewise.MAXIMUM, piecewise.GREATEST)
 _RESIDUALS, _BOUNDS = ("r", "z", "s", "q"), ("t", "s", "z", "q")
 _MATRICES, _OF_MATRICES = ("S", "T", "M", "N"), ("U", "V", "Y", "W")
 _OF_EQUATIONS, _OF_LOSSES = ("u", "v", "w", "eta", "theta"), ("alpha", "gamma", "kappa", "omega")
-
-
-@dataclass(frozen=True)
-class Side:
-    """One side of a constraint, or the objective, as typed and as split. It is convex once multiplied by `sign`."""
-
-    typed: Expr
-    split: Expr
-    sign: int
-    sites: tuple[Site, ...]
-
-
-@dataclass(frozen=True)
-class Link:
-    """A new variable, of which `member` stands for `expr` at each index of `ranges` beyond those of its site."""
-
-    declaration: Declaration
-    member: Expr
-    expr: Expr
-    tie: Tie
-    """How `expr` compares with `member`."""
-    ranges: tuple[Range, ...]
-    sides: tuple[tuple[tuple[Range, ...], Side], ...]
-    """What its constraints compare with it, under further ranges: `expr`, or the pieces of that maximum."""
-    comparisons: tuple[Comparison, ...]
-    """Those constraints, without their ranges."""
-
-
-@dataclass(frozen=True)
-class Site:
-    """A use of a function, and for each argument the link that replaces it, if one does."""
-
-    use: Use
-    arguments: Arguments
-    links: tuple[Link | None, ...]
-    replacement: Expr
-
-    @property
-    def is_extremum(self) -> bool:
-        """The one link bounds the whole maximum or minimum, and not an argument of it."""
-        return self.use.function in _EXTREMA
-
-
-@dataclass(frozen=True)
-class Piece:
-    """`weight*g(arguments)`, summed over `ranges`, for a function that has its variables to itself."""
-
-    function: Function
-    arguments: Arguments
-    variables: tuple[Declaration, ...]
-    ranges: tuple[Range, ...]
-    weight: Expr
-    givens: frozenset[str] = frozenset()
-    constraint: str | None = None
-    """The multiplier of the constraint that it stands in, whose ranges are the first of its own."""
-
-
-@dataclass(frozen=True, eq=False)
-class Split:
-    primal: Problem
-    problem: Problem
-    pieces: tuple[Piece, ...]
-    objective: Side
-    rows: tuple[tuple[Constraint, tuple[Side, ...]], ...]
-    """Each constraint of the primal as it is split, with its sides."""
-    links: tuple[Link, ...]
 
 
 def split_problem(problem: Problem, copied: frozenset[str] = frozenset()) -> Split:
@@ -278,8 +202,8 @@ class _Splitter:
                 return None
             if in_objective and self.is_on_interval(use):
                 return None
-            _check_weight(use, sign, weight)
-            if use.function in _EXTREMA:
+            check_weight(use, sign, weight)
+            if use.function in EXTREMA:
                 sites.append(self.extremum(use))
             else:
                 site, piece = self.site(use, weight, in_objective)
@@ -376,7 +300,7 @@ class _Splitter:
         if monotonicity is None or place.shape(argument):
             raise refusal(use.typed, f"needs an affine argument, and {quoted(argument)} is not", mend)
         try:
-            if monotonicity == "with magnitude" and not _is_nonnegative(argument, place):
+            if monotonicity == "with magnitude" and not is_nonnegative(argument, place):
                 raise refusal(argument, "is not affine, and may be negative")
             return self.bound(argument, direction, place, ranges)
         except UndecidedError as error:
@@ -446,43 +370,3 @@ def pieces_of(expr: Expr, direction: int) -> Iterator[tuple[tuple[Range, ...], E
             yield from pieces_of(argument, direction)
     elif isinstance(expr, Fold):
         yield from (((*expr.ranges, *ranges), piece) for ranges, piece in pieces_of(expr.body, direction))
-
-
-def _is_nonnegative(expr: Expr, place: Place) -> bool:
-    known = place.assuming(*map(place.formula, domain_in(expr, place)))
-    return attempt(ge(place.term(expr)), known.context) is not None
-
-
-def _not_convex(use: Use, cause: str, mend: str | None = None) -> UndecidedError:
-    """With a norm squared, the problem may be quadratic."""
-    error = refusal(use.typed, cause, mend)
-    return IndefiniteError(error.cause, error.span, mend) if isinstance(use.typed, Norm) else error
-
-
-def _check_weight(use: Use, sign: int, weight: Expr) -> None:
-    """Refuse a function that bends the wrong way where it stands, or whose constants are not known to suit it."""
-    curvature, place = use.function.curvature, use.place
-    check_requirements(use)
-    if not sign:
-        mend = "Only affine expressions can be equal, or lie between two bounds, in a convex problem."
-        raise _not_convex(use, "is not affine, so this constraint is not convex", mend)
-    if use.function is CONJUGATE or (use.function.matrix and not use.function.conjugate):
-        raise refusal(use.typed, "is a conjugate, whose own conjugate is not derived", "Dualise the function itself.")
-    if place.shows(compare(weight, ">=", ZERO)):
-        establish(use.typed, Match(use.function, use.reading), use.function.sign, place)
-        return
-    if place.shows(compare(weight, "<=", ZERO)):
-        establish(use.typed, Match(use.function, use.reading), -use.function.sign, place)
-        base = fill_expression(use.function.value, use.arguments, place)
-        inner = [
-            argument for argument in use.reading.arguments if degree(argument, place.inside(use.reading.ranges)) > 1
-        ]
-        if inner:
-            wanted = "convex" if sign > 0 else "concave"
-            cause = f"is not {wanted} by the rules of composition: its outer function is {curvature}"
-            raise refusal(use.typed, cause, composition_mend(use.typed, inner[0], place.varies))
-        cause = f"makes the problem non-convex: {quoted(base)} is {curvature}, and enters with the wrong sign"
-        raise _not_convex(use, cause)
-    factor = weight.operand if isinstance(weight, Negate) else weight
-    mend = f"Declare it under `given`, or state {quoted(compare(weight, '>=', ZERO))} under `assume`."
-    raise refusal(use.typed, f"has a curvature that depends on the sign of {quoted(factor)}", mend)

@@ -8,7 +8,7 @@ from proofs.duality.composite.places import Place
 from proofs.functions.spelling import Context, product_of, summands
 from proofs.kernel import degree
 from proofs.language import build
-from proofs.language.build import ONE, ZERO
+from proofs.language.build import DENIED, ONE, ZERO
 from proofs.language.syntax import (
     MATRIX_NORMS,
     Add,
@@ -25,7 +25,6 @@ from proofs.language.syntax import (
     Power,
     Quantified,
     Range,
-    Relation,
     Statement,
     Subscript,
     Transpose,
@@ -35,7 +34,6 @@ from proofs.readback import read_term
 from proofs.tactics import simplify
 
 _CONSTANTS = Context(lambda _: False, lambda _: False)
-_DENIED: dict[Relation, Relation] = {"<=": ">", ">=": "<", "<": ">=", ">": "<=", "=": "!=", "!=": "="}
 
 
 def entry_of(whole: Expr, *at: Expr) -> Expr:
@@ -157,8 +155,8 @@ def sum_of(expr: Expr, place: Place) -> Expr:
 def settled(statement: Statement, place: Place) -> Statement | bool:
     """The statement without the comparisons of constants that the setting decides."""
     match statement:
-        case Comparison((left, right), (relation,)) if not place.varies(statement) and relation in _DENIED:
-            denial = Comparison((left, right), (_DENIED[relation],))
+        case Comparison((left, right), (relation,)) if not place.varies(statement) and relation in DENIED:
+            denial = Comparison((left, right), (DENIED[relation],))
             return True if place.shows(statement) else False if place.shows(denial) else statement
         case Quantified("forall", (Range() as axis,), body):
             inner = settled(body, place.inside([axis]))
@@ -166,7 +164,7 @@ def settled(statement: Statement, place: Place) -> Statement | bool:
         case Connective("implies", (Comparison((left, right), (relation,)) as condition, consequence)):
             rest = settled(consequence, place)
             if isinstance(rest, bool):
-                return rest or Comparison((left, right), (_DENIED[relation],))
+                return rest or Comparison((left, right), (DENIED[relation],))
             return Connective("implies", (condition, rest))
         case Connective("and" | "or" as word, parts):
             decided = [settled(part, place) for part in parts]

@@ -24,6 +24,7 @@ from proofs.meaning.lowering import Interval, lower
 from proofs.tactics import Unproved, evident, simplify, term_of
 from proofs.tactics.binders import sum_over, total
 from proofs.tactics.evidence import cancellation, show
+from proofs.tactics.logic import added
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Budget:
     def with_value(self, value: Theorem) -> Theorem:
         """From `entry = value`, the constraint with the value in place of the entry."""
         each = sum_over(self.summed, combine(eq(-self.weight * term_of(value)), [(-self.weight, value)]))
-        return summed_up(eq(term_of(each) + term_of(self.theorem)), each, self.theorem)
+        return added(eq, each, self.theorem)
 
 
 def budgets(entry: Entry, rows: Sequence[Row], known: AtIndex) -> Iterator[Budget]:

@@ -7,13 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
-from proofs.duality.composite.splitting import Link
 from proofs.duality.conclusions.at_index import AtIndex, Conclusion, search
 from proofs.duality.conclusions.boxes import Roles, from_tight_rows, three_cases
 from proofs.duality.conclusions.closed_forms import Unknown
 from proofs.duality.conclusions.constraints import in_constraints
 from proofs.duality.dual import Derivation
-from proofs.duality.indexing import Indexing
+from proofs.duality.indexing import Indexing, for_members
 from proofs.duality.multipliers import name_multipliers
 from proofs.duality.optimality import Slackness
 from proofs.duality.proof_steps import (
@@ -43,8 +42,8 @@ from proofs.kernel import (
     symbol,
 )
 from proofs.language import build
-from proofs.language.syntax import Comparison, Connective, Declaration, Expr, Quantified, Range, Statement
-from proofs.language.trees import Family, free_names, substitute
+from proofs.language.syntax import Comparison, Connective, Declaration, Quantified, Range, Statement
+from proofs.language.trees import free_names, substitute
 from proofs.meaning import goals
 from proofs.meaning.lowering import Environment, lower_tensor, symbol_of
 from proofs.tactics import Context, apply, prove
@@ -111,7 +110,7 @@ class _Solver:
 
     def residuals(self) -> Iterator[Conclusion]:
         """The formula for an introduced variable, as one for the term that it stands for."""
-        links = {link.member: link for link in self.derived.split.links if link.tie == "="}
+        links = {link.member: link for link in self.derived.split.residuals}
         for equation in self.derived.recovery:
             if link := links.get(equation.comparison.operands[0]):
                 statement = build.forall(
@@ -125,7 +124,7 @@ class _Solver:
     def sparsity(self, solved: set[str]) -> Iterator[Conclusion]:
         """Where the slope of a norm in the objective is strictly inside its ball, the norm's argument is 0."""
         split, known = self.derived.split, self.derived.lagrangian.setting.knowing(self.stated)
-        links = {link.member: link.expr for link in split.links if link.tie == "="}
+        links = {link.member: link.expr for link in split.residuals}
         for piece, minimum in zip(split.pieces, self.derived.function.minimisation.minima, strict=True):
             argument = links.get(piece.arguments.trees[0], piece.arguments.trees[0])
             names = {each.name for each in self.derived.primal.variables}.intersection(free_names(argument))
@@ -135,7 +134,7 @@ class _Solver:
                 if wanted and (found := minimum.sparsity()):
                     statement, theorem = found
                     theorem = relieved(theorem, theorem.hypotheses - self.hypotheses, known)
-                    statement = substitute(statement, _meanings(split.links))
+                    statement = substitute(statement, for_members({x.declaration: x.expr for x in split.residuals}))
                     theorem = search(goals.meant([statement], self.environment), known.knowing(theorem), index_by_index)
                     yield Conclusion(Condition("solution", statement, min(names - solved)), theorem)
 
@@ -185,15 +184,6 @@ class _Solver:
                 with suppress(*NO_PROOF):
                     known = self.at(segment.indexing.entrywise())
                     yield from from_tight_rows(None if row.equality else segment.entry, known, roles)
-
-
-def _meanings(links: Sequence[Link]) -> dict[str, Expr | Family]:
-    """What each residual stands for."""
-    residuals = (each for each in links if each.tie == "=")
-    return {
-        each.declaration.name: Family(tuple(axis.index for axis in each.declaration.ranges), each.expr)
-        for each in residuals
-    }
 
 
 def _boxes(statement: Statement, indexing: Indexing) -> Iterator[tuple[Indexing, tuple[Term, ...]]]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from proofs.algebra.roots import roots
 from proofs.duality.conclusions.at_index import AtIndex, search
-from proofs.duality.proof_steps import any_entry, combination, reversed_equation, supposed
+from proofs.duality.proof_steps import combination, constant, reversed_equation, supposed
 from proofs.kernel import (
     Call,
     Entry,
@@ -23,7 +23,6 @@ from proofs.kernel import (
     conjoin,
     conjunct,
     eq,
-    family,
     fresh,
     from_monomial,
     ge,
@@ -84,7 +83,7 @@ class Inverse:
 
 def put(entry: Entry, point: Term) -> dict[Symbol, Value]:
     """The substitution of a value for the entry, in terms that hold no other entry of its family."""
-    return {} if point == entry.term else {entry.symbol: family(any_entry(entry.symbol)[0], point)}
+    return {} if point == entry.term else {entry.symbol: constant(entry.symbol, point)}
 
 
 def inverted(function: Term, entry: Entry, domain: Sequence[Formula], setting: Context) -> Inverse | None:

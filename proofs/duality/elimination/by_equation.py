@@ -41,6 +41,7 @@ from proofs.meaning.lowering import Interval
 from proofs.tactics import Context, Equation, by_cases, certify, evident, simplify, term_of
 from proofs.tactics.binders import inside
 from proofs.tactics.evidence import show
+from proofs.tactics.logic import added
 from proofs.tactics.monomials import by_power
 
 
@@ -175,7 +176,7 @@ class Elimination:
         for variable, parts in self.gone.items():
             if self.slack:
                 shares = [each.is_signed(context) for each in parts]
-                yield for_each_of(variable.box, summed_up(ge(add(map(term_of, shares))), *shares))
+                yield for_each_of(variable.box, added(ge, *shares))
             else:
                 row = parts[0].row.at(self.point)
                 yield row.closed(equal(row.term, ZERO, inside(row.intervals, context)))

@@ -47,8 +47,7 @@ def formula_for(segment: Segment, value: Term, listed: bool = False) -> Formulas
         body = indexing.read(value)
     if not listed and len(declaration.shape) < 2 and indexing.fitting(value) != indexing:
         return None
-    indices = tuple(each.index for each in indexing.ranges[:count])
-    return {declaration.name: Family(indices, body) if indices else body}
+    return {declaration.name: Family(tuple(each.index for each in indexing.ranges[:count]), body)}
 
 
 def as_problem(

@@ -17,7 +17,6 @@ from proofs.kernel import (
     ZERO,
     Term,
     Theorem,
-    add,
     call,
     combine,
     degree,
@@ -28,8 +27,9 @@ from proofs.kernel import (
     substitute,
 )
 from proofs.meaning.lowering import Interval, fold_over
-from proofs.tactics import Context, cut, evident, prove, simplify, term_of
+from proofs.tactics import Context, cut, evident, prove, simplify
 from proofs.tactics.binders import inside
+from proofs.tactics.logic import added
 
 
 def _returning(form: StandardForm, point: Point) -> Callable[[StandardForm], Theorem]:
@@ -163,7 +163,7 @@ class _Gains:
             if None in parts:
                 return None
             gains += filter(None, parts)
-        return summed_up(ge(add(map(term_of, gains))), *gains)
+        return added(ge, *gains)
 
     def _is_plain(self, monomial: Term) -> bool:
         """Whether it has only one entry of the variable, in a polynomial."""

@@ -28,8 +28,9 @@ from proofs.kernel import (
     gt,
     ne,
 )
-from proofs.tactics import Context, Unproved, evident, identity, prove, simplify, term_of
+from proofs.tactics import Context, Unproved, evident, identity, prove, simplify
 from proofs.tactics.lemmas import equal_images
+from proofs.tactics.logic import added
 from proofs.tactics.monomials import calls, leading, quotient, times
 from proofs.tactics.reductions import Reduction
 from proofs.tactics.simplification import Simplifier
@@ -132,7 +133,7 @@ class Scaler(Simplifier):
             equal_images(lambda hole: call(atom.function, hole, *others), first, factor * rest, same),
             law.get(atom.function, scaling_laws.POWER_OF_PRODUCT).at(context, factor, rest, *others),
         ]
-        return own, combine(eq(add(map(term_of, parts))), [(1, part) for part in parts])
+        return own, added(eq, *parts)
 
     def _inside(self, atom: Atom, context: Context) -> Theorem | None:
         found = super()._inside(atom, context)
@@ -167,7 +168,7 @@ class Scaler(Simplifier):
             fold_termwise("max", index, atom.counts[0], body, factor * rest, same),
             scaling_laws.maximum_of_multiples(index, atom.counts[0], factor, rest, context),
         ]
-        return combine(eq(add(map(term_of, parts))), [(1, part) for part in parts])
+        return added(eq, *parts)
 
 
 def _first_factor(term: Term, variables: Collection[Symbol], context: Context) -> Term:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from proofs.duality.composite.splitting import Piece
+from proofs.duality.composite.results import Piece
 from proofs.duality.derivatives import derivative
 from proofs.duality.lagrangian import Lagrangian
 from proofs.duality.minimisation.results import Block, Minimum

@@ -14,7 +14,7 @@ from proofs.duality.minimisation.linear import linear_block
 from proofs.duality.minimisation.quadratic_forms import complete_form
 from proofs.duality.minimisation.results import Block, Minimum
 from proofs.duality.minimisation.squares import Quadratic, centre, complete_square
-from proofs.duality.proof_steps import equal, gathered, instantiated, nought, summed_up
+from proofs.duality.proof_steps import equal, gathered, instantiated, nought
 from proofs.duality.refusals import NO_PROOF, checked
 from proofs.duality.segments import Segmentation, segmented
 from proofs.duality.terms import holding, of_degree, summands
@@ -27,7 +27,6 @@ from proofs.kernel import (
     Theorem,
     add,
     assume,
-    combine,
     conjuncts,
     degree,
     eq,
@@ -36,6 +35,7 @@ from proofs.kernel import (
 )
 from proofs.meaning.lowering import lower
 from proofs.tactics import Context, cut, term_of
+from proofs.tactics.logic import added, subtracted
 
 
 @dataclass(frozen=True)
@@ -75,13 +75,11 @@ class Minimisation:
 
     def lower_bound(self) -> Theorem:
         """The Lagrangian is at least the infimum."""
-        parts = [self.segmentation.theorem, *(self.joined(block.lower) for block in self.blocks)]
-        return summed_up(ge(add(map(term_of, parts))), *parts)
+        return added(ge, self.segmentation.theorem, *(self.joined(block.lower) for block in self.blocks))
 
     def excess(self) -> Theorem:
         """The Lagrangian exceeds the infimum by the sum of the blocks' gaps."""
-        parts = [self.segmentation.theorem, *(self.joined(block.excess) for block in self.blocks)]
-        return summed_up(eq(add(map(term_of, parts))), *parts)
+        return added(eq, self.segmentation.theorem, *(self.joined(block.excess) for block in self.blocks))
 
     def greatest(self, bounded: Theorem) -> tuple[list[Theorem], Theorem, Theorem]:
         """From `Lagrangian >= c` for arbitrary variables in the domain: the conditions, and `infimum >= c`.
@@ -105,19 +103,12 @@ class Minimisation:
         return held, bounded, before
 
     def _in_segments(self, bounded: Theorem) -> Theorem:
-        segmentation = self.segmentation
+        segmentation, glued = self.segmentation, self.segmentation.glued()
         if not segmentation.originals and term_of(segmentation.theorem) == ZERO:
             return bounded
-        sorted_out = combine(
-            ge(term_of(bounded) - term_of(segmentation.theorem)), [(1, bounded), (-1, segmentation.theorem)]
-        )
-        glued = instantiated(sorted_out, segmentation.glued())
-        same = equal(
-            substitute(segmentation.joined(segmentation.term), segmentation.glued()),
-            segmentation.term,
-            self.lagrangian.context,
-        )
-        return combine(ge(term_of(glued) - term_of(same)), [(1, glued), (-1, same)])
+        there = substitute(segmentation.joined(segmentation.term), glued)
+        same = equal(there, segmentation.term, self.lagrangian.context)
+        return subtracted(instantiated(subtracted(bounded, segmentation.theorem), glued), same)
 
 
 def minimise_lagrangian(lagrangian: Lagrangian, kept: frozenset[Symbol] = frozenset()) -> Minimisation:

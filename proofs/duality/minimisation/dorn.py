@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from proofs.duality.indexing import for_members
 from proofs.duality.minimisation.linear import refuse_if_unbounded
 from proofs.duality.minimisation.results import Block
 from proofs.duality.minimisation.stationary_points import stationary_point
@@ -18,7 +19,6 @@ from proofs.kernel import (
     Theorem,
     Value,
     assume,
-    combine,
     discharge,
     eq,
     ge,
@@ -26,13 +26,14 @@ from proofs.kernel import (
     substitute,
 )
 from proofs.language import build
-from proofs.language.syntax import Declaration, Expr
-from proofs.language.trees import Family, fresh_name, rename_binder
+from proofs.language.syntax import Declaration
+from proofs.language.trees import fresh_name, rename_binder
 from proofs.language.trees import substitute as substitute_names
 from proofs.meaning.goals import twin
 from proofs.meaning.lowering import Environment
 from proofs.readback import read_term
 from proofs.tactics import Context, apply, term_of
+from proofs.tactics.logic import subtracted
 
 
 @dataclass(frozen=True)
@@ -66,22 +67,21 @@ def kept_block(segments: Sequence[Segment], function: Term, convexity: Theorem, 
     excess = summed_up(eq(function - least, term_of(no_less)), level)
 
     def greatest(bounded: Theorem) -> tuple[Theorem, Theorem]:
-        swapped = combine(ge(term_of(bounded) - term_of(excess)), [(1, bounded), (-1, excess)])
-        return assume(conditions), instantiated(swapped, twins)
+        return assume(conditions), instantiated(subtracted(bounded, excess), twins)
 
     value, differences, declarations = read_term(form, environment), {}, []
     for segment in segments:
         own = segment.declaration
         declarations.append(rename_binder(own, fresh_name(f"{own.name}_bar", environment.values)))
         environment = environment.bind(declarations[-1], twin(segment.symbol))
-        differences[own.name] = _difference(own, declarations[-1])
+        differences[own] = build.subtract(build.member(own), build.member(declarations[-1]))
     block = Block(
         "kept",
         tuple(segment.declaration.name for segment in segments),
         function,
         least,
-        build.add(*map(build.negate, build.terms_of(value))),
-        substitute_names(value, differences),
+        build.subtract_terms(build.ZERO, value),
+        substitute_names(value, for_members(differences)),
         excess,
         summed_up(ge(function, least), excess, no_less),
         greatest,
@@ -91,8 +91,3 @@ def kept_block(segments: Sequence[Segment], function: Term, convexity: Theorem, 
     return Kept(
         block, tuple(segment.declaration for segment in segments), variables, slopes, environment, tuple(declarations)
     )
-
-
-def _difference(left: Declaration, right: Declaration) -> Expr | Family:
-    body = build.subtract(build.member(left), build.member(right))
-    return Family(tuple(range_.index for range_ in left.ranges), body) if left.ranges else body

@@ -8,7 +8,7 @@ from typing import Literal
 from proofs.algebra.calculus import vertex
 from proofs.duality.indexing import Indexing
 from proofs.duality.minimisation.results import Block, Solution
-from proofs.duality.minimisation.squares import Quadratic, attained, difference, unit_of, without_content, written
+from proofs.duality.minimisation.squares import Quadratic, attained, unit_of, without_content, written
 from proofs.duality.proof_steps import (
     any_entry,
     each_at_most,
@@ -172,7 +172,7 @@ def complete_form(quadratic: Quadratic) -> Block | None:
         whole = combine(le(term_of(no_less)), [(1, at_most), (1, excess)])
         return _only_zero(matrix, a, x - best, indexing, whole, quadratic.context)
 
-    gap = _form(indexing.scalar(a), a, difference(member, minimiser), matrix.tree, indexing)
+    gap = _form(indexing.scalar(a), a, build.subtract_terms(member, minimiser), matrix.tree, indexing)
     solution = Solution(
         Constraint(build.compare(member, "=", minimiser), indexing.ranges), forced if definite else None
     )

@@ -51,7 +51,7 @@ from proofs.meaning.lowering import for_all, lower
 from proofs.tactics import Context, attempt, by_cases, cases, cut, simplify
 from proofs.tactics.binders import sum_over, total
 from proofs.tactics.evidence import cancellation
-from proofs.tactics.logic import is_strict, term_of
+from proofs.tactics.logic import is_strict, subtracted, term_of
 from proofs.tactics.signs import sign
 
 
@@ -133,7 +133,7 @@ def complete_square(quadratic: Quadratic) -> Block | None:
         sum_over(segment.intervals, termwise),
         build.negate(value) if shown != ZERO else build.ZERO,
         indexing.weighted_total(
-            indexing.scalar(a), indexing.varies(a), indexing.squared(difference(member, minimiser))
+            indexing.scalar(a), indexing.varies(a), indexing.squared(build.subtract_terms(member, minimiser))
         ),
         Solution(Constraint(build.compare(member, "=", minimiser), indexing.ranges), forced if unit else None),
     )
@@ -217,10 +217,6 @@ def _reciprocal(ratio: Ratio) -> Term:
     return Ratio(ratio.below, ratio.above).term
 
 
-def difference(member: Expr, minimiser: Expr) -> Expr:
-    return build.add(member, *map(build.negate, build.terms_of(minimiser)))
-
-
 def unit_of(weight: Term, inverse: Term, context: Context) -> Theorem:
     if weight.constant is None and inverse == 1 / weight:
         return cancellation(weight, context)
@@ -270,9 +266,8 @@ def attained(
     segment, function = quadratic.segment, quadratic.function
 
     def greatest(bounded: Theorem) -> tuple[Theorem, Theorem]:
-        swapped = combine(ge(term_of(bounded) - term_of(excess)), [(1, bounded), (-1, excess)])
         point = {segment.symbol: segment.filled(best)}
-        reached, gap = instantiated(swapped, point), substitute(term_of(no_less), point)
+        reached, gap = instantiated(subtracted(bounded, excess), point), substitute(term_of(no_less), point)
         return conjoin(), summed_up(ge(term_of(reached) - gap), reached, equal(-gap, ZERO, quadratic.context))
 
     lower_bound = summed_up(ge(function, least), excess, no_less)
