@@ -33,7 +33,8 @@ def check_example(example: Example, earlier: EarlierResult) -> Failure | None:
         example = replace(example, definitions=definitions)
         values = values_of(*plain_setting(example.setting, example.hypotheses, definitions), data)
     except InputError as error:
-        raise InputError(f"in this example, {error.cause}", example.span, error.mend) from None
+        mend = "Give it a value with `:=`." if "--set" in (error.mend or "") else error.mend
+        raise InputError(f"in this example, {error.cause}", example.span, mend) from None
     state = premises_of(example.setting, (), example.definitions, earlier).state
     evaluated: list[Labelled] = []
     remaining: list[Statement] = []

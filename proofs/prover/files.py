@@ -213,8 +213,8 @@ class Loader:
             path = Path(line.span.source.name).parent / line.target
             source = read_source(path) if line.is_path else self.built_in(line.target)
         except InputError as error:
-            mend = error.mend if line.is_path else f'For a file of your own, write import "{line.target}.proof".'
-            raise InputError(error.cause, line.span, mend) from None
+            own = f'{error.mend} For a file of your own, write import "{line.target}.proof".'
+            raise InputError(error.cause, line.span, error.mend if line.is_path else own) from None
         if line.is_problem != source.name.endswith(".opt"):
             raise InputError("`import problem` is for a problem, and `import` for a file of claims", line.span)
         if line.is_problem:

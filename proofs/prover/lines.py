@@ -85,6 +85,8 @@ def _goes_on(line: Words, following: Words) -> bool:
         return True
     if len(line) > 1 and opens(line[-1:], "by", "that") and line[-2].ends_operand:
         return True
+    if len(line) == 1 and opens(line, "proof", "base", "otherwise"):
+        return False
     return len(following) > 1 and opens(following, "by", "such") and following[1].starts_operand
 
 

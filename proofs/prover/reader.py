@@ -171,7 +171,13 @@ class _Reader:
         if not opens([head], *_KINDS):
             raise InputError("only a claim or a step can be routine", head.span, "Write `routine lemma name: ...`.")
         name, title, rest = _claim_head(words)
-        statement = parse_statement(span_of(required(rest, line[-1], f"{head.text} name: statement")))
+        try:
+            statement = parse_statement(span_of(required(rest, line[-1], f"{head.text} name: statement")))
+        except InputError as error:
+            if rest == words and any(error.span == second.span for second in words[1:2]):
+                mend = f"If `{words[0].span.text}` names the claim, put a colon after it. {error.mend or ''}"
+                raise InputError(error.cause, error.span, mend.strip()) from None
+            raise
         later = self.lines.take_block() if self.deferring and self.lines.next_is("proof") else None
         proof = read_proof(self.lines, self.lines.take()[0]) if self.lines.next_is("proof") else None
         self.in_force = self.ready_for((statement, proof))
@@ -219,6 +225,8 @@ class _Reader:
             if name in data:
                 raise InputError(f"`{name}` already has a value", line[0].span)
             data[name] = read_value(value)
+        if len(line := self.lines.peek()) > 1 and line[1].is_mark("="):
+            raise InputError("an example gives a value with `:=`", line[1].span, f"Write `{line[0].text} := ...`.")
         checks = []
         while opens(self.lines.peek(), "check"):
             line = self.lines.take()

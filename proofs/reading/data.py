@@ -132,7 +132,7 @@ def _check_names(setting: Setting, data: Mapping[str, Any]) -> None:
             raise InputError(f"the data have `{name}`, which is neither a given nor a size", mend=mend)
     for given in setting.givens:
         if given.name not in data and not (given.whole and not _extents(given)):
-            mend = "Add it to the data" + ("." if _extents(given) else f", or use --set {given.name}=VALUE.")
+            mend = f"Add it to the file of --data, or use --set {given.name}={'[...]' if _extents(given) else 'VALUE'}."
             raise InputError(f"the data have no `{given.name}`", given.span, mend)
 
 

@@ -304,3 +304,17 @@ REFUSED = {
 def test_a_misuse_of_names_is_refused_at_its_line(name):
     text, words = REFUSED[name]
     assert words in refused(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "mend"),
+    [
+        ("claim a^2 >= 0 ;; proof ;; by square(a)  # here ;; end", "`conclude by`"),
+        ("claim a = a ;; example ;; a = 1  # here ;; end", "`a := ...`"),
+        ("b in R ;; claim a = a ;; example  # here ;; a := 1 ;; end", "a value with `:=`"),
+        ("theorem same a = a  # here", "put a colon after it"),
+        ("import descnt  # here ;; claim a = a", "Did you mean `descent`"),
+    ],
+)
+def test_a_slip_in_the_form_of_a_file_is_told_its_mend(text, mend):
+    assert mend in refused(f"given\na in R\n{text}\n".replace(" ;; ", "\n"))
