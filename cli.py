@@ -49,9 +49,9 @@ Given = Annotated[
     Option(metavar="LINE", help='Declare a name of a problem in LaTeX, as in "C > 0"; may be repeated.'),
 ]
 Targets = Annotated[
-    list[str] | None, Argument(metavar="[TARGET]...", help="Files or built-in names. With none, the core library.")
+    list[str] | None, Argument(metavar="TARGET", help="Files or built-in names. With none, the core library.")
 ]
-TableFile = Annotated[Path, Argument(help="A CSV, TSV, xlsx or LIBSVM file.", show_default=False)]
+TableFile = Annotated[Path, Argument(help="Delimited text, a workbook or a LIBSVM file.", show_default=False)]
 Data = Annotated[Path | None, Option(help="JSON, or a table for a problem with features and labels.")]
 Settings = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="Give one value; may be repeated.")]
 Trials = Annotated[int, Option(metavar="N", min=0, max=MAX_TRIALS, help="Try N random instances, besides your data.")]
@@ -270,7 +270,7 @@ def confirm(
     *,
     table: TableOptions,
 ) -> None:
-    """Test a derived dual or a proved result on random instances, and on your data."""
+    """Test a derived dual or a claim on random instances, and on your data."""
     from numeric.binding import load_claim_data
     from proofs.library.catalogue import holds_claims
 
@@ -385,9 +385,11 @@ def svm(
     loo: Annotated[bool, Option("--loo", help="Count leave-one-out errors, beside the proved bound.")] = False,
     exact: Annotated[bool, Option("--exact", help="Certify the solution in fractions.")] = False,
     kernel: Annotated[Literal["linear", "poly", "rbf"], Option(help="The kernel.")] = "linear",
-    degree: Annotated[int | None, Option(help="The polynomial kernel's degree.")] = None,
-    gamma: Annotated[str | None, Option(metavar="G", help="The kernel's scale.")] = None,
-    coef0: Annotated[str | None, Option(metavar="C0", help="The polynomial kernel's constant.")] = None,
+    degree: Annotated[int | None, Option(help="The polynomial kernel's degree; 2 by default.")] = None,
+    gamma: Annotated[
+        str | None, Option(metavar="G", help="The kernel's scale: by default 1 for poly, and 1/d for rbf.")
+    ] = None,
+    coef0: Annotated[str | None, Option(metavar="C0", help="The polynomial kernel's constant; 0 by default.")] = None,
     format: Format = "text",
     *,
     table: TableOptions,

@@ -38,12 +38,12 @@ def _overlap(run: PerceptronRun, overlap: Overlap) -> tuple[Block, ...]:
 
 def _outcome(run: PerceptronRun) -> Paragraph:
     theorem = (Code("perceptron.bound"), f" allows at most {run.bound:,}")
+    updates = f"{run.updates:,} update{'s' * (run.updates != 1)}"
     if run.status == "converged":
-        updates = f"{run.updates:,} update{'s' * (run.updates != 1)}"
         return Paragraph((f"With the rows visited in order, the perceptron stops after {updates}; ", *theorem, "."))
     return Paragraph(
         (
-            f"The classes are separable, but the perceptron still makes mistakes after {run.updates:,} updates; ",
+            f"The classes are separable, but the perceptron still makes mistakes after {updates}; ",
             *theorem,
             ". Raise the limit with ",
             Code("--max-updates"),

@@ -139,7 +139,7 @@ class Body:
                 cause,
                 f"Leave the column out with --drop {column + 1}, or make it the label with --label {column + 1}.",
             )
-        if line == self.head.body[0].line and not is_missing(text):
+        if line == self.head.body[0].line and not any(self.head.names) and not is_missing(text):
             return cause, "Write it as a decimal, or pass --header if this line is the header."
         return cause, "Fill it in, or delete the row." if is_missing(text) else "Write it as a decimal."
 

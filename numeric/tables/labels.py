@@ -24,8 +24,10 @@ class Classes:
     notes: tuple[str, ...]
 
 
-def two_classes(texts: Sequence[str], options: TableOptions, column: str, place: Callable[[int], str]) -> Classes:
-    """`column` names the column of labels in a message, and `place` the cell of a row."""
+def two_classes(
+    texts: Sequence[str], options: TableOptions, column: str, place: Callable[[int], str], advice: Callable[[], str]
+) -> Classes:
+    """In a message, `column` names the column and `place` the cell of a row. `advice` is for too many labels."""
     named = (*(options.classes or ()), options.positive)
     values = {text: label_value(text) for text in dict.fromkeys(texts)}
     spelling: dict[Fraction | str, str] = {}
@@ -52,8 +54,7 @@ def two_classes(texts: Sequence[str], options: TableOptions, column: str, place:
         raise InputError(
             f"{place(texts.index(rarest))}: {quoted(rarest)} is one of {len(chosen):,} labels, where two are needed: "
             f"{listed(list(spelling.values()))}",
-            mend="Pick two with --classes A B, or name the column of labels with --label."
-            + " If this line is the header, pass --header." * (texts.index(rarest) == 0),
+            mend=f"Pick two with --classes A B, or name the column of labels with --label.{advice()}",
         )
     numbers = [value for value in chosen if isinstance(value, Fraction)]
     positive: Fraction | str | None

@@ -28,3 +28,12 @@ class TableOptions:
     """The decimal mark. The other mark then separates thousands."""
     sheet: str | None = None
     """The sheet of a workbook, by its name."""
+
+    def __post_init__(self) -> None:
+        """From Python, a column or a label can be a number, and one column needs no list."""
+        for name in ("label", "positive", "sheet"):
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, str(value))
+        for name in ("classes", "drop", "keep"):
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, tuple(map(str, [value] if isinstance(value, str | int) else value)))

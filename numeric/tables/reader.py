@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
@@ -11,11 +12,12 @@ from pathlib import Path
 import numpy as np
 
 from numeric.tables import libsvm
-from numeric.tables.body import Body
-from numeric.tables.columns import column_called, find_columns
+from numeric.tables.body import Body, Floats
+from numeric.tables.cells import label_value
+from numeric.tables.columns import Columns, column_called, find_columns
 from numeric.tables.decimals import MARKS, DecimalMark, find_mark
 from numeric.tables.delimited import read_delimited
-from numeric.tables.header import find_head
+from numeric.tables.header import TableHead, find_head
 from numeric.tables.labels import two_classes
 from numeric.tables.options import TableOptions
 from numeric.tables.sheets import Sheet
@@ -24,6 +26,8 @@ from numeric.tables.table import DataTable, Target
 from proofs.language.errors import InputError
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+FEWEST_TOTALLED = 4
+"""In a small example, a point such as (1, 1) is often the sum of the others by chance."""
 
 
 def read_table(
@@ -69,6 +73,11 @@ def _dense(
         mark = find_mark(sheet.name, sheet.batches(head.body[0].line), numeric, sheet.separator)
     body = Body(sheet, head, columns, mark, options.classes)
     points, texts, lines = body.read()
+    if _ends_in_totals(points, texts):
+        raise InputError(
+            f"{sheet.name}:{lines[-1]}: each number in this row is the sum of those above it",
+            mend="Delete it if it is a row of totals. If it is a point, move it up.",
+        )
     notes = (*sheet.notes, *head.notes, *columns.notes)
     table = DataTable(
         points,
@@ -84,10 +93,39 @@ def _dense(
     table = replace(table, label=columns.name(label))
     if target == "real":
         return _with_targets(table, [body.decimal(text, line, label) for text, line in zip(texts, lines, strict=True)])
-    table = _with_classes(table, texts, options, sheet.name, columns.place(label))
+    table = _with_classes(table, texts, options, sheet.name, columns.place(label), lambda: _other_labels(head, columns))
     if columns.label_is_guessed and None in (table.positive, table.negative) and len(points) > 2:
         _refuse_a_likelier_label(table, sheet.name)
     return table
+
+
+def _ends_in_totals(points: Floats, labels: list[str]) -> bool:
+    """Whether the last row adds up the others, in its label too. Totals may have been rounded to six digits."""
+    others = points[:-1]
+    with np.errstate(all="ignore"):
+        if not np.allclose(others.sum(axis=0), points[-1], rtol=1e-5, atol=0):
+            return False
+    values = [value for value in map(label_value, labels) if isinstance(value, Fraction)]
+    if len(values) < len(labels) or (values and abs(sum(values[:-1]) - values[-1]) > abs(values[-1]) / 10**5):
+        return False
+    # The centre of a symmetric design is its sum too, but has no smaller terms.
+    terms = (others != 0) & (np.abs(others) < np.abs(points[-1]))
+    return bool(terms.sum(axis=0).max() >= FEWEST_TOTALLED)
+
+
+def _other_labels(head: TableHead, columns: Columns) -> str:
+    """What else could be meant, where the column of labels has more than two values."""
+    values = {k: len({row.cell(k) for row in head.body}) for k in columns.features if columns.label_is_guessed}
+    advice = [
+        f"For example, --label {k + 1} takes {columns.place(k)}, which has two values."
+        for k in values
+        if values[k] == 2
+    ]
+    if not any(head.names) and columns.label is not None:
+        first, *others = (row.cell(columns.label) for row in head.body)
+        if first not in others and len(set(others)) == 2:
+            advice = [f"If line {head.body[0].line} is the header, pass --header."]
+    return f" {advice[0]}" if advice else ""
 
 
 def _sparse(file: TableFile, options: TableOptions, target: Target) -> DataTable:
@@ -124,8 +162,12 @@ def _with_targets(table: DataTable, decimals: list[str]) -> DataTable:
     return replace(table, labels=np.array(decimals, np.float64), exact_labels=lambda: list(map(Fraction, decimals)))
 
 
-def _with_classes(table: DataTable, texts: list[str], options: TableOptions, file: str, column: str) -> DataTable:
-    classes = two_classes(texts, options, f"{file}: {column}", lambda row: f"{file}:{table.lines[row]}: {column}")
+def _with_classes(
+    table: DataTable, texts: list[str], options: TableOptions, file: str, column: str, advice: Callable[[], str] = str
+) -> DataTable:
+    classes = two_classes(
+        texts, options, f"{file}: {column}", lambda row: f"{file}:{table.lines[row]}: {column}", advice
+    )
     kept = classes.signs != 0
     signs = classes.signs[kept]
     return replace(

@@ -65,5 +65,6 @@ class TableFile:
         except UnicodeError as error:
             raise InputError(
                 f"{self.path}: the file is not text in the encoding {self.encoding}",
-                mend="Save it as CSV UTF-8, or name its encoding, such as --encoding cp1252 or --encoding utf-16.",
+                mend="Save it as CSV UTF-8 or as .xlsx. If it is text, you can name its encoding instead, "
+                "such as --encoding cp1252 or --encoding utf-16.",
             ) from error

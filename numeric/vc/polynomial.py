@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -71,6 +72,7 @@ class PolynomialShattering:
 
 def vc_polynomial(d: int, p: int, *, affine: bool = False) -> PolynomialShattering:
     """The VC dimension of the rules on R^d with the kernel `(u'v)^p`, or `(1 + u'v)^p` where `affine` is set."""
+    d, p = operator.index(d), operator.index(p)
     kernel, count = PolynomialKernel(p, affine), int(monomial_count(d, p, affine=affine))
     # The intercept adds a dimension only where no monomial is constant.
     intercept = p >= 1 and not affine

@@ -100,6 +100,11 @@ FAULTY = {
     "#REF!,#REF!,#REF!\n" + BODY: ":1: .*missing",
     CLEAN + "#N/A,#N/A,#N/A\n": ":5: .*missing",
     ",a,label\nu,1,1\nv,2,0\nTotal,3,1\n": ":4: .*sums up",
+    "a,b,k\n0.1,2,1\n0.2,5,1\n0.3,4,0\n0.7,1,0\n1.3,12,2\n": ":6: each number in this row is the sum",
+    "won,a,b\n1,0.5,7\n0,1.5,8\n1,2.5,9\n": r"--label 1 takes column 1 \('won'\), which has two values.$",
+    "7.5,3.5,kind\n4,9,no\n8,1,yes\n9,2,no\n": "If line 1 is the header",
+    "a,b,kind\n7.5,3.5,odd\n4,9,no\n8,1,yes\n9,2,no\n": "with --label.$",
+    "a,b,label\n1x,2,1\n" + BODY: "Write it as a decimal.$",
     "age,label\n31,5.5,1\n47,2.5,0\n": "the header names 2 columns",
     "1,2 1:2\n1 1:3\n": ":1: '1,2' is a list of labels",
     GERMAN + "1.234;2;1\n": "one decimal mark",
@@ -153,6 +158,20 @@ def test_a_fault_is_named_with_its_place(read, either_way, text):
 def test_a_fault_far_down_a_large_file_is_named_too(read, either_way, row):
     with pytest.raises(InputError, match=":302: "):
         read("a,b,label\n" + BODY * 100 + row + "\n" + BODY)
+
+
+def test_totals_with_no_name_are_not_taken_for_a_point_of_a_regression(read):
+    rows = "a,b,y\n0.1,2,1.5\n0.2,5,2.5\n0.3,4,3\n0.7,1,-1\n"
+    with pytest.raises(InputError, match=":6: each number in this row is the sum"):
+        read(rows + "1.3,12,6\n", "real")
+    assert len(read(rows + "1.3,12,7\n", "real").points) == 5
+    assert len(read("a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,2\n", "real").points) == 4
+    assert len(read("a,b\n1,1\n1,-1\n-1,1\n-1,-1\n0,0\n", "none").points) == 5
+
+
+def test_python_can_give_an_option_as_a_number_or_as_one_name(read):
+    table = read("k,age,b,c\n1,5,6,7\n0,8,2,4\n", label=1, positive=0, classes=[0, 1], drop="age", keep=[3])
+    assert (table.features, table.labels.tolist()) == (("b", "c"), [-1, 1])
 
 
 def test_an_exponent_that_would_exhaust_memory_is_not_read(read, either_way):
