@@ -205,7 +205,7 @@ class Narrator:
                 self.opening((), "Take")
                 passage.say(*series(goal.chosen(witnesses)), ".")
             case steps.Obtain(binders, obtained, reasons):
-                self.opening(self.grounds(reasons, facts), "Then")
+                self.opening(self.grounds(reasons, facts), "Then" if passage.open or passage.blocks else "")
                 passage.say(*existence(binders))
                 self.state(obtained, facts)
             case steps.Cases(cases):
@@ -242,7 +242,7 @@ class Narrator:
         elif goal.has_direction(fact.statement) and isinstance(shown[0], steps.Suppose):
             if goal.halfway:
                 passage.lead_in("Conversely")
-            facts[fact.label or ""] = ()
+            facts[fact.label or ""], name = (), "the implication"
         else:
             self.opening((), "We show that")
             self.state([fact], facts)
@@ -279,12 +279,12 @@ class Narrator:
         elif absurd:
             self.passage.say("This is impossible" if self.passage.led_in else "This is a contradiction", *why, ".")
         elif others != grounds:
-            along = ("With ", *series(others), ", this proves ") if others else ("This proves ",)
+            along = ("With ", *series(map(_as_noun, others)), ", this proves ") if others else ("This proves ",)
             self.passage.say(*along, *pieces(goal.name or "the claim"), ".")
         elif grounds:
             subject = "It" if self.passage.led_in else "The claim"
             self.passage.say(*(("Then ", *pieces(goal.name)) if goal.name else (subject,)), " follows from ")
-            self.passage.say(*series(grounds), ".")
+            self.passage.say(*series(map(_as_noun, grounds)), ".")
 
     def chain(self, chain: steps.Chain, facts: Facts) -> None:
         links = []
@@ -304,10 +304,11 @@ class Narrator:
         for trivial, run in groupby(cases, lambda case: _is_brief(case) and not self.shown(case.proof)):
             if trivial:
                 conditions = [case.condition.statement if case.condition else None for case in run]
-                named = "remaining case" if None in conditions else "case"
-                listed = () if None in conditions else (" ", *series(filter(None, conditions)))
-                many = len(conditions) > 1
-                passage.say(f"The {named}{'s' * many}", *listed, f" {'are' if many else 'is'} immediate.")
+                stated = list(filter(None, conditions))
+                named: list[Text] = [(f"the case{'s' * (len(stated) > 1)} ", *series(stated))] if stated else []
+                named += ["the remaining case"] * (None in conditions)
+                first, *rest = series(named)
+                passage.say(f"T{str(first)[1:]}", *rest, f" {'are' if len(conditions) > 1 else 'is'} immediate.")
             for case in () if trivial else run:
                 self.case(case, dict(facts), goal, running)
         passage.close()
@@ -390,6 +391,11 @@ def _is_property(statement: Statement) -> bool:
         case Predicate() | Connective("not", (Predicate(),)):
             return True
     return False
+
+
+def _as_noun(ground: Text) -> Text:
+    """A property can be a sentence, such as `u is optimal`, which cannot follow `from`."""
+    return ("the fact that ", ground) if isinstance(ground, Statement) and _is_property(ground) else ground
 
 
 def because(grounds: Sequence[Text], capital: bool = False) -> tuple[Inline, ...]:

@@ -21,7 +21,7 @@ from proofs.language.syntax import (
     Statement,
 )
 from proofs.prover.steps import Labelled, Use
-from proofs.writeup.arguments import Facts, Narrator, mentioned
+from proofs.writeup.arguments import LEMMAS, Facts, Narrator, mentioned
 from proofs.writeup.citations import LAWS_OF_EXP, citation_marks, citation_phrase, citation_table, cited_blocks
 from proofs.writeup.document import (
     Block,
@@ -141,17 +141,22 @@ def file_blocks(
     problems = [each.prefix for each in checked.file.imports if each.is_problem]
     names: dict[str, Text] = {f"{problem}.{name}": words for problem in problems for name, words in _OF_DUALS.items()}
     names |= {name: _by_title(title) for name, title in checked.imported_titles}
-    names |= {name.removeprefix(prefix): text for name, text in known.items()} | dict(known)
+    own = {result.name for result in checked.results}
+    others = {name: text for name, text in known.items() if name not in own and name not in LEMMAS}
+    names |= {name.removeprefix(prefix): text for name, text in others.items()} | others
     marks = {name: citation_marks([name], cited) for name in cited}
     numbered: frozenset[str] | None = None
     for _ in range(2):
-        section = _Section(Narrator(detail == "full", names, marks, numbered))
+        earlier = dict(names)
+        section = _Section(Narrator(detail == "full", earlier, marks, numbered))
         shown = [result for result in checked.results if is_shown(result, detail)]
         for result in checked.results:
             if result in shown:
                 section.result(result, next(iter(shown[shown.index(result) + 1 :]), None))
             else:
                 section.introduce(result.claim.introduction)
+            # Until here, its name stands for any lemma or imported result that has the same one.
+            earlier |= dict.fromkeys((result.name, result.name.removeprefix(prefix)), known[result.name])
             if blocks := (after or {}).get(result.name):
                 section.passage.add(*blocks)
         section.introduce(checked.file.closing)

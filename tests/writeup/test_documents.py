@@ -1,11 +1,14 @@
 import re
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
 
 from proofs import derive_dual, derive_kkt, load_problem, parse_problem, prove, prove_text, to_latex
+from proofs.language.build import number
 from proofs.language.parser import parse_expression
 from proofs.writeup.derivations import dual_document, kkt_document
+from proofs.writeup.document import Document, Table
 from proofs.writeup.printing import render
 from proofs.writeup.theorems import proofs_document, verdicts_document
 
@@ -136,6 +139,22 @@ def told(lines):
             "have 2*x > 2 implies x > 1; proof; suppose 2*x > 2; end; end",
             "Proof. Suppose that x > 1. Conversely, suppose that 2x > 2.",
         ),
+        (
+            "given; x in R; claim x > 1 iff 2*x > 2; proof; have x > 1 implies 2*x > 2; proof; suppose a: x > 1; "
+            "conclude by a; end; end",
+            "Suppose that x > 1. Then the implication follows from x > 1.",
+        ),
+        (
+            "given; x in R; claim abs(x) >= 0; proof; cases; case x >= 0; otherwise; end; end",
+            "Proof. The case x ≥ 0 and the remaining case are immediate.",
+        ),
+        ("given; x > 0; claim x >= 0; proof; obtain k in 1..1 such that k > 0; end", "Proof. There is k"),
+        (
+            'notation; big = "#1 is big"; given; x in R; define big(t) := t > 9; assume; h: big(x); claim x > 0; '
+            "proof; conclude by h; end",
+            "follows from the fact that x is big.",
+        ),
+        ("given; u_lower > 0; u_upper > 0; claim u_lower + u_upper > 0", "u_{lower} + u_{upper} > 0"),
         ("given; K in R^(2,2), symmetric; claim K = K'", "Let K ∈ ℝ²ˣ² be symmetric."),
         (
             "given; L > 0; f: R^d -> R, convex, smooth(L); claim convex(f) and smooth(f, L)",
@@ -165,9 +184,20 @@ def test_logic_is_worded_as_in_a_textbook(lines, words):
     assert words in told(lines)
 
 
+def test_a_long_fraction_in_a_table_stays_whole():
+    table = Table((), (("Value", number(Fraction(699718810890719, 63235954080000))),))
+    assert "699718810890719/63235954080000" in text(Document(None, (table,)))
+
+
 def test_each_section_states_its_own_givens():
     section = "section; given; x > 0; y > 0; z > 0; lemma {}: x + y + z > 0; end; "
     assert told(section.format("a") + section.format("b")).count("Let x > 0, y > 0 and z > 0.") == 2
+
+
+def test_a_reason_is_never_taken_for_a_result_that_is_still_to_be_proved():
+    proof = "; proof; conclude by square(x); end; "
+    printed = told(f"given; x in R; lemma first: x^2 + 1 > 0{proof}lemma square: forall t in R: t^2 + x^2 >= 0{proof}")
+    assert printed.count("follows from the sign of a square") == 2
 
 
 def test_a_function_in_a_reason_is_not_taken_for_the_result_of_that_name():

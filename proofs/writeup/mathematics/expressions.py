@@ -407,6 +407,9 @@ def _quotient(quotient: Divide, style: Style, stack: bool) -> Line:
     plain = not (_is_sum(quotient.numerator) or _is_open(last) or isinstance(last, Divide))
     top = expression(quotient.numerator, style) if plain else bracketed(expression(quotient.numerator, style))
     bottom = closed(quotient.denominator, style)
+    is_number = isinstance(quotient.numerator, Number) and isinstance(quotient.denominator, Number)
+    if is_number and style.place == "terminal":
+        return (*top, Glyph("/"), *bottom)
     return (*top, Break(AT_FACTOR), Glyph("/"), *(bracketed(bottom) if Glyph("×", "binary") in bottom else bottom))
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from rich.cells import cell_len
 
 from proofs.writeup.mathematics.marks import Accented, Break, Glyph, Line, Mark, Root, Scripted, Space
@@ -66,6 +68,8 @@ def _source(mark: Mark, script: bool) -> str:
 
 
 def _script(text: str, small: dict[str, str], sign: str) -> str:
-    if all(character in small for character in text):
+    # Only some words have all their letters as subscripts, and `upper` should look like `lower`.
+    is_word = sign == "_" and re.search("[a-z]{4}", text)
+    if all(character in small for character in text) and not is_word:
         return "".join(small[character] for character in text)
     return sign + text if text == "∞" else f"{sign}{{{text}}}"
