@@ -134,6 +134,8 @@ def by_convention(problem: Problem, lagrangian: Lagrangian) -> Convention | None
     """`v[1]^2 + sum((v[i] - v[i-1])^2 for i in 2..n)` becomes one sum over `1..n`, where `v[0] = 0`."""
     families = {each.name: each for each in problem.variables if len(each.ranges) == 1}
     families = {name: each for name, each in families.items() if symbol_of(each) in lagrangian.weights}
+    if not families:
+        return None
     chains = _Chains(program(problem).environment, families, lagrangian.setting)
     with suppress(InputError, *NO_PROOF):
         objective, constraints = chains.joined(build.terms_of(problem.objective)), chains.joined(problem.constraints)

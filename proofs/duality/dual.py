@@ -213,7 +213,7 @@ class Derivation:
             interim=tuple(map(written, self.interim)),
         )
 
-    @property
+    @cached_property
     def recovery(self) -> tuple[Constraint, ...]:
         solutions = (block.solution for block in reversed(self.function.minimisation.blocks))
         eliminated = (each for step in reversed(self.simplifications) for each in step.eliminated)

@@ -166,4 +166,4 @@ def inverse_products(values: Sequence[Value], injective: Theorem, context: Conte
 
 
 def _is_about_vectors(formula: Formula) -> bool:
-    return isinstance(formula, Quantifier) and formula.universal and formula.open()[0].arity == 1
+    return isinstance(formula, Quantifier) and formula.universal and formula.variable().arity == 1

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, cast
 
 from proofs import kernel
+from proofs.duality.composite.places import assumed
 from proofs.duality.decision_function import decisions
 from proofs.duality.gram import ExposedError, paired
 from proofs.duality.narration import listed
@@ -39,10 +40,8 @@ from proofs.language.syntax import (
     Transpose,
 )
 from proofs.language.trees import N, all_names, children, free_names, fresh_name, map_children, walk
-from proofs.meaning import goals
 from proofs.meaning.lowering import Environment, lower, lower_statement, symbol_of
 from proofs.readback import read_term
-from proofs.tactics import Context
 
 
 @dataclass(frozen=True)
@@ -215,7 +214,7 @@ def _check(problem: Problem, dual: Problem, features: _Features) -> None:
 
     products = kernel.summation(k, 1, lower(Name(features.dimension), environment), point(i) * point(j))
     restored = environment.bind(problem.setting.givens[-1], kernel.family([i, j], products))
-    context = Context().assuming(*goals.premises(dual.setting))
+    context = assumed(dual.setting)
     equal(lower(problem.objective, restored), lower(dual.objective, environment), context)
     for changed, original in zip(problem.constraints, dual.constraints, strict=True):
         wanted = lower_statement(original, environment)

@@ -167,7 +167,6 @@ def _theorems(derived: Derivation, conditions: _Conditions) -> dict[str, Theorem
     final = {each.name for each in derived.problem.variables} | {each.name for each in lagrangian.problem.variables}
     gone = {each.declaration.name for each in lagrangian.multipliers} - final
     direct = [each for each in recovery if gone.isdisjoint(free_names(each.statement))]
-    gap, assumed = zero_gap(derived)
     claims = {
         "kkt": (both, replace(function.saddle, environment=derived.notation.environment).kkt(statements)),
         "complementarity": _at_no_gap(
@@ -178,7 +177,7 @@ def _theorems(derived: Derivation, conditions: _Conditions) -> dict[str, Theorem
         ),
         "recovery": _at_no_gap(derived, derived.problem, direct, gapless.in_last_dual(recovered)),
         "multipliers": _at_no_gap(derived, function.problem, recovery, recovered, *_later_constraints(derived)),
-        "zero_gap": (gap, goals.zero_gap(lagrangian.primal, program(derived.problem), assumed)),
+        "zero_gap": zero_gap(derived),
     }
     return {name: goals.accept(theorem, goal, derived.problem.setting) for name, (theorem, goal) in claims.items()}
 

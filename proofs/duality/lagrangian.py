@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from proofs.duality.composite.places import assumed
 from proofs.duality.composite.results import Split
 from proofs.duality.curvature import Curvature, check_curvature
 from proofs.duality.multipliers import lagrangian_of, name_multipliers
@@ -17,7 +18,7 @@ from proofs.kernel import Formula, Row, Symbol, Term, Theorem, assume, combine, 
 from proofs.language import build
 from proofs.language.syntax import Constraint, Expr, Problem
 from proofs.language.trees import free_names
-from proofs.meaning.goals import Program, premises
+from proofs.meaning.goals import Program
 from proofs.meaning.lowering import Environment, lower, lower_statement, lower_tensor, symbol_of
 from proofs.tactics import Context
 from proofs.tactics.binders import inside
@@ -118,7 +119,7 @@ def unchecked_lagrangian(split: Split) -> Lagrangian:
         for each in multipliers
         if not each.equality
     )
-    setting = Context().assuming(*premises(problem.setting))
+    setting = assumed(problem.setting)
     context = setting.assuming(*(lower_statement(sign, environment) for sign in signs))
     segments = tuple(whole(each, environment) for each in problem.variables if each.name not in elsewhere)
     tree = lagrangian_of(problem, multipliers)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from proofs.duality.composite.bounds import with_bounds_placed
-from proofs.duality.composite.places import Place
+from proofs.duality.composite.places import Place, assumed
 from proofs.duality.composite.results import Split
 from proofs.duality.composite.splitting import split_problem
 from proofs.duality.lagrangian import form_lagrangian
@@ -17,9 +17,7 @@ from proofs.language import build
 from proofs.language.errors import UndecidedError
 from proofs.language.syntax import Comparison, Constraint, Name, Problem
 from proofs.language.trees import free_names
-from proofs.meaning.goals import premises
 from proofs.meaning.lowering import Environment, lower
-from proofs.tactics import Context
 
 
 def assume_ordered_bounds(problem: Problem) -> Problem:
@@ -44,7 +42,7 @@ def assume_long_ranges(problem: Problem) -> Problem:
     environment = Environment.of(problem).declare(*(each.declaration for each in multipliers))
     lagrangian = lower(lagrangian_of(problem, multipliers), environment)
     variables = [whole(each, environment) for each in problem.variables]
-    needed = least_sizes(lagrangian, variables, Context().assuming(*premises(problem.setting)))
+    needed = least_sizes(lagrangian, variables, assumed(problem.setting))
     added = [Constraint(build.compare(Name(size.name), ">=", build.number(least))) for size, least in needed.items()]
     return _assuming(problem, added)
 

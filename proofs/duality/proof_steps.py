@@ -208,7 +208,7 @@ def _at(theorem: Theorem, index: Term, context: Context) -> Theorem:
 
 
 def _over_an_index(formula: Formula) -> bool:
-    return isinstance(formula, Quantifier) and formula.universal and is_index(formula.open()[0])
+    return isinstance(formula, Quantifier) and formula.universal and is_index(formula.variable())
 
 
 def relieved(theorem: Theorem, hypotheses: Iterable[Formula], context: Context) -> Theorem:

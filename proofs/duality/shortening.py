@@ -61,7 +61,7 @@ def _refuse_unwanted(problem: Problem, lagrangian: Lagrangian) -> None:
 
 
 def _steps(problem: Problem, lagrangian: Lagrangian) -> Iterator[Shortening]:
-    form = form_of(problem, lagrangian.setting, {})
+    form = form_of(problem, lagrangian.setting)
     multipliers = [x for x in form.variables if x.symbol in lagrangian.weights]
     for variable in (x for x in multipliers if x.symbol.name in lagrangian.unwanted):
         yield from _given(problem, form, variable)
@@ -88,7 +88,7 @@ def _of_matrices(problem: Problem, lagrangian: Lagrangian) -> Iterator[Shortenin
 
     yield from in_blocks(problem, lagrangian)
     yield from without_fractions(problem, lagrangian)
-    form = form_of(problem, lagrangian.setting, {})
+    form = form_of(problem, lagrangian.setting)
     for variable in reversed(form.variables):
         if variable.symbol in lagrangian.weights:
             yield from made_symmetric(problem, form, variable, lagrangian)
@@ -181,7 +181,7 @@ def _shortening(
     before: Problem, form: StandardForm, changes: Sequence[Formulas], new: Sequence[Declaration], reason: Prose
 ) -> Shortening:
     root, after = form.lineage[0], as_problem(before, form, changes, new)
-    printed, environment = form_of(after, form.setting, {}), form.typed.environment.declare(*new)
+    printed, environment = form_of(after, form.setting), form.typed.environment.declare(*new)
     forth, back = Consequences(form).no_better_than(printed, {}), Consequences(printed).no_better_than(form, {})
     gone = [replace(root.segment(x), environment=environment) for x in root.variables if x.symbol not in form.symbols]
     values = (simplify(form.from_typed(each.entry), each.inside(form.setting)).after for each in gone)

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from proofs.duality.dual_function import DualFunction
 from proofs.duality.elimination.by_equation import Elimination, substitutions, without_slack
@@ -44,7 +45,7 @@ class Eliminated:
     whole: Segment
     parts: tuple[Part, ...]
 
-    @property
+    @cached_property
     def equations(self) -> tuple[Constraint, ...]:
         return tuple(each.equation for each in self.parts)
 
@@ -77,7 +78,7 @@ def simplify_dual(function: DualFunction) -> tuple[Simplification, ...]:
         if step := substituted(problem, name, lagrangian.setting, slack, lagrangian.unwanted, listed):
             steps.append(step)
             problem = step.after
-    form = form_of(problem, lagrangian.setting, {})
+    form = form_of(problem, lagrangian.setting)
     for candidates in (slack, ()):
         with suppress(*NO_PROOF):
             elimination = without_slack(form, [form.named(name) for name in candidates])
@@ -114,7 +115,7 @@ def substituted(
 
     The equation is left for a `slack` variable that it gives just as plainly, or that is `unwanted`.
     """
-    form = form_of(problem, setting, {})
+    form = form_of(problem, setting)
     with suppress(*NO_PROOF):
         for elimination, change in _readable_substitutions(form, name, listed):
             (solved,) = elimination.solved

@@ -56,7 +56,7 @@ from proofs.tactics.logic import added, generalise_all, specialise_all
 
 
 def zero_gap(derived: Derivation) -> tuple[Theorem, Formula]:
-    """Solutions of the two problems have equal objectives, under the premises that are returned with the theorem."""
+    """Solutions of the two problems have equal objectives, under Slater's condition if need be: theorem and goal."""
     lagrangian, saddle = derived.lagrangian, derived.function.saddle
     primal, dual = saddle.primal, goals.apart(program(derived.problem), saddle.primal)
     rows = [replace(row, multiplier=_plain(row.multiplier)) for row in lagrangian.rows]
@@ -80,7 +80,8 @@ def zero_gap(derived: Derivation) -> tuple[Theorem, Formula]:
     )
     theorem = from_both_sides(primal.objective - dual.objective, no_less, no_more)
     theorem = discharge(assumed, discharge(solved.conclusion, theorem))
-    return weaken(theorem, goals.zero_gap(lagrangian.primal, program(derived.problem), assumed)), assumed
+    goal = goals.zero_gap(lagrangian.primal, program(derived.problem), assumed)
+    return weaken(theorem, goal), goal
 
 
 def _row_by_row(derived: Derivation, feasible: Theorem) -> Theorem:

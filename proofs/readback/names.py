@@ -45,29 +45,7 @@ class Names:
     @staticmethod
     def of(environment: Environment, used: Iterable[Symbol]) -> Names:
         """A symbol in `used` that the environment lacks keeps its own name, with all its indices in one bracket."""
-        scope, meanings = environment.scope, {}
-        for position, (name, value) in enumerate(environment.values.items()):
-            if isinstance(value, Term) and len(value.atoms) == 1 and value == value.atoms[0].term:
-                value = next(iter(value.free)) if isinstance(value.atoms[0], Entry) and len(value.free) == 1 else value
-            declaration = scope.declaration(Name(name))
-            if not isinstance(value, Symbol) or value.arity != len(declaration.ranges) + len(declaration.shape):
-                continue
-            variable = name in scope.declarations and name not in scope.givens
-            ranks = (
-                (Rank.INDEXED_GIVEN, Rank.INDEXED_VARIABLE)
-                if value.arity
-                else (Rank.SCALAR_GIVEN, Rank.SCALAR_VARIABLE)
-            )
-            rank = Rank.SIZE if name in scope.sizes else Rank.LABEL if declaration.values else ranks[variable]
-            inner, members = environment.open(declaration.ranges)
-            sizes = tuple(
-                kernel.family([each[0] for each in members], lower(size, inner)) for size in declaration.shape
-            )
-            typical = Fraction(10) if name in scope.sizes else _within(declaration.bounds)
-            family = tuple(range_.index for range_ in declaration.ranges)
-            meanings[value] = Meaning(Name(name), family, sizes, rank, position, variable, typical=typical)
-        meanings[INVERSE_OF] = Meaning(Name("inv"), ("matrix", "order"), rank=Rank.INDEXED_GIVEN, inverted=True)
-        taken = scope.names
+        meanings, taken = dict(environment.once(_declared, Meaning)), environment.scope.names
         inverses = {INVERSE + symbol.name: meaning for symbol, meaning in meanings.items()}
         for symbol in sorted(set(used) - set(meanings), key=lambda each: each.key):
             if symbol.name in inverses:
@@ -114,6 +92,28 @@ class Names:
     def coordinates(self, atom: Atom) -> tuple[Term, ...]:
         """The indices that pick the atom out of a vector or a matrix."""
         return atom.indices[len(self.meaning(atom.symbol).family) :] if isinstance(atom, Entry) else ()
+
+
+def _declared(_: object, environment: Environment) -> dict[Symbol, Meaning]:
+    scope, meanings = environment.scope, {}
+    for position, (name, value) in enumerate(environment.values.items()):
+        if isinstance(value, Term) and len(value.atoms) == 1 and value == value.atoms[0].term:
+            value = next(iter(value.free)) if isinstance(value.atoms[0], Entry) and len(value.free) == 1 else value
+        declaration = scope.declaration(Name(name))
+        if not isinstance(value, Symbol) or value.arity != len(declaration.ranges) + len(declaration.shape):
+            continue
+        variable = name in scope.declarations and name not in scope.givens
+        ranks = (
+            (Rank.INDEXED_GIVEN, Rank.INDEXED_VARIABLE) if value.arity else (Rank.SCALAR_GIVEN, Rank.SCALAR_VARIABLE)
+        )
+        rank = Rank.SIZE if name in scope.sizes else Rank.LABEL if declaration.values else ranks[variable]
+        inner, members = environment.open(declaration.ranges)
+        sizes = tuple(kernel.family([each[0] for each in members], lower(size, inner)) for size in declaration.shape)
+        typical = Fraction(10) if name in scope.sizes else _within(declaration.bounds)
+        family = tuple(range_.index for range_ in declaration.ranges)
+        meanings[value] = Meaning(Name(name), family, sizes, rank, position, variable, typical=typical)
+    meanings[INVERSE_OF] = Meaning(Name("inv"), ("matrix", "order"), rank=Rank.INDEXED_GIVEN, inverted=True)
+    return meanings
 
 
 def _within(bounds: Comparison | None) -> Fraction | None:

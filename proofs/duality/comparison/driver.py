@@ -10,6 +10,7 @@ from itertools import dropwhile
 from proofs.duality.comparison.differences import differences, suspects
 from proofs.duality.comparison.matching import Match, best_match
 from proofs.duality.comparison.wording import Translation, correspondence
+from proofs.duality.composite.places import assumed
 from proofs.duality.dual import Derivation, derivation
 from proofs.duality.elimination.consequences import Consequences
 from proofs.duality.elimination.standard_form import StandardForm, form_of, same_value_by
@@ -112,10 +113,10 @@ def compare(dual: Dual, claimed: Problem) -> Comparison:
         check_problem(own)
     except InputError as error:
         raise UndecidedError(f"under the primal's assumptions alone, {error.cause}", error.span) from error
-    setting, duals = Context().assuming(*goals.premises(dual.problem.setting)), [unmatched.final]
+    setting, duals = assumed(dual.problem.setting), [unmatched.final]
     if derived:
         duals += [*([derived.convention.before] if derived.convention else []), derived.problem]
-    ours, theirs = form_of(own, setting, {}), [twinned(each, setting) for each in dict.fromkeys(duals)]
+    ours, theirs = form_of(own, setting), [twinned(each, setting) for each in dict.fromkeys(duals)]
     with suppress(*NO_PROOF):
         return replace(unmatched, match=best_match(ours, theirs))
     return unmatched
@@ -123,4 +124,6 @@ def compare(dual: Dual, claimed: Problem) -> Comparison:
 
 def twinned(problem: Problem, setting: Context) -> StandardForm:
     """The form of a derived dual, whose variables may have the names of the claimed one's."""
-    return form_of(problem, setting, {x: goals.twin(x) for x in program(problem).variables})
+    form = form_of(problem, setting)
+    twins = {x: goals.twin(x) for x in form.symbols}
+    return form.at(twins, [replace(each, symbol=twins[each.symbol]) for each in form.variables])

@@ -147,7 +147,7 @@ def _first_rows(form: StandardForm) -> Iterator[Theorem]:
             yield row.instance(form.stated(row.formula), {index: low for index, low, _ in row.intervals}, form.setting)
     k = fresh("k")
     for cone in (
-        each for each in form.others if isinstance(each, Quantifier) and is_cone(each) and each.open()[0].arity
+        each for each in form.others if isinstance(each, Quantifier) and is_cone(each) and each.variable().arity
     ):
         yield _simplified(specialise(form.stated(cone), family([k], call("delta", k() - 1))), form.setting)
 

@@ -11,19 +11,37 @@ from proofs.functions import spelling
 from proofs.kernel import Formula, Term, Theorem, assume, conjuncts, specialise, weaken, within
 from proofs.language.dimensions import Shape
 from proofs.language.shapes import shape_of
-from proofs.language.syntax import Comparison, Definition, Expr, Name, Node, Problem, Range, Statement, Subscript
+from proofs.language.syntax import (
+    Comparison,
+    Definition,
+    Expr,
+    Name,
+    Node,
+    Problem,
+    Range,
+    Setting,
+    Statement,
+    Subscript,
+    cached_by_place,
+)
 from proofs.language.trees import binders_of, free_names, walk
+from proofs.meaning.goals import premises
 from proofs.meaning.lowering import (
     Environment,
     Interval,
     declaration_facts,
     for_all,
-    hypotheses,
     lower,
     lower_statement,
 )
 from proofs.tactics import Context, apply, attempt, use
 from proofs.tactics.binders import inside
+
+
+@cached_by_place
+def assumed(setting: Setting) -> Context:
+    """What the setting asserts. All the stages share it, and with it what they work out from that."""
+    return Context().assuming(*premises(setting))
 
 
 @dataclass(frozen=True)
@@ -39,9 +57,13 @@ class Place:
     @staticmethod
     def of(problem: Problem, context: Context | None = None) -> Place:
         """Outside every range, where the context is known, or else the problem's setting."""
-        known = context or Context().assuming(*hypotheses(problem.setting))
         variables = frozenset(variable.name for variable in problem.variables)
-        return Place(Environment.of(problem), known, variables, definitions=problem.setting.definitions)
+        return Place(
+            Environment.of(problem),
+            context or assumed(problem.setting),
+            variables,
+            definitions=problem.setting.definitions,
+        )
 
     def inside(self, ranges: Sequence[Range]) -> Place:
         environment, intervals = self.environment.open(ranges)

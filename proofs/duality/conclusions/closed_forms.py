@@ -181,7 +181,8 @@ class Unknown:
         start = ZERO if ZERO in joints or not joints else joints[0]
         if self.pieces[1:] and not joints:
             raise Unproved(FALSE)
-        clipped = [under._clipped(piece, root.after, start) for (piece, _), root in zip(inverses, roots, strict=True)]
+        origins = [piece.ends[piece.signs[self.kinks.index(start)]] if joints else ZERO for piece in self.pieces]
+        clipped = map(under._clipped, self.pieces, (root.after for root in roots), origins)
         tree = build.add(known.indexing.scalar(start), *clipped)
         goal = eq(self.entry.term, lower(tree, known.indexing.environment))
 
@@ -211,9 +212,8 @@ class Unknown:
     def _can_be(self, kink: Term) -> bool:
         return not self.known.assuming(eq(self.entry.term - kink)).absurd
 
-    def _clipped(self, piece: Branch, root: Term, start: Term) -> Expr:
-        """The root within the piece, measured from the end that faces the kink `start`."""
-        origin = piece.ends[piece.signs[self.kinks.index(start)]] if self.pieces[1:] else ZERO
+    def _clipped(self, piece: Branch, root: Term, origin: Term) -> Expr:
+        """The root within the piece, measured from the `origin`: its end that faces the starting kink."""
         tree = (read := self.known.indexing.scalar)(root - origin)
         for side, name in ((-1, "min"), (1, "max")):
             if side in piece.ends and self._can_be(piece.ends[side]):

@@ -66,7 +66,7 @@ def reworded(theorem: Theorem, goal: Formula, context: Context) -> Theorem:
     if not (isinstance(known, Quantifier) and isinstance(goal, Quantifier)):
         raise Unproved(goal)
     variable, body = goal.open()
-    if variable.arity != known.open()[0].arity:
+    if variable.arity != known.variable().arity:
         raise Unproved(goal)
     if variable.arity and isinstance(body, Relation):
         return weaken(

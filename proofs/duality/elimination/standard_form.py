@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import cast
 
-from proofs.duality.composite.domains import implied_domain
 from proofs.duality.elimination.constraints import IndexedRelation, Source, Variable
-from proofs.duality.programs import program
+from proofs.duality.programs import program, proposed_domain
 from proofs.duality.same_value import Point, in_a_row, no_better_by
 from proofs.duality.segments import Segment, whole
 from proofs.functions.spelling import summands
@@ -30,7 +29,18 @@ from proofs.kernel import (
     weaken,
 )
 from proofs.language import build
-from proofs.language.syntax import Add, Comparison, Constraint, Expr, Negate, Problem, Quantified, Range, Statement
+from proofs.language.syntax import (
+    Add,
+    Comparison,
+    Constraint,
+    Expr,
+    Negate,
+    Problem,
+    Quantified,
+    Range,
+    Statement,
+    cached_by_place,
+)
 from proofs.meaning import goals
 from proofs.meaning.lowering import Environment, Interval, for_all, lower, lower_statement, lower_tensor
 from proofs.readback import read_constraint
@@ -152,27 +162,27 @@ class StandardForm:
         return conjunct(assume(self.program.feasible), formula)
 
 
-def form_of(problem: Problem, setting: Context, names: Mapping[Symbol, Symbol]) -> StandardForm:
-    """The problem with a row for each link of a constraint, and its variables under other `names`."""
+@cached_by_place
+def form_of(problem: Problem, setting: Context) -> StandardForm:
+    """The problem with a row for each link of a constraint."""
     typed = program(problem)
     environment = typed.environment
     cones = [each for each in problem.constraints if each.comparison.is_semidefinite]
     rows = [row for constraint in problem.constraints for row in rows_of(constraint, environment)]
     domain: list[tuple[Statement | Constraint, IndexedRelation | Formula]] = [
-        *((own, each) for own in implied_domain(problem) for each in _conditions(own, environment, ())),
+        *((own, each) for own in proposed_domain(problem) for each in _conditions(own, environment, ())),
         *((each, lower_statement(each, environment)) for each in cones),
     ]
     segments = [whole(declaration, environment) for declaration in problem.variables]
-    plain = StandardForm(
+    return StandardForm(
         typed,
         setting,
-        (),
+        tuple(Variable(each.symbol, each.box) for each in segments),
         tuple((tree, lower(tree, environment)) for tree in summands(problem.objective)),
         (*rows, *(each for _, each in domain if isinstance(each, IndexedRelation))),
         tuple(each for _, each in domain if not isinstance(each, IndexedRelation)),
         tuple(statement for statement, each in domain if not isinstance(each, IndexedRelation)),
     )
-    return plain.at(names, [Variable(names.get(segment.symbol, segment.symbol), segment.box) for segment in segments])
 
 
 def rows_of(constraint: Constraint, environment: Environment) -> Iterator[IndexedRelation]:
