@@ -60,6 +60,8 @@ def _differences(check: Check, introduction: str) -> Iterator[Block]:
 def _refutation(check: Check, example: RefutingInstance) -> Iterator[Block]:
     yield Paragraph("The claimed dual is wrong.", "Refuted")
     yield from _differences(check, "It differs from the derived dual as follows.")
+    if check.claimed.sense == check.primal.sense and example.bounds is None:
+        return  # It is wrong on all data, even where the two values agree.
     if example.point is not None:
         yield Paragraph(
             "It could not be solved, but on these data it has a feasible point that no right dual could have."

@@ -21,7 +21,7 @@ from proofs.prover.counterexample.question import has_few_values, is_finite
 from proofs.reading.evaluation import Values, choices, evaluator, judge
 
 UNKNOWN = "it has too many cases, or ball arithmetic cannot tell whether it holds"
-INFINITE = "it assumes something of all real numbers, or says that a real number exists"
+INFINITE = "numbers cannot test it, as it assumes something of all real numbers or says that one exists"
 DELTA = Fraction(1, 10**30)
 """The witness in the definition of a gradient. The steps that are tried after it are shorter still."""
 

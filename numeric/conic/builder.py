@@ -91,7 +91,7 @@ class Builder:
     width: int = 1
     imposed: dict[Epigraph, int] = field(default_factory=dict)
     curved: list[Expr | None] = field(default_factory=list)
-    """The terms that needed a cone other than a half-line."""
+    """The terms that needed tangents, or a cone other than a half-line."""
     envelopes: list[Envelope] = field(default_factory=list)
     """The functions that have no cone form."""
 
@@ -249,9 +249,11 @@ class Builder:
             raise NotConvexError(origin, _wrong_way(direction))
         if epigraph not in self.imposed:
             self.imposed[epigraph] = side
-            before = len(self.cones)
+            before, tangents = len(self.cones), len(self.envelopes)
             epigraph.impose[side](self)
-            if any(cones.kind not in ("zero", "nonnegative") for cones in self.cones[before:]):
+            if self.envelopes[tangents:] or any(
+                each.kind not in ("zero", "nonnegative") for each in self.cones[before:]
+            ):
                 self.curved.append(origin)
 
     def _quadratic(self, form: Form, rows: Array, direction: int) -> list[Triplets]:

@@ -35,4 +35,4 @@ def with_contradictory_tangents(exact: Compiled, rounded: Compiled) -> Compiled:
         offset=np.concatenate([program.offset, offset]),
         cones=(*program.cones, Cones("nonnegative", first, [len(offset)])),
     )
-    return replace(exact, program=relaxed, curved=(*exact.curved, None))
+    return replace(exact, program=relaxed)

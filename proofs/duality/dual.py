@@ -49,11 +49,12 @@ def derive_dual(problem: Problem, *, keep: Iterable[str] = ()) -> Dual:
     The constraints whose labels are in `keep` stay as a domain, and have no multiplier in the dual.
     """
     with checked("the dual function", problem.objective.span):
-        return dualised(problem, tuple(keep)).dual
+        return dualised(problem, keep).dual
 
 
-def dualised(problem: Problem, keep: Sequence[str]) -> Derivation | SemidefiniteBound:
-    """The derivation for a convex problem, or else the bound on a quadratic one."""
+def dualised(problem: Problem, keep: Iterable[str]) -> Derivation | SemidefiniteBound:
+    """The derivation for a convex problem, or else the bound on a quadratic one. A text in `keep` is one label."""
+    keep = (keep,) if isinstance(keep, str) else tuple(keep)
     try:
         return _partial_derivation(problem, keep)
     except IndefiniteError:

@@ -41,7 +41,7 @@ from proofs.tactics import cut, term_of
 def derive_kkt(problem: Problem, *, keep: Iterable[str] = ()) -> Kkt:
     """The KKT conditions of a convex or quadratic problem. Raises `UndecidedError` unless they are checked."""
     with checked("the KKT conditions", problem.objective.span):
-        if isinstance(derived := dualised(problem, tuple(keep)), Derivation):
+        if isinstance(derived := dualised(problem, keep), Derivation):
             return kkt_of(derived)
         from proofs.duality.nonconvex_kkt import without_convexity
 

@@ -7,6 +7,7 @@ import pytest
 from solver_cases import CASES, dual_of, primal_of, variants
 
 from numeric import check_dual
+from numeric.check import check_blocks
 from numeric.confirm.trials import Pair, run_trials
 from proofs import InputError, derive_dual, parse_problem, to_source
 from proofs.duality.comparison.driver import compare
@@ -14,6 +15,7 @@ from proofs.duality.programs import proposed_domain
 from proofs.kernel import KernelError
 from proofs.language import build
 from proofs.meaning import claimed_dual
+from proofs.writeup.document import Table
 
 REWRITINGS = dict(
     entry.split("\n", 1) for entry in Path(__file__).with_name("rewritings.txt").read_text().split("== ")[1:]
@@ -111,6 +113,12 @@ def test_other_mistakes_are_named(name, stem, change, says):
     result = check_dual(primal_of(name), edited(name, change, stem=stem)).to_json()
     assert result["verdict"] == "refuted"
     assert says in " ".join(result["differences"])
+
+
+def test_a_dual_of_the_primals_own_sense_is_refuted_without_a_table_of_equal_values():
+    result = check_dual(primal_of("lp_standard"), primal_of("lp_standard"))
+    assert result.verdict == "refuted"
+    assert not any(isinstance(block, Table) for block in check_blocks(result))
 
 
 def test_a_forgotten_multiplier_is_named():

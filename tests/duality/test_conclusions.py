@@ -114,6 +114,24 @@ def test_sparsity_and_an_intercept_from_both_classes_are_concluded(name, conclus
     assert any(line.endswith(conclusion) for line in recovery(name)), recovery(name)
 
 
+def test_three_scalars_are_concluded_from_one_tight_constraint_in_each_of_three_classes():
+    problem = parse_problem(
+        """given
+        x[i] in R for i in 1..n
+        g[i] in {0, 1, 2} for i in 1..n
+        variables
+        a in R
+        b in R
+        c in R
+        xi[i] in R for i in 1..n
+        minimize sum(xi[i] for i in 1..n) + a + b + c
+        subject to
+        alpha[i]: x[i] - a - b*g[i] - c*g[i]^2 <= xi[i] for i in 1..n
+        xi[i] >= 0 for i in 1..n"""
+    )
+    assert any("g[k] = 0 implies a = x[k]" in line for line in recovery(problem)), recovery(problem)
+
+
 def test_the_root_of_a_form_in_a_constraint_has_conditions():
     given = "given\nc in R^n\nQ in R^(n,n), positive definite\nvariables\nx in R^n\n"
     kkt = derive_kkt(parse_problem(f"{given}minimize c'x\nsubject to\nlambda: sqrt(x'Q*x) <= 1"))

@@ -36,7 +36,7 @@ def test_the_dual_has_only_the_other_multiplier_and_the_same_value(constraints, 
 
 
 def test_water_filling_with_its_signs_kept_has_a_dual_in_one_number():
-    dual = derive_dual(load_problem("water_filling"), keep=["lambda"])
+    dual = derive_dual(load_problem("water_filling"), keep="lambda")
     assert [each.declaration.name for each in dual.multipliers] == ["nu"]
     assert confirm(dual, trials=2).verdict == "confirmed"
 

@@ -94,6 +94,11 @@ def test_an_irrational_problem_is_undecided(problem):
         solved(*problem)
 
 
+def test_a_term_that_needs_tangents_is_named_as_what_rules_out_an_exact_solution():
+    with pytest.raises(UndecidedError, match=r"`x/\(2 - x\) - x` rules that out"):
+        solved("minimize x/(2 - x) - x")
+
+
 def test_a_matrix_that_is_semidefinite_only_after_rounding_gets_no_certificate():
     problem = parse_problem("given\nQ in R^(2,2), positive semidefinite\nvariables\nx in R^2\nminimize x'Q*x")
     assert solve_exactly(problem, {"Q": [[1, 2], [2, 4]]}).value == 0
