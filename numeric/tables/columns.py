@@ -41,8 +41,10 @@ class Columns:
         return _place(self.names, column)
 
 
-def find_columns(file: str, head: TableHead, options: TableOptions, target: Target, label_name: str | None) -> Columns:
-    """`label_name` is what the problem calls its labels."""
+def find_columns(
+    file: str, head: TableHead, options: TableOptions, target: Target, label_name: str | None, needed: Sequence[str]
+) -> Columns:
+    """`label_name` is what the problem calls its labels, and `needed` has its names for other columns."""
     names = head.names
     cells = {k: [row.cell(k) for row in head.body] for k in range(len(names))}
     cells = {k: texts for k, texts in cells.items() if names[k] or any(texts)}
@@ -51,6 +53,11 @@ def find_columns(file: str, head: TableHead, options: TableOptions, target: Targ
     label = column_called(file, names, list(cells), options.label, "--label") if options.label else None
     if label in dropped | kept or dropped & kept:
         raise InputError(f"{file}: one column is named by two of --label, --drop and --keep; it cannot be both")
+    kept |= (
+        {column_called(file, names, list(cells), name, "the given") for name in needed if name in names}
+        - dropped
+        - {label}
+    )
     undecided = {k: texts for k, texts in cells.items() if k not in dropped and k not in kept and k != label}
     spare = len(undecided) + len(kept) - (target != "none" and label is None) - 1
     skipped: dict[int, str] = {}
@@ -59,15 +66,17 @@ def find_columns(file: str, head: TableHead, options: TableOptions, target: Targ
         if len(skipped) < spare and (reason := _why_only_a_name(file, names, k, texts, k == first)):
             skipped[k] = reason
     undecided = {k: texts for k, texts in undecided.items() if k not in skipped}
+    remarks = [k for k in undecided if REMARKS.fullmatch(_words(names[k])) and not any(map(is_number, cells[k]))]
     guessed = False
     if label is None and undecided:
         label = _named_label(file, names, undecided, options, target, label_name)
         if label is None and target != "none":
-            label, guessed = max(undecided), True
-    remarks = [k for k in undecided if REMARKS.fullmatch(_words(names[k])) and not any(map(is_number, cells[k]))]
-    if guessed and label in remarks:
+            # Remarks can be classes only if every row has one.
+            possible = [k for k in undecided if k not in remarks or (target == "classes" and all(cells[k]))]
+            label, guessed = max(possible or undecided), True
+    if guessed and label is not None and label in remarks:
         raise InputError(
-            f"{file}: {_place(names, max(undecided))} is the last, but it seems to hold remarks",
+            f"{file}: {_place(names, label)} is the last, but it seems to hold remarks",
             mend="Name the column of labels with --label.",
         )
     skipped |= {k: "holds remarks" for k in remarks if k != label}

@@ -63,8 +63,7 @@ def _dense(
     sheet: Sheet, options: TableOptions, target: Target, label_name: str | None, extra_columns: tuple[str, ...]
 ) -> DataTable:
     head = find_head(sheet, options)
-    options = replace(options, keep=(*options.keep, *(name for name in extra_columns if name in head.names)))
-    columns = find_columns(sheet.name, head, options, target, label_name)
+    columns = find_columns(sheet.name, head, options, target, label_name, extra_columns)
     label = columns.label
     if options.decimal:
         mark = DecimalMark(MARKS[options.decimal])

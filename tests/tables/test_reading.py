@@ -11,6 +11,7 @@ import pytest
 
 from numeric.tables import body, delimited, source
 from numeric.tables.body import Body
+from numeric.tables.options import TableOptions
 from numeric.tables.reader import read_table
 from numeric.tables.table import table_from_arrays
 from proofs.language.errors import InputError
@@ -72,6 +73,7 @@ SAVED = {
     "y first, under NumPy's header": "# y a b\n-1 5.1 -3.5\n1 4.9 3\n1 0.25 1e-2\n",
     "the class in the middle": "a,Class,b\n5.1,no,-3.5\n4.9,yes,3\n0.25,yes,1e-2\n",
     "remarks after the label": "a,b,label,Remarks\n5.1,-3.5,-1,ok\n4.9,3,1,ok\n0.25,1e-2,1,ok\n",
+    "remarks on some rows": "a,b,kind,Note\n5.1,-3.5,-1,\n4.9,3,1,odd\n0.25,1e-2,1,\n",
     "remarks of two lines": 'a,b,y,Note\n5.1,-3.5,-1,"so,\nso"\n4.9,3,1,\n0.25,1e-2,1,ok\n',
     "pasted with its fence": f"```csv\n{CLEAN}```\n",
     "two files joined": CLEAN.replace("4.9", "a,b,label\n4.9"),
@@ -167,6 +169,11 @@ def test_totals_with_no_name_are_not_taken_for_a_point_of_a_regression(read):
     assert len(read(rows + "1.3,12,7\n", "real").points) == 5
     assert len(read("a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,2\n", "real").points) == 4
     assert len(read("a,b\n1,1\n1,-1\n-1,1\n-1,-1\n0,0\n", "none").points) == 5
+
+
+def test_a_column_that_a_problem_needs_can_still_be_dropped(tmp_path):
+    (tmp_path / "t.csv").write_text("c,a,label\n1,5,1\n2,3,-1\n")
+    assert read_table(tmp_path / "t.csv", TableOptions(drop=["c"]), extra_columns=("c",)).features == ("a",)
 
 
 def test_python_can_give_an_option_as_a_number_or_as_one_name(read):
