@@ -1,6 +1,8 @@
 """The examples in the manual run, and print what it shows."""
 
+import ast
 import doctest
+import inspect
 import re
 import shlex
 import shutil
@@ -10,6 +12,8 @@ import pytest
 from manual_pages import PAGES, ROOT, blocks
 
 import cli
+import numeric
+import proofs
 from proofs import derive_dual, load_problem, parse_problem, to_source
 from proofs.kernel import CITATIONS
 
@@ -45,6 +49,17 @@ def test_a_command_prints_what_is_shown(transcript, clone, capsys):
 def test_the_python_examples_give_what_is_shown():
     failed, attempted = doctest.testfile(str(ROOT / "docs" / "api.md"), module_relative=False, encoding="utf-8")
     assert (failed, attempted > 10) == (0, True)
+
+
+def test_each_signature_can_be_called_as_it_is_shown():
+    shown = dict(re.findall(r"(?m)^\| `(\w+)\((.*?)\)` \|", PAGES["docs/api.md"]))
+    assert len(shown) > 20
+    for name, parameters in shown.items():
+        arguments = ast.parse(f"lambda {parameters}: 0", mode="eval").body.args
+        real = inspect.signature(getattr(proofs if name in proofs.__all__ else numeric, name))
+        placed = [each.arg for each in arguments.args]
+        bound = real.bind(*placed, **{each.arg: each.arg for each in arguments.kwonlyargs})
+        assert all(key == value for key, value in bound.arguments.items()), name
 
 
 def test_the_svm_script_runs(clone):
