@@ -87,10 +87,13 @@ from proofs.kernel.terms import (
     fold,
     fresh,
     from_monomial,
+    indices_apart,
     multiply,
     substitute,
     summation,
     symbol,
+    symbols_in,
+    unused,
 )
 
 __all__ = [
@@ -161,6 +164,7 @@ __all__ = [
     "generalise",
     "gt",
     "implies",
+    "indices_apart",
     "induction",
     "instantiate",
     "intermediate_value",
@@ -182,8 +186,10 @@ __all__ = [
     "sum_termwise",
     "summation",
     "symbol",
+    "symbols_in",
     "trichotomy",
     "truth_value",
+    "unused",
     "weaken",
     "within",
 ]

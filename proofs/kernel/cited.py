@@ -134,7 +134,7 @@ def _degree(atom: Atom, variables: frozenset[Symbol]) -> float:
     if isinstance(atom, Entry) and all(variables.isdisjoint(index.free) for index in atom.indices):
         return 1
     if isinstance(atom, Fold) and atom.kind == "sum" and all(variables.isdisjoint(n.free) for n in atom.counts):
-        return degree(atom.open()[1], variables)
+        return degree(atom.open(variables)[1], variables)
     return float("inf")
 
 

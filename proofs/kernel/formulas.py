@@ -94,9 +94,9 @@ class Quantifier(_Compound):
         """A fresh symbol of the bound one's type."""
         return fresh(self._bound)
 
-    def open(self) -> tuple[Symbol, Formula]:
-        """A fresh variable, and the body in terms of it."""
-        variable = self.variable()
+    def open(self, taken: Iterable[Symbol] | None = None, series: str = "a") -> tuple[Symbol, Formula]:
+        """A variable, and the body in terms of it. It is fresh, or else neither taken nor free in the formula."""
+        variable = self.variable() if taken is None else terms.unused(self.free.union(taken), self._bound, series)
         return variable, self.at(variable)
 
     def __repr__(self) -> str:
@@ -178,7 +178,7 @@ def _junction(conjunctive: bool, formulas: Iterable[Formula]) -> Formula:
     for part in parts:
         if part._truth is not None:
             return FALSE if conjunctive else TRUE
-        free, height = terms.joined(free, part.free), height if height > part.height else part.height
+        free, height = terms.joined(free, part.free), max(height, part.height)
     content = (conjunctive, frozenset(parts))
     own = {"conjunctive": conjunctive, "parts": tuple(parts), "_truth": None if parts else conjunctive}
     return _new(Junction, _content=content, _hash=hash(content), free=free, height=height, **own)
@@ -277,5 +277,5 @@ def _instantiate(formula: Formula, pairs: terms.Pairs) -> Formula:
         if body.height + 1 == formula.height:
             return _quantifier(formula.universal, bound, body, formula.height)
         pairs = frozenset()
-    variable = fresh(bound)
+    variable = terms.unused(body.free | terms.symbols_in(value for _, value in pairs), bound)
     return _bind(formula.universal, variable, _instantiate(body, pairs | {(bound, variable)}))

@@ -136,6 +136,10 @@ class Symbol(Sealed):
         return _entry(self, *map(as_term, indices)) if indices else self._scalar
 
     @computed
+    def stem(self) -> str:
+        return self.name.partition("~")[0].partition("@")[0] if self.name[0] != "#" else "i"
+
+    @computed
     def _scalar(self) -> Term:
         return _entry(self)
 
@@ -176,10 +180,19 @@ def symbol(name: str, sort: Sort = "real", arity: int = 0, symmetric: bool = Fal
 def fresh(like: Symbol | str = "i", sort: Sort = "integer", arity: int = 0) -> Symbol:
     """A symbol that differs from every other, with the type of `like` where that is a symbol."""
     model = like if isinstance(like, Symbol) else symbol(like, sort, arity)
-    stem = model.name.partition("~")[0].partition("@")[0] if model.name[0] != "#" else "i"
-    name = f"{stem}~{next(_SERIAL):07}"
+    name = f"{model.stem}~{next(_SERIAL):07}"
     kind = {"sort": model.sort, "arity": model.arity, "symmetric": model.symmetric, "function": model.function}
     return _new(Symbol, key=name + model.key.removeprefix(model.name), name=name, defined=False, **kind)
+
+
+def unused(taken: Collection[Symbol], like: Symbol | str = "i", series: str = "a") -> Symbol:
+    """The first symbol of a fixed series that is not taken. Unlike a fresh one, it lets equal work meet the caches."""
+    model = like if isinstance(like, Symbol) else symbol(like, "integer")
+    require(series.isalpha(), "a series is named by letters")
+    kind, k = (model.sort, model.arity, model.symmetric, model.function), 0
+    while (found := _symbol(f"{model.stem}~{series}{k:02}", *kind)) in taken:
+        k += 1
+    return found
 
 
 class Atom(Sealed):
@@ -219,10 +232,20 @@ class Fold(Atom):
         """The body at these indices."""
         return substitute(self._body, dict(zip(self._bound, indices, strict=True)))
 
-    def open(self) -> tuple[tuple[Symbol, ...], Term]:
-        """Fresh indices, and the body in terms of them."""
-        indices = tuple(fresh() for _ in self.counts)
+    def open(self, taken: Iterable[Symbol] | None = None, series: str = "a") -> tuple[tuple[Symbol, ...], Term]:
+        """Indices, and the body in terms of them. They are fresh, or else neither taken nor free in the fold."""
+        indices = indices_apart(len(self.counts), None if taken is None else self.free.union(taken), "i", series)
         return indices, self.at(*(index() for index in indices))
+
+
+def indices_apart(
+    count: int, taken: frozenset[Symbol] | None, like: str = "i", series: str = "a"
+) -> tuple[Symbol, ...]:
+    """Distinct indices that are not taken; with `None`, fresh ones."""
+    indices: tuple[Symbol, ...] = ()
+    for _ in range(count):
+        indices += (fresh(like) if taken is None else unused(taken.union(indices), like, series),)
+    return indices
 
 
 Monomial = tuple[tuple[Atom, int], ...]
@@ -534,11 +557,12 @@ def _sum_monomial(ranges: tuple[tuple[Symbol, Term], ...], monomial: Monomial) -
     if not any(isinstance(atom, Fold) for atom, _ in monomial):
         return multiply(_connected_sums(counts, monomial))
     outer = frozenset(counts)
+    free = symbols_in(counts.values()).union(*(atom.free for atom, _ in monomial))
     for atom, power in monomial:
         linked = isinstance(atom, Fold) and atom.kind == "sum" and not outer.isdisjoint(atom.free)
         if linked and isinstance(atom, Fold) and all(outer.isdisjoint(count.free) for count in atom.counts):
             for _ in range(power):
-                indices, inner = atom.open()
+                indices, inner = atom.open(free.union(counts))
                 counts.update(zip(indices, atom.counts, strict=True))
                 body *= inner
         else:
@@ -674,7 +698,7 @@ def check_value(target: Symbol, value: Value) -> None:
 
 
 def substitute(term: Term, values: Mapping[Symbol, Value]) -> Term:
-    """Replace symbols by values, all at once. A binder is opened with fresh indices where it could capture."""
+    """Replace symbols by values, all at once. A binder is opened with other indices where it could capture."""
     return _substitute(term, _checked(values))
 
 
@@ -738,7 +762,12 @@ def _atom_image(atom: Entry | Call | Fold, pairs: Pairs) -> Term:
     if atom.free.isdisjoint(atom._bound) and all(_fits_under(bound, pairs) for bound in atom._bound):
         with suppress(CaptureError):
             return over(atom._bound)
-    return over([fresh() for _ in ends])
+    return over(indices_apart(len(ends), atom.free | symbols_in(value for _, value in pairs)))
+
+
+def symbols_in(values: Iterable[Value]) -> frozenset[Symbol]:
+    parts = (value.body if isinstance(value, Family) else value for value in values)
+    return _NOTHING.union(*(part.free if isinstance(part, Term) else (part,) for part in parts))
 
 
 def _fits_under(bound: Symbol, pairs: Pairs) -> bool:

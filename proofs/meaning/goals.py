@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from proofs import kernel
 from proofs.kernel import Formula, Symbol, Term, Theorem, all_of, eq, exists, forall, fresh, ge, implies, lt
@@ -29,6 +29,9 @@ from proofs.meaning.poles import sides_are_forced
 Proposer = Callable[[Problem], tuple[Statement, ...]]
 """Proposes a problem's domain. It is not trusted."""
 
+_BOUND = fresh("c", "real")
+"""Stands for a bound, and is bound or replaced before a formula leaves this file."""
+
 
 @dataclass(frozen=True)
 class Program:
@@ -44,9 +47,11 @@ class Program:
 
     def bounded(self, bound: Term) -> Formula:
         """No feasible point is better than `bound`."""
-        hole = fresh("c", "real")
-        everywhere = forall(self.variables, implies(self.feasible, ge(self.sign * (self.objective - hole()))))
-        return kernel.instantiate(everywhere, {hole: bound})
+        return kernel.instantiate(self._bounded, {_BOUND: bound})
+
+    @cached_property
+    def _bounded(self) -> Formula:
+        return forall(self.variables, implies(self.feasible, ge(self.sign * (self.objective - _BOUND()))))
 
     @property
     def optimal(self) -> Formula:
@@ -129,8 +134,7 @@ def no_better(problem: Program, other: Program) -> Formula:
     """Each bound on the objective of `other` is a bound on that of `problem`, whose optimal value is so no better."""
     if problem.sign != other.sign:
         raise kernel.KernelError("problems of opposite senses are not compared by their bounds")
-    c = fresh("c", "real")
-    return forall(c, implies(other.bounded(c()), problem.bounded(c())))
+    return forall(_BOUND, implies(other.bounded(_BOUND()), problem.bounded(_BOUND())))
 
 
 def same_value(problem: Program, other: Program) -> Formula:
@@ -155,9 +159,8 @@ class Saddle:
 
     def above(self, bound: Term) -> Formula:
         """The Lagrangian is nowhere below the bound."""
-        hole = fresh("c", "real")
-        everywhere = implies(self.primal.domain, ge(self.primal.sign * (self.lagrangian - hole())))
-        return kernel.instantiate(forall(self.primal.variables, everywhere), {hole: bound})
+        everywhere = implies(self.primal.domain, ge(self.primal.sign * (self.lagrangian - _BOUND())))
+        return kernel.instantiate(forall(self.primal.variables, everywhere), {_BOUND: bound})
 
     def lower_bound(self) -> Formula:
         """Where the dual's constraints hold, the Lagrangian is nowhere below the dual's objective."""
@@ -165,13 +168,13 @@ class Saddle:
 
     def infimum(self) -> Formula:
         """If the Lagrangian is nowhere below `c`, the dual's constraints hold and its objective is at least `c`."""
-        c = fresh("c", "real")
+        c = _BOUND
         reached = exists(self.kept, all_of(self.dual.feasible, ge(self.primal.sign * (self.dual.objective - c()))))
         return implies(self.signs, forall(c, implies(self.above(c()), reached)))
 
     def unbounded(self) -> Formula:
         """Where the dual's constraints fail, the Lagrangian goes below every number."""
-        c = fresh("c", "real")
+        c = _BOUND
         below = exists(
             self.primal.variables, all_of(self.primal.domain, lt(self.primal.sign * (self.lagrangian - c())))
         )

@@ -12,7 +12,7 @@ from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from proofs import kernel
-from proofs.kernel import Formula, Symbol, Term, Value, all_of, any_of, call, eq, fresh, implies
+from proofs.kernel import Formula, Symbol, Term, Value, all_of, any_of, call, eq, fresh, implies, unused
 from proofs.language.build import links, member, statement_of
 from proofs.language.errors import InputError, UndecidedError
 from proofs.language.functions import differentiated
@@ -72,6 +72,10 @@ CONJUGATE, FINITE = "3_", "4_"
 """Start the names for a given function's conjugate, and for a flag that is positive where that is finite."""
 GRADIENT = "5_"
 
+_ENTRIES, _RANGES, _BINDERS = "entry", "range", "binder"
+"""Series of symbols that are used again and again. Those of the first two are bound before a result leaves this file,
+and the first is never a name's value. So a tensor has none of them but at the indices that it is asked for."""
+
 _RELATIONS = {"<=": kernel.le, ">=": kernel.ge, "<": kernel.lt, ">": kernel.gt, "=": kernel.eq}
 
 
@@ -84,6 +88,8 @@ class Environment:
 
     scope: Scope = field(default_factory=Scope)
     values: Mapping[str, Value] = field(default_factory=dict)
+    outer: frozenset[Symbol] = field(default=frozenset(), compare=False)
+    """The symbols of the environments around it, since a name may hide one of theirs."""
 
     @cached_property
     def known(self) -> dict[Hashable, Any]:
@@ -114,17 +120,23 @@ class Environment:
 
     def bind(self, binder: Binder, value: Value) -> Environment:
         """With one more name, which stands for `value`."""
-        return replace(self, scope=self.scope.declare(binder), values={**self.values, bound_name(binder): value})
+        return replace(
+            self, scope=self.scope.declare(binder), values={**self.values, bound_name(binder): value}, outer=self.free
+        )
 
     def rebind(self, values: Mapping[str, Value]) -> Environment:
         """With other values for names that it has."""
         return replace(self, values={**self.values, **values})
 
-    def open(self, ranges: Sequence[Range]) -> tuple[Environment, list[Interval]]:
-        """With a fresh index for each range."""
+    @cached_property
+    def free(self) -> frozenset[Symbol]:
+        return self.outer | kernel.symbols_in(self.values.values())
+
+    def open(self, ranges: Sequence[Range], series: str | None = None) -> tuple[Environment, list[Interval]]:
+        """With an index for each range: a fresh one, or the first of the series that no name here has."""
         inner, intervals = self, []
         for range_ in ranges:
-            index = fresh(range_.index)
+            index = unused(inner.free, range_.index, series) if series else fresh(range_.index)
             intervals.append((index, lower(range_.low, inner), lower(range_.high, inner)))
             inner = inner.bind(range_, index)
         return inner, intervals
@@ -138,10 +150,11 @@ class Tensor:
     at: Callable[..., Term]
     row: bool = False
 
-    def open(self) -> tuple[list[Interval], Term]:
-        """Fresh indices for an entry, and that entry."""
-        intervals = [(fresh("k"), kernel.ONE, size) for size in self.sizes]
-        return intervals, self.at(*(index() for index, _, _ in intervals))
+    def open(self, series: str | None = None) -> tuple[list[Interval], Term]:
+        """Indices for an entry, which are fresh or the first of the series, and that entry."""
+        indices = kernel.indices_apart(len(self.sizes), frozenset() if series else None, "k", series or "a")
+        intervals = [(index, kernel.ONE, size) for index, size in zip(indices, self.sizes, strict=True)]
+        return intervals, self.at(*(index() for index in indices))
 
 
 def symbol_of(declaration: Declaration) -> Symbol:
@@ -227,7 +240,7 @@ def _tensor(expr: Expr, environment: Environment) -> Tensor:
         case Norm(operand, "2"):
             return _scalar(call("sqrt", _sum_of_squares(tensor(operand))))
         case Norm(operand, order):
-            intervals, entry = tensor(operand).open()
+            intervals, entry = tensor(operand).open(_ENTRIES)
             return _scalar(fold_over("sum" if order == "1" else "max", intervals, call("abs", entry)))
         case Call():
             return _call(expr, environment)
@@ -271,14 +284,14 @@ def _product(left: Tensor, right: Tensor, expr: Expr) -> Tensor:
     outer, sizes = len(left.sizes) - 1, left.sizes[:-1] + right.sizes[1:]
 
     def entry(*at: Term) -> Term:
-        k = fresh("k")
+        k = unused(kernel.symbols_in(at), "k", _ENTRIES)
         return kernel.summation(k, 1, right.sizes[0], left.at(*at[:outer], k()) * right.at(k(), *at[outer:]))
 
     return Tensor(sizes, entry, left.row) if sizes else _scalar(entry())
 
 
 def _sum_of_squares(tensor: Tensor) -> Term:
-    intervals, entry = tensor.open()
+    intervals, entry = tensor.open(_ENTRIES)
     return fold_over("sum", intervals, entry**2)
 
 
@@ -294,10 +307,10 @@ def _call(expr: Call, environment: Environment) -> Tensor:
         return lower_inverse(expr.arguments[0], environment)
     if expr.function == "eigenvalues":
         matrix = lower_tensor(expr.arguments[0], environment)
-        code, order = fold_over("vector", *matrix.open()), matrix.sizes[0]
+        code, order = fold_over("vector", *matrix.open(_ENTRIES)), matrix.sizes[0]
         return Tensor((order,), lambda k: call("eigenvalue", code, order, k))
     if expr.function == "sum":
-        intervals, entry = lower_tensor(expr.arguments[0], environment).open()
+        intervals, entry = lower_tensor(expr.arguments[0], environment).open(_ENTRIES)
         return _scalar(fold_over("sum", intervals, entry))
     arguments = [lower(argument, environment) for argument in expr.arguments]
     match expr.function:
@@ -317,7 +330,7 @@ def _call(expr: Call, environment: Environment) -> Tensor:
 
 
 def _fold(expr: Fold, environment: Environment) -> Tensor:
-    inner, intervals = environment.once(lambda ranges, outer: outer.open(ranges), expr.ranges)
+    inner, intervals = environment.once(lambda ranges, outer: outer.open(ranges, _RANGES), expr.ranges)
     match expr.operator:
         case "sum":
             each = lower_tensor(expr.body, inner)
@@ -334,7 +347,7 @@ def _fold(expr: Fold, environment: Environment) -> Tensor:
 
 def _abstract(prefix: str, use: Abstract, environment: Environment) -> Tensor:
     """A function symbol at the arguments' codes, and at a place in its value. A conjugate's usual weight is 1."""
-    codes = [fold_over("vector", *lower_tensor(each, environment).open()) for each in use.arguments]
+    codes = [fold_over("vector", *lower_tensor(each, environment).open(_ENTRIES)) for each in use.arguments]
     codes += [kernel.ONE] * (use.conjugate and len(codes) == 1)
     sizes = tuple(lower(size, environment) for size in use.function.values.sizes)
     function = kernel.symbol(prefix + symbol_name(use.function.name), arity=len(codes) + len(sizes), function=True)
@@ -359,7 +372,7 @@ def indicator(condition: Statement, environment: Environment) -> Term:
             _require(is_set(element_and_set(condition)[1], environment.scope), condition)
             return lower(entry, environment)
         case Quantified(quantifier, [Range() as range_, *others], body):
-            inner, intervals = environment.open([range_])
+            inner, intervals = environment.open([range_], _RANGES)
             each = indicator(replace(condition, binders=tuple(others)) if others else body, inner)
             found = call("step", fold_over("sum", intervals, each if quantifier == "exists" else 1 - each) - 1)
             return found if quantifier == "exists" else 1 - found
@@ -401,7 +414,7 @@ def lower_inverse(matrix: Expr, environment: Environment) -> Tensor:
         if (original := symbol_of(declaration)) is environment.values[name.text]:
             inverse = kernel.symbol(INVERSE + name.text, "real", original.arity, original.symmetric)
             return Tensor(tensor.sizes, lambda i, j: inverse(*(lower(index, environment) for index in own), i, j))
-    code = fold_over("vector", *tensor.open())
+    code = fold_over("vector", *tensor.open(_ENTRIES))
     return Tensor(tensor.sizes, lambda i, j: INVERSE_OF(code, tensor.sizes[0], i, j))
 
 
@@ -442,7 +455,7 @@ def _link(link: Comparison, environment: Environment) -> Formula:
     if link.is_semidefinite:
         greater_first = sides if link.relations == (">>",) else sides[::-1]
         return _definiteness(_entrywise(Term.__sub__, greater_first, link), strict=False)[0]
-    intervals, difference = _entrywise(Term.__sub__, sides, link).open()
+    intervals, difference = _entrywise(Term.__sub__, sides, link).open(_ENTRIES)
     if link.relations == ("!=",):
         return for_all(intervals, eq(difference)).negation
     return for_all(intervals, _RELATIONS[link.relations[0]](difference, 0))
@@ -460,11 +473,11 @@ def _connect(word: str, parts: Sequence[Formula]) -> Formula:
 
 
 def open_binder(binder: Binder, environment: Environment) -> tuple[Environment, Symbol, Formula]:
-    """The environment with a fresh symbol for the binder, that symbol, and what the binder says of it."""
+    """The environment with a new symbol for the binder, that symbol, and what the binder says of it."""
     if isinstance(binder, Range):
-        inner, [(index, low, high)] = environment.open([binder])
+        inner, [(index, low, high)] = environment.open([binder], _BINDERS)
         return inner, index, kernel.within(index(), low, high)
-    variable = fresh(symbol_of(binder))
+    variable = unused(environment.free, symbol_of(binder), _BINDERS)
     inner = environment.bind(binder, variable)
     return inner, variable, all_of(*_limits(binder, inner))
 
@@ -473,7 +486,7 @@ def open_binder(binder: Binder, environment: Environment) -> tuple[Environment, 
 
 
 def _limits(declaration: Declaration, environment: Environment) -> Iterator[Formula]:
-    inner, intervals = environment.open(declaration.ranges)
+    inner, intervals = environment.open(declaration.ranges, _RANGES)
     each = member(declaration)
     _require(circular(declaration) is None, each)
     facts = [_link(link, inner) for link in links(declaration.bounds)] if declaration.bounds else []
@@ -488,7 +501,7 @@ def _limits(declaration: Declaration, environment: Environment) -> Iterator[Form
 
 def _definiteness(matrix: Tensor, strict: bool) -> list[Formula]:
     """`v'Q*v >= 0` for every `v`; and if `strict`, `v'Q*v > 0` unless `v = 0`."""
-    v, (intervals, entry) = fresh("v", "real", 1), matrix.open()
+    v, (intervals, entry) = unused((), kernel.symbol("v", "real", 1), _ENTRIES), matrix.open(_ENTRIES)
     i, j = (index() for index, _, _ in intervals)
     form = fold_over("sum", intervals, v(i) * entry * v(j))
     facts = [kernel.ge(form), any_of(kernel.gt(form), for_all(intervals[:1], eq(v(i))))]
@@ -505,7 +518,7 @@ def declaration_facts(declaration: Declaration, environment: Environment) -> lis
     """What a declaration asserts of a name that the environment has. A definite matrix has a definite inverse."""
     facts = list(_limits(declaration, environment))
     if declaration.matrix == "positive definite" and environment.values[declaration.name] is symbol_of(declaration):
-        inner, intervals = environment.open(declaration.ranges)
+        inner, intervals = environment.open(declaration.ranges, _RANGES)
         each = member(declaration)
         about_inverse = [lower_statement(fact, inner) for fact in inverse_facts(each, declaration.shape[0])]
         about_inverse += _definiteness(lower_inverse(each, inner), strict=True)

@@ -23,6 +23,7 @@ from proofs.kernel import (
     substitute,
     sum_termwise,
     summation,
+    unused,
     weaken,
     within,
 )
@@ -103,7 +104,7 @@ class Opening:
     rest: Term
 
 
-def openings(term: Term) -> Iterator[Opening]:
+def openings(term: Term, taken: frozenset[Symbol] | None = None) -> Iterator[Opening]:
     """Ways to gather the term's sums over one range into a single sum; first the ranges that gather most."""
     counts = list(dict.fromkeys(count for atom in sums(term) for count in atom.counts))
 
@@ -112,7 +113,7 @@ def openings(term: Term) -> Iterator[Opening]:
 
     counts.sort(key=lambda count: sum(abs(spans(m, count) - 1) for m, _ in term.monomials))
     for count in counts:
-        index = fresh()
+        index = fresh() if taken is None else unused(taken | term.free)
         options = [(summands_of(m, count, index), m, c) for m, c in term.monomials]
         rest = add(from_monomial(m, c) for found, m, c in options if not found)
         choices = itertools.product(*([summand * c for summand in found] for found, _, c in options if found))

@@ -81,7 +81,8 @@ _specialised = lru_cache(maxsize=1024)(specialise_all)
 @lru_cache(maxsize=1024)
 def clauses_of(theorem: Theorem) -> tuple[Clause, ...]:
     """Clauses that together say what the theorem says, and what follows at once from a finite set of values."""
-    plain = list(_clauses(theorem.conclusion, (), (), lambda: theorem))
+    taken = theorem.conclusion.free.union(*(each.free for each in theorem.hypotheses))
+    plain = list(_clauses(theorem.conclusion, (), (), lambda: theorem, taken))
     return (*plain, *(derived for clause in plain for derived in _from_finite_set(clause)))
 
 
@@ -92,7 +93,11 @@ def _splits(formula: Formula) -> bool:
 
 
 def _clauses(
-    formula: Formula, variables: tuple[Symbol, ...], sides: tuple[Formula, ...], proof: Callable[[], Theorem]
+    formula: Formula,
+    variables: tuple[Symbol, ...],
+    sides: tuple[Formula, ...],
+    proof: Callable[[], Theorem],
+    taken: frozenset[Symbol],
 ) -> Iterator[Clause]:
     """`proof` gives the formula under the negation of each of the sides."""
     parts = disjuncts(formula)
@@ -101,14 +106,14 @@ def _clauses(
         return
     if isinstance(formula, Junction) and formula.conjunctive:
         for part in formula.parts:
-            yield from _clauses(part, variables, sides, lambda part=part: conjunct(proof(), part))  # type: ignore[misc]
+            yield from _clauses(part, variables, sides, lambda part=part: conjunct(proof(), part), taken)  # type: ignore[misc]
     elif isinstance(formula, Quantifier) and formula.universal:
-        variable, body = formula.open()
-        yield from _clauses(body, (*variables, variable), sides, lambda: specialise(proof(), variable))
+        variable, body = formula.open(taken.union(variables), "clause")
+        yield from _clauses(body, (*variables, variable), sides, lambda: specialise(proof(), variable), taken)
     elif len(inner) == 1:
         others = tuple(part for part in parts if part is not inner[0])
         denials = [assume(other.negation) for other in others]
-        yield from _clauses(inner[0], variables, sides + others, lambda: apply(proof(), *denials))
+        yield from _clauses(inner[0], variables, sides + others, lambda: apply(proof(), *denials), taken)
     else:
         yield Clause(
             variables, disjuncts(any_of(*sides, formula)), lambda: generalise_all(variables, unless(sides, proof()))
@@ -143,7 +148,7 @@ def _from_finite_set(clause: Clause) -> Iterator[Clause]:
 @lru_cache(maxsize=4096)
 def opened(atom: Fold) -> tuple[tuple[Symbol, ...], Term]:
     """The fold's body at indices that are the same on each call. For looking only: they may be in use."""
-    return atom.open()
+    return atom.open((), "look")
 
 
 @lru_cache(maxsize=4096)
@@ -173,7 +178,7 @@ def occurrences_in(formula: Formula) -> Iterator[Occurrence]:
         for part in formula.parts:
             yield from occurrences_in(part)
     elif isinstance(formula, Quantifier):
-        variable, body = formula.open()
+        variable, body = formula.open((), "look")
         yield from (occurrence for occurrence in occurrences_in(body) if variable not in occurrence[1].free)
 
 

@@ -38,6 +38,7 @@ from proofs.kernel import (
     substitute,
     summation,
     truth_value,
+    unused,
     weaken,
     within,
 )
@@ -236,8 +237,8 @@ def _equal_vectors(left: Term, right: Term, context: Context) -> Theorem | None:
     first, second = as_vector(left), as_vector(right)
     if not first or not second or first.counts != second.counts:
         return None
-    ((index,), a), ((other,), b), (count,) = first.open(), second.open(), first.counts
-    b, local = substitute(b, {other: index}), context.within(index, 1, count)
+    ((index,), a), (count,) = first.open(context.free | second.free), first.counts
+    b, local = second.at(index()), context.within(index, 1, count)
     each = _equal_vectors(a, b, local) or evident(eq(a, b), local)
     return each and fold_termwise("vector", index, count, a, b, combine(eq(a, b), [(1, each)]))
 
@@ -245,10 +246,11 @@ def _equal_vectors(left: Term, right: Term, context: Context) -> Theorem | None:
 def terms_below_sums(atoms: Sequence[Atom], context: Context) -> Iterator[Theorem]:
     """A sum of terms that are not negative is at least any one of them whose entries are in play."""
     seen = [found for atom in atoms for found in occurrences(atom.term)]
+    taken = context.free.union(*(atom.free for atom in atoms))
     for atom in atoms if seen else ():
         if isinstance(atom, Fold) and atom.kind == "sum":
             for count in dict.fromkeys(atom.counts):
-                index = fresh()
+                index = unused(taken)
                 for body in summands(atom, count, index):
                     points = [
                         at

@@ -68,6 +68,12 @@ class Context:
         return None
 
     @computed
+    def free(self) -> frozenset[Symbol]:
+        """The symbols of the facts and of their hypotheses. Any other is arbitrary in what is proved from them."""
+        own = (formula.free for fact in self.added for formula in (fact.conclusion, *fact.hypotheses))
+        return (self.parent.free if self.parent else frozenset()).union(*own)
+
+    @computed
     def _stated(self) -> dict[Formula, Theorem]:
         own = {part: fact for fact in self.added for part in (*conjuncts(fact.conclusion), fact.conclusion)}
         return self.parent._stated | own if self.parent else own

@@ -67,7 +67,7 @@ def _attempts(term: Term, context: Context, depth: int) -> Iterator[Theorem | No
             yield _in_both_cases(condition, term, context, depth)
             return
     if any("inv(" in atom.key or "delta(" in atom.key or "step(" in atom.key for atom in sums(term)):
-        for opening in openings(term):
+        for opening in openings(term, context.free):
             rest = vanishes(opening.rest, context, depth)
             each = rest and vanishes(opening.body, context.within(opening.index, 1, opening.count), depth - 1)
             if rest and each:

@@ -98,7 +98,7 @@ class Search:
                 parts.append(self.prove(part, context))
             return conjoin(*parts)
         if isinstance(goal, Quantifier) and goal.universal:
-            variable, body = goal.open()
+            variable, body = goal.open(context.free)
             return weaken(generalise(variable, self.prove(body, context)), goal)
         if len(options := disjuncts(goal)) > 1:
             main = max(reversed(options), key=_how_central)

@@ -208,7 +208,7 @@ def _inverse_sign(term: Term, context: Context) -> Theorem | None:
 
 
 def _maximum_sign(atom: Fold, unit: int, context: Context) -> Theorem | None:
-    (index,), body = atom.open()
+    (index,), body = atom.open(context.free)
     if not evident(ge(atom.counts[0], 1), context):
         return None
     each = sign(body * unit, context.within(index, 1, atom.counts[0]))
@@ -243,7 +243,7 @@ def _product_sign(atom: Fold, context: Context) -> Theorem | None:
 
 
 def _termwise(term: Term, context: Context) -> Theorem | None:
-    for opening in openings(term):
+    for opening in openings(term, context.free):
         rest = sign(opening.rest, context)
         each = rest and sign(opening.body, context.within(opening.index, 1, opening.count))
         if not rest or not each:

@@ -157,6 +157,10 @@ class Simplifier:
     roots_as_exp: bool = False
     """Write a square root as the other powers are written, so that they can be compared."""
 
+    @computed
+    def _free(self) -> frozenset[Symbol]:
+        return frozenset(each for rule in self.rules for literal in rule.clause.literals for each in literal.free)
+
     def run(self, term: Term, context: Context) -> Rewrite:
         current, certificate = term, []
         for _ in range(MAX_PASSES):
@@ -210,7 +214,7 @@ class Simplifier:
             )
         if not isinstance(atom, Fold):
             return None
-        indices, body = atom.open()
+        indices, body = atom.open(context.free | self._free)
 
         def refold(*counts: Term) -> Term:
             term = body

@@ -61,7 +61,7 @@ def _spreads(opening: Opening, context: Context) -> Iterator[Opening]:
 def termwise(goal: Relation, context: Context, subgoal: Subgoal) -> Theorem | None:
     """Compare sums term by term."""
     weak = eq if goal.sign == "=" else ge
-    for opening in (spread for own in openings(goal.term) for spread in _spreads(own, context)):
+    for opening in (spread for own in openings(goal.term, context.free) for spread in _spreads(own, context)):
         outside = relation(goal.sign, opening.rest)
         rest = evident(outside, context) if opening.rest.constant is not None else subgoal(outside, context)
         each = rest and subgoal(weak(opening.body), context.within(opening.index, 1, opening.count))
