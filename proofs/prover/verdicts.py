@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -30,6 +31,7 @@ from proofs.prover.steps import Block
 from proofs.reading.checking import refusing_past_limits
 from proofs.reading.recursion import is_recursive
 from proofs.tactics import Unproved, attempt
+from proofs.tactics.budget import budget
 from proofs.tactics.search import THOROUGH
 
 if TYPE_CHECKING:
@@ -37,6 +39,10 @@ if TYPE_CHECKING:
 
 QUICK_SEARCH = 0.1
 """The share of the full search for a counterexample that is tried before any proof."""
+GLANCE = 0.005
+"""The share for a claim that a short search proves. It is a check on what the kernel is asked, and no more."""
+SHORT_PROOF = 0.01
+"""That search's share of the usual steps."""
 SEARCH_AFTER_A_PROOF = 0.2
 """The share that is tried on a claim whose proof fails: the author is waiting to mend the step."""
 _NOT_FOUND = "no proof and no counterexample is found"
@@ -49,14 +55,14 @@ def decide(
 
     The earlier theorems `about_recursions` are looked at only if the claim's recursions are not evidently defined.
     """
-    premises = None
+    premises = goal = None
     try:
         with refusing_past_limits(claim.statement):
             premises = premises_of(claim.setting, claim.hypotheses, claim.definitions, earlier)
             claim = replace(claim, hypotheses=premises.hypotheses)
             goal = ClaimGoal(premises.assumptions, claim.statement, claim.definitions, _recursions(claim))
             refuse_unsettled(goal.unfolded)
-            if claim.proof is None and (found := _refutation(claim, QUICK_SEARCH)):
+            if claim.proof is None and (found := _refutation(claim, _unless_plain(goal, premises, QUICK_SEARCH))):
                 return Result(claim, "refuted", counterexample=found), None
             premises = premises.with_inverses_of(goal.unfolded)
             theorem = _prove(claim, goal, replace(premises.state, inequalities=inequalities), about_recursions)
@@ -69,9 +75,17 @@ def decide(
         failure = Failure(f"the kernel refuses this proof: {error}", claim.span)
     except StepError as error:
         failure = error.failure
-    if found := _refutation(claim, 1.0 if claim.proof is None else SEARCH_AFTER_A_PROOF):
+    if found := _refutation(claim, 1.0 if claim.proof is None else _unless_plain(goal, premises, SEARCH_AFTER_A_PROOF)):
         return Result(claim, "refuted", counterexample=found, failure=failure if claim.proof else None), None
     return Result(claim, "undecided", failure=failure), premises
+
+
+def _unless_plain(goal: ClaimGoal | None, premises: Premises | None, effort: float) -> float:
+    """The effort to spend on a counterexample."""
+    with suppress(UndecidedError, KernelError), budget(SHORT_PROOF):
+        if goal and premises and attempt(goal.formula, premises.state.everything):
+            return GLANCE
+    return effort
 
 
 def _recursions(claim: Claim) -> tuple[Statement, ...]:
