@@ -6,19 +6,20 @@ from proofs.library import (
     chapter_names,
     foundation_names,
     function_names,
-    load_problem,
     problem_names,
+    proof_names,
     resolve,
     source_of,
 )
-from proofs.library.targets import library_files
 from proofs.prover.lines import Lines
+from proofs.prover.reader import parse_proofs
 
 
 def catalogue() -> dict[str, list[dict[str, str]]]:
-    claims = (claim for file in library_files() for claim in file.claims if not claim.routine)
+    files = (parse_proofs(source_of(name), deferring=True) for name in proof_names())
+    claims = (claim for file in files for claim in file.claims if not claim.routine)
     return {
-        "problems": [{"name": name, "title": load_problem(name).title or ""} for name in problem_names()],
+        "problems": [{"name": name, "title": _title(name)} for name in problem_names()],
         "results": [{"name": claim.name, "title": claim.title or ""} for claim in claims],
         "chapters": [{"name": name, "title": _title(name)} for name in chapter_names()],
         "foundations": [{"name": name, "title": _title(name)} for name in foundation_names()],
@@ -27,7 +28,7 @@ def catalogue() -> dict[str, list[dict[str, str]]]:
 
 
 def _title(name: str) -> str:
-    """Such a file starts with its title, which spares reading the rest."""
+    """A built-in file starts with its title, which spares reading the rest."""
     return Lines(source_of(name)).take()[1].text
 
 

@@ -15,7 +15,6 @@ from proofs.language.syntax import Declaration, Problem
 from proofs.library import proof_names, resolve, source_of
 from proofs.parallel import Progress, Workers, workers
 from proofs.prover.files import Development, Loader
-from proofs.prover.reader import parse_proofs
 from proofs.prover.results import CheckedFile, Claim, ProofFile, Proofs
 
 
@@ -57,11 +56,6 @@ def prove_text(text: str, name: str = "claim") -> Proofs:
     """Decide each claim of a text, as if it were a file of this name."""
     development = loader().load(Source(name, text))
     return checked([(development, range(len(development.file.claims)))], None)
-
-
-def library_files() -> tuple[ProofFile, ...]:
-    """The built-in files as they are written, with no proof checked."""
-    return tuple(parse_proofs(source_of(name)) for name in proof_names())
 
 
 def library_claim(name: str) -> Claim:
