@@ -119,10 +119,13 @@ def shattering_figure(polynomial: Sequence[KernelRule], degree: int, radial: Seq
     rows = [*(polynomial[start : start + 8] for start in range(0, len(polynomial), 8)), radial]
 
     def paint(sheet: Sheet) -> None:
+        # The panels share one pair of axes, since making a pair takes longer than filling it.
+        axes = sheet.add_axes((0, 0, 1, 1), xlim=(0, 1), ylim=(0, 1))
+        axes.set_axis_off()
         for row, rules in enumerate(rows):
             for column, rule in enumerate(rules):
                 bottom = 1 - (row + 1) * 0.318 - (0.04 if rules is radial else 0)
-                _panel(sheet.add_axes((0.05 + column * 0.119, bottom, 0.11, 0.3)), rule)
+                _panel(axes, rule, (0.05 + column * 0.119, bottom), (0.11, 0.3))
         sheet.text(0.025, 0.67, "polynomial", rotation=90, ha="center", va="center")
         sheet.text(0.025, 0.155, "RBF", rotation=90, ha="center", va="center")
 
@@ -135,17 +138,19 @@ def shattering_figure(polynomial: Sequence[KernelRule], degree: int, radial: Seq
     return figure("shattering", caption, 2.25, paint)
 
 
-def _panel(axes: Axes, rule: KernelRule) -> None:
+def _panel(axes: Axes, rule: KernelRule, corner: tuple[float, float], size: tuple[float, float]) -> None:
+    from matplotlib.patches import Rectangle
+
     points = np.array(rule.centres, dtype=float)
     middle, reach = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0).max() / 2 + 0.7
-    across, up = np.meshgrid(*np.linspace(middle - reach, middle + reach, 48).T)
-    scores = rule.scores(np.stack([across, up], axis=-1))
-    axes.contourf(across, up, scores, levels=[0, np.abs(scores).max() + 1], colors=["#c4cfdf"])
+    grid = np.stack(np.meshgrid(*np.linspace(middle - reach, middle + reach, 48).T), axis=-1)
+    scores = rule.scores(grid)
+    drawn, marked = (corner + (each - middle + reach) / (2 * reach) * size for each in (grid, points))
+    axes.contourf(drawn[..., 0], drawn[..., 1], scores, levels=[0, np.abs(scores).max() + 1], colors=["#c4cfdf"])
     colours = [INK if label > 0 else "white" for label in rule.labels]
-    axes.scatter(points[:, 0], points[:, 1], s=16, c=colours, edgecolors=INK, linewidths=0.7)
-    axes.spines[:].set_visible(True)
-    axes.xaxis.set_visible(False)
-    axes.yaxis.set_visible(False)
+    axes.scatter(marked[:, 0], marked[:, 1], s=16, c=colours, edgecolors=INK, linewidths=0.7)
+    axes.add_patch(Rectangle(corner, *size, fill=False, linewidth=0.6))
+    axes.set(xlim=(0, 1), ylim=(0, 1))
 
 
 def gap_figure(confirmation: Confirmation) -> Figure:
