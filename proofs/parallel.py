@@ -33,13 +33,38 @@ class Workers:
 
     def __init__(self, progress: Progress | None = None) -> None:
         self.progress = progress
+        self.shares: list[float] = []
+        """How much of each job is done."""
+        self.first, self.low, self.high = 0, 0, 100
 
     def start(self, job: Job[T]) -> Callable[[], T]:
         """A function that waits for the job's result."""
-        return partial(job, self.progress)
+        self.shares.append(0)
+        return self._started(job, len(self.shares) - 1)
 
     def count_up_to(self, percent: int) -> None:
         """Have the jobs from now on stand for the progress up to that percentage."""
+        self.first, self.low, self.high = len(self.shares), self.high if self.shares else 0, percent
+
+    def _started(self, job: Job[T], number: int) -> Callable[[], T]:
+        def tell(done: int, total: int) -> None:
+            self.shares[number] = max(done / max(total, 1), self.shares[number])
+            if self.progress and (len(self.shares), self.high) == (1, 100):
+                self.progress(done, total)
+            else:
+                self._tell()
+
+        def run() -> T:
+            result = job(tell)
+            self.shares[number] = 1
+            return result
+
+        return run
+
+    def _tell(self) -> None:
+        if self.progress:
+            shares = self.shares[self.first :]
+            self.progress(int(self.low + (self.high - self.low) * sum(shares) / len(shares)), 100)
 
 
 class _Processes(Workers):
@@ -48,15 +73,9 @@ class _Processes(Workers):
     def __init__(self, progress: Progress | None, pool: Executor, reports: SimpleQueue[tuple[int, float]]) -> None:
         super().__init__(progress)
         self.pool, self.reports = pool, reports
-        self.shares: list[float] = []
-        self.first, self.low, self.high = 0, 0, 100
 
-    def start(self, job: Job[T]) -> Callable[[], T]:
-        self.shares.append(0)
-        return partial(self._result, self.pool.submit(_run, job, len(self.shares) - 1))
-
-    def count_up_to(self, percent: int) -> None:
-        self.first, self.low, self.high = len(self.shares), self.high if self.shares else 0, percent
+    def _started(self, job: Job[T], number: int) -> Callable[[], T]:
+        return partial(self._result, self.pool.submit(_run, job, number))
 
     def _result(self, future: Future[T]) -> T:
         from concurrent.futures import wait
@@ -65,9 +84,7 @@ class _Processes(Workers):
             while not self.reports.empty():
                 number, share = self.reports.get()
                 self.shares[number] = max(share, self.shares[number])
-            if self.progress:
-                shares = self.shares[self.first :]
-                self.progress(int(self.low + (self.high - self.low) * sum(shares) / len(shares)), 100)
+            self._tell()
         return future.result()
 
 

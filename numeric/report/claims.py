@@ -10,7 +10,7 @@ from numeric.claims.results import ClaimConfirmation
 from numeric.claims.trial_summary import claim_confirmation_blocks, trials_table
 from numeric.report.parts import Part, Request, Standing
 from proofs.prover.results import CheckedFile, Claim, Result
-from proofs.writeup.document import Block, Code, Reference, Text
+from proofs.writeup.document import Block, Code, Paragraph, Reference, Text
 from proofs.writeup.theorems import cited_by, file_blocks, is_shown
 
 Confirmations = Mapping[str, Callable[[], ClaimConfirmation | None]]
@@ -33,8 +33,13 @@ def claims_part(
     """`known` says how to refer to results by name, and `after` has blocks to follow some of them."""
     shown = [result for result in checked.results if is_shown(result, request.detail)]
     tested = {name: found for name, outcome in trials.items() if (found := outcome())}
-    troubles = (
+    troubles = [
         block for found in tested.values() if found.verdict == "refuted" for block in claim_confirmation_blocks(found)
+    ]
+    troubles += (
+        Paragraph((Reference(name), f" is not confirmed: {found.to_json()['cause']}."))
+        for name, found in tested.items()
+        if found.verdict == "undecided"
     )
     table = [trials_table(list(tested.values()), Reference)] if tested else []
     blocks = (file_blocks(checked, request.detail, cited, known, after), *table, *troubles)

@@ -40,8 +40,6 @@ class Request:
 
     def start(self, work: Callable[..., T], *arguments: Any) -> Callable[[], T]:
         """Have the pool call `work(request, *arguments)`. The function returned waits for that."""
-        if not self.pool.at_once:
-            return partial(work, self, *arguments)
         return self.pool.start(partial(_with_progress, work, replace(self, pool=Workers(), progress=None), arguments))
 
     def drawn(self, figure: Figure) -> Figure:

@@ -77,7 +77,7 @@ def report(
             check_replaceable(path)
     with workers(min(jobs, len(targets or proof_names())), progress) as pool:
         drawings = tuple(dict.fromkeys(map(files.drawing_format, paths)))
-        request = Request(data, settings, table, trials, seed, detail, progress, variables, given, drawings, pool)
+        request = Request(data, settings, table, trials, seed, detail, None, variables, given, drawings, pool)
         document, verdict = compose(targets, request, claimed)
     notes = [] if verdict == "proved" else [f"Something in the report is {verdict}; its last table says what."]
     paths = [path for path in paths if output is not None or path.suffix != ".pdf"]

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -39,12 +40,12 @@ def test_workers_give_the_same_verdicts_and_citations_and_no_theorem(files):
 
 
 def test_a_report_is_the_same_from_workers(files, tmp_path):
-    shown = []
-    numeric.write_report(*files, "ridge", output=tmp_path / "1.html", trials=2)
-    numeric.write_report(
-        *files, "ridge", output=tmp_path / "2.html", trials=2, jobs=2, progress=lambda done, _: shown.append(done)
-    )
-    assert shown == sorted(shown)
+    for jobs in (1, 2):
+        progress = mock.Mock()
+        numeric.write_report(*files, "ridge", output=tmp_path / f"{jobs}.html", trials=2, jobs=jobs, progress=progress)
+        shown = [call.args for call in progress.call_args_list]
+        assert shown == sorted(shown)
+        assert {total for _, total in shown} == {100}
     assert "image/svg+xml" in (tmp_path / "2.html").read_text("utf-8")
     assert (tmp_path / "2.html").read_bytes() == (tmp_path / "1.html").read_bytes()
 

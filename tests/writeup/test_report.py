@@ -120,6 +120,12 @@ def test_with_no_output_named_tex_makes_a_pdf_too(tmp_path, monkeypatch):
     assert "??" not in pdf_text(tmp_path / "zerogap-report.pdf")
 
 
+def test_a_report_says_why_numbers_do_not_confirm_a_claim(tmp_path):
+    (tmp_path / "a.proof").write_text("given\nc in R\nassume\nforall t in R: t^2 >= c\nclaim c <= 0\n")
+    report(tmp_path / "a.proof", output=tmp_path / "a.md", trials=2)
+    assert "is not confirmed: numbers cannot test it" in (tmp_path / "a.md").read_text(encoding="utf-8")
+
+
 def test_a_report_says_which_characters_tex_cannot_set(tmp_path):
     (tmp_path / "a.proof").write_text('title "Über λ да"\ngiven\nx in R\nclaim x^2 >= 0\n', encoding="utf-8")
     assert "no font for ад," in report(tmp_path / "a.proof", output=tmp_path / "a.tex", trials=2).notes[0]
