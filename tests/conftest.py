@@ -14,6 +14,9 @@ from proofs.library import chapter_names, problem_names, proof_names, source_of,
 from proofs.prover.files import Loader
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Without bytecode, each process that a test starts would compile all of the source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 collect_rarely()
 
 BUILT_IN = {source_of(name) for name in (*problem_names(), *proof_names(), *chapter_names())}

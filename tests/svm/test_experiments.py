@@ -11,7 +11,7 @@ from proofs.prover.reader import parse_proofs
 def confirmed(name, right="", wrong=""):
     source = source_of("svm")
     assert right in source.text
-    claims = parse_proofs(replace(source, text=source.text.replace(right, wrong, 1))).claims
+    claims = parse_proofs(replace(source, text=source.text.replace(right, wrong, 1)), deferring=True).claims
     return confirm_claim(next(claim for claim in claims if claim.name == name), EXPERIMENTS[name], trials=6)
 
 

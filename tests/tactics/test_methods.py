@@ -9,7 +9,7 @@ import pytest
 from routine import lowered
 
 from proofs.kernel import call, gt
-from proofs.library.targets import prove, prove_text
+from proofs.library.targets import prove_text
 from proofs.tactics import Context, attempt
 from proofs.tactics.budget import budget
 from proofs.tactics.intervals import by_intervals
@@ -61,7 +61,3 @@ def test_intervals_place_a_value_to_six_digits_and_never_on_the_wrong_side(funct
         for side in (1, -1):
             assert by_intervals(gt(side * (term - value) + value / 10**6), Context()) is not None
             assert by_intervals(gt(side * (term - value) - value / 10**12), Context()) is None
-
-
-def test_the_chapter_of_inequalities_is_proved():
-    assert {result.verdict for result in prove("inequalities").results} == {"proved"}

@@ -2,6 +2,7 @@ import json
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -34,7 +35,7 @@ def short_search(monkeypatch):
 def changed(name, old, new):
     source = source_of(name)
     assert old in source.text
-    claims = parse_proofs(Source(source.name, source.text.replace(old, new))).claims
+    claims = parse_proofs(Source(source.name, source.text.replace(old, new)), deferring=True).claims
     return next(claim for claim in claims if claim.name == name)
 
 
@@ -169,13 +170,13 @@ def with_false_conclusions(statement):
 @pytest.mark.parametrize(
     "name", [name for each in (descent, growth, kernels, linear, online) for name in each.EXPERIMENTS]
 )
-def test_a_chapters_experiment_reaches_its_conclusion(name, monkeypatch):
+def test_a_chapters_experiment_reaches_its_conclusion(name):
     def spoiled(claim):
         setting, hypotheses, statement = plain_form(claim)
         return setting, hypotheses, with_false_conclusions(statement)
 
-    monkeypatch.setattr("numeric.claims.confirm.plain_form", spoiled)
-    assert confirm_claims(name, trials=1).verdict == "refuted"
+    with mock.patch("numeric.claims.confirm.plain_form", spoiled):
+        assert confirm_claims(name, trials=1).verdict == "refuted"
 
 
 def test_the_small_sets_attain_sauers_bound():
