@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
+from numbers import Integral
 
 import sympy
 from sympy.ntheory.multinomial import multinomial_coefficients
@@ -48,20 +49,28 @@ def monomial_count(d: int | sympy.Expr, p: int | sympy.Expr, *, affine: bool = F
     >>> monomial_count(5, 10)
     1001
     """
+    d, p = _size("dimension d", d, 1), _size("degree p", p, 0)
     # The constant 1 of the affine kernel acts as one more variable.
     variables = d + 1 if affine else d
     if not (isinstance(d, int) and isinstance(p, int)):
         return _count_at(variables, p)
-    if d < 1:
-        raise InputError(f"the dimension d must be at least 1, not {d}")
-    if p < 0:
-        raise InputError(f"the degree p must be at least 0, not {p}")
     factors = min(p, variables - 1)
     # C(n, k) >= 2^k where n >= 2k, so this many factors settle whether the count is past the limit.
     leading = range(min(factors, 4 * MAX_COUNT_DIGITS))
     if sum(math.log10(variables + p - 1 - k) - math.log10(k + 1) for k in leading) >= MAX_COUNT_DIGITS:
         raise InputError(f"the number of monomials has more than {MAX_COUNT_DIGITS:,} digits, which is the limit")
     return _count_at(variables, p)
+
+
+def _size(name: str, value: int | sympy.Expr, least: int) -> int | sympy.Expr:
+    """A whole number of any type as an `int`, or an expression in symbols as it is."""
+    if isinstance(value, sympy.Expr) and value.free_symbols:
+        return value
+    if not isinstance(value, Integral):
+        raise InputError(f"the {name} must be a whole number or a SymPy symbol, not {value!r}")
+    if int(value) < least:
+        raise InputError(f"the {name} must be at least {least}, not {value}")
+    return int(value)
 
 
 def _count_at(d: int | sympy.Expr, p: int | sympy.Expr) -> sympy.Expr:

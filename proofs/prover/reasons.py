@@ -112,7 +112,8 @@ def _unknown(reason: Use, state: State) -> InputError:
     elif near := difflib.get_close_matches(reason.name, [*labels, *HINTS], 1):
         mend = f"Did you mean `{near[0]}`?"
     else:
-        mend = f"The labels in scope are {', '.join(labels) or 'none'}. A result must come earlier, or be imported."
+        mend = f"The labels in scope are {', '.join(labels) or 'none'}. A result must come earlier, or be imported"
+        mend += f" and named with its file, as in `FILE.{reason.name.rpartition('.')[2]}`."
     return InputError(f"there is no fact `{reason.name}` here", reason.span, mend)
 
 

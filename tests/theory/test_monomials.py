@@ -1,6 +1,7 @@
 import doctest
 import itertools
 
+import numpy as np
 import pytest
 import sympy
 
@@ -39,6 +40,14 @@ def test_the_count_in_symbols_is_the_length_of_the_enumeration(d, p, affine):
 def test_sizes_out_of_range_are_refused(d, p, cause):
     with pytest.raises(InputError, match=cause):
         feature_map(d, p)
+
+
+@pytest.mark.parametrize(
+    ("d", "p"), [(np.int64(0), 2), (sympy.Integer(3), sympy.Integer(-1)), (2.5, 2), ("d", 2), (sympy.Symbol("d"), -1)]
+)
+def test_a_size_of_any_type_is_checked(d, p):
+    with pytest.raises(InputError, match="must be"):
+        monomial_count(d, p)
 
 
 @pytest.mark.parametrize("spoil", [lambda count: 2 * count, lambda count: count + 1, lambda count: sympy.S.One])

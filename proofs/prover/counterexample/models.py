@@ -20,6 +20,7 @@ from proofs.language.source import to_source
 from proofs.language.syntax import (
     Abstract,
     Add,
+    Call,
     Conditional,
     Connective,
     Declaration,
@@ -165,7 +166,7 @@ def _written_out(expr: Expr, values: Values, scope: Scope) -> Expr:
             return add(*inner.terms)
         case Multiply(left, right):
             return ZERO if ZERO in (left, right) else build.scale(left, right)
-        case Power(base, _) if not free_names(base):
+        case Power() | Call() if not free_names(inner):
             return build.number(evaluate(inner, values, scope))
     return inner
 
