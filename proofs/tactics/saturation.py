@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 
 from proofs.kernel import (
     Atom,
@@ -200,18 +200,13 @@ class Saturation:
         def in_play(own: Monomial) -> bool:
             return not own or any(own in level.monomials for level in (self, *self._ancestors()))
 
-        for rest, weight in factorisations(monomial, 32):
-            for p, q in factorisations(rest, 32):
-                wpp, wqq = times(weight, times(p, p)), times(weight, times(q, q))
-                if (
-                    _key(p) > _key(q)
-                    and (in_play(wpp) or in_play(wqq))
-                    and all(in_play(m) or self._is_constant(m) for m in (wpp, wqq))
-                ):
-                    for ratio in self._ratios(monomial, wpp, wqq):
-                        base = from_monomial(p) + from_monomial(q, ratio)
-                        known = Fact(">=", base * base, partial(square, base))
-                        yield times_signed(known, from_monomial(weight), self.context)
+        for weight, p, q in _as_cross_term(monomial):
+            ends = wpp, wqq = _weighted_square(weight, p), _weighted_square(weight, q)
+            if any(map(in_play, ends)) and all(in_play(m) or self._is_constant(m) for m in ends):
+                for ratio in self._ratios(monomial, wpp, wqq):
+                    base = from_monomial(p) + from_monomial(q, ratio)
+                    known = Fact(">=", base * base, partial(square, base))
+                    yield times_signed(known, from_monomial(weight), self.context)
 
     def _is_constant(self, monomial: Monomial) -> bool:
         return len(monomial) <= 2 and simplify(from_monomial(monomial), self.context).after.constant is not None
@@ -235,6 +230,22 @@ class Saturation:
             for term in self.parent._shapes(outer):
                 own.append(add(body * c for m, c in term.monomials for body in summands_of(m, count, index)[:1]))
         return [term for term in own if term.coefficient(monomial)]
+
+
+def _as_cross_term(monomial: Monomial) -> Iterator[tuple[Monomial, Monomial, Monomial]]:
+    """Each `w`, `p` and `q` with this product, where `p` comes after `q`."""
+    for rest, weight in factorisations(monomial, 32):
+        yield from ((weight, p, q) for p, q in _unordered_factorisations(rest))
+
+
+@lru_cache(maxsize=1024)
+def _unordered_factorisations(monomial: Monomial) -> tuple[tuple[Monomial, Monomial], ...]:
+    return tuple((p, q) for p, q in factorisations(monomial, 32) if _key(p) > _key(q))
+
+
+@lru_cache(maxsize=4096)
+def _weighted_square(weight: Monomial, base: Monomial) -> Monomial:
+    return times(weight, times(base, base))
 
 
 def _is_news(known: Fact) -> bool:
