@@ -10,27 +10,23 @@ from typing import Any, cast
 
 from proofs.duality.composite.places import Place
 from proofs.duality.composite.uses import degree
-from proofs.duality.elimination.cones import reworded
+from proofs.duality.elimination.consequences import Consequences
 from proofs.duality.elimination.constraints import Variable
-from proofs.duality.elimination.standard_form import StandardForm
+from proofs.duality.elimination.standard_form import StandardForm, form_of, same_value_by
 from proofs.duality.indexing import for_members, is_member
 from proofs.duality.lagrangian import Lagrangian
-from proofs.duality.programs import program, proposed_domain
-from proofs.duality.proof_steps import any_entry, gathered
-from proofs.duality.same_value import Point, Shortening, no_better_by, unchanged
+from proofs.duality.programs import program
+from proofs.duality.proof_steps import any_entry
+from proofs.duality.same_value import Point, Shortening
 from proofs.duality.segments import as_value
 from proofs.duality.terms import family_for, symmetrised
 from proofs.functions.spelling import Context as Reader
 from proofs.functions.spelling import product_of
 from proofs.kernel import (
-    Formula,
-    Theorem,
     all_of,
-    conjoin,
     fresh,
     ge,
     instantiate,
-    substitute,
 )
 from proofs.language import build
 from proofs.language.build import ONE
@@ -66,9 +62,9 @@ from proofs.language.trees import (
     walk,
 )
 from proofs.language.trees import substitute as substitute_names
-from proofs.meaning.lowering import Environment, lower_statement, lower_tensor, symbol_of
+from proofs.meaning.lowering import Environment, lower_tensor, symbol_of
 from proofs.readback import read_tensor
-from proofs.tactics import Context, Unproved, simplify
+from proofs.tactics import Context, simplify
 from proofs.tactics.binders import inside
 
 _SYMMETRIC, _BLOCKS, _COLUMNS = ("U", "V", "W", "Y", "Gamma"), ("Z", "Y", "W"), ("z", "y", "v", "w")
@@ -217,15 +213,8 @@ def made_symmetric(
     value = build.subscript(build.member(new), *(each.index for each in old.ranges[len(ranges) :]))
     after = _rewritten(problem, old, value, [new], form.setting, {})
     point = {symbol_of(new): family_for(symbol_of(new), [index for index, _, _ in variable.box], variable.entry)}
-    mirrored = []
-    for row in (row for row in form.rows if x in row.term.free and len(row.intervals) > 1):
-        (i, *first), (j, *second) = row.intervals[-2:]
-        if first == second:
-            stated = gathered(row.formula, Context().assuming(program(problem).feasible))
-            image = replace(row, term=substitute(row.term, {i: j, j: i}))
-            mirrored.append(image.closed(row.instance(stated, {i: j(), j: i()}, inside(row.intervals, form.setting))))
     reason = ("The symmetric part of ", Name(old.name), " does as well as the whole, so take a symmetric matrix:")
-    yield _shortening(problem, after, old, value, point, reason, form.setting, mirrored)
+    yield _shortening(problem, after, old, value, point, reason, form.setting)
 
 
 def without_fractions(problem: Problem, lagrangian: Lagrangian) -> Iterator[Shortening]:
@@ -294,36 +283,10 @@ def _shortening(
     forth: Point,
     reason: Prose,
     setting: Context,
-    mirrored: Sequence[Theorem] = (),
 ) -> Shortening:
     """`forth` gives the new variables from the old, and `value` the old from the new."""
     back = {symbol_of(old): as_value(old, value, program(after).environment)}
-    both = _no_better(before, after, forth, setting, mirrored), _no_better(after, before, back, setting, ())
+    one, other = form_of(before, setting), form_of(after, setting)
+    both = Consequences(one).no_better_than(other, forth), Consequences(other).no_better_than(one, back)
     equation = Constraint(build.compare(build.member(old), "=", value), old.ranges)
-    return Renaming(before, after, conjoin(*both), reason, (equation,))
-
-
-def _no_better(first: Problem, second: Problem, point: Point, setting: Context, known: Sequence[Theorem]) -> Theorem:
-    """The two problems have the same conditions in the same order, and the point turns each into its partner."""
-
-    def feasible(goal: Formula, local: Context) -> Theorem:
-        found = []
-        for given, wanted in zip(_conditions(first), _conditions(second), strict=False):
-            try:
-                found.append(reworded(gathered(given, local), instantiate(wanted, point), setting))
-            except Unproved:
-                if not known:
-                    raise
-        return gathered(goal, local.knowing(*found, *known))
-
-    return no_better_by(first, second, point, setting, feasible, lambda goal, _: unchanged(goal, setting))
-
-
-def _conditions(problem: Problem) -> Iterator[Formula]:
-    environment = Environment.of(problem)
-    for each in problem.constraints:
-        if len(each.comparison.relations) == 1 or each.comparison.is_semidefinite:
-            yield from (
-                lower_statement(Constraint(link, each.ranges), environment) for link in build.links(each.comparison)
-            )
-    yield from (lower_statement(each, environment) for each in proposed_domain(problem))
+    return Renaming(before, after, same_value_by(one, other, *both), reason, (equation,))
