@@ -16,22 +16,22 @@ from numeric.arrays.translate import Scope, scope_of
 from numeric.conic.model import Model
 from numeric.status.optimum import optimum
 from numeric.status.results import Optimum, SolverError
+from proofs.duality.indexing import solved_member
 from proofs.duality.multipliers import name_multipliers
 from proofs.duality.results import Condition, Dual
 from proofs.language import build
-from proofs.language.build import member, statement_of
+from proofs.language.build import statement_of
 from proofs.language.syntax import (
     Comparison,
     Conditional,
     Connective,
     Constraint,
     Declaration,
-    Name,
     Quantified,
     Range,
     Statement,
 )
-from proofs.language.trees import free_names, substitute
+from proofs.language.trees import free_names
 
 NEGLIGIBLE = 1e-7
 AT_BOUND = Fraction(1, 10**8)
@@ -169,16 +169,10 @@ def _definition(
             Range(each.index, build.ONE, size) for each, size in zip(equation.ranges, declaration.shape, strict=True)
         )
         declaration = replace(declaration, ranges=tuple(entries), shape=())
-    if equation.comparison.relations != ("=",) or len(equation.ranges) != len(declaration.ranges):
+    if (value := solved_member(declaration, equation)) is None or not unknown.keys().isdisjoint(free_names(value)):
         return None
-    renaming = {own.index: Name(other.index) for own, other in zip(declaration.ranges, equation.ranges, strict=True)}
-    inner, axes = scope.over(equation.ranges)
-    ends = [(substitute(own.low, renaming), substitute(own.high, renaming)) for own in declaration.ranges]
-    if ends != [(other.low, other.high) for other in equation.ranges]:
-        return None
-    for own, other in (equation.comparison.operands, equation.comparison.operands[::-1]):
-        if own == substitute(member(declaration), renaming) and unknown.keys().isdisjoint(free_names(other)):
-            entry, coordinates = inner.tensor(other).spread()
-            if len(coordinates) == len(declaration.shape):
-                return _Definition(declaration.name, entry, axes + coordinates)
-    return None
+    inner, axes = scope.over(declaration.ranges)
+    entry, coordinates = inner.tensor(value).spread()
+    return (
+        _Definition(declaration.name, entry, axes + coordinates) if len(coordinates) == len(declaration.shape) else None
+    )

@@ -20,7 +20,7 @@ from proofs.language.syntax import (
     Relation,
     Subscript,
 )
-from proofs.language.trees import Family, fresh_index, walk
+from proofs.language.trees import Family, free_names, fresh_index, substitute, walk
 from proofs.meaning.lowering import Environment, Interval
 from proofs.readback import read_tensor, read_term
 from proofs.tactics.binders import total
@@ -109,3 +109,15 @@ def for_members(values: Mapping[Declaration, Expr]) -> dict[str, Expr | Family]:
 def is_member(node: Node, declaration: Declaration) -> bool:
     """Whether it is `x[i+1]` for a family `x`, or `x` itself for any other name."""
     return (node.base if isinstance(node, Subscript) and declaration.ranges else node) == Name(declaration.name)
+
+
+def solved_member(declaration: Declaration, equation: Constraint) -> Expr | None:
+    """`b[i]` for the family `x[i]` and `b[k] = x[k] for k in 1..n`, if the equation covers the whole family."""
+    if equation.comparison.relations != ("=",) or len(equation.ranges) != len(declaration.ranges):
+        return None
+    renaming = {own.index: Name(other.index) for own, other in zip(equation.ranges, declaration.ranges, strict=True)}
+    ends = [(substitute(each.low, renaming), substitute(each.high, renaming)) for each in equation.ranges]
+    sides = [substitute(side, renaming) for side in equation.comparison.operands]
+    if ends != [(each.low, each.high) for each in declaration.ranges] or build.member(declaration) not in sides:
+        return None
+    return next((side for side in sides if declaration.name not in free_names(side)), None)

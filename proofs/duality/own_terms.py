@@ -14,14 +14,16 @@ from functools import cached_property
 from typing import Any, cast
 
 from proofs.duality.composite.places import Place
+from proofs.duality.composite.tidying import tidy
+from proofs.duality.conventions import as_constraint
 from proofs.duality.dual import Derivation
 from proofs.duality.elimination.cones import reworded
-from proofs.duality.indexing import for_members, is_member
+from proofs.duality.indexing import for_members, is_member, solved_member
 from proofs.duality.matrix_multipliers import LINEAR_FUNCTIONS, Renaming, simplest
 from proofs.duality.proof_steps import index_by_index
 from proofs.duality.refusals import NO_PROOF
 from proofs.duality.restating import with_filters
-from proofs.duality.results import Condition
+from proofs.duality.results import Condition, Kind
 from proofs.kernel import ZERO, Formula, Theorem, assume, conjoin, conjuncts, discharge, weaken
 from proofs.language import build
 from proofs.language.syntax import (
@@ -35,12 +37,10 @@ from proofs.language.syntax import (
     Expr,
     Fold,
     Multiply,
-    Name,
     Negate,
     Node,
     Number,
     Quantified,
-    Range,
     Statement,
     Subscript,
     Transpose,
@@ -107,20 +107,23 @@ def _equation(declaration: Declaration, value: Expr) -> Constraint:
 def _definitions(derived: Derivation, conditions: Conditions) -> Iterator[tuple[Declaration, Expr]]:
     """Residuals that shorten nothing, their multipliers if the dual does without, and what the dual has renamed."""
     notation = derived.notation
+
+    def given(declaration: Declaration, kind: Kind) -> list[tuple[str, Expr]]:
+        values = ((each.about, _value(declaration, each.statement)) for each in conditions if each.kind == kind)
+        return [(about, value) for about, value in values if value][:1]
+
     for residual in (notation.declarations[each.declaration.name] for each in derived.split.residuals):
-        tie = next((each for each in conditions if _value(residual, each, "primal feasibility")), None)
-        value = tie and _value(residual, tie, "primal feasibility")
-        if tie and value and _is_needless(residual, value, derived, conditions):
-            yield residual, value
-            multiplier = notation.declarations[tie.about]
-            recovered = next(filter(None, (_value(multiplier, each, "recovery") for each in conditions)), None)
-            if recovered and not _is_slack(residual) and all(x.name != tie.about for x in derived.problem.variables):
-                yield multiplier, recovered
+        for tie, value in given(residual, "primal feasibility"):
+            if _is_needless(residual, value, derived, conditions):
+                yield residual, value
+                if not _is_slack(residual) and all(x.name != tie for x in derived.problem.variables):
+                    multiplier = notation.declarations[tie]
+                    yield from ((multiplier, formula) for _, formula in given(multiplier, "recovery"))
     for step in (each for each in derived.shortenings if isinstance(each, Renaming)):
         (equation,) = step.equations
         old = notation.declarations[free_names(equation.comparison)[0]]
-        if value := _value(old, Condition("recovery", notation.written(build.statement_of(equation)), ""), "recovery"):
-            yield old, value
+        if renamed := _value(old, notation.written(build.statement_of(equation))):
+            yield old, renamed
 
 
 def _is_slack(residual: Declaration) -> bool:
@@ -135,22 +138,11 @@ def _is_needless(residual: Declaration, value: Expr, derived: Derivation, condit
     return uses <= 3 and bool(derived.notation.matrices or derived.primal.setting.functions)
 
 
-def _value(declaration: Declaration, condition: Condition, kind: str) -> Expr | None:
-    """What an equation of this kind gives for the general member, if it has that alone on one side."""
-    statement = condition.statement
-    binders, body = (statement.binders, statement.body) if isinstance(statement, Quantified) else ((), statement)
-    ranges = [each for each in binders if isinstance(each, Range)]
-    if condition.kind != kind or not isinstance(body, Comparison) or body.relations != ("=",):
-        return None
-    if len(ranges) != len(declaration.ranges):
-        return None
-    renaming = {own.index: Name(other.index) for own, other in zip(ranges, declaration.ranges, strict=True)}
-    ends = [substitute(end, renaming) for each in ranges for end in (each.low, each.high)]
-    sides = [substitute(side, renaming) for side in body.operands]
-    if ends != [end for each in declaration.ranges for end in (each.low, each.high)]:
-        return None
-    others = [side for side in sides if declaration.name not in free_names(side)]
-    return others[0] if others and build.member(declaration) in sides and free_names(others[0]) else None
+def _value(declaration: Declaration, statement: Statement) -> Expr | None:
+    """What the statement gives for the general member, unless that is only a number."""
+    equation = as_constraint(statement)
+    value = solved_member(declaration, equation) if isinstance(equation, Constraint) else None
+    return value if value and free_names(value) else None
 
 
 # Putting the values in
@@ -246,12 +238,10 @@ def _plainer(node: Node, place: Place) -> Node:
     A minus sign moves out of a product or a trace, and is dropped beside `= 0`.
     """
     match node:
-        case Transpose(Negate(operand)):
-            return Negate(build.transpose(operand))
+        case Transpose() | Call("trace"):
+            return tidy(node)
         case Multiply(Negate(left), right) | Multiply(left, Negate(right)):
             return build.negate(cast(Expr, _plainer(Multiply(left, right), place)))
-        case Call("trace", (Negate(operand),)):
-            return Negate(replace(node, arguments=(operand,)))
         case Comparison((Negate(left), build.ZERO), ("=",)):
             return replace(node, operands=(left, build.ZERO))
         case Multiply(left, Call("eye")) if len(place.shape(left)) == 2:

@@ -59,15 +59,11 @@ from proofs.tactics import (
     identity,
     prove,
     rewrite,
-    simplify,
 )
 from proofs.tactics.binders import inside, sum_over
 from proofs.tactics.evidence import cancellation, split_sum
-from proofs.tactics.linear import derive
-from proofs.tactics.linear import fact as as_fact
 from proofs.tactics.logic import added, apply, clash, generalise_all, specialise_all, term_of, unless
-from proofs.tactics.monomials import about_indices, mentions
-from proofs.tactics.simplification import Simplifier
+from proofs.tactics.monomials import about_indices
 
 
 def indices_of(intervals: Sequence[Interval]) -> list[Term]:
@@ -132,14 +128,7 @@ def equal(left: Term, right: Term, context: Context) -> Theorem:
 
 def gathered(goal: Formula, context: Context) -> Theorem:
     """The goal, each of whose conjuncts is a fact or follows readily."""
-    return weaken(conjoin(*(context.lookup(part) or _follows(part, context) for part in conjuncts(goal))), goal)
-
-
-def _follows(goal: Formula, context: Context) -> Theorem:
-    families = {x for x in goal.free if x.sort == "real"}
-    near = [fact for fact in context.facts if not families.isdisjoint(fact.conclusion.free)]
-    sizes = Context().knowing(*(fact for fact in context.facts if about_indices(fact.conclusion)))
-    return _in_step(goal, near, sizes) or prove(goal, context.knowing(*about_eigenvalues(goal, context)))
+    return weaken(conjoin(*(context.lookup(part) or index_by_index(part, context) for part in conjuncts(goal))), goal)
 
 
 def index_by_index(goal: Formula, context: Context) -> Theorem:
@@ -165,32 +154,11 @@ def index_by_index(goal: Formula, context: Context) -> Theorem:
     return weaken(generalise(index, weaken(unless(guards, proof), body)), goal)
 
 
-def _in_step(goal: Formula, facts: Sequence[Theorem], ranges: Context) -> Theorem | None:
-    """The goal by linear arithmetic, from the facts taken at the goal's own indices."""
-    facts = [conjunct(fact, part) for fact in facts for part in conjuncts(fact.conclusion)]
-    if isinstance(goal, Relation):
-        facts += [simplify(goal.term, ranges).theorem] if mentions(goal, "step", "inv") else []
-        if mentions(goal, "eigenvalue") and mentions(goal, "delta"):
-            # A diagonal matrix has several forms.
-            relations = [each for each in (goal, *(fact.conclusion for fact in facts)) if isinstance(each, Relation)]
-            facts += [Simplifier(canonical=True).run(each.term, ranges).theorem for each in relations]
-        return derive(goal, [as_fact(fact) for fact in facts if isinstance(fact.conclusion, Relation)])
-    if not isinstance(goal, Quantifier) or not goal.universal:
-        return None
-    index, body = goal.open()
-    guards = [part for part in disjuncts(body) if about_indices(part)]
-    ranges = ranges.assuming(*(guard.negation for guard in guards))
-    if not is_index(index):
-        return None
-    facts = [_at(fact, index(), ranges) if _over_an_index(fact.conclusion) else fact for fact in facts]
-    parts = [
-        _in_step(part, facts, ranges) for part in conjuncts(any_of(*(p for p in disjuncts(body) if p not in guards)))
-    ]
-    return (
-        weaken(generalise(index, weaken(unless(guards, conjoin(*filter(None, parts))), body)), goal)
-        if all(parts)
-        else None
-    )
+def at_own_indices(theorem: Theorem, intervals: Sequence[Interval]) -> Theorem:
+    """The reverse of `for_each_of`: the theorem at each index itself, assuming that to be in its range."""
+    for index, low, high in intervals:
+        theorem = apply(specialise(theorem, index()), *map(assume, conjuncts(within(index(), low, high))))
+    return theorem
 
 
 def at_members(theorem: Theorem, indices: Sequence[Term], context: Context) -> Theorem:

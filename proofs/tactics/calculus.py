@@ -19,7 +19,6 @@ from proofs.kernel import (
     Formula,
     KernelError,
     Operand,
-    Relation,
     Symbol,
     Term,
     Theorem,
@@ -117,11 +116,6 @@ class Throughout:
 def between(x: Term, ends: Mapping[int, Term | None], closed: Collection[int]) -> Formula:
     """That `x` is between the ends, or at one on a `closed` side."""
     return all_of(*((ge if side in closed else gt)((end - x) * side) for side, end in ends.items() if end is not None))
-
-
-def divided(goal: Relation, positive: Theorem, *parts: Theorem) -> Theorem:
-    """`a >= 0`, where the parts add up to `a*b >= 0`, and `b` is positive. A part may be an equation."""
-    return contradiction(goal, lambda no: combine(gt(0), [(1, product(no, positive)), *((1, part) for part in parts)]))
 
 
 def times(factor: Operand, equation: Theorem) -> Theorem:

@@ -24,7 +24,9 @@ from proofs.kernel import (
     disjuncts,
     ge,
     generalise,
+    gt,
     instantiate,
+    product,
     resolve,
     specialise,
     truth_value,
@@ -87,6 +89,11 @@ def contradiction(goal: Formula, body: Callable[[Theorem], Theorem]) -> Theorem:
     if truth_value(goal):
         return trivial(goal)
     return weaken(discharge(goal.negation, weaken(body(assume(goal.negation)), FALSE)), goal)
+
+
+def divided(goal: Relation, positive: Theorem, *parts: Theorem) -> Theorem:
+    """`a >= 0`, where the parts add up to `a*b >= 0`, and `b` is positive. A part may be an equation."""
+    return contradiction(goal, lambda no: combine(gt(0), [(1, product(no, positive)), *((1, part) for part in parts)]))
 
 
 def cut(theorem: Theorem, *facts: Theorem) -> Theorem:

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import cast
 
-from proofs.duality.proof_steps import for_each_of
+from proofs.duality.proof_steps import at_own_indices, for_each_of
 from proofs.functions import spelling
-from proofs.kernel import Formula, Term, Theorem, assume, conjuncts, specialise, weaken, within
+from proofs.kernel import Formula, Term, Theorem, assume, conjuncts, weaken, within
 from proofs.language.dimensions import Shape
 from proofs.language.shapes import shape_of
 from proofs.language.syntax import (
@@ -34,7 +34,7 @@ from proofs.meaning.lowering import (
     lower,
     lower_statement,
 )
-from proofs.tactics import Context, apply, attempt, use
+from proofs.tactics import Context, attempt, use
 from proofs.tactics.binders import inside
 
 
@@ -128,6 +128,4 @@ class Place:
 
     def instance(self, theorem: Theorem, formula: Formula) -> Theorem:
         """The formula here, from the theorem that it holds for all values of the indices."""
-        for index, low, high in self.intervals:
-            theorem = apply(specialise(theorem, index()), *map(assume, conjuncts(within(index(), low, high))))
-        return weaken(theorem, formula)
+        return weaken(at_own_indices(theorem, self.intervals), formula)

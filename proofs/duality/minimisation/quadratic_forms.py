@@ -8,7 +8,7 @@ from typing import Literal
 from proofs.algebra.calculus import vertex
 from proofs.duality.indexing import Indexing
 from proofs.duality.minimisation.results import Block, Solution
-from proofs.duality.minimisation.squares import Quadratic, attained, unit_of, without_content, written
+from proofs.duality.minimisation.squares import Quadratic, attained, without_content, written
 from proofs.duality.proof_steps import (
     any_entry,
     each_at_most,
@@ -30,7 +30,6 @@ from proofs.kernel import (
     family,
     fresh,
     from_monomial,
-    ge,
     gt,
     le,
     product,
@@ -48,7 +47,7 @@ from proofs.meaning.lowering import INVERSE, declaration_facts, lower, lower_ten
 from proofs.tactics import Context, certify, simplify, use
 from proofs.tactics.binders import inside, sum_over
 from proofs.tactics.evidence import show
-from proofs.tactics.logic import apply, is_strict, term_of
+from proofs.tactics.logic import apply, divided, is_strict, term_of
 from proofs.tactics.monomials import divide
 from proofs.tactics.signs import sign
 
@@ -223,6 +222,5 @@ def _only_zero(
     value = family([axis[0]], vector)
     form, positive = use(semidefinite, value, context=local), show(gt(weight), local)
     each = each_at_most(outer, product(positive, form), whole, context)
-    unscaled = product(each, show(ge(1 / weight), local))
-    at_most = combine(le(term_of(form)), [(1, unscaled), (term_of(form), unit_of(weight, 1 / weight, local))])
+    at_most = divided(le(term_of(form)), positive, each)
     return for_each_of(outer, apply(specialise(definite, value), at_most))

@@ -51,7 +51,7 @@ from proofs.meaning.lowering import for_all, lower
 from proofs.tactics import Context, attempt, by_cases, cases, cut, simplify
 from proofs.tactics.binders import sum_over, total
 from proofs.tactics.evidence import cancellation
-from proofs.tactics.logic import is_strict, subtracted, term_of
+from proofs.tactics.logic import divided, is_strict, subtracted, term_of
 from proofs.tactics.signs import sign
 
 
@@ -101,7 +101,7 @@ def complete_square(quadratic: Quadratic) -> Block | None:
         u, conditions = 4 * lower(depth, indexing.environment) / scale**2, TRUE
         value = indexing.weighted_total(depth, indexing.varies(a * scale), indexing.squared(indexing.read(shown)))
     x, best = segment.entry, -s * u / 2
-    unit = unit_of(a, u, context) if is_strict(signed) else None
+    unit = _unit_of(a, u, context) if is_strict(signed) else None
     if unit is None:
         either = at_indices(assume(conditions), indices_of(segment.intervals), any_of(gt(a), eq(s)), context)
         scaled = _unit_or_level(a, s, either, context)
@@ -121,8 +121,9 @@ def complete_square(quadratic: Quadratic) -> Block | None:
 
     def forced(at_most: Theorem) -> Theorem:
         whole = combine(le(indexing.total(gap)), [(1, at_most), (1, excess)])
-        each = product(each_at_most(segment.intervals, termwise, whole, quadratic.context), product(signed, square(u)))
-        no_square = combine(le((x - best) ** 2), [(1, each), ((x - best) ** 2 * (a * u + 1), unit_of(a, u, context))])
+        no_square = divided(
+            le((x - best) ** 2), signed, each_at_most(segment.intervals, termwise, whole, quadratic.context)
+        )
         return for_each_of(segment.intervals, root_of_zero(x - best, no_square))
 
     block = attained(
@@ -217,7 +218,7 @@ def _reciprocal(ratio: Ratio) -> Term:
     return Ratio(ratio.below, ratio.above).term
 
 
-def unit_of(weight: Term, inverse: Term, context: Context) -> Theorem:
+def _unit_of(weight: Term, inverse: Term, context: Context) -> Theorem:
     if weight.constant is None and inverse == 1 / weight:
         return cancellation(weight, context)
     return equal(weight * inverse, ONE, context)

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import cast
 
-from proofs.duality.proof_steps import any_entry, equal, for_each_of, instantiated, summed_up, whichever
+from proofs.duality.proof_steps import any_entry, at_own_indices, equal, for_each_of, instantiated, summed_up, whichever
 from proofs.duality.stationarity import Gradient, Partial
 from proofs.duality.terms import of_degree
 from proofs.functions.files import result
@@ -45,7 +45,7 @@ from proofs.kernel import (
     weaken,
     within,
 )
-from proofs.meaning.lowering import Interval
+from proofs.meaning.lowering import Interval, for_all
 from proofs.tactics import Context, apply, cut, obtain, prove, term_of, witness
 from proofs.tactics.logic import specialise_all, trivial
 from proofs.tactics.replacement import by_value
@@ -97,23 +97,17 @@ class _Lists:
             there = by_value(instantiate(goal, {_J: t}), index, k, prove(eq(index(), k), context), there)
             return by_value(goal, _J, t, prove(eq(_J(), t), context), there)
 
-        for each, start, end in ranges:
-            listed = apply(specialise(listed, each), assume(within(each(), start, end)))
-        return new, for_each_of(ranges, obtain(listed, 1, at_place))
+        return new, for_each_of(ranges, obtain(at_own_indices(listed, ranges), 1, at_place))
 
     def of_entries(self, partial: Partial, formula: Formula) -> tuple[_List, Theorem]:
         """The entries of a segment, and the formula at the general one under the hypothesis that it holds at each."""
         intervals, found = partial.segment.intervals, _List(ONE, {}, trivial(ge(ONE)))
-        formulas = [formula]
-        for index, low, high in reversed(intervals):
-            formulas.append(for_each(index, low, high, formulas[-1]))
+        formulas = [for_all(intervals[k:], formula) for k in range(len(intervals), -1, -1)]
         theorem = weaken(specialise(assume(found.each(formulas[-1])), ONE), formulas.pop())
         for interval in intervals:
             found, step = self.longer(found, interval, formulas.pop())
             theorem = cut(theorem, step)
-        for index, low, high in intervals:
-            theorem = apply(specialise(theorem, index), assume(within(index(), low, high)))
-        return found, theorem
+        return found, at_own_indices(theorem, intervals)
 
     def forgotten(self, theorem: Theorem) -> Theorem:
         for existence, names, about in reversed(self.made):

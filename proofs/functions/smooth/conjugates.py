@@ -50,9 +50,9 @@ from proofs.meaning.conjugates import supremum
 from proofs.meaning.definedness import finite
 from proofs.meaning.domain import requirements
 from proofs.tactics import Context, Unproved, apply, by_cases, certify, obtain, witness
-from proofs.tactics.calculus import SIDES, Cell, Curve, Partition, Pointwise, Throughout, constants, divided, times
+from proofs.tactics.calculus import SIDES, Cell, Curve, Partition, Pointwise, Throughout, constants, times
 from proofs.tactics.evidence import cancellation, show
-from proofs.tactics.logic import clash, specialise_all
+from proofs.tactics.logic import clash, divided, specialise_all
 
 u, s, w = U(), S(), W()
 

@@ -36,9 +36,10 @@ from proofs.language import build
 from proofs.language.build import compare
 from proofs.language.syntax import Comparison, Connective, Divide, Expr, Name, Negate, Relation, Statement
 from proofs.tactics import Context, Unproved, by_cases, contradiction, detach
-from proofs.tactics.calculus import Cell, Curve, Partition, Pointwise, Throughout, constants, divided, refuted, times
+from proofs.tactics.calculus import Cell, Curve, Partition, Pointwise, Throughout, constants, refuted, times
 from proofs.tactics.evidence import cancellation, show
 from proofs.tactics.lemmas import equal_images
+from proofs.tactics.logic import divided
 
 u, s, w = U(), S(), W()
 
