@@ -46,7 +46,7 @@ def _chain_rule(term: Term, variable: Symbol, point: Sequence[Term], summed: Sum
             return multiply(call("delta", own - index) for own, index in zip(atom.indices, point, strict=True))
         if not isinstance(atom, Fold) or atom.kind != "sum":
             raise AlgebraError(f"a term in `{variable.name}` has no derivative")
-        intervals, body = opened(atom)
+        intervals, body = opened(atom, term.free.union(*(each.free for each in point)))
         return add(summed(intervals, each) for each in summands(_chain_rule(body, variable, point, summed)))
 
     return add(outer * inner(atom) for atom, outer in partial_derivatives(holding(term, [variable]), variable))

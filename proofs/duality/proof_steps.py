@@ -33,6 +33,7 @@ from proofs.kernel import (
     ge,
     generalise,
     gt,
+    indices_apart,
     instantiate,
     le,
     ne,
@@ -71,8 +72,8 @@ def indices_of(intervals: Sequence[Interval]) -> list[Term]:
 
 
 def any_entry(variable: Symbol) -> tuple[list[Symbol], Term]:
-    """Fresh indices, and the variable's entry at them."""
-    indices = [fresh() for _ in range(variable.arity)]
+    """Indices that a family is to bind, and the variable's entry at them."""
+    indices = list(indices_apart(variable.arity, frozenset(), series="entry"))
     return indices, variable(*(index() for index in indices))
 
 

@@ -21,7 +21,6 @@ from proofs.kernel import (
     conjoin,
     conjunct,
     discharge,
-    forall,
     fresh,
     ge,
     generalise,
@@ -40,6 +39,8 @@ from proofs.tactics.logic import generalise_all, specialise_all
 
 Point = Mapping[Symbol, Value]
 Prover = Callable[[Formula, Context], Theorem]
+
+_BOUND = fresh("c", "real")
 
 
 @dataclass(frozen=True)
@@ -104,9 +105,8 @@ def no_better_by(
 
 def no_better_given(first: goals.Program, second: goals.Program, bound: Callable[[Theorem, Term], Theorem]) -> Theorem:
     """`goals.no_better`, where `bound` takes `second.bounded(c)` and `c`, and bounds a feasible point of `first`."""
-    c = fresh("c", "real")
-    bounded = assume(second.bounded(c()))
-    return generalise(c, discharge(bounded.conclusion, everywhere(bound(bounded, c()), first)))
+    bounded = assume(second.bounded(_BOUND()))
+    return generalise(_BOUND, discharge(bounded.conclusion, everywhere(bound(bounded, _BOUND()), first)))
 
 
 def unchanged(goal: Formula, context: Context, equations: Sequence[Equation] = ()) -> Theorem:
@@ -120,8 +120,7 @@ def unchanged(goal: Formula, context: Context, equations: Sequence[Equation] = (
 
 def carried(same: Theorem, first: goals.Program, second: goals.Program, bounded: Theorem, bound: Term) -> Theorem:
     """A bound on `first` from one on `second`, given the theorem that they have the same value."""
-    c = fresh("c", "real")
-    no_better = conjunct(same, forall(c, implies(second.bounded(c()), first.bounded(c()))))
+    no_better = conjunct(same, goals.no_better(first, second))
     return weaken(apply(specialise(no_better, bound), bounded), first.bounded(bound))
 
 
@@ -131,11 +130,10 @@ def in_a_row(programs: Sequence[goals.Program], links: Sequence[Theorem]) -> The
         return links[0]
     directions = []
     for path, theorems in ((programs[::-1], links[::-1]), (programs, links)):
-        c = fresh("c", "real")
-        bounded = start = assume(path[0].bounded(c()))
+        bounded = start = assume(path[0].bounded(_BOUND()))
         for (earlier, later), same in zip(itertools.pairwise(path), theorems, strict=True):
-            bounded = carried(same, later, earlier, bounded, c())
-        directions.append(generalise(c, discharge(start.conclusion, bounded)))
+            bounded = carried(same, later, earlier, bounded, _BOUND())
+        directions.append(generalise(_BOUND, discharge(start.conclusion, bounded)))
     return conjoin(*directions)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from proofs.kernel import (
@@ -58,12 +58,13 @@ def entries(
             for argument in atom.arguments if isinstance(atom, Call) else atom.indices:
                 yield from entries(argument, variable, around)
         elif isinstance(atom, Fold):
-            intervals, body = opened(atom)
+            intervals, body = opened(atom, term.free.union(index for index, _, _ in around))
             yield from entries(body, variable, around + intervals)
 
 
-def opened(fold: Fold) -> tuple[tuple[Interval, ...], Term]:
-    indices, body = fold.open()
+def opened(fold: Fold, taken: Iterable[Symbol] | None = None) -> tuple[tuple[Interval, ...], Term]:
+    """Its ranges and its body, in indices that are fresh or else only not `taken`."""
+    indices, body = fold.open(taken, "opened")
     return tuple((index, ONE, count) for index, count in zip(indices, fold.counts, strict=True)), body
 
 

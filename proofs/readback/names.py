@@ -133,5 +133,5 @@ def entries_in(term: Term) -> Iterator[Entry]:
         if isinstance(atom, Entry):
             yield atom
         parts = atom.indices if isinstance(atom, Entry) else atom.arguments if isinstance(atom, Call) else ()
-        for part in (*atom.counts, atom.open()[1]) if isinstance(atom, Fold) else parts:
+        for part in (*atom.counts, atom.open((), "look")[1]) if isinstance(atom, Fold) else parts:
             yield from entries_in(part)

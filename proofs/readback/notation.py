@@ -120,7 +120,7 @@ class Notation:
         return {name for node in nodes for name in free_names(node)}.difference(bound) <= self.environment.values.keys()
 
     def _inside(self, ranges: Sequence[Range]) -> Notation:
-        return replace(self, environment=self.environment.open(ranges)[0], indices=(*self.indices, *ranges))
+        return replace(self, environment=self.environment.open(ranges, "written")[0], indices=(*self.indices, *ranges))
 
     def _whole(self, ranges: Sequence[Range] = ()) -> Whole:
         slices = any(isinstance(part, Slice) for part in self.typed)
@@ -129,7 +129,7 @@ class Notation:
     def _means_the_same(self, first: Node, second: Node) -> bool:
         with suppress(*_NO_MEANING):
             if isinstance(first, Expr) and isinstance(second, Expr):
-                scope, (axes, entry) = self.environment.scope, lower_tensor(first, self.environment).open()
+                scope, (axes, entry) = self.environment.scope, lower_tensor(first, self.environment).open("axis")
                 at = (index() for index, _, _ in axes)
                 return shape_of(first, scope) == shape_of(second, scope) and entry == lower_tensor(
                     second, self.environment
@@ -212,13 +212,13 @@ class Notation:
         """A polynomial as it is read back from its normal form. Functions keep their trees, and so their domains."""
         if not _is_polynomial(expr):
             return expr
-        axes, entry = lower_tensor(expr, self.environment).open()
+        axes, entry = lower_tensor(expr, self.environment).open("axis")
         read = read_tensor(entry, axes, self.environment)
         return read if read == expr else map_children(read, self.written)
 
     def _as_traces(self, total: Expr) -> Iterator[Expr]:
         """`trace(C'C*Z)`, for a sum in which one factor is an entry of a matrix and the rest is an entry of another."""
-        term = lower_tensor(total, self.environment).open()[1]
+        term = lower_tensor(total, self.environment).open("axis")[1]
         fold = term.atoms[0] if len(term.atoms) == 1 else None
         if not isinstance(fold, kernel.Fold) or fold.kind != "sum" or term != fold.term:
             return

@@ -17,8 +17,8 @@ from proofs.kernel import (
     Symbol,
     Term,
     add,
-    fresh,
     from_monomial,
+    indices_apart,
     substitute,
     summation,
 )
@@ -75,7 +75,8 @@ def without(monomial: Monomial, atom: Atom) -> Monomial:
 def opened_at(fold: Fold, chosen: Sequence[tuple[int, Symbol]]) -> Term:
     """A sum with the indices at some positions left free, under the given symbols, and the others summed."""
     named = dict(chosen)
-    indices = [named.get(position) or fresh() for position in range(len(fold.counts))]
+    spare = indices_apart(len(fold.counts), fold.free.union(named.values()), series="summed")
+    indices = [named.get(position, index) for position, index in enumerate(spare)]
     body = fold.at(*(index() for index in indices))
     for position, (index, count) in enumerate(zip(indices, fold.counts, strict=True)):
         if position not in named:
@@ -151,7 +152,8 @@ def find_squares(term: Term) -> Iterator[Square]:
     """Squares whose monomials are all in the term, the longest first. A lone monomial counts if it is a sum."""
     if len(term.monomials) > MAX_MONOMIALS:
         return
-    indices = fresh("k"), fresh("k")
+    k, other = indices_apart(2, term.free, "k", "square")
+    indices = k, other
     cuts = list(dict.fromkeys(cut for monomial, c in term.monomials for cut in _cuts(monomial, c, indices)))
     found = [square for pivot in cuts for square in _completions(term, pivot, cuts, indices)]
     for square in sorted(found, key=lambda each: (-len(each.root.monomials), each.pairing.count is None)):

@@ -104,7 +104,9 @@ class Reader:
         def of(atom: Atom) -> int:
             if not any(self.names.meaning(symbol).variable for symbol in atom.free):
                 return 0
-            return self.degree(atom.open()[1]) if isinstance(atom, Fold) else 1 if isinstance(atom, Entry) else 3
+            return (
+                self.degree(atom.open((), "look")[1]) if isinstance(atom, Fold) else 1 if isinstance(atom, Entry) else 3
+            )
 
         return max((sum(of(atom) * power for atom, power in monomial) for monomial, _ in term.monomials), default=0)
 
@@ -151,7 +153,8 @@ class Reader:
 
     def without_sums(self, term: Term, axes: Sequence[Axis]) -> Term:
         """Merge sums that have the same head, the largest group first."""
-        indices = [fresh() for _ in range(max((len(a.counts) for a in term.atoms if isinstance(a, Fold)), default=0))]
+        depth = max((len(atom.counts) for atom in term.atoms if isinstance(atom, Fold)), default=0)
+        indices = kernel.indices_apart(depth, term.free.union(self.names.meanings, dict(axes)), series="read")
         groups: dict[_Head, dict[Monomial, Term]] = defaultdict(dict)
         for monomial, c in term.monomials:
             for head, body in self.heads(monomial, c, axes, indices):
@@ -207,7 +210,7 @@ class Reader:
 
     def shown_positions(self, fold: Fold, free: set[Symbol]) -> tuple[int, ...]:
         """The indices of a sum that vector notation cannot hide, in the order in which the entries have them."""
-        indices, body = fold.open()
+        indices, body = fold.open(free, "shown")
         hidden = dict(zip(indices, fold.counts, strict=True))
         factors = [atom for monomial, _ in body.monomials for atom, power in monomial for _ in range(power)]
         for _ in indices:

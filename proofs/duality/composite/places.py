@@ -66,7 +66,7 @@ class Place:
         )
 
     def inside(self, ranges: Sequence[Range]) -> Place:
-        environment, intervals = self.environment.open(ranges)
+        environment, intervals = self.environment.open(ranges, "place")
         further = (*self.ranges, *ranges), (*self.intervals, *intervals)
         return Place(environment, inside(intervals, self.context), self.variables, *further, self.definitions)
 
