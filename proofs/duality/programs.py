@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from proofs.duality.composite.domains import implied_domain
-from proofs.duality.proof_steps import gathered
-from proofs.kernel import Theorem
+from proofs.duality.proof_steps import index_by_index
+from proofs.kernel import Theorem, conjoin, conjuncts
 from proofs.language.syntax import Problem, Statement, cached_by_place
 from proofs.meaning import goals
 from proofs.meaning.expansion import expanded_problem
@@ -30,6 +30,6 @@ def prove_well_posed(primal: Problem, problems: tuple[Problem, ...], setting: Co
             from proofs.reading.signs import entry_bounds
 
             known = known.knowing(*entry_bounds(primal))
-        return gathered(goal, known)
+        return conjoin(*(known.lookup(part) or index_by_index(part, known) for part in conjuncts(goal)))
 
     return introduce(goals.meaningful(primal), goal, each_part, setting)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache
 
@@ -129,13 +130,21 @@ def equal(left: Term, right: Term, context: Context) -> Theorem:
 
 def gathered(goal: Formula, context: Context) -> Theorem:
     """The goal, each of whose conjuncts is a fact or follows readily."""
-    return weaken(conjoin(*(context.lookup(part) or index_by_index(part, context) for part in conjuncts(goal))), goal)
+    return weaken(conjoin(*(context.lookup(part) or _follows(part, context) for part in conjuncts(goal))), goal)
 
 
-def index_by_index(goal: Formula, context: Context) -> Theorem:
+def _follows(goal: Formula, context: Context) -> Theorem:
+    """Only the search on the whole goal can split a range into cases."""
+    if isinstance(goal, Quantifier):
+        with suppress(Unproved):
+            return index_by_index(goal, context, effort=1)
+    return prove(goal, context.knowing(*about_eigenvalues(goal, context)))
+
+
+def index_by_index(goal: Formula, context: Context, effort: int = 2) -> Theorem:
     """The goal, where each implication in it follows from its premises at the conclusion's own indices."""
     if len(parts := conjuncts(goal)) != 1:
-        return weaken(conjoin(*(index_by_index(part, context) for part in parts)), goal)
+        return weaken(conjoin(*(index_by_index(part, context, effort) for part in parts)), goal)
     if (found := evident(goal, context)) is not None:
         return found
     if not disjuncts(goal)[1:] and (signs := list(about_eigenvalues(goal, context))):
@@ -143,15 +152,15 @@ def index_by_index(goal: Formula, context: Context) -> Theorem:
     *denied, last = disjuncts(goal) or (goal,)
     if denied:
         premises = [assume(each.negation) for each in denied]
-        return weaken(unless(denied, index_by_index(last, context.knowing(*premises))), goal)
+        return weaken(unless(denied, index_by_index(last, context.knowing(*premises), effort)), goal)
     if not isinstance(goal, Quantifier) or not _over_an_index(goal):
-        return prove(goal, context)
+        return prove(goal, context, effort)
     index, body = goal.open()
     guards = [part for part in disjuncts(body) if about_indices(part) and index in part.free][:2]
     inner = context.assuming(*(guard.negation for guard in guards))
     facts = [conjunct(fact, part) for fact in context.facts for part in conjuncts(fact.conclusion)]
     inner = inner.knowing(*(_at(each, index(), inner) for each in facts if _over_an_index(each.conclusion)))
-    proof = index_by_index(any_of(*(part for part in disjuncts(body) if part not in guards)), inner)
+    proof = index_by_index(any_of(*(part for part in disjuncts(body) if part not in guards)), inner, effort)
     return weaken(generalise(index, weaken(unless(guards, proof), body)), goal)
 
 
