@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import filterfalse
 
 from proofs.kernel import FALSE, Formula, Quantifier, Theorem, as_term, assume
 from proofs.language.errors import InputError, UndecidedError
@@ -107,7 +109,7 @@ def _with_conditions(
     for part, hypothesis in zip(parts, [*[None] * len(assumptions.setting.givens), *typed], strict=True):
         for need in needs[part]:
             formula = lower_statement(need, environment)
-            if (theorem := briefly(formula, known, effort=2)) is not None:
+            if (theorem := _granted_anyway(formula, _bearing_on(formula, known))) is not None:
                 evident.append(theorem)
                 continue
             if briefly(FALSE, [formula, *_at_small_values(formula)], share=0.05) is not None:
@@ -122,6 +124,23 @@ def _with_conditions(
     for statement in (each for each in assumptions.hypotheses if may_lack_values(each, environment.scope)):
         _refuse_without_values(statement, environment, known)
     return lines, evident
+
+
+def _bearing_on(need: Formula, known: Sequence[Formula]) -> tuple[Formula, ...]:
+    """Hypotheses on givens say nothing about all reals or all matrices, as that each definite one is invertible."""
+
+    def names_a_given(formula: Formula) -> bool:
+        return any(symbol.sort != "size" for symbol in formula.free)
+
+    if names_a_given(need) or not isinstance(need, Quantifier) or need.open()[0].sort != "real":
+        return tuple(known)
+    return tuple(filterfalse(names_a_given, known))
+
+
+@lru_cache(maxsize=64)
+def _granted_anyway(need: Formula, known: tuple[Formula, ...]) -> Theorem | None:
+    """A failed search is dear, and each later claim of a file would repeat it."""
+    return briefly(need, known, effort=2)
 
 
 def _refuse_without_values(hypothesis: Statement, environment: Environment, known: Sequence[Formula]) -> None:

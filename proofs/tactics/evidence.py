@@ -207,6 +207,9 @@ def _evident_junction(goal: Junction, context: Context) -> Theorem | None:
         return conjoin(*found)
     if (proof := next(filter(None, proofs), None)) is not None:
         return weaken(proof, goal)
+    for clause in context.alternatives:
+        if set(clause.literals) <= set(goal.parts):
+            return weaken(clause.theorem, goal)
     if all(isinstance(part, Relation) and part.sign == "=" for part in goal.parts):
         for known in instances(list(occurrences_in(goal)), context):
             if set(disjuncts(known.conclusion)) <= set(goal.parts):

@@ -36,7 +36,7 @@ from proofs.tactics import linear, strategies
 from proofs.tactics.bounds import deciding_condition
 from proofs.tactics.budget import BudgetSpentError, budget, spend, steps_left
 from proofs.tactics.clauses import clauses_of, matches
-from proofs.tactics.consequences import cauchy_schwarz_facts, rewritten
+from proofs.tactics.consequences import cauchy_schwarz_facts, rewritten, simplified
 from proofs.tactics.context import Context
 from proofs.tactics.evidence import discharge_evident, evident, form_instances, ground_facts, instance
 from proofs.tactics.identities import vanishes
@@ -134,7 +134,8 @@ class Search:
     def _compare(self, goal: Relation, context: Context) -> Theorem:
         step = simplify(goal.term, context)
         plain = relation(goal.sign, step.after)
-        proof = evident(plain, context) or (vanishes(plain.term, context) if goal.sign != ">" else None)
+        proof = evident(plain, context) or self.attempt(lambda _: _by_simplified_facts(plain, context), 0.5)
+        proof = proof or (vanishes(plain.term, context) if goal.sign != ">" else None)
         proof = proof or strategies.without_denominators(plain, context, evident)
         proof = proof or self._by_substitution(plain, context) or self._arithmetic(plain, context)
         return combine(goal, [(1, proof), (1, step.theorem)])
@@ -291,6 +292,23 @@ def _methods() -> list[tuple[strategies.Strategy, float]]:
     ]
 
 
+def _by_simplified_facts(goal: Relation, context: Context) -> Theorem | None:
+    """Most steps are a linear combination of their reasons, once those are in the goal's simple form."""
+    facts = [known for known in ground_facts(context) if not known.term.free.isdisjoint(goal.free)]
+    return linear.derive(goal, [simplified(known, context) for known in facts])
+
+
+def _by_linear(goal: Formula, facts: list[Fact], context: Context) -> Theorem | None:
+    """From simplified facts: where `t >= 0`, the goal `abs(t) <= r` is about `t`, as they are."""
+    if not isinstance(goal, Relation):
+        return None
+    if (found := linear.derive(goal, facts)) is not None or goal.sign == "!=":
+        return found
+    step = simplify(goal.term, context)
+    found = linear.derive(relation(goal.sign, step.after), facts) if step.after != goal.term else None
+    return found and combine(goal, [(1, found), (1, step.theorem)])
+
+
 def _excluded_middle(condition: Formula) -> Theorem:
     return by_cases(condition, any_of(condition, condition.negation), lambda case: case)
 
@@ -358,8 +376,7 @@ def _propagate(saturation: Saturation, context: Context) -> Theorem | None:
             for option in disjuncts(theorem.conclusion):
                 spend()
                 denial = option.negation
-                found = linear.derive(denial, facts) if isinstance(denial, Relation) else None
-                if (found := found or evident(denial, context)) is not None:
+                if (found := _by_linear(denial, facts, context) or evident(denial, context)) is not None:
                     theorem = apply(theorem, found)
             if not disjuncts(theorem.conclusion):
                 return theorem
