@@ -13,16 +13,20 @@ from proofs.functions.piecewise import ABS
 from proofs.functions.powers import ABS_PLUS_SQUARE, SQUARE_OVER_LINEAR
 from proofs.functions.record import Conjugate
 from proofs.functions.theorems import theorem
+from proofs.language.source import to_source
 from proofs.library import chapter_names, foundation_names, function_names, problem_names, proof_names, source_of
 from proofs.library.catalogue import catalogue
 from proofs.prover.files import Loader
 from proofs.prover.reader import parse_proofs
+from proofs.prover.state import State
 from proofs.tactics import Unproved
 
 
 @pytest.mark.parametrize("name", function_names())
-def test_every_result_in_a_functions_file_is_proved(name):
+def test_every_result_in_a_functions_file_is_proved_with_no_long_search(name, monkeypatch):
+    monkeypatch.setattr(State, "counterexample", lambda _, goal: pytest.fail(f"a first try misses {to_source(goal)}"))
     for claim in parse_proofs(source_of(name)).claims:
+        assert claim.proof is not None
         cited = files.result(name, claim.name.partition(".")[2]).cited
         assert all(each.startswith("exp_") or each == "spectral_theorem" for each in cited)
 

@@ -18,6 +18,12 @@ def test_a_routine_claim_is_proved_from_its_hypotheses_alone(line):
     assert conclude(attempt(goal, Context().assuming(*hypotheses)), goal, hypotheses).conclusion == goal
 
 
+def test_a_premise_is_simplified_as_the_facts_are_so_it_needs_no_cases():
+    stated, rule = lowered("t >= 0; r in R; a in R | t <= r | abs(t) <= r implies a > 1")
+    hypotheses, goal = (*stated, rule), lowered("a in R | | a > 0")[1]
+    assert conclude(attempt(goal, Context().assuming(*hypotheses), effort=1), goal, hypotheses).conclusion == goal
+
+
 @pytest.mark.parametrize(
     "line",
     [
