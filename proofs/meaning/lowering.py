@@ -74,7 +74,8 @@ GRADIENT = "5_"
 
 _ENTRIES, _RANGES, _BINDERS = "entry", "range", "binder"
 """Series of symbols that are used again and again. Those of the first two are bound before a result leaves this file,
-and the first is never a name's value. So a tensor has none of them but at the indices that it is asked for."""
+and the first is never a name's value. So a tensor has none of them but at the indices that it is asked for. No other
+file may use these series."""
 
 _RELATIONS = {"<=": kernel.le, ">=": kernel.ge, "<": kernel.lt, ">": kernel.gt, "=": kernel.eq}
 
@@ -126,7 +127,7 @@ class Environment:
 
     def rebind(self, values: Mapping[str, Value]) -> Environment:
         """With other values for names that it has."""
-        return replace(self, values={**self.values, **values})
+        return replace(self, values={**self.values, **values}, outer=self.free)
 
     @cached_property
     def free(self) -> frozenset[Symbol]:
@@ -341,7 +342,7 @@ def _fold(expr: Fold, environment: Environment) -> Tensor:
         case "min":
             return _scalar(-fold_over("max", intervals, -lower(expr.body, inner)))
     body, (indices, starts, sizes) = lower(expr.body, inner), zip(*intervals, strict=True)
-    _require(set(starts) == {kernel.ONE}, expr)
+    _require(set(starts) == {kernel.ONE} and kernel.symbols_in(sizes).isdisjoint(indices), expr)
     return Tensor(sizes, kernel.family(indices, body))
 
 

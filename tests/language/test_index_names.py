@@ -4,8 +4,9 @@ import pytest
 import term_values as of_kernel
 from random_trees import ENVIRONMENT, SCOPE, kernel_values, random_values
 
+from proofs.language.errors import InputError
 from proofs.language.parser import parse_binders, parse_declaration, parse_expression, parse_statement
-from proofs.meaning.lowering import lower, lower_statement, open_binder
+from proofs.meaning.lowering import lower, lower_statement, lower_tensor, open_binder
 from proofs.reading.evaluation import evaluate
 
 VALUES = next(values for values in map(random_values, range(100)) if values["n"] == values["d"] == 3)
@@ -62,3 +63,8 @@ def test_two_ranges_of_one_name_have_two_indices():
     twice = parse_binders("k in 1..n") * 2
     _, [(first, _, _), (second, _, _)] = ENVIRONMENT.open(twice, "range")
     assert first is not second
+
+
+def test_no_index_of_a_vector_gets_out_through_its_sizes():
+    with pytest.raises(InputError, match="do not fit"):
+        lower_tensor(parse_expression("vector(1 for i in 1..n, k in 1..i)"), ENVIRONMENT)
