@@ -66,6 +66,8 @@ class Convention(Shortening):
 
     zeros: tuple[Comparison, ...]
     chains: _Chains
+    checked: set[Formula] = field(default_factory=set, compare=False)
+    """The dual and the KKT conditions join the same lines."""
 
     def joined(self, statements: Sequence[Statement]) -> list[Statement]:
         """Fewer statements, once the kernel has shown that under the convention they say the same."""
@@ -88,8 +90,9 @@ class Convention(Shortening):
         environment, setting = self.chains.environment, self.chains.setting
         premise = goals.stated([*self.zeros, *given], environment)
         goal = goals.conclusions([*self.zeros, *given], wanted, environment)
-        theorem = discharge(premise, gathered(goals.meant(wanted, environment), setting.assuming(premise)))
-        goals.accept(weaken(theorem, goal), goal, self.after.setting)
+        if goal not in self.checked:
+            theorem = discharge(premise, gathered(goals.meant(wanted, environment), setting.assuming(premise)))
+            self.checked.add(goals.accept(weaken(theorem, goal), goal, self.after.setting).conclusion)
 
     def shown(self, step: Step, environment: Environment) -> Step:
         """A step of the derivation, with the terms and the lines for the ends joined to the others."""
