@@ -1,4 +1,4 @@
-"""Give each composite term a variable of its own, and check curvature by the composition rules on the way.
+"""Give each composite term a variable of its own: `abs(A*x - b)` becomes `abs(r)`, subject to `A*x - b = r`.
 
 An affine argument becomes a residual, tied to it by an equation. Any other becomes a bound on it, which is exact
 because the function is monotone there. Afterwards each function has variables that occur elsewhere only linearly.
