@@ -38,6 +38,11 @@ def kept_conditions(problem):
     return conditions_of(kept_derivation(problem))
 
 
+def pytest_collection_modifyitems(items):
+    """The folders that derive every built-in problem come together, so that one worker does that for them all."""
+    items.sort(key=lambda item: item.path.parent.name not in ("check", "commands", "solver", "writeup"))
+
+
 def pytest_runtest_teardown():
     """Collect garbage between tests, with one look at each object: what outlives the caches stays for good."""
     if gc.get_count()[0] < 300_000:

@@ -132,6 +132,7 @@ def test_agreement_on_samples_is_no_proof():
     result = check_dual(primal_of("nu_svm"), edited("nu_svm", (">= nu", "= nu")))
     assert result.verdict == "undecided"
     assert result.agreed > 20
+    assert "evidence and no proof" in check_blocks(result)[0].text
 
 
 def test_what_the_claimed_file_assumes_is_not_used():

@@ -188,3 +188,21 @@ def test_an_optimal_design_as_books_set_it_has_its_dual(criterion, value):
 def test_what_follows_a_call_is_read_back_outside_it(objective):
     problem = proofs.parse_problem(f"variables\nX in R^(n,n), symmetric\nt in R\nminimize {objective} + trace(X) + t")
     assert proofs.parse_latex(to_paper(problem)).objective == problem.objective
+
+
+def test_cases_and_unbounded_intervals_are_converted(capsys, tmp_path):
+    (tmp_path / "a.tex").write_text(
+        r"Given $a \in \mathbb{R}^n$, $u \in (0, +\infty)$ and $l \in (-\infty, 0]$, we solve \[ \min_x \sum_{i=1}^n"
+        r" \begin{cases} x_i^2 & \text{if } a_i > l \text{ and } a_i \le u, \\ 2 x_i^2 & \text{otherwise}"
+        r" \end{cases} \]"
+    )
+    code, printed = run(capsys, "convert", tmp_path / "a.tex")
+    assert code == 0
+    assert "u > 0\n  l <= 0" in printed
+    assert "if(a[i] > l and a[i] <= u, x[i]^2, 2*x[i]^2)" in printed
+
+
+def test_a_block_matrix_with_zeros_goes_to_cvxpy():
+    given = "given\nF in R^(n,n), symmetric\nc in R^n\nvariables\nt in R\nminimize t\n"
+    problem = proofs.parse_problem(f"{given}subject to\n[F, c, 0; c', t, 0; 0, 0, t] >> 0")
+    assert value_in_cvxpy(to_cvxpy(problem), {"F": [[1, 0], [0, 2]], "c": [1, 2]}) == pytest.approx(3, rel=1e-5)

@@ -298,3 +298,14 @@ def test_an_equation_among_the_reasons_is_used_inside_the_goal():
 )
 def test_a_slip_is_refused_at_its_line_with_its_cause(text, cause):
     assert cause in refused(text)
+
+
+def test_facts_about_the_members_of_a_set_are_summed_over_it():
+    known, proof = f"{SETS}assume\nlow[i]: a[i] >= 1 for i in A\n", "proof\nconclude by sum(low[i] for i in A)\nend\n"
+    claims = (f"claim sum(a[i] for i in A) >= {bound}\n{proof}" for bound in ("size(A)", "size(B)"))
+    assert verdicts(known + "".join(claims)) == ["proved", "refuted"]
+
+
+def test_independence_can_be_named_as_a_reason():
+    product = "E(x[S[1]]*y[S[2]] for S ~ p^2)"
+    assert verdicts(f"{DRAWS}claim {product} = mu*nu\nproof\nconclude by independence({product})\nend") == ["proved"]

@@ -48,3 +48,9 @@ def test_data_exact_solutions_feature_maps_and_reports_display(tmp_path):
     assert "exactly 0" in least_norm._repr_html_()
     assert "first 40 of 56" in proofs.feature_map(4, 5)._repr_html_()
     assert "a.md" in numeric.write_report("least_norm", output=tmp_path / "a.md", trials=0)._repr_html_()
+
+
+def test_one_result_of_a_file_displays_with_its_own_verdict():
+    true, false = proofs.prove_text("given\nx in R\nclaim x^2 >= 0\nclaim x >= 0").results
+    assert "Proved" in true._repr_html_()
+    assert "Refuted" in false._repr_html_()
