@@ -298,17 +298,6 @@ def _by_simplified_facts(goal: Relation, context: Context) -> Theorem | None:
     return linear.derive(goal, [simplified(known, context) for known in facts])
 
 
-def _by_linear(goal: Formula, facts: list[Fact], context: Context) -> Theorem | None:
-    """From simplified facts: where `t >= 0`, the goal `abs(t) <= r` is about `t`, as they are."""
-    if not isinstance(goal, Relation):
-        return None
-    if (found := linear.derive(goal, facts)) is not None or goal.sign == "!=":
-        return found
-    step = simplify(goal.term, context)
-    found = linear.derive(relation(goal.sign, step.after), facts) if step.after != goal.term else None
-    return found and combine(goal, [(1, found), (1, step.theorem)])
-
-
 def _excluded_middle(condition: Formula) -> Theorem:
     return by_cases(condition, any_of(condition, condition.negation), lambda case: case)
 
@@ -376,7 +365,8 @@ def _propagate(saturation: Saturation, context: Context) -> Theorem | None:
             for option in disjuncts(theorem.conclusion):
                 spend()
                 denial = option.negation
-                if (found := _by_linear(denial, facts, context) or evident(denial, context)) is not None:
+                found = linear.derive(denial, facts) if isinstance(denial, Relation) else None
+                if (found := found or evident(denial, context)) is not None:
                     theorem = apply(theorem, found)
             if not disjuncts(theorem.conclusion):
                 return theorem

@@ -7,6 +7,7 @@ from routine import lowered
 
 from proofs.meaning.gate import conclude
 from proofs.tactics import Context, attempt
+from proofs.tactics.budget import budget
 
 LINES = Path(__file__).with_name("routine_claims.txt").read_text().splitlines()
 CLAIMS = [line for line in LINES if line and not line.startswith("#")]
@@ -18,10 +19,11 @@ def test_a_routine_claim_is_proved_from_its_hypotheses_alone(line):
     assert conclude(attempt(goal, Context().assuming(*hypotheses)), goal, hypotheses).conclusion == goal
 
 
-def test_a_premise_is_simplified_as_the_facts_are_so_it_needs_no_cases():
-    stated, rule = lowered("t >= 0; r in R; a in R | t <= r | abs(t) <= r implies a > 1")
-    hypotheses, goal = (*stated, rule), lowered("a in R | | a > 0")[1]
-    assert conclude(attempt(goal, Context().assuming(*hypotheses), effort=1), goal, hypotheses).conclusion == goal
+def test_a_combination_of_simplified_facts_is_found_before_their_consequences_are_worked_out():
+    line = "t > 0; a in R; b in R | exp(a)*t/t <= exp(b); exp(b) + exp(a + b) + exp(a - b) <= log(t) | "
+    hypotheses, goal = lowered(line + "exp(a) + exp(a + b) + exp(a - b) <= log(t)")
+    with budget(0.003):
+        assert conclude(attempt(goal, Context().assuming(*hypotheses)), goal, hypotheses).conclusion == goal
 
 
 @pytest.mark.parametrize(
