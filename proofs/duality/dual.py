@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, cast
 
 from proofs.duality import narration
@@ -30,7 +30,7 @@ from proofs.kernel import Theorem, assume, discharge, weaken
 from proofs.language.build import statement_of
 from proofs.language.errors import UndecidedError
 from proofs.language.source import to_source
-from proofs.language.syntax import Constraint, Declaration, Problem, Statement
+from proofs.language.syntax import Constraint, Declaration, Problem, Statement, cached_by_place
 from proofs.language.trees import free_names
 from proofs.meaning import goals
 from proofs.meaning.domain import Side, problem_conditions
@@ -80,7 +80,7 @@ def _partial_derivation(problem: Problem, keep: Iterable[str]) -> Derivation:
     return derived
 
 
-@lru_cache(maxsize=8)
+@cached_by_place
 def derivation(primal: Problem) -> Derivation:
     """Form the Lagrangian, minimise it over each variable, and simplify what is left."""
     problem = assume_long_ranges(assume_ordered_bounds(expanded_problem(primal)))

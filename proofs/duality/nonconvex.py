@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from proofs.duality import narration
 from proofs.duality.composite.results import Side, Split
@@ -22,9 +21,9 @@ from proofs.duality.terms import of_degree, stacked
 from proofs.kernel import (
     ONE,
     ZERO,
+    Quantifier,
     Term,
     Theorem,
-    Value,
     assume,
     conjunct,
     degree,
@@ -32,12 +31,24 @@ from proofs.kernel import (
     fresh,
     ge,
     implies,
+    product,
     specialise,
+    square,
     weaken,
 )
 from proofs.language import build
 from proofs.language.errors import UndecidedError
-from proofs.language.syntax import Block, Constraint, Declaration, Expr, Name, Norm, Problem
+from proofs.language.syntax import (
+    Block,
+    Comparison,
+    Constraint,
+    Declaration,
+    Expr,
+    Name,
+    Norm,
+    Problem,
+    cached_by_place,
+)
 from proofs.language.trees import free_names
 from proofs.meaning import goals
 from proofs.meaning.domain import domain
@@ -84,7 +95,7 @@ class SemidefiniteBound:
     dual: Dual
 
 
-@lru_cache(maxsize=4)
+@cached_by_place
 def semidefinite_bound(primal: Problem) -> SemidefiniteBound | None:
     """`None` unless the problem is quadratic in scalars and vectors, with a constraint that can bend the Lagrangian."""
     quadratic = _with_squared_norms(primal)
@@ -114,9 +125,7 @@ def _dual(primal: Problem, quadratic: Problem, lagrangian: Lagrangian) -> Dual:
         read_term(lagrangian.primal.sign * constant, environment),
         *(build.multiply(build.number(-lagrangian.primal.sign), Name(each.name)) for each in corner),
     )
-    order = Constraint(
-        build.compare(bordered_hessian(lagrangian, [Name(each.name) for each in corner]), ">>", build.ZERO)
-    )
+    order = Constraint(hessian_is_semidefinite(lagrangian, [Name(each.name) for each in corner]))
     declared = (*(each.declaration for each in lagrangian.multipliers), *corner)
     title = primal.title and f"{primal.title}: dual"
     dual = replace(
@@ -156,8 +165,8 @@ def _dual(primal: Problem, quadratic: Problem, lagrangian: Lagrangian) -> Dual:
     )
 
 
-def bordered_hessian(lagrangian: Lagrangian, corner: Sequence[Expr]) -> Expr:
-    """`[M, s; s', corner]`, with a row of blocks for each variable; `M` alone where there is no corner."""
+def hessian_is_semidefinite(lagrangian: Lagrangian, corner: Sequence[Expr]) -> Comparison:
+    """`[M, s; s', corner] >> 0`, with a row of blocks for each variable; `M` alone where there is no corner."""
     environment, variables = lagrangian.environment, [each.symbol for each in lagrangian.polynomial]
 
     def slope(term: Term, by: Segment, others: Sequence[Interval] = ()) -> Term:
@@ -175,15 +184,19 @@ def bordered_hessian(lagrangian: Lagrangian, corner: Sequence[Expr]) -> Expr:
         entries += [block(slope(slope(form, row), column, row.box), row.box, column.box) for column in right]
         entries += [block(slope(line, row), row.box, ()) for _ in corner]
     entries += [*(block(slope(line, column), (), column.box) for column in right if corner), *corner]
-    return Block(tuple(entries), len(right) + len(corner)) if len(entries) > 1 else entries[0]
+    if len(entries) > 1:
+        return build.compare(Block(tuple(entries), len(right) + len(corner)), ">>", build.ZERO)
+    return build.compare(entries[0], ">>" if right[0].box else ">=", build.ZERO)
 
 
-def as_one_vector(lagrangian: Lagrangian, bordered: bool) -> Value:
-    """All the variables one after another, with a 1 after them if it is `bordered`."""
+def form_at_variables(semidefinite: Theorem, lagrangian: Lagrangian, bordered: bool) -> Theorem:
+    """That the Hessian's form is not negative at all the variables in a row, with a 1 after them if `bordered`."""
     k, variables = fresh("k"), lagrangian.polynomial
+    if not isinstance(semidefinite.conclusion, Quantifier):
+        return product(semidefinite, square(variables[0].symbol()))
     sizes = [each.box[0][2] if each.box else ONE for each in variables]
     blocks = [each.symbol(*(k() for _ in each.box)) for each in variables]
-    return stacked(sizes + [ONE] * bordered, blocks + [ONE] * bordered, k)
+    return specialise(semidefinite, stacked(sizes + [ONE] * bordered, blocks + [ONE] * bordered, k))
 
 
 def _weak_duality(
@@ -192,7 +205,7 @@ def _weak_duality(
     """The semidefinite constraint at the vector `(x, 1)` says that the Lagrangian is at least the dual's objective."""
     first, second = program(primal), program(dual)
     order = conjunct(assume(second.feasible), lower_statement(dual.constraints[0], second.environment))
-    form = specialise(order, as_one_vector(lagrangian, bordered))
+    form = form_at_variables(order, lagrangian, bordered)
     above = lagrangian.term - first.sign * second.objective
     context = lagrangian.setting.assuming(second.feasible).knowing(feasible_too(quadratic, primal, lagrangian.setting))
     feasible = gathered(lagrangian.primal.feasible, context)

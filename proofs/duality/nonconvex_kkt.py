@@ -13,9 +13,9 @@ from proofs.duality.dual import citations
 from proofs.duality.lagrangian import Lagrangian
 from proofs.duality.nonconvex import (
     SemidefiniteBound,
-    as_one_vector,
-    bordered_hessian,
     feasible_too,
+    form_at_variables,
+    hessian_is_semidefinite,
 )
 from proofs.duality.optimality import no_slack
 from proofs.duality.programs import program
@@ -25,7 +25,6 @@ from proofs.duality.stationarity import Gradient, gradient
 from proofs.duality.terms import of_degree
 from proofs.kernel import (
     Formula,
-    Quantifier,
     Theorem,
     assume,
     conjoin,
@@ -34,15 +33,9 @@ from proofs.kernel import (
     ge,
     implies,
     instantiate,
-    product,
-    specialise,
-    square,
     substitute,
     weaken,
 )
-from proofs.language import build
-from proofs.language.shapes import shape_of
-from proofs.language.syntax import Relation
 from proofs.meaning import goals
 from proofs.readback.notation import Notation
 from proofs.tactics import term_of
@@ -57,9 +50,7 @@ def without_convexity(bound: SemidefiniteBound) -> Kkt:
     slopes = gradient(lagrangian.term, lagrangian.polynomial, lagrangian.context).checked()
     found = (*stationarity(slopes), *feasibility(lagrangian), *slackness(lagrangian))
     conditions = tuple(replace(each, statement=notation.written(each.statement)) for each in found)
-    hessian = bordered_hessian(lagrangian, ())
-    order: Relation = ">>" if shape_of(hessian, lagrangian.environment.scope) else ">="
-    certificate = notation.written(build.compare(hessian, order, build.ZERO))
+    certificate = notation.written(hessian_is_semidefinite(lagrangian, ()))
     stated = goals.stated([*(each.statement for each in conditions), certificate], notation.environment)
     goal = implies(stated, program(primal).optimal)
     theorem = _global(dual, lagrangian, slopes, stated, goals.stated([certificate], notation.environment))
@@ -76,10 +67,7 @@ def _global(dual: Dual, lagrangian: Lagrangian, slopes: Gradient, stated: Formul
     steps = {x: combination((1, other), (-1, x)) for x, other in others.items()}
     level = instantiated(slopes.no_change(), {v: steps[x] for x, v in slopes.directions.items()})
     form = of_degree(lagrangian.term, primal.variables, 2)
-    if isinstance(convex, Quantifier):
-        bend = specialise(assume(convex), as_one_vector(lagrangian, bordered=False))
-    else:
-        bend = product(assume(convex), square(primal.variables[0]()))
+    bend = form_at_variables(assume(convex), lagrangian, bordered=False)
     bend = summed_up(ge(form), bend, equal(form, term_of(bend), lagrangian.setting))
     feasible = gathered(lagrangian.primal.feasible, lagrangian.setting.knowing(forth))
     slacks = (sum_over(row.ranges, lagrangian.slack(row, feasible)) for row in lagrangian.rows)

@@ -67,8 +67,10 @@ def remembered(slot: str) -> Callable[[Callable[[Node], T]], Callable[[Node], T]
 
 def cached_by_place(compute: Callable[..., T]) -> Callable[..., T]:
     """A cache for what holds trees. Equal trees can lie in different texts, so the first argument's place counts."""
-    placed = lru_cache(maxsize=64)(lambda _, *arguments: compute(*arguments))
-    return wraps(compute)(lambda first, *others: placed(first.span, first, *others))
+    placed = lru_cache(maxsize=16)(lambda _, *arguments: compute(*arguments))
+    cached = wraps(compute)(lambda first, *others: placed(first.span, first, *others))
+    vars(cached)["cache_clear"] = placed.cache_clear
+    return cached
 
 
 @cache

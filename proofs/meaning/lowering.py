@@ -455,7 +455,9 @@ def _link(link: Comparison, environment: Environment) -> Formula:
     sides = [lower_tensor(operand, environment) for operand in link.operands]
     if link.is_semidefinite:
         greater_first = sides if link.relations == (">>",) else sides[::-1]
-        return _definiteness(_entrywise(Term.__sub__, greater_first, link), strict=False)[0]
+        matrix = _entrywise(Term.__sub__, greater_first, link)
+        _require(len(matrix.sizes) == 2, link)
+        return _definiteness(matrix, strict=False)[0]
     intervals, difference = _entrywise(Term.__sub__, sides, link).open(_ENTRIES)
     if link.relations == ("!=",):
         return for_all(intervals, eq(difference)).negation

@@ -13,6 +13,7 @@ from proofs.writeup.derivations import dual_document, kkt_document
 SYMMETRIC = "given\n A in R^(n,n), symmetric\n b in R^n\nvariables\n x in R^n\n"
 TRUST_REGION = parse_problem(SYMMETRIC + "minimize x'A*x + 2*b'x\nsubject to\n lambda: x'x <= 1")
 PARTITIONING = parse_problem(SYMMETRIC + "minimize x'A*x\nsubject to\n nu[i]: x[i]^2 = 1 for i in 1..n")
+ONE_NUMBER = parse_problem("given\n a > 0\nvariables\n x in R\nminimize -a*x^2\nsubject to\n lambda: x^2 <= 7")
 SINGULAR_VALUE = parse_problem(
     "given\n M in R^(m,n)\nvariables\n u in R^m\n v in R^n\nmaximize u'M*v\nsubject to\n nu: u'u = 1\n mu: v'v <= 1"
 )
@@ -24,8 +25,9 @@ SINGULAR_VALUE = parse_problem(
         (TRUST_REGION, "[A + lambda*eye(n), b; b', t] >> 0", True),
         (PARTITIONING, "diag(nu) + A >> 0", False),
         (SINGULAR_VALUE, "[nu*eye(m), -1/2 * M; -1/2 * M', mu*eye(n)] >> 0", True),
+        (ONE_NUMBER, "lambda - a >= 0", True),
     ],
-    ids=["trust region", "partitioning", "singular value"],
+    ids=["trust region", "partitioning", "singular value", "one number"],
 )
 def test_the_dual_is_semidefinite_and_no_feasible_point_beats_it(primal, order, tight):
     dual = derive_dual(primal)

@@ -71,6 +71,12 @@ def test_a_chain_is_shown_as_one_sum_with_zeros_beyond_its_ends():
     assert list(map(one_line, dual.recovery)) == ["u[i] = lambda[i-1] - lambda[i] + y[i] for i in 1..n"]
 
 
+def test_the_conditions_of_a_control_problem_join_its_last_step_to_the_others():
+    kkt = derive_kkt(load_problem(Path(__file__).with_name("textbook") / "optimal_control.opt"))
+    shown = [one_line(each.statement) for each in kkt.conditions if (each.kind, each.about) == ("stationarity", "x")]
+    assert shown == ["nu - A'p[0] = 0", "Q*x[t] - A'p[t] + p[t-1] = 0 for t in 1..T"]
+
+
 def test_the_conditions_of_a_chain_have_no_line_for_its_ends():
     kkt = derive_kkt(load_problem("fused_signal"))
     shown = [(each.kind, one_line(each.statement)) for each in kkt.conditions if each.about in "uv"]

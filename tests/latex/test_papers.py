@@ -206,3 +206,11 @@ def test_a_block_matrix_with_zeros_goes_to_cvxpy():
     given = "given\nF in R^(n,n), symmetric\nc in R^n\nvariables\nt in R\nminimize t\n"
     problem = proofs.parse_problem(f"{given}subject to\n[F, c, 0; c', t, 0; 0, 0, t] >> 0")
     assert value_in_cvxpy(to_cvxpy(problem), {"F": [[1, 0], [0, 2]], "c": [1, 2]}) == pytest.approx(3, rel=1e-5)
+
+
+@pytest.mark.parametrize("objective", ["x^2", "-x^2"])
+def test_the_dual_of_a_problem_is_not_told_as_that_of_an_equal_one_from_latex(objective):
+    pasted = proofs.parse_latex(rf"\[ \min_{{x \in \mathbb{{R}}}} {objective} \quad \text{{s.t.}} \quad x^2 \le 7 \]")
+    typed = proofs.parse_problem(proofs.to_source(pasted))
+    assert typed == pasted
+    assert [bool(proofs.derive_dual(each).primal.reading) for each in (pasted, typed, pasted)] == [True, False, True]
