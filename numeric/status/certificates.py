@@ -12,6 +12,7 @@ import numpy as np
 from numeric.arrays.scalars import Array
 from numeric.conic.attempts import best_attempt
 from numeric.conic.interior import Attempt
+from numeric.conic.program import ConeProgram
 from numeric.status.faces import Edge, Reduced
 from numeric.status.points import Bounds, FeasiblePoint, bounds, can_pivot, descent, feasible_point, pivoted
 from numeric.status.programs import CONSTANT, ExactProgram, combination, equation, inequality, linear_part, value_at
@@ -65,12 +66,12 @@ class Certifier:
             return Finding("infeasible")
         return Finding("unbounded") if claim == "unbounded" and self.start else None
 
-    def margin(self, status: str, run: Attempt) -> float:
-        """By what share the coefficients would have to change for a run to be right, despite a status's certificate."""
+    def margin(self, status: str, run: Attempt, solved: ConeProgram) -> float:
+        """By what share the coefficients would have to change for a run on `solved` to be right, despite the status."""
         point = self.contradiction if status == "infeasible" else self.ray
         if point is None:
             return 0.0
-        rounded, certificate = self.program.rounded, abs(point.floats)
+        rounded, certificate = self.program.rounded if status == "infeasible" else solved, abs(point.floats)
         x, z = (abs(run.x), certificate) if status == "infeasible" else (certificate, abs(run.z))
         terms = z @ rounded.rows.magnitudes(x, len(z))
         return float(1 / (terms + (abs(rounded.offset) @ z if status == "infeasible" else abs(rounded.cost) @ x)))

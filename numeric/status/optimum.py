@@ -17,7 +17,7 @@ import numpy as np
 from numeric.arrays.data import exact_values, rounding_of, with_declared_properties
 from numeric.arrays.scalars import Values
 from numeric.conic.forms import NotConvexError
-from numeric.conic.model import Model, Proposal
+from numeric.conic.model import Compiled, Model, Proposal
 from numeric.status.residuals import evaluated_at, is_feasible, measured
 from numeric.status.results import Optimum, SolverError, Status
 
@@ -124,17 +124,22 @@ class _Search:
         return best.proposal.may_run_off or (self.thorough and best.proposal.coefficients <= ALWAYS_CERTIFIED)
 
     @cached_property
+    def _exact(self) -> Compiled:
+        """Its cones can have more rows than those in floats, since it takes no square root of a weight."""
+        exact = exact_values(self.data, self.model.scope)
+        if self._rounding:
+            exact = with_declared_properties(exact, self.model.scope, self._rounding)
+        return self.model.compile(exact)
+
+    @cached_property
     def certifier(self) -> Certifier | None:
         """None if the problem has no cone program in exact numbers, as where a matrix is semidefinite only roughly."""
         from numeric.status.certificates import Certifier
         from numeric.status.points import reconciled
         from numeric.status.programs import exact_program
 
-        exact = exact_values(self.data, self.model.scope)
-        if self._rounding:
-            exact = with_declared_properties(exact, self.model.scope, self._rounding)
         try:
-            program = exact_program(self.model.compile(exact).program)
+            program = exact_program(self._exact.program)
         except (ArithmeticError, NotConvexError):
             return None
         return Certifier(reconciled(program, self._rounding) if self._rounding else program)
@@ -168,8 +173,8 @@ class _Search:
 
     def _is_rounding(self, finding: Finding, believable: _Candidate) -> bool:
         """Data that were rounded can lose their optimum, as supplies do that exceed the demands by 1e-17."""
-        run = believable.proposal.run
-        margin = self.certifier.margin(finding.status, run) if self.certifier and run else 0.0
+        run, program = believable.proposal.run, self.model.compile(self.data).program
+        margin = self.certifier.margin(finding.status, run, program) if self.certifier and run else 0.0
         return 0 < margin < self._rounding
 
     def _finite(self, finding: Finding, believable: _Candidate | None) -> Optimum | None:
@@ -185,12 +190,11 @@ class _Search:
             return Optimum("unattained", value, error=run.error)
         if believable and believable.is_clean and finding.has_interior and self._rounding:
             return believable.found
-        compiled = self.model.compile(self.data)
-        found = evaluated_at(self.model, self.data, self.model.point_at(compiled, finding.x, self.data))
+        found = evaluated_at(self.model, self.data, self.model.point_at(self._exact, finding.x, self.data))
         size = float(self.model.objective_size.value(self.data.including(found.point)))
         if found.residual > ACCEPTABLE or not abs(found.value - value) <= ACCEPTABLE * max(size, run.size, 1e-8):
             return None
-        multipliers = None if finding.z is None else compiled.multipliers(finding.z)
+        multipliers = None if finding.z is None else self._exact.multipliers(finding.z)
         return replace(found, value=value, multipliers=multipliers, error=run.error)
 
     def _is_strict(self, candidate: _Candidate) -> bool:

@@ -147,8 +147,9 @@ def test_an_optimum_without_a_multiplier_says_so(text, value):
     assert "No multiplier exists" in printed(solution)
 
 
-def test_multipliers_can_exist_where_slaters_condition_fails():
-    assert solve(problem("minimize y; (t - 1)^2 <= 0; v: y >= 3"), {}).multipliers["v"] == pytest.approx(1)
+@pytest.mark.parametrize("weight", ["1", "0.92", "7"])
+def test_multipliers_can_exist_where_slaters_condition_fails(weight):
+    assert solve(problem(f"minimize y; {weight}*(t - 1)^2 <= 0; v: y >= 3"), {}).multipliers["v"] == pytest.approx(1)
 
 
 @pytest.mark.parametrize(
