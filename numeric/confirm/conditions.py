@@ -12,7 +12,7 @@ import numpy as np
 
 from numeric.arrays.scalars import Array, Axes, Scalar, Values
 from numeric.arrays.statements import Blurred, Violation
-from numeric.arrays.translate import Scope, scope_of
+from numeric.arrays.translate import Scope, Tensor, scope_of
 from numeric.conic.model import Model
 from numeric.status.optimum import optimum
 from numeric.status.results import Optimum, SolverError
@@ -172,7 +172,11 @@ def _definition(
     if (value := solved_member(declaration, equation)) is None or not unknown.keys().isdisjoint(free_names(value)):
         return None
     inner, axes = scope.over(declaration.ranges)
-    entry, coordinates = inner.tensor(value).spread()
+    tensor = inner.tensor(value)
+    if tensor.is_scalar:
+        # A scalar stands for each entry, as in `Z12 = 0`.
+        tensor = Tensor(tensor.entry, *map(inner.scalar, declaration.shape))
+    entry, coordinates = tensor.spread()
     return (
         _Definition(declaration.name, entry, axes + coordinates) if len(coordinates) == len(declaration.shape) else None
     )

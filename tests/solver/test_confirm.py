@@ -228,3 +228,8 @@ def test_a_relaxation_that_no_point_attains_gives_no_answer():
     text += "subject to\nu*x = 1\nv*x = -1\n0 <= u <= 1\n0 <= v <= 1"
     with pytest.raises(UndecidedError):
         solve(parse_problem(text), {})
+
+
+def test_a_block_of_a_multiplier_that_has_to_vanish_is_worked_out():
+    text = "variables\nx in R^n\nX in R^(n,n), symmetric\nminimize trace(X)\nsubject to\n[X, x; x', 1] >> 0\nX >> 0"
+    assert confirm(derive_kkt(parse_problem(text)), 2).verdict == "confirmed"
