@@ -26,6 +26,8 @@ from proofs.duality.restating import with_filters
 from proofs.duality.results import Condition, Kind
 from proofs.kernel import ZERO, Formula, Theorem, assume, conjoin, conjuncts, discharge, weaken
 from proofs.language import build
+from proofs.language.scope import Scope
+from proofs.language.shapes import shape_of
 from proofs.language.syntax import (
     Add,
     Block,
@@ -106,10 +108,10 @@ def _equation(declaration: Declaration, value: Expr) -> Constraint:
 
 def _definitions(derived: Derivation, conditions: Conditions) -> Iterator[tuple[Declaration, Expr]]:
     """Residuals that shorten nothing, their multipliers if the dual does without, and what the dual has renamed."""
-    notation = derived.notation
+    notation, scope = derived.notation, derived.notation.environment.scope
 
     def given(declaration: Declaration, kind: Kind) -> list[tuple[str, Expr]]:
-        values = ((each.about, _value(declaration, each.statement)) for each in conditions if each.kind == kind)
+        values = ((each.about, _value(declaration, each.statement, scope)) for each in conditions if each.kind == kind)
         return [(about, value) for about, value in values if value][:1]
 
     for residual in (notation.declarations[each.declaration.name] for each in derived.split.residuals):
@@ -122,7 +124,7 @@ def _definitions(derived: Derivation, conditions: Conditions) -> Iterator[tuple[
     for step in (each for each in derived.shortenings if isinstance(each, Renaming)):
         (equation,) = step.equations
         old = notation.declarations[free_names(equation.comparison)[0]]
-        if renamed := _value(old, notation.written(build.statement_of(equation))):
+        if renamed := _value(old, notation.written(build.statement_of(equation)), scope):
             yield old, renamed
 
 
@@ -138,11 +140,13 @@ def _is_needless(residual: Declaration, value: Expr, derived: Derivation, condit
     return uses <= 3 and bool(derived.notation.matrices or derived.primal.setting.functions)
 
 
-def _value(declaration: Declaration, statement: Statement) -> Expr | None:
-    """What the statement gives for the general member, unless that is only a number."""
+def _value(declaration: Declaration, statement: Statement, scope: Scope) -> Expr | None:
+    """What the statement gives for the general member, unless that is only a number, or a scalar for each entry."""
     equation = as_constraint(statement)
     value = solved_member(declaration, equation) if isinstance(equation, Constraint) else None
-    return value if value and free_names(value) else None
+    if not value or not free_names(value):
+        return None
+    return value if not declaration.shape or shape_of(value, scope.declare(*declaration.ranges)) else None
 
 
 # Putting the values in

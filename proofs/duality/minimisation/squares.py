@@ -33,6 +33,7 @@ from proofs.kernel import (
     Theorem,
     any_of,
     assume,
+    call,
     combine,
     conjoin,
     eq,
@@ -50,7 +51,7 @@ from proofs.language.syntax import Constraint, Expr
 from proofs.meaning.lowering import for_all, lower
 from proofs.tactics import Context, attempt, by_cases, cases, cut, simplify
 from proofs.tactics.binders import sum_over, total
-from proofs.tactics.evidence import cancellation
+from proofs.tactics.evidence import cancellation, show
 from proofs.tactics.logic import divided, is_strict, subtracted, term_of
 from proofs.tactics.signs import sign
 
@@ -245,9 +246,12 @@ def _curved_or_level(quadratic: Quadratic, bounded: Theorem, weight: Term, settl
         if case.conclusion == gt(weight):
             return weaken(case, goal)
         along, line = instantiated(bounded, spike), substitute(quadratic.function, spike)
-        parabola = (weight + term_of(settled)) * t * t + quadratic.slope * t
-        same = equal(line, parabola, segment.inside(quadratic.context))
-        certificate = [(ONE, along), (-ONE, same), (-t * t, settled), (ONE, product(case, square(t)))]
+        # Off the diagonal of a symmetric matrix, the spike is shared between two entries.
+        share = (1 + call("delta", segment.point[-1] - segment.point[-2])) / 2 if segment.symbol.symmetric else ONE
+        bend, context = share * t * t, segment.inside(quadratic.context)
+        same = equal(line, (weight + term_of(settled)) * bend + quadratic.slope * t, context)
+        level = product(case, product(show(ge(share), context), square(t)))
+        certificate = [(ONE, along), (-ONE, same), (-bend, settled), (ONE, level)]
         return weaken(no_slope(length, combine(ge(term_of(along) - line + quadratic.slope * t), certificate)), goal)
 
     return by_cases(gt(weight), goal, branch)
