@@ -56,6 +56,8 @@ def _answer(solution: Solution) -> tuple[Block, ...]:
         blocks.append(
             Paragraph("No multiplier exists: Slater's condition fails, and the KKT conditions have no solution.")
         )
+    elif solution.problem.constraints and not solution.multipliers:
+        blocks.append(Paragraph("No multipliers are shown, since the solver found none that meet the KKT conditions."))
     if any(len(list(flat(lists))) > SHOWN_ENTRIES for lists in {**solution.variables, **solution.multipliers}.values()):
         blocks.append(Paragraph(("Long lists are cut short here; ", JSON, " gives every entry.")))
     return tuple(blocks)

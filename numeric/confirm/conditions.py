@@ -131,7 +131,7 @@ class Conditions:
     def lagrangian_point(self, data: Values) -> dict[str, Array]:
         """The variables and multipliers at a solution of the primal with its residual variables."""
         found = optimum(self._split, data)
-        if found.status != "optimal" or found.multipliers is None:
+        if found.status != "optimal" or found.multipliers is None or len(found.multipliers) < len(self._split.links):
             raise SolverError("the primal has no optimal point with multipliers")
         pairs = zip(name_multipliers(self.dual.split), found.multipliers, strict=False)
         return {

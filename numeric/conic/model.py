@@ -19,7 +19,7 @@ from numeric.conic.epigraphs import Recogniser
 from numeric.conic.forms import Form, NotConvexError, form_of
 from numeric.conic.interior import Attempt, Claim
 from numeric.conic.links import ConstraintLink, SemidefiniteLink, implied_constraints, links_of
-from numeric.conic.program import ConeProgram, is_stationary, may_run_off
+from numeric.conic.program import ConeProgram, is_balanced, is_stationary, may_run_off
 from numeric.conic.triplets import Triplets, joined, merged
 from proofs.language.build import ZERO, declared_bounds
 from proofs.language.syntax import Constraint, Expr, Problem
@@ -65,7 +65,9 @@ class Proposal:
     size: float = 0.0
     """Of the terms of the objective and of the bound. A value far below this counts as 0."""
     is_stationary: bool = False
-    """The terms of each entry of the Lagrangian's gradient cancel."""
+    """The terms of each entry of the Lagrangian's gradient cancel, unless the objective curves in that entry."""
+    is_balanced: bool = False
+    """All of the gradient nearly vanishes, so the multipliers are fit to show."""
     may_run_off: bool = False
     """There are signs that the point or the multipliers would grow without end if the solver went on."""
     coefficients: float = math.inf
@@ -144,6 +146,7 @@ class Model:
                     run.slack,
                     run.size,
                     is_stationary(program, run.x, run.z),
+                    is_balanced(program, run.x, run.z),
                     may_run_off(program, run.x, run.z),
                     math.inf if compiled.envelopes else program.weight,
                     run,

@@ -107,6 +107,17 @@ def is_stationary(program: ConeProgram, x: Array, z: Array) -> bool:
         z = np.where(np.isin(program.leaders, program.leaders[blamed]), 0, z)
 
 
+def is_balanced(program: ConeProgram, x: Array, z: Array) -> bool:
+    """Whether the multipliers make the whole gradient nearly vanish.
+
+    A right value does not show that: it says nothing of the slope in a variable that is 0.
+    """
+    width, transposed = len(x), program.rows.transposed()
+    misses = abs(2 * program.hessian.times(x, width) + program.cost - transposed.times(z, width))
+    sizes = 2 * program.hessian.magnitudes(x, width) + abs(program.cost) + transposed.magnitudes(z, width)
+    return bool((misses <= 1e-4 * sizes + 1e-6 * sizes.max(initial=0) + 1e-8).all())
+
+
 def _reach(program: ConeProgram, z: Array) -> Array:
     """The size that each multiplier could have within its cone: `sqrt(Z[i,i]*Z[j,j])` for `Z[i,j]`."""
     reach = abs(z)

@@ -10,9 +10,9 @@ from functools import cached_property
 import numpy as np
 
 from numeric.arrays.scalars import Array
-from numeric.conic.attempts import best_attempt
+from numeric.conic.attempts import attempts, best_attempt
 from numeric.conic.interior import Attempt
-from numeric.conic.program import ConeProgram
+from numeric.conic.program import ConeProgram, is_balanced
 from numeric.status.faces import Edge, Reduced
 from numeric.status.points import Bounds, FeasiblePoint, bounds, can_pivot, descent, feasible_point, pivoted
 from numeric.status.programs import CONSTANT, ExactProgram, combination, equation, inequality, linear_part, value_at
@@ -160,10 +160,12 @@ def _with_multipliers(original: ExactProgram, inner: Reduced, start: FeasiblePoi
         return Finding("optimal", value, value.run.x)
     # The multiplier of a semidefinite constraint is a whole matrix, which its blocks do not give.
     has_matrix = any(each.kind == "semidefinite" for each in original.memberships)
-    for program in () if has_matrix else (inner.without(inner.edges), inner.without(firm)):
-        run = best_attempt(program.rounded)
-        if run and _agree(run, value.run):
-            return Finding("optimal", value, value.run.x, _placed(program, run.z))
+    for program in () if has_matrix else map(inner.for_multipliers, (inner.edges, firm)):
+        for run in (each for each in attempts(program.rounded) if each.error <= 1e-7 * each.size + 1e-9):
+            if not _agree(run, value.run):
+                break
+            if is_balanced(program.rounded, run.x, run.z):
+                return Finding("optimal", value, value.run.x, _placed(program, run.z))
     return Finding("optimal", value, is_doubtful=True)
 
 

@@ -7,8 +7,8 @@ rests on a direction that is checked exactly, and keeps the optimal value.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from numeric.conic.attempts import attempts
@@ -48,21 +48,29 @@ Replacement = tuple[Sequence[Membership], Edge | None]
 class Reduced:
     program: ExactProgram
     edges: tuple[Edge, ...] = ()
+    apexes: Mapping[Membership, Membership] = field(default_factory=dict)
+    """For each equation that says that a cone's rows are 0, that cone."""
 
     def without(self, edges: Sequence[Edge]) -> ExactProgram:
         dropped = {each for edge in edges for each in edge.constraints}
         return self.program.subject_to(each for each in self.program.memberships if each not in dropped)
 
+    def for_multipliers(self, edges: Sequence[Edge]) -> ExactProgram:
+        """Without the edges, and with each cone at its apex again: the multiplier of an equation may lie outside it."""
+        program = self.without(edges)
+        return program.subject_to(dict.fromkeys(self.apexes.get(each, each) for each in program.memberships))
+
     def _replacing(self, replacement: Callable[[int, Membership], Replacement | None]) -> Reduced | None:
         memberships: list[Membership] = []
-        edges, changed = list(self.edges), False
+        edges, apexes, changed = list(self.edges), dict(self.apexes), False
         for first, each in self.program.numbered():
             found = None if each.is_linear else replacement(first, each)
             plain, edge = found or ((each,), None)
             memberships += (*plain, *(edge.constraints if edge else ()))
             edges += [edge] if edge else []
+            apexes |= {own: each for own in plain if found and own.kind == "zero"}
             changed |= found is not None
-        return Reduced(self.program.subject_to(memberships), tuple(edges)) if changed else None
+        return Reduced(self.program.subject_to(memberships), tuple(edges), apexes) if changed else None
 
     def on_faces(self, *, deeply: bool = True) -> Reduced | None:
         """The same feasible points in smaller cones, if some weighted sum of the rows is at most 0 on all of them."""

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -90,15 +90,31 @@ class _Search:
     model: Model
     data: Values
     thorough: bool
+    candidates: list[_Candidate] = field(default_factory=list)
 
     def checked(self) -> Optimum:
+        """Any optimal multipliers go with any optimal point, so they can come from another run. Or they are unknown."""
+        found = self._status()
+        balanced = self._balanced()
+        if found.run is None or any(each.proposal.run is found.run for each in balanced):
+            return found
+        if not balanced:
+            return replace(found, multipliers=())
+        other = min(balanced, key=lambda each: each.flaw).found
+        return replace(found, multipliers=other.multipliers, run=other.run)
+
+    def _balanced(self) -> list[_Candidate]:
+        return [each for each in self.candidates if each.proposal.is_balanced and each.is_acceptable]
+
+    def _status(self) -> Optimum:
         best, patience, tested = None, PATIENCE, set()
         for proposal in self.model.proposals(self.data):
             if proposal.claim == "optimal":
-                candidate = self._candidate(proposal)
+                self.candidates.append(candidate := self._candidate(proposal))
                 best = candidate if best is None or candidate.rank < best.rank else best
                 patience -= best.flaw <= ACCURATE
-                if best.flaw <= ACCURATE and (best.is_clean or patience < 0) and not self._wants_digits(best):
+                is_done = (best.is_clean and bool(self._balanced())) or patience < 0
+                if best.flaw <= ACCURATE and is_done and not self._wants_digits(best):
                     break
             elif proposal.claim not in tested and not (best and best.is_acceptable):
                 tested.add(proposal.claim)

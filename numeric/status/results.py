@@ -29,7 +29,7 @@ class Optimum:
     """For `unattained`, the infimum or supremum. For `infeasible` and `unbounded`, infinite with the sense's sign."""
     point: Mapping[str, Array] = field(default_factory=dict)
     multipliers: tuple[Array, ...] | None = ()
-    """One array for each link of the model, or None if no multipliers exist."""
+    """One array for each link of the model; None if no multipliers exist, and empty if none were found."""
     excesses: tuple[Array, ...] = ()
     """One array for each link of the model."""
     residual: float = 0.0

@@ -147,6 +147,25 @@ def test_an_optimum_without_a_multiplier_says_so(text, value):
     assert "No multiplier exists" in printed(solution)
 
 
+def test_the_multiplier_of_a_cone_at_its_apex_is_large_enough():
+    text = "variables\nx in R^2\nminimize (x[1] - 3)^2 + (x[2] - 4)^2\nsubject to\nv: norm(x) <= 0"
+    assert solve(parse_problem(text), {}).multipliers["v"] >= 10 - 1e-6
+
+
+def test_the_multiplier_balances_the_slope_in_a_variable_that_is_0():
+    given = "given\nQ in R^(n,n), positive semidefinite\nvariables\nt in R\ns in R\nx in R^n\n"
+    limits = "v: x'Q*x + 3*t <= 0\nnorm(x) <= 0.92\n0.92*t^2 + sum(x) <= 0"
+    primal = parse_problem(f"{given}minimize 0.92*(t - 3)^2 + 3*t\nsubject to\n{limits}")
+    assert solve(primal, {"Q": [[2, 1, 0], [1, 3, 0], [0, 0, 5]]}).multipliers["v"] == pytest.approx(0.84, rel=1e-4)
+
+
+def test_multipliers_that_do_not_balance_are_not_shown(monkeypatch):
+    monkeypatch.setattr("numeric.conic.model.is_balanced", lambda *_: False)
+    solution = solve(problem("minimize exp(t) + t^2; v: t >= 1"), {})
+    assert (solution.value, solution.multipliers) == (pytest.approx(math.e + 1), {})
+    assert "No multipliers are shown" in printed(solution)
+
+
 @pytest.mark.parametrize("weight", ["1", "0.92", "7"])
 def test_multipliers_can_exist_where_slaters_condition_fails(weight):
     assert solve(problem(f"minimize y; {weight}*(t - 1)^2 <= 0; v: y >= 3"), {}).multipliers["v"] == pytest.approx(1)
