@@ -146,7 +146,7 @@ class Model:
                     run.slack,
                     run.size,
                     is_stationary(program, run.x, run.z),
-                    is_balanced(program, run.x, run.z),
+                    is_balanced(program, run.x, run.z, len(compiled.program.cost)),
                     may_run_off(program, run.x, run.z),
                     math.inf if compiled.envelopes else program.weight,
                     run,

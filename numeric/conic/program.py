@@ -107,15 +107,17 @@ def is_stationary(program: ConeProgram, x: Array, z: Array) -> bool:
         z = np.where(np.isin(program.leaders, program.leaders[blamed]), 0, z)
 
 
-def is_balanced(program: ConeProgram, x: Array, z: Array) -> bool:
+def is_balanced(program: ConeProgram, x: Array, z: Array, own: int) -> bool:
     """Whether the multipliers make the whole gradient nearly vanish.
 
-    A right value does not show that: it says nothing of the slope in a variable that is 0.
+    A right value does not show that: it says nothing of the slope in a variable that is 0. The columns past the
+    problem's `own` are Newton's steps, and what holds those back is no part of the balance.
     """
-    width, transposed = len(x), program.rows.transposed()
+    width, transposed, z = len(x), program.rows.transposed(), z.copy()
+    z[program.rows.rows[program.rows.columns >= own]] = 0
     misses = abs(2 * program.hessian.times(x, width) + program.cost - transposed.times(z, width))
     sizes = 2 * program.hessian.magnitudes(x, width) + abs(program.cost) + transposed.magnitudes(z, width)
-    return bool((misses <= 1e-4 * sizes + 1e-6 * sizes.max(initial=0) + 1e-8).all())
+    return bool((misses <= 1e-4 * sizes + 1e-6 * sizes.max(initial=0) + 1e-8)[:own].all())
 
 
 def _reach(program: ConeProgram, z: Array) -> Array:

@@ -164,7 +164,7 @@ def _with_multipliers(original: ExactProgram, inner: Reduced, start: FeasiblePoi
         for run in (each for each in attempts(program.rounded) if each.error <= 1e-7 * each.size + 1e-9):
             if not _agree(run, value.run):
                 break
-            if is_balanced(program.rounded, run.x, run.z):
+            if is_balanced(program.rounded, run.x, run.z, program.width):
                 return Finding("optimal", value, value.run.x, _placed(program, run.z))
     return Finding("optimal", value, is_doubtful=True)
 

@@ -48,29 +48,30 @@ Replacement = tuple[Sequence[Membership], Edge | None]
 class Reduced:
     program: ExactProgram
     edges: tuple[Edge, ...] = ()
-    apexes: Mapping[Membership, Membership] = field(default_factory=dict)
-    """For each equation that says that a cone's rows are 0, that cone."""
+    origins: Mapping[Membership, Membership] = field(default_factory=dict)
+    """The cone behind each constraint that is no tangent plane of it: an edge, or an equation at its apex."""
 
     def without(self, edges: Sequence[Edge]) -> ExactProgram:
         dropped = {each for edge in edges for each in edge.constraints}
         return self.program.subject_to(each for each in self.program.memberships if each not in dropped)
 
     def for_multipliers(self, edges: Sequence[Edge]) -> ExactProgram:
-        """Without the edges, and with each cone at its apex again: the multiplier of an equation may lie outside it."""
+        """Without these edges, and with the cone again for any other, since their multipliers may lie outside it."""
         program = self.without(edges)
-        return program.subject_to(dict.fromkeys(self.apexes.get(each, each) for each in program.memberships))
+        return program.subject_to(dict.fromkeys(self.origins.get(each, each) for each in program.memberships))
 
     def _replacing(self, replacement: Callable[[int, Membership], Replacement | None]) -> Reduced | None:
         memberships: list[Membership] = []
-        edges, apexes, changed = list(self.edges), dict(self.apexes), False
+        edges, origins, changed = list(self.edges), dict(self.origins), False
         for first, each in self.program.numbered():
             found = None if each.is_linear else replacement(first, each)
             plain, edge = found or ((each,), None)
             memberships += (*plain, *(edge.constraints if edge else ()))
             edges += [edge] if edge else []
-            apexes |= {own: each for own in plain if found and own.kind == "zero"}
+            origins |= {own: each for own in plain if found and own.kind == "zero"}
+            origins |= dict.fromkeys(edge.constraints if edge else (), each)
             changed |= found is not None
-        return Reduced(self.program.subject_to(memberships), tuple(edges), apexes) if changed else None
+        return Reduced(self.program.subject_to(memberships), tuple(edges), origins) if changed else None
 
     def on_faces(self, *, deeply: bool = True) -> Reduced | None:
         """The same feasible points in smaller cones, if some weighted sum of the rows is at most 0 on all of them."""

@@ -159,6 +159,19 @@ def test_the_multiplier_balances_the_slope_in_a_variable_that_is_0():
     assert solve(primal, {"Q": [[2, 1, 0], [1, 3, 0], [0, 0, 5]]}).multipliers["v"] == pytest.approx(0.84, rel=1e-4)
 
 
+@pytest.mark.parametrize(
+    ("objective", "limits", "least"),
+    [
+        ("c*(t + 2)^2 + huber(t, c) + c*norm(x - b)^2", "sum(x) - sqrt(s) <= 0\nv: huber(t, c) <= 0", 1e5),
+        ("x'x - x[1]", "abs(s)^3 <= 0\nv: norm(x) + abs(t) - s <= 0\ns + x[2] <= 0", 1e3),
+    ],
+)
+def test_no_modest_multiplier_is_shown_where_only_huge_ones_come_near(objective, limits, least):
+    head = "given\nc > 0\nb in R^3\nvariables\nt in R\ns in R\nx in R^3"
+    primal = parse_problem(f"{head}\nminimize {objective}\nsubject to\n{limits}")
+    assert solve(primal, {"c": 0.92, "b": [2, 1, 2]}).multipliers.get("v", math.inf) > least
+
+
 def test_multipliers_that_do_not_balance_are_not_shown(monkeypatch):
     monkeypatch.setattr("numeric.conic.model.is_balanced", lambda *_: False)
     solution = solve(problem("minimize exp(t) + t^2; v: t >= 1"), {})
