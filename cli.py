@@ -183,6 +183,9 @@ def report(
     table: TableOptions,
 ) -> None:
     """Derive, check, confirm and write up. With no target, the core library."""
+    if data is None:
+        # Random instances are small, and BLAS's threads would only spin on the workers' cores.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with progress_bar("Writing up") as progress:
         written = numeric.write_report(
             *targets or (),

@@ -90,7 +90,7 @@ def undecided(folder):
 
 def report(folder):
     formats = {suffix: ["report", "perceptron", "svm", "vc", "-o", f"library.{suffix}"] for suffix in ("tex", "html")}
-    return judged("report, without TeX", formats, 12, folder)
+    return judged("report, without TeX", formats, 12, folder, 7)
 
 
 SECTIONS = {section.__name__: section for section in (dual, matrices, check, prove, chapters, undecided, report)}

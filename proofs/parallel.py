@@ -14,7 +14,7 @@ from proofs.interpreter import collect_rarely, with_room
 from proofs.language.errors import InputError
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor, Future
+    from concurrent.futures import Future
     from multiprocessing.queues import SimpleQueue
 
 T = TypeVar("T")
@@ -46,6 +46,13 @@ class Workers:
         """Have the jobs from now on stand for the progress up to that percentage."""
         self.first, self.low, self.high = len(self.shares), self.high if self.shares else 0, percent
 
+    def is_busy(self) -> bool:
+        """Whether a job is under way in another process."""
+        return False
+
+    def renew(self) -> None:
+        """Once all jobs are done: where workers are forked, have the next ones start from this process as it is now."""
+
     def _started(self, job: Job[T], number: int) -> Callable[[], T]:
         def tell(done: int, total: int) -> None:
             self.shares[number] = max(done / max(total, 1), self.shares[number])
@@ -70,12 +77,28 @@ class Workers:
 class _Processes(Workers):
     at_once = True
 
-    def __init__(self, progress: Progress | None, pool: Executor, reports: SimpleQueue[tuple[int, float]]) -> None:
+    def __init__(self, progress: Progress | None, count: int) -> None:
+        import multiprocessing
+        from concurrent.futures import ProcessPoolExecutor
+
         super().__init__(progress)
-        self.pool, self.reports = pool, reports
+        self.reports: SimpleQueue[tuple[int, float]] = multiprocessing.SimpleQueue()
+        self.futures: list[Future[Any]] = []
+        # Windows cannot wait for more than 61.
+        self.new_pool = partial(ProcessPoolExecutor, min(count, 61), initializer=_prepare, initargs=(self.reports,))
+        self.pool, self.forks = self.new_pool(), multiprocessing.get_start_method() == "fork"
+
+    def is_busy(self) -> bool:
+        return not all(future.done() for future in self.futures)
+
+    def renew(self) -> None:
+        if self.forks:
+            self.pool.shutdown()
+            self.pool = self.new_pool()
 
     def _started(self, job: Job[T], number: int) -> Callable[[], T]:
-        return partial(self._result, self.pool.submit(_run, job, number))
+        self.futures.append(self.pool.submit(_run, job, number))
+        return partial(self._result, self.futures[-1])
 
     def _result(self, future: Future[T]) -> T:
         from concurrent.futures import wait
@@ -97,18 +120,16 @@ def workers(count: int, progress: Progress | None = None) -> Iterator[Workers]:
         yield Workers(progress)
         return
     import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
 
-    reports: SimpleQueue[tuple[int, float]] = multiprocessing.SimpleQueue()
-    others = set(multiprocessing.active_children())
-    # Windows cannot wait for more than 61.
-    with ProcessPoolExecutor(min(count, 61), initializer=_prepare, initargs=(reports,)) as pool:
-        try:
-            yield _Processes(progress, pool, reports)
-        except BaseException:
-            for worker in set(multiprocessing.active_children()) - others:
-                worker.terminate()
-            raise
+    others, processes = set(multiprocessing.active_children()), _Processes(progress, count)
+    try:
+        yield processes
+    except BaseException:
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.terminate()
+        raise
+    finally:
+        processes.pool.shutdown()
 
 
 def _prepare(reports: SimpleQueue[tuple[int, float]]) -> None:

@@ -18,8 +18,10 @@ Confirmations = Mapping[str, Callable[[], ClaimConfirmation | None]]
 
 
 def start_trials(checked: CheckedFile, request: Request, built_in: bool) -> Confirmations:
-    shown = (result for result in checked.results if is_shown(result, request.detail))
-    return {result.name: request.start(_confirmed, result, checked.file.claims, built_in) for result in shown}
+    """The last first, since a file's later results tend to take longest."""
+    shown = [result for result in checked.results if is_shown(result, request.detail)]
+    started = {each.name: request.start(_confirmed, each, checked.file.claims, built_in) for each in reversed(shown)}
+    return {result.name: started[result.name] for result in shown}
 
 
 def claims_part(

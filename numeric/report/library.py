@@ -24,7 +24,6 @@ class Illustrations:
     after: Mapping[str, tuple[Block, ...]]
     """By the name of the result that they follow."""
     entries: tuple[Standing, ...] = ()
-    closing: tuple[Block, ...] = ()
 
 
 def opening(request: Request) -> tuple[Block, ...]:
@@ -39,24 +38,27 @@ def opening(request: Request) -> tuple[Block, ...]:
 
 
 def library_part(
-    checked: CheckedFile, request: Request, cited: Sequence[str], known: Mapping[str, Text]
+    checked: CheckedFile,
+    request: Request,
+    cited: Sequence[str],
+    known: Mapping[str, Text],
+    illustrated: Callable[[str], Illustrations],
 ) -> Callable[[], Part]:
     """Start on a whole built-in file, and on any problem that it imports. Data are for that problem."""
     problems = {
         each.prefix: problem_part(each.target, request, each.prefix) for each in checked.file.imports if each.is_problem
     }
-    illustrate = ILLUSTRATIONS.get(checked.file.name)
-    illustrations = request.start(illustrate) if illustrate else lambda: Illustrations({})
+    closing = request.start(_fitted) if checked.file.name == "svm" and request.data is not None else tuple
     trials = start_trials(checked, replace(request, data=None, settings=()), True)
 
     def finish() -> Part:
-        derived, shown = [problem() for problem in problems.values()], illustrations()
+        derived, shown = [problem() for problem in problems.values()], illustrated(checked.file.name)
         theorems = {f"{key}.{name}": text for key in problems for name, text in _derived_theorems(key).items()}
         part = claims_part(checked, request, trials, cited, {**theorems, **known}, shown.after)
         before = tuple(block for each in derived for block in each.blocks)
         heading = (Heading("Consequences", 2),) if derived else ()
         earlier = tuple(entry for each in derived for entry in each.entries)
-        blocks = (*before, *heading, *part.blocks, *shown.closing)
+        blocks = (*before, *heading, *part.blocks, *closing())
         return Part(part.title, blocks, (*earlier, *part.entries, *shown.entries))
 
     return finish
@@ -102,7 +104,7 @@ def _svm(request: Request) -> Illustrations:
     entry = Standing((Reference("counterexample"), ", too many errors"), "none", (), "exact certificate")
     margin = request.drawn(margin_figure(runs[DRAWN_PENALTY][0], request.seed))
     after = {"svm.intercept": (kinds, margin), "svm.leave_one_out": folds}
-    return Illustrations(after, (entry,), _fitted(request))
+    return Illustrations(after, (entry,))
 
 
 def _fitted(request: Request) -> tuple[Block, ...]:
@@ -128,4 +130,6 @@ def _vc(request: Request) -> Illustrations:
     return Illustrations({"vc.rbf": (words, figure)})
 
 
-ILLUSTRATIONS: Mapping[str, Callable[[Request], Illustrations]] = {"perceptron": _perceptron, "svm": _svm, "vc": _vc}
+def illustrations(request: Request, file: str) -> Illustrations:
+    illustrate = {"perceptron": _perceptron, "svm": _svm, "vc": _vc}.get(file)
+    return illustrate(request) if illustrate else Illustrations({})

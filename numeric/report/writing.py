@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -109,7 +109,7 @@ def compose(targets: Sequence[Target], request: Request, claimed: Target | None 
     from numeric.report import library
     from numeric.report.claims import claims_part, start_trials
     from numeric.report.problems import problem_part
-    from proofs.library.targets import prove_with
+    from proofs.library.targets import start_proving
     from proofs.writeup.theorems import cited_by, enough_detail, shown_results
 
     sources = {target: resolve(target) for target in targets}
@@ -117,7 +117,14 @@ def compose(targets: Sequence[Target], request: Request, claimed: Target | None 
     if claimed is not None and (len(sources) != 1 or claims):
         raise InputError("a claimed dual is checked against one problem", mend="Give that problem as the only target.")
     request.pool.count_up_to(50)
-    proofs = prove_with(request.pool, claims) if claims or not targets else None
+    proving = start_proving(request.pool, claims) if claims or not targets else None
+    # Illustrations need no proof, so they are made meanwhile. They import what the trials need, for new workers too.
+    illustrations = cache(partial(library.illustrations, request))
+    core = [name for name in proof_names() if not targets or source_of(name) == sources.get(name)]
+    early = [illustrations(name) for name in core if request.pool.is_busy()]
+    proofs = proving() if proving else None
+    if early:
+        request.pool.renew()
     request.pool.count_up_to(100)
     results = proofs.results if proofs else ()
     checked = dict(zip(claims or proof_names(), proofs.files, strict=True)) if proofs else {}
@@ -136,10 +143,12 @@ def compose(targets: Sequence[Target], request: Request, claimed: Target | None 
         if target not in checked:
             started.append(problem_part(target, request, str(position + 1), claimed))
         elif target in whole and not for_claims.has_data:
-            started.append(library.library_part(checked[target], request, cited, known))
+            started.append(library.library_part(checked[target], request, cited, known, illustrations))
         else:
             trials = start_trials(checked[target], for_claims, built_in[target])
             started.append(partial(claims_part, checked[target], request, trials, cited, known))
+    for name in core:
+        illustrations(name)
     parts = [part() for part in started]
     title, opening = ("Checked results", ()) if targets else (library.TITLE, library.opening(request))
     return assemble(parts, cited, title, opening), verdict_of(parts)

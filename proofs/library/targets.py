@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import groupby
 from operator import itemgetter
@@ -28,10 +28,11 @@ def prove(*targets: str | os.PathLike[str], progress: Progress | None = None, jo
     Up to `jobs` files are checked at once, each in a process of its own. A result from one has no `theorem`.
     """
     with workers(min(jobs, len(targets or proof_names())), progress) as pool:
-        return prove_with(pool, targets)
+        return start_proving(pool, targets)()
 
 
-def prove_with(pool: Workers, targets: Sequence[str | os.PathLike[str]]) -> Proofs:
+def start_proving(pool: Workers, targets: Sequence[str | os.PathLike[str]]) -> Callable[[], Proofs]:
+    """A function that waits for the verdicts."""
     names = [os.fspath(target) for target in targets or proof_names()]
     sources = list(map(resolve, targets) if targets else map(source_of, names))
     for name in (name for name, source in zip(names, sources, strict=True) if source.name.endswith(".opt")):
@@ -41,7 +42,7 @@ def prove_with(pool: Workers, targets: Sequence[str | os.PathLike[str]]) -> Proo
     groups = [tuple(group) for _, group in groupby(named, itemgetter(1))] if pool.at_once else [named]
     longest_first = sorted(groups, key=lambda group: -len(group[0][1].text))
     started = {group: pool.start(partial(_prove, group)) for group in dict.fromkeys(longest_first)}
-    return Proofs(tuple(file for group in groups for file in started[group]().files))
+    return lambda: Proofs(tuple(file for group in groups for file in started[group]().files))
 
 
 def _prove(named: Sequence[tuple[str, Source]], progress: Progress | None) -> Proofs:

@@ -71,6 +71,13 @@ def test_an_interruption_stops_the_workers():
     assert multiprocessing.active_children() == []
 
 
+def test_figures_that_are_drawn_beside_the_workers_change_nothing(tmp_path):
+    for jobs in (1, 2):
+        numeric.write_report("perceptron", "least_norm", output=tmp_path / f"{jobs}.html", trials=2, jobs=jobs)
+    assert (tmp_path / "2.html").read_bytes() == (tmp_path / "1.html").read_bytes()
+    assert not multiprocessing.active_children()
+
+
 def test_the_command_works_where_processes_are_spawned_as_on_macos_and_windows(files):
     program = "import cli, multiprocessing; multiprocessing.set_start_method('spawn'); cli.main()"
     done = subprocess.run(
