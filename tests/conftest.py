@@ -11,7 +11,7 @@ import pytest
 from proofs.duality import dual, kkt
 from proofs.interpreter import collect_rarely
 from proofs.library import chapter_names, problem_names, proof_names, source_of, targets
-from proofs.prover.files import Loader
+from proofs.prover.files import Loader, _for_built_in
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Without bytecode, each process that a test starts would compile all of the source again.
@@ -43,8 +43,16 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.parent.name not in ("check", "commands", "solver", "writeup"))
 
 
+def forget_unproved():
+    """A test that cuts a budget may fail to prove a built-in result, which the next test must not inherit."""
+    for loader in (PROOFS, _for_built_in(PROOFS.built_in, PROOFS.derive)):
+        for file in loader.loaded.values():
+            file.decided = {at: each for at, each in file.decided.items() if each[0].verdict == "proved"}
+
+
 def pytest_runtest_teardown():
     """Collect garbage between tests, with one look at each object: what outlives the caches stays for good."""
+    forget_unproved()
     if gc.get_count()[0] < 300_000:
         return
     searches = [module for name, module in sys.modules.items() if name.startswith(("proofs.kernel", "proofs.tactics"))]

@@ -5,6 +5,9 @@ import random
 import pytest
 from proof_texts import verdicts
 
+from proofs.library import source_of
+from proofs.library.targets import loader
+
 EXPONENTS = "p > 1; q > 1; u[i] > 0@; v[i] > 0@ | 1/p + 1/q = 1"
 WEIGHTS = "r in R^m, distribution; y[i] > 0@"
 TIGHT = {
@@ -29,7 +32,8 @@ def verdict(line):
 
 @pytest.fixture
 def unrefuted(monkeypatch):
-    """A false claim reaches the search, which gives up soon."""
+    """A false claim reaches the search, which gives up soon. The chapter's own searches are done before that."""
+    loader().shared(source_of("inequalities")).stated("hoeffding")
     monkeypatch.setattr("proofs.prover.verdicts._refutation", lambda *_: None)
     monkeypatch.setattr("proofs.prover.verdicts.THOROUGH", 1)
 
