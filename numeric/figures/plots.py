@@ -150,7 +150,6 @@ def _panel(axes: Axes, rule: KernelRule, corner: tuple[float, float], size: tupl
     colours = [INK if label > 0 else "white" for label in rule.labels]
     axes.scatter(marked[:, 0], marked[:, 1], s=16, c=colours, edgecolors=INK, linewidths=0.7)
     axes.add_patch(Rectangle(corner, *size, fill=False, linewidth=0.6))
-    axes.set(xlim=(0, 1), ylim=(0, 1))
 
 
 def gap_figure(confirmation: Confirmation) -> Figure:

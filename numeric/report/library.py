@@ -48,7 +48,7 @@ def library_part(
     problems = {
         each.prefix: problem_part(each.target, request, each.prefix) for each in checked.file.imports if each.is_problem
     }
-    closing = request.start(_fitted) if checked.file.name == "svm" and request.data is not None else tuple
+    closing = request.start(_fitted) if checked.file.name == "svm" else tuple
     trials = start_trials(checked, replace(request, data=None, settings=()), True)
 
     def finish() -> Part:

@@ -189,9 +189,9 @@ class _Search:
 
     def _is_rounding(self, finding: Finding, believable: _Candidate) -> bool:
         """Data that were rounded can lose their optimum, as supplies do that exceed the demands by 1e-17."""
-        run, program = believable.proposal.run, self.model.compile(self.data).program
-        margin = self.certifier.margin(finding.status, run, program) if self.certifier and run else 0.0
-        return 0 < margin < self._rounding
+        if not (self._rounding and self.certifier and (run := believable.proposal.run)):
+            return False
+        return 0 < self.certifier.margin(finding.status, run, self.model.compile(self.data).program) < self._rounding
 
     def _finite(self, finding: Finding, believable: _Candidate | None) -> Optimum | None:
         if finding.status == "optimal" and finding.x is None:

@@ -74,7 +74,7 @@ def indices_of(intervals: Sequence[Interval]) -> list[Term]:
 
 def any_entry(variable: Symbol) -> tuple[list[Symbol], Term]:
     """Indices that a family is to bind, and the variable's entry at them."""
-    indices = list(indices_apart(variable.arity, frozenset(), series="entry"))
+    indices = list(indices_apart(variable.arity, frozenset(), series="each"))
     return indices, variable(*(index() for index in indices))
 
 

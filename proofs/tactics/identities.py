@@ -28,7 +28,7 @@ from proofs.tactics.bounds import deciding_condition
 from proofs.tactics.context import Context
 from proofs.tactics.evidence import cancellation, evident
 from proofs.tactics.logic import Unproved, by_cases, is_strict, term_of, trivial
-from proofs.tactics.monomials import about_indices, by_power, calls, sums
+from proofs.tactics.monomials import about_indices, by_power, calls, mentions, sums
 from proofs.tactics.reductions import without_denominator
 from proofs.tactics.signs import sign
 from proofs.tactics.simplification import Simplifier, simplify
@@ -66,7 +66,7 @@ def _attempts(term: Term, context: Context, depth: int) -> Iterator[Theorem | No
         if about_indices(condition) and not evident(condition, context) and not evident(condition.negation, context):
             yield _in_both_cases(condition, term, context, depth)
             return
-    if any("inv(" in atom.key or "delta(" in atom.key or "step(" in atom.key for atom in sums(term)):
+    if any(mentions(atom.term, "inv", "delta", "step") for atom in sums(term)):
         for opening in openings(term, context.free):
             rest = vanishes(opening.rest, context, depth)
             each = rest and vanishes(opening.body, context.within(opening.index, 1, opening.count), depth - 1)
