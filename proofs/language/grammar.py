@@ -52,6 +52,7 @@ _MENDS = (
     (r"(\bfor\b|∀).*", "Write a range as `for i in 1..n`, and two as `for i in 1..m, j in 1..n`."),
     (r"[\"“”]", 'Only a title or a notation takes a text, between two `"` on one line.'),
 )
+_AFTER_OPERANDS = ("if", *SET_WORDS)
 
 
 @cache
@@ -89,10 +90,10 @@ def parse_tree(span: Span, start: str) -> Tree:
     before: Token | None = None
     for token in line:
         try:
-            if token.text in ("if", *SET_WORDS) and before and before.ends_operand and not before.is_mark("'"):
-                token = Token("keyword", token.text, token.span)
+            if token.text in _AFTER_OPERANDS and before and before.ends_operand and not before.is_mark("'"):
+                token = token._replace(kind="keyword")
             if before is not None and before.is_mark("'") and token.starts_operand:
-                parser.feed_token(_for_lark(Token("sign", "*", before.span)))
+                parser.feed_token(_for_lark(before._replace(text="*")))
             parser.feed_token(_for_lark(token))
         except lark.UnexpectedToken:
             raise _unexpected(token, before, span) from None
@@ -110,7 +111,7 @@ def parse_tree(span: Span, start: str) -> Tree:
 def _refuse_dot_that_could_join(line: list[Token]) -> None:
     """The second dot of `A.^2.*B` belongs to the number, which is hardly what was meant."""
     for first, number, last in zip(line, line[1:], line[2:], strict=False):
-        dotted = number.kind == "number" and number.text.endswith(".") and number.span.end == last.span.start
+        dotted = number.kind == "number" and number.text.endswith(".") and number.end == last.start
         if dotted and first.is_mark(".*", "./", ".^") and last.is_mark("*", "/", "^"):
             mend = f"For an entrywise operation, write `{number.text[:-1]} .{last.text}`, with a space."
             raise InputError("this dot is part of the number", number.span, mend)
@@ -118,8 +119,7 @@ def _refuse_dot_that_could_join(line: list[Token]) -> None:
 
 def _for_lark(token: Token) -> lark.Token:
     kind = _terminals()[token.text] if token.kind in ("sign", "keyword") else token.kind.upper()
-    start, end = token.span.start, token.span.end
-    return lark.Token(kind, token.text, start, 1, start, 1, end, end)
+    return lark.Token(kind, token.text, token.start, 1, token.start, 1, token.end, token.end)
 
 
 def _check_nesting(tree: Tree, span: Span) -> None:

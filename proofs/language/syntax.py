@@ -38,7 +38,7 @@ MATRIX_NORMS = {FROBENIUS_NORM: "fro", SPECTRAL_NORM: "2", NUCLEAR_NORM: "nuc"}
 
 @dataclass(frozen=True)
 class Node:
-    __slots__ = ("__dict__", "_children", "_free_names", "_hash")
+    __slots__ = ("__dict__", "_children", "_free_names", "_hash", "_unfolded")
     """What is worked out once from a node is kept apart from its fields."""
 
     span: Span | None = field(default=None, compare=False, repr=False, kw_only=True)

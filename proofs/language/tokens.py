@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from proofs.language.errors import InputError, Source, Span
@@ -18,11 +18,17 @@ class Token(NamedTuple):
 
     kind: Kind
     text: str
-    span: Span
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def span(self) -> Span:
+        return Span(self.source, self.start, self.end)
 
     def is_mark(self, *texts: str) -> bool:
         """Whether this is one of the given signs or keywords."""
-        return self.kind in ("sign", "keyword") and self.text in texts
+        return self.text in texts and self.kind in ("sign", "keyword")
 
     @property
     def ends_operand(self) -> bool:
@@ -70,20 +76,22 @@ _NOT_IN_NAMES = _RAISED + "ᵀʼˆ¼½¾"
 _TOKEN = re.compile(
     rf"""(?P<newline>\n)
     | (?P<blank>[^\S\n]+ | [\u200b-\u200f\u2060\ufeff\u00ad] | \#[^\n]*)
+    | (?P<name>[^\W\d{_NOT_IN_NAMES}](?:[^\W{_NOT_IN_NAMES}]|[\u0300-\u0333])* | ∞)
     | (?P<string>["“„](?:\\"|[^"\n])*" | [“„][^“”\n]*[”“])
     | (?P<number>(?:[0-9]+(?:\.(?!\.)[0-9]*)? | \.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
     | (?P<raised>⁻?[{_RAISED}]+)
     | (?P<sign>{"|".join(map(re.escape, _SIGNS))})
-    | (?P<name>[^\W\d{_NOT_IN_NAMES}](?:[^\W{_NOT_IN_NAMES}]|[\u0300-\u0333])* | ∞)
     | (?P<other>.)""",
     re.VERBOSE,
 )
 _MARKS = {"∞": "inf", "\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "bar"}
 _INFIX_WORDS = ("for", "in", "and", "or", "implies", "iff")
 _PREFIX_WORDS = ("not", "forall", "exists")
+_WORDS = {*_INFIX_WORDS, *_PREFIX_WORDS}
 SET_WORDS = ("subset", "union", "intersect", "minus")
 """Keywords only inside an expression, and after an operand."""
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
+_BRACKETS = {*_CLOSING, *_CLOSING.values()}
 
 
 def plain_name(text: str) -> str:
@@ -107,41 +115,46 @@ def whole(source: Source) -> Span:
 
 def between(first: Token, last: Token) -> Span:
     """The text from one token to another, both included."""
-    return Span(first.span.source, first.span.start, last.span.end)
+    return Span(first.source, first.start, last.end)
 
 
-def _scan(span: Span) -> Iterator[Token]:
-    for match in _TOKEN.finditer(span.source.text, span.start, span.end):
-        if match.lastgroup == "blank":
-            continue
-        text, place = match[0], Span(span.source, *match.span())
-        match match.lastgroup:
-            case "newline":
-                yield Token("newline", text, place)
-            case "string":
-                yield Token("string", text[1:-1].replace('\\"', '"'), place)
-            case "number":
-                yield Token("number", text.replace("−", "-"), place)
-            case "raised":
-                yield Token("sign", "^", place)
-                if text.startswith("⁻"):
-                    yield Token("sign", "-", place)
-                yield Token("number", unicodedata.normalize("NFKC", text.removeprefix("⁻")), place)
-            case "other" if text == "∉":
-                yield from (Token("keyword", word, place) for word in ("not", "in"))
-            case "sign":
-                plain = _PLAIN.get(text, text)
-                yield Token("keyword" if plain.isalpha() else "sign", plain, place)
-            case "name":
-                yield Token("name", plain_name(text), place)
-            case _:
-                yield Token("other", text, place)
+def _scan(span: Span) -> list[Token]:
+    source, found = span.source, list[Token]()
+    for match in _TOKEN.finditer(source.text, span.start, span.end):
+        if (group := match.lastgroup) != "blank":
+            start, end = match.span()
+            for kind, text in _read(group, match[0]):
+                found.append(Token(kind, text, source, start, end))
+    return found
+
+
+@lru_cache(maxsize=1024)
+def _read(group: str, text: str) -> tuple[tuple[Kind, str], ...]:
+    """The tokens in a match of one group of the pattern: `^`, `-` and `1` for ⁻¹."""
+    match group:
+        case "newline":
+            return (("newline", text),)
+        case "string":
+            return (("string", text[1:-1].replace('\\"', '"')),)
+        case "number":
+            return (("number", text.replace("−", "-")),)
+        case "raised":
+            minus = _read("sign", "-") if text.startswith("⁻") else ()
+            return ("sign", "^"), *minus, ("number", unicodedata.normalize("NFKC", text.removeprefix("⁻")))
+        case "other" if text == "∉":
+            return ("keyword", "not"), ("keyword", "in")
+        case "sign":
+            plain = _PLAIN.get(text, text)
+            return (("keyword" if plain.isalpha() else "sign", plain),)
+        case "name":
+            return (("name", plain_name(text)),)
+    return (("other", text),)
 
 
 def _is_keyword(word: Token, before: Token | None, after: Token | None) -> bool:
     """No word is reserved: `or` is a keyword only after an operand, and `not` only before one."""
     if word.text in _INFIX_WORDS and before is not None and before.ends_operand:
-        return before.text != "'" or before.span.end < word.span.start
+        return before.text != "'" or before.end < word.start
     if word.text == "not" and before and before.ends_operand and after and after.text == "in":
         return True
     if word.text == "in" and before and before.is_mark("not"):
@@ -151,18 +164,17 @@ def _is_keyword(word: Token, before: Token | None, after: Token | None) -> bool:
     return False
 
 
-def _classify(scanned: list[Token]) -> Iterator[Token]:
-    before = None
-    for token, after in zip(scanned, [*scanned[1:], None], strict=False):
-        if token.kind == "name" and _is_keyword(token, before, after):
-            token = token._replace(kind="keyword")
-        yield token
-        before = token
+def _classified(line: list[Token]) -> list[Token]:
+    """The same list, with its keywords marked."""
+    for at in [at for at, token in enumerate(line) if token.text in _WORDS and token.kind == "name"]:
+        if _is_keyword(line[at], line[at - 1] if at else None, line[at + 1] if at + 1 < len(line) else None):
+            line[at] = line[at]._replace(kind="keyword")
+    return line
 
 
 def tokens(span: Span) -> list[Token]:
     """The tokens of one logical line, or of a part of one."""
-    return list(_classify([token for token in _scan(span) if token.kind != "newline"]))
+    return _classified([token for token in _scan(span) if token.kind != "newline"])
 
 
 def _goes_on(line: list[Token]) -> bool:
@@ -178,11 +190,12 @@ def split_lines(source: Source) -> list[list[Token]]:
         raise InputError(f"{source.name}: the file is longer than the limit of {MAX_CHARACTERS:,} characters")
     lines: list[list[Token]] = [[]]
     opened: list[Token] = []
-    for token in _classify(list(_scan(whole(source)))):
+    for token in _classified(_scan(whole(source))):
         if token.kind == "other" and not token.text.isprintable():
             raise InputError(f"this is the invisible character U+{ord(token.text):04X}", token.span, "Remove it.")
         if token.kind != "newline":
-            _match_bracket(token, opened)
+            if token.text in _BRACKETS:
+                _match_bracket(token, opened)
             lines[-1].append(token)
         elif lines[-1] and not opened and not _goes_on(lines[-1]):
             lines.append([])

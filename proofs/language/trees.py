@@ -35,6 +35,7 @@ from proofs.language.syntax import (
 
 N = TypeVar("N", bound=Node)
 Binder = Range | Declaration
+_BINDING = (Fold, Constraint, Declaration, Quantified, Expectation, Definition)
 
 
 @dataclass(frozen=True)
@@ -85,15 +86,15 @@ def bound_name(binder: Binder) -> str:
 def binders_of(node: Node) -> tuple[Binder, ...]:
     """What a node binds, for its later binders and for its other children."""
     match node:
-        case Fold() | Constraint() | Declaration():
-            return node.ranges
+        case _ if not isinstance(node, _BINDING):
+            return ()
         case Quantified():
             return node.binders
         case Expectation():
             return node.draws
         case Definition():
             return (*node.parameters, *node.ranges)
-    return ()
+    return node.ranges
 
 
 def governed(node: Node) -> Sequence[Node]:
@@ -119,7 +120,8 @@ def free_occurrences(node: Node, bound: frozenset[str] = frozenset()) -> Iterato
             yield node
         return
     for child, own in scoped_children(node):
-        yield from free_occurrences(child, bound | own)
+        if not bound.issuperset(free_names(child)):
+            yield from free_occurrences(child, bound | own)
 
 
 @remembered("_free_names")
@@ -127,6 +129,8 @@ def free_names(node: Node) -> tuple[str, ...]:
     """The names that a node uses and does not bind, in order of first use."""
     if isinstance(node, Name):
         return (node.text,)
+    if not isinstance(node, _BINDING):
+        return tuple(dict.fromkeys(chain.from_iterable(map(free_names, children(node)))))
     found: list[str] = []
     for child, bound in scoped_children(node):
         found += filterfalse(bound.__contains__, free_names(child))
@@ -240,14 +244,14 @@ def opened(use: Application) -> tuple[Expr, tuple[Comparison, ...]]:
 
 
 def _substitute(node: Node, replacements: Mapping[str, Expr | Family]) -> Node:
-    if not replacements:
+    if replacements.keys().isdisjoint(free_names(node)):
         return node
     match node:
         case Name(name) if name in replacements:
             return _applied(replacements[name], (), node)
         case Subscript(Name(name), indices) if isinstance(replacements.get(name), Family):
             return _applied(replacements[name], tuple(substitute(index, replacements) for index in indices), node)
-        case Fold() | Constraint() | Quantified() | Expectation() | Declaration() | Definition():
+        case _ if isinstance(node, _BINDING):
             return _substitute_under_binders(node, replacements)
     return map_children(node, lambda child: _substitute(child, replacements))
 
@@ -270,8 +274,6 @@ def _names_in(replacement: Expr | Family) -> set[str]:
 
 def _substitute_under_binders(node: Node, replacements: Mapping[str, Expr | Family]) -> Node:
     inner = {name: replacements[name] for name in free_names(node) if name in replacements}
-    if not inner:
-        return node
     incoming = set().union(*map(_names_in, inner.values()))
     taken = incoming | all_names(node)
     binders: list[Binder] = []

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from operator import is_
 from typing import Any, TypeVar, cast
 
 from proofs.language.build import ONE, standing_for, subscript
@@ -21,16 +22,22 @@ from proofs.language.shapes import FUNCTIONS, is_whole, shape_of
 from proofs.language.syntax import (
     LENGTH,
     Abstract,
+    Add,
     Call,
+    Comparison,
     Conjugate,
     Declaration,
     Definition,
+    Divide,
     Expr,
     FunctionParameter,
+    Multiply,
     Name,
+    Negate,
     Node,
     Number,
     OfEntries,
+    Power,
     Predicate,
     Property,
     Range,
@@ -40,6 +47,7 @@ from proofs.language.syntax import (
     Statement,
     Subscript,
     Transpose,
+    remembered,
 )
 from proofs.language.trees import (
     Binder,
@@ -80,9 +88,22 @@ def unfold(node: N, definitions: Sequence[Definition], scope: Scope | None = Non
     A bound name that would capture another is renamed. The `scope` tells which arguments are vectors or matrices,
     so that a function applies to their entries. Without it, only the predefined functions do.
     """
+    known, given = _unfoldings(node), tuple(definitions)
+    for earlier, unfolded in known if scope is None else ():
+        if len(earlier) == len(given) and all(map(is_, earlier, given)):
+            return cast(N, unfolded)
     if not definitions and not any(map(_needs_unfolding, walk(node))):
         return node
-    return cast(N, Unfolding(definitions, node.span, scope).tree(node, {}))
+    unfolded = Unfolding(definitions, node.span, scope).tree(node, {})
+    if scope is None:
+        known[:] = [(given, unfolded)]
+    return cast(N, unfolded)
+
+
+@remembered("_unfolded")
+def _unfoldings(_: Node) -> list[tuple[tuple[Definition, ...], Node]]:
+    """The definitions with which this very node was last unfolded, and what came of it."""
+    return []
 
 
 def _needs_unfolding(node: Node) -> bool:
@@ -151,10 +172,12 @@ class Unfolding:
 
     def tree(self, node: Node, meanings: Meanings) -> Any:
         self.count(1)
-        if isinstance(node, Number):
-            return node
         if isinstance(node, Name):
             return self.name(node, meanings)
+        if isinstance(node, Number):
+            return node
+        if isinstance(node, (Add, Comparison, Divide, Multiply, Negate, Power)):
+            return map_children(node, lambda child: self.tree(child, meanings))
         if isinstance(node, Subscript) and (family := self.family(node.base, meanings)):
             if len(node.indices) != len(family.ranges):
                 raise _not_a_member(family, node)

@@ -16,6 +16,7 @@ Words = Sequence[Token]
 
 RELATIONS = ("<=", ">=", "=", "<", ">", "!=", ">>", "<<")
 _LOGIC = ("and", "or", "not", "implies", "iff", "forall", "exists", "in")
+_BRACKETS = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 _HEADINGS = ("given", "assume", "notation", "claim", "proof", "example", "section", "cases", "base", "otherwise")
 
 
@@ -113,15 +114,15 @@ def required(words: Words, after: Token, form: str) -> Words:
 def outside_brackets(words: Words) -> Iterator[tuple[int, Token]]:
     depth = 0
     for position, word in enumerate(words):
-        depth -= word.is_mark(")", "]", "}")
-        if depth == 0:
+        step = _BRACKETS.get(word.text, 0) if word.kind == "sign" else 0
+        if depth + min(step, 0) == 0:
             yield position, word
-        depth += word.is_mark("(", "[", "{")
+        depth += step
 
 
 def find(words: Words, *phrase: str) -> int | None:
     """Where these words or signs first follow an operand, outside all brackets."""
-    for position, _ in outside_brackets(words):
+    for position in (position for position, word in outside_brackets(words) if word.text == phrase[0]):
         here = words[position : position + len(phrase)]
         if position and words[position - 1].ends_operand and tuple(word.text for word in here) == phrase:
             return position
