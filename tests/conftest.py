@@ -47,7 +47,7 @@ def forget_unproved():
     """A test that cuts a budget may fail to prove a built-in result, which the next test must not inherit."""
     for loader in (PROOFS, _for_built_in(PROOFS.built_in, PROOFS.derive)):
         for file in loader.loaded.values():
-            file.decided = {at: each for at, each in file.decided.items() if each[0].verdict == "proved"}
+            file.decided = {at: each for at, each in file.decided.items() if each.stated}
 
 
 def pytest_runtest_teardown():

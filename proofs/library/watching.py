@@ -37,15 +37,13 @@ class Watch:
         before = {claim.name: at for at, claim in enumerate(earlier.file.claims)}
         names = {*before, *(claim.name for claim in development.file.claims)}
         for position, claim in enumerate(development.file.claims):
-            result, premises = earlier.decided.get(at := before.get(claim.name, -1), (None, None))
-            if result is None or result.verdict != "proved" or _essence(earlier.file.claims[at]) != _essence(claim):
+            decision = earlier.decided.get(at := before.get(claim.name, -1))
+            if decision is None or decision.stated is None or _essence(earlier.file.claims[at]) != _essence(claim):
                 continue
             used = {name for use in _uses(claim.proof) for name in (use.name, f"{development.file.name}.{use.name}")}
             if (used & names).issubset(self.kept):
-                development.decided[position] = (
-                    replace(result, claim=replace(claim, hypotheses=result.claim.hypotheses)),
-                    premises,
-                )
+                moved = replace(claim, hypotheses=decision.result.claim.hypotheses)
+                development.decided[position] = replace(decision, result=replace(decision.result, claim=moved))
                 self.kept.append(claim.name)
 
     def saved(self) -> list[tuple[str, int]]:

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any, TypeVar, cast
 
 from proofs import kernel
-from proofs.kernel import Formula, KernelError, Quantifier, Symbol, Theorem, assume, conjuncts, disjuncts
+from proofs.kernel import Formula, KernelError, Quantifier, Theorem, assume, conjuncts, disjuncts
 from proofs.language.build import ONE, ZERO, add, compare, constant_of, multiply, number, subscript, subtract, terms_of
 from proofs.language.errors import InputError, Span
 from proofs.language.sets import set_of
@@ -55,8 +55,8 @@ from proofs.prover.steps import (
     Suppose,
     Take,
 )
-from proofs.tactics import Context, apply, attempt, contradiction, cut, obtain, use, witness
-from proofs.tactics.logic import clash
+from proofs.tactics import Context, apply, attempt, contradiction, cut, use, witness
+from proofs.tactics.logic import clash, without_witnesses
 
 N = TypeVar("N", bound=Node)
 Rest = Callable[[State, Goal], Theorem]
@@ -261,16 +261,14 @@ def _obtain(step: Obtain, state: State, goal: Goal, rest: Rest) -> Theorem:
     def name(binders: Sequence[Binder], known: Theorem, outer: State) -> Theorem:
         if not binders:
             return rest(_with_facts(step.facts, known, outer, step.span), goal)
-        inner, variable, premise = outer.open(binders[0])
-
-        def named(symbols: tuple[Symbol, ...], fact: Theorem) -> Theorem:
-            limits = kernel.instantiate(premise, {variable: symbols[0]})
-            others = kernel.all_of(*(part for part in conjuncts(fact.conclusion) if part not in conjuncts(limits)))
-            bound = replace(inner, environment=inner.environment.rebind({bound_name(binders[0]): symbols[0]}))
-            bound = bound.silently(derive(limits, Context().knowing(fact)))
-            return name(binders[1:], kernel.conjunct(fact, others), bound)
-
-        return obtain(known, 1, named)
+        inner, variable, limits = outer.open(binders[0])
+        if not isinstance(known.conclusion, Quantifier):
+            raise KernelError(f"{known.conclusion!r} does not say that something exists")
+        fact = assume(known.conclusion.at(variable))
+        others = kernel.all_of(*(part for part in conjuncts(fact.conclusion) if part not in conjuncts(limits)))
+        inner = inner.silently(derive(limits, Context().knowing(fact)))
+        result = name(binders[1:], kernel.conjunct(fact, others), inner)
+        return without_witnesses(known, [variable], fact.conclusion, result)
 
     return name(step.binders, existence, state)
 

@@ -9,7 +9,6 @@ from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 
-from proofs import kernel
 from proofs.kernel import Formula, Theorem
 from proofs.language.errors import InputError, Source, UndecidedError
 from proofs.language.functions import given_function
@@ -19,14 +18,13 @@ from proofs.prover.classical import Inequality
 from proofs.prover.definitions import plain_form
 from proofs.prover.examples import check_example
 from proofs.prover.imported import Offer
-from proofs.prover.premises import Premises
 from proofs.prover.reader import parse_proofs
 from proofs.prover.reasons import PROVED_CITATIONS
-from proofs.prover.results import Claim, Failure, Import, ProofFile, Result
+from proofs.prover.results import Failure, Import, ProofFile, Result
 from proofs.prover.state import State, StepError
 from proofs.prover.steps import Use
 from proofs.prover.transfer import transfer
-from proofs.prover.verdicts import decide
+from proofs.prover.verdicts import Decision, as_lemma, decide
 from proofs.reading.conditions import refuse_clash
 from proofs.reading.reader import parse_problem, read_source
 from proofs.reading.recursion import is_recursive
@@ -45,7 +43,7 @@ class Development:
     file: ProofFile
     imports: Mapping[str, Development | Problem]
     loader: Loader
-    decided: dict[int, tuple[Result, Premises | None]] = field(default_factory=dict)
+    decided: dict[int, Decision] = field(default_factory=dict)
     waiting: list[int] = field(default_factory=list)
     """The claims whose proofs are being checked, each of which uses the next."""
     examples: dict[int, Failure | None] = field(default_factory=dict)
@@ -53,11 +51,11 @@ class Development:
 
     def result(self, position: int) -> Result:
         """The verdict on a claim. It is not proved until its example is checked too."""
-        result, premises = self._decided(position)
-        example = result.claim.example
+        decision = self._decided(position)
+        result, example = decision.result, decision.result.claim.example
         if example is None:
-            if premises and premises.described and result.verdict != "refuted":
-                refuse_clash(premises.described)
+            if decision.described:
+                refuse_clash(decision.described)
             return result
         if (place := example.span.start) not in self.examples:
             before = sum(claim.span.start < place for claim in self.file.claims)
@@ -69,20 +67,21 @@ class Development:
     def stated(self, name: str) -> Theorem:
         """What a result states, under the hypotheses that its proof uses. Only the results that it uses are checked."""
         position = [claim.name for claim in self.file.claims].index(f"{self.file.name}.{name}")
-        result, premises = self._decided(position)
-        if result.theorem is None or premises is None:
-            raise UndecidedError(f"the result `{result.claim.name}` is {result.verdict}")
-        return _stated(result.claim, result.theorem, premises)
+        if (decision := self._decided(position)).stated is None:
+            raise UndecidedError(f"the result `{decision.result.name}` is {decision.result.verdict}")
+        return decision.stated
 
-    def _decided(self, position: int) -> tuple[Result, Premises | None]:
+    def _decided(self, position: int) -> Decision:
         # Each proof that waits for another takes up the stack, so a long chain of them is checked from its start.
         wanted = range(position + 1) if len(self.waiting) >= MAX_WAITING else [position]
         for at in (at for at in wanted if at not in self.decided):
             claim = self.file.deferred[at]() if at in self.file.deferred else self.file.claims[at]
             self.waiting.append(at)
             try:
-                chapter = None if self.loader.deferring else self._inequalities
-                self.decided[at] = decide(claim, partial(self._earlier, at), chapter, self._alike(at))
+                if self.loader.deferring:
+                    self.decided[at] = as_lemma(claim, partial(self._earlier, at))
+                else:
+                    self.decided[at] = decide(claim, partial(self._earlier, at), self._inequalities, self._alike(at))
             except RecursionError:
                 mend = "Move a part of it into a lemma."
                 raise InputError("this proof is nested too deeply", claim.span, mend) from None
@@ -94,7 +93,7 @@ class Development:
         """The theorem of the latest proved claim with one of this claim's recursions. It says that they are defined."""
         own = {each for each in self.file.claims[position].hypotheses if is_recursive(each.statement)}
         earlier = (at for at in reversed(range(position)) if not own.isdisjoint(self.file.claims[at].hypotheses))
-        yield from islice(filter(None, (self._decided(at)[0].theorem for at in earlier)), 1)
+        yield from islice(filter(None, (self._decided(at).result.theorem for at in earlier)), 1)
 
     def _inequalities(self) -> Sequence[Inequality]:
         """The library's, unless this is their own file."""
@@ -123,7 +122,7 @@ class Development:
         name = owner.file.name + use.name.removeprefix(prefix) if imported else use.name
         for position, claim in enumerate(claims):
             if claim.name == (name if dot or imported else f"{self.file.name}.{name}"):
-                return _used(*owner._decided(position), use, state)
+                return _used(owner._decided(position), use, state)
         if imported:
             names = [claim.name.replace(owner.file.name, prefix, 1) for claim in claims]
             raise _no_such_result(use, names)
@@ -148,18 +147,13 @@ def _no_such_result(use: Use, names: list[str]) -> InputError:
     return InputError(f"there is no result `{use.name}`", use.span, mend)
 
 
-def _used(result: Result, premises: Premises | None, use: Use, state: State) -> Theorem:
-    claim = result.claim
-    if result.theorem is None or premises is None:
-        raise StepError(f"this step uses `{claim.name}`, which is {result.verdict}", use.span)
+def _used(decision: Decision, use: Use, state: State) -> Theorem:
+    claim = decision.result.claim
+    if decision.stated is None:
+        raise StepError(f"this step uses `{claim.name}`, which is {decision.result.verdict}", use.span)
     givens: list[Declaration | Signature] = [*claim.setting.givens]
     givens += filter(None, map(given_function, claim.definitions))
-    return transfer(_stated(claim, result.theorem, premises), givens, premises.described, use, state)
-
-
-def _stated(claim: Claim, theorem: Theorem, premises: Premises) -> Theorem:
-    """The claim alone. Its theorem also says that it is defined."""
-    return kernel.conjunct(theorem, premises.state.lower(claim.statement))
+    return transfer(decision.stated, givens, decision.described, use, state)
 
 
 def _derived(derive: Derive, problem: Problem, use: Use, state: State) -> Theorem:
@@ -181,7 +175,7 @@ class Loader:
     built_in: Callable[[str], Source]
     derive: Derive
     deferring: bool = False
-    """It has only built-in files, whose proofs are read as they are needed, and whose searches use no library."""
+    """It has only built-in files, whose results are read and checked as other proofs need them. It gives no verdict."""
     loaded: dict[tuple[str, str], Development] = field(default_factory=dict)
 
     def load(self, source: Source, importers: tuple[str, ...] = ()) -> Development:

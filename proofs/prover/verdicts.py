@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,7 @@ from proofs.kernel import Formula, KernelError, LimitError, Theorem
 from proofs.language.errors import UndecidedError
 from proofs.language.source import to_source
 from proofs.language.syntax import Declaration, Statement
-from proofs.meaning.claims import ClaimGoal
+from proofs.meaning.claims import ClaimGoal, Described
 from proofs.meaning.definedness import Condition
 from proofs.meaning.lowering import lower_statement
 from proofs.meaning.unfolding import unfold
@@ -48,36 +48,62 @@ SEARCH_AFTER_A_PROOF = 0.2
 _NOT_FOUND = "no proof and no counterexample is found"
 
 
-def decide(
-    claim: Claim, earlier: EarlierResult, inequalities: Chapter | None, about_recursions: Iterable[Theorem]
-) -> tuple[Result, Premises | None]:
-    """The verdict on a claim, and its premises if they could be read.
+@dataclass(frozen=True)
+class Decision:
+    result: Result
+    described: Described = ()
+    """The claim's premises, if they could be read."""
+    stated: Theorem | None = None
+    """The statement alone, for the proofs that use it. The result's theorem also says that it is defined."""
 
-    The earlier theorems `about_recursions` are looked at only if the claim's recursions are not evidently defined.
-    """
+
+def decide(claim: Claim, earlier: EarlierResult, inequalities: Chapter, alike: Iterable[Theorem]) -> Decision:
+    """The earlier theorems with recursions `alike` are looked at only if the claim's are not evidently defined."""
     premises = goal = None
     try:
         with refusing_past_limits(claim.statement):
-            premises = premises_of(claim.setting, claim.hypotheses, claim.definitions, earlier)
-            claim = replace(claim, hypotheses=premises.hypotheses)
-            goal = ClaimGoal(premises.assumptions, claim.statement, claim.definitions, _recursions(claim))
+            claim, premises, goal = _posed(claim, earlier)
             refuse_unsettled(goal.unfolded)
             if claim.proof is None and (found := _refutation(claim, _unless_plain(goal, premises, QUICK_SEARCH))):
-                return Result(claim, "refuted", counterexample=found), None
+                return Decision(Result(claim, "refuted", counterexample=found))
             premises = premises.with_inverses_of(goal.unfolded)
-            theorem = _prove(claim, goal, replace(premises.state, inequalities=inequalities), about_recursions)
+            stated, state = _stated(claim, goal, replace(premises.state, inequalities=inequalities))
+            theorem = _with_values(stated, claim, goal, state, alike)
             shown = _with_meaning(theorem, claim, premises)
-            unused, symbols = premises.unused_by(shown), symbols_of(shown)
-            return Result(claim, "proved", theorem, unused=unused, symbols=symbols), premises
-    except UndecidedError as error:
-        failure = Failure(error.cause, error.span or claim.span)
-    except KernelError as error:
-        failure = Failure(f"the kernel refuses this proof: {error}", claim.span)
-    except StepError as error:
-        failure = error.failure
+            result = Result(claim, "proved", theorem, unused=premises.unused_by(shown), symbols=symbols_of(shown))
+            return Decision(result, premises.described, stated)
+    except (UndecidedError, KernelError, StepError) as error:
+        failure = _failure(error, claim)
     if found := _refutation(claim, 1.0 if claim.proof is None else _unless_plain(goal, premises, SEARCH_AFTER_A_PROOF)):
-        return Result(claim, "refuted", counterexample=found, failure=failure if claim.proof else None), None
-    return Result(claim, "undecided", failure=failure), premises
+        return Decision(Result(claim, "refuted", counterexample=found, failure=failure if claim.proof else None))
+    return Decision(Result(claim, "undecided", failure=failure), premises.described if premises else ())
+
+
+def as_lemma(claim: Claim, earlier: EarlierResult) -> Decision:
+    """A built-in result that is wanted only for another proof, and so gets no verdict.
+
+    The kernel's functions are total, so that proof needs the statement, and not that its expressions have values.
+    """
+    try:
+        claim, premises, goal = _posed(claim, earlier)
+        premises = premises.with_inverses_of(goal.unfolded)
+        return Decision(Result(claim, "undecided"), premises.described, _stated(claim, goal, premises.state)[0])
+    except (UndecidedError, KernelError, StepError) as error:
+        return Decision(Result(claim, "undecided", failure=_failure(error, claim)))
+
+
+def _posed(claim: Claim, earlier: EarlierResult) -> tuple[Claim, Premises, ClaimGoal]:
+    premises = premises_of(claim.setting, claim.hypotheses, claim.definitions, earlier)
+    claim = replace(claim, hypotheses=premises.hypotheses)
+    return claim, premises, ClaimGoal(premises.assumptions, claim.statement, claim.definitions, _recursions(claim))
+
+
+def _failure(error: UndecidedError | KernelError | StepError, claim: Claim) -> Failure:
+    if isinstance(error, UndecidedError):
+        return Failure(error.cause, error.span or claim.span)
+    if isinstance(error, KernelError):
+        return Failure(f"the kernel refuses this proof: {error}", claim.span)
+    return error.failure
 
 
 def _unless_plain(goal: ClaimGoal | None, premises: Premises | None, effort: float) -> float:
@@ -92,7 +118,8 @@ def _recursions(claim: Claim) -> tuple[Statement, ...]:
     return tuple(filter(is_recursive, (each.statement for each in claim.hypotheses)))
 
 
-def _prove(claim: Claim, whole: ClaimGoal, state: State, about_recursions: Iterable[Theorem]) -> Theorem:
+def _stated(claim: Claim, whole: ClaimGoal, state: State) -> tuple[Theorem, State]:
+    """The statement, and the state in which its proof ends."""
     goal = state.goal(claim.statement)
     state = state.silently(
         *outcome_facts(claim, state), *detached([*Offers(state, whole.unfolded).declared()], state.background)
@@ -106,12 +133,17 @@ def _prove(claim: Claim, whole: ClaimGoal, state: State, about_recursions: Itera
         with finished(state):
             state, steps = check_opening(claim.proof.steps, state)
             theorem = check_block(Block(tuple(steps), claim.proof.end), state, goal)
+    return whole.assumptions.accept(kernel.weaken(theorem, goal.formula), goal.formula, whole.unfolded), state
+
+
+def _with_values(stated: Theorem, claim: Claim, whole: ClaimGoal, state: State, alike: Iterable[Theorem]) -> Theorem:
+    """The statement, and that each of its expressions has a value."""
     state = replace(state, inequalities=state.inequalities and tuple)
     if whole.recursions and not all(attempt(formula, state.everything, effort=0) for _, formula in whole.needs):
         allowed = {formula for _, formula in (*whole.assumptions.declared, *whole.assumptions.stated)}
-        state = state.silently(theorem, *(each for each in about_recursions if each.hypotheses <= allowed))
+        state = state.silently(stated, *(each for each in alike if each.hypotheses <= allowed))
     proofs = [_defined(need, formula, state, claim) for need, formula in whole.needs]
-    return whole.accept(kernel.weaken(kernel.conjoin(theorem, *proofs), whole.formula))
+    return whole.accept(kernel.weaken(kernel.conjoin(stated, *proofs), whole.formula))
 
 
 def _with_meaning(theorem: Theorem, claim: Claim, premises: Premises) -> list[Theorem]:

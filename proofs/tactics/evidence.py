@@ -50,6 +50,7 @@ from proofs.kernel import (
     summation,
     truth_value,
     weaken,
+    within,
 )
 from proofs.tactics import linear
 from proofs.tactics.bounds import bounds_of
@@ -299,8 +300,10 @@ def term_at_most_sum(index: Symbol, low: Operand, high: Operand, body: Term, at:
     own = fresh()
     body = substitute(body, {index: own})
     parts = [split_sum(own, low, at, high, body, context), split_sum(own, low, at - 1, at, body, context)]
+    signed, bounds = show(ge(body), context.within(own, low, high)), conjuncts(within(own(), low, high))
     for start, end in ((low, at - 1), (at + 1, high)):
-        parts.append(sum_termwise(own, start, end, show(ge(body), context.within(own, start, end))))
+        inside = context.within(own, start, end)
+        parts.append(sum_termwise(own, start, end, cut(signed, *(show(bound, inside) for bound in bounds))))
     goal = le(substitute(body, {own: at}), summation(own, low, high, body))
     return combine(goal, [(1, part) for part in parts])
 

@@ -151,10 +151,14 @@ def obtain(existence: Theorem, count: int, body: Callable[[tuple[Symbol, ...], T
             raise KernelError(f"{formula!r} does not say that something exists")
         variable, formula = formula.open()
         symbols.append(variable)
-    result = body(tuple(symbols), assume(formula))
+    return without_witnesses(existence, symbols, formula, body(tuple(symbols), assume(formula)))
+
+
+def without_witnesses(existence: Theorem, symbols: Sequence[Symbol], about: Formula, result: Theorem) -> Theorem:
+    """From `exists x: P(x)`, and `Q` under `P(x)` for an arbitrary `x`, conclude `Q`."""
 
     def absurd(denial: Theorem) -> Theorem:
-        return clash(existence, generalise_all(symbols, _ruled_out(formula, result, denial)))
+        return clash(existence, generalise_all(symbols, _ruled_out(about, result, denial)))
 
     return contradiction(result.conclusion, absurd)
 

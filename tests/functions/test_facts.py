@@ -64,7 +64,7 @@ def test_a_wrong_record_does_not_follow_from_the_file(function, conjugate, fact)
 def test_a_result_is_checked_with_those_that_it_uses_and_no_others():
     development = Loader(source_of, None).load(source_of("exp"))
     development.stated("fenchel_young")
-    assert {result.name for result, _ in development.decided.values()} == {"exp.tangent", "exp.fenchel_young"}
+    assert {each.result.name for each in development.decided.values()} == {"exp.tangent", "exp.fenchel_young"}
 
 
 def test_a_result_with_a_gap_gives_no_theorem():
