@@ -47,9 +47,11 @@ def progress_bar(description: str) -> Iterator[Progress]:
 
             # Its own descriptor, since descriptor 2 is silenced while Clarabel solves a semidefinite program.
             terminal = stack.enter_context(open(os.dup(sys.stderr.fileno()), "w", encoding="utf-8"))  # noqa: SIM115
-            bar = stack.enter_context(Bars(console=Console(file=terminal), transient=True))
+            bar = stack.enter_context(Bars(console=Console(file=terminal), auto_refresh=False, transient=True))
             bar.add_task(description)
-        bar.update(bar.task_ids[0], completed=done, total=total)
+        # Rich's own refreshing needs a thread, which must not be running when workers are forked.
+        due = time.monotonic() + 0.1
+        bar.update(bar.task_ids[0], completed=done, total=total, refresh=True)
 
     with ExitStack() as stack:
         yield advance

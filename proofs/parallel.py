@@ -37,23 +37,22 @@ class Workers:
         """How much of each job is done."""
         self.first, self.low, self.high = 0, 0, 100
 
-    def start(self, job: Job[T]) -> Callable[[], T]:
-        """A function that waits for the job's result."""
+    def start(self, job: Job[T], here: bool = False) -> Callable[[], T]:
+        """A function that waits for the job's result; or with `here`, that works it out in this process."""
         self.shares.append(0)
-        return self._started(job, len(self.shares) - 1)
+        return (self._put_off if here else self._started)(job, len(self.shares) - 1)
 
     def count_up_to(self, percent: int) -> None:
         """Have the jobs from now on stand for the progress up to that percentage."""
         self.first, self.low, self.high = len(self.shares), self.high if self.shares else 0, percent
 
-    def is_busy(self) -> bool:
-        """Whether a job is under way in another process."""
-        return False
-
     def renew(self) -> None:
         """Once all jobs are done: where workers are forked, have the next ones start from this process as it is now."""
 
     def _started(self, job: Job[T], number: int) -> Callable[[], T]:
+        return self._put_off(job, number)
+
+    def _put_off(self, job: Job[T], number: int) -> Callable[[], T]:
         def tell(done: int, total: int) -> None:
             self.shares[number] = max(done / max(total, 1), self.shares[number])
             if self.progress and (len(self.shares), self.high) == (1, 100):
@@ -83,13 +82,9 @@ class _Processes(Workers):
 
         super().__init__(progress)
         self.reports: SimpleQueue[tuple[int, float]] = multiprocessing.SimpleQueue()
-        self.futures: list[Future[Any]] = []
         # Windows cannot wait for more than 61.
         self.new_pool = partial(ProcessPoolExecutor, min(count, 61), initializer=_prepare, initargs=(self.reports,))
         self.pool, self.forks = self.new_pool(), multiprocessing.get_start_method() == "fork"
-
-    def is_busy(self) -> bool:
-        return not all(future.done() for future in self.futures)
 
     def renew(self) -> None:
         if self.forks:
@@ -97,8 +92,7 @@ class _Processes(Workers):
             self.pool = self.new_pool()
 
     def _started(self, job: Job[T], number: int) -> Callable[[], T]:
-        self.futures.append(self.pool.submit(_run, job, number))
-        return partial(self._result, self.futures[-1])
+        return partial(self._result, self.pool.submit(_run, job, number))
 
     def _result(self, future: Future[T]) -> T:
         from concurrent.futures import wait

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 from collections.abc import Callable
-from functools import cache
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from proofs.writeup.document import Figure, Text
@@ -37,24 +37,29 @@ _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None, "Creator": None
 
 
 def figure(label: str, caption: Text, height: float, paint: Callable[[Sheet], None]) -> Figure:
-    """A figure that is painted when a printer first asks for it."""
+    """A figure that is painted when it is first asked for. Until then it can be pickled, if `paint` can."""
+    return Figure(label, caption, _Drawing(height, paint))
 
-    @cache
-    def painted() -> Sheet:
+
+class _Drawing:
+    def __init__(self, height: float, paint: Callable[[Sheet], None]) -> None:
+        self.height, self.paint, self.pictures = height, paint, dict[str, bytes]()
+
+    @cached_property
+    def sheet(self) -> Sheet:
         from matplotlib.figure import Figure as Sheet
 
-        sheet = Sheet(figsize=(WIDTH, height))
-        paint(sheet)
+        sheet = Sheet(figsize=(WIDTH, self.height))
+        self.paint(sheet)
         return sheet
 
-    def draw(format: Literal["pdf", "svg"]) -> bytes:
+    def __call__(self, format: Literal["pdf", "svg"]) -> bytes:
         import matplotlib
 
-        with matplotlib.rc_context():
-            matplotlib.rcdefaults()
-            matplotlib.rcParams.update(_SETTINGS)
-            drawn = io.BytesIO()
-            painted().savefig(drawn, format=format, metadata=_UNDATED[format])
-        return drawn.getvalue()
-
-    return Figure(label, caption, draw)
+        if format not in self.pictures:
+            with matplotlib.rc_context(), io.BytesIO() as drawn:
+                matplotlib.rcdefaults()
+                matplotlib.rcParams.update(_SETTINGS)
+                self.sheet.savefig(drawn, format=format, metadata=_UNDATED[format])
+                self.pictures[format] = drawn.getvalue()
+        return self.pictures[format]

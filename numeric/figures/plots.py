@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -155,23 +156,22 @@ def _panel(axes: Axes, rule: KernelRule, corner: tuple[float, float], size: tupl
 def gap_figure(confirmation: Confirmation) -> Figure:
     """The relative duality gap of each random trial that has one."""
     gaps = {number: trial.gap for number, trial in enumerate(confirmation.trials, 1) if trial.gap is not None}
-
-    def paint(sheet: Sheet) -> None:
-        from matplotlib.ticker import MaxNLocator
-
-        axes, heights = _axes(sheet, 0.97), np.maximum(list(gaps.values()), SMALLEST_GAP)
-        axes.vlines(list(gaps), SMALLEST_GAP / 10, heights, color="#999999", linewidth=0.6)
-        axes.plot(list(gaps), heights, "o", color=INK, ms=3.5)
-        axes.set(
-            yscale="log", xlabel="trial", ylabel="relative gap", ylim=(SMALLEST_GAP / 10, max(1e-4, 10 * heights.max()))
-        )
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-        axes.minorticks_off()
-
     what = "The gap from the bound to the best point found" if confirmation.bound_only else "The duality gap"
     floor = (" A gap below ", Rounded(SMALLEST_GAP), " is drawn at that height.")
     caption = (
         f"{what} in each trial with a finite optimum (seed {confirmation.seed}).",
         *(floor if min(gaps.values()) < SMALLEST_GAP else ()),
     )
-    return figure("gaps", caption, 1.35, paint)
+    return figure("gaps", caption, 1.35, partial(_paint_gaps, gaps))
+
+
+def _paint_gaps(gaps: Mapping[int, float], sheet: Sheet) -> None:
+    from matplotlib.ticker import MaxNLocator
+
+    axes, heights = _axes(sheet, 0.97), np.maximum(list(gaps.values()), SMALLEST_GAP)
+    axes.vlines(list(gaps), SMALLEST_GAP / 10, heights, color="#999999", linewidth=0.6)
+    axes.plot(list(gaps), heights, "o", color=INK, ms=3.5)
+    top = max(1e-4, 10 * heights.max())
+    axes.set(yscale="log", xlabel="trial", ylabel="relative gap", ylim=(SMALLEST_GAP / 10, top))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    axes.minorticks_off()

@@ -5,11 +5,11 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import hadamard
 
 from numeric.claims.instances import ClaimInstance, Experiment
 from numeric.perceptron.run import PerceptronRun, cyclic_updates, perceptron, signed_rows
@@ -63,7 +63,7 @@ def _separable(random: np.random.Generator) -> tuple[Array, Array, list[Fraction
 
 def _attaining(random: np.random.Generator) -> tuple[Array, Array, list[Fraction], Fraction]:
     """Points whose signed rows are those of a Hadamard matrix. They are orthogonal, so each is a mistake once."""
-    rows = hadamard(2 ** int(random.integers(1, 5)))
+    rows = reduce(np.kron, [np.array([[1, 1], [1, -1]])] * int(random.integers(1, 5)))
     points, labels = rows[:, -1:] * rows[:, :-1], rows[:, -1]
     return points, labels, [Fraction(k == 0) for k in range(points.shape[1])], Fraction(0)
 

@@ -15,12 +15,13 @@ from functools import cached_property
 import flint
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import nnls
 
 from proofs.language.errors import UndecidedError
 from proofs.reading.linear import fraction, rational
 
 MAX_PIVOTS = 5_000
+SMALL_ROWS, SMALL_WIDTH = 250, 32
+"""Up to this size, exact steps from the start take less time than importing SciPy's solver does."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,10 @@ def _weights(rows: SignedRows, active: Sequence[int]) -> dict[int, Fraction]:
 
 def _proposal(rows: SignedRows) -> dict[int, Fraction]:
     """Positive least-squares weights on the rows that floating point picks, or on none where it fails."""
+    if len(rows.rounded) <= SMALL_ROWS and rows.rounded.shape[1] <= SMALL_WIDTH:
+        return {}
+    from scipy.optimize import nnls
+
     system = np.vstack([rows.rounded.T, np.ones(len(rows.numerators))])
     target = np.zeros(len(system))
     target[-1] = 1

@@ -24,6 +24,8 @@ class Illustrations:
     after: Mapping[str, tuple[Block, ...]]
     """By the name of the result that they follow."""
     entries: tuple[Standing, ...] = ()
+    on_data: Callable[[Request], tuple[Block, ...]] | None = None
+    """A job for the blocks that close the part."""
 
 
 def opening(request: Request) -> tuple[Block, ...]:
@@ -42,17 +44,17 @@ def library_part(
     request: Request,
     cited: Sequence[str],
     known: Mapping[str, Text],
-    illustrated: Callable[[str], Illustrations],
+    shown: Illustrations,
 ) -> Callable[[], Part]:
     """Start on a whole built-in file, and on any problem that it imports. Data are for that problem."""
     problems = {
         each.prefix: problem_part(each.target, request, each.prefix) for each in checked.file.imports if each.is_problem
     }
-    closing = request.start(_fitted) if checked.file.name == "svm" else tuple
+    closing = request.start(shown.on_data) if shown.on_data else tuple
     trials = start_trials(checked, replace(request, data=None, settings=()), True)
 
     def finish() -> Part:
-        derived, shown = [problem() for problem in problems.values()], illustrated(checked.file.name)
+        derived = [problem() for problem in problems.values()]
         theorems = {f"{key}.{name}": text for key in problems for name, text in _derived_theorems(key).items()}
         part = claims_part(checked, request, trials, cited, {**theorems, **known}, shown.after)
         before = tuple(block for each in derived for block in each.blocks)
@@ -78,7 +80,7 @@ def _perceptron(request: Request) -> Illustrations:
     from numeric.perceptron.experiments import illustration
 
     words = Paragraph((Reference("perceptron"), " shows the two estimates of this proof along one run."))
-    figure = request.drawn(perceptron_figure(illustration(request.seed), request.seed))
+    figure = perceptron_figure(illustration(request.seed), request.seed)
     return Illustrations({"perceptron.bound": (words, figure)})
 
 
@@ -98,13 +100,13 @@ def _svm(request: Request) -> Illustrations:
         Result("Example", tuple(words), "The hypothesis on the folds is needed", "counterexample"),
         table,
         Paragraph((Reference("leave-one-out"), " and ", Reference("counts"), " compare the errors with their bound.")),
-        request.drawn(leave_one_out_figure(runs, ("the points of ", Reference("margin")))),
+        leave_one_out_figure(runs, ("the points of ", Reference("margin"))),
         Table(headers, rows, ("The counts of ", Reference("leave-one-out"), "."), "counts"),
     )
     entry = Standing((Reference("counterexample"), ", too many errors"), "none", (), "exact certificate")
-    margin = request.drawn(margin_figure(runs[DRAWN_PENALTY][0], request.seed))
+    margin = margin_figure(runs[DRAWN_PENALTY][0], request.seed)
     after = {"svm.intercept": (kinds, margin), "svm.leave_one_out": folds}
-    return Illustrations(after, (entry,))
+    return Illustrations(after, (entry,), _fitted)
 
 
 def _fitted(request: Request) -> tuple[Block, ...]:
@@ -126,7 +128,7 @@ def _vc(request: Request) -> Illustrations:
 
     polynomial, radial = vc_polynomial(2, DEGREE).rules(), vc_rbf(RADIAL_POINTS).rules(d=2)
     words = Paragraph((Reference("shattering"), " shows a shattered set in the plane for each kernel."))
-    figure = request.drawn(shattering_figure(list(polynomial), DEGREE, list(radial)))
+    figure = shattering_figure(list(polynomial), DEGREE, list(radial))
     return Illustrations({"vc.rbf": (words, figure)})
 
 

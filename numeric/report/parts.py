@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from proofs.parallel import Progress, Workers
 from proofs.writeup.citations import citation_marks, citation_table
 from proofs.writeup.document import Block, Document, Figure, Heading, Paragraph, Scope, Table, Text
-from proofs.writeup.preparation import Detail
+from proofs.writeup.preparation import Detail, contents
 
 if TYPE_CHECKING:
     from numeric.tables.options import TableOptions
@@ -42,10 +42,11 @@ class Request:
         """Have the pool call `work(request, *arguments)`. The function returned waits for that."""
         return self.pool.start(partial(_with_progress, work, replace(self, pool=Workers(), progress=None), arguments))
 
-    def drawn(self, figure: Figure) -> Figure:
-        """The figure as finished pictures, which a worker can send."""
-        pictures = {format: figure.draw(format) for format in self.drawings}
-        return replace(figure, draw=pictures.__getitem__) if pictures else figure
+    def draw(self, blocks: tuple[Block, ...]) -> None:
+        """Draw their figures while the workers are busy. So only this process imports Matplotlib."""
+        for figure in (each for each in contents(blocks) if isinstance(each, Figure)):
+            for format in self.drawings:
+                figure.draw(format)
 
     @property
     def has_data(self) -> bool:

@@ -25,7 +25,13 @@ def problem_part(target: Target, request: Request, key: str, claimed: Target | N
     """Start on the part. `key` starts the labels of the two theorems."""
     problem = load_problem(target, variables=request.variables, given=request.given)
     rival = None if claimed is None else load_problem(claimed, primal=problem)
-    return request.start(_part, problem, problem.title or Path(str(target).partition("#")[0]).stem, key, rival)
+    started = request.start(_part, problem, problem.title or Path(str(target).partition("#")[0]).stem, key, rival)
+
+    def finish() -> Part:
+        request.draw((part := started()).blocks)
+        return part
+
+    return finish
 
 
 def _part(request: Request, problem: Problem, title: str, key: str, rival: Problem | None) -> Part:
@@ -73,7 +79,7 @@ def _confirmation(found: Confirmation, request: Request, loaded: LoadedData | No
     yield from confirmation_blocks(found)
     if any(trial.gap is not None for trial in found.trials):
         yield Paragraph((Reference("gaps"), " shows the gap between the two values in each trial."))
-        yield request.drawn(gap_figure(found))
+        yield gap_figure(found)
 
 
 def _provenance(request: Request, notes: tuple[str, ...]) -> Paragraph:

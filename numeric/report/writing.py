@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -109,7 +109,7 @@ def compose(targets: Sequence[Target], request: Request, claimed: Target | None 
     from numeric.report import library
     from numeric.report.claims import claims_part, start_trials
     from numeric.report.problems import problem_part
-    from proofs.library.targets import start_proving
+    from proofs.library.targets import proved_by
     from proofs.writeup.theorems import cited_by, enough_detail, shown_results
 
     sources = {target: resolve(target) for target in targets}
@@ -117,14 +117,8 @@ def compose(targets: Sequence[Target], request: Request, claimed: Target | None 
     if claimed is not None and (len(sources) != 1 or claims):
         raise InputError("a claimed dual is checked against one problem", mend="Give that problem as the only target.")
     request.pool.count_up_to(50)
-    proving = start_proving(request.pool, claims) if claims or not targets else None
-    # Illustrations need no proof, so they are made meanwhile. They import what the trials need, for new workers too.
-    illustrations = cache(partial(library.illustrations, request))
-    core = [name for name in proof_names() if not targets or source_of(name) == sources.get(name)]
-    early = [illustrations(name) for name in core if request.pool.is_busy()]
-    proofs = proving() if proving else None
-    if early:
-        request.pool.renew()
+    # What this process imports and derives before the trials start, their workers inherit.
+    proofs = proved_by(request.pool, claims, longest_here=True) if claims or not targets else None
     request.pool.count_up_to(100)
     results = proofs.results if proofs else ()
     checked = dict(zip(claims or proof_names(), proofs.files, strict=True)) if proofs else {}
@@ -138,17 +132,18 @@ def compose(targets: Sequence[Target], request: Request, claimed: Target | None 
     # Data are for the problems, and for the claims only where there is no problem.
     has_problem = len(claims) < len(sources) or bool(imports)
     for_claims = replace(request, data=None, settings=()) if has_problem else request
+    shown = {each: library.illustrations(request, checked[each].file.name) for each in whole if not for_claims.has_data}
+    request.pool.renew()
     started: list[Callable[[], Part]] = []
     for position, target in enumerate(sources or checked):
         if target not in checked:
             started.append(problem_part(target, request, str(position + 1), claimed))
-        elif target in whole and not for_claims.has_data:
-            started.append(library.library_part(checked[target], request, cited, known, illustrations))
+        elif target in shown:
+            started.append(library.library_part(checked[target], request, cited, known, shown[target]))
         else:
             trials = start_trials(checked[target], for_claims, built_in[target])
             started.append(partial(claims_part, checked[target], request, trials, cited, known))
-    for name in core:
-        illustrations(name)
+    request.draw(tuple(block for each in shown.values() for blocks in each.after.values() for block in blocks))
     parts = [part() for part in started]
     title, opening = ("Checked results", ()) if targets else (library.TITLE, library.opening(request))
     return assemble(parts, cited, title, opening), verdict_of(parts)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
 from operator import itemgetter
@@ -28,11 +28,11 @@ def prove(*targets: str | os.PathLike[str], progress: Progress | None = None, jo
     Up to `jobs` files are checked at once, each in a process of its own. A result from one has no `theorem`.
     """
     with workers(min(jobs, len(targets or proof_names())), progress) as pool:
-        return start_proving(pool, targets)()
+        return proved_by(pool, targets)
 
 
-def start_proving(pool: Workers, targets: Sequence[str | os.PathLike[str]]) -> Callable[[], Proofs]:
-    """A function that waits for the verdicts."""
+def proved_by(pool: Workers, targets: Sequence[str | os.PathLike[str]], longest_here: bool = False) -> Proofs:
+    """Each file is a job. With `longest_here`, this process checks the longest itself."""
     names = [os.fspath(target) for target in targets or proof_names()]
     sources = list(map(resolve, targets) if targets else map(source_of, names))
     for name in (name for name, source in zip(names, sources, strict=True) if source.name.endswith(".opt")):
@@ -40,9 +40,11 @@ def start_proving(pool: Workers, targets: Sequence[str | os.PathLike[str]]) -> C
         raise InputError(f"`{name}` is an optimisation problem, and holds no claim", mend=mend)
     named = tuple(zip(names, sources, strict=True))
     groups = [tuple(group) for _, group in groupby(named, itemgetter(1))] if pool.at_once else [named]
-    longest_first = sorted(groups, key=lambda group: -len(group[0][1].text))
-    started = {group: pool.start(partial(_prove, group)) for group in dict.fromkeys(longest_first)}
-    return lambda: Proofs(tuple(file for group in groups for file in started[group]().files))
+    longest, *others = sorted(dict.fromkeys(groups), key=lambda group: -len(group[0][1].text))
+    started = {longest: pool.start(partial(_prove, longest), longest_here)}
+    started |= {group: pool.start(partial(_prove, group)) for group in others}
+    found = {group: started[group]() for group in dict.fromkeys([longest] * longest_here + groups)}
+    return Proofs(tuple(file for group in groups for file in found[group].files))
 
 
 def _prove(named: Sequence[tuple[str, Source]], progress: Progress | None) -> Proofs:
