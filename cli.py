@@ -57,7 +57,7 @@ Settings = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", hel
 Trials = Annotated[int, Option(metavar="N", min=0, max=MAX_TRIALS, help="Try N random instances, besides your data.")]
 Jobs = Annotated[
     int,
-    Option(metavar="N", min=1, envvar="ZEROGAP_JOBS", help="Share several targets among N processes."),
+    Option(metavar="N", min=1, envvar="ZEROGAP_JOBS", help="Use up to N processes."),
 ]
 Seed = Annotated[int, Option(metavar="S", min=0, help="The same seed gives the same instances.")]
 

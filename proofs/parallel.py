@@ -6,15 +6,16 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from proofs.interpreter import collect_rarely, with_room
 from proofs.language.errors import InputError
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
+    from multiprocessing.connection import Connection
     from multiprocessing.queues import SimpleQueue
 
 T = TypeVar("T")
@@ -126,9 +127,42 @@ def workers(count: int, progress: Progress | None = None) -> Iterator[Workers]:
         processes.pool.shutdown()
 
 
+@contextmanager
+def meanwhile(work: Callable[[], T]) -> Iterator[Callable[[], T]]:
+    """Start on work that may turn out not to be needed, in a process that ends with the block."""
+    import multiprocessing
+
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+    process = multiprocessing.Process(target=_send, args=(work, sender))
+
+    def result() -> T:
+        with suppress(EOFError):
+            return cast(T, receiver.recv())
+        return work()  # It has failed there, and its error belongs here.
+
+    with sender:
+        process.start()
+    try:
+        yield result
+    finally:
+        process.kill()
+        process.join()
+        receiver.close()
+
+
+def _send(work: Callable[[], object], sender: Connection) -> None:
+    _as_worker()
+    with suppress(Exception):
+        sender.send(with_room(work))
+
+
 def _prepare(reports: SimpleQueue[tuple[int, float]]) -> None:
     global _reports
     _reports = reports
+    _as_worker()
+
+
+def _as_worker() -> None:
     collect_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()

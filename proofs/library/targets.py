@@ -18,20 +18,24 @@ from proofs.prover.files import Development, Loader
 from proofs.prover.results import CheckedFile, Claim, ProofFile, Proofs
 
 
-def loader() -> Loader:
-    return Loader(source_of, _derived)
+def loader(spare_core: bool = False) -> Loader:
+    return Loader(source_of, _derived, spare_core=spare_core)
 
 
 def prove(*targets: str | os.PathLike[str], progress: Progress | None = None, jobs: int = 1) -> Proofs:
     """Decide each claim of the targets; with none, of the core library.
 
     Up to `jobs` files are checked at once, each in a process of its own. A result from one has no `theorem`.
+    With more jobs than files, the searches for a proof and for a counterexample run side by side.
     """
-    with workers(min(jobs, len(targets or proof_names())), progress) as pool:
-        return proved_by(pool, targets)
+    count = len(targets or proof_names())
+    with workers(min(jobs, count), progress) as pool:
+        return proved_by(pool, targets, spare_core=jobs > count)
 
 
-def proved_by(pool: Workers, targets: Sequence[str | os.PathLike[str]], longest_here: bool = False) -> Proofs:
+def proved_by(
+    pool: Workers, targets: Sequence[str | os.PathLike[str]], longest_here: bool = False, spare_core: bool = False
+) -> Proofs:
     """Each file is a job. With `longest_here`, this process checks the longest itself."""
     names = [os.fspath(target) for target in targets or proof_names()]
     sources = list(map(resolve, targets) if targets else map(source_of, names))
@@ -41,14 +45,14 @@ def proved_by(pool: Workers, targets: Sequence[str | os.PathLike[str]], longest_
     named = tuple(zip(names, sources, strict=True))
     groups = [tuple(group) for _, group in groupby(named, itemgetter(1))] if pool.at_once else [named]
     longest, *others = sorted(dict.fromkeys(groups), key=lambda group: -len(group[0][1].text))
-    started = {longest: pool.start(partial(_prove, longest), longest_here)}
-    started |= {group: pool.start(partial(_prove, group)) for group in others}
+    started = {longest: pool.start(partial(_prove, longest, spare_core), longest_here)}
+    started |= {group: pool.start(partial(_prove, group, spare_core)) for group in others}
     found = {group: started[group]() for group in dict.fromkeys([longest] * longest_here + groups)}
     return Proofs(tuple(file for group in groups for file in found[group].files))
 
 
-def _prove(named: Sequence[tuple[str, Source]], progress: Progress | None) -> Proofs:
-    files, chosen = loader(), []
+def _prove(named: Sequence[tuple[str, Source]], spare_core: bool, progress: Progress | None) -> Proofs:
+    files, chosen = loader(spare_core), []
     for name, source in named:
         development = files.load(source)
         chosen.append((development, _positions(development.file, name, source)))

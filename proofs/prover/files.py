@@ -76,12 +76,14 @@ class Development:
         wanted = range(position + 1) if len(self.waiting) >= MAX_WAITING else [position]
         for at in (at for at in wanted if at not in self.decided):
             claim = self.file.deferred[at]() if at in self.file.deferred else self.file.claims[at]
+            earlier = partial(self._earlier, at)
             self.waiting.append(at)
             try:
-                if self.loader.deferring:
-                    self.decided[at] = as_lemma(claim, partial(self._earlier, at))
-                else:
-                    self.decided[at] = decide(claim, partial(self._earlier, at), self._inequalities, self._alike(at))
+                self.decided[at] = (
+                    as_lemma(claim, earlier)
+                    if self.loader.deferring
+                    else decide(claim, earlier, self._inequalities, self._alike(at), self.loader.spare_core)
+                )
             except RecursionError:
                 mend = "Move a part of it into a lemma."
                 raise InputError("this proof is nested too deeply", claim.span, mend) from None
@@ -176,6 +178,7 @@ class Loader:
     derive: Derive
     deferring: bool = False
     """It has only built-in files, whose results are read and checked as other proofs need them. It gives no verdict."""
+    spare_core: bool = False
     loaded: dict[tuple[str, str], Development] = field(default_factory=dict)
 
     def load(self, source: Source, importers: tuple[str, ...] = ()) -> Development:

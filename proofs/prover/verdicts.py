@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from proofs import kernel
 from proofs.kernel import Formula, KernelError, LimitError, Theorem
-from proofs.language.errors import UndecidedError
+from proofs.language.errors import InputError, UndecidedError
 from proofs.language.source import to_source
 from proofs.language.syntax import Declaration, Statement
 from proofs.meaning.claims import ClaimGoal, Described
 from proofs.meaning.definedness import Condition
 from proofs.meaning.lowering import lower_statement
 from proofs.meaning.unfolding import unfold
+from proofs.parallel import meanwhile
 from proofs.prover.checker import check_block, check_opening, finished
 from proofs.prover.classical import Chapter
 from proofs.prover.deduction import derive, detached
@@ -57,26 +58,43 @@ class Decision:
     """The statement alone, for the proofs that use it. The result's theorem also says that it is defined."""
 
 
-def decide(claim: Claim, earlier: EarlierResult, inequalities: Chapter, alike: Iterable[Theorem]) -> Decision:
-    """The earlier theorems with recursions `alike` are looked at only if the claim's are not evidently defined."""
-    premises = goal = None
-    try:
-        with refusing_past_limits(claim.statement):
-            claim, premises, goal = _posed(claim, earlier)
-            refuse_unsettled(goal.unfolded)
-            if claim.proof is None and (found := _refutation(claim, _unless_plain(goal, premises, QUICK_SEARCH))):
-                return Decision(Result(claim, "refuted", counterexample=found))
-            premises = premises.with_inverses_of(goal.unfolded)
-            stated, state = _stated(claim, goal, replace(premises.state, inequalities=inequalities))
-            theorem = _with_values(stated, claim, goal, state, alike)
-            shown = _with_meaning(theorem, claim, premises)
-            result = Result(claim, "proved", theorem, unused=premises.unused_by(shown), symbols=symbols_of(shown))
-            return Decision(result, premises.described, stated)
-    except (UndecidedError, KernelError, StepError) as error:
-        failure = _failure(error, claim)
-    if found := _refutation(claim, 1.0 if claim.proof is None else _unless_plain(goal, premises, SEARCH_AFTER_A_PROOF)):
-        return Decision(Result(claim, "refuted", counterexample=found, failure=failure if claim.proof else None))
+def decide(
+    claim: Claim, earlier: EarlierResult, inequalities: Chapter, alike: Iterable[Theorem], spare_core: bool
+) -> Decision:
+    """The earlier theorems with recursions `alike` are looked at only if the claim's are not evidently defined.
+
+    A `spare_core` looks for a counterexample while this one looks for a proof. The verdict is the same without it.
+    """
+    premises = goal = searching = None
+    with ExitStack() as others:
+        try:
+            with refusing_past_limits(claim.statement):
+                claim, premises, goal = _posed(claim, earlier)
+                refuse_unsettled(goal.unfolded)
+                if claim.proof is None:
+                    plain = _is_plain(goal, premises)
+                    if spare_core and not plain:
+                        searching = others.enter_context(meanwhile(partial(_refutation, claim, 1.0)))
+                    if found := _refutation(claim, GLANCE if plain else QUICK_SEARCH):
+                        return Decision(Result(claim, "refuted", counterexample=found))
+                premises = premises.with_inverses_of(goal.unfolded)
+                return _proved(claim, goal, premises, inequalities, alike)
+        except (UndecidedError, KernelError, StepError) as error:
+            failure = _failure(error, claim)
+        effort = 1.0 if claim.proof is None else GLANCE if _is_plain(goal, premises) else SEARCH_AFTER_A_PROOF
+        if found := searching() if searching else _refutation(claim, effort):
+            return Decision(Result(claim, "refuted", counterexample=found, failure=failure if claim.proof else None))
     return Decision(Result(claim, "undecided", failure=failure), premises.described if premises else ())
+
+
+def _proved(
+    claim: Claim, goal: ClaimGoal, premises: Premises, inequalities: Chapter, alike: Iterable[Theorem]
+) -> Decision:
+    stated, state = _stated(claim, goal, replace(premises.state, inequalities=inequalities))
+    theorem = _with_values(stated, claim, goal, state, alike)
+    shown = _with_meaning(theorem, claim, premises)
+    result = Result(claim, "proved", theorem, unused=premises.unused_by(shown), symbols=symbols_of(shown))
+    return Decision(result, premises.described, stated)
 
 
 def as_lemma(claim: Claim, earlier: EarlierResult) -> Decision:
@@ -106,12 +124,11 @@ def _failure(error: UndecidedError | KernelError | StepError, claim: Claim) -> F
     return error.failure
 
 
-def _unless_plain(goal: ClaimGoal | None, premises: Premises | None, effort: float) -> float:
-    """The effort to spend on a counterexample."""
-    with suppress(UndecidedError, KernelError), budget(SHORT_PROOF):
-        if goal and premises and attempt(goal.formula, premises.state.everything):
-            return GLANCE
-    return effort
+def _is_plain(goal: ClaimGoal | None, premises: Premises | None) -> bool:
+    """Whether a short search proves it, so that a counterexample is not worth looking for."""
+    with suppress(InputError, UndecidedError, KernelError), budget(SHORT_PROOF):
+        return bool(goal and premises and attempt(goal.formula, premises.state.everything))
+    return False
 
 
 def _recursions(claim: Claim) -> tuple[Statement, ...]:
