@@ -4,7 +4,7 @@ import gc
 import inspect
 import os
 import sys
-from functools import cache
+from functools import cache, partial
 
 import pytest
 
@@ -77,4 +77,4 @@ def built_in_results_once(request, monkeypatch):
     monkeypatch.setattr(
         kkt, "kkt_of", lambda each: kept_conditions(each.primal) if is_built_in(each.primal) else conditions_of(each)
     )
-    monkeypatch.setattr(targets, "loader", lambda: KeepingLoader(PROOFS.built_in, PROOFS.derive))
+    monkeypatch.setattr(targets, "loader", partial(KeepingLoader, PROOFS.built_in, PROOFS.derive))

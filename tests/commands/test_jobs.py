@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -13,7 +14,7 @@ import pytest
 
 import numeric
 import proofs
-from proofs.parallel import workers
+from proofs.parallel import meanwhile, workers
 
 ROOT = Path(__file__).parents[2]
 FILES = {
@@ -71,6 +72,33 @@ def test_an_interruption_stops_the_workers():
     assert multiprocessing.active_children() == []
 
 
+def test_a_spare_core_finds_the_same_counterexample_and_stops_once_there_is_a_proof(tmp_path, monkeypatch):
+    monkeypatch.setattr("proofs.prover.verdicts.QUICK_SEARCH", 0)
+    path = tmp_path / "claims.proof"
+    path.write_text("given\n  0 < x < 1\nclaim exp(x) <= 2.7\nclaim exp(x) >= 1 + x + x^2/2\n")
+    with mock.patch("proofs.prover.verdicts.meanwhile", wraps=meanwhile) as started:
+        alone = proofs.prove(path)
+        assert started.call_count == 0
+        shared = proofs.prove(path, jobs=2)
+        assert started.call_count == 2
+    assert [each.verdict for each in shared.results] == ["refuted", "proved"]
+    assert shared.to_json() == alone.to_json()
+    assert multiprocessing.active_children() == []
+
+
+def test_work_that_is_not_needed_is_stopped():
+    with meanwhile(partial(endless, None)):
+        assert len(multiprocessing.active_children()) == 1
+    assert multiprocessing.active_children() == []
+
+
+def test_work_on_the_side_is_done_in_another_process_and_fails_in_this_one():
+    with meanwhile(os.getpid) as result:
+        assert result() != os.getpid()
+    with meanwhile(partial(int, "one")) as result, pytest.raises(ValueError, match="one"):
+        result()
+
+
 def test_figures_that_are_drawn_beside_the_workers_change_nothing(tmp_path):
     for jobs in (1, 2):
         numeric.write_report("perceptron", "least_norm", output=tmp_path / f"{jobs}.html", trials=2, jobs=jobs)
@@ -81,8 +109,8 @@ def test_figures_that_are_drawn_beside_the_workers_change_nothing(tmp_path):
 def test_the_command_works_where_processes_are_spawned_as_on_macos_and_windows(files):
     program = "import cli, multiprocessing; multiprocessing.set_start_method('spawn'); cli.main()"
     done = subprocess.run(
-        [sys.executable, "-c", program, "prove", "--jobs", "2", "--format", "json", *files, "-"],
-        input="given x in R\nclaim x <= abs(x)\n",
+        [sys.executable, "-c", program, "prove", "--jobs", "5", "--format", "json", *files, "-"],
+        input="given x in R\nclaim x < exp(x)\n",
         env={**os.environ, "PYTHONPATH": str(ROOT)},
         capture_output=True,
         encoding="utf-8",

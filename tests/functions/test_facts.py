@@ -67,11 +67,20 @@ def test_a_result_is_checked_with_those_that_it_uses_and_no_others():
     assert {each.result.name for each in development.decided.values()} == {"exp.tangent", "exp.fenchel_young"}
 
 
-def test_a_result_with_a_gap_gives_no_theorem():
+@pytest.mark.parametrize("deferring", [False, True])
+def test_a_result_with_a_gap_gives_no_theorem(deferring):
     source = source_of("exp")
     spoilt = replace(source, text=source.text.replace("  conclude by exp(y)*above,", "  todo\n  conclude by", 1))
     with pytest.raises(UndecidedError, match=r"exp\.fenchel_young"):
-        Loader(source_of, None).load(spoilt).stated("fenchel_young")
+        Loader(source_of, None, deferring).load(spoilt).stated("fenchel_young")
+
+
+def test_a_result_states_the_same_theorem_as_a_lemma_and_when_it_gets_a_verdict():
+    whole, lemmas = (Loader(source_of, None, deferring).load(source_of("exp")) for deferring in (False, True))
+    first, second = (each.stated("fenchel_young") for each in (whole, lemmas))
+    assert (first.conclusion, first.hypotheses, first.cited) == (second.conclusion, second.hypotheses, second.cited)
+    assert {each.result.verdict for each in whole.decided.values()} == {"proved"}
+    assert {each.result.verdict for each in lemmas.decided.values()} == {"undecided"}
 
 
 def test_a_long_chain_of_results_is_checked_from_its_last():

@@ -77,7 +77,7 @@ def test_a_run_that_ends_on_its_last_allowed_update_has_converged():
 def test_runs_and_bounds_agree_with_a_plain_loop_and_a_general_solver(seed, monkeypatch):
     table = random_table(seed)
     run = perceptron(table)
-    monkeypatch.setattr(separator, "_proposal", lambda rows: {})
+    monkeypatch.setattr(separator, "SMALL_ROWS", 0)
     assert perceptron(table).bound == run.bound
     if run.status == "not separable":
         check_overlap(table, run.to_json()["certificate"])
