@@ -18,7 +18,7 @@ from proofs.language.source import to_source
 from proofs.language.syntax import Call, Connective, Declaration, Property, Quantified, Statement, Transpose
 from proofs.language.trees import bound_name, free_names
 from proofs.prover.counterexample.question import has_few_values, is_finite
-from proofs.reading.evaluation import Values, choices, evaluator, judge
+from proofs.reading.evaluation import Values, choices, evaluator, judge, judge_in_loop, loop
 
 UNKNOWN = "it has too many cases, or ball arithmetic cannot tell whether it holds"
 INFINITE = "numbers cannot test it, as it assumes something of all real numbers or says that one exists"
@@ -63,6 +63,8 @@ class _Place:
     """That of the samples, where a for-all can draw its own."""
     sampled: frozenset[str] = frozenset()
     in_property: bool = False
+    varying: frozenset[str] = frozenset()
+    """The names that the nearest quantifier binds."""
     met: dict[Statement, bool] = field(default_factory=dict)
     """For each premise about samples that has been reached, whether any has met it."""
 
@@ -97,7 +99,7 @@ class _Place:
         return test if self.sampled.isdisjoint(free_names(statement)) else noted
 
     def evaluated(self, statement: Statement) -> Test:
-        truth = judge(statement, self.scope)
+        truth = judge_in_loop(statement, self.scope, self.varying)
 
         def test(values: Values, _: object) -> bool:
             # A property can be tight, and balls never show that two irrational sides are equal.
@@ -115,7 +117,8 @@ class _Place:
         declared = [each for each in many if isinstance(each, Declaration)][: 1 if self.scale else None]
         bound = statement.binders[: len(declared) or 1]
         others, written = statement.binders[len(bound) :], {_as_written(each): each.name for each in declared}
-        inner = replace(self, scope=self.scope.declare(*bound), spelling={**self.spelling, **written})
+        varying, spelling = frozenset(map(bound_name, bound)), {**self.spelling, **written}
+        inner = replace(self, scope=self.scope.declare(*bound), spelling=spelling, varying=varying)
         if self.scale and declared:
             inner = replace(
                 inner, sampled=self.sampled | {declared[0].name}, scale=self.scale if universal else DELTA / 1000
@@ -134,12 +137,13 @@ class _Place:
             return witnesses[key]({**values, **{name: values[now] for name, now in self.spelling.items()}})
 
         def bindings(values: Values, witnesses: Mapping[str, Witnesses]) -> Iterator[Values]:
+            start = loop(values)
             if not declared:
-                yield from ({**values, bound_name(bound[0]): each} for each in options(values))
+                yield from ({**start, bound_name(bound[0]): each} for each in options(values))
                 return
             tried = False
             for chosen in offered(values, witnesses):
-                local = {**values, **dict(zip(written.values(), chosen, strict=True))}
+                local = {**start, **dict(zip(written.values(), chosen, strict=True))}
                 if all(conform(local) for conform in conforms):
                     tried = True
                     yield local

@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from numeric.figures.canvas import BLUE, INK, ORANGE, PALE, figure
 from proofs.language.parser import parse_expression
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from numeric.vc.rules import KernelRule
 
 SMALLEST_GAP = 1e-16
+_PANEL = np.array([0.11, 0.3])
 
 
 def _axes(sheet: Sheet, right: float = 0.66) -> Axes:
@@ -120,13 +122,21 @@ def shattering_figure(polynomial: Sequence[KernelRule], degree: int, radial: Seq
     rows = [*(polynomial[start : start + 8] for start in range(0, len(polynomial), 8)), radial]
 
     def paint(sheet: Sheet) -> None:
-        # The panels share one pair of axes, since making a pair takes longer than filling it.
+        from matplotlib.collections import PolyCollection
+
+        # The panels share one pair of axes and one set of points, since making each takes longer than filling it.
         axes = sheet.add_axes((0, 0, 1, 1), xlim=(0, 1), ylim=(0, 1))
         axes.set_axis_off()
+        frames, points, colours = [], [], list[str]()
         for row, rules in enumerate(rows):
             for column, rule in enumerate(rules):
-                bottom = 1 - (row + 1) * 0.318 - (0.04 if rules is radial else 0)
-                _panel(axes, rule, (0.05 + column * 0.119, bottom), (0.11, 0.3))
+                corner = np.array([0.05 + column * 0.119, 1 - (row + 1) * 0.318 - (0.04 if rules is radial else 0)])
+                frames.append(corner + _PANEL * [(0, 0), (1, 0), (1, 1), (0, 1)])
+                points.append(_shaded(axes, rule, corner))
+                colours += (INK if label > 0 else "white" for label in rule.labels)
+        across, up = np.concatenate(points).T
+        axes.scatter(across, up, s=16, c=colours, edgecolors=INK, linewidths=0.7)
+        axes.add_collection(PolyCollection(frames, facecolors="none", edgecolors="black", linewidths=0.6))
         sheet.text(0.025, 0.67, "polynomial", rotation=90, ha="center", va="center")
         sheet.text(0.025, 0.155, "RBF", rotation=90, ha="center", va="center")
 
@@ -139,18 +149,15 @@ def shattering_figure(polynomial: Sequence[KernelRule], degree: int, radial: Seq
     return figure("shattering", caption, 2.25, paint)
 
 
-def _panel(axes: Axes, rule: KernelRule, corner: tuple[float, float], size: tuple[float, float]) -> None:
-    from matplotlib.patches import Rectangle
-
+def _shaded(axes: Axes, rule: KernelRule, corner: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Shade the rule's panel, and return the places of its points."""
     points = np.array(rule.centres, dtype=float)
     middle, reach = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0).max() / 2 + 0.7
     grid = np.stack(np.meshgrid(*np.linspace(middle - reach, middle + reach, 48).T), axis=-1)
     scores = rule.scores(grid)
-    drawn, marked = (corner + (each - middle + reach) / (2 * reach) * size for each in (grid, points))
+    drawn, marked = (corner + (each - middle + reach) / (2 * reach) * _PANEL for each in (grid, points))
     axes.contourf(drawn[..., 0], drawn[..., 1], scores, levels=[0, np.abs(scores).max() + 1], colors=["#c4cfdf"])
-    colours = [INK if label > 0 else "white" for label in rule.labels]
-    axes.scatter(marked[:, 0], marked[:, 1], s=16, c=colours, edgecolors=INK, linewidths=0.7)
-    axes.add_patch(Rectangle(corner, *size, fill=False, linewidth=0.6))
+    return np.asarray(marked)
 
 
 def gap_figure(confirmation: Confirmation) -> Figure:

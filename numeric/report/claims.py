@@ -34,6 +34,7 @@ def claims_part(
 ) -> Part:
     """`known` says how to refer to results by name, and `after` has blocks to follow some of them."""
     shown = [result for result in checked.results if is_shown(result, request.detail)]
+    proofs = file_blocks(checked, request.detail, cited, known, after)  # While the trials run.
     tested = {name: found for name, outcome in trials.items() if (found := outcome())}
     troubles = [
         block for found in tested.values() if found.verdict == "refuted" for block in claim_confirmation_blocks(found)
@@ -44,7 +45,6 @@ def claims_part(
         if found.verdict == "undecided"
     )
     table = [trials_table(list(tested.values()), Reference)] if tested else []
-    blocks = (file_blocks(checked, request.detail, cited, known, after), *table, *troubles)
     entries = [
         Standing(
             (Reference(each.name), ", ", Code(each.name)),
@@ -57,7 +57,7 @@ def claims_part(
     if hidden := [result for result in checked.results if not is_shown(result, request.detail)]:
         lemmas = f"{len(hidden)} routine lemma{'s' * (len(hidden) > 1)} of "
         entries.append(Standing((lemmas, Code(checked.file.name)), "proved", cited_by(hidden), "not tested"))
-    return Part(checked.file.title or checked.file.name, blocks, tuple(entries))
+    return Part(checked.file.title or checked.file.name, (proofs, *table, *troubles), tuple(entries))
 
 
 def _confirmed(request: Request, result: Result, claims: Sequence[Claim], built_in: bool) -> ClaimConfirmation | None:

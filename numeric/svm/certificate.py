@@ -118,9 +118,9 @@ def _slope(data: RationalData, alpha: list[fmpq]) -> fmpq_mat:
 
 
 def _spanning_free_points(alpha: Floats, rows: Floats) -> list[int]:
-    """The free points, or where they outnumber the unknowns, enough of them to absorb the rounding of the others."""
+    """The free points, or where they are many, enough of them to absorb the rounding of the others."""
     free = np.flatnonzero((alpha > 0) & (alpha < 1))
-    if len(free) > rows.shape[1]:
+    if len(free) > max(rows.shape[1], 10):
         from scipy.linalg import qr
 
         room = np.minimum(alpha, 1 - alpha)[free, None]

@@ -55,13 +55,19 @@ def _unknowns(dual: Dual) -> tuple[Declaration, ...]:
     return (*dual.split.variables, *(multiplier.declaration for multiplier in dual.multipliers))
 
 
-def residuals(fit: Fit) -> tuple[KktResidual, ...]:
-    (dual, conditions), (count, width) = derived_conditions(), fit.features.shape
+@cache
+def _violations() -> list[tuple[Condition, Violation]]:
+    dual, conditions = derived_conditions()
     scope = scope_of(dual.primal.setting, _unknowns(dual))
+    return [(each, Violation(each.statement, scope)) for each in conditions]
+
+
+def residuals(fit: Fit) -> tuple[KktResidual, ...]:
+    count, width = fit.features.shape
     givens = {"n": count, "d": width, "x": fit.features, "y": fit.labels, "lambda": float(fit.penalty)}
     solution = {"beta": fit.beta, "beta0": fit.beta0, "xi": fit.slack, "alpha": fit.alpha, "mu": 1 - fit.alpha}
     values = Values(givens | solution)
-    return tuple(KktResidual(each, Violation(each.statement, scope).at(values, 0.0)) for each in conditions)
+    return tuple(KktResidual(each, violation.at(values, 0.0)) for each, violation in _violations())
 
 
 def exact_values(data: RationalData, certificate: Certificate, beta0: Fraction) -> dict[str, Any]:

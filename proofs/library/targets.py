@@ -18,7 +18,7 @@ from proofs.prover.files import Development, Loader
 from proofs.prover.results import CheckedFile, Claim, ProofFile, Proofs
 
 
-def loader(spare_core: bool = False) -> Loader:
+def loader(*, spare_core: bool = False) -> Loader:
     return Loader(source_of, _derived, spare_core=spare_core)
 
 
@@ -52,7 +52,7 @@ def proved_by(
 
 
 def _prove(named: Sequence[tuple[str, Source]], spare_core: bool, progress: Progress | None) -> Proofs:
-    files, chosen = loader(spare_core), []
+    files, chosen = loader(spare_core=spare_core), []
     for name, source in named:
         development = files.load(source)
         chosen.append((development, _positions(development.file, name, source)))

@@ -100,6 +100,16 @@ def judge(statement: Statement | Constraint, scope: Scope, candidates: Candidate
     return _Compiler(scope, candidates).statement(statement)
 
 
+def judge_in_loop(statement: Statement, scope: Scope, varying: frozenset[str]) -> Judge:
+    """As `judge`, for values that come from one `loop` and differ only in these names. The rest is worked out once."""
+    return _Compiler(scope, varying=varying).statement(statement)
+
+
+def loop(values: Values) -> dict[str, Any]:
+    """The values from which each turn of a loop starts."""
+    return {**values, _KNOWN: {}}
+
+
 def choices(statement: Quantified, scope: Scope) -> Callable[[Values], Iterable[Any]]:
     """The values of the first bound name, where those are few."""
     return _Compiler(scope).options(statement, statement.binders[0])[0]
@@ -174,8 +184,8 @@ class _Compiler:
     candidates: Candidates | None = None
     beside: tuple[Expr, ...] = ()
     """The factors that multiply the present expression, for `t*log(t)` at 0."""
-    index: str | None = None
-    """That of the nearest binder, if that is a fold or a quantifier over a range."""
+    varying: frozenset[str] = frozenset()
+    """The names of the nearest binder, if that runs in a `loop`."""
 
     def under(self, binders: Sequence[Binder]) -> _Compiler:
         names = set(map(bound_name, binders))
@@ -186,7 +196,7 @@ class _Compiler:
         return replace(self, beside=()).expression(expr)
 
     def hoisted(self, part: Evaluator, *read: Expr) -> Evaluator:
-        return _once(part) if self.index and not any(self.index in free_names(each) for each in read) else part
+        return _once(part) if self.varying and all(map(self.varying.isdisjoint, map(free_names, read))) else part
 
     def expression(self, expr: Expr) -> Evaluator:
         if isinstance(expr, Expectation) and not expr.variance:
@@ -369,13 +379,13 @@ class _Compiler:
     def fold(self, expr: Fold) -> Evaluator:
         first, *others = expr.ranges
         inner = (self if expr.operator == "sum" else replace(self, beside=())).under([first])
-        inner = replace(inner, index=first.index)
+        inner = replace(inner, varying=frozenset([first.index]))
         body = inner.expression(replace(expr, ranges=tuple(others)) if others else expr.body)
         interval, name = self.interval(first), first.index
         sizes = [self.alone(size) for size in entry_sizes(shape_of(expr, self.scope))]
 
         def value(values: Values) -> Any:
-            local, terms = {**values, _KNOWN: {}}, []
+            local, terms = loop(values), []
             for index in interval(values):
                 local[name] = index
                 terms.append(body(local))
@@ -445,12 +455,12 @@ class _Compiler:
             return self.statement(statement.body)
         binder, decisive = statement.binders[position], statement.quantifier == "exists"
         name = bound_name(binder)
-        inner = replace(self.under([binder]), index=name if isinstance(binder, Range) else None)
+        inner = replace(self.under([binder]), varying=frozenset([name] if isinstance(binder, Range) else []))
         rest = inner.quantified(statement, position + 1)
         options, complete = self.options(statement, binder)
 
         def truth(values: Values) -> bool | None:
-            local = {**values, _KNOWN: {}} if inner.index else values
+            local = loop(values) if inner.varying else values
             try:
                 verdict = _settle(((rest, {**local, name: each}) for each in options(values)), decisive)
             except UnknownError:
