@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 from numeric.binding import load_claim_data
 from numeric.claims.confirm import confirm_claim, is_tested, library_experiment, own_data
 from numeric.claims.results import ClaimConfirmation
 from numeric.claims.trial_summary import claim_confirmation_blocks, trials_table
 from numeric.report.parts import Part, Request, Standing
+from proofs.language.syntax import Property
+from proofs.meaning.unfolding import unfold
+from proofs.prover.counterexample.question import is_finite
 from proofs.prover.results import CheckedFile, Claim, Result
 from proofs.writeup.document import Block, Code, Paragraph, Reference, Text
 from proofs.writeup.theorems import cited_by, file_blocks, is_shown
@@ -67,7 +71,7 @@ def _confirmed(request: Request, result: Result, claims: Sequence[Claim], built_
         return None
     data = own_data(result.claim, claims, load_claim_data(request.data, request.settings))
     return confirm_claim(
-        result.claim,
+        _testable(result),
         experiment,
         trials=request.trials,
         seed=request.seed,
@@ -77,8 +81,16 @@ def _confirmed(request: Request, result: Result, claims: Sequence[Claim], built_
     )
 
 
+def _testable(result: Result) -> Claim:
+    """Without the unused hypotheses about all reals. They are not printed, and numbers could not test them."""
+    claim = result.claim
+    unused = {each: unfold(each.statement, claim.definitions) for each in result.unused}
+    idle = [each for each, said in unused.items() if not is_finite(said) and not isinstance(said, Property)]
+    return replace(claim, hypotheses=tuple(each for each in claim.hypotheses if each not in idle))
+
+
 def _numbers(result: Result, found: ClaimConfirmation | None) -> str:
     """A proved claim stays proved where it cannot be evaluated."""
     if found is None:
         return "refuted" if result.verdict == "refuted" else "not tested"
-    return "too few instances" if found.verdict == "undecided" else found.verdict
+    return "not confirmed" if found.verdict == "undecided" else found.verdict

@@ -120,6 +120,8 @@ def _account(entries: Sequence[Standing], cited: Sequence[str]) -> tuple[Block, 
 
 
 def _standing(entry: Standing) -> str:
+    if (entry.proof, entry.numbers) == ("undecided", "refuted"):
+        return "refuted"
     if entry.proof == "none":
         return entry.numbers if entry.numbers in ("refuted", "undecided") else "only confirmed"
     return "only confirmed" if (entry.proof, entry.numbers) == ("undecided", "confirmed") else entry.proof

@@ -15,6 +15,8 @@ ENGINE = "pdflatex"
 MOST_PASSES = 4
 SECONDS_FOR_A_PASS = 120
 NOT_INSTALLED = re.compile(r"File `[^']*\.(sty|cls|def|fd|tex)' not found|\(TFM\) file|Font .* not found|font file")
+_UNDATED = r"\pdfinfoomitdate=1 \pdftrailerid{}\pdfsuppressptexinfo=-1 \input{report.tex}"
+"""So that the same source gives the same bytes."""
 INSTALL = "Install Debian's texlive-latex-recommended and texlive-fonts-recommended, or the like."
 
 
@@ -47,7 +49,7 @@ def typeset(source: bytes, figures: Mapping[Path, bytes]) -> bytes:
 
 def _complaint(folder: Path) -> str | None:
     """Run TeX, with no shell escape, until the references settle. What it printed if it failed."""
-    command = [ENGINE, "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", "report.tex"]
+    command = [ENGINE, "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", "-jobname=report", _UNDATED]
     for _ in range(MOST_PASSES):
         try:
             run = subprocess.run(

@@ -118,7 +118,7 @@ def compose(targets: Sequence[Target], request: Request, claimed: Target | None 
         raise InputError("a claimed dual is checked against one problem", mend="Give that problem as the only target.")
     request.pool.count_up_to(50)
     # What this process imports and derives before the trials start, their workers inherit.
-    proofs = proved_by(request.pool, claims, longest_here=True) if claims or not targets else None
+    proofs = proved_by(request.pool, claims) if claims or not targets else None
     request.pool.count_up_to(100)
     results = proofs.results if proofs else ()
     checked = dict(zip(claims or proof_names(), proofs.files, strict=True)) if proofs else {}

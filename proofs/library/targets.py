@@ -33,10 +33,8 @@ def prove(*targets: str | os.PathLike[str], progress: Progress | None = None, jo
         return proved_by(pool, targets, spare_core=jobs > count)
 
 
-def proved_by(
-    pool: Workers, targets: Sequence[str | os.PathLike[str]], longest_here: bool = False, spare_core: bool = False
-) -> Proofs:
-    """Each file is a job. With `longest_here`, this process checks the longest itself."""
+def proved_by(pool: Workers, targets: Sequence[str | os.PathLike[str]], spare_core: bool = False) -> Proofs:
+    """Each file is a job, and this process takes the longest."""
     names = [os.fspath(target) for target in targets or proof_names()]
     sources = list(map(resolve, targets) if targets else map(source_of, names))
     for name in (name for name, source in zip(names, sources, strict=True) if source.name.endswith(".opt")):
@@ -45,9 +43,9 @@ def proved_by(
     named = tuple(zip(names, sources, strict=True))
     groups = [tuple(group) for _, group in groupby(named, itemgetter(1))] if pool.at_once else [named]
     longest, *others = sorted(dict.fromkeys(groups), key=lambda group: -len(group[0][1].text))
-    started = {longest: pool.start(partial(_prove, longest, spare_core), longest_here)}
+    started = {longest: pool.start(partial(_prove, longest, spare_core), here=True)}
     started |= {group: pool.start(partial(_prove, group, spare_core)) for group in others}
-    found = {group: started[group]() for group in dict.fromkeys([longest] * longest_here + groups)}
+    found = {group: started[group]() for group in dict.fromkeys([longest, *groups])}
     return Proofs(tuple(file for group in groups for file in found[group].files))
 
 

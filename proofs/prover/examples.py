@@ -24,6 +24,7 @@ from proofs.reading.recursion import is_recursive
 def check_example(example: Example, earlier: EarlierResult) -> Failure | None:
     """Refuse data that miss a hypothesis. The failure, if any, is in the proof of those that cannot be evaluated."""
     from proofs.prover.data import values_of
+    from proofs.reading.data import MissingValueError
     from proofs.reading.evaluation import holds
     from proofs.reading.operations import UndefinedError
 
@@ -33,7 +34,7 @@ def check_example(example: Example, earlier: EarlierResult) -> Failure | None:
         example = replace(example, definitions=definitions)
         values = values_of(*plain_setting(example.setting, example.hypotheses, definitions), data)
     except InputError as error:
-        mend = "Give it a value with `:=`." if "--set" in (error.mend or "") else error.mend
+        mend = "Give it a value with `:=`." if isinstance(error, MissingValueError) else error.mend
         raise InputError(f"in this example, {error.cause}", example.span, mend) from None
     state = premises_of(example.setting, (), example.definitions, earlier).state
     evaluated: list[Labelled] = []

@@ -181,6 +181,8 @@ class Notation:
                 yield build.compare(left, build.MIRRORED[relation], build.opposite(right))
             case Fold("vector", body, ranges):
                 yield self._whole(ranges).of(body, ranges)
+            case Transpose(Transpose(operand)):
+                yield operand
             case Norm(Transpose(operand)):
                 yield replace(node, operand=operand)
             case Call(function, (Negate(operand),)) if function in MATRIX_NORMS:

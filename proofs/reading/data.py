@@ -43,6 +43,10 @@ TOLERANCE = 1e-9
 """By how much, relative to their size, rounded data may miss an assumption, symmetry or semidefiniteness."""
 
 
+class MissingValueError(InputError):
+    """The data lack a given or a size."""
+
+
 @dataclass(frozen=True)
 class Instance:
     """Data that meet a setting."""
@@ -133,7 +137,7 @@ def _check_names(setting: Setting, data: Mapping[str, Any]) -> None:
     for given in setting.givens:
         if given.name not in data and not (given.whole and not _extents(given)):
             mend = f"Add it to the file of --data, or use --set {given.name}={'[...]' if _extents(given) else 'VALUE'}."
-            raise InputError(f"the data have no `{given.name}`", given.span, mend)
+            raise MissingValueError(f"the data have no `{given.name}`", given.span, mend)
 
 
 def _extents(given: Declaration) -> list[Expr]:
@@ -177,7 +181,8 @@ def _explain_missing_size(name: str, setting: Setting, data: Mapping[str, Any]) 
             if not value:
                 break
             value = value[0]
-    raise InputError(f"no shape in the data fixes `{name}`", mend=f"Add it to the data, or use --set {name}=VALUE.")
+    mend = f"Add it to the data, or use --set {name}=VALUE."
+    raise MissingValueError(f"no shape in the data fixes `{name}`", mend=mend)
 
 
 def _whole_number(value: Any, place: str) -> int:

@@ -41,8 +41,11 @@ def document_of(
     blocks, notation = tuple(made), about.notation if about else ()
     for problem in (claimed, about):
         if problem and problem.reading:
-            from proofs.writeup.derivations import problem_blocks
+            from proofs.writeup.derivations import domain_blocks, problem_blocks
 
+            # The reading has the domain, so the result need not end in it.
+            if (domain := domain_blocks(problem)) and blocks[-len(domain) :] == domain:
+                blocks = blocks[: -len(domain)]
             blocks, notation = (*problem_blocks(problem, None), *blocks), (*problem.notation, *notation)
     return Document(about.title if about else None, (Scope(blocks, notation),))
 

@@ -184,3 +184,13 @@ def test_help_imports_neither_sympy_nor_scipy():
     imported = {line.split("|")[-1].strip().partition(".")[0] for line in done.stderr.splitlines()}
     assert "typer" in imported
     assert imported.isdisjoint({"sympy", "scipy", "numpy"})
+
+
+def test_a_solution_of_a_pasted_problem_gives_its_domain_once(run):
+    code, out, _ = run("solve", "a.tex", a_tex=r"\[ \min_{x \in \mathbb{R}} x \log x + x^2 \]")
+    assert (code, out.count("Its domain")) == (0, 1)
+
+
+def test_a_quantifier_under_a_for_all_is_set_off_by_a_space(run):
+    text = "given x in R\nassume h: forall v in R: exists u in R: u > v\nclaim x^2 >= 0\nproof\n  todo\nend\n"
+    assert "h: for all v ∈ ℝ: there is u" in run("prove", "a.proof", a_proof=text)[1]

@@ -153,3 +153,11 @@ def test_a_page_has_the_double_sum_even_beside_another_sum_over_the_points():
 def test_the_dual_of_this_text_has(primal, part):
     given = "given\nA in R^(m,n)\nB in R^(m,n)\nb in R^m\nq > 0\nvariables\n"
     assert part in one_line(derive_dual(parse_problem(given + primal)).problem) + " |"
+
+
+def test_a_row_of_a_matrix_is_never_transposed_twice():
+    loss = "sum(max(2*(y[i] - X[i,:]*w), X[i,:]*w - y[i]) for i in 1..n)"
+    text = f"given\nX in R^(n,d)\ny in R^n\nvariables\nw in R^d\nminimize {loss} + norm(w)^2"
+    shown = one_line(derive_dual(parse_problem(text)).lagrangian)
+    assert "X[i,:]" in shown
+    assert "')'" not in shown and "''" not in shown

@@ -147,3 +147,29 @@ def test_a_bad_request_is_refused_before_anything_is_written(tmp_path, monkeypat
     with pytest.raises(InputError, match=cause):
         report(**options)
     assert os.listdir() == []
+
+
+def test_the_same_source_gives_the_same_pdf_at_another_time(monkeypatch):
+    program("pdflatex")
+    made = []
+    for now in ("1000000000", "1700000000"):
+        monkeypatch.setenv("SOURCE_DATE_EPOCH", now)
+        made.append(typesetting.typeset(rb"\documentclass{article}\begin{document}x\end{document}", {}))
+    assert made[0] == made[1]
+
+
+def last_row(tmp_path, text):
+    (tmp_path / "a.proof").write_text(text)
+    report(tmp_path / "a.proof", output=tmp_path / "a.md", trials=3)
+    rows = [line for line in (tmp_path / "a.md").read_text("utf-8").splitlines() if line.startswith("|")]
+    return [cell.strip() for cell in rows[-1].split("|")[2:-1]]
+
+
+def test_a_hypothesis_that_is_not_printed_does_not_stop_the_trials(tmp_path):
+    text = "given\n  x in R\n  m in R\nassume forall t in R: t^2 >= m\nclaim x^2 >= 0\n"
+    assert last_row(tmp_path, text) == ["proved", "nothing", "confirmed"]
+
+
+def test_a_claim_whose_proof_fails_stands_as_refuted_once_the_numbers_refute_it(tmp_path, monkeypatch):
+    monkeypatch.setattr("proofs.prover.verdicts._refutation", lambda *_: None)
+    assert last_row(tmp_path, "given x in R\nclaim x^2 > x\nproof\n  todo\nend\n") == ["refuted", "", "refuted"]

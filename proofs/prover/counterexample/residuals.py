@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple, cast
 
-from proofs.language.build import call, links, multiply, number, power
+from proofs.language.build import DENIED, call, links, multiply, number, power
 from proofs.language.dimensions import is_matrix
 from proofs.language.scope import Scope
 from proofs.language.shapes import shape_of
@@ -44,7 +44,6 @@ from proofs.reading.evaluation import Values, choices, entries, entrywise, evalu
 TOLERANCE = 1e-11
 SPECTRUM = number(150)
 """The operations that the eigenvalues of the smallest matrix are worth."""
-_DENIED = {"<=": ">", ">=": "<", "<": ">=", ">": "<=", "=": "!=", "!=": "="}
 
 
 class Residual(NamedTuple):
@@ -112,8 +111,8 @@ def gauge(statement: Statement, scope: Scope, wanted: bool = True) -> Gauge:
 
 
 def _comparison(comparison: Comparison, scope: Scope, wanted: bool) -> Gauge:
-    operands, relation = comparison.operands, str(comparison.relations[0])
-    relation = relation if wanted else _DENIED[relation]
+    operands, written = comparison.operands, comparison.relations[0]
+    relation = str(written if wanted else DENIED[written])
     if relation[0] == "<":
         operands, relation = operands[::-1], relation.replace("<", ">")
     if relation == "=" and any(isinstance(side, Norm) and side.order == "2" for side in operands):

@@ -163,7 +163,7 @@ def statement(node: Statement, style: Style) -> Line:
             return (*enclosed(statement(body, style)), *over, *_binders(binders, style))
         case Quantified("forall", binders, body):
             opening = (Glyph("for all", "text"), WORD, *_binders(binders, style), Glyph(":", "punctuation"))
-            return (*opening, Break(0), *statement(body, style))
+            return (*opening, WORD, Break(0), *statement(body, style))
         case Quantified(_, binders, body):
             single = len(binders) == 1 and not (isinstance(binders[0], Declaration) and binders[0].ranges)
             opening = (Glyph("there is" if single else "there are", "text"), WORD, *_binders(binders, style, some=True))
