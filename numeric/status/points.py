@@ -127,10 +127,16 @@ def good_point(program: ExactProgram, guess: Array, start: FeasiblePoint | None 
     """A feasible point near an optimal guess. That lies on the boundary, so it is moved a little towards the middle."""
     if not np.isfinite(guess).all():
         return None
+    far = []
     if start := start or feasible_point(program):
         for share in (1e-13, 1e-10, 1e-8, 1e-6, 1e-4):
             if point := _repaired(program, _decimals((1 - share) * guess + share * start.floats), start.pins, 3):
-                return point
+                # A repair can end at the apex of a cone, where a greater share needs none.
+                if np.abs(point.floats - guess).max(initial=0) <= 1e-2 * np.abs(guess).max(initial=0):
+                    return point
+                far.append(point)
+    if far:
+        return min(far, key=lambda point: float(program.value(point.x)))
     return _repaired(program, _simplest(guess), frozenset(), REPAIRS) or start
 
 

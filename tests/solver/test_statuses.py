@@ -278,3 +278,9 @@ def test_a_solver_that_errs_on_a_right_dual_refutes_nothing(monkeypatch):
         monkeypatch.setattr(comparison, name, spoiled(getattr(comparison, name)))
     monkeypatch.setattr(search, "ROUNDS", 8)
     assert refutation.seek_refutation(primal_of("lasso"), None, dual_of("lasso")).counterexample is None
+
+
+@pytest.mark.parametrize(("term", "least"), [("x*log(x)", -1), ("3*x*log(x)", -3), ("x*log(x/2)", -2)])
+def test_an_entropy_with_nothing_beside_it_has_its_minimum(term, least):
+    found = solve(parse_problem(f"variables x in R\nminimize {term}"), {})
+    assert (found.status, found.value) == ("optimal", pytest.approx(least / math.e))
