@@ -284,3 +284,12 @@ def test_a_solver_that_errs_on_a_right_dual_refutes_nothing(monkeypatch):
 def test_an_entropy_with_nothing_beside_it_has_its_minimum(term, least):
     found = solve(parse_problem(f"variables x in R\nminimize {term}"), {})
     assert (found.status, found.value) == ("optimal", pytest.approx(least / math.e))
+
+
+@pytest.mark.parametrize("term", ["(x^2 + y^2)/t", "(x^2 + y^2)*(1/t)", "(x^2 + y^2)/sqrt(t)", "(abs(x)^2 + y^2)/t"])
+def test_a_point_at_a_pole_is_never_optimal(term):
+    text = f"variables\nx in R\ny in R\nt in R\nminimize {term} + t + y^2 + (x - {{}})^2\nsubject to t >= 0"
+    with pytest.raises(UndecidedError, match="outside the domain"):
+        solve(parse_problem(text.format(0)), {})
+    away = solve(parse_problem(text.format(5)), {})
+    assert (away.status, away.variables["t"] > 1) == ("optimal", True)
