@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -24,6 +25,7 @@ from proofs.language import syntax
 from proofs.language.build import ZERO, compare, multiply, number
 from proofs.language.syntax import Comparison, Expr
 from proofs.language.trees import children, walk
+from proofs.meaning.domain import Edge, Side, problem_conditions
 
 SQUARES = (powers.SQUARE, powers.SQUARED_NORM, powers.SQUARED_POSITIVE_PART)
 """These need no cone of their own: they are compiled with the other quadratics."""
@@ -36,6 +38,8 @@ class Recogniser:
     values: Values
     smooth: bool = False
     """Whether to look for functions that have no cone form, which takes SymPy and a proof."""
+    squares_over: Mapping[syntax.Node, Expr] = field(default_factory=dict)
+    """See `quotients_with_edges`."""
     decisions: list[tuple[Scalar, bool]] = field(default_factory=list)
 
     def suits(self, values: Values) -> bool:
@@ -57,6 +61,8 @@ class Recogniser:
             return of_a_matrix
         if isinstance(expr, syntax.Call) and expr.function == "norm":
             return self._p_norm(expr.arguments[0], expr.arguments[1], scope)
+        if vanishing := self._zero_over_linear(expr, scope):
+            return vanishing
         found = recognise(expr, scope.is_variable, partial(self.holds, scope))
         if found and found.function in SQUARES:
             return None
@@ -69,6 +75,18 @@ class Recogniser:
         if not found and (moved := under_sum(expr, scope.is_variable)):
             return scope.tensor(moved)
         return _of_any_quadratic(expr, scope)
+
+    def _zero_over_linear(self, expr: Expr, scope: Scope) -> Tensor | None:
+        """`a^2/t` on data with `a = 0` has `t = 0` in its domain, which a multiple of `1/t` does not."""
+        square = next(filter(None, map(self.squares_over.get, walk(expr) if self.squares_over else ())), None)
+        if square is None or scope.is_variable(square):
+            return None
+        whole = product_of(expr, Context(scope.is_variable, lambda _: False))
+        if whole.varying or len(whole.varying_divisors) != 1 or self.holds(scope, some := compare(square, ">", ZERO)):
+            return None
+        reading = Reading((syntax.Conditional(some, number(1), ZERO), *whole.varying_divisors))
+        applied = scalar_tensor(lambda: _applied(powers.SQUARE_OVER_LINEAR, reading, scope))
+        return combined(product, [scope.tensor(whole.constant), applied])
 
     def _by_tangents(self, expr: Expr, scope: Scope) -> Tensor | None:
         from numeric.smooth.reading import smooth_use
@@ -86,6 +104,17 @@ class Recogniser:
             each = syntax.Conditional(above, syntax.Call("norm", (vector, p)), syntax.Norm(vector, "1"))
             return scope.tensor(each) if self.holds(scope, compare(p, ">=", number(1))) else None
         return scalar_tensor(lambda: _applied(P_NORM, Reading((vector,), parameter=p), scope))
+
+
+def quotients_with_edges(problem: syntax.Problem) -> dict[syntax.Node, Expr]:
+    """Each quotient whose divisor may be 0 where one square is, wherever the quotient stands; with that square."""
+    squares: dict[syntax.Node, set[Expr | None]] = defaultdict(set)
+    for need in (need for need in problem_conditions(problem) if isinstance(need.subject, syntax.Divide)):
+        if isinstance(need, Edge) and isinstance(need.term, syntax.Divide):
+            squares[need.subject].add(need.term.numerator)
+        elif isinstance(need, Side) and need.requirement == compare(need.positive, ">", ZERO):
+            squares[need.subject].add(None)
+    return {subject: square for subject, (square, *others) in squares.items() if square and not others}
 
 
 def _sides(condition: syntax.Statement) -> list[Expr]:

@@ -15,7 +15,7 @@ from numeric.arrays.scalars import MINUS_ONE, ONE, Array, Axes, Scalar, Values, 
 from numeric.arrays.translate import scope_of
 from numeric.conic.attempts import attempts
 from numeric.conic.builder import MAX_UNKNOWNS, Builder, UndefinedCoefficientError
-from numeric.conic.epigraphs import Recogniser
+from numeric.conic.epigraphs import Recogniser, quotients_with_edges
 from numeric.conic.forms import Form, NotConvexError, form_of
 from numeric.conic.interior import Attempt, Claim
 from numeric.conic.links import ConstraintLink, SemidefiniteLink, implied_constraints, links_of
@@ -200,7 +200,7 @@ class Model:
 
     def _planned(self, data: Values) -> _Plan:
         if self._plan is None or not self._plan.recogniser.suits(data):
-            recogniser = Recogniser(data, self._smooth)
+            recogniser = Recogniser(data, self._smooth, quotients_with_edges(self.problem))
             scope = replace(self.scope, special=recogniser)
             objective = product([ONE if self.sign > 0 else MINUS_ONE, scope.scalar(self.problem.objective)])
             links = links_of(self.constraints, scope)

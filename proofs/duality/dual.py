@@ -106,7 +106,9 @@ def _made_convex(minimisation: Minimisation) -> Minimisation:
         return minimisation
     split = split_composite_terms(minimisation.lagrangian.split.primal, copied=frozenset(minimisation.bilinear))
     with_copies = _minimised(form_lagrangian(split))
-    return minimisation if with_copies.bilinear else with_copies
+    # Where the objective curves too, `inv(P + lambda*Q)` is shorter than an inverse for each matrix.
+    is_longer = with_copies.divides_a_form and minimisation.curves_without_multipliers
+    return minimisation if with_copies.bilinear or is_longer else with_copies
 
 
 @dataclass(frozen=True)

@@ -135,7 +135,7 @@ def gathered(goal: Formula, context: Context) -> Theorem:
 
 def _follows(goal: Formula, context: Context) -> Theorem:
     """Only the search on the whole goal can split a range into cases."""
-    if isinstance(goal, Quantifier):
+    if any(map(_over_an_index, disjuncts(goal)[-1:])) or isinstance(goal, Quantifier):
         with suppress(Unproved):
             return index_by_index(goal, context, effort=1)
     return prove(goal, context.knowing(*about_eigenvalues(goal, context)))

@@ -153,7 +153,7 @@ def entropy_weight(argument: Expr, beside: Sequence[Expr]) -> Expr | None:
     return next((t for t in (argument, *above, *below) if t in beside and not isinstance(t, Number)), None)
 
 
-def _is_definite(matrix: Expr, scope: Scope) -> bool:
+def is_definite(matrix: Expr, scope: Scope) -> bool:
     name = matrix.base if isinstance(matrix, Subscript) else matrix
     return isinstance(name, Name) and scope.declaration(name).matrix == "positive definite"
 
@@ -328,7 +328,7 @@ class Place:
                 yield self.need(node, compare(order, ">=", ONE))
             case Call("sqrt", [argument]):
                 yield self.need(node, compare(argument, ">=", ZERO))
-            case Call("inv", [matrix]) if not _is_definite(matrix, self.scope):
+            case Call("inv", [matrix]) if not is_definite(matrix, self.scope):
                 yield self.need(node, _invertible(matrix, self.scope))
             case Power(base, exponent) if (requirement := self.power(base, exponent)) is not None:
                 yield self.need(node, requirement)

@@ -42,7 +42,7 @@ from proofs.language.syntax import (
     cached_by_place,
 )
 from proofs.language.trees import free_names, walk
-from proofs.meaning.definedness import Condition, Place, either, entropy_weight
+from proofs.meaning.definedness import Condition, Place, either, entropy_weight, is_definite
 from proofs.meaning.notation import abbreviated
 from proofs.meaning.perspectives import SoftMaximum, cleared, quotients, soft_maximum
 
@@ -196,12 +196,23 @@ class _InProblem(Place):
         t = node.denominator
         if not self.varies(t):
             yield from super().quotient(node)
-        elif self.has_edge(t) and (found := _square_among(_factors(node.numerator)) or _square_among(self.beside)):
+        elif self.has_edge(t) and (found := self.square_over(node)):
             square, root = found
             yield self.side(node, t, closed=True)
             yield self.edge(node, _is_positive(t), _is_zero(root), Divide(square, t), _is_zero(t))
         else:
             yield from self.poles(node)
+
+    def square_over(self, node: Divide) -> tuple[Expr, Expr] | None:
+        """A square or a definite form that the quotient is a multiple of, and what vanishes with it."""
+        above = _factors(node.numerator)
+        if found := _square_among(above) or _square_among(self.beside):
+            return found
+        for row, matrix, column in zip(above, above[1:], above[2:], strict=False):
+            plain = matrix.arguments[0] if isinstance(matrix, Call) and matrix.function == "inv" else matrix
+            if row == Transpose(column) and not self.varies(plain) and is_definite(plain, self.scope):
+                return Multiply(Multiply(row, matrix), column), column
+        return None
 
     def poles(self, node: Divide) -> Iterator[Condition]:
         """`x > 0` for `1/x^2`, and `c*x > 0` for `1/(c*x^3)`: a power is left out, or has the sign of its base."""

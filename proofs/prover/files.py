@@ -153,7 +153,7 @@ def _used(decision: Decision, use: Use, state: State) -> Theorem:
     claim = decision.result.claim
     if decision.stated is None:
         raise StepError(f"this step uses `{claim.name}`, which is {decision.result.verdict}", use.span)
-    givens: list[Declaration | Signature] = [*claim.setting.givens]
+    givens: list[Declaration | Signature] = [*claim.setting.givens, *map(Declaration, claim.setting.sizes)]
     givens += filter(None, map(given_function, claim.definitions))
     return transfer(decision.stated, givens, decision.described, use, state)
 

@@ -65,7 +65,7 @@ def _values(theorem: Theorem, givens: Sequence[Declaration | Signature], use: Us
                 own = (size for each in unfold(function, state.definitions).parameters for size in each.shape)
                 pairs = zip((size for each in given.spaces for size in each.sizes), own, strict=False)
                 written = {size.text: extent for size, extent in pairs if isinstance(size, Name)} | written
-        elif given.name in written or given.name in in_scope:
+        elif (given.ranges or given.shape) and (given.name in written or given.name in in_scope):
             for size, extent in _sizes(given, written.get(given.name, Name(given.name)), state):
                 written.setdefault(size, extent)
     for symbol in symbols:

@@ -6,6 +6,7 @@ import pytest
 
 from numeric import check_dual
 from proofs import derive_dual, load_problem, parse_problem, to_source
+from proofs.language.trees import walk
 
 TESTS = Path(__file__).parent.parent
 
@@ -50,6 +51,15 @@ def test_a_ball_of_relative_entropy_gives_a_soft_maximum(inside, verdict):
 
 
 def test_a_matrix_that_can_be_singular_is_not_inverted():
-    assert "inv(" not in to_source(
-        derive_dual(load_problem(TESTS / "duality/textbook/linear_over_ellipsoid.opt")).problem
-    )
+    given = "given\nc in R^n\nP in R^(n,n), positive definite\nQ in R^(n,n), positive definite\nvariables\nx in R^n\n"
+    primal = parse_problem(f"{given}minimize c'x\nsubject to\nx'P*x <= 1\nx'Q*x <= 1")
+    inverted = {
+        each.arguments[0] for each in walk(derive_dual(primal).problem) if getattr(each, "function", "") == "inv"
+    }
+    assert set(map(to_source, inverted)) == {"P", "Q"}
+
+
+def test_an_objective_that_curves_keeps_one_inverse_for_all_the_matrices():
+    given = "given\nc in R^n\nP in R^(n,n), positive definite\nQ in R^(n,n), positive definite\nvariables\nx in R^n\n"
+    primal = parse_problem(f"{given}minimize x'P*x + c'x\nsubject to\nx'Q*x <= 1")
+    assert "inv(lambda*Q + P)" in to_source(derive_dual(primal).problem)

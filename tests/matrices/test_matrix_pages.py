@@ -76,7 +76,7 @@ def test_a_multiplier_that_is_taken_out_is_given_back():
 
 
 def test_a_dual_that_is_not_convex_as_written_is_refused_for_cvxpy_with_a_mend_that_works():
-    text = "given\nc in R^n\nQ in R^(n,n), positive definite\nvariables\nx in R^n\n"
+    text = "given\nc in R^n\nQ in R^(n,n), positive semidefinite\nvariables\nx in R^n\n"
     text += "minimize c'x\nsubject to\nx >= 0\nmu: {} <= 1"
     dual = derive_dual(parse_problem(text.format("x'Q*x")))
     with pytest.raises(UndecidedError, match=r"keeps `x` \(Dorn's form\) and multiplies it by `mu`") as refused:

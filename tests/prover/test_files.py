@@ -181,3 +181,8 @@ def test_a_built_in_file_ends_each_proof_and_example_at_the_margin_and_nowhere_e
     """That is how one is skipped where only a few results are wanted."""
     for block in re.findall(r"(?ms)^(?:proof|example)$(.*?)^end$", path.read_text(encoding="utf-8")):
         assert not re.search(r"(?m)^\S", block)
+
+
+def test_a_size_that_only_keeps_a_lemmas_index_in_range_can_be_set():
+    text = "given x in R^n\nassume n >= 2\nlemma l: x[2]^2 >= 0\nclaim x[2]^2 >= 0\nproof\nconclude by l(n := n)\nend\n"
+    assert verdicts(text) == ["proved", "proved"]

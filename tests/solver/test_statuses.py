@@ -293,3 +293,17 @@ def test_a_point_at_a_pole_is_never_optimal(term):
         solve(parse_problem(text.format(0)), {})
     away = solve(parse_problem(text.format(5)), {})
     assert (away.status, away.variables["t"] > 1) == ("optimal", True)
+
+
+@pytest.mark.parametrize("term", ["a[i]^2/t[i]", "a[i]^2*(1/t[i] + 1/(2*t[i]))/1.5", "a[i]*a[i]/(4*t[i])*4"])
+def test_a_square_that_the_data_make_0_lets_its_divisor_be_0(term):
+    text = f"given a in R^n\nvariables t in R^n\nminimize sum({term} + t[i] for i in 1..n)\nsubject to t >= 0"
+    found = solve(parse_problem(text), {"a": [0, 3]})
+    assert (found.status, found.value) == ("optimal", pytest.approx(6))
+    assert found.variables["t"] == pytest.approx([0, 3], abs=1e-4)
+    assert solve(parse_problem(f"{text}\nt[1] = 0"), {"a": [0, 3]}).status == "optimal"
+
+
+def test_a_quotient_that_stands_under_two_squares_keeps_the_one_that_is_not_0():
+    text = "given\na in R\nb in R\nvariables t in R\nminimize a^2*(1/t) + b^2*(1/t) + t"
+    assert [solve(parse_problem(text), {"a": a, "b": 2 - a}).value for a in (0, 2)] == pytest.approx([4, 4])

@@ -9,12 +9,13 @@ from proofs.duality.composite.templates import fill
 from proofs.duality.composite.uses import Use, check_requirements, degree, is_conjugate, uses_in
 from proofs.functions.exponential import EXP
 from proofs.functions.norms import NORM_FROM_ONE
+from proofs.functions.powers import RECIPROCAL
 from proofs.language.build import declared_bounds, forall, links
 from proofs.language.errors import UndecidedError
 from proofs.language.syntax import Constraint, Expr, Power, Problem, Statement
 from proofs.language.trees import unshadowed
-from proofs.meaning.definedness import finite
-from proofs.meaning.domain import requirements
+from proofs.meaning.definedness import Condition, finite
+from proofs.meaning.domain import Edge, requirements
 
 
 def domain_of(use: Use) -> list[Statement]:
@@ -27,6 +28,9 @@ def domain_of(use: Use) -> list[Statement]:
     if use.function is EXP and isinstance(use.place.product(use.typed).sole, Power):
         # `u^u` is `exp(u*log(u))` only on the domain of that argument.
         return domain_in(use.reading.arguments[0], use.place)
+    if use.function is RECIPROCAL and any(isinstance(need, Edge) for need in _needs(use.typed, use.place)):
+        # `g'Q*g/t` has a value at 0/0 too.
+        return [need.statement for need in _needs(use.typed, use.place)]
     return [fill(text, use.arguments, use.place) for text in use.function.domain]
 
 
@@ -39,9 +43,12 @@ def domain_in(node: Expr | Constraint, place: Place) -> list[Statement]:
         uses = [use for side in sides if degree(side, inner) == math.inf for use in uses_in(side, inner)]
     except UndecidedError:
         # A step can leave a term that no record reads, such as a conjugate with its argument spelled in two ways.
-        needs = requirements(node, place.environment.scope, place.variables)
-        return [need.statement for need in needs if need.kind == "domain"]
+        return [need.statement for need in _needs(node, place)]
     return [forall(use.place.ranges[len(place.ranges) :], each) for use in uses for each in domain_of(use)]
+
+
+def _needs(node: Expr | Constraint, place: Place) -> list[Condition]:
+    return [need for need in requirements(node, place.environment.scope, place.variables) if need.kind == "domain"]
 
 
 def implied_domain(problem: Problem) -> tuple[Statement, ...]:

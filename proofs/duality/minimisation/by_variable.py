@@ -69,6 +69,24 @@ class Minimisation:
         moving = self.kept and not self.lagrangian.weights.isdisjoint(self.kept.block.least.free)
         return self.kept.block.names if self.kept and moving else ()
 
+    @property
+    def curves_without_multipliers(self) -> bool:
+        form = self._form(self.kept.block) if self.kept else ZERO
+        return form != holding(form, self.lagrangian.weights)
+
+    @property
+    def divides_a_form(self) -> bool:
+        """Whether the dual has a term such as `g'inv(H)*g/lambda`."""
+        forms = (self._form(block) for block in self.segments if block.kind == "perspective")
+        return any(each.symmetric for form in forms for each in form.free - self._variables)
+
+    @property
+    def _variables(self) -> frozenset[Symbol]:
+        return frozenset(segment.symbol for segment in (*self.lagrangian.polynomial, *self.segmentation.parts))
+
+    def _form(self, block: Block) -> Term:
+        return of_degree(block.function, self._variables, 2)
+
     def joined(self, theorem: Theorem) -> Theorem:
         """A theorem about segments, as one about the variables that they are parts of."""
         return instantiated(theorem, self.segmentation.originals)

@@ -8,14 +8,22 @@ from typing import Literal
 from proofs.algebra.calculus import vertex
 from proofs.duality.indexing import Indexing
 from proofs.duality.minimisation.results import Block, Solution
-from proofs.duality.minimisation.squares import Quadratic, attained, without_content, written
+from proofs.duality.minimisation.squares import (
+    Quadratic,
+    as_perspective,
+    attained,
+    over_weight,
+    unit_or_level,
+    without_content,
+    written,
+)
 from proofs.duality.proof_steps import (
     any_entry,
     each_at_most,
     for_each_of,
 )
 from proofs.duality.stationarity import orientation
-from proofs.duality.terms import opened
+from proofs.duality.terms import holding, opened
 from proofs.kernel import (
     ONE,
     ZERO,
@@ -30,6 +38,7 @@ from proofs.kernel import (
     family,
     fresh,
     from_monomial,
+    ge,
     gt,
     le,
     product,
@@ -105,7 +114,7 @@ def _matrix_in(quadratic: Quadratic) -> tuple[_Matrix, Term] | None:
                 continue
             weight = divide(quadratic.bend, ((folds[0], 1),)) / 2
             fits = 2 * weight * _times(matrix.tree, segment.entry, indexing) == quadratic.bend
-            if fits and indexing.intervals[-1][0] not in weight.free and weight.free.isdisjoint(quadratic.multipliers):
+            if fits and indexing.intervals[-1][0] not in weight.free:
                 return matrix, weight
     return None
 
@@ -128,41 +137,55 @@ def _preimage(matrix: _Matrix, slope: Term, indexing: Indexing, context: Context
     return found if _times(matrix.tree, found, indexing) == slope else None
 
 
+def _centre(matrix: _Matrix, weight: Term, slope: Term, indexing: Indexing, context: Context) -> Term:
+    """The `p` of a form `weight*(x - p)'Q*(x - p)`, from its part of the slope; or else 0."""
+    own = _preimage(matrix, holding(slope, [matrix.symbol]), indexing, context)
+    if own is None or len(weight.monomials) != 1:
+        return ZERO
+    ((factors, coefficient),) = weight.monomials
+    point = divide(own, factors) / (-2 * coefficient)
+    return point if -2 * weight * point == own else ZERO
+
+
 def complete_form(quadratic: Quadratic) -> Block | None:
     """The block, if it has this form along the last index of its variable."""
-    segment, s, x = quadratic.segment, quadratic.slope, quadratic.segment.entry
-    if (found := _matrix_in(quadratic)) is None or not s.free.isdisjoint(quadratic.later):
+    if (found := _matrix_in(quadratic)) is None or not quadratic.slope.free.isdisjoint(quadratic.later):
         return None
-    (matrix, a), context = found, segment.inside(quadratic.context)
-    definite, preimage = (
-        matrix.declaration.matrix == "positive definite",
-        _preimage(matrix, s, segment.indexing, context),
-    )
-    if not is_strict(sign(a, context)) or not (definite or preimage is not None):
+    (matrix, a), segment = found, quadratic.segment
+    context, definite = segment.inside(quadratic.context), matrix.declaration.matrix == "positive definite"
+    moving, signed = not a.free.isdisjoint(quadratic.multipliers), sign(a, context)
+    preimage = None if moving else _preimage(matrix, quadratic.slope, segment.indexing, context)
+    if signed is None or not (moving or is_strict(signed)) or not (definite or preimage is not None):
         return None
+    centre = _centre(matrix, a, quadratic.slope, segment.indexing, context) if moving else ZERO
+    pull = -2 * _times(matrix.tree, centre, segment.indexing)
+    quadratic = replace(quadratic, slope=(s := quadratic.slope - a * pull))
     scale, shown = without_content(s if preimage is None else preimage)
-    indexing, flip = segment.indexing.fitting(shown), orientation(scale)
-    lowest = vertex(a, scale * flip)
-    position, depth = written(lowest.position, indexing), written(lowest.depth, indexing)
-    middle = matrix.inverse if preimage is None else matrix.tree
-    direction = indexing.read(shown) if preimage is not None else _image(middle, indexing.read(shown), indexing)
-    minimiser = (
-        build.scale(build.multiply(build.number(-flip), position), direction) if s != ZERO else indexing.read(ZERO)
-    )
-    value = build.negate(_form(depth, a, indexing.read(shown), middle, indexing)) if s != ZERO else build.ZERO
+    indexing, flip = segment.indexing.fitting(shown, centre), orientation(scale)
+    if moving and (indexing.axis is None or s == ZERO):
+        return None
+    lowest, vector = vertex(a, scale * flip, cancel=not moving), indexing.read(shown)
+    position, middle = written(lowest.position, indexing), matrix.inverse if preimage is None else matrix.tree
+    direction = vector if preimage is not None else _image(middle, vector, indexing)
+    step = build.scale(build.multiply(build.number(-flip), position), direction) if s != ZERO else indexing.read(ZERO)
+    if moving:
+        value = over_weight(build.multiply(build.transpose(vector), middle, vector), a, scale, indexing)
+    else:
+        value = _form(written(lowest.depth, indexing), a, vector, middle, indexing) if s != ZERO else build.ZERO
+    minimiser = build.add(indexing.read(centre), step) if centre != ZERO else step
     best = (
-        lower_tensor(minimiser, indexing.environment).at(*segment.point[-1:] if indexing.axis else ())
-        if s != ZERO
-        else ZERO
+        lower_tensor(step, indexing.environment).at(*segment.point[-1:] if indexing.axis else ()) if s != ZERO else ZERO
     )
-    member, least = indexing.read(quadratic.joined(x)), lower(value, segment.environment)
+    x, member = segment.entry - centre, indexing.read(quadratic.joined(segment.entry))
+    least = indexing.total(centre * (s + a * pull / 2)) - lower(value, segment.environment)
 
     *outer, (index, _, _) = segment.intervals
-    around = inside(outer, quadratic.context)
+    around, strict = inside(outer, quadratic.context), is_strict(signed)
     each = use(matrix.fact("semidefinite", indexing, around), family([index], x - best), context=around)
-    no_less = sum_over(outer, product(show(gt(a), around), each))
+    no_less = sum_over(outer, product(show(gt(a) if strict else ge(a), around), each))
     factor = -2 * a * lower(position, indexing.environment) / (scale * flip)
     undone = [(factor, _undone(matrix, s, indexing, context))] if preimage is None else []
+    undone += [] if strict else [(-ONE, unit_or_level(quadratic, a, context))]
     stationary = certify(eq(2 * a * _times(matrix.tree, best, indexing) + s), undone, context)
     cross = sum_over(segment.intervals, combine(eq(term_of(stationary) * (x - best / 2)), [(x - best / 2, stationary)]))
     excess = certify(eq(quadratic.function - least, term_of(no_less)), [(1, cross)], quadratic.context)
@@ -172,10 +195,13 @@ def complete_form(quadratic: Quadratic) -> Block | None:
         return _only_zero(matrix, a, x - best, indexing, whole, quadratic.context)
 
     gap = _form(indexing.scalar(a), a, build.subtract_terms(member, minimiser), matrix.tree, indexing)
-    solution = Solution(
-        Constraint(build.compare(member, "=", minimiser), indexing.ranges), forced if definite else None
-    )
-    return attained(quadratic, best, least, excess, no_less, value, gap, solution)
+    equation = Constraint(build.compare(member, "=", minimiser), indexing.ranges)
+    solution = Solution(equation, forced if definite and strict else None)
+    block = attained(quadratic, centre + best, least, excess, no_less, build.negate(value), gap, solution)
+    if strict:
+        return block
+    diagonal = lower_tensor(matrix.tree, indexing.environment).at(index(), index())
+    return as_perspective(block, quadratic, signed, combine(eq(ZERO)), lambda t: diagonal * t * t + pull * t)
 
 
 def _at_another_index(entry: Expr, indexing: Indexing) -> tuple[Range, Expr]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from proofs.algebra.calculus import vertex
 from proofs.algebra.polynomials import Ratio
@@ -26,8 +27,8 @@ from proofs.duality.stationarity import content, orientation
 from proofs.duality.terms import holding, of_degree, part
 from proofs.kernel import (
     ONE,
-    TRUE,
     ZERO,
+    Formula,
     Symbol,
     Term,
     Theorem,
@@ -51,7 +52,8 @@ from proofs.language.syntax import Constraint, Expr
 from proofs.meaning.lowering import for_all, lower
 from proofs.tactics import Context, attempt, by_cases, cases, cut, simplify
 from proofs.tactics.binders import sum_over, total
-from proofs.tactics.evidence import cancellation, show
+from proofs.tactics.evidence import cancellation
+from proofs.tactics.linear import antisymmetry
 from proofs.tactics.logic import divided, is_strict, subtracted, term_of
 from proofs.tactics.signs import sign
 
@@ -92,22 +94,14 @@ def complete_square(quadratic: Quadratic) -> Block | None:
     indexing = segment.indexing.entrywise() if axis and axis[0] in a.free else segment.indexing
     indexing = indexing.fitting(quadratic.joined(s))
     if moving:
-        u, conditions = 1 / a, TRUE if is_strict(signed) else for_all(segment.intervals, any_of(gt(a), eq(s)))
-        each = build.divide(
-            indexing.squared(indexing.read(shown)), indexing.scalar(_reciprocal(vertex(a, scale, cancel=False).depth))
-        )
-        value = build.total(each, indexing.ranges)
+        u, value = 1 / a, over_weight(indexing.squared(indexing.read(shown)), a, scale, indexing)
     else:
         depth = written(vertex(a, scale).depth, indexing)
-        u, conditions = 4 * lower(depth, indexing.environment) / scale**2, TRUE
+        u = 4 * lower(depth, indexing.environment) / scale**2
         value = indexing.weighted_total(depth, indexing.varies(a * scale), indexing.squared(indexing.read(shown)))
     x, best = segment.entry, -s * u / 2
     unit = _unit_of(a, u, context) if is_strict(signed) else None
-    if unit is None:
-        either = at_indices(assume(conditions), indices_of(segment.intervals), any_of(gt(a), eq(s)), context)
-        scaled = _unit_or_level(a, s, either, context)
-    else:
-        scaled = combine(eq(s * (a * u - 1)), [(s, unit)])
+    scaled = combine(eq(s * (a * u - 1)), [(s, unit)]) if unit else unit_or_level(quadratic, a, context)
     least, gap = -s * s * u / 4, a * (x - best) ** 2
     completed = combine(eq(typed * x * x + s * x - least, gap), [(-x - s * u / 4, scaled), (x * x, settled)])
     sorted_out = equal(quadratic.function, indexing.total(typed * x * x + s * x), quadratic.context)
@@ -139,14 +133,44 @@ def complete_square(quadratic: Quadratic) -> Block | None:
         ),
         Solution(Constraint(build.compare(member, "=", minimiser), indexing.ranges), forced if unit else None),
     )
-    if unit:
-        return block
+    # Off the diagonal of a symmetric matrix, a step along an entry is shared between two.
+    share = (1 + call("delta", segment.point[-1] - segment.point[-2])) / 2 if segment.symbol.symmetric else ONE
+    return block if unit else as_perspective(block, quadratic, signed, settled, lambda t: share * t * t)
+
+
+def over_weight(form: Expr, weight: Term, scale: Term, indexing: Indexing) -> Expr:
+    """The sum of `scale^2*form/(4*weight)`, as one quotient, which so has a value at 0/0."""
+    below = indexing.scalar(_reciprocal(vertex(weight, scale, cancel=False).depth))
+    return build.total(build.divide(form, below), indexing.ranges)
+
+
+def _curved_or_level(quadratic: Quadratic, weight: Term) -> Formula:
+    return any_of(gt(weight), eq(quadratic.slope))
+
+
+def as_perspective(
+    block: Block, quadratic: Quadratic, signed: Theorem, settled: Theorem, curve: Callable[[Term], Term]
+) -> Block:
+    """With the condition that at each entry the weight is positive or the slope is 0: else it is unbounded there.
+
+    `signed` says `weight >= 0`. A step `t` along the entry adds `weight*curve(t) + slope*t`, up to `settled`.
+    """
+    segment, weight, length = quadratic.segment, term_of(signed), fresh("t", "real")
+    t, spike, goal = length(), {segment.symbol: segment.spike(length())}, _curved_or_level(quadratic, weight)
+
+    def branch(bounded: Theorem, case: Theorem) -> Theorem:
+        if case.conclusion == gt(weight):
+            return weaken(case, goal)
+        along, line, bend = instantiated(bounded, spike), substitute(quadratic.function, spike), curve(t)
+        same = equal(line, (weight + term_of(settled)) * bend + quadratic.slope * t, segment.inside(quadratic.context))
+        certificate = [(ONE, along), (-ONE, same), (-bend, settled), (-bend, antisymmetry(signed, case))]
+        return weaken(no_slope(length, combine(ge(term_of(along) - line + quadratic.slope * t), certificate)), goal)
 
     def greatest(bounded: Theorem) -> tuple[Theorem, Theorem]:
-        held = for_each_of(segment.intervals, _curved_or_level(quadratic, bounded, a, settled))
+        held = for_each_of(segment.intervals, by_cases(gt(weight), goal, partial(branch, bounded)))
         return held, cut(block.greatest(bounded)[1], held)
 
-    return replace(block, kind="perspective", conditions=conditions, greatest=greatest)
+    return replace(block, kind="perspective", conditions=for_all(segment.intervals, goal), greatest=greatest)
 
 
 def _settled(weight: Term, quadratic: Quadratic) -> tuple[Term, Theorem]:
@@ -225,8 +249,10 @@ def _unit_of(weight: Term, inverse: Term, context: Context) -> Theorem:
     return equal(weight * inverse, ONE, context)
 
 
-def _unit_or_level(weight: Term, slope: Term, either: Theorem, context: Context) -> Theorem:
-    """`slope*(weight/weight - 1) = 0`, where the weight is positive or the slope is 0."""
+def unit_or_level(quadratic: Quadratic, weight: Term, context: Context) -> Theorem:
+    """`slope*(weight/weight - 1) = 0`, assuming the condition of `as_perspective`."""
+    slope, intervals, each = quadratic.slope, quadratic.segment.intervals, _curved_or_level(quadratic, weight)
+    either = at_indices(assume(for_all(intervals, each)), indices_of(intervals), each, context)
     goal = eq(slope * (weight / weight - 1))
 
     def branch(case: Theorem) -> Theorem:
@@ -235,26 +261,6 @@ def _unit_or_level(weight: Term, slope: Term, either: Theorem, context: Context)
         return combine(goal, [(weight / weight - 1, case)])
 
     return cases(either, goal, branch)
-
-
-def _curved_or_level(quadratic: Quadratic, bounded: Theorem, weight: Term, settled: Theorem) -> Theorem:
-    """At each entry the weight is positive or the slope is 0, since the block is bounded along that entry."""
-    segment, length = quadratic.segment, fresh("t", "real")
-    t, spike, goal = length(), {segment.symbol: segment.spike(length())}, any_of(gt(weight), eq(quadratic.slope))
-
-    def branch(case: Theorem) -> Theorem:
-        if case.conclusion == gt(weight):
-            return weaken(case, goal)
-        along, line = instantiated(bounded, spike), substitute(quadratic.function, spike)
-        # Off the diagonal of a symmetric matrix, the spike is shared between two entries.
-        share = (1 + call("delta", segment.point[-1] - segment.point[-2])) / 2 if segment.symbol.symmetric else ONE
-        bend, context = share * t * t, segment.inside(quadratic.context)
-        same = equal(line, (weight + term_of(settled)) * bend + quadratic.slope * t, context)
-        level = product(case, product(show(ge(share), context), square(t)))
-        certificate = [(ONE, along), (-ONE, same), (-bend, settled), (ONE, level)]
-        return weaken(no_slope(length, combine(ge(term_of(along) - line + quadratic.slope * t), certificate)), goal)
-
-    return by_cases(gt(weight), goal, branch)
 
 
 def attained(

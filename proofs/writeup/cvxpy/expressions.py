@@ -228,6 +228,12 @@ class Writer:
         if len(moving) < 2:
             return []
         first, last = moving[0], moving[-1]
+        if len(moving) == 2 and len(divisors) == 1 and above[first] == Transpose(above[last]):
+            if not self.sliced.keys().isdisjoint(name for each in (*above, *divisors) for name in free_names(each)):
+                raise NeedsLoopError
+            below.remove(divisors[0])
+            text = f"cp.quad_over_lin({self.rooted(above[first : last + 1])}, {self.of(divisors[0]).text})"
+            return [*map(self.of, above[:first]), Array(text, (), True), *map(self.of, above[last + 1 :])]
         found = self.atom(above[first], above[first + 1 : last], above[last])
         return [*map(self.of, above[:first]), *found, *map(self.of, above[last + 1 :])]
 
@@ -267,6 +273,11 @@ class Writer:
         known = self.top.inside(self.ranges).shows(build.compare(form, ">>", ZERO))
         text = f"cp.psd_wrap({self.matrix(form)})" if known else self.matrix(form)
         return [Array(f"cp.quad_form({self.of(right).text}, {text})", (), True)]
+
+    def rooted(self, form: list[Expr]) -> str:
+        """A vector whose squared norm is the product of the factors `z'`, `Q` and `z`."""
+        root = f"matrix_root({self.matrix(reduce(Multiply, form[1:-1]))}).T @ " if form[2:] else ""
+        return f"{root}({self.matrix(Transpose(form[-1]))})".replace("[None, :]", "")
 
     def matrix(self, expr: Expr) -> str:
         array = self.of(expr)
@@ -311,8 +322,7 @@ class Writer:
             case "log" | "logdet", _ if not shape_of(call, self.scope) and (plain := abbreviated(call, self.scope)):
                 return self.of(plain)
             case "sqrt", [form] if self.varies(form) and (parts := _factors(form)[0])[0] == Transpose(parts[-1]):
-                root = f"matrix_root({self.matrix(reduce(Multiply, parts[1:-1]))}).T @ " if parts[2:] else ""
-                return Array(f"cp.norm({root}({self.matrix(Transpose(parts[-1]))}))".replace("[None, :]", ""), (), True)
+                return Array(f"cp.norm({self.rooted(parts)})", (), True)
             case "trace", [Call("inv", [matrix])] if self.varies(matrix):
                 return Array(f"cp.tr_inv({self.matrix(matrix)})", (), True)
             case "abs" | "sqrt" | "exp" | "log" | "floor", [operand]:

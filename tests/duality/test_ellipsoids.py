@@ -1,0 +1,65 @@
+"""A definite form whose weight is a multiplier gives a quotient in the dual, with a value at 0/0."""
+
+import pytest
+
+import numeric
+from proofs import derive_dual, derive_kkt, parse_problem, to_source
+from proofs.meaning.domain import domain
+from proofs.writeup.cvxpy.module import to_cvxpy
+
+GIVEN = "given\nH in R^(n,n), positive definite\ng in R^n\nc in R^n\ndelta > 0\nvariables\n"
+DATA = {"H": [[2, 1], [1, 3]], "g": [1, -2], "c": [0.5, 0.25], "delta": 2}
+TEXTBOOK = {
+    "an ellipsoid": (
+        "minimize g'x\nsubject to\nx'H*x <= 1",
+        "a >= 0\nmaximize -a - g'inv(H)*g/(4*a)",
+    ),
+    "a step in a trust region": (
+        "maximize g'(x - c)\nsubject to\n1/2*(x - c)'H*(x - c) <= delta",
+        "a >= 0\nminimize g'inv(H)*g/(2*a) + a*delta",
+    ),
+    "a step under a linear constraint too": (
+        "maximize g'x\nsubject to\n1/2*x'H*x <= delta\nc'x <= 0",
+        "a >= 0\nb >= 0\nminimize (g - b*c)'inv(H)*(g - b*c)/(2*a) + a*delta",
+    ),
+    "the inverse's ellipsoid": (
+        "minimize g'x\nsubject to\n(x - c)'inv(H)*(x - c) <= delta",
+        "a >= 0\nmaximize g'c - a*delta - g'H*g/(4*a)",
+    ),
+    "the same form in the objective": (
+        "minimize g'x + x'H*x/2\nsubject to\nx'H*x <= 1",
+        "a >= 0\nmaximize -a - g'inv(H)*g/(4*a + 2)",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", TEXTBOOK)
+def test_the_dual_is_the_textbooks_and_has_the_primals_value_in_cvxpy(name):
+    primal, claimed = parse_problem(f"{GIVEN}x in R^n\n{TEXTBOOK[name][0]}"), parse_problem(GIVEN + TEXTBOOK[name][1])
+    kkt = derive_kkt(primal)
+    assert "x" not in {each.name for each in kkt.dual.problem.variables}
+    assert numeric.check_dual(primal, claimed).verdict == "proved"
+    assert numeric.confirm_dual(kkt, trials=4).verdict == "confirmed"
+    module = {}
+    exec(to_cvxpy(kkt.dual.problem, dual_of=primal), module)
+    value = module["problem"](DATA).solve(solver="CLARABEL")
+    assert value == pytest.approx(numeric.solve_problem(primal, DATA).value, abs=1e-5)
+
+
+def test_with_no_slope_the_dual_reaches_its_value_at_a_multiplier_of_0():
+    dual = derive_dual(parse_problem(f"{GIVEN}x in R^n\n{TEXTBOOK['an ellipsoid'][0]}")).problem
+    found = numeric.solve_problem(dual, DATA | {"g": [0, 0]})
+    assert (found.status, found.value) == ("optimal", pytest.approx(0, abs=1e-8))
+
+
+@pytest.mark.parametrize(
+    ("kind", "expected"),
+    [
+        ("positive definite", ["t >= 0", "t > 0 or x = 0"]),
+        ("positive semidefinite", ["t > 0"]),
+        ("symmetric", ["t > 0"]),
+    ],
+)
+def test_only_a_definite_form_has_a_value_over_0(kind, expected):
+    problem = parse_problem(f"given\nQ in R^(n,n), {kind}\nvariables\nx in R^n\nt in R\nminimize x'Q*x/t + t")
+    assert list(map(to_source, domain(problem))) == expected
