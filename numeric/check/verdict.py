@@ -146,7 +146,7 @@ def _compared(result: Check) -> tuple[Check, Comparison | None]:
         comparison = compare(dual, result.claimed)
     except UndecidedError as error:
         return replace(result, obstacles=(f"{obstacle}: {error.cause}.",)), None
-    return result, comparison
+    return replace(result, dual=comparison.dual), comparison
 
 
 def _proved(result: Check, comparison: Comparison, theorem: Theorem) -> Check:

@@ -25,6 +25,7 @@ from proofs.duality.same_value import SameValue, Shortening, at_point, carried, 
 from proofs.duality.shortening import shorten_dual
 from proofs.duality.simplification import Simplification, simplify_dual
 from proofs.duality.stationarity import Gradient, gradient
+from proofs.duality.terms import holding, of_degree
 from proofs.duality.textbook import in_notation, with_double_sums
 from proofs.kernel import Theorem, assume, discharge, weaken
 from proofs.language.build import statement_of
@@ -83,10 +84,24 @@ def _partial_derivation(problem: Problem, keep: Iterable[str]) -> Derivation:
 @cached_by_place
 def derivation(primal: Problem) -> Derivation:
     """Form the Lagrangian, minimise it over each variable, and simplify what is left."""
-    problem = assume_long_ranges(assume_ordered_bounds(expanded_problem(primal)))
-    lagrangian = form_lagrangian(split_composite_terms(problem))
-    minimisation = _made_convex(_minimised(lagrangian))
-    function = assemble(minimisation)
+    return _simplified(primal, assemble(_made_convex(_minimised(_lagrangian(primal)))))
+
+
+def in_dorns_form(primal: Problem) -> Derivation | None:
+    """Where the dual divides a form by a multiplier, the other derivation, which keeps the form's variable."""
+    if not derivation(primal).function.minimisation.divides_a_form:
+        return None
+    lagrangian = _lagrangian(primal)
+    variables = frozenset(segment.symbol for segment in lagrangian.polynomial)
+    curved = of_degree(holding(lagrangian.term, lagrangian.weights), variables, 2).free & variables
+    return _simplified(primal, assemble(minimise_lagrangian(lagrangian, curved)))
+
+
+def _lagrangian(primal: Problem) -> Lagrangian:
+    return form_lagrangian(split_composite_terms(assume_long_ranges(assume_ordered_bounds(expanded_problem(primal)))))
+
+
+def _simplified(primal: Problem, function: DualFunction) -> Derivation:
     simplifications = simplify_dual(function)
     simplest = simplifications[-1].after if simplifications else function.problem
     shortenings = shorten_dual(simplest, function.lagrangian)

@@ -4,6 +4,7 @@ import pytest
 
 import numeric
 from proofs import derive_dual, derive_kkt, parse_problem, to_source
+from proofs.duality.comparison.driver import compare
 from proofs.meaning.domain import domain
 from proofs.writeup.cvxpy.module import to_cvxpy
 
@@ -44,6 +45,13 @@ def test_the_dual_is_the_textbooks_and_has_the_primals_value_in_cvxpy(name):
     exec(to_cvxpy(kkt.dual.problem, dual_of=primal), module)
     value = module["problem"](DATA).solve(solver="CLARABEL")
     assert value == pytest.approx(numeric.solve_problem(primal, DATA).value, abs=1e-5)
+
+
+@pytest.mark.parametrize(("equation", "is_right"), [("2*a*H*x + g", True), ("a*H*x + g", False)])
+def test_dorns_form_of_it_is_checked_too(equation, is_right):
+    primal = parse_problem(f"{GIVEN}x in R^n\n{TEXTBOOK['an ellipsoid'][0]}")
+    claimed = parse_problem(f"{GIVEN}a >= 0\nx in R^n\nmaximize -a - a*x'H*x\nsubject to\n{equation} = 0")
+    assert (compare(derive_dual(primal), claimed).theorem is not None) == is_right
 
 
 def test_with_no_slope_the_dual_reaches_its_value_at_a_multiplier_of_0():

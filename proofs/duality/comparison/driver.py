@@ -11,7 +11,7 @@ from proofs.duality.comparison.differences import differences, suspects
 from proofs.duality.comparison.matching import Match, best_match
 from proofs.duality.comparison.wording import Translation, correspondence
 from proofs.duality.composite.places import assumed
-from proofs.duality.dual import Derivation, derivation
+from proofs.duality.dual import Derivation, derivation, in_dorns_form
 from proofs.duality.elimination.consequences import Consequences
 from proofs.duality.elimination.standard_form import StandardForm, form_of, same_value_by
 from proofs.duality.programs import program, proposed_domain, prove_well_posed
@@ -106,7 +106,15 @@ class Comparison:
 
 def compare(dual: Dual, claimed: Problem) -> Comparison:
     """Raises `UndecidedError` where the claimed dual has a term with no known domain."""
-    derived = derivation(dual.primal) if dual.convex else None
+    first = _compared(dual, derivation(dual.primal) if dual.convex else None, claimed)
+    if dual.convex and not first.agrees:
+        with suppress(*NO_PROOF, UndecidedError):
+            if (other := in_dorns_form(dual.primal)) and (second := _compared(other.dual, other, claimed)).agrees:
+                return second
+    return first
+
+
+def _compared(dual: Dual, derived: Derivation | None, claimed: Problem) -> Comparison:
     unmatched = Comparison(dual, derived, claimed, None)
     own = unmatched.own
     try:

@@ -77,7 +77,7 @@ class Minimisation:
     @property
     def divides_a_form(self) -> bool:
         """Whether the dual has a term such as `g'inv(H)*g/lambda`."""
-        forms = (self._form(block) for block in self.segments if block.kind == "perspective")
+        forms = (holding(self._form(block), self.lagrangian.weights) for block in self.segments)
         return any(each.symmetric for form in forms for each in form.free - self._variables)
 
     @property
