@@ -28,6 +28,8 @@ from proofs.language.syntax import Constraint, Problem
 from proofs.parallel import Progress
 from proofs.reading.data import check_data
 
+ROUGH_POINT = 1e-5
+"""By what share of its value a dual may fall short at a solver's point, which is less accurate than its value."""
 MAX_TRIALS = 100_000
 
 FINITE_SHARE = 0.8
@@ -129,7 +131,8 @@ class Pair:
             return None
         found = evaluated_at(self.dual, data, point)
         # The value is off in first order wherever the point is not quite stationary.
-        return replace(found, error=found.residual * max(1, abs(found.value)))
+        falls_short = self.primal.sign * found.value < self.primal.sign * primal.value
+        return replace(found, error=max(found.residual, ROUGH_POINT * falls_short) * max(1, abs(found.value)))
 
     def _compared(self, data: Values, primal: Optimum | None, dual: Optimum | None) -> Trial:
         sizes = {size: int(data.arrays[size]) for size in self.primal.problem.setting.sizes}

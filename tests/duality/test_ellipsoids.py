@@ -71,3 +71,23 @@ def test_with_no_slope_the_dual_reaches_its_value_at_a_multiplier_of_0():
 def test_only_a_definite_form_has_a_value_over_0(kind, expected):
     problem = parse_problem(f"given\nQ in R^(n,n), {kind}\nvariables\nx in R^n\nt in R\nminimize x'Q*x/t + t")
     assert list(map(to_source, domain(problem))) == expected
+
+
+@pytest.mark.parametrize("form", ["x'A'Q*A*x", "x'Q[1,2]*x"])
+def test_a_form_that_may_vanish_away_from_0_has_no_value_over_0(form):
+    given = "given\nQ in R^(2,2), positive definite\nA in R^(2,2)"
+    problem = parse_problem(f"{given}\nvariables\nx in R^2\nt in R\nminimize {form}/t + t")
+    assert list(map(to_source, domain(problem))) == ["t > 0"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{GIVEN}x in R^n\nminimize norm(x - c)\nsubject to\nx'H*x <= delta",
+        GIVEN.replace("given", "given\nw >= 0") + "x in R^n\nminimize g'x\nsubject to\nw*x'H*x <= delta\nnorm(x) <= 2",
+        GIVEN.replace("definite", "semidefinite") + "x in R^n\nminimize g'x\nsubject to\nx'H*x <= delta\n-1 <= x <= 1",
+    ],
+    ids=["beside a norm", "with a weight that may be 0", "semidefinite"],
+)
+def test_other_problems_over_an_ellipsoid_have_a_dual_that_is_confirmed(text):
+    assert numeric.confirm_dual(derive_kkt(parse_problem(text)), trials=12).verdict == "confirmed"

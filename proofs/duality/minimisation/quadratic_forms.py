@@ -52,6 +52,7 @@ from proofs.language.build import factors_of
 from proofs.language.syntax import Call, Constraint, Declaration, Expr, Name, Range
 from proofs.language.trees import all_names, fresh_index
 from proofs.language.trees import substitute as substitute_names
+from proofs.meaning.domain import Edge, requirements
 from proofs.meaning.lowering import INVERSE, declaration_facts, lower, lower_tensor
 from proofs.tactics import Context, certify, simplify, use
 from proofs.tactics.binders import inside, sum_over
@@ -147,6 +148,18 @@ def _centre(matrix: _Matrix, weight: Term, slope: Term, indexing: Indexing, cont
     return point if -2 * weight * point == own else ZERO
 
 
+def _has_edge(value: Expr, quadratic: Quadratic) -> bool:
+    """Whether a quotient, as it is written, has a value at 0/0."""
+    environment, names = quadratic.segment.environment, {each.name for each in quadratic.multipliers}
+    return any(isinstance(need, Edge) for need in requirements(value, environment.scope, names))
+
+
+def _has_positive_factors(weight: Term, multipliers: frozenset[Symbol], context: Context) -> bool:
+    """Whether the multipliers in it are multiplied by givens that cannot be 0."""
+    given = ([each for each in factors if multipliers.isdisjoint(each[0].free)] for factors, _ in weight.monomials)
+    return all(is_strict(sign(from_monomial(factors), context)) for factors in given)
+
+
 def complete_form(quadratic: Quadratic) -> Block | None:
     """The block, if it has this form along the last index of its variable."""
     if (found := _matrix_in(quadratic)) is None or not quadratic.slope.free.isdisjoint(quadratic.later):
@@ -162,7 +175,7 @@ def complete_form(quadratic: Quadratic) -> Block | None:
     quadratic = replace(quadratic, slope=(s := quadratic.slope - a * pull))
     scale, shown = without_content(s if preimage is None else preimage)
     indexing, flip = segment.indexing.fitting(shown, centre), orientation(scale)
-    if moving and (indexing.axis is None or s == ZERO):
+    if moving and (indexing.axis is None or not _has_positive_factors(a, quadratic.multipliers, context)):
         return None
     lowest, vector = vertex(a, scale * flip, cancel=not moving), indexing.read(shown)
     position, middle = written(lowest.position, indexing), matrix.inverse if preimage is None else matrix.tree
@@ -170,6 +183,8 @@ def complete_form(quadratic: Quadratic) -> Block | None:
     step = build.scale(build.multiply(build.number(-flip), position), direction) if s != ZERO else indexing.read(ZERO)
     if moving:
         value = over_weight(build.multiply(build.transpose(vector), middle, vector), a, scale, indexing)
+        if s == ZERO or not _has_edge(value, quadratic):
+            return None
     else:
         value = _form(written(lowest.depth, indexing), a, vector, middle, indexing) if s != ZERO else build.ZERO
     minimiser = build.add(indexing.read(centre), step) if centre != ZERO else step
