@@ -18,10 +18,11 @@ from numeric.conic.dorn import model_of
 from numeric.conic.forms import NotConvexError
 from numeric.conic.interior import Attempt
 from numeric.conic.model import Model
+from numeric.status.edges import refuse_doubtful_edges
 from numeric.status.optimum import optimum
 from numeric.status.residuals import without_noise
 from numeric.status.results import Status
-from numeric.status.sides import refuse_guessed_sides, refuse_optimum_at_pole
+from numeric.status.sides import refuse_guessed_sides
 from proofs.duality.dual import derive_dual
 from proofs.duality.multipliers import name_multipliers
 from proofs.language.errors import ZerogapError
@@ -77,7 +78,7 @@ def solve(problem: Problem, data: Mapping[str, Any], *, digits: bool = True) -> 
     with np.errstate(all="ignore"), advising(problem):
         found = without_noise(model, values, optimum(model, values, thorough=True))
         refuse_guessed_sides(model, values, found)
-        refuse_optimum_at_pole(model, values, found)
+        refuse_doubtful_edges(model, values, found)
     variables, multipliers = named(problem, model, values, found.point, found.multipliers or ())
     exist, doubts = found.multipliers is not None, _doubts(problem, model, values, found.run if digits else None)
     return Solution(

@@ -32,8 +32,10 @@ from numeric.arrays.scalars import (
 )
 from proofs.language import syntax
 from proofs.language.build import ORDERS, links
+from proofs.language.dimensions import Shape
 from proofs.language.errors import UndecidedError
 from proofs.language.scope import Scope as Names
+from proofs.language.shapes import shape_within
 from proofs.language.syntax import Declaration, Expr, Range, Setting
 from proofs.language.trees import free_names, opened
 from proofs.meaning.notation import meaning
@@ -53,6 +55,8 @@ class Tensor(NamedTuple):
         return self.rows is None and self.columns is None
 
     def scalar(self) -> Scalar:
+        if not self.is_scalar:
+            raise UndecidedError("a vector was read as a number, so no result is given")
         return self.entry(ONE, ONE)
 
     def spread(self) -> tuple[Scalar, Axes]:
@@ -147,6 +151,9 @@ class Scope:
         """The language's own scope, as far as shapes go."""
         declared = {name: layout.declaration for name, layout in self.layouts.items() if name not in self.indices}
         return Names((*self.sizes, *self.indices), declared)
+
+    def shape(self, expr: Expr) -> Shape:
+        return shape_within(expr, self.names)
 
     def is_variable(self, expr: syntax.Node) -> bool:
         layouts = (self.layouts.get(name) for name in free_names(expr) if name not in self.indices)

@@ -20,12 +20,13 @@ from proofs.functions import powers
 from proofs.functions.norms import P_NORM, radicand
 from proofs.functions.recognition import recognise, under_sum
 from proofs.functions.record import ARGUMENTS, Cone, Function, expression
-from proofs.functions.spelling import Context, Reading, product_of
+from proofs.functions.spelling import Context, Product, Reading, product_of, with_whole_divisors
 from proofs.language import syntax
-from proofs.language.build import ZERO, compare, multiply, number
+from proofs.language.build import ZERO, compare, constant_of, divide, multiply, number
 from proofs.language.syntax import Comparison, Expr
 from proofs.language.trees import children, walk
 from proofs.meaning.domain import Edge, Side, problem_conditions
+from proofs.reading.conditions import side_constraint, sides_of
 
 SQUARES = (powers.SQUARE, powers.SQUARED_NORM, powers.SQUARED_POSITIVE_PART)
 """These need no cone of their own: they are compiled with the other quadratics."""
@@ -40,6 +41,12 @@ class Recogniser:
     """Whether to look for functions that have no cone form, which takes SymPy and a proof."""
     squares_over: Mapping[syntax.Node, Expr] = field(default_factory=dict)
     """See `quotients_with_edges`."""
+    widened: list[Expr] = field(default_factory=list)
+    """The divisors that may be 0 in the cones wherever what they divide is 0, whatever the domain says."""
+    zeroed: list[syntax.Node] = field(default_factory=list)
+    """The quotients whose divisor may be 0 in the cones where the data make their square 0."""
+    turned: set[syntax.Node] = field(default_factory=set)
+    """See `note_signs`."""
     decisions: list[tuple[Scalar, bool]] = field(default_factory=list)
 
     def suits(self, values: Values) -> bool:
@@ -50,7 +57,19 @@ class Recogniser:
         self.decisions.append((condition, bool(np.all(condition.value(self.values)))))
         return self.decisions[-1][1]
 
+    def note_signs(self, problem: syntax.Problem, scope: Scope) -> None:
+        """The domain of `1/(c*t)` is that of `1/t` only where `c > 0`. On other data the divisor has to stay whole."""
+        context = Context(scope.is_variable, lambda _: False, shape=scope.shape)
+        for side in sides_of(problem):
+            if isinstance(side.subject, syntax.Divide):
+                inner = scope.over(side_constraint(side).ranges)[0]
+                scale = product_of(divide(number(1), side.subject.denominator), context).constant
+                if constant_of(scale) is None and not self.holds(inner, compare(scale, ">", ZERO)):
+                    self.turned.add(side.subject)
+
     def __call__(self, expr: Expr, scope: Scope) -> Tensor | None:
+        if self.turned and not self.turned.isdisjoint(walk(expr)):
+            return scope.tensor(with_whole_divisors(expr, self.turned.__contains__))
         if self.smooth and (tangents := self._by_tangents(expr, scope)):
             return tangents
         if isinstance(expr, syntax.Conditional) and any(map(scope.is_variable, _sides(expr.condition))):
@@ -61,9 +80,10 @@ class Recogniser:
             return of_a_matrix
         if isinstance(expr, syntax.Call) and expr.function == "norm":
             return self._p_norm(expr.arguments[0], expr.arguments[1], scope)
-        if vanishing := self._zero_over_linear(expr, scope):
+        context = Context(scope.is_variable, partial(self.holds, scope), shape=scope.shape)
+        if vanishing := self._zero_over_linear(expr, product_of(expr, context), scope):
             return vanishing
-        found = recognise(expr, scope.is_variable, partial(self.holds, scope))
+        found = recognise(expr, context)
         if found and found.function in SQUARES:
             return None
         if found and found.function is not powers.SQRT:
@@ -72,18 +92,18 @@ class Recogniser:
                 applied = scalar_tensor(lambda: _applied(found.function, reading, scope))
                 terms = [combined(product, [scope.tensor(reading.factor), applied])]
                 return combined(plus, terms + ([] if reading.rest == ZERO else [scope.tensor(reading.rest)]))
-        if not found and (moved := under_sum(expr, scope.is_variable)):
+        if not found and (moved := under_sum(expr, context)):
             return scope.tensor(moved)
-        return _of_any_quadratic(expr, scope)
+        return _of_any_quadratic(expr, product_of(expr, context), scope, self.widened)
 
-    def _zero_over_linear(self, expr: Expr, scope: Scope) -> Tensor | None:
+    def _zero_over_linear(self, expr: Expr, whole: Product, scope: Scope) -> Tensor | None:
         """`a^2/t` on data with `a = 0` has `t = 0` in its domain, which a multiple of `1/t` does not."""
-        square = next(filter(None, map(self.squares_over.get, walk(expr) if self.squares_over else ())), None)
-        if square is None or scope.is_variable(square):
+        subject = next(filter(self.squares_over.__contains__, walk(expr) if self.squares_over else ()), None)
+        if subject is None or scope.is_variable(square := self.squares_over[subject]):
             return None
-        whole = product_of(expr, Context(scope.is_variable, lambda _: False))
         if whole.varying or len(whole.varying_divisors) != 1 or self.holds(scope, some := compare(square, ">", ZERO)):
             return None
+        self.zeroed.append(subject)
         reading = Reading((syntax.Conditional(some, number(1), ZERO), *whole.varying_divisors))
         applied = scalar_tensor(lambda: _applied(powers.SQUARE_OVER_LINEAR, reading, scope))
         return combined(product, [scope.tensor(whole.constant), applied])
@@ -237,16 +257,16 @@ def _cone(cone: Cone, site: Site, scope: Scope) -> Impose:
     return impose
 
 
-def _of_any_quadratic(expr: Expr, scope: Scope) -> Tensor | None:
+def _of_any_quadratic(expr: Expr, whole: Product, scope: Scope, divisors: list[Expr]) -> Tensor | None:
     """A square root, or a quotient such as `x'Q*x/t`. Whether these are convex depends on the numbers in them."""
     if (inside := radicand(expr)) is not None:
         return scalar_tensor(lambda: _square_root(expr, scope.scalar(inside), scope))
-    whole = product_of(expr, Context(scope.is_variable, lambda _: False))
     if len(whole.varying_divisors) != 1 or not whole.varying:
         return None
     above = replace(whole, divisors=tuple(part for part in whole.divisors if part not in whole.varying_divisors))
     if not scope.tensor(multiply(*above.factors)).is_scalar:
         return None
+    divisors += whole.varying_divisors
     return scalar_tensor(lambda: quotient(expr, scope.scalar(above.tree), scope.scalar(*whole.varying_divisors), scope))
 
 

@@ -157,7 +157,7 @@ def of_matrix(expr: Expr, scope: Scope) -> Tensor | None:
 
 
 def _product(expr: Expr, scope: Scope) -> Product:
-    return product_of(expr, Context(scope.is_variable, lambda _: False, shape=partial(shape_of, scope=scope.names)))
+    return product_of(expr, Context(scope.is_variable, lambda _: False, shape=scope.shape))
 
 
 def _of_two(whole: Product, scope: Scope) -> Tensor | None:

@@ -198,9 +198,13 @@ class Model:
             tuple(builder.envelopes),
         )
 
+    def recogniser(self, data: Values) -> Recogniser:
+        return self._planned(data).recogniser
+
     def _planned(self, data: Values) -> _Plan:
         if self._plan is None or not self._plan.recogniser.suits(data):
             recogniser = Recogniser(data, self._smooth, quotients_with_edges(self.problem))
+            recogniser.note_signs(self.problem, self.scope)
             scope = replace(self.scope, special=recogniser)
             objective = product([ONE if self.sign > 0 else MINUS_ONE, scope.scalar(self.problem.objective)])
             links = links_of(self.constraints, scope)

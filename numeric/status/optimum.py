@@ -39,8 +39,11 @@ PATIENCE = 3
 
 def optimum(model: Model, data: Values, *, thorough: bool = False) -> Optimum:
     """Raises `SolverError` where no status is shown. `thorough` is for data that may be in any units, or degenerate."""
-    with np.errstate(all="ignore"):
-        return _Search(model, data, thorough).checked()
+    try:
+        with np.errstate(all="ignore"):
+            return _Search(model, data, thorough).checked()
+    except OverflowError:
+        raise SolverError("the numbers are too far apart in size to be checked", mend="Rescale the data.") from None
 
 
 def solved(model: Model, data: Values, *, thorough: bool = False) -> Optimum | None:

@@ -1,4 +1,4 @@
-"""No status is given that comes from taking a divisor as positive against the constraints, or as 0.
+"""No status is given that comes from taking a divisor as positive against the constraints.
 
 A divisor whose sign is not shown to be forced is positive by convention. The constraints may force the other sign all
 the same, for a reason that the search missed or through the data. Then no point of the domain is feasible, or
@@ -21,15 +21,12 @@ from numeric.status.results import Optimum
 from proofs.language.build import ONE, ZERO, compare, member
 from proofs.language.errors import UndecidedError
 from proofs.language.source import to_source
-from proofs.language.syntax import Comparison, Constraint, Declaration, Divide, Multiply, Name, Node, Problem
+from proofs.language.syntax import Comparison, Constraint, Declaration, Name, Node, Problem
 from proofs.language.trees import all_names, fresh_name, walk
-from proofs.meaning.definedness import factors
 from proofs.meaning.domain import Edge, Side, problem_conditions
 from proofs.reading.conditions import side_constraint, sides_of
 from proofs.reading.signs import is_guessed
 
-NEAR_POLE = 1e-4
-"""A point is known only to about the root of its value's error."""
 MAX_RAISED = 50
 """How many entries of a divisor are tried by themselves. One point mostly serves for many."""
 
@@ -41,38 +38,14 @@ def refuse_guessed_sides(model: Model, data: Values, found: Optimum) -> None:
     guessed = [side for side in doubtful if is_guessed(side, problem)]
     if not guessed:
         return
-    free = _without_poles(problem, guessed)
+    free = without_poles(problem, guessed)
     if (anywhere := _solved(free, data)) and anywhere.status == "infeasible":
         return
-    forced = [side for side in guessed if not _can_each_be_positive(side, free, data)]
+    forced = [side for side in guessed if not can_each_be_positive(side, free, data)]
     # What a constraint that holds a pole allows beyond it is not a convex question.
     forced += [side for side in guessed if infeasible and any(side.subject in walk(row) for row in problem.constraints)]
     if forced:
         raise _refusal(forced[0])
-
-
-def refuse_optimum_at_pole(model: Model, data: Values, found: Optimum) -> None:
-    """The cone of `(x^2 + y^2)/t` has points with `t = 0`, which the domain lacks. So an optimum there may be none."""
-    for side in sides_of(model.problem) if found.status == "optimal" else ():
-        if isinstance(side.requirement, Comparison) and side.requirement.relations == (">",):
-            (link,) = links_of([side_constraint(side)], model.scope)
-            largest = max(np.abs(array).max(initial=1) for array in found.point.values())
-            excess = link.excess(data.including(found.point))
-            if (excess > -NEAR_POLE * largest).any() and _divides_a_curve(side, model.problem):
-                cause = f"the best point has `{to_source(side.positive)}` at or near 0, which is outside the domain"
-                mend = "The value may be unattained. A square over it, such as norm(z)^2/t, has a value at 0/0."
-                raise UndecidedError(cause, side.subject.span, mend)
-
-
-def _divides_a_curve(side: Side, problem: Problem) -> bool:
-    """Under what is constant or affine, a pole keeps the solver away by itself."""
-    from proofs.duality.composite.places import Place
-    from proofs.duality.composite.uses import degree
-
-    products = (each for each in walk(problem) if isinstance(each, Multiply | Divide) and side.subject in walk(each))
-    above = ([part for part in factors(each)[0] if part != side.subject] for each in products)
-    place = Place.of(problem)
-    return any(sum(degree(part, place) for part in parts) > 1 for parts in above)
 
 
 def _may_be_on_edge(side: Side, model: Model, data: Values, found: Optimum) -> bool:
@@ -88,7 +61,7 @@ def _is_inside(link: ConstraintLink, values: Values) -> Array:
     return np.asarray(link.excess(values) < -ACCEPTABLE * (1 + link.scale(values)))
 
 
-def _without_poles(problem: Problem, sides: Sequence[Side]) -> Problem:
+def without_poles(problem: Problem, sides: Sequence[Side]) -> Problem:
     """The constraints and the conditions of the domain that hold none of these poles, with nothing to optimise."""
     poles = {side.subject for side in sides}
 
@@ -100,7 +73,7 @@ def _without_poles(problem: Problem, sides: Sequence[Side]) -> Problem:
     return replace(problem, objective=ZERO, constraints=tuple(constraints))
 
 
-def _can_each_be_positive(side: Side, free: Problem, data: Values) -> bool:
+def can_each_be_positive(side: Side, free: Problem, data: Values) -> bool:
     """Whether each entry of the divisor, raised by itself, is shown to be positive at some feasible point."""
     taken, ranges = all_names(free, side.statement), side_constraint(side).ranges
     chosen, margin = Declaration(fresh_name("chosen", taken), ranges), Name(fresh_name("margin", taken))

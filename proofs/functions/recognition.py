@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import permutations
 
@@ -40,19 +39,16 @@ def parameter_conditions(function: Function, parameter: Expr | None) -> list[Com
     return [condition for condition in conditions if isinstance(condition, Comparison)]
 
 
-def recognise(
-    expr: Expr, varies: Callable[[Expr], bool], holds: Callable[[Comparison], bool] = holds_of_numbers
-) -> Match | None:
+def recognise(expr: Expr, context: Context) -> Match | None:
     """Read `expr` as a constant times a function, plus a rest that may hold further functions.
 
-    `varies` says whether a tree contains a variable. `holds` decides comparisons of an exponent with 0 and 1.
-    The signs of other constants are left to the caller, in the reading's `factor` and `requires`.
+    The context decides comparisons of an exponent with 0 and 1. The signs of other constants are left to the caller,
+    in the reading's `factor` and `requires`.
     """
-    context = Context(varies, holds)
     if isinstance(expr, Add):
         return _across_terms([product_of(term, context) for term in summands(expr)])
     product = product_of(expr, context)
-    return (_in_product(product) or _distributed(product)) if varies(expr) else None
+    return (_in_product(product) or _distributed(product)) if context.varies(expr) else None
 
 
 def _in_product(product: Product) -> Match | None:
@@ -105,9 +101,9 @@ def _with_rest(match: Match, terms: list[Expr]) -> Match:
     return Match(match.function, replace(match.reading, rest=add(match.reading.rest, *terms)))
 
 
-def under_sum(expr: Expr, varies: Callable[[Expr], bool]) -> Expr | None:
+def under_sum(expr: Expr, context: Context) -> Expr | None:
     """A product such as `t*sum(exp(u[i]/t) for i in 1..n)`, with all its factors moved inside the sum."""
-    product = product_of(expr, Context(varies, holds_of_numbers))
+    product = product_of(expr, context)
     sums = [part for part in product.varying if isinstance(part, Fold) and part.operator == "sum"]
     if len(sums) != 1 or len(product.varying) + len(product.varying_divisors) != 2:
         return None

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from proofs.kernel import Term, as_term, symbol
 from proofs.language.build import ONE, ZERO, constant_of, divide, multiply, negate, number
-from proofs.language.dimensions import Shape
+from proofs.language.dimensions import Shape, with_inner_products
 from proofs.language.syntax import Add, Comparison, Divide, Expr, Multiply, Negate, Power, Range, Transpose
+from proofs.language.trees import N, map_children
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Context:
     varies: Callable[[Expr], bool]
     holds: Callable[[Comparison], bool]
     shape: Callable[[Expr], Shape] = field(default=lambda _: (), kw_only=True)
-    """Only the functions of matrices need this."""
+    """Without it, every factor is taken for a scalar."""
 
 
 @dataclass(frozen=True)
@@ -120,8 +121,19 @@ class Product:
 
 
 def product_of(expr: Expr, context: Context) -> Product:
+    """An inner product is one factor, unless it is a form such as `x'Q*x`, which a reader has to see the parts of."""
     coefficient, factors, divisors = _flatten(expr)
-    return Product(coefficient, factors, divisors, context)
+    if len(factors) > 1:
+        factors = with_inner_products(factors, context.shape, lambda run: sum(map(context.varies, run)) < 2)
+    return Product(coefficient, factors, with_inner_products(divisors, context.shape), context)
+
+
+def with_whole_divisors(node: N, chosen: Callable[[Divide], bool]) -> N:
+    """Each chosen quotient with its divisor as a sum of one term, out of which no reader takes a factor."""
+    changed = map_children(node, lambda child: with_whole_divisors(child, chosen))
+    if isinstance(node, Divide) and isinstance(changed, Divide) and chosen(node):
+        return replace(changed, denominator=Add((changed.denominator,)))
+    return changed
 
 
 def _flatten(expr: Expr) -> tuple[Fraction, tuple[Expr, ...], tuple[Expr, ...]]:

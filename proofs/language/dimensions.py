@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from functools import reduce
 
 from proofs.kernel import Term, add, as_term, symbol
 from proofs.language.source import to_source
@@ -26,6 +28,21 @@ def is_matrix(shape: Shape) -> bool:
 def entry_sizes(shape: Shape) -> Shape:
     """The size for each index that picks an entry."""
     return shape[1:] if is_row(shape) else shape
+
+
+def with_inner_products(
+    factors: Iterable[Expr], shape: Callable[[Expr], Shape], joins: Callable[[Sequence[Expr]], bool] = bool
+) -> tuple[Expr, ...]:
+    """The factors of a product, with each run from a row to its column as one: `t` and `a'Q*y` for `t*a'Q*y`."""
+    found: list[Expr] = []
+    rows: list[int] = []
+    for factor in factors:
+        found.append(factor)
+        if is_row(own := shape(factor)):
+            rows.append(len(found) - 1)
+        elif rows and len(own) == 1 and joins(found[(start := rows.pop()) :]):
+            found[start:] = [reduce(Multiply, found[start:])]
+    return tuple(found)
 
 
 def _size_term(size: Expr) -> Term:

@@ -118,6 +118,12 @@ _INSTEAD = {
 }
 
 
+def shape_within(expr: Expr, scope: Scope) -> Shape:
+    """The shape of a part of a tree that stands in this scope. Names that are new in the part are indices."""
+    indices = set(free_names(expr)) - scope.names
+    return shape_of(expr, replace(scope, sizes=(*scope.sizes, *indices)) if indices else scope)
+
+
 def shape_of(expr: Expr, scope: Scope) -> Shape:
     """The shape of an expression. Raises `InputError` if it has none."""
     match expr:

@@ -203,6 +203,9 @@ class Place:
     def varies(self, node: Node) -> bool:
         return not self.variables.isdisjoint(free_names(node))
 
+    def multipliers(self, product: Multiply) -> list[Expr]:
+        return multipliers(product)
+
     def need(self, subject: Expr, requirement: Statement) -> Condition:
         return Condition("domain" if self.varies(requirement) else "given", subject, requirement, self.guards)
 
@@ -249,7 +252,7 @@ class Place:
                 for term in children(node):
                     yield from self.conditions(term)
             case Multiply(left, right):
-                place = replace(self, beside=(*self.beside, *multipliers(node)))
+                place = replace(self, beside=(*self.beside, *self.multipliers(node)))
                 yield from place.conditions(left)
                 yield from place.conditions(right)
             case Divide(numerator, denominator):

@@ -18,6 +18,7 @@ from itertools import pairwise
 
 from proofs.language import build
 from proofs.language.build import ONE, ZERO, compare, constant_of
+from proofs.language.dimensions import with_inner_products
 from proofs.language.scope import Scope
 from proofs.language.shapes import is_whole, shape_of
 from proofs.language.syntax import (
@@ -165,6 +166,14 @@ class _InProblem(Place):
             case _:
                 yield from super().conditions(node)
 
+    def multipliers(self, product: Multiply) -> list[Expr]:
+        """With each inner product too, which can be a weight."""
+        own = super().multipliers(product)
+        return [*own, *(each for each in self.joined(product) if isinstance(each, Multiply) and each not in own)]
+
+    def joined(self, product: Expr) -> tuple[Expr, ...]:
+        return with_inner_products(_factors(product), lambda factor: shape_of(factor, self.scope))
+
     def is_inverse(self, factor: Expr) -> bool:
         return isinstance(factor, Call) and factor.function == "inv" and self.varies(factor)
 
@@ -206,12 +215,14 @@ class _InProblem(Place):
     def square_over(self, node: Divide) -> tuple[Expr, Expr] | None:
         """A square or a definite form that the quotient is a multiple of, and what vanishes with it."""
         above = _factors(node.numerator)
-        if found := _square_among(above) or _square_among(self.beside):
+        if found := _square_among(self.joined(node.numerator)) or _square_among(self.beside):
             return found
-        for row, matrix, column in zip(above, above[1:], above[2:], strict=False):
-            plain = matrix.arguments[0] if isinstance(matrix, Call) and matrix.function == "inv" else matrix
-            if row == Transpose(column) and not self.varies(plain) and is_definite(plain, self.scope):
-                return Multiply(Multiply(row, matrix), column), column
+        for place, (row, matrix) in enumerate(pairwise(above)):
+            if isinstance(row, Transpose) and above[place + 2 :] == _factors(z := row.operand):
+                plain = matrix.arguments[0] if isinstance(matrix, Call) and matrix.function == "inv" else matrix
+                shapes = [len(shape_of(each, self.scope)) for each in (z, matrix)]
+                if shapes == [1, 2] and not self.varies(plain) and is_definite(plain, self.scope):
+                    return Multiply(Multiply(row, matrix), z), z
         return None
 
     def poles(self, node: Divide) -> Iterator[Condition]:
@@ -243,10 +254,9 @@ class _InProblem(Place):
             return []
         if shape_of(argument, self.scope) or (isinstance(node, Power) and self.varies(node.exponent)):
             return []
-        own = entropy_weight(argument, self.beside) if logarithm else None
-        others = [factor for factor in self.beside if self.varies(factor) and node not in walk(factor)]
-        scalars = [factor for factor in others if not shape_of(factor, self.scope)]
-        return list(dict.fromkeys([own, *scalars] if own else scalars))
+        scalars = [factor for factor in self.beside if node not in walk(factor) and not shape_of(factor, self.scope)]
+        own = entropy_weight(argument, scalars) if logarithm else None
+        return list(dict.fromkeys([*filter(None, [own]), *filter(self.varies, scalars)]))
 
     def divisor(self, argument: Expr, weight: Expr | None = None) -> Expr | None:
         """The `t` of `u/t - 1`, if it varies or is the weight, and can be 0 at an edge."""
@@ -356,11 +366,11 @@ def _square_among(factors: Collection[Expr]) -> tuple[Expr, Expr] | None:
     """A square among some factors, and what vanishes with it: `z` for `z^2` or `z*z`, and itself for `z'z`."""
     for factor, following in pairwise([*factors, None]):
         match factor:
-            case Power(Norm(), Number(2)) | Multiply(Transpose(), _) | Fold("sum", Power(_, Number(2))):
+            case Power(Norm(), Number(2)) | Fold("sum", Power(_, Number(2))):
                 return factor, factor
             case Power(root, Number(2)):
                 return factor, root
-            case Fold("sum", Multiply(left, right)) if left == right:
+            case Fold("sum", Multiply(left, right)) | Multiply(Transpose(left), right) if left == right:
                 return factor, factor
             case Transpose(column) if column == following:
                 return Multiply(factor, column), Multiply(factor, column)

@@ -289,7 +289,7 @@ def test_an_entropy_with_nothing_beside_it_has_its_minimum(term, least):
 @pytest.mark.parametrize("term", ["(x^2 + y^2)/t", "(x^2 + y^2)*(1/t)", "(x^2 + y^2)/sqrt(t)", "(abs(x)^2 + y^2)/t"])
 def test_a_point_at_a_pole_is_never_optimal(term):
     text = f"variables\nx in R\ny in R\nt in R\nminimize {term} + t + y^2 + (x - {{}})^2\nsubject to t >= 0"
-    with pytest.raises(UndecidedError, match="outside the domain"):
+    with pytest.raises(UndecidedError, match="could not be settled"):
         solve(parse_problem(text.format(0)), {})
     away = solve(parse_problem(text.format(5)), {})
     assert (away.status, away.variables["t"] > 1) == ("optimal", True)
@@ -307,3 +307,26 @@ def test_a_square_that_the_data_make_0_lets_its_divisor_be_0(term):
 def test_a_quotient_that_stands_under_two_squares_keeps_the_one_that_is_not_0():
     text = "given\na in R\nb in R\nvariables t in R\nminimize a^2*(1/t) + b^2*(1/t) + t"
     assert [solve(parse_problem(text), {"a": a, "b": 2 - a}).value for a in (0, 2)] == pytest.approx([4, 4])
+
+
+@pytest.mark.parametrize(
+    ("text", "data"),
+    [
+        ("variables\nx in R\ny in R\nt in R\nminimize (x^2 + 1*x^2)/t + y\nsubject to t = 0", {}),
+        ("given a in R\nvariables\nx in R\nt in R\nminimize a^2*x^2/t + t\nsubject to\nx >= 1\nt = 0", {"a": 0}),
+        ("given a in R\nvariables\nx in R\nt in R\nminimize a^2*x^2/t + t\nsubject to x >= 1", {"a": 0}),
+    ],
+)
+def test_no_status_rests_on_a_divisor_of_0_that_the_cones_and_the_domain_disagree_on(text, data):
+    with pytest.raises(UndecidedError, match="points with `t = 0`"):
+        solve(parse_problem(text), data)
+
+
+def test_a_large_variable_elsewhere_casts_no_doubt_on_a_divisor():
+    found = solve(problem("minimize (x^2 + 2*x^2)/t + 3*t + (y - 100000)^2; x >= 1"), {})
+    assert (found.status, found.value) == ("optimal", pytest.approx(6, abs=1e-4))
+
+
+def test_a_square_too_small_to_hold_is_not_taken_for_0():
+    text = "given a in R\nvariables t in R\nminimize a^2/t + t\nsubject to t = 0"
+    assert solve(parse_problem(text), {"a": 1e-200}).status == "infeasible"

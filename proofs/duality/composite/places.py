@@ -10,7 +10,7 @@ from proofs.duality.proof_steps import at_own_indices, for_each_of
 from proofs.functions import spelling
 from proofs.kernel import Formula, Term, Theorem, assume, conjuncts, weaken, within
 from proofs.language.dimensions import Shape
-from proofs.language.shapes import shape_of
+from proofs.language.shapes import shape_within
 from proofs.language.syntax import (
     Comparison,
     Definition,
@@ -84,11 +84,15 @@ class Place:
     def varies(self, node: Node) -> bool:
         return any(name in self.variables for name in free_names(node))
 
+    @property
+    def reader(self) -> spelling.Context:
+        return spelling.Context(self.varies, self.shows, shape=self.shape)
+
     def product(self, expr: Expr) -> spelling.Product:
-        return spelling.product_of(expr, spelling.Context(self.varies, self.shows, shape=self.shape))
+        return spelling.product_of(expr, self.reader)
 
     def shape(self, expr: Expr) -> Shape:
-        return shape_of(expr, self.environment.scope)
+        return shape_within(expr, self.environment.scope)
 
     def term(self, expr: Expr) -> Term:
         return lower(expr, self.environment)

@@ -41,7 +41,7 @@ def surroundings(place: Place) -> Surroundings:
     def holds(comparison: Comparison) -> bool:
         return evident(place.formula(comparison), place.context) is not None
 
-    return Surroundings(place.varies, holds, lambda expr: not place.shape(expr), place.definitions, bounds)
+    return Surroundings(place.varies, holds, place.definitions, bounds, shape=place.shape)
 
 
 def establish(term: Expr, match: Match, wanted: int, place: Place) -> None:

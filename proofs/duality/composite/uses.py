@@ -22,7 +22,7 @@ from proofs.functions.powers import QUADRATIC_FORM, SQUARE, SQUARED_NORM
 from proofs.functions.recognition import Match, recognise, under_sum
 from proofs.functions.record import Function
 from proofs.functions.smooth.reading import uncovered
-from proofs.functions.spelling import Reading
+from proofs.functions.spelling import Reading, with_whole_divisors
 from proofs.language.build import ONE, ZERO, add, compare, constant_of, divide, multiply, negate
 from proofs.language.syntax import (
     Abstract,
@@ -135,7 +135,7 @@ def replace_uses(expr: Expr, visit: Callable[[Use], Expr | None], place: Place, 
             return replace(expr, then=then, otherwise=otherwise)
     if own < math.inf:
         return expr
-    if not place.shape(expr) and (moved := under_sum(expr, place.varies)):
+    if not place.shape(expr) and (moved := under_sum(expr, place.reader)):
         return part(moved)
     raise unsupported(expr, place.varies)
 
@@ -156,14 +156,14 @@ def match_at(expr: Expr, place: Place) -> Match | None:
     for function in matrices.FUNCTIONS:
         if reading := function.read(product):
             return Match(function, reading)
-    match = recognise(expr, place.varies, place.shows)
+    match = recognise(expr, place.reader)
     plain = match and all(degree(part, place) <= 1 for part in (*match.reading.arguments, match.reading.rest))
     if not plain and degree(expr, place) > 2 and (own := uncovered(expr, surroundings(place))):
         return own
     if match is None:
         form = QUADRATIC_FORM.read(product)
         return Match(QUADRATIC_FORM, form) if form and degree(form.arguments[0], place) == 1 else None
-    match = _at_vanishing_constant(expr, match, place) or match
+    match = _at_vanishing_constant(expr, match, place) or _over_whole_divisor(expr, match, place) or match
     function, reading = match.function, match.reading
     if function is SQUARED_NORM and reading.ranges:
         return None
@@ -172,6 +172,13 @@ def match_at(expr: Expr, place: Place) -> Match | None:
     if function is not GREATEST and len(reading.ranges) > 1:
         return Match(function, _nested(LOG_SUM_EXP if function is LOG_SUM_EXP else EUCLIDEAN_NORM, reading, place))
     return match
+
+
+def _over_whole_divisor(expr: Expr, match: Match, place: Place) -> Match | None:
+    """`1/(y*t)` as the reciprocal of `y*t`, where the sign of `y` is not known."""
+    if all(map(place.inside(match.reading.ranges).shows, match.reading.requires)):
+        return None
+    return recognise(with_whole_divisors(expr, lambda each: place.varies(each.denominator)), place.reader)
 
 
 def _at_vanishing_constant(expr: Expr, match: Match, place: Place) -> Match | None:
@@ -185,7 +192,7 @@ def _at_vanishing_constant(expr: Expr, match: Match, place: Place) -> Match | No
     doubtful += [divisor for divisor in divisors if place.shows(compare(divisor, ">=", ZERO))]
     for constant in doubtful:
         names = set(free_names(constant)).intersection(place.environment.scope.declarations)
-        other = recognise(expr, replace(place, variables=place.variables | names).varies, place.shows)
+        other = recognise(expr, replace(place, variables=place.variables | names).reader)
         if other and other.function.perspective_of and not place.shows(compare(constant, "!=", ZERO)):
             return other
     return None

@@ -41,12 +41,14 @@ _ELEMENTARY = ("abs", "max", "min", "sqrt", "exp", "log")
 
 @dataclass(frozen=True)
 class Surroundings(Context):
-    """What the reader may also ask: whether a tree is a scalar, the user's definitions, and a variable's bounds."""
+    """What the reader may also ask: the user's definitions, and a variable's bounds."""
 
-    is_scalar: Callable[[Expr], bool]
     definitions: Sequence[Definition]
     bounds: Callable[[Expr], Sequence[Comparison]]
     """Those declared for a member or an entry of a variable, about that very tree."""
+
+    def is_scalar(self, expr: Expr) -> bool:
+        return not self.shape(expr)
 
 
 def uncovered(expr: Expr, around: Surroundings) -> Match | None:
@@ -99,7 +101,9 @@ class _Found:
 
 def _found(expr: Expr, around: Surroundings) -> _Found | None:
     product = product_of(expr, around)
-    inner = product.without(product.of(product.constant))
+    # A given matrix between two vectors that vary is no factor that could be taken out.
+    is_mixed = len({around.varies(each) for each in product.factors if not around.is_scalar(each)}) > 1
+    inner = None if is_mixed else product.without(product.of(product.constant))
     for factor, core in ((ONE, expr), *([(product.constant, inner.tree)] if inner else [])):
         if (use := _named(core, around)) is not None:
             return _with_bounds(replace(use, factor=factor), around)
@@ -276,7 +280,7 @@ def _bend(expr: Expr, context: Context) -> int | None:
     """1 if the rules of composition show it convex, -1 if concave, 0 if it is affine, and else `None`."""
     if isinstance(expr, Name) or not context.varies(expr):
         return 0
-    if (match := recognise(expr, context.varies, context.holds)) is not None:
+    if (match := recognise(expr, context)) is not None:
         function, reading = match.function, match.reading
         for position, argument in enumerate(reading.arguments):
             inner, kind = _bend(argument, context), function.monotonicity[position]
@@ -296,9 +300,7 @@ def _may_compose(kind: str, argument: Expr, context: Context) -> bool:
     if kind != "with magnitude":
         return True
     terms = [term for term in summands(argument) if context.varies(term) or _sign(term, context) < 0]
-    return all(
-        (match := recognise(term, context.varies, context.holds)) and match.function.nonnegative for term in terms
-    )
+    return all((match := recognise(term, context)) and match.function.nonnegative for term in terms)
 
 
 def _together(bends: list[int | None]) -> int | None:

@@ -53,7 +53,7 @@ def _match(expr: Expr, place: Place) -> Match | None:
     for function in () if isinstance(expr, Add) else _OF_MATRICES:
         if reading := function.read(place.product(expr)):
             return Match(function, reading)
-    return recognise(expr, place.varies, place.shows)
+    return recognise(expr, place.reader)
 
 
 def _atom(function: Function, reading: Reading, writer: Writer) -> Array | None:

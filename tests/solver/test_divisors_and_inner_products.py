@@ -1,0 +1,64 @@
+"""A function's argument keeps its meaning, whatever factors it is made of."""
+
+from itertools import product
+
+import pytest
+
+import numeric
+from proofs import derive_kkt, parse_problem, to_source
+from proofs.language.errors import UndecidedError
+from proofs.meaning.domain import domain
+
+HEAD = "given\na in R^2\nA in R^(2,2)\nc in R\nvariables\ny in R^2\nx in R\n"
+DATA = {"a": [1, -2], "A": [[2, 1], [0, 1]], "c": -2}
+TERMS = ["1/S", "(x - 2)^2/S", "y'y/S + 1/S", "x*log(x/S)", "S*log(S)", "S*exp(x/S)", "S*S/x"]
+ARGUMENTS = ["a'y", "y'A*a", "c*a'y", "c*(y[1] - 1)", "y[2]/c"]
+UNKNOWN = [("S*log(S)", "y[2]/c"), *(("S*exp(x/S)", argument) for argument in ARGUMENTS if "c" in argument)]
+
+
+def spelled(term, argument):
+    """With the argument in its place, and with a variable that is tied to it."""
+    text = HEAD + "{}minimize {} + y'y + (x - 3)^2"
+    direct = text.format("", term.replace("S", f"({argument})"))
+    return parse_problem(direct), parse_problem(text.format("S in R\n", term) + f"\nsubject to S = {argument}")
+
+
+@pytest.mark.parametrize(("term", "argument"), [each for each in product(TERMS, ARGUMENTS) if each not in UNKNOWN])
+def test_an_argument_gives_the_value_that_a_variable_equal_to_it_gives(term, argument):
+    direct, tied = spelled(term, argument)
+    found, expected = (numeric.solve_problem(each, DATA) for each in (direct, tied))
+    assert (found.status, found.value) == ("optimal", pytest.approx(expected.value, abs=1e-6))
+
+
+@pytest.mark.parametrize(("term", "argument"), UNKNOWN)
+def test_a_spelling_that_is_not_known_is_refused(term, argument):
+    with pytest.raises(UndecidedError, match="cannot solve"):
+        numeric.solve_problem(spelled(term, argument)[0], DATA)
+
+
+@pytest.mark.parametrize("term", ["1/S", "S*log(S)", "S*exp(x/S)"])
+def test_a_function_of_an_inner_product_has_a_dual_with_the_same_value(term):
+    direct, tied = spelled(term, "a'y")
+    dual = derive_kkt(direct).dual.problem
+    assert numeric.solve_problem(dual, DATA).value == pytest.approx(numeric.solve_problem(tied, DATA).value, abs=1e-6)
+
+
+@pytest.mark.parametrize("term", ["S*log(S)", "S*S/x", "S*(1/x)", "S*exp(x/S)", "S*log(S/x)"])
+def test_an_inner_product_has_the_edges_of_a_number(term):
+    direct, tied = (list(map(to_source, domain(each))) for each in spelled(term, "a'y"))
+    assert direct == [each.replace("S", "a'y") for each in tied]
+
+
+@pytest.mark.parametrize("term", ["1/(x/c)", "(y[1] - 1)^2/(c*x)", "y'A'A*y/(x/c)"])
+def test_a_negative_factor_of_a_divisor_does_not_make_a_concave_term_convex(term):
+    with pytest.raises(UndecidedError, match="convex"):
+        numeric.solve_problem(parse_problem(f"{HEAD}minimize x^2 - {term}\nsubject to x <= -1"), DATA)
+
+
+def test_distance_weighted_discrimination_has_its_published_dual():
+    given = "given\nx[i] in R^d for i in 1..n\ny[i] in {-1, 1} for i in 1..n\nvariables\n"
+    primal = "w in R^d\nb in R\nminimize sum(1/(y[i]*(w'x[i] + b)) for i in 1..n)\nsubject to norm(w) <= 1"
+    dual = """a[i] >= 0 for i in 1..n
+        maximize 2*sum(sqrt(a[i]) for i in 1..n) - norm(sum(a[i]*y[i]*x[i] for i in 1..n))
+        subject to sum(a[i]*y[i] for i in 1..n) = 0"""
+    assert numeric.check_dual(parse_problem(given + primal), parse_problem(given + dual)).verdict == "proved"
