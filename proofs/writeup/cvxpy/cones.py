@@ -55,7 +55,8 @@ def _by_cone_form(function: Function) -> Iterator[str]:
         if function.monotonicity[position]:
             yield f"if not {name}.is_affine():"
             yield f"    curved, {name} = {name}, cp.Variable({name}.shape)"
-            yield f"    cones.append(curved {'<=' if function.direction(position) > 0 else '>='} {name})"
+            bounded = "cp.abs(curved)" if function.monotonicity[position] == "with magnitude" else "curved"
+            yield f"    cones.append({bounded} {'<=' if function.direction(position) > 0 else '>='} {name})"
     yield from (f"{name} = cp.Variable()" for name in function.cone.scalars)
     yield from (f"{name} = cp.Variable(u.shape)" for name in function.cone.entries)
     yield from (f"cones.append({line})" for cone in function.cone.cones for line in _membership(cone))

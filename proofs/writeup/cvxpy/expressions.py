@@ -10,7 +10,7 @@ from functools import reduce
 from proofs.duality.composite.places import Place
 from proofs.language import build
 from proofs.language.build import ONE, ZERO, constant_of
-from proofs.language.dimensions import is_matrix, is_row
+from proofs.language.dimensions import Shape, is_matrix, is_row, with_inner_products
 from proofs.language.errors import UndecidedError
 from proofs.language.families_of_sizes import unequal_depth
 from proofs.language.folding import call_of
@@ -101,13 +101,26 @@ class Writer:
     def varies(self, node: Node) -> bool:
         return not self.variables.isdisjoint(free_names(node))
 
+    def shape(self, expr: Expr) -> Shape:
+        return shape_of(expr, self.scope)
+
+    def shows(self, statement: Comparison) -> bool:
+        return self.top.inside(self.ranges).shows(statement)
+
+    def not_negative(self, expr: Expr) -> Array:
+        """A constant that is checked on the data, unless its sign is known."""
+        array = self.of(expr)
+        if array.varies or self.shows(build.compare(expr, ">=", ZERO)):
+            return array
+        return Array(f"not_negative({array.text})", array.axes)
+
     def own_axes(self, expr: Expr) -> tuple[str, ...]:
-        shape = shape_of(expr, self.scope)
+        shape = self.shape(expr)
         return (ACROSS,) if is_row(shape) else (DOWN, ACROSS)[: len(shape)]
 
     def of(self, expr: Expr) -> Array:
         may_be_function = isinstance(expr, Add | Multiply | Divide | Call | Power) and self.varies(expr)
-        if may_be_function and not shape_of(expr, self.scope) and (known := as_function(expr, self)):
+        if may_be_function and not self.shape(expr) and (known := as_function(expr, self)):
             return known
         match expr:
             case Number(value):
@@ -175,7 +188,7 @@ class Writer:
             if set(array.axes) - {DOWN, ACROSS}:
                 raise NeedsLoopError
             array = array.along(self.own_axes(base))
-            extents = [(ONE, size) for size in shape_of(base, self.scope)[-len(array.axes) :]]
+            extents = [(ONE, size) for size in self.shape(base)[-len(array.axes) :]]
         parts = [self.place(index, *extent) for index, extent in zip(places, extents, strict=False)]
         own = iter(self.own_axes(expr))
         axes = (*(axis or next(own) for _, axis in parts if axis is not None), *own)
@@ -214,6 +227,7 @@ class Writer:
 
     def paired(self, above: list[Expr], below: list[Expr]) -> list[Array]:
         """The factors, if two that hold variables make one atom. A divisor that is used up is removed."""
+        above = [*with_inner_products(above, self.shape, lambda run: sum(map(self.varies, run)) < 2)]
         moving = [at for at, each in enumerate(above) if self.varies(each)]
         divisors = [each for each in below if self.varies(each)]
         if len(moving) == len(divisors) == 1 and isinstance(square := above[moving[0]], Power):
@@ -222,13 +236,13 @@ class Writer:
             if not self.sliced.keys().isdisjoint((*free_names(square), *free_names(divisors[0]))):
                 raise NeedsLoopError
             below.remove(divisors[0])
-            top = self.of(square.base.operand if isinstance(square.base, Norm) else square.base)
+            top = self.of(self.euclidean(square.base) or square.base)
             atom = Array(f"cp.quad_over_lin({top.text}, {self.of(divisors[0]).text})", (), True)
             return [*(self.of(each) for each in above if each is not square), atom]
         if len(moving) < 2:
             return []
         first, last = moving[0], moving[-1]
-        if len(moving) == 2 and len(divisors) == 1 and above[first] == Transpose(above[last]):
+        if len(divisors) == 1 and self.is_form(above[first : last + 1], []):
             if not self.sliced.keys().isdisjoint(name for each in (*above, *divisors) for name in free_names(each)):
                 raise NeedsLoopError
             below.remove(divisors[0])
@@ -246,9 +260,11 @@ class Writer:
                 if isinstance(left, Transpose):
                     raise _no_atom(Multiply(left, right, span=right.span))
                 return [operated(entropy, "+", operated(self.of(rest), "*", self.of(left)))]
-        if left == right and not any(map(self.varies, middle)):
+        # What stands between two vectors cannot be taken out.
+        is_plain = not any(map(self.varies, middle)) and not (self.shape(left) and any(map(self.shape, middle)))
+        if left == right and is_plain:
             return [*map(self.of, middle), entrywise("cp.square", self.of(left))]
-        if isinstance(right, Call) and right.function == "log" and not any(map(self.varies, middle)):
+        if isinstance(right, Call) and right.function == "log" and is_plain:
             each = left.operand if isinstance(left, Transpose) else left
             match right.arguments[0]:
                 case argument if argument == each:
@@ -256,23 +272,34 @@ class Writer:
                         found := entrywise("cp.entr", self.of(each)), text=f"-{found.text}", binding=SUM + 1
                     )
                 case Divide(top, bottom) | Entrywise("/", top, bottom) if top == each:
-                    found = entrywise("cp.rel_entr", self.of(each), self.of(bottom))
+                    found = entrywise("cp.rel_entr", self.of(each), self.not_negative(bottom))
                 case _:
                     raise _no_atom(Multiply(left, right, span=right.span))
             return [*map(self.of, middle), found if each is left else reduced("sum", found, (DOWN,))]
         if left != Transpose(right) or shape_of(build.multiply(left, *middle, right), self.scope):
             raise _no_atom(Multiply(left, right, span=right.span))
-        if not middle:
-            return [self.power(Norm(right), build.number(2))]
+        if not any(map(self.shape, middle)) and is_plain:
+            return [*map(self.of, middle), self.power(Norm(right), build.number(2))]
         if not self.sliced.keys().isdisjoint(name for each in (right, *middle) for name in free_names(each)):
             raise NeedsLoopError
         if any(map(self.varies, middle)):
             raise _no_atom(Multiply(left, right, span=right.span))
         form = reduce(Multiply, middle)
         # CVXPY's own test can fail on a singular matrix, so it is spared one that is known to be semidefinite.
-        known = self.top.inside(self.ranges).shows(build.compare(form, ">>", ZERO))
-        text = f"cp.psd_wrap({self.matrix(form)})" if known else self.matrix(form)
+        if self.shows(build.compare(form, ">>", ZERO)):
+            text = f"cp.psd_wrap({self.matrix(form)})"
+        elif self.shows(build.compare(form, "=", Transpose(form))):
+            text = self.matrix(form)
+        else:
+            text = self.matrix(Divide(Add((form, Transpose(form))), build.number(2)))
         return [Array(f"cp.quad_form({self.of(right).text}, {text})", (), True)]
+
+    def is_form(self, above: list[Expr], below: list[Expr]) -> bool:
+        """Whether the factors are `z'` and `z` around a given matrix or none, over constants."""
+        if len(above) < 2 or above[0] != Transpose(above[-1]) or not self.varies(above[0]):
+            return False
+        middle = above[1:-1]
+        return not any(map(self.varies, (*middle, *below))) and (not middle or any(map(self.shape, middle)))
 
     def rooted(self, form: list[Expr]) -> str:
         """A vector whose squared norm is the product of the factors `z'`, `Q` and `z`."""
@@ -300,7 +327,7 @@ class Writer:
 
     def euclidean(self, expr: Expr) -> Expr | None:
         match expr:
-            case Norm(operand, "2") if not is_matrix(shape_of(operand, self.scope)):
+            case Norm(operand, "2") if not is_matrix(self.shape(operand)):
                 return operand
             case Call(function, [operand]) if MATRIX_NORMS.get(function) == "fro":
                 return operand
@@ -319,10 +346,13 @@ class Writer:
                 return entrywise("cp.logistic", self.of(t))
             case "log", [Call("sum", [Call("exp", [t])])] if self.varies(t):
                 return reduced("cp.log_sum_exp", self.of(t), self.own_axes(t))
-            case "log" | "logdet", _ if not shape_of(call, self.scope) and (plain := abbreviated(call, self.scope)):
+            case "log" | "logdet", _ if not self.shape(call) and (plain := abbreviated(call, self.scope)):
                 return self.of(plain)
-            case "sqrt", [form] if self.varies(form) and (parts := _factors(form)[0])[0] == Transpose(parts[-1]):
-                return Array(f"cp.norm({self.rooted(parts)})", (), True)
+            case "sqrt", [form] if self.is_form(*_factors(form)):
+                above, below = _factors(form)
+                root = Array(f"cp.norm({self.rooted(above)})", (), True)
+                divisor = entrywise("sqrt", self.not_negative(build.multiply(*below)))
+                return operated(root, "/", divisor) if below else root
             case "trace", [Call("inv", [matrix])] if self.varies(matrix):
                 return Array(f"cp.tr_inv({self.matrix(matrix)})", (), True)
             case "abs" | "sqrt" | "exp" | "log" | "floor", [operand]:
@@ -382,7 +412,7 @@ class Writer:
         """`sum(a[i]*x[i] for i in 1..n)` is `a @ x`."""
         if not isinstance(body, Multiply) or (self.varies(body.left) and self.varies(body.right)):
             return None
-        if shape_of(body.left, self.scope) and shape_of(body.right, self.scope):
+        if self.shape(body.left) and self.shape(body.right):
             return None
         left, right = self.of(body.left), self.of(body.right)
         return contracted(left, right, index) if index in left.axes and index in right.axes else None
@@ -417,11 +447,11 @@ class Writer:
         raise _no_atom(statement)
 
     def block(self, block: Block) -> Array:
-        heights, widths = block_sizes(block, lambda part: shape_of(part, self.scope))
+        heights, widths = block_sizes(block, self.shape)
 
         def entry(part: Expr, height: Expr, width: Expr) -> str:
             shape = f"({self.whole(height)}, {self.whole(width)})"
-            if is_matrix(shape_of(part, self.scope)):
+            if is_matrix(self.shape(part)):
                 return self.matrix(part)
             return f"np.zeros({shape})" if part == ZERO else f'cp.reshape({self.of(part).text}, {shape}, order="C")'
 

@@ -10,11 +10,11 @@ from proofs.duality.composite.uses import degree
 from proofs.functions import exponential, matrices, norms
 from proofs.functions.recognition import Match, recognise
 from proofs.functions.record import Function
-from proofs.functions.spelling import Reading
+from proofs.functions.spelling import Reading, scale_of, with_whole_divisors
 from proofs.language import build
 from proofs.language.build import ONE, ZERO
-from proofs.language.syntax import Add, Call, Expr, Fold, Negate
-from proofs.language.trees import free_names
+from proofs.language.syntax import Add, Call, Divide, Expr, Fold, Negate, Node
+from proofs.language.trees import children, free_names
 from proofs.readback import read_term
 from proofs.writeup.cvxpy.arrays import SUM, Array, NeedsLoopError, entrywise, operated
 from proofs.writeup.cvxpy.cones import HELPERS
@@ -34,6 +34,7 @@ def as_function(expr: Expr, writer: Writer) -> Array | None:
     if degree(expr, writer.top) <= 2:
         return None
     place = writer.top.inside(writer.ranges)
+    expr = with_whole_divisors(expr, lambda each: each in unsure) if (unsure := _of_unknown_sign(expr, place)) else expr
     if proper := _with_constant_numerator(expr, place):
         return writer.of(proper)
     if (match := _match(expr, place)) is None or (atom := _atom(match.function, match.reading, writer)) is None:
@@ -47,6 +48,14 @@ def as_function(expr: Expr, writer: Writer) -> Array | None:
     atom = atom if factor == ONE else operated(writer.of(factor), "*", atom)
     atom = replace(atom, text=f"-{atom.within(SUM + 1)}", binding=SUM + 1) if negative else atom
     return atom if reading.rest == ZERO else writer.added(atom, reading.rest)
+
+
+def _of_unknown_sign(node: Node, place: Place) -> set[Node]:
+    """The quotients whose divisor holds variables and a factor that may be negative."""
+    found = {each for child in children(node) for each in _of_unknown_sign(child, place.under(node))}
+    if isinstance(node, Divide) and place.varies(node.denominator):
+        return found if all(map(place.shows, scale_of(node, place.reader))) else {node, *found}
+    return found
 
 
 def _match(expr: Expr, place: Place) -> Match | None:

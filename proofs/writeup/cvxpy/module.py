@@ -26,8 +26,8 @@ from proofs.writeup.cvxpy.expressions import Writer
 from proofs.writeup.cvxpy.rules import is_disciplined
 
 _IN_USE = (
-    *("cp", "np", "data", "array", "problem", "objective", "constraints", "cones", "matrix_root", *HELPERS),
-    *("sum", "range", "len", "int", "float", "_"),
+    *("cp", "np", "data", "array", "problem", "objective", "constraints", "cones", *HELPERS),
+    *("matrix_root", "not_negative", "sum", "range", "len", "int", "float", "_"),
 )
 _OPENING = '''
 from fractions import Fraction
@@ -40,15 +40,24 @@ array = np.vectorize(lambda entry: float(Fraction(entry)))
 
 def problem(data):
     """`data` has a number or nested lists for each given, as a data file does."""'''
-_MATRIX_ROOT = (
-    "def matrix_root(q):",
-    '    """A matrix r with r @ r.T = q, which may be singular."""',
-    "    values, vectors = np.linalg.eigh(q)",
-    "    if values[0] < -1e-9 * values[-1]:",
-    '        raise ValueError("a matrix that has to be semidefinite is not")',
-    "    return vectors * np.sqrt(np.maximum(values, 0))",
-    "",
-)
+_CHECKS = {
+    "matrix_root": (
+        "def matrix_root(q):",
+        '    """A matrix r for which r @ r.T is the symmetric part of q, which may be singular."""',
+        "    values, vectors = np.linalg.eigh((q + q.T) / 2)",
+        "    if values[0] < -1e-9 * values[-1]:",
+        '        raise ValueError("a matrix that has to be semidefinite is not")',
+        "    return vectors * np.sqrt(np.maximum(values, 0))",
+        "",
+    ),
+    "not_negative": (
+        "def not_negative(c):",
+        "    if np.any(c < 0):",
+        '        raise ValueError("the problem is not convex for a negative constant here")',
+        "    return c",
+        "",
+    ),
+}
 
 
 def _refuse_dorns_form(dual: Problem, primal: Problem) -> None:
@@ -103,7 +112,7 @@ def _module(problem: Problem) -> str:
         ]
     except NeedsLoopError:
         raise UndecidedError("the problem has an array that cannot be written for CVXPY", problem.span) from None
-    opening += _MATRIX_ROOT if "matrix_root(" in "".join(lines) else ()
+    opening += [line for name, check in _CHECKS.items() if f"{name}(" in "".join(lines) for line in check]
     if helpers := [line for name in HELPERS if f"{name}(" in "".join(lines) for line in helper_lines(name)]:
         opening += ["cones = []", "", *helpers]
     lines = [*opening, *lines, f"return cp.Problem(objective, constraints{' + cones' * bool(helpers)})"]
