@@ -13,6 +13,7 @@ import numpy as np
 from numeric.arrays.scalars import MINUS_ONE, ONE, Scalar, Values, guards_of, ordered, plus, product, without
 from numeric.arrays.translate import Scope, Tensor, combined, fixed, scalar_tensor, truth
 from numeric.conic.builder import Builder, Kind, Squares, sign_of
+from numeric.conic.empty_sums import with_empty_sums
 from numeric.conic.forms import NotConvexError, form_of
 from numeric.conic.matrix_epigraphs import of_matrix
 from numeric.conic.sites import Impose, Site, site_of
@@ -20,12 +21,13 @@ from proofs.functions import powers
 from proofs.functions.norms import P_NORM, radicand
 from proofs.functions.recognition import recognise, under_sum
 from proofs.functions.record import ARGUMENTS, Cone, Function, expression
-from proofs.functions.spelling import Context, Product, Reading, product_of, with_whole_divisors
+from proofs.functions.spelling import Context, Product, Reading, product_of, scale_of, with_whole_divisors
 from proofs.language import syntax
-from proofs.language.build import ZERO, compare, constant_of, divide, multiply, number
+from proofs.language.build import ZERO, compare, number
 from proofs.language.syntax import Comparison, Expr
 from proofs.language.trees import children, walk
-from proofs.meaning.domain import Edge, Side, problem_conditions
+from proofs.meaning.definedness import is_definite
+from proofs.meaning.domain import Edge, Side, problem_conditions, without_inverse
 from proofs.reading.conditions import side_constraint, sides_of
 
 SQUARES = (powers.SQUARE, powers.SQUARED_NORM, powers.SQUARED_POSITIVE_PART)
@@ -43,6 +45,8 @@ class Recogniser:
     """See `quotients_with_edges`."""
     widened: list[Expr] = field(default_factory=list)
     """The divisors that may be 0 in the cones wherever what they divide is 0, whatever the domain says."""
+    closed: list[Expr] = field(default_factory=list)
+    """The scales of perspectives, which may be 0 in the cones."""
     zeroed: list[syntax.Node] = field(default_factory=list)
     """The quotients whose divisor may be 0 in the cones where the data make their square 0."""
     turned: set[syntax.Node] = field(default_factory=set)
@@ -63,8 +67,7 @@ class Recogniser:
         for side in sides_of(problem):
             if isinstance(side.subject, syntax.Divide):
                 inner = scope.over(side_constraint(side).ranges)[0]
-                scale = product_of(divide(number(1), side.subject.denominator), context).constant
-                if constant_of(scale) is None and not self.holds(inner, compare(scale, ">", ZERO)):
+                if not all(self.holds(inner, each) for each in scale_of(side.subject, context)):
                     self.turned.add(side.subject)
 
     def __call__(self, expr: Expr, scope: Scope) -> Tensor | None:
@@ -89,12 +92,39 @@ class Recogniser:
         if found and found.function is not powers.SQRT:
             reading = found.reading
             if all(self.holds(scope.over(reading.ranges)[0], condition) for condition in reading.requires):
+                for has_terms, otherwise in with_empty_sums(found, context):
+                    if not self.holds(scope, has_terms):
+                        return scope.tensor(syntax.Conditional(has_terms, expr, otherwise))
+                self.closed += reading.arguments[1:] if found.function.perspective_of else ()
                 applied = scalar_tensor(lambda: _applied(found.function, reading, scope))
                 terms = [combined(product, [scope.tensor(reading.factor), applied])]
                 return combined(plus, terms + ([] if reading.rest == ZERO else [scope.tensor(reading.rest)]))
         if not found and (moved := under_sum(expr, context)):
             return scope.tensor(moved)
-        return _of_any_quadratic(expr, product_of(expr, context), scope, self.widened)
+        return self._of_any_quadratic(expr, product_of(expr, context), scope)
+
+    def _of_any_quadratic(self, expr: Expr, whole: Product, scope: Scope) -> Tensor | None:
+        """A square root, or a quotient such as `x'Q*x/t`. Whether these are convex depends on the numbers in them."""
+        if (inside := radicand(expr)) is not None:
+            return scalar_tensor(lambda: _square_root(expr, scope.scalar(inside), scope))
+        if len(whole.varying_divisors) != 1 or not whole.varying or scope.shape(expr):
+            return None
+        (below,) = whole.varying_divisors
+        above = replace(whole, divisors=tuple(part for part in whole.divisors if part != below))
+        self.widened += [] if self._has_edge_of_its_cone(expr, above, scope) else [below]
+        return scalar_tensor(lambda: quotient(expr, scope.scalar(above.tree), scope.scalar(below), scope))
+
+    def _has_edge_of_its_cone(self, expr: Expr, above: Product, scope: Scope) -> bool:
+        """Whether it is a definite form in `z`, times no 0, over a divisor that may be 0 where `z` is."""
+        squares = [self.squares_over[part] for part in walk(expr) if part in self.squares_over]
+        fixed = [part for part in above.factors if part not in above.varying]
+        middle = [part for part in fixed if scope.shape(part)]
+        return (
+            [above.of(square).varying for square in squares] == [above.varying]
+            and len(middle) < 2
+            and all(is_definite(without_inverse(part), scope.names) for part in middle)
+            and all(self.holds(scope, compare(part, "!=", ZERO)) for part in fixed if part not in middle)
+        )
 
     def _zero_over_linear(self, expr: Expr, whole: Product, scope: Scope) -> Tensor | None:
         """`a^2/t` on data with `a = 0` has `t = 0` in its domain, which a multiple of `1/t` does not."""
@@ -255,19 +285,6 @@ def _cone(cone: Cone, site: Site, scope: Scope) -> Impose:
                 builder.put(form, firsts + place, 0)
 
     return impose
-
-
-def _of_any_quadratic(expr: Expr, whole: Product, scope: Scope, divisors: list[Expr]) -> Tensor | None:
-    """A square root, or a quotient such as `x'Q*x/t`. Whether these are convex depends on the numbers in them."""
-    if (inside := radicand(expr)) is not None:
-        return scalar_tensor(lambda: _square_root(expr, scope.scalar(inside), scope))
-    if len(whole.varying_divisors) != 1 or not whole.varying:
-        return None
-    above = replace(whole, divisors=tuple(part for part in whole.divisors if part not in whole.varying_divisors))
-    if not scope.tensor(multiply(*above.factors)).is_scalar:
-        return None
-    divisors += whole.varying_divisors
-    return scalar_tensor(lambda: quotient(expr, scope.scalar(above.tree), scope.scalar(*whole.varying_divisors), scope))
 
 
 def _square_root(expr: Expr, inside: Scalar, scope: Scope) -> Scalar:

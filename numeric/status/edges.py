@@ -15,6 +15,7 @@ from numeric.conic.links import links_of
 from numeric.conic.model import Model
 from numeric.status.results import Optimum
 from numeric.status.sides import can_each_be_positive, without_poles
+from proofs.language.build import ZERO, compare
 from proofs.language.errors import UndecidedError
 from proofs.language.source import to_source
 from proofs.language.syntax import Divide, Expr
@@ -24,7 +25,6 @@ from proofs.reading.conditions import side_constraint, sides_of
 
 NEAR = 1e-4
 """A divisor below this may be 0, since a point is known only to about the root of its value's error."""
-SMALL_SQUARE = 1e-2
 
 
 def refuse_doubtful_edges(model: Model, data: Values, found: Optimum) -> None:
@@ -46,15 +46,11 @@ def _is_doubtful(side: Side, model: Model, data: Values, found: Optimum) -> bool
 
     given = (each for each in squares if not model.scope.is_variable(each) and side.subject not in recogniser.zeroed)
     narrower = any((entries(each) == 0).any() for each in given)
-    wider = not set(recogniser.widened).isdisjoint(walk(side.positive))
+    is_open = side.requirement == compare(side.positive, ">", ZERO)
+    wider = not {*recogniser.widened, *(recogniser.closed if is_open else ())}.isdisjoint(walk(side.positive))
     if found.status == "infeasible" or not (narrower or wider):
         return narrower
     if found.status != "optimal":
         return narrower or not can_each_be_positive(side, without_poles(model.problem, ()), data)
     own = (np.abs(array).max(initial=1) for name, array in found.point.items() if name in free_names(side.subject))
-    size = max(own, default=1)
-    near = entries(side.positive) < NEAR * size
-    if narrower or not squares:
-        return bool(near.any())
-    largest = (entries(each).max(initial=0, where=near) for each in squares)
-    return bool(near.any() and max(largest) > SMALL_SQUARE * size**2)
+    return bool((entries(side.positive) < NEAR * max(own, default=1)).any())

@@ -7,7 +7,7 @@ from itertools import permutations
 
 from proofs.functions import exponential, norms, piecewise, powers
 from proofs.functions.record import Function, statement
-from proofs.functions.spelling import Context, Product, Reading, positive, product_of, summands
+from proofs.functions.spelling import Context, Product, Reading, product_of, summands
 from proofs.language.build import ORDERS, add, constant_of, multiply, subtract
 from proofs.language.syntax import Add, Call, Comparison, Expr, Fold
 from proofs.language.trees import free_names, substitute
@@ -55,10 +55,8 @@ def _in_product(product: Product) -> Match | None:
     for function in FUNCTIONS:
         if (reading := function.read(product)) is None or any(map(_fails_of_numbers, reading.requires)):
             continue
-        if function.domain and product.varying_divisors:
-            # The domain of `1/(c*t)` is that of `1/t` only where `c` is positive.
-            divisors = [divisor for divisor in product.divisors if not product.context.varies(divisor)]
-            reading = replace(reading, requires=reading.requires + positive(divisors))
+        if function.domain:
+            reading = replace(reading, requires=reading.requires + product.needs)
         conditions = parameter_conditions(function, reading.parameter)
         if function in (exponential.ENTROPY, norms.NORM_FROM_ONE):
             unsettled = tuple(condition for condition in conditions if not holds_of_numbers(condition))

@@ -69,6 +69,12 @@ class Product:
         return Product(self.coefficient, tuple(above), tuple(below), self.context).tree
 
     @property
+    def needs(self) -> tuple[Comparison, ...]:
+        """The domain of `1/(c*t)`, and of `1/t/c`, is what the other's is only where `c` is positive."""
+        fixed = [divisor for divisor in self.divisors if not self.context.varies(divisor)]
+        return positive(fixed) if self.varying_divisors else ()
+
+    @property
     def tree(self) -> Expr:
         return divide(*self.quotient()) if self.divisors else multiply(number(self.coefficient), *self.factors)
 
@@ -126,6 +132,12 @@ def product_of(expr: Expr, context: Context) -> Product:
     if len(factors) > 1:
         factors = with_inner_products(factors, context.shape, lambda run: sum(map(context.varies, run)) < 2)
     return Product(coefficient, factors, with_inner_products(divisors, context.shape), context)
+
+
+def scale_of(quotient: Divide, context: Context) -> tuple[Comparison, ...]:
+    """That the constant factor of its divisor is positive. Where that fails, the divisor has to stay whole."""
+    scale = product_of(divide(ONE, quotient.denominator), context).constant
+    return positive([scale]) if constant_of(scale) is None else ()
 
 
 def with_whole_divisors(node: N, chosen: Callable[[Divide], bool]) -> N:

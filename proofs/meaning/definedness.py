@@ -5,7 +5,7 @@ A connective is read from left to right, so `x != 0 and 1/x > 1` is defined ever
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
@@ -13,7 +13,7 @@ from typing import Literal
 from proofs import kernel
 from proofs.kernel import Formula, all_of
 from proofs.language.build import ONE, ZERO, compare, constant_of, forall, member, statement_of
-from proofs.language.dimensions import entry_sizes
+from proofs.language.dimensions import entry_sizes, with_inner_products
 from proofs.language.scope import Scope
 from proofs.language.sets import distribution_of
 from proofs.language.shapes import is_whole, shape_of
@@ -147,10 +147,26 @@ def multipliers(expr: Expr) -> list[Expr]:
     return [expr]
 
 
-def entropy_weight(argument: Expr, beside: Sequence[Expr]) -> Expr | None:
+def joined(parts: Iterable[Expr], scope: Scope) -> tuple[Expr, ...]:
+    return with_inner_products(parts, lambda part: shape_of(part, scope))
+
+
+def side_by_side(product: Multiply, scope: Scope) -> list[Expr]:
+    """Its multipliers, and each inner product that they make."""
+    own = multipliers(product)
+    whole = joined((each for each in own if not isinstance(each, Multiply)), scope)
+    return [*own, *(each for each in whole if each not in own)]
+
+
+def scalar_factors(expr: Expr, scope: Scope) -> list[Expr]:
+    """Those above the line and then those below, with an inner product as one."""
+    return [factor for side in factors(expr) for factor in joined(side, scope)]
+
+
+def entropy_weight(argument: Expr, beside: Sequence[Expr], scope: Scope) -> Expr | None:
     """The `t` of `t*log(t)`, `t*log(t/s)` or `t*log(s/t)`, given the logarithm's argument and the factors beside it."""
-    above, below = factors(argument)
-    return next((t for t in (argument, *above, *below) if t in beside and not isinstance(t, Number)), None)
+    candidates = (argument, *scalar_factors(argument, scope)) if beside else ()
+    return next((t for t in candidates if t in beside and not isinstance(t, Number)), None)
 
 
 def is_definite(matrix: Expr, scope: Scope) -> bool:
@@ -203,9 +219,6 @@ class Place:
     def varies(self, node: Node) -> bool:
         return not self.variables.isdisjoint(free_names(node))
 
-    def multipliers(self, product: Multiply) -> list[Expr]:
-        return multipliers(product)
-
     def need(self, subject: Expr, requirement: Statement) -> Condition:
         return Condition("domain" if self.varies(requirement) else "given", subject, requirement, self.guards)
 
@@ -252,14 +265,14 @@ class Place:
                 for term in children(node):
                     yield from self.conditions(term)
             case Multiply(left, right):
-                place = replace(self, beside=(*self.beside, *self.multipliers(node)))
+                place = replace(self, beside=(*self.beside, *side_by_side(node, self.scope)))
                 yield from place.conditions(left)
                 yield from place.conditions(right)
             case Divide(numerator, denominator):
                 yield from self.conditions(numerator)
                 yield from plain.conditions(denominator)
                 yield from self.quotient(node)
-            case Call("log", [argument]) if (weight := entropy_weight(argument, self.beside)) is not None:
+            case Call("log", [argument]) if (weight := entropy_weight(argument, self.beside, self.scope)) is not None:
                 yield from plain.entropy(node, weight)
             case _:
                 for child in children(node):
@@ -301,8 +314,7 @@ class Place:
             yield self.need(node, compare(node.denominator, "!=", ZERO))
 
     def entropy(self, node: Call, t: Expr) -> Iterator[Condition]:
-        above, below = ([t], []) if node.arguments[0] == t else factors(node.arguments[0])
-        for factor in dict.fromkeys([*above, *below]):
+        for factor in dict.fromkeys([t] if node.arguments[0] == t else scalar_factors(node.arguments[0], self.scope)):
             yield from self.conditions(factor)
             if factor == t:
                 yield self.need(node, compare(factor, ">=", ZERO))

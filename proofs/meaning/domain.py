@@ -18,7 +18,6 @@ from itertools import pairwise
 
 from proofs.language import build
 from proofs.language.build import ONE, ZERO, compare, constant_of
-from proofs.language.dimensions import with_inner_products
 from proofs.language.scope import Scope
 from proofs.language.shapes import is_whole, shape_of
 from proofs.language.syntax import (
@@ -43,7 +42,7 @@ from proofs.language.syntax import (
     cached_by_place,
 )
 from proofs.language.trees import free_names, walk
-from proofs.meaning.definedness import Condition, Place, either, entropy_weight, is_definite
+from proofs.meaning.definedness import Condition, Place, either, entropy_weight, is_definite, joined
 from proofs.meaning.notation import abbreviated
 from proofs.meaning.perspectives import SoftMaximum, cleared, quotients, soft_maximum
 
@@ -123,6 +122,10 @@ def _needs_of(function: Definition) -> list[Condition]:
     return requirements(function.body, scope, [function.parameters[0].name])
 
 
+def without_inverse(matrix: Expr) -> Expr:
+    return matrix.arguments[0] if isinstance(matrix, Call) and matrix.function == "inv" else matrix
+
+
 def _both(*parts: Statement) -> Statement:
     parts = tuple(dict.fromkeys(parts))
     return parts[0] if len(parts) == 1 else Connective("and", parts)
@@ -166,14 +169,6 @@ class _InProblem(Place):
             case _:
                 yield from super().conditions(node)
 
-    def multipliers(self, product: Multiply) -> list[Expr]:
-        """With each inner product too, which can be a weight."""
-        own = super().multipliers(product)
-        return [*own, *(each for each in self.joined(product) if isinstance(each, Multiply) and each not in own)]
-
-    def joined(self, product: Expr) -> tuple[Expr, ...]:
-        return with_inner_products(_factors(product), lambda factor: shape_of(factor, self.scope))
-
     def is_inverse(self, factor: Expr) -> bool:
         return isinstance(factor, Call) and factor.function == "inv" and self.varies(factor)
 
@@ -215,13 +210,13 @@ class _InProblem(Place):
     def square_over(self, node: Divide) -> tuple[Expr, Expr] | None:
         """A square or a definite form that the quotient is a multiple of, and what vanishes with it."""
         above = _factors(node.numerator)
-        if found := _square_among(self.joined(node.numerator)) or _square_among(self.beside):
+        if found := _square_among(joined(above, self.scope)) or _square_among(self.beside):
             return found
         for place, (row, matrix) in enumerate(pairwise(above)):
-            if isinstance(row, Transpose) and above[place + 2 :] == _factors(z := row.operand):
-                plain = matrix.arguments[0] if isinstance(matrix, Call) and matrix.function == "inv" else matrix
+            column = _factors(z := row.operand) if isinstance(row, Transpose) else None
+            if column and above[place + 2 :][: len(column)] == column:
                 shapes = [len(shape_of(each, self.scope)) for each in (z, matrix)]
-                if shapes == [1, 2] and not self.varies(plain) and is_definite(plain, self.scope):
+                if shapes == [1, 2] and not self.varies(matrix) and is_definite(without_inverse(matrix), self.scope):
                     return Multiply(Multiply(row, matrix), z), z
         return None
 
@@ -255,7 +250,7 @@ class _InProblem(Place):
         if shape_of(argument, self.scope) or (isinstance(node, Power) and self.varies(node.exponent)):
             return []
         scalars = [factor for factor in self.beside if node not in walk(factor) and not shape_of(factor, self.scope)]
-        own = entropy_weight(argument, scalars) if logarithm else None
+        own = entropy_weight(argument, scalars, self.scope) if logarithm else None
         return list(dict.fromkeys([*filter(None, [own]), *filter(self.varies, scalars)]))
 
     def divisor(self, argument: Expr, weight: Expr | None = None) -> Expr | None:

@@ -55,8 +55,10 @@ def soft_maximum(product: Multiply, scope: Scope, abbreviated: Abbreviated) -> S
             else:
                 break
         match body:
-            case Call("exp", [exponent]) if ranges and any(each.denominator == t for each in quotients(exponent)):
-                return SoftMaximum(factor, t, cleared(exponent, t), tuple(ranges), tuple(weights))
+            case Call("exp", [exponent]) if ranges:
+                for scale, rest in ((t, factor), (multiple, ONE)):
+                    if any(each.denominator == scale for each in quotients(exponent)):
+                        return SoftMaximum(rest, scale, cleared(exponent, scale), tuple(ranges), tuple(weights))
     return None
 
 

@@ -48,7 +48,7 @@ from proofs.language.syntax import (
     Transpose,
 )
 from proofs.language.trees import Binder, bound_name, free_names, opened
-from proofs.meaning.definedness import entropy_weight, factors, multipliers
+from proofs.meaning.definedness import entropy_weight, scalar_factors, side_by_side
 from proofs.meaning.notation import by_eigenvalues, meaning
 from proofs.reading import arithmetic
 from proofs.reading.arithmetic import UnknownError, sign, signs
@@ -279,7 +279,7 @@ class _Compiler:
         return plain_entry if from_one else entry
 
     def product(self, expr: Multiply) -> Evaluator:
-        inner = replace(self, beside=(*self.beside, *multipliers(expr)))
+        inner = replace(self, beside=(*self.beside, *side_by_side(expr, self.scope)))
         left, right = inner.expression(expr.left), inner.expression(expr.right)
         first, second = shape_of(expr.left, self.scope), shape_of(expr.right, self.scope)
         if not first and not second:
@@ -305,10 +305,10 @@ class _Compiler:
 
     def call(self, expr: Call) -> Evaluator:
         function, arguments = named_function(expr), [self.alone(argument) for argument in expr.arguments]
-        weight = entropy_weight(expr.arguments[0], self.beside) if expr.function == "log" else None
+        weight = entropy_weight(expr.arguments[0], self.beside, self.scope) if expr.function == "log" else None
         if weight is None:
             return lambda values: function(*[argument(values) for argument in arguments])
-        t, parts = self.alone(weight), [self.alone(part) for side in factors(expr.arguments[0]) for part in side]
+        t, parts = self.alone(weight), list(map(self.alone, scalar_factors(expr.arguments[0], self.scope)))
 
         def value(values: Values) -> Any:
             if sign(t(values)) != 0:

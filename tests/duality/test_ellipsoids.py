@@ -91,3 +91,9 @@ def test_a_form_that_may_vanish_away_from_0_has_no_value_over_0(form):
 )
 def test_other_problems_over_an_ellipsoid_have_a_dual_that_is_confirmed(text):
     assert numeric.confirm_dual(derive_kkt(parse_problem(text)), trials=12).verdict == "confirmed"
+
+
+@pytest.mark.parametrize("term", ["x'H*x/2/t", "x'H*x*delta/t", "x'H*x*(1/t)", "x'inv(H)*x/(2*t)"])
+def test_a_multiple_of_a_definite_form_is_least_at_0_over_0(term):
+    found = numeric.solve_problem(parse_problem(f"{GIVEN}x in R^n\nt in R\nminimize {term} + t"), DATA)
+    assert (found.status, found.value) == ("optimal", pytest.approx(0, abs=1e-8))

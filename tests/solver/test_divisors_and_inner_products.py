@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 
 import numeric
-from proofs import derive_kkt, parse_problem, to_source
+from proofs import derive_kkt, parse_problem, prove_text, to_source
 from proofs.language.errors import UndecidedError
 from proofs.meaning.domain import domain
 
@@ -62,3 +62,27 @@ def test_distance_weighted_discrimination_has_its_published_dual():
         maximize 2*sum(sqrt(a[i]) for i in 1..n) - norm(sum(a[i]*y[i]*x[i] for i in 1..n))
         subject to sum(a[i]*y[i] for i in 1..n) = 0"""
     assert numeric.check_dual(parse_problem(given + primal), parse_problem(given + dual)).verdict == "proved"
+
+
+@pytest.mark.parametrize("term", ["x*log(x/y[1]/c)", "-y[1]*log(x/y[1]/c)", "-x*log(x/(c*y[1]/c))", "-log(2/y[1]/c)"])
+def test_a_negative_constant_does_not_cross_the_bar_under_a_logarithm(term):
+    with pytest.raises(UndecidedError, match="convex"):
+        numeric.solve_problem(parse_problem(f"{HEAD}minimize {term} + y'y + x^2"), DATA)
+
+
+@pytest.mark.parametrize(
+    ("term", "expected"),
+    [
+        ("-a'a*log(a'y)", ["a'y > 0"]),
+        ("a'y*log(a'A*a)", []),
+        ("(2*x)*log(sum(exp(a[i]/(2*x)) for i in 1..2))", ["2*x > 0 or 2*x = 0", "2*x >= 0"]),
+    ],
+)
+def test_a_weight_is_a_number(term, expected):
+    assert list(map(to_source, domain(parse_problem(f"{HEAD}minimize {term}")))) == expected
+
+
+@pytest.mark.parametrize(("least", "verdict"), [("a'y >= 1", "proved"), ("a'y > 0", "refuted")])
+def test_a_claim_may_have_the_entropy_of_an_inner_product(least, verdict):
+    text = f"given\na in R^n\ny in R^n\nassume {least}\nclaim a'y*log(a'y) >= 0"
+    assert prove_text(text).verdict == verdict

@@ -330,3 +330,29 @@ def test_a_large_variable_elsewhere_casts_no_doubt_on_a_divisor():
 def test_a_square_too_small_to_hold_is_not_taken_for_0():
     text = "given a in R\nvariables t in R\nminimize a^2/t + t\nsubject to t = 0"
     assert solve(parse_problem(text), {"a": 1e-200}).status == "infeasible"
+
+
+@pytest.mark.parametrize("first", ["exp(y[i])", "1"])
+def test_a_sum_of_no_exponentials_beside_another_term_leaves_the_optimum_attained(first):
+    head = "given a in R^n\nvariables y in R^n\nminimize norm(y - a)^2 + "
+    found = solve(
+        parse_problem(f"{head}sum(log({first} + sum(exp(y[j]) for j in i+1..n)) for i in 1..n)"), {"a": [1, 2]}
+    )
+    by_hand = f"log({first} + exp(y[2]))".replace("[i]", "[1]") + " + y[2]" * (first != "1")
+    assert found.status == "optimal"
+    assert found.value == pytest.approx(solve(parse_problem(head.replace("R^n", "R^2") + by_hand), {"a": [1, 2]}).value)
+
+
+@pytest.mark.parametrize(
+    "objective",
+    ["y'Q*y*(1/t) + t\nsubject to y[2] = 0.05", "t*log(sum(exp(y[i]/(2*t)) for i in 1..2)) + 5*t\nsubject to y = 1"],
+)
+def test_an_edge_that_only_the_cone_has_is_never_optimal(objective):
+    text = f"given Q in R^(2,2), positive semidefinite\nvariables\ny in R^2\nt in R\nminimize {objective}"
+    with pytest.raises(UndecidedError, match="could not be settled"):
+        solve(parse_problem(text), {"Q": [[1, 0], [0, 0]]})
+
+
+def test_the_scale_of_a_negative_power_is_not_negative():
+    found = solve(problem("minimize t*(x/t)^-1 + (x - 2)^2 + (t + 1)^2"), {})
+    assert (found.status, found.value) == ("optimal", pytest.approx(1, abs=1e-6))

@@ -34,7 +34,7 @@ def _read_log(product: Product) -> Reading | None:
     if inside.varying_divisors and not inside.varying:
         above, below = inside.quotient()
         rest = multiply(product.constant, _logarithm(above))
-        return Reading((below,), negate(product.constant), rest, requires=positive([above]))
+        return Reading((below,), negate(product.constant), rest, requires=positive([above]) + inside.needs)
     return Reading((u,), product.constant)
 
 
@@ -130,7 +130,7 @@ def _times_log(product: Product, side: int) -> Reading | None:
             unsure = not side and not ratio.varying_divisors and any(isinstance(c, Add) for c in ratio.divisors)
             quotient = (inside, ONE) if unsure else ratio.quotient()
             if product.context.varies(quotient[side]) and (factor := product.multiple_of(part, quotient[side])):
-                return Reading(quotient, factor)
+                return Reading(quotient, factor, requires=ratio.needs)
     return None
 
 
@@ -138,7 +138,9 @@ def _read_entropy(product: Product) -> Reading | None:
     for side in (0, 1):
         if (found := _times_log(product, side)) and not product.context.varies(found.arguments[1 - side]):
             factor = negate(found.factor) if side else found.factor
-            return Reading((found.arguments[side],), factor, parameter=found.arguments[1 - side])
+            return replace(
+                found, arguments=(found.arguments[side],), factor=factor, parameter=found.arguments[1 - side]
+            )
     return None
 
 

@@ -295,7 +295,11 @@ NEGATIVE_POWER = Function(
 def _scaled_power(base: Function, edge: str) -> Function:
     value = f"v*{'abs' if base is MAGNITUDE_POWER else ''}(u/v)^p"
     name = f"perspective of a {base.name}"
-    return perspective(base, name, value, _scaled(base.read), proofs=f"scaled_{base.proofs}", edge=edge)
+    scaled = perspective(base, name, value, _scaled(base.read), proofs=f"scaled_{base.proofs}", edge=edge)
+    if base is NEGATIVE_POWER and base.cone:
+        # This cone bounds only the magnitude of the scale.
+        return replace(scaled, cone=ConeForm((*base.cone.cones, Cone("nonnegative", ("v",)))))
+    return scaled
 
 
 FUNCTIONS = (
