@@ -89,8 +89,9 @@ def undecided(folder):
 
 
 def report(folder):
-    formats = {suffix: ["report", "perceptron", "svm", "vc", "-o", f"library.{suffix}"] for suffix in ("tex", "html")}
-    return judged("report, without TeX", formats, 12, folder, 7)
+    command = ["report", "perceptron", "svm", "vc", "-o"]
+    met = judged("report as HTML", {"": [*command, "library.html"]}, 12, folder, 7)
+    return judged("report as LaTeX, without TeX", {"": [*command, "library.tex"]}, 12, folder, 7) and met
 
 
 SECTIONS = {section.__name__: section for section in (dual, matrices, check, prove, chapters, undecided, report)}
