@@ -31,7 +31,7 @@ from numeric.arrays.scalars import (
     reduction,
 )
 from proofs.language import syntax
-from proofs.language.build import ORDERS, links
+from proofs.language.build import ORDERS, compare, links, number
 from proofs.language.dimensions import Shape
 from proofs.language.errors import UndecidedError
 from proofs.language.scope import Scope as Names
@@ -192,6 +192,10 @@ def _translate(expr: Expr, scope: Scope) -> Tensor:
         case syntax.Divide(numerator, denominator):
             below = scalar_tensor(lambda: operations.power(scope.guarded(scope.scalar(denominator)), MINUS_ONE))
             return combined(product, [scope.tensor(numerator), below])
+        case syntax.Call("log", [syntax.Divide(u, k)]) if scope.is_variable(u) and _is_given_number(k, scope):
+            # The data have `k = 0` only where that is the weight of this logarithm, so any finite value will do.
+            divisor = syntax.Conditional(compare(k, "!=", number(0)), k, number(1))
+            return scope.tensor(syntax.Call("log", (syntax.Divide(u, divisor),)))
         case syntax.Power(syntax.Norm(operand, "2"), syntax.Number(exponent)) if exponent == 2:
             return scalar_tensor(lambda: operations.sum_of_squares(*scope.tensor(operand).spread()))
         case syntax.Power(base, exponent):
@@ -212,6 +216,10 @@ def _translate(expr: Expr, scope: Scope) -> Tensor:
         case syntax.Conjugate():
             return scalar_tensor(lambda: _conjugate(expr, scope))
     raise UndecidedError("this expression has no numeric value", expr.span)
+
+
+def _is_given_number(expr: Expr, scope: Scope) -> bool:
+    return isinstance(expr, syntax.Name | syntax.Subscript) and not scope.is_variable(expr)
 
 
 def _member(name: str, subscripts: Sequence[Scalar], scope: Scope) -> Tensor:

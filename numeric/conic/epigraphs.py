@@ -23,7 +23,7 @@ from proofs.functions.recognition import recognise, under_sum
 from proofs.functions.record import ARGUMENTS, Cone, Function, expression
 from proofs.functions.spelling import Context, Product, Reading, product_of, scale_of, with_whole_divisors
 from proofs.language import syntax
-from proofs.language.build import ZERO, compare, number
+from proofs.language.build import ZERO, add, compare, multiply, number
 from proofs.language.syntax import Comparison, Expr
 from proofs.language.trees import children, walk
 from proofs.meaning.definedness import is_definite
@@ -84,7 +84,8 @@ class Recogniser:
         if isinstance(expr, syntax.Call) and expr.function == "norm":
             return self._p_norm(expr.arguments[0], expr.arguments[1], scope)
         context = Context(scope.is_variable, partial(self.holds, scope), shape=scope.shape)
-        if vanishing := self._zero_over_linear(expr, product_of(expr, context), scope):
+        whole = product_of(expr, context)
+        if vanishing := self._zero_over_linear(expr, whole, scope) or self._at_weight_of_zero(expr, whole, scope):
             return vanishing
         found = recognise(expr, context)
         if found and found.function in SQUARES:
@@ -101,7 +102,7 @@ class Recogniser:
                 return combined(plus, terms + ([] if reading.rest == ZERO else [scope.tensor(reading.rest)]))
         if not found and (moved := under_sum(expr, context)):
             return scope.tensor(moved)
-        return self._of_any_quadratic(expr, product_of(expr, context), scope)
+        return self._of_any_quadratic(expr, whole, scope)
 
     def _of_any_quadratic(self, expr: Expr, whole: Product, scope: Scope) -> Tensor | None:
         """A square root, or a quotient such as `x'Q*x/t`. Whether these are convex depends on the numbers in them."""
@@ -125,6 +126,17 @@ class Recogniser:
             and all(is_definite(without_inverse(part), scope.names) for part in middle)
             and all(self.holds(scope, compare(part, "!=", ZERO)) for part in fixed if part not in middle)
         )
+
+    def _at_weight_of_zero(self, expr: Expr, whole: Product, scope: Scope) -> Tensor | None:
+        """Where the data have `k = 0`, `k*log(u/k)` and `k*log(k/u)` are 0 for `u >= 0`, as `k*sqrt(u)` is."""
+        if not (isinstance(whole.sole, syntax.Call) and whole.sole.function == "log"):
+            return None
+        ratio = whole.of(whole.sole.arguments[0])
+        for weight in (part for part in whole.factors if part in (*ratio.factors, *ratio.divisors)):
+            if not self.holds(scope, some := compare(weight, "!=", ZERO)):
+                roots = [syntax.Call("sqrt", (side,)) for side in ratio.quotient() if scope.is_variable(side)]
+                return scope.tensor(syntax.Conditional(some, expr, multiply(weight, add(*roots))))
+        return None
 
     def _zero_over_linear(self, expr: Expr, whole: Product, scope: Scope) -> Tensor | None:
         """`a^2/t` on data with `a = 0` has `t = 0` in its domain, which a multiple of `1/t` does not."""

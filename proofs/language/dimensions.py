@@ -33,16 +33,23 @@ def entry_sizes(shape: Shape) -> Shape:
 def with_inner_products(
     factors: Iterable[Expr], shape: Callable[[Expr], Shape], joins: Callable[[Sequence[Expr]], bool] = bool
 ) -> tuple[Expr, ...]:
-    """The factors of a product, with each run from a row to its column as one: `t` and `a'Q*y` for `t*a'Q*y`."""
+    """The factors of a product, with each run from a row to its column as one, after the scalars that stood in it.
+
+    That is `t` and `a'Q*y` for `a'Q*(t*y)`.
+    """
     found: list[Expr] = []
-    rows: list[int] = []
+    runs: list[list[Expr]] = []
     for factor in factors:
-        found.append(factor)
         if is_row(own := shape(factor)):
-            rows.append(len(found) - 1)
-        elif rows and len(own) == 1 and joins(found[(start := rows.pop()) :]):
-            found[start:] = [reduce(Multiply, found[start:])]
-    return tuple(found)
+            runs.append([factor])
+        elif not runs or not own:
+            found.append(factor)
+        else:
+            runs[-1].append(factor)
+            if len(own) == 1:
+                run = runs.pop()
+                found += [reduce(Multiply, run)] if runs or joins(run) else run
+    return (*found, *(factor for run in runs for factor in run))
 
 
 def _size_term(size: Expr) -> Term:

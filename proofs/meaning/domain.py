@@ -299,14 +299,15 @@ class _InProblem(Place):
 
     def is_weight(self, t: Expr) -> bool:
         """Whether `t` has one factor that varies, and that multiplies this place."""
-        return sum(map(self.varies, _factors(t))) == 1 and next(filter(self.varies, _factors(t))) in self.beside
+        varying = list(filter(self.varies, joined(_factors(t), self.scope)))
+        return len(varying) == 1 and varying[0] in self.beside
 
     def scaled_determinant(self, node: Expr, matrix: Expr, t: Expr) -> Iterator[Condition]:
         """`t*logdet(M/t)` tends to 0 with `t`, and the closure of its domain has every semidefinite `M` there."""
         least = Call("lambda_min", (matrix,))
         for part in (t, least):
             yield from self.alone.conditions(part)
-        fixed = (factor for factor in _factors(t) if not self.varies(factor) and not constant_of(factor))
+        fixed = (each for each in joined(_factors(t), self.scope) if not self.varies(each) and not constant_of(each))
         yield from (self.need(node, compare(factor, "!=", ZERO)) for factor in fixed)
         yield self.side(node, t, closed=True)
         yield self.need(node, compare(matrix, ">>", ZERO))

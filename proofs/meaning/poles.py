@@ -15,7 +15,7 @@ from typing import Any, TypeVar, cast
 from proofs.kernel import Formula, Theorem, all_of, implies
 from proofs.language import build
 from proofs.language.build import ZERO, compare, constant_of
-from proofs.language.errors import UndecidedError
+from proofs.language.errors import InputError, UndecidedError
 from proofs.language.source import to_source
 from proofs.language.syntax import (
     Add,
@@ -87,6 +87,10 @@ def with_settled_conjugates(node: N, prover: Prover) -> N:
 def _settled_in_its_domain(alone: Problem, name: str, prover: Prover) -> Expr:
     try:
         return settled(alone, prover).objective
+    except InputError as error:
+        # Its shapes have been checked with the givens as they are declared, and here each is a number.
+        mend = "Pass each number that it needs as a further parameter."
+        raise UndecidedError(f"`{name}` uses a given that is not a real number", error.span, mend) from None
     except UndecidedError as error:
         t = alone.variables[0].name
         raise UndecidedError(error.cause, error.span, f"State the domain, as in `define {name}({t} > 0)`.") from None

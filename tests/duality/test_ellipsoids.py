@@ -73,11 +73,13 @@ def test_only_a_definite_form_has_a_value_over_0(kind, expected):
     assert list(map(to_source, domain(problem))) == expected
 
 
-@pytest.mark.parametrize("form", ["x'A'Q*A*x", "x'Q[1,2]*x"])
-def test_a_form_that_may_vanish_away_from_0_has_no_value_over_0(form):
+@pytest.mark.parametrize(
+    ("form", "expected"), [("x'A'Q*A*x", ["t > 0"]), ("x'Q[1,2]*x", ["t >= 0", "t > 0 or x'x = 0"])]
+)
+def test_a_part_of_a_form_or_of_its_matrix_is_not_taken_for_a_definite_form(form, expected):
     given = "given\nQ in R^(2,2), positive definite\nA in R^(2,2)"
     problem = parse_problem(f"{given}\nvariables\nx in R^2\nt in R\nminimize {form}/t + t")
-    assert list(map(to_source, domain(problem))) == ["t > 0"]
+    assert list(map(to_source, domain(problem))) == expected
 
 
 @pytest.mark.parametrize(

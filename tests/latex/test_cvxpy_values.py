@@ -19,6 +19,8 @@ VALUES = {
     "norm(y, inf)^2/t": Y.max() ** 2 / T,
     "norm(t*N, 2)^2/t": np.linalg.norm(N, 2) ** 2 * T,
     "a'y*a'y": (A @ Y) ** 2,
+    "y'a*a'y": (A @ Y) ** 2,
+    "y'a*a'y/t": (A @ Y) ** 2 / T,
     "a'y*log(a'y/t)": A @ Y * np.log(A @ Y / T),
     "1/(c*(t - 3))": 1 / 2,
 }

@@ -86,3 +86,47 @@ def test_a_weight_is_a_number(term, expected):
 def test_a_claim_may_have_the_entropy_of_an_inner_product(least, verdict):
     text = f"given\na in R^n\ny in R^n\nassume {least}\nclaim a'y*log(a'y) >= 0"
     assert prove_text(text).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("zero", "term"),
+    [("t", "t*log(u'(t*v))"), ("t", "(-t)*log(-t)"), ("u'u", "u'(u'u*v)*log(u'u)"), ("u'v", "-u'v*log(-u'v)")],
+)
+def test_a_weight_of_0_gives_a_logarithm_a_value_wherever_the_brackets_are(zero, term):
+    text = f"given\nt in R\nu in R^n\nv in R^n\nassume {zero} = 0\nclaim {term} = 0"
+    assert prove_text(text).verdict == "proved"
+
+
+def test_an_inner_product_inside_another_is_a_factor_of_it():
+    nested, plain = (parse_problem(f"{HEAD}minimize 1/({each}) + y'y") for each in ("a'(a'a*y)", "5*a'y"))
+    assert numeric.solve_problem(nested, DATA).value == pytest.approx(numeric.solve_problem(plain, DATA).value)
+    dual = derive_kkt(nested).dual.problem
+    assert numeric.solve_problem(dual, DATA).value == pytest.approx(numeric.solve_problem(plain, DATA).value)
+
+
+def test_a_determinant_has_an_edge_only_with_its_own_scale_as_the_weight():
+    other, own = (parse_problem(f"{HEAD}minimize -{each}*logdet(diag(a)/(a'y))") for each in ("a'A*y", "a'y"))
+    assert "a'y > 0" in map(to_source, domain(other))
+    assert "a'y >= 0" in map(to_source, domain(own))
+
+
+@pytest.mark.parametrize("body", ["(1 + norm(a))*r^2", "sum(a)*r^2", "a[1]*r^2"])
+def test_a_conjugate_that_uses_a_vector_is_undecided_and_no_bad_input(body):
+    with pytest.raises(UndecidedError, match="not a real number"):
+        derive_kkt(parse_problem(f"given a in R^n\ndefine f(r) := {body}\nvariables t in R\nminimize conjugate(f)(t)"))
+
+
+def test_the_dual_of_a_poisson_likelihood_is_solved_where_a_count_is_0():
+    given = "given\nX[i] in R^n for i in 1..m\nk[i] >= 0 for i in 1..m\nvariables w in R^n, w >= 0\n"
+    primal = parse_problem(f"{given}minimize sum(X[i]'w - k[i]*log(X[i]'w) for i in 1..m)")
+    data = {"X": [[1, 2], [2, 0.5], [1, 1]], "k": [1, 0, 3]}
+    values = [numeric.solve_problem(each, data).value for each in (primal, derive_kkt(primal).dual.problem)]
+    assert values[0] == pytest.approx(values[1], abs=1e-6)
+
+
+@pytest.mark.parametrize("term", ["K*log(K/U)", "-K*log(U/K)", "-K*log(K*U)", "K*log(2*K/U)"])
+def test_a_weight_that_the_data_make_0_takes_its_term_away(term):
+    summand = term.replace("K", "k[i]").replace("U", "u[i]")
+    problem = parse_problem(f"given k in R^n\nvariables u in R^n\nminimize sum({summand} + u[i]^2 for i in 1..n)")
+    with_zero, without = (numeric.solve_problem(problem, {"k": k}) for k in ([0, 2], [2]))
+    assert (with_zero.status, with_zero.value) == ("optimal", pytest.approx(without.value, abs=1e-6))

@@ -227,7 +227,9 @@ class Writer:
 
     def paired(self, above: list[Expr], below: list[Expr]) -> list[Array]:
         """The factors, if two that hold variables make one atom. A divisor that is used up is removed."""
-        above = [*with_inner_products(above, self.shape, lambda run: sum(map(self.varies, run)) < 2)]
+        ends = [each for each in above if self.varies(each)]
+        if len(ends) != 2 or ends[0] != Transpose(ends[1]):
+            above = [*with_inner_products(above, self.shape, lambda run: sum(map(self.varies, run)) < 2)]
         moving = [at for at, each in enumerate(above) if self.varies(each)]
         divisors = [each for each in below if self.varies(each)]
         if len(moving) == len(divisors) == 1 and isinstance(square := above[moving[0]], Power):
