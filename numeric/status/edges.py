@@ -1,7 +1,7 @@
 """No status is given that rests on a divisor of 0, where the cones and the domain disagree about that.
 
-The cone of `(x^2 + y^2)/t` holds 0/0, and its domain does not. The domain of `a^2*x^2/t` holds every `x` at `t = 0` if
-the data have `a = 0`, and its cone does not.
+The cone of `(x^2 + y^2)/t` holds 0/0, and its domain does not. The domain of `a^2*(x^2 + y^2)/t` holds every `x` at
+`t = 0` if the data have `a = 0`, and its cone does not.
 """
 
 from __future__ import annotations
@@ -44,9 +44,9 @@ def _is_doubtful(side: Side, model: Model, data: Values, found: Optimum) -> bool
         (link,) = links_of([side_constraint(replace(side, positive=expr))], model.scope)
         return -link.excess(values)
 
-    given = (each for each in squares if not model.scope.is_variable(each) and side.subject not in recogniser.zeroed)
+    given = [each for each in squares if not model.scope.is_variable(each) and side.subject not in recogniser.zeroed]
     narrower = any((entries(each) == 0).any() for each in given)
-    is_open = side.requirement == compare(side.positive, ">", ZERO)
+    is_open = side.requirement == compare(side.positive, ">", ZERO) or bool(given)
     wider = not {*recogniser.widened, *(recogniser.closed if is_open else ())}.isdisjoint(walk(side.positive))
     if found.status == "infeasible" or not (narrower or wider):
         return narrower

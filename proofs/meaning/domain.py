@@ -208,17 +208,22 @@ class _InProblem(Place):
             yield from self.poles(node)
 
     def square_over(self, node: Divide) -> tuple[Expr, Expr] | None:
-        """A square or a definite form that the quotient is a multiple of, and what vanishes with it."""
+        """A square or a definite form that the quotient is a multiple of, and what vanishes with it.
+
+        One that varies comes first, so the `a^2` of `a^2*x^2/t` is a factor like any other.
+        """
         above = _factors(node.numerator)
-        if found := _square_among(joined(above, self.scope)) or _square_among(self.beside):
-            return found
+        own = joined(above, self.scope)
+        squares = [*_squares_among(sorted(own, key=self.varies)), *_squares_among(self.beside), *self.forms(above)]
+        return max(squares, key=lambda found: self.varies(found[0]), default=None)
+
+    def forms(self, above: list[Expr]) -> Iterator[tuple[Expr, Expr]]:
         for place, (row, matrix) in enumerate(pairwise(above)):
             column = _factors(z := row.operand) if isinstance(row, Transpose) else None
             if column and above[place + 2 :][: len(column)] == column:
                 shapes = [len(shape_of(each, self.scope)) for each in (z, matrix)]
                 if shapes == [1, 2] and not self.varies(matrix) and is_definite(without_inverse(matrix), self.scope):
-                    return Multiply(Multiply(row, matrix), z), z
-        return None
+                    yield Multiply(Multiply(row, matrix), z), z
 
     def poles(self, node: Divide) -> Iterator[Condition]:
         """`x > 0` for `1/x^2`, and `c*x > 0` for `1/(c*x^3)`: a power is left out, or has the sign of its base."""
@@ -358,18 +363,17 @@ def _is_factor(part: Expr, whole: Expr) -> bool:
     return part == whole
 
 
-def _square_among(factors: Collection[Expr]) -> tuple[Expr, Expr] | None:
-    """A square among some factors, and what vanishes with it: `z` for `z^2` or `z*z`, and itself for `z'z`."""
+def _squares_among(factors: Collection[Expr]) -> Iterator[tuple[Expr, Expr]]:
+    """Each square among some factors, and what vanishes with it: `z` for `z^2` or `z*z`, and itself for `z'z`."""
     for factor, following in pairwise([*factors, None]):
         match factor:
             case Power(Norm(), Number(2)) | Fold("sum", Power(_, Number(2))):
-                return factor, factor
+                yield factor, factor
             case Power(root, Number(2)):
-                return factor, root
+                yield factor, root
             case Fold("sum", Multiply(left, right)) | Multiply(Transpose(left), right) if left == right:
-                return factor, factor
+                yield factor, factor
             case Transpose(column) if column == following:
-                return Multiply(factor, column), Multiply(factor, column)
+                yield Multiply(factor, column), Multiply(factor, column)
             case Expr() if factor == following:
-                return Multiply(factor, factor), factor
-    return None
+                yield Multiply(factor, factor), factor

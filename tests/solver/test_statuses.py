@@ -17,6 +17,8 @@ from numeric.solution_summary import solution_blocks
 from numeric.solve import solve
 from proofs.duality.kkt import derive_kkt
 from proofs.language.errors import UndecidedError
+from proofs.language.source import to_source
+from proofs.meaning.domain import domain
 from proofs.reading.reader import parse_problem
 from proofs.writeup.document import Document
 from proofs.writeup.printing import render
@@ -313,8 +315,8 @@ def test_a_quotient_that_stands_under_two_squares_keeps_the_one_that_is_not_0():
     ("text", "data"),
     [
         ("variables\nx in R\ny in R\nt in R\nminimize (x^2 + 1*x^2)/t + y\nsubject to t = 0", {}),
-        ("given a in R\nvariables\nx in R\nt in R\nminimize a^2*x^2/t + t\nsubject to\nx >= 1\nt = 0", {"a": 0}),
-        ("given a in R\nvariables\nx in R\nt in R\nminimize a^2*x^2/t + t\nsubject to x >= 1", {"a": 0}),
+        ("given a in R\nvariables\nx in R\nt in R\nminimize a^2*(x^2 + 1)/t + t\nsubject to\nx >= 1\nt = 0", {"a": 0}),
+        ("given a in R\nvariables\nx in R\nt in R\nminimize a^2*(x^2 + 1)/t + t\nsubject to x >= 1", {"a": 0}),
     ],
 )
 def test_no_status_rests_on_a_divisor_of_0_that_the_cones_and_the_domain_disagree_on(text, data):
@@ -356,3 +358,15 @@ def test_an_edge_that_only_the_cone_has_is_never_optimal(objective):
 def test_the_scale_of_a_negative_power_is_not_negative():
     found = solve(problem("minimize t*(x/t)^-1 + (x - 2)^2 + (t + 1)^2"), {})
     assert (found.status, found.value) == ("optimal", pytest.approx(1, abs=1e-6))
+
+
+@pytest.mark.parametrize("term", ["a^2*x^2/t", "x*a^2*x/t", "a*a*(x^2*(1/t))"])
+def test_a_given_square_beside_one_that_varies_leaves_it_its_edge(term):
+    both = parse_problem(f"given a > 0\nvariables\nx in R\nt in R\nminimize {term} + t")
+    assert "t > 0 or x = 0" in map(to_source, domain(both))
+    assert solve(both, {"a": 2}).status == "optimal"
+
+
+@pytest.mark.parametrize("term", ["x*(1/t)*2", "2*(x*(1/t))*3", "x*2/t"])
+def test_a_factor_that_stands_once_is_no_square(term):
+    assert list(map(to_source, domain(problem(f"minimize {term}")))) == ["t > 0"]
