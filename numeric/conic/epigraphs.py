@@ -174,7 +174,7 @@ def quotients_with_edges(problem: syntax.Problem) -> dict[syntax.Node, Expr]:
     for need in (need for need in problem_conditions(problem) if isinstance(need.subject, syntax.Divide)):
         if isinstance(need, Edge) and isinstance(need.term, syntax.Divide):
             squares[need.subject].add(need.term.numerator)
-        elif isinstance(need, Side) and need.requirement == compare(need.positive, ">", ZERO):
+        elif isinstance(need, Side) and need.is_strict:
             squares[need.subject].add(None)
     return {subject: square for subject, (square, *others) in squares.items() if square and not others}
 

@@ -15,7 +15,6 @@ from numeric.conic.links import links_of
 from numeric.conic.model import Model
 from numeric.status.results import Optimum
 from numeric.status.sides import can_each_be_positive, without_poles
-from proofs.language.build import ZERO, compare
 from proofs.language.errors import UndecidedError
 from proofs.language.source import to_source
 from proofs.language.syntax import Divide, Expr
@@ -46,7 +45,7 @@ def _is_doubtful(side: Side, model: Model, data: Values, found: Optimum) -> bool
 
     given = [each for each in squares if not model.scope.is_variable(each) and side.subject not in recogniser.zeroed]
     narrower = any((entries(each) == 0).any() for each in given)
-    is_open = side.requirement == compare(side.positive, ">", ZERO) or bool(given)
+    is_open = side.is_strict or bool(given)
     wider = not {*recogniser.widened, *(recogniser.closed if is_open else ())}.isdisjoint(walk(side.positive))
     if found.status == "infeasible" or not (narrower or wider):
         return narrower

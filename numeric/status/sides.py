@@ -21,7 +21,7 @@ from numeric.status.results import Optimum
 from proofs.language.build import ONE, ZERO, compare, member
 from proofs.language.errors import UndecidedError
 from proofs.language.source import to_source
-from proofs.language.syntax import Comparison, Constraint, Declaration, Name, Node, Problem
+from proofs.language.syntax import Constraint, Declaration, Name, Node, Problem
 from proofs.language.trees import all_names, fresh_name, walk
 from proofs.meaning.domain import Edge, Side, problem_conditions
 from proofs.reading.conditions import side_constraint, sides_of
@@ -49,7 +49,7 @@ def refuse_guessed_sides(model: Model, data: Values, found: Optimum) -> None:
 
 
 def _may_be_on_edge(side: Side, model: Model, data: Values, found: Optimum) -> bool:
-    if not isinstance(side.requirement, Comparison) or side.requirement.relations == (">",):
+    if side.is_strict:
         return False
     if not found.point:
         return True

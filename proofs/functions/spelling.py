@@ -130,7 +130,7 @@ def product_of(expr: Expr, context: Context) -> Product:
     """An inner product is one factor, unless it is a form such as `x'Q*x`, which a reader has to see the parts of."""
     coefficient, factors, divisors = _flatten(expr)
     if len(factors) > 1:
-        factors = with_inner_products(factors, context.shape, lambda run: sum(map(context.varies, run)) < 2)
+        factors = with_inner_products(factors, context.shape, context.varies)
     return Product(coefficient, factors, with_inner_products(divisors, context.shape), context)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import reduce
 
@@ -31,11 +31,11 @@ def entry_sizes(shape: Shape) -> Shape:
 
 
 def with_inner_products(
-    factors: Iterable[Expr], shape: Callable[[Expr], Shape], joins: Callable[[Sequence[Expr]], bool] = bool
+    factors: Iterable[Expr], shape: Callable[[Expr], Shape], varies: Callable[[Expr], bool] = lambda _: False
 ) -> tuple[Expr, ...]:
     """The factors of a product, with each run from a row to its column as one, after the scalars that stood in it.
 
-    That is `t` and `a'Q*y` for `a'Q*(t*y)`.
+    That is `t` and `a'Q*y` for `a'Q*(t*y)`. A run in which two factors vary, such as `x'Q*x`, stays in its parts.
     """
     found: list[Expr] = []
     runs: list[list[Expr]] = []
@@ -48,7 +48,7 @@ def with_inner_products(
             runs[-1].append(factor)
             if len(own) == 1:
                 run = runs.pop()
-                found += [reduce(Multiply, run)] if runs or joins(run) else run
+                found += [reduce(Multiply, run)] if runs or sum(map(varies, run)) < 2 else run
     return (*found, *(factor for run in runs for factor in run))
 
 

@@ -165,9 +165,9 @@ def scalar_factors(expr: Expr, scope: Scope) -> list[Expr]:
 
 def entropy_weight(argument: Expr, beside: Sequence[Expr], scope: Scope) -> Expr | None:
     """The `t` of `t*log(t)`, `t*log(t/s)` or `t*log(s/t)`, given the logarithm's argument and the factors beside it."""
-    candidates = (argument, *scalar_factors(argument, scope)) if beside else ()
     if isinstance(argument, Negate) and argument.operand in beside and constant_of(argument) is None:
         return argument
+    candidates = (argument, *scalar_factors(argument, scope)) if beside else ()
     return next((t for t in candidates if t in beside and not isinstance(t, Number)), None)
 
 

@@ -55,6 +55,10 @@ class Side(Condition):
     even: bool = False
     """The term has one sign on both sides, so nothing but a constraint can say which is meant."""
 
+    @property
+    def is_strict(self) -> bool:
+        return self.requirement == _is_positive(self.positive)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Edge(Condition):

@@ -28,9 +28,10 @@ def domain_of(use: Use) -> list[Statement]:
     if use.function is EXP and isinstance(use.place.product(use.typed).sole, Power):
         # `u^u` is `exp(u*log(u))` only on the domain of that argument.
         return domain_in(use.reading.arguments[0], use.place)
-    if use.function is RECIPROCAL and any(isinstance(need, Edge) for need in _needs(use.typed, use.place)):
+    needs = _needs(use.typed, use.place) if use.function is RECIPROCAL else []
+    if any(isinstance(need, Edge) for need in needs):
         # `g'Q*g/t` has a value at 0/0 too.
-        return [need.statement for need in _needs(use.typed, use.place)]
+        return [need.statement for need in needs]
     return [fill(text, use.arguments, use.place) for text in use.function.domain]
 
 

@@ -90,7 +90,7 @@ class Writer:
         return replace(self, scope=self.scope.declare(*ranges), ranges=(*self.ranges, *ranges), sliced=sliced)
 
     def looping(self, range_: Range) -> tuple[Writer, str]:
-        if not self.sliced.keys().isdisjoint(free_names(range_)):
+        if self.is_sliced(range_):
             raise NeedsLoopError
         clause = f"for {self.names[range_.index]} in range({self.whole(range_.low)}, {self.whole(range_.high, 1)})"
         return replace(self, scope=self.scope.declare(range_), ranges=(*self.ranges, range_)), clause
@@ -100,6 +100,10 @@ class Writer:
 
     def varies(self, node: Node) -> bool:
         return not self.variables.isdisjoint(free_names(node))
+
+    def is_sliced(self, *nodes: Node) -> bool:
+        """Whether one of them has an index that is an axis."""
+        return any(name in self.sliced for node in nodes for name in free_names(node))
 
     def shape(self, expr: Expr) -> Shape:
         return shape_of(expr, self.scope)
@@ -160,7 +164,7 @@ class Writer:
                 return self.conditional(expr)
             case Restricted() if not self.varies(expr):
                 return self.of(opened(expr)[0])
-            case Block() if self.sliced.keys().isdisjoint(free_names(expr)):
+            case Block() if not self.is_sliced(expr):
                 return self.block(expr)
             case Block():
                 raise NeedsLoopError
@@ -208,7 +212,7 @@ class Writer:
         if not letters:
             return self.whole(build.subtract(index, low)), None
         offset = from_linear(linear(build.subtract(index, Name(letters[0]))))
-        if not self.sliced.keys().isdisjoint(free_names(offset)):
+        if self.is_sliced(offset):
             raise NeedsLoopError
         range_ = self.sliced[letters[0]]
         start, last = (build.add(end, offset) for end in (range_.low, range_.high))
@@ -229,13 +233,13 @@ class Writer:
         """The factors, if two that hold variables make one atom. A divisor that is used up is removed."""
         ends = [each for each in above if self.varies(each)]
         if len(ends) != 2 or ends[0] != Transpose(ends[1]):
-            above = [*with_inner_products(above, self.shape, lambda run: sum(map(self.varies, run)) < 2)]
+            above = [*with_inner_products(above, self.shape, self.varies)]
         moving = [at for at, each in enumerate(above) if self.varies(each)]
         divisors = [each for each in below if self.varies(each)]
         if len(moving) == len(divisors) == 1 and isinstance(square := above[moving[0]], Power):
             if constant_of(square.exponent) != 2:
                 return []
-            if not self.sliced.keys().isdisjoint((*free_names(square), *free_names(divisors[0]))):
+            if self.is_sliced(square, divisors[0]):
                 raise NeedsLoopError
             below.remove(divisors[0])
             top = self.of(self.euclidean(square.base) or square.base)
@@ -245,7 +249,7 @@ class Writer:
             return []
         first, last = moving[0], moving[-1]
         if len(divisors) == 1 and self.is_form(above[first : last + 1], []):
-            if not self.sliced.keys().isdisjoint(name for each in (*above, *divisors) for name in free_names(each)):
+            if self.is_sliced(*above, *divisors):
                 raise NeedsLoopError
             below.remove(divisors[0])
             text = f"cp.quad_over_lin({self.rooted(above[first : last + 1])}, {self.of(divisors[0]).text})"
@@ -278,11 +282,11 @@ class Writer:
                 case _:
                     raise _no_atom(Multiply(left, right, span=right.span))
             return [*map(self.of, middle), found if each is left else reduced("sum", found, (DOWN,))]
-        if left != Transpose(right) or shape_of(build.multiply(left, *middle, right), self.scope):
+        if left != Transpose(right) or self.shape(build.multiply(left, *middle, right)):
             raise _no_atom(Multiply(left, right, span=right.span))
         if not any(map(self.shape, middle)) and is_plain:
             return [*map(self.of, middle), self.power(Norm(right), build.number(2))]
-        if not self.sliced.keys().isdisjoint(name for each in (right, *middle) for name in free_names(each)):
+        if self.is_sliced(right, *middle):
             raise NeedsLoopError
         if any(map(self.varies, middle)):
             raise _no_atom(Multiply(left, right, span=right.span))
@@ -371,7 +375,7 @@ class Writer:
                 return Array(f"np.{function}({self.whole(size)})", self.own_axes(call))
             case "inv", [matrix] if not self.varies(matrix):
                 return Array(f"np.linalg.inv({self.matrix(matrix)})", (DOWN, ACROSS))
-            case "diag", [operand] if self.sliced.keys().isdisjoint(free_names(operand)):
+            case "diag", [operand] if not self.is_sliced(operand):
                 return replace(entrywise("diag", self.of(operand)), axes=self.own_axes(call))
             case "diag", _:
                 raise NeedsLoopError

@@ -14,7 +14,7 @@ from proofs.functions.spelling import Reading, scale_of, with_whole_divisors
 from proofs.language import build
 from proofs.language.build import ONE, ZERO
 from proofs.language.syntax import Add, Call, Divide, Expr, Fold, Negate, Node
-from proofs.language.trees import children, free_names
+from proofs.language.trees import children
 from proofs.readback import read_term
 from proofs.writeup.cvxpy.arrays import SUM, Array, NeedsLoopError, entrywise, operated
 from proofs.writeup.cvxpy.cones import HELPERS
@@ -34,7 +34,7 @@ def as_function(expr: Expr, writer: Writer) -> Array | None:
     if degree(expr, writer.top) <= 2:
         return None
     place = writer.top.inside(writer.ranges)
-    expr = with_whole_divisors(expr, lambda each: each in unsure) if (unsure := _of_unknown_sign(expr, place)) else expr
+    expr = with_whole_divisors(expr, _of_unknown_sign(expr, place).__contains__)
     if proper := _with_constant_numerator(expr, place):
         return writer.of(proper)
     if (match := _match(expr, place)) is None or (atom := _atom(match.function, match.reading, writer)) is None:
@@ -85,7 +85,7 @@ def _atom(function: Function, reading: Reading, writer: Writer) -> Array | None:
     if function not in _NAMES and function not in _OF_MATRICES:
         return None
     arguments = [Fold("vector", u, reading.ranges) if reading.ranges else u, *others]
-    if not writer.sliced.keys().isdisjoint(name for each in arguments for name in free_names(each)):
+    if writer.is_sliced(*arguments):
         raise NeedsLoopError
     first, *texts = (
         writer.matrix(each) if len(writer.own_axes(each)) > 1 else writer.of(each).text for each in arguments

@@ -25,10 +25,6 @@ from proofs.writeup.cvxpy.cones import HELPERS, helper_lines
 from proofs.writeup.cvxpy.expressions import Writer
 from proofs.writeup.cvxpy.rules import is_disciplined
 
-_IN_USE = (
-    *("cp", "np", "data", "array", "problem", "objective", "constraints", "cones", *HELPERS),
-    *("matrix_root", "not_negative", "sum", "range", "len", "int", "float", "_"),
-)
 _OPENING = '''
 from fractions import Fraction
 
@@ -58,6 +54,10 @@ _CHECKS = {
         "",
     ),
 }
+_IN_USE = (
+    *("cp", "np", "data", "array", "problem", "objective", "constraints", "cones", *_CHECKS, *HELPERS),
+    *("sum", "range", "len", "int", "float", "_"),
+)
 
 
 def _refuse_dorns_form(dual: Problem, primal: Problem) -> None:
