@@ -15,11 +15,11 @@ from numeric.arrays.scalars import MINUS_ONE, ONE, Array, Axes, Scalar, Values, 
 from numeric.arrays.translate import scope_of
 from numeric.conic.attempts import attempts
 from numeric.conic.builder import MAX_UNKNOWNS, Builder, UndefinedCoefficientError
-from numeric.conic.epigraphs import Recogniser, quotients_with_edges
 from numeric.conic.forms import Form, NotConvexError, form_of
 from numeric.conic.interior import Attempt, Claim
 from numeric.conic.links import ConstraintLink, SemidefiniteLink, implied_constraints, links_of
 from numeric.conic.program import ConeProgram, is_balanced, is_stationary, may_run_off
+from numeric.conic.recogniser import Recogniser, quotients_with_edges
 from numeric.conic.triplets import Triplets, joined, merged
 from proofs.language.build import ZERO, declared_bounds
 from proofs.language.syntax import Constraint, Expr, Problem

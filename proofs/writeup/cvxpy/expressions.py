@@ -10,15 +10,14 @@ from functools import reduce
 from proofs.duality.composite.places import Place
 from proofs.language import build
 from proofs.language.build import ONE, ZERO, constant_of
-from proofs.language.dimensions import Shape, is_matrix, is_row, with_inner_products
-from proofs.language.errors import UndecidedError
+from proofs.language.dimensions import Shape, is_matrix, is_row
 from proofs.language.families_of_sizes import unequal_depth
 from proofs.language.folding import call_of
 from proofs.language.matrix_shapes import block_sizes
 from proofs.language.predefined import predefined
 from proofs.language.scope import Scope
 from proofs.language.shapes import shape_of
-from proofs.language.source import decimal_text, to_source
+from proofs.language.source import decimal_text
 from proofs.language.syntax import (
     MATRIX_NORMS,
     Add,
@@ -52,7 +51,6 @@ from proofs.writeup.cvxpy.arrays import (
     ACROSS,
     ATOM,
     DOWN,
-    INNER,
     SUM,
     Array,
     NeedsLoopError,
@@ -62,6 +60,7 @@ from proofs.writeup.cvxpy.arrays import (
     reduced,
 )
 from proofs.writeup.cvxpy.functions import as_function
+from proofs.writeup.cvxpy.products import no_atom, pair, product, root_of_form
 
 _OF_MATRIX = {"logdet": "cp.log_det", "lambda_max": "cp.lambda_max", "lambda_min": "cp.lambda_min", "trace": "trace"}
 _ORDERS = {"inf": "np.inf", "fro": '"fro"', "nuc": '"nuc"'}
@@ -111,13 +110,6 @@ class Writer:
     def shows(self, statement: Comparison) -> bool:
         return self.top.inside(self.ranges).shows(statement)
 
-    def not_negative(self, expr: Expr) -> Array:
-        """A constant that is checked on the data, unless its sign is known."""
-        array = self.of(expr)
-        if array.varies or self.shows(build.compare(expr, ">=", ZERO)):
-            return array
-        return Array(f"not_negative({array.text})", array.axes)
-
     def own_axes(self, expr: Expr) -> tuple[str, ...]:
         shape = self.shape(expr)
         return (ACROSS,) if is_row(shape) else (DOWN, ACROSS)[: len(shape)]
@@ -145,13 +137,13 @@ class Writer:
             case Transpose(operand):
                 return self.of(operand).renamed({DOWN: ACROSS, ACROSS: DOWN})
             case Multiply() | Divide():
-                return self.product(expr)
+                return product(self, expr)
             case Entrywise("^", base, exponent) | Power(base, exponent):
                 return self.power(base, exponent)
             case Entrywise("/", left, right) if self.varies(right):
                 return operated(self.of(left), "*", entrywise("cp.inv_pos", self.of(right)))
             case Entrywise("*", left, right) if self.varies(left) and self.varies(right):
-                return reduce(_times, self.atom(left, [], right))
+                return pair(self, left, right)
             case Entrywise(operator, left, right):
                 return operated(self.of(left), operator, self.of(right))
             case Norm(operand, order):
@@ -168,7 +160,7 @@ class Writer:
                 return self.block(expr)
             case Block():
                 raise NeedsLoopError
-        raise _no_atom(expr)
+        raise no_atom(expr)
 
     def added(self, total: Array, term: Expr) -> Array:
         negative = isinstance(term, Negate)
@@ -220,98 +212,6 @@ class Writer:
         stop = self.whole(build.subtract(last, low), 1) if linear(build.subtract(last, high)) else ""
         return f"{'' if first == '0' else first}:{stop}", letters[0]
 
-    def product(self, expr: Expr) -> Array:
-        above, below = _factors(expr)
-        arrays = self.paired(above, below) or [self.of(each) for each in above]
-        found = reduce(_times, arrays or [Array("1")])
-        for divisor in below:
-            array = self.of(divisor)
-            found = _times(found, entrywise("cp.inv_pos", array)) if array.varies else operated(found, "/", array)
-        return found
-
-    def paired(self, above: list[Expr], below: list[Expr]) -> list[Array]:
-        """The factors, if two that hold variables make one atom. A divisor that is used up is removed."""
-        ends = [each for each in above if self.varies(each)]
-        if len(ends) != 2 or ends[0] != Transpose(ends[1]):
-            above = [*with_inner_products(above, self.shape, self.varies)]
-        moving = [at for at, each in enumerate(above) if self.varies(each)]
-        divisors = [each for each in below if self.varies(each)]
-        if len(moving) == len(divisors) == 1 and isinstance(square := above[moving[0]], Power):
-            if constant_of(square.exponent) != 2:
-                return []
-            if self.is_sliced(square, divisors[0]):
-                raise NeedsLoopError
-            below.remove(divisors[0])
-            top = self.of(self.euclidean(square.base) or square.base)
-            atom = Array(f"cp.quad_over_lin({top.text}, {self.of(divisors[0]).text})", (), True)
-            return [*(self.of(each) for each in above if each is not square), atom]
-        if len(moving) < 2:
-            return []
-        first, last = moving[0], moving[-1]
-        if len(divisors) == 1 and self.is_form(above[first : last + 1], []):
-            if self.is_sliced(*above, *divisors):
-                raise NeedsLoopError
-            below.remove(divisors[0])
-            text = f"cp.quad_over_lin({self.rooted(above[first : last + 1])}, {self.of(divisors[0]).text})"
-            return [*map(self.of, above[:first]), Array(text, (), True), *map(self.of, above[last + 1 :])]
-        found = self.atom(above[first], above[first + 1 : last], above[last])
-        return [*map(self.of, above[:first]), *found, *map(self.of, above[last + 1 :])]
-
-    def atom(self, left: Expr, middle: list[Expr], right: Expr) -> list[Array]:
-        if isinstance(left, Call) and left.function == "log":
-            left, right = right, left
-        match right:
-            case Add([Call("log") as logarithm, rest]) if not self.varies(rest) and not middle:
-                entropy = reduce(_times, self.atom(left, [], logarithm))
-                if isinstance(left, Transpose):
-                    raise _no_atom(Multiply(left, right, span=right.span))
-                return [operated(entropy, "+", operated(self.of(rest), "*", self.of(left)))]
-        # What stands between two vectors cannot be taken out.
-        is_plain = not any(map(self.varies, middle)) and not (self.shape(left) and any(map(self.shape, middle)))
-        if left == right and is_plain:
-            return [*map(self.of, middle), entrywise("cp.square", self.of(left))]
-        if isinstance(right, Call) and right.function == "log" and is_plain:
-            each = left.operand if isinstance(left, Transpose) else left
-            match right.arguments[0]:
-                case argument if argument == each:
-                    found = replace(
-                        found := entrywise("cp.entr", self.of(each)), text=f"-{found.text}", binding=SUM + 1
-                    )
-                case Divide(top, bottom) | Entrywise("/", top, bottom) if top == each:
-                    found = entrywise("cp.rel_entr", self.of(each), self.not_negative(bottom))
-                case _:
-                    raise _no_atom(Multiply(left, right, span=right.span))
-            return [*map(self.of, middle), found if each is left else reduced("sum", found, (DOWN,))]
-        if left != Transpose(right) or self.shape(build.multiply(left, *middle, right)):
-            raise _no_atom(Multiply(left, right, span=right.span))
-        if not any(map(self.shape, middle)) and is_plain:
-            return [*map(self.of, middle), self.power(Norm(right), build.number(2))]
-        if self.is_sliced(right, *middle):
-            raise NeedsLoopError
-        if any(map(self.varies, middle)):
-            raise _no_atom(Multiply(left, right, span=right.span))
-        form = reduce(Multiply, middle)
-        # CVXPY's own test can fail on a singular matrix, so it is spared one that is known to be semidefinite.
-        if self.shows(build.compare(form, ">>", ZERO)):
-            text = f"cp.psd_wrap({self.matrix(form)})"
-        elif self.shows(build.compare(form, "=", Transpose(form))):
-            text = self.matrix(form)
-        else:
-            text = self.matrix(Divide(Add((form, Transpose(form))), build.number(2)))
-        return [Array(f"cp.quad_form({self.of(right).text}, {text})", (), True)]
-
-    def is_form(self, above: list[Expr], below: list[Expr]) -> bool:
-        """Whether the factors are `z'` and `z` around a given matrix or none, over constants."""
-        if len(above) < 2 or above[0] != Transpose(above[-1]) or not self.varies(above[0]):
-            return False
-        middle = above[1:-1]
-        return not any(map(self.varies, (*middle, *below))) and (not middle or any(map(self.shape, middle)))
-
-    def rooted(self, form: list[Expr]) -> str:
-        """A vector whose squared norm is the product of the factors `z'`, `Q` and `z`."""
-        root = f"matrix_root({self.matrix(reduce(Multiply, form[1:-1]))}).T @ " if form[2:] else ""
-        return f"{root}({self.matrix(Transpose(form[-1]))})".replace("[None, :]", "")
-
     def matrix(self, expr: Expr) -> str:
         array = self.of(expr)
         if set(array.axes) - {DOWN, ACROSS}:
@@ -354,11 +254,8 @@ class Writer:
                 return reduced("cp.log_sum_exp", self.of(t), self.own_axes(t))
             case "log" | "logdet", _ if not self.shape(call) and (plain := abbreviated(call, self.scope)):
                 return self.of(plain)
-            case "sqrt", [form] if self.is_form(*_factors(form)):
-                above, below = _factors(form)
-                root = Array(f"cp.norm({self.rooted(above)})", (), True)
-                divisor = entrywise("sqrt", self.not_negative(build.multiply(*below)))
-                return operated(root, "/", divisor) if below else root
+            case "sqrt", [form] if root := root_of_form(self, form):
+                return root
             case "trace", [Call("inv", [matrix])] if self.varies(matrix):
                 return Array(f"cp.tr_inv({self.matrix(matrix)})", (), True)
             case "abs" | "sqrt" | "exp" | "log" | "floor", [operand]:
@@ -381,7 +278,7 @@ class Writer:
                 raise NeedsLoopError
             case _, [matrix] if function in _OF_MATRIX:
                 return entrywise(_OF_MATRIX[function], Array(self.matrix(matrix), (), self.varies(matrix)))
-        raise _no_atom(call)
+        raise no_atom(call)
 
     def fold(self, fold: Fold) -> Array:
         if fold.operator == "vector":
@@ -393,7 +290,7 @@ class Writer:
                 raise NeedsLoopError
             return replace(self.over("hstack", fold.body, fold.ranges), axes=(DOWN,))
         if fold.operator == "prod" and self.varies(fold):
-            raise _no_atom(fold)
+            raise no_atom(fold)
         return self.over(fold.operator, fold.body, fold.ranges)
 
     def over(self, function: str, body: Expr, ranges: Sequence[Range]) -> Array:
@@ -401,8 +298,8 @@ class Writer:
         indices = tuple(each.index for each in ranges)
         with suppress(NeedsLoopError):
             inner = self.slicing(ranges)
-            if function == "sum" and len(ranges) == 1 and (product := inner.as_product(body, indices[0])):
-                return product
+            if function == "sum" and len(ranges) == 1 and (whole := inner.as_product(body, indices[0])):
+                return whole
             if set((array := inner.of(body)).axes) >= set(indices) and function != "hstack":
                 return reduced(function, array, indices)
         inner, clause = self.looping(ranges[0])
@@ -428,7 +325,7 @@ class Writer:
             match call_of(expr, [each for each in predefined() if each.name == "huber"]):
                 case Call(_, [t, delta]) if not self.varies(delta) and not (width := self.of(delta)).axes:
                     return operated(entrywise("cp.huber", self.of(t), width), "/", Array("2"))
-            raise _no_atom(expr)
+            raise no_atom(expr)
         holds = self.truth(expr.condition)
         if not holds.axes:
             (then, otherwise), axes = (self.of(expr.then), self.of(expr.otherwise)), self.own_axes(expr)
@@ -450,7 +347,7 @@ class Writer:
                 return entrywise("logical_not", self.truth(part))
             case Connective("and" | "or" as word, parts):
                 return reduce(lambda a, b: entrywise(f"logical_{word}", a, b), map(self.truth, parts))
-        raise _no_atom(statement)
+        raise no_atom(statement)
 
     def block(self, block: Block) -> Array:
         heights, widths = block_sizes(block, self.shape)
@@ -467,27 +364,3 @@ class Writer:
         )
         whole, axes = f"cp.bmat([{', '.join(f'[{row}]' for row in rows)}])", self.own_axes(block)
         return Array(whole if len(axes) == 2 else f'cp.vec({whole}, order="C")', axes, True)
-
-
-def _factors(expr: Expr) -> tuple[list[Expr], list[Expr]]:
-    """Those above the bar and those below. A product in brackets stays one factor."""
-    match expr:
-        case Multiply(left, right):
-            above, below = _factors(left)
-            return [*above, right], below
-        case Divide(left, right):
-            above, below = _factors(left)
-            return above, [*below, right]
-    return [expr] * (expr != ONE), []
-
-
-def _times(left: Array, right: Array) -> Array:
-    if ACROSS in left.axes and DOWN in right.axes:
-        return contracted(left.renamed({ACROSS: INNER}), right.renamed({DOWN: INNER}), INNER)
-    return right if left.text == "1" else operated(left, "*", right)
-
-
-def _no_atom(node: Node) -> UndecidedError:
-    cause = f"CVXPY has no atom that `{to_source(node)}` is known to be"
-    why = "Both factors hold variables, and it takes such a product only as a square, a quadratic form or an entropy."
-    return UndecidedError(cause, node.span, why if isinstance(node, Multiply) else None)
