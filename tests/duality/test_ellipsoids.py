@@ -1,10 +1,14 @@
 """A definite form whose weight is a multiplier gives a quotient in the dual, with a value at 0/0."""
 
+from dataclasses import replace
+from fractions import Fraction
+
 import pytest
 
 import numeric
 from proofs import derive_dual, derive_kkt, parse_problem, to_source
 from proofs.duality.comparison.driver import compare
+from proofs.language.build import add, number
 from proofs.meaning.domain import domain
 from proofs.writeup.cvxpy.module import to_cvxpy
 
@@ -99,3 +103,11 @@ def test_other_problems_over_an_ellipsoid_have_a_dual_that_is_confirmed(text):
 def test_a_multiple_of_a_definite_form_is_least_at_0_over_0(term):
     found = numeric.solve_problem(parse_problem(f"{GIVEN}x in R^n\nt in R\nminimize {term} + t"), DATA)
     assert (found.status, found.value) == ("optimal", pytest.approx(0, abs=1e-8))
+
+
+@pytest.mark.parametrize("shift", [Fraction(-1, 1000), Fraction(1, 10_000)])
+def test_a_wrong_dual_in_dorns_form_is_refuted_though_the_point_is_rough(shift):
+    given = GIVEN.replace("definite", "semidefinite").replace("c in R^n\n", "")
+    kkt = derive_kkt(parse_problem(f"{given}x in R^n\nminimize g'x\nsubject to\nx'H*x <= delta\n-1 <= x <= 1"))
+    wrong = replace(kkt.dual.problem, objective=add(kkt.dual.problem.objective, number(shift)))
+    assert numeric.confirm_dual(replace(kkt, dual=replace(kkt.dual, problem=wrong)), trials=12).verdict == "refuted"

@@ -370,3 +370,8 @@ def test_a_given_square_beside_one_that_varies_leaves_it_its_edge(term):
 @pytest.mark.parametrize("term", ["x*(1/t)*2", "2*(x*(1/t))*3", "x*2/t"])
 def test_a_factor_that_stands_once_is_no_square(term):
     assert list(map(to_source, domain(problem(f"minimize {term}")))) == ["t > 0"]
+
+
+def test_numbers_too_far_apart_to_check_give_no_status():
+    with pytest.raises(UndecidedError, match="too far apart"):
+        solve(parse_problem("given a in R\nvariables t in R\nminimize t\nsubject to\na^2/t <= 1\nt = 0"), {"a": 1e-200})
