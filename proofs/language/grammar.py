@@ -12,7 +12,7 @@ import lark
 from proofs.language.errors import InputError, Span
 from proofs.language.limits import MAX_NESTING, MAX_TOKENS
 from proofs.language.parse_trees import Tree, Trees
-from proofs.language.tokens import SET_WORDS, Token, tokens
+from proofs.language.tokens import SET_WORDS, Token, Words, span_of, tokens
 
 _MENDS = (
     (r"\*\*", "Write a power with `^`, as in x^2."),
@@ -78,9 +78,9 @@ def _terminals() -> dict[str, str]:
     return {terminal.pattern.value: terminal.name for terminal in _parser().terminals}
 
 
-def parse_tree(span: Span, start: str) -> Tree:
-    """The parse tree of `span` under the grammar's rule `start`."""
-    line = tokens(span)
+def parse_tree(text: Span | Words, start: str) -> Tree:
+    """The parse tree of a line under the grammar's rule `start`."""
+    line, span = tokens(text), text if isinstance(text, Span) else span_of(text)
     if not line:
         raise InputError("something is missing here", span)
     if len(line) > MAX_TOKENS:

@@ -30,30 +30,32 @@ from proofs.language.syntax import (
     Subscript,
     Subset,
 )
-from proofs.language.tokens import tokens, whole
+from proofs.language.tokens import Words, span_of, tokens, whole
+
+Text = Span | Words | str
 
 _DEFINITIONS = "Write `c := ...`, `f(u in R^d, t) := ...` or `z[i] := ... for i in 1..n`."
 _SIGNATURES = "Write `f: R^n -> R, convex`, or `loss: R -> R, convex`."
 _STATEMENTS = ("comparison", "family", "forall", "exists", "in_space", "in_range", "in_set", "inclusion", *CONNECTIVES)
 
 
-def parse_expression(text: Span | str) -> Expr:
+def parse_expression(text: Text) -> Expr:
     builder, tree = _unlabelled(text)
     return builder.expression(tree)
 
 
-def parse_statement(text: Span | str) -> Statement:
+def parse_statement(text: Text) -> Statement:
     builder, tree = _unlabelled(text)
     return builder.statement(tree)
 
 
-def parse_labelled(text: Span | str) -> tuple[str | None, Statement]:
+def parse_labelled(text: Text) -> tuple[str | None, Statement]:
     """`label: statement`, where the label may be absent."""
     builder, (*label, body) = _parse(text, "line")
     return builder.member(label[0])[0] if label else None, builder.statement(body)
 
 
-def parse_constraint(text: Span | str) -> Constraint:
+def parse_constraint(text: Text) -> Constraint:
     builder, (*label, body) = _parse(text, "line")
     return _constraint(builder, label[0] if label else None, body)
 
@@ -76,7 +78,7 @@ def _constraint(builder: Builder, label: Tree | None, tree: Tree) -> Constraint:
     return Constraint(comparison, ranges, name, span=replace(span, start=label.start_pos))
 
 
-def parse_declaration(text: Span | str) -> Declaration:
+def parse_declaration(text: Text) -> Declaration:
     builder, (head, *qualifiers, ranges) = _parse(text, "declaration")
     declaration = builder.declaration(head, builder.ranges(ranges) if ranges else ())
     for qualifier in qualifiers:
@@ -84,10 +86,10 @@ def parse_declaration(text: Span | str) -> Declaration:
     return declaration
 
 
-def parse_definition(text: Span | str) -> Definition:
+def parse_definition(text: Text) -> Definition:
     """What follows `define` or `let`."""
-    span = whole(Source("input", text)) if isinstance(text, str) else text
-    builder, (name, head, body) = _defining(span)
+    span = _place(text)
+    builder, (name, head, body) = _defining(span if isinstance(text, str) else text)
     if head is not None and head.data == "indices":
         ranges = builder.ranges(parts_of(body)[1]) if body.data == "family" else ()
         if builder.expressions(parts_of(head)) != tuple(Name(range_.index) for range_ in ranges):
@@ -105,9 +107,10 @@ def parse_definition(text: Span | str) -> Definition:
     )
 
 
-def parse_equation(span: Span) -> Constraint:
+def parse_equation(line: Words) -> Constraint:
     """One line of a definition by recursion: `x[0] := a`, or `x[t+1] := x[t]/2 for t in 0..T-1`."""
-    builder, (name, head, body) = _defining(span)
+    span = span_of(line)
+    builder, (name, head, body) = _defining(line)
     if head is None or head.data != "indices":
         raise InputError(f"`{name}` needs its index here", span, _DEFINITIONS)
     body, ranges = (parts_of(body)[0], builder.ranges(parts_of(body)[1])) if body.data == "family" else (body, ())
@@ -115,10 +118,10 @@ def parse_equation(span: Span) -> Constraint:
     return Constraint(Defining((member, builder.expression(body)), ("=",), span=span), ranges, span=span)
 
 
-def _defining(span: Span) -> tuple[Builder, list[Any]]:
-    if ":=" not in "".join(token.text for token in tokens(span)[1:-1]):
-        raise InputError("expected a name, `:=` and what the name stands for", span, _DEFINITIONS)
-    return _parse(span, "definition")
+def _defining(line: Span | Words) -> tuple[Builder, list[Any]]:
+    if ":=" not in "".join(token.text for token in tokens(line)[1:-1]):
+        raise InputError("expected a name, `:=` and what the name stands for", _place(line), _DEFINITIONS)
+    return _parse(line, "definition")
 
 
 def _parameter(builder: Builder, tree: Tree) -> Declaration:
@@ -138,7 +141,7 @@ def _parameter(builder: Builder, tree: Tree) -> Declaration:
     return builder.declaration(tree, ())
 
 
-def parse_signature(text: Span | str) -> Signature:
+def parse_signature(text: Text) -> Signature:
     """A problem's `f: R^n -> R, convex`."""
     function, properties = parse_function(text)
     if function.values.sizes:
@@ -148,7 +151,7 @@ def parse_signature(text: Span | str) -> Signature:
     return replace(function, convex=bool(properties))
 
 
-def parse_function(text: Span | str) -> tuple[Signature, list[Predicate]]:
+def parse_function(text: Text) -> tuple[Signature, list[Predicate]]:
     """`f: R^d -> R, convex, smooth(L)` gives the function, and `convex(f)` and `smooth(f, L)`."""
     builder, (name, spaces, values, *others) = _parse(text, "signature")
     properties = []
@@ -172,11 +175,11 @@ def _signature(builder: Builder, name: Any, spaces: Tree, values: Tree) -> Signa
     return Signature(str(name), tuple(taken), values=given, span=span)
 
 
-def declares_function(line: Span) -> bool:
+def declares_function(line: Span | Words) -> bool:
     return any(token.is_mark("->") for token in tokens(line))
 
 
-def parse_mapping(text: Span | str) -> tuple[tuple[str, ...], Expr]:
+def parse_mapping(text: Text) -> tuple[tuple[str, ...], Expr]:
     """The parameters and the body of `u -> norm(u, 1)`."""
     builder, (*names, body) = _parse(text, "mapping")
     return tuple(map(str, names)), builder.expression(body)
@@ -186,18 +189,22 @@ def _factors(tree: Tree) -> list[Tree]:
     return [factor for part in parts_of(tree) for factor in _factors(part)] if tree.data == "times" else [tree]
 
 
-def parse_binders(text: Span | str) -> tuple[Range | Declaration, ...]:
+def parse_binders(text: Text) -> tuple[Range | Declaration, ...]:
     """What stands between a quantifier and its colon."""
     builder, binders = _parse(text, "binders")
     return tuple(map(builder.binder, binders))
 
 
-def _parse(text: Span | str, start: str) -> tuple[Builder, list[Any]]:
-    span = whole(Source("input", text)) if isinstance(text, str) else text
-    return Builder(span.source), parse_tree(span, start).children
+def _place(text: Text) -> Span:
+    return whole(Source("input", text)) if isinstance(text, str) else text if isinstance(text, Span) else span_of(text)
 
 
-def _unlabelled(text: Span | str) -> tuple[Builder, Tree]:
+def _parse(text: Text, start: str) -> tuple[Builder, list[Any]]:
+    span = _place(text)
+    return Builder(span.source), parse_tree(span if isinstance(text, str) else text, start).children
+
+
+def _unlabelled(text: Text) -> tuple[Builder, Tree]:
     builder, (*label, body) = _parse(text, "line")
     if label:
         raise InputError("a label cannot stand here", builder.span(label[0]), "Remove it and its colon.")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -38,6 +39,8 @@ class Token(NamedTuple):
     def starts_operand(self) -> bool:
         return self.kind in ("name", "number") or self.is_mark("(")
 
+
+Words = Sequence[Token]
 
 _SPELLINGS = {
     "<=": ("≤", "⩽", "≦"),
@@ -113,9 +116,9 @@ def whole(source: Source) -> Span:
     return Span(source, 0, len(source.text))
 
 
-def between(first: Token, last: Token) -> Span:
-    """The text from one token to another, both included."""
-    return Span(first.source, first.start, last.end)
+def span_of(words: Words) -> Span:
+    """The text from the first token to the last."""
+    return Span(words[0].source, words[0].start, words[-1].end)
 
 
 def _scan(span: Span) -> list[Token]:
@@ -165,16 +168,19 @@ def _is_keyword(word: Token, before: Token | None, after: Token | None) -> bool:
 
 
 def _classified(line: list[Token]) -> list[Token]:
-    """The same list, with its keywords marked."""
-    for at in [at for at, token in enumerate(line) if token.text in _WORDS and token.kind == "name"]:
+    """The same list, with its keywords marked afresh: in a part of a line, a word can lose its neighbour."""
+    places = [at for at, word in enumerate(line) if word.text in _WORDS and word.source.text[word.start].isalpha()]
+    for at in places:
+        line[at] = Token("name", *line[at][1:])
+    for at in places:
         if _is_keyword(line[at], line[at - 1] if at else None, line[at + 1] if at + 1 < len(line) else None):
-            line[at] = line[at]._replace(kind="keyword")
+            line[at] = Token("keyword", *line[at][1:])
     return line
 
 
-def tokens(span: Span) -> list[Token]:
+def tokens(text: Span | Words) -> list[Token]:
     """The tokens of one logical line, or of a part of one."""
-    return _classified([token for token in _scan(span) if token.kind != "newline"])
+    return _classified([each for each in _scan(text) if each.kind != "newline"] if isinstance(text, Span) else [*text])
 
 
 def _goes_on(line: list[Token]) -> bool:
@@ -203,7 +209,7 @@ def split_lines(source: Source) -> list[list[Token]]:
         bracket = opened[-1]
         raise InputError(f"this `{bracket.text}` is never closed", bracket.span, f"Add a `{_CLOSING[bracket.text]}`.")
     # A word at the start or the end of a continued line is a keyword or not by what stands beyond the break.
-    return [tokens(span) if "\n" in (span := between(line[0], line[-1])).text else line for line in lines if line]
+    return [_classified(line) if "\n" in span_of(line).text else line for line in lines if line]
 
 
 def _match_bracket(token: Token, opened: list[Token]) -> None:

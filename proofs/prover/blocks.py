@@ -10,17 +10,15 @@ from typing import cast
 from proofs.language.errors import InputError
 from proofs.language.parser import parse_binders, parse_definition, parse_expression
 from proofs.language.syntax import Comparison, Range, Relation
-from proofs.language.tokens import Token
+from proofs.language.tokens import Token, Words, span_of
 from proofs.prover.lines import (
     RELATIONS,
     Lines,
-    Words,
     find,
     is_text,
     opens,
     outside_brackets,
     required,
-    span_of,
     split_at,
 )
 from proofs.prover.phrases import cut_reasons, read_facts, read_labelled
@@ -121,13 +119,13 @@ def _chain(line: Words, words: Words, reasons: tuple[Reason, ...], lines: Lines)
             links.append(Link(relation, operand, reasons, span=span_of(line)))
     else:
         label = words[0].text if len(words) > 2 and words[1].is_mark(":") else None
-        start = parse_expression(span_of(words[2:] if label else words))
+        start = parse_expression(words[2:] if label else words)
     while _continues_chain(lines):
         following = lines.take()
         routine = opens(following, "routine")
         sign, *rest = following[routine:]
         operand_words, own = cut_reasons(required(rest, sign, f"{sign.text} expression by reasons"))
-        operand = parse_expression(span_of(operand_words))
+        operand = parse_expression(operand_words)
         links.append(Link(cast(Relation, sign.text), operand, own, span=span_of(following), routine=routine))
     chain_relation(links)
     return Chain(label, start, tuple(links), span=span_of(line))
@@ -145,7 +143,7 @@ def chain_relation(links: Sequence[Link]) -> Relation:
 
 
 def _let(line: Words, _: Lines) -> Step:
-    return Let(parse_definition(span_of(required(line[1:], line[0], "let name := expression"))), span=span_of(line))
+    return Let(parse_definition(required(line[1:], line[0], "let name := expression")), span=span_of(line))
 
 
 def _fix(line: Words, _: Lines) -> Step:
@@ -153,7 +151,7 @@ def _fix(line: Words, _: Lines) -> Step:
     for part in split_at(words, ","):
         if len(part) == 1:
             raise InputError(f"`{part[0].text}` needs its range or its set", part[0].span, "Write `fix i in 1..n`.")
-    return Fix(parse_binders(span_of(words)), span=span_of(line))
+    return Fix(parse_binders(words), span=span_of(line))
 
 
 def _suppose(line: Words, _: Lines) -> Step:
@@ -164,7 +162,7 @@ def _suppose(line: Words, _: Lines) -> Step:
 
 def _take(line: Words, _: Lines) -> Step:
     parts = split_at(required(line[1:], line[0], "take first, second"), ",")
-    return Take(tuple(parse_expression(span_of(part)) for part in parts), span=span_of(line))
+    return Take(tuple(parse_expression(part) for part in parts), span=span_of(line))
 
 
 def _obtain(line: Words, _: Lines) -> Step:
@@ -173,7 +171,7 @@ def _obtain(line: Words, _: Lines) -> Step:
     if cut is None or not words[cut + 2 :]:
         mend = "Write `obtain k in 1..n such that label: statement by reasons`."
         raise InputError("`obtain` needs names and what holds of them", span_of(line), mend)
-    return Obtain(parse_binders(span_of(words[:cut])), read_facts(words[cut + 2 :]), reasons, span=span_of(line))
+    return Obtain(parse_binders(words[:cut]), read_facts(words[cut + 2 :]), reasons, span=span_of(line))
 
 
 def _only_reasons(line: Words) -> tuple[Reason, ...]:
@@ -201,7 +199,7 @@ def _cases(line: Words, lines: Lines) -> Step:
 
 def _induction(line: Words, lines: Lines) -> Step:
     mend = "Write `induction on k in 1..n`; then `base` and its steps, `step label` and its steps, and `end`."
-    binders = parse_binders(span_of(line[2:])) if opens(line[1:], "on") and len(line) > 3 else ()
+    binders = parse_binders(line[2:]) if opens(line[1:], "on") and len(line) > 3 else ()
     if len(binders) != 1 or not isinstance(binders[0], Range):
         raise InputError("an induction runs over a new index and its range", span_of(line), mend)
     if not lines.next_is("base"):

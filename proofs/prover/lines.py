@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from copy import copy
 from itertools import dropwhile, islice
 
 from proofs.language.errors import InputError, Source, Span
 from proofs.language.parser import parse_expression, parse_statement
 from proofs.language.syntax import Expr, Prose, Statement
-from proofs.language.tokens import Token, between, split_lines, tokens
-
-Words = Sequence[Token]
+from proofs.language.tokens import Token, Words, span_of, split_lines, tokens
 
 RELATIONS = ("<=", ">=", "=", "<", ">", "!=", ">>", "<<")
 _LOGIC = ("and", "or", "not", "implies", "iff", "forall", "exists", "in")
@@ -54,7 +52,7 @@ class Lines:
         while is_text(self.peek()) and self.peek()[0].span.line == texts[-1].span.line + 1:
             texts.append(self.take()[0])
         pieces = [piece for text in texts for piece in (" ", *_prose(text))]
-        return tuple(pieces[1:]), between(texts[0], texts[-1])
+        return tuple(pieces[1:]), span_of(texts)
 
 
 def _is_last(line: Words) -> bool:
@@ -75,7 +73,7 @@ def _joined(source: Source) -> list[list[Token]]:
         if len(line) == 2 and opens(line, *_HEADINGS) and line[1].is_mark(":"):
             del line[1]
         if lines and _goes_on(lines[-1], line):
-            lines[-1] = tokens(between(lines[-1][0], line[-1]))
+            lines[-1] = tokens(span_of([*lines[-1], *line]))
         else:
             lines.append(line)
     return lines
@@ -98,10 +96,6 @@ def opens(words: Words, *texts: str) -> bool:
 
 def is_text(words: Words) -> bool:
     return len(words) == 1 and words[0].kind == "string"
-
-
-def span_of(words: Words) -> Span:
-    return between(words[0], words[-1])
 
 
 def required(words: Words, after: Token, form: str) -> Words:

@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 from proofs.language.builder import exact_number
-from proofs.language.errors import InputError
+from proofs.language.errors import InputError, Span
 from proofs.language.limits import MAX_NESTING
 from proofs.language.parser import parse_expression, parse_labelled
 from proofs.language.syntax import Expr, Name
-from proofs.language.tokens import Token
+from proofs.language.tokens import Token, Words, span_of
 from proofs.language.trees import map_children
 from proofs.prover.lines import (
-    Words,
     bracketed,
     find,
     opens,
     outside_brackets,
     required,
-    span_of,
     split_at,
 )
 from proofs.prover.steps import Combination, Labelled, NamedUse, Reason, Use
@@ -35,7 +32,7 @@ def assignment(words: Words) -> tuple[str, Words] | None:
 
 
 def read_labelled(words: Words) -> Labelled:
-    return Labelled(*parse_labelled(span_of(words)))
+    return Labelled(*parse_labelled(words))
 
 
 def read_facts(words: Words) -> tuple[Labelled, ...]:
@@ -75,32 +72,29 @@ def _reason(words: Words) -> Reason:
     givens: list[tuple[str, Expr]] = []
     for part in split_at(inside, ",") if inside else ():
         if setting := assignment(part):
-            givens.append((setting[0], parse_expression(span_of(setting[1]))))
+            givens.append((setting[0], parse_expression(setting[1])))
         else:
-            arguments.append(parse_expression(span_of(part)))
+            arguments.append(parse_expression(part))
     return Use(name, tuple(arguments), tuple(givens), cited, span)
 
 
 def _combination(words: Words) -> Expr:
-    """The expression of a combination, read with a letter in the place of each reason that is no expression."""
-    span, uses, at = span_of(words), {}, 0
-    text = span.source.text
+    """The expression of a combination, read with a name in the place of each reason that is no expression."""
+    line, uses, at = list[Token](), dict[Span | None, NamedUse](), 0
     while at < len(words):
         length = _length_of_use(words[at:])
-        if length and isinstance(use := _reason(words[at : at + length]), Use):
-            uses[use.span.start] = use
-            text = text[: use.span.start] + "q".ljust(len(use.span.text)) + text[use.span.end :]
+        own = words[at : at + (length or 1)]
+        if length and isinstance(use := _reason(own), Use):
+            uses[use.span] = NamedUse(use.span.text, use, span=use.span)
+            own = [own[0]._replace(text="q", end=use.span.end)]
+        line += own
         at += length or 1
-    if not uses:
-        return parse_expression(span)
 
     def restored(node: Any) -> Any:
-        if isinstance(node, Name) and node.span and (use := uses.get(node.span.start)):
-            return NamedUse(use.span.text, use, span=use.span)
-        return replace(map_children(node, restored), span=node.span and replace(node.span, source=span.source))
+        return uses.get(node.span, node) if isinstance(node, Name) else map_children(node, restored)
 
-    expression: Expr = restored(parse_expression(replace(span, source=replace(span.source, text=text))))
-    return expression
+    expression = parse_expression(line)
+    return restored(expression) if uses else expression
 
 
 def _length_of_use(words: Words) -> int:

@@ -27,12 +27,12 @@ from proofs.language.syntax import (
     Prose,
     Setting,
 )
-from proofs.language.tokens import SET_WORDS, Token
+from proofs.language.tokens import SET_WORDS, Token, Words, span_of
 from proofs.meaning.unfolding import check_whole_arguments, unfold
 from proofs.prover.blocks import ENDS, read_proof
 from proofs.prover.imported import Imported, Offer
 from proofs.prover.in_force import InForce
-from proofs.prover.lines import RELATIONS, Lines, Words, is_text, opens, required, span_of
+from proofs.prover.lines import RELATIONS, Lines, is_text, opens, required
 from proofs.prover.phrases import assignment, read_labelled, read_value
 from proofs.prover.results import Claim, Example, Import, ProofFile
 from proofs.reading.checking import check_limits
@@ -89,7 +89,7 @@ class _Reader:
                 self.notation += [parse_notation(span_of(each)) for each in self.under(line)]
             case "given":
                 self.unused = head
-                lines = list(map(span_of, self.under(line)))
+                lines = self.under(line)
                 givens = [parse_declaration(each) for each in lines if not declares_function(each)]
                 self.in_force = self.ready_for(givens).given(givens)
                 for function, properties in map(parse_function, filter(declares_function, lines)):
@@ -101,7 +101,7 @@ class _Reader:
             case "define" if _starts_recursion(line):
                 self.read_recursion(line)
             case "define":
-                definition = parse_definition(span_of(line[1:]))
+                definition = parse_definition(line[1:])
                 self.in_force = self.ready_for(definition).defining(definition)
                 self.offers.append(Offer(self.in_force.definitions[-1], self.in_force.definitions[:-1]))
             case "section":
@@ -129,10 +129,10 @@ class _Reader:
             elif len(line) > 2 and line[1].text in waiting and line[2].is_mark("["):
                 waiting.remove(line[1].text)
             else:
-                between.append(parse_definition(span_of(self.lines.take()[1:])))
+                between.append(parse_definition(self.lines.take()[1:]))
                 continue
             lines.append(self.lines.take())
-        equations = [parse_equation(span_of(each[1:])) for each in lines]
+        equations = [parse_equation(each[1:]) for each in lines]
         self.in_force = self.ready_for((equations, between)).recursively(equations, between)
 
     def ready_for(self, part: object, in_force: InForce | None = None) -> InForce:
@@ -172,7 +172,7 @@ class _Reader:
             raise InputError("only a claim or a step can be routine", head.span, "Write `routine lemma name: ...`.")
         name, title, rest = _claim_head(words)
         try:
-            statement = parse_statement(span_of(required(rest, line[-1], f"{head.text} name: statement")))
+            statement = parse_statement(required(rest, line[-1], f"{head.text} name: statement"))
         except InputError as error:
             if rest == words and any(error.span == second.span for second in words[1:2]):
                 mend = f"If `{words[0].span.text}` names the claim, put a colon after it. {error.mend or ''}"

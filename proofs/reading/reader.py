@@ -21,7 +21,7 @@ from proofs.language.parser import (
 )
 from proofs.language.scope import Scope
 from proofs.language.syntax import Declaration, Definition, Node, Problem, Sense, Setting, Signature
-from proofs.language.tokens import Token, between, split_lines, tokens, whole
+from proofs.language.tokens import Token, span_of, split_lines, tokens, whole
 from proofs.language.trees import find_sizes, free_names, map_children, problem_sizes
 from proofs.meaning.unfolding import check_whole_arguments, unfold
 from proofs.reading.checking import check_problem
@@ -174,7 +174,7 @@ def _sections(source: Source) -> Sections:
     sections: Sections = {}
     current = None
     for words in split_lines(source):
-        line = between(words[0], words[-1])
+        line = span_of(words)
         heading, rest = _heading(words, current)
         if heading is not None:
             if heading in sections and heading != "define":
@@ -185,7 +185,7 @@ def _sections(source: Source) -> Sections:
         if current is None or (heading is None and current == "title"):
             raise InputError("this line is under no heading", line, f"The headings are {', '.join(_HEADINGS)}.")
         if rest:
-            sections[current][1].append(between(rest[0], rest[-1]))
+            sections[current][1].append(span_of(rest))
     return sections
 
 
