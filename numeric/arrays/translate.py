@@ -37,7 +37,7 @@ from proofs.language.errors import UndecidedError
 from proofs.language.scope import Scope as Names
 from proofs.language.shapes import shape_within
 from proofs.language.syntax import Declaration, Expr, Range, Setting
-from proofs.language.trees import free_names, opened
+from proofs.language.trees import free_names, map_children, opened
 from proofs.meaning.notation import meaning
 
 _OF_SINGULAR_VALUES: dict[str, Callable[..., Any]] = {syntax.SPECTRAL_NORM: np.max, syntax.NUCLEAR_NORM: np.sum}
@@ -192,10 +192,8 @@ def _translate(expr: Expr, scope: Scope) -> Tensor:
         case syntax.Divide(numerator, denominator):
             below = scalar_tensor(lambda: operations.power(scope.guarded(scope.scalar(denominator)), MINUS_ONE))
             return combined(product, [scope.tensor(numerator), below])
-        case syntax.Call("log", [syntax.Divide(u, k)]) if scope.is_variable(u) and _is_given_number(k, scope):
-            # The data have `k = 0` only where that is the weight of this logarithm, so any finite value will do.
-            divisor = syntax.Conditional(compare(k, "!=", number(0)), k, number(1))
-            return scope.tensor(syntax.Call("log", (syntax.Divide(u, divisor),)))
+        case syntax.Call("log", [argument]) if scope.is_variable(argument):
+            return _call(expr, "log", [scope.tensor(_without_zero_divisors(argument, scope))], scope)
         case syntax.Power(syntax.Norm(operand, "2"), syntax.Number(exponent)) if exponent == 2:
             return scalar_tensor(lambda: operations.sum_of_squares(*scope.tensor(operand).spread()))
         case syntax.Power(base, exponent):
@@ -218,8 +216,14 @@ def _translate(expr: Expr, scope: Scope) -> Tensor:
     raise UndecidedError("this expression has no numeric value", expr.span)
 
 
-def _is_given_number(expr: Expr, scope: Scope) -> bool:
-    return isinstance(expr, syntax.Name | syntax.Subscript) and not scope.is_variable(expr)
+def _without_zero_divisors(argument: Expr, scope: Scope) -> Expr:
+    """The data make a divisor in a logarithm 0 only where that is its weight, so any finite value will do there."""
+    if not isinstance(argument, syntax.Divide | syntax.Multiply | syntax.Negate):
+        return argument
+    changed = map_children(argument, lambda part: _without_zero_divisors(part, scope))
+    if isinstance(changed, syntax.Divide) and not scope.is_variable(k := changed.denominator) and free_names(k):
+        return replace(changed, denominator=syntax.Conditional(compare(k, "!=", number(0)), k, number(1)))
+    return changed
 
 
 def _member(name: str, subscripts: Sequence[Scalar], scope: Scope) -> Tensor:

@@ -20,11 +20,11 @@ from proofs.functions.norms import P_NORM, radicand
 from proofs.functions.recognition import recognise, under_sum
 from proofs.functions.spelling import Context, Product, Reading, product_of, scale_of, with_whole_divisors
 from proofs.language import syntax
-from proofs.language.build import ZERO, add, compare, multiply, number
+from proofs.language.build import ZERO, add, compare, number
 from proofs.language.syntax import Comparison, Expr
-from proofs.language.trees import children, walk
+from proofs.language.trees import children, free_names, map_children, walk
 from proofs.meaning.definedness import is_definite
-from proofs.meaning.domain import Edge, Side, problem_conditions, without_inverse
+from proofs.meaning.domain import Edge, Side, problem_conditions, requirements, without_inverse
 from proofs.reading.conditions import side_constraint, sides_of
 
 SQUARES = (powers.SQUARE, powers.SQUARED_NORM, powers.SQUARED_POSITIVE_PART)
@@ -125,14 +125,14 @@ class Recogniser:
         )
 
     def _at_weight_of_zero(self, expr: Expr, whole: Product, scope: Scope) -> Tensor | None:
-        """Where the data have `k = 0`, `k*log(u/k)` and `k*log(k/u)` are 0 for `u >= 0`, as `k*sqrt(u)` is."""
-        if not (isinstance(whole.sole, syntax.Call) and whole.sole.function == "log"):
-            return None
-        ratio = whole.of(whole.sole.arguments[0])
-        for weight in (part for part in whole.factors if part in (*ratio.factors, *ratio.divisors)):
-            if not self.holds(scope, some := compare(weight, "!=", ZERO)):
-                roots = [syntax.Call("sqrt", (side,)) for side in ratio.quotient() if scope.is_variable(side)]
-                return scope.tensor(syntax.Conditional(some, expr, multiply(weight, add(*roots))))
+        """Where the data have `k = 0`, `k*log(k/u)` is 0 on the closure of its domain, as `k*sqrt(u)` is."""
+        logarithms = [part for part in walk(expr) if isinstance(part, syntax.Call) and part.function == "log"]
+        inside = {part for each in logarithms if scope.is_variable(each) for part in walk(each)}
+        for weight in (part for part in whole.factors if part in inside and part not in whole.varying):
+            if scope.shape(weight) or self.holds(scope, some := compare(weight, "!=", ZERO)):
+                continue
+            if roots := _roots_of_domain(expr, weight, scope):
+                return scope.tensor(syntax.Conditional(some, expr, _replaced(expr, roots)))
         return None
 
     def _zero_over_linear(self, expr: Expr, whole: Product, scope: Scope) -> Tensor | None:
@@ -174,6 +174,21 @@ def quotients_with_edges(problem: syntax.Problem) -> dict[syntax.Node, Expr]:
         elif isinstance(need, Side) and need.is_strict:
             squares[need.subject].add(None)
     return {subject: square for subject, (square, *others) in squares.items() if square and not others}
+
+
+def _roots_of_domain(expr: Expr, weight: Expr, scope: Scope) -> dict[syntax.Node, Expr]:
+    """`sqrt(u)` for the `log(k/u)` in `k*log(k/u)`; and so for each logarithm with this weight and no varying one."""
+    variables = [name for name in free_names(expr) if scope.is_variable(syntax.Name(name))]
+    return {
+        need.subject: add(*(syntax.Call("sqrt", (side,)) for side in _sides(need.interior) if scope.is_variable(side)))
+        for need in requirements(expr, scope.names, variables)
+        if isinstance(need, Edge) and weight in (weights := _sides(need.vanishing))
+        if not any(map(scope.is_variable, weights))
+    }
+
+
+def _replaced(expr: Expr, parts: Mapping[syntax.Node, Expr]) -> Expr:
+    return parts.get(expr) or map_children(expr, lambda child: _replaced(child, parts))
 
 
 def _sides(condition: syntax.Statement) -> list[Expr]:

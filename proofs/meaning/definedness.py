@@ -163,12 +163,14 @@ def scalar_factors(expr: Expr, scope: Scope) -> list[Expr]:
     return [factor for side in factors(expr) for factor in joined(side, scope)]
 
 
-def entropy_weight(argument: Expr, beside: Sequence[Expr], scope: Scope) -> Expr | None:
-    """The `t` of `t*log(t)`, `t*log(t/s)` or `t*log(s/t)`, given the logarithm's argument and the factors beside it."""
-    if isinstance(argument, Negate) and argument.operand in beside and constant_of(argument) is None:
-        return argument
-    candidates = (argument, *scalar_factors(argument, scope)) if beside else ()
-    return next((t for t in candidates if t in beside and not isinstance(t, Number)), None)
+def entropy_weights(argument: Expr, beside: Sequence[Expr], scope: Scope) -> list[Expr]:
+    """The factors of a logarithm's argument that also stand beside it: `t` in `t*log(s/t)`, and in `t*log(-2*t)`."""
+    if not beside or isinstance(argument, Number):
+        return []
+    if argument in beside:
+        return [argument]
+    parts = [argument.operand] if isinstance(argument, Negate) else scalar_factors(argument, scope)
+    return list(dict.fromkeys(t for part in parts if part != argument for t in entropy_weights(part, beside, scope)))
 
 
 def is_definite(matrix: Expr, scope: Scope) -> bool:
@@ -274,8 +276,8 @@ class Place:
                 yield from self.conditions(numerator)
                 yield from plain.conditions(denominator)
                 yield from self.quotient(node)
-            case Call("log", [argument]) if (weight := entropy_weight(argument, self.beside, self.scope)) is not None:
-                yield from plain.entropy(node, weight)
+            case Call("log", [argument]) if weights := entropy_weights(argument, self.beside, self.scope):
+                yield from plain.entropy(node, weights)
             case _:
                 for child in children(node):
                     yield from plain.conditions(child)
@@ -315,13 +317,16 @@ class Place:
         if not constant_of(node.denominator):
             yield self.need(node, compare(node.denominator, "!=", ZERO))
 
-    def entropy(self, node: Call, t: Expr) -> Iterator[Condition]:
-        for factor in dict.fromkeys([t] if node.arguments[0] == t else scalar_factors(node.arguments[0], self.scope)):
+    def entropy(self, node: Call, weights: list[Expr]) -> Iterator[Condition]:
+        """Each factor of the argument is positive, unless a weight is 0."""
+        (argument,) = node.arguments
+        for factor in dict.fromkeys([argument] if argument in weights else scalar_factors(argument, self.scope)):
             yield from self.conditions(factor)
-            if factor == t:
-                yield self.need(node, compare(factor, ">=", ZERO))
-            if factor != t and (constant_of(factor) or 0) <= 0:
-                yield self.need(node, either(compare(factor, ">", ZERO), compare(t, "=", ZERO)))
+            own = [factor, *([factor.operand] if isinstance(factor, Negate) else [])]
+            others = [compare(t, "=", ZERO) for t in weights if t not in own]
+            if (constant_of(factor) or 0) <= 0:
+                sign = compare(factor, ">=" if len(others) < len(weights) else ">", ZERO)
+                yield self.need(node, either(sign, *others))
 
     def own(self, node: Node) -> Iterator[Condition]:
         match node:

@@ -38,11 +38,12 @@ from proofs.language.syntax import (
     Power,
     Problem,
     Statement,
+    Subscript,
     Transpose,
     cached_by_place,
 )
 from proofs.language.trees import free_names, walk
-from proofs.meaning.definedness import Condition, Place, either, entropy_weight, is_definite, joined
+from proofs.meaning.definedness import Condition, Place, either, entropy_weights, is_definite, joined
 from proofs.meaning.notation import abbreviated
 from proofs.meaning.perspectives import SoftMaximum, cleared, quotients, soft_maximum
 
@@ -218,7 +219,8 @@ class _InProblem(Place):
         """
         above = _factors(node.numerator)
         own = joined(above, self.scope)
-        squares = [*_squares_among(sorted(own, key=self.varies)), *_squares_among(self.beside), *self.forms(above)]
+        outer = (found for found in _squares_among(self.beside) if node not in walk(found[0]))
+        squares = [*_squares_among(sorted(own, key=self.varies)), *outer, *self.forms(above)]
         return max(squares, key=lambda found: self.varies(found[0]), default=None)
 
     def forms(self, above: list[Expr]) -> Iterator[tuple[Expr, Expr]]:
@@ -248,7 +250,8 @@ class _InProblem(Place):
     # Edges
 
     def edge(self, subject: Expr, interior: Statement, edge: Statement, term: Expr, vanishing: Statement) -> Edge:
-        requirement = either(interior, edge)
+        ways = edge.parts if isinstance(edge, Connective) and edge.operator == "or" else (edge,)
+        requirement = either(interior, *ways)
         return Edge("domain", subject, requirement, self.guards, interior=interior, term=term, vanishing=vanishing)
 
     def weights(self, node: Expr, argument: Expr) -> list[Expr]:
@@ -259,8 +262,17 @@ class _InProblem(Place):
         if shape_of(argument, self.scope) or (isinstance(node, Power) and self.varies(node.exponent)):
             return []
         scalars = [factor for factor in self.beside if node not in walk(factor) and not shape_of(factor, self.scope)]
-        own = entropy_weight(argument, scalars, self.scope) if logarithm else None
-        return list(dict.fromkeys([*filter(None, [own]), *filter(self.varies, scalars)]))
+        own = entropy_weights(argument, scalars, self.scope) if logarithm else []
+        weights = list(dict.fromkeys([*own, *filter(self.varies, scalars)]))
+        return [weight for weight in weights if not self.is_declared_positive(weight)] or weights
+
+    def is_declared_positive(self, factor: Expr) -> bool:
+        name = factor.base if isinstance(factor, Subscript) else factor
+        if not isinstance(name, Name) or name.text not in self.scope.declarations:
+            return isinstance(name, Name) and name.text not in self.scope.indices  # A size.
+        declared = self.scope.declarations[name.text]
+        forms = (_is_positive(own := build.member(declared)), compare(ZERO, "<", own))
+        return declared.bounds is not None and any(link in forms for link in build.links(declared.bounds))
 
     def divisor(self, argument: Expr, weight: Expr | None = None) -> Expr | None:
         """The `t` of `u/t - 1`, if it varies or is the weight, and can be 0 at an edge."""

@@ -48,7 +48,7 @@ from proofs.language.syntax import (
     Transpose,
 )
 from proofs.language.trees import Binder, bound_name, free_names, opened
-from proofs.meaning.definedness import entropy_weight, scalar_factors, side_by_side
+from proofs.meaning.definedness import entropy_weights, scalar_factors, side_by_side
 from proofs.meaning.notation import by_eigenvalues, meaning
 from proofs.reading import arithmetic
 from proofs.reading.arithmetic import UnknownError, sign, signs
@@ -305,13 +305,13 @@ class _Compiler:
 
     def call(self, expr: Call) -> Evaluator:
         function, arguments = named_function(expr), [self.alone(argument) for argument in expr.arguments]
-        weight = entropy_weight(expr.arguments[0], self.beside, self.scope) if expr.function == "log" else None
-        if weight is None:
+        shared = entropy_weights(expr.arguments[0], self.beside, self.scope) if expr.function == "log" else []
+        if not shared:
             return lambda values: function(*[argument(values) for argument in arguments])
-        t, parts = self.alone(weight), list(map(self.alone, scalar_factors(expr.arguments[0], self.scope)))
+        weights, parts = ([*map(self.alone, each)] for each in (shared, scalar_factors(expr.arguments[0], self.scope)))
 
         def value(values: Values) -> Any:
-            if sign(t(values)) != 0:
+            if all(sign(t(values)) != 0 for t in weights):
                 return function(arguments[0](values))
             for part in parts:
                 part(values)  # Its own parts must still be defined.

@@ -23,6 +23,7 @@ VALUES = {
     "y'a*a'y/t": (A @ Y) ** 2 / T,
     "a'y*log(a'y/t)": A @ Y * np.log(A @ Y / T),
     "1/(c*(t - 3))": 1 / 2,
+    "y'y*a'N*a/t": Y @ Y * (A @ N @ A) / T,
 }
 
 
@@ -45,6 +46,7 @@ def test_a_term_keeps_its_divisors_its_norm_and_its_matrix(term):
         ("a'y*sum(log(y))", UndecidedError),
         ("t*exp(y[1]/(c*t))", UndecidedError),
         ("t*log(t/c)", ValueError),
+        ("-(c + 2)*(log((c + 2)*t) - t)", ValueError),
         ("sqrt((exp(y[2] - 1) + c)^2 + t^2)", cp.DCPError),
     ],
 )

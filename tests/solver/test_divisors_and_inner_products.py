@@ -114,19 +114,3 @@ def test_a_determinant_has_an_edge_only_with_its_own_scale_as_the_weight():
 def test_a_conjugate_that_uses_a_vector_is_undecided_and_no_bad_input(body):
     with pytest.raises(UndecidedError, match="not a real number"):
         derive_kkt(parse_problem(f"given a in R^n\ndefine f(r) := {body}\nvariables t in R\nminimize conjugate(f)(t)"))
-
-
-def test_the_dual_of_a_poisson_likelihood_is_solved_where_a_count_is_0():
-    given = "given\nX[i] in R^n for i in 1..m\nk[i] >= 0 for i in 1..m\nvariables w in R^n, w >= 0\n"
-    primal = parse_problem(f"{given}minimize sum(X[i]'w - k[i]*log(X[i]'w) for i in 1..m)")
-    data = {"X": [[1, 2], [2, 0.5], [1, 1]], "k": [1, 0, 3]}
-    values = [numeric.solve_problem(each, data).value for each in (primal, derive_kkt(primal).dual.problem)]
-    assert values[0] == pytest.approx(values[1], abs=1e-6)
-
-
-@pytest.mark.parametrize("term", ["K*log(K/U)", "-K*log(U/K)", "-K*log(K*U)", "K*log(2*K/U)"])
-def test_a_weight_that_the_data_make_0_takes_its_term_away(term):
-    summand = term.replace("K", "k[i]").replace("U", "u[i]")
-    problem = parse_problem(f"given k in R^n\nvariables u in R^n\nminimize sum({summand} + u[i]^2 for i in 1..n)")
-    with_zero, without = (numeric.solve_problem(problem, {"k": k}) for k in ([0, 2], [2]))
-    assert (with_zero.status, with_zero.value) == ("optimal", pytest.approx(without.value, abs=1e-6))

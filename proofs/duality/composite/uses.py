@@ -163,7 +163,7 @@ def match_at(expr: Expr, place: Place) -> Match | None:
     if match is None:
         form = QUADRATIC_FORM.read(product)
         return Match(QUADRATIC_FORM, form) if form and degree(form.arguments[0], place) == 1 else None
-    match = _at_vanishing_constant(expr, match, place) or _over_whole_divisor(expr, match, place) or match
+    match = at_vanishing_constant(expr, match, place) or _over_whole_divisor(expr, match, place) or match
     function, reading = match.function, match.reading
     if function is SQUARED_NORM and reading.ranges:
         return None
@@ -181,7 +181,7 @@ def _over_whole_divisor(expr: Expr, match: Match, place: Place) -> Match | None:
     return recognise(with_whole_divisors(expr, lambda each: place.varies(each.denominator)), place.reader)
 
 
-def _at_vanishing_constant(expr: Expr, match: Match, place: Place) -> Match | None:
+def at_vanishing_constant(expr: Expr, match: Match, place: Place) -> Match | None:
     """`c^2/t` or `c*log(c/t)` as a perspective, whose domain grows where the constant is 0, if it can be."""
     product = place.product(expr)
     inside = [part for part in walk(expr) if isinstance(part, Divide)]

@@ -60,7 +60,7 @@ from proofs.writeup.cvxpy.arrays import (
     reduced,
 )
 from proofs.writeup.cvxpy.functions import as_function
-from proofs.writeup.cvxpy.products import no_atom, pair, product, root_of_form
+from proofs.writeup.cvxpy.products import logarithm, no_atom, pair, product, root_of_form
 
 _OF_MATRIX = {"logdet": "cp.log_det", "lambda_max": "cp.lambda_max", "lambda_min": "cp.lambda_min", "trace": "trace"}
 _ORDERS = {"inf": "np.inf", "fro": '"fro"', "nuc": '"nuc"'}
@@ -258,6 +258,8 @@ class Writer:
                 return root
             case "trace", [Call("inv", [matrix])] if self.varies(matrix):
                 return Array(f"cp.tr_inv({self.matrix(matrix)})", (), True)
+            case "log", [operand] if self.varies(operand):
+                return logarithm(self, operand)
             case "abs" | "sqrt" | "exp" | "log" | "floor", [operand]:
                 return entrywise(function, self.of(operand))
             case "sum" | "max" | "min", [operand]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from proofs.duality.composite.places import Place
-from proofs.duality.composite.uses import degree
+from proofs.duality.composite.uses import at_vanishing_constant, degree
 from proofs.functions import exponential, matrices, norms
 from proofs.functions.recognition import Match, recognise
 from proofs.functions.record import Function
@@ -14,7 +14,7 @@ from proofs.functions.spelling import Reading, scale_of, with_whole_divisors
 from proofs.language import build
 from proofs.language.build import ONE, ZERO
 from proofs.language.syntax import Add, Call, Divide, Expr, Fold, Negate, Node
-from proofs.language.trees import children
+from proofs.language.trees import children, walk
 from proofs.readback import read_term
 from proofs.writeup.cvxpy.arrays import SUM, Array, NeedsLoopError, entrywise, operated
 from proofs.writeup.cvxpy.cones import HELPERS
@@ -62,7 +62,12 @@ def _match(expr: Expr, place: Place) -> Match | None:
     for function in () if isinstance(expr, Add) else _OF_MATRICES:
         if reading := function.read(place.product(expr)):
             return Match(function, reading)
-    return recognise(expr, place.reader)
+    match = recognise(expr, place.reader)
+    if match and match.function is exponential.LOG:
+        # With a weight that may be 0 it is a relative entropy. Else only `log(c/u)` needs a new spelling.
+        is_plain = Call("log", match.reading.arguments) in walk(expr)
+        return at_vanishing_constant(expr, match, place) or (None if is_plain else match)
+    return match
 
 
 def _atom(function: Function, reading: Reading, writer: Writer) -> Array | None:
@@ -74,8 +79,8 @@ def _atom(function: Function, reading: Reading, writer: Writer) -> Array | None:
         return _relative_entropy(writer.of(u), writer.of(others[0]))
     if function is exponential.SCALED_LOG:
         return _negated(_relative_entropy(writer.of(others[0]), writer.of(u)))
-    if function is exponential.LOGISTIC:
-        return entrywise("cp.logistic", writer.of(u))
+    if function in (exponential.LOG, exponential.LOGISTIC):
+        return entrywise("cp.log" if function is exponential.LOG else "cp.logistic", writer.of(u))
     if function is exponential.LOG_SUM_EXP and reading.ranges:
         return writer.over("cp.log_sum_exp", u, reading.ranges)
     if function is norms.EUCLIDEAN_NORM:

@@ -53,6 +53,13 @@ _CHECKS = {
         "    return c",
         "",
     ),
+    "log_of_multiple": (
+        "def log_of_multiple(u, *factors):",
+        "    if not all(map(np.all, factors)):",
+        '        raise ValueError("a factor under this logarithm is 0, where CVXPY has no value for it")',
+        "    return cp.log(u)",
+        "",
+    ),
 }
 _IN_USE = (
     *("cp", "np", "data", "array", "problem", "objective", "constraints", "cones", *_CHECKS, *HELPERS),

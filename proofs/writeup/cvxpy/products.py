@@ -23,6 +23,8 @@ from proofs.language.syntax import (
     Power,
     Transpose,
 )
+from proofs.language.trees import free_names
+from proofs.meaning.definedness import multipliers
 from proofs.writeup.cvxpy.arrays import (
     ACROSS,
     DOWN,
@@ -64,6 +66,21 @@ def root_of_form(writer: Writer, form: Expr) -> Array | None:
     return operated(root, "/", entrywise("sqrt", _not_negative(writer, build.multiply(*below)))) if below else root
 
 
+def logarithm(writer: Writer, argument: Expr) -> Array:
+    """The `k` of `log(k*u)` is checked on the data, unless it is known not to be 0."""
+    given = (k for k in multipliers(argument) if free_names(k) and not writer.varies(k) and not writer.shape(k))
+    checked = [writer.of(k).text for k in given if not writer.shows(build.compare(k, "!=", ZERO))]
+    if not checked:
+        return entrywise("log", writer.of(argument))
+    inner = writer.of(argument)
+    return Array(f"log_of_multiple({', '.join((inner.text, *checked))})", inner.axes, True)
+
+
+def _whole(writer: Writer, factors: list[Expr]) -> list[Array]:
+    """Constants, with an inner product as one: CVXPY knows its sign, and not that of each term."""
+    return [writer.of(each) for each in with_inner_products(factors, writer.shape)]
+
+
 def _paired(writer: Writer, above: list[Expr], below: list[Expr]) -> list[Array]:
     """The factors, if two that hold variables make one atom. A divisor that is used up is removed."""
     ends = [each for each in above if writer.varies(each)]
@@ -88,9 +105,10 @@ def _paired(writer: Writer, above: list[Expr], below: list[Expr]) -> list[Array]
             raise NeedsLoopError
         below.remove(divisors[0])
         text = f"cp.quad_over_lin({_rooted(writer, above[first : last + 1])}, {writer.of(divisors[0]).text})"
-        return [*map(writer.of, above[:first]), Array(text, (), True), *map(writer.of, above[last + 1 :])]
-    found = _atom(writer, above[first], above[first + 1 : last], above[last])
-    return [*map(writer.of, above[:first]), *found, *map(writer.of, above[last + 1 :])]
+        found = [Array(text, (), True)]
+    else:
+        found = _atom(writer, above[first], above[first + 1 : last], above[last])
+    return [*_whole(writer, above[:first]), *found, *_whole(writer, above[last + 1 :])]
 
 
 def _atom(writer: Writer, left: Expr, middle: list[Expr], right: Expr) -> list[Array]:
