@@ -81,7 +81,9 @@ def _matches(pattern: Any, tree: Any, holes: dict[str, Expr | None], indices: Ma
         if bound_name(other) in inner.values():
             return False
         inner[bound_name(own)] = bound_name(other)
-    fields = [key for key in vars(pattern) if key != "span" and not (key == "index" and isinstance(pattern, Range))]
+    fields = [
+        key for key in pattern.field_names if key != "span" and not (key == "index" and isinstance(pattern, Range))
+    ]
     return all(_matches(getattr(pattern, key), getattr(tree, key), holes, inner) for key in fields)
 
 

@@ -6,12 +6,12 @@ content; a node's place in its file takes no part in that.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
-from functools import cache, lru_cache, wraps
+from functools import lru_cache, wraps
 from operator import attrgetter
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, ClassVar, Literal, TypeVar, cast, dataclass_transform
 
 from proofs.language.errors import Span
 
@@ -36,33 +36,52 @@ MATRIX_NORMS = {FROBENIUS_NORM: "fro", SPECTRAL_NORM: "2", NUCLEAR_NORM: "nuc"}
 """The functions of a `Call` that is written `norm(M, fro)`, `norm(M, 2)` or `norm(M, nuc)`."""
 
 
-@dataclass(frozen=True)
-class Node:
-    __slots__ = ("__dict__", "_children", "_free_names", "_hash", "_unfolded")
-    """What is worked out once from a node is kept apart from its fields."""
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+class _Record:
+    """Each subclass is a frozen dataclass. They share these methods, since to compile their own slows each command."""
 
-    span: Span | None = field(default=None, compare=False, repr=False, kw_only=True)
+    field_names: ClassVar[tuple[str, ...]]
+    _content: ClassVar[attrgetter[object]]
 
     def __init_subclass__(cls) -> None:
-        cls.__hash__ = _hash  # type: ignore[assignment, method-assign]
+        if cls.__annotations__:
+            dataclass(cls, frozen=True, eq=False, repr=False)
+            own = fields(cast(Any, cls))
+            cls.field_names = tuple(each.name for each in own)
+            cls._content = attrgetter(*[each.name for each in own if each.compare] or ["__class__.__name__"])
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (type(other) is type(self) and self._content(self) == self._content(other))
+
+    def __hash__(self) -> int:
+        if (known := self.__dict__.get("_hash")) is None:
+            known = self.__dict__["_hash"] = hash((type(self).__name__, self._content(self)))
+        return known
+
+    def __repr__(self) -> str:
+        shown = (f"{each.name}={getattr(self, each.name)!r}" for each in fields(cast(Any, self)) if each.repr)
+        return f"{type(self).__name__}({', '.join(shown)})"
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self)
+        """Its fields, without what has been worked out from them."""
+        return {name: getattr(self, name) for name in self.field_names}
 
 
-def remembered(slot: str) -> Callable[[Callable[[Node], T]], Callable[[Node], T]]:
-    """Keep a function's value in that slot of its argument."""
+class Node(_Record):
+    span: Span | None = field(default=None, compare=False, repr=False, kw_only=True)
 
-    def decorate(compute: Callable[[Node], T]) -> Callable[[Node], T]:
-        @wraps(compute)
-        def look_up(node: Node) -> T:
-            if (value := getattr(node, slot, None)) is None:
-                object.__setattr__(node, slot, value := compute(node))
-            return value
 
-        return look_up
+def remembered(compute: Callable[[Node], T]) -> Callable[[Node], T]:
+    """Keep a function's value with its argument."""
+    key = f"_{compute.__name__}"
 
-    return decorate
+    @wraps(compute)
+    def look_up(node: Node) -> T:
+        if (value := node.__dict__.get(key)) is None:
+            value = node.__dict__[key] = compute(node)
+        return value
+
+    return look_up
 
 
 def cached_by_place(compute: Callable[..., T]) -> Callable[..., T]:
@@ -73,22 +92,10 @@ def cached_by_place(compute: Callable[..., T]) -> Callable[..., T]:
     return cached
 
 
-@cache
-def _compared(kind: Any) -> Callable[[Node], object]:
-    return attrgetter("__class__.__name__", *(each.name for each in fields(kind) if each.compare))
-
-
-@remembered("_hash")
-def _hash(node: Node) -> int:
-    return hash(_compared(cast(Hashable, type(node)))(node))
-
-
-@dataclass(frozen=True)
 class Expr(Node):
     """A scalar, a vector or a matrix."""
 
 
-@dataclass(frozen=True)
 class Range(Node):
     """`index in low..high`. Of several ranges, a later one may use an earlier index."""
 
@@ -97,19 +104,16 @@ class Range(Node):
     high: Expr
 
 
-@dataclass(frozen=True)
 class Number(Expr):
     value: Fraction
 
 
-@dataclass(frozen=True)
 class Name(Expr):
     """A given, a variable, a size or an index. Greek letters are spelled out: λ is `lambda`."""
 
     text: str
 
 
-@dataclass(frozen=True)
 class Subscript(Expr):
     """A member of a family or an entry of a vector or matrix. `x[i][k]` is one inside another."""
 
@@ -117,19 +121,16 @@ class Subscript(Expr):
     indices: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
 class Add(Expr):
     """Two or more terms; `a - b` is `a` plus the negation of `b`."""
 
     terms: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
 class Negate(Expr):
     operand: Expr
 
 
-@dataclass(frozen=True)
 class Multiply(Expr):
     """A scalar or matrix product; `a'b` is the transpose of `a` times `b`."""
 
@@ -137,24 +138,20 @@ class Multiply(Expr):
     right: Expr
 
 
-@dataclass(frozen=True)
 class Divide(Expr):
     numerator: Expr
     denominator: Expr
 
 
-@dataclass(frozen=True)
 class Power(Expr):
     base: Expr
     exponent: Expr
 
 
-@dataclass(frozen=True)
 class Transpose(Expr):
     operand: Expr
 
 
-@dataclass(frozen=True)
 class Entrywise(Expr):
     """`A .* B`, `A ./ B` or `A .^ p`."""
 
@@ -163,7 +160,6 @@ class Entrywise(Expr):
     right: Expr
 
 
-@dataclass(frozen=True)
 class Slice(Expr):
     """The row `A[i,:]` or the column `A[:,j]`."""
 
@@ -172,7 +168,6 @@ class Slice(Expr):
     axis: Literal["row", "column"]
 
 
-@dataclass(frozen=True)
 class Block(Expr):
     """`[A, b; b', t]` has four entries, row by row, and the width 2."""
 
@@ -184,7 +179,6 @@ class Block(Expr):
         return [self.entries[start : start + self.width] for start in range(0, len(self.entries), self.width)]
 
 
-@dataclass(frozen=True)
 class Norm(Expr):
     """For any other order, `norm(v, p)` is a `Call`."""
 
@@ -194,7 +188,6 @@ class Norm(Expr):
     """The order 2 is written out, as it has to be for the spectral norm of a matrix."""
 
 
-@dataclass(frozen=True)
 class Call(Expr):
     """A function by name: `abs(t)`, `max(a, b)`, `sum(v)`, `inv(Q)`, or one that the file defines."""
 
@@ -204,7 +197,6 @@ class Call(Expr):
     """Written `conjugate(f)(s)`. It unfolds to a `Conjugate`."""
 
 
-@dataclass(frozen=True)
 class Application(Expr):
     """The use of a defined function that its body cannot replace. It holds the definition, with the body unfolded."""
 
@@ -212,29 +204,24 @@ class Application(Expr):
     arguments: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
 class Restricted(Application):
     """`f(x)` after `define f(t >= 0) := ...`: the body's value, which exists only in the stated domain."""
 
 
-@dataclass(frozen=True)
 class OfEntries(Application):
     """`huber(v, 1)`: a defined function of scalars, applied to each entry of vectors or matrices."""
 
 
-@dataclass(frozen=True)
 class Conjugate(Application):
     """`conjugate(f)(s, a)`: the supremum of `s*t - f(t, a)` over the `t` in the domain, where that is finite."""
 
 
-@dataclass(frozen=True)
 class Space(Node):
     """`R`, `R^n` or `R^(m,n)`."""
 
     sizes: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
 class Signature(Node):
     """`f: R^n -> R, convex`: a given function, with a space for each argument and one for its values."""
 
@@ -244,7 +231,6 @@ class Signature(Node):
     values: Space = Space(())
 
 
-@dataclass(frozen=True)
 class Abstract(Expr):
     """`f(x)` for a given function. `conjugate(f)(s)` is its conjugate, and `conjugate(f)(s, w)` that of `w*f`."""
 
@@ -253,7 +239,6 @@ class Abstract(Expr):
     conjugate: bool = field(default=False, kw_only=True)
 
 
-@dataclass(frozen=True)
 class Fold(Expr):
     """`sum(body for i in 1..n, ...)`, and likewise `max`, `min` and `prod`. A `vector` lists its entries."""
 
@@ -262,19 +247,16 @@ class Fold(Expr):
     ranges: tuple[Range, ...]
 
 
-@dataclass(frozen=True)
 class SetOf(Fold):
     """`{i in 1..n: P}`. A subset of `1..n` is its vector of zeros and ones, here `vector(if(P, 1, 0) for ...)`."""
 
 
-@dataclass(frozen=True)
 class SetOperation(Expr):
     operator: Literal["union", "intersect", "minus"]
     left: Expr
     right: Expr
 
 
-@dataclass(frozen=True)
 class Listed(Expr):
     """`{a, b}`, as a subset of `1..length`. It takes that from the set that it is combined or compared with."""
 
@@ -282,7 +264,6 @@ class Listed(Expr):
     length: Expr
 
 
-@dataclass(frozen=True)
 class Expectation(Expr):
     """`E(body for k ~ p, S ~ q^n)`, or `Var(...)`. `P(event for ...)` is the expectation of `if(event, 1, 0)`."""
 
@@ -292,7 +273,6 @@ class Expectation(Expr):
     variance: bool = False
 
 
-@dataclass(frozen=True)
 class Conditional(Expr):
     """`if(condition, then, otherwise)`."""
 
@@ -301,7 +281,6 @@ class Conditional(Expr):
     otherwise: Expr
 
 
-@dataclass(frozen=True)
 class Declaration(Node):
     """A name, with the `ranges` of its family, the `shape` of a member (no, one or two sizes) and its limits."""
 
@@ -321,29 +300,24 @@ class Index(Declaration):
     """A `Range` as a declaration, whose ends are therefore whole."""
 
 
-@dataclass(frozen=True)
 class Subset(Declaration):
     """`S subset 1..n`, with whole entries from 0 to 1; or `S subset A`, with entries from 0 to those of `A`."""
 
 
-@dataclass(frozen=True)
 class Distribution(Declaration):
     """`p in R^m, distribution`: its entries have the bound `p >= 0`, and add up to 1."""
 
 
-@dataclass(frozen=True)
 class FunctionParameter(Declaration):
     """`k: R^d, R^d -> R` among the parameters of a definition. Its `shape` is that of the values."""
 
     spaces: tuple[Space, ...] = ()
 
 
-@dataclass(frozen=True)
 class Statement(Node):
     """Something true or false."""
 
 
-@dataclass(frozen=True)
 class Comparison(Statement):
     """A chain with one relation between each two operands."""
 
@@ -356,22 +330,18 @@ class Comparison(Statement):
         return ">>" in self.relations or "<<" in self.relations
 
 
-@dataclass(frozen=True)
 class Membership(Comparison):
     """`i in S`, which is `S[i] = 1`."""
 
 
-@dataclass(frozen=True)
 class Inclusion(Comparison):
     """`A subset B`, which is `A <= B`."""
 
 
-@dataclass(frozen=True)
 class Defining(Comparison):
     """`x[t+1] := x[t]/2`, an equation of a definition by recursion. It is a hypothesis, from which x is computed."""
 
 
-@dataclass(frozen=True)
 class Connective(Statement):
     """`and` and `or` take any number of parts, `implies` and `iff` two, and `not` one."""
 
@@ -379,7 +349,6 @@ class Connective(Statement):
     parts: tuple[Statement, ...]
 
 
-@dataclass(frozen=True)
 class Property(Connective):
     """`smooth(f, L)` once it is unfolded. Its one part is what that means."""
 
@@ -388,7 +357,6 @@ class Property(Connective):
     constants: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
 class Quantified(Statement):
     """`forall binders: body` or `exists binders: body`. `body for i in 1..n` is a `forall`."""
 
@@ -397,7 +365,6 @@ class Quantified(Statement):
     body: Statement
 
 
-@dataclass(frozen=True)
 class Predicate(Statement):
     """A property that a proof file defines, such as `shattered(x, m)`.
 
@@ -409,7 +376,6 @@ class Predicate(Statement):
     arguments: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
 class Constraint(Node):
     """`label[indices]: comparison for ranges`, a line of `subject to` or `assume`."""
 
@@ -420,7 +386,6 @@ class Constraint(Node):
     """The dual is to have no multiplier for it."""
 
 
-@dataclass(frozen=True)
 class Definition(Node):
     """`name(parameters) := body`, or `name[i] := body for ranges`. A statement as the body defines a property."""
 
@@ -432,7 +397,6 @@ class Definition(Node):
     """The bounds among the parameters, as in `f(0 <= t < a, a)`. Each can use all the parameters."""
 
 
-@dataclass(frozen=True)
 class Setting(Node):
     """What a problem or a claim takes as known."""
 
@@ -461,7 +425,6 @@ TRANSPOSE = "transpose"
 """The name under which a `notation` gives the mark of a transpose."""
 
 
-@dataclass(frozen=True)
 class Problem(Node):
     setting: Setting
     variables: tuple[Declaration, ...]

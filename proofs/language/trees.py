@@ -46,10 +46,10 @@ class Family:
     body: Expr
 
 
-@remembered("_children")
+@remembered
 def children(node: Node) -> tuple[Node, ...]:
     found: list[Node] = []
-    for value in vars(node).values():
+    for value in map(vars(node).get, node.field_names):
         if isinstance(value, Node):
             found.append(value)
         elif isinstance(value, tuple) and value and isinstance(value[0], Node):
@@ -59,16 +59,19 @@ def children(node: Node) -> tuple[Node, ...]:
 
 def map_children(node: N, change: Callable[[Any], Node]) -> N:
     """The node with each child changed. Bound names get no special care."""
-    changed: dict[str, Any] = {}
-    for key, value in vars(node).items():
+    own, values, changed = vars(node), {}, False
+    for key in node.field_names:
+        values[key] = value = own[key]
         if isinstance(value, Node):
-            if (new := change(value)) is not value:
-                changed[key] = new
-        elif isinstance(value, tuple) and value and isinstance(value[0], Node):
-            parts = tuple(map(change, value))
-            if any(map(is_not, parts, value)):
-                changed[key] = parts
-    return type(node)(**vars(node) | changed) if changed else node
+            values[key] = new = change(value)
+            changed |= new is not value
+        elif type(value) is tuple and value and isinstance(value[0], Node):
+            values[key] = parts = tuple(map(change, value))
+            changed = changed or any(map(is_not, parts, value))
+    if changed:
+        node = object.__new__(type(node))
+        object.__setattr__(node, "__dict__", values)
+    return node
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -124,7 +127,7 @@ def free_occurrences(node: Node, bound: frozenset[str] = frozenset()) -> Iterato
             yield from free_occurrences(child, bound | own)
 
 
-@remembered("_free_names")
+@remembered
 def free_names(node: Node) -> tuple[str, ...]:
     """The names that a node uses and does not bind, in order of first use."""
     if isinstance(node, Name):

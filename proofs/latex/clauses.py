@@ -35,7 +35,6 @@ _DIRECTIONS = ({"<=", "<", "<<", "\\prec"}, {">=", ">", ">>", "\\succ"}, {"="}, 
 _NOT_A_REMARK = r"\b(integ\w*|binary|bool\w*|if|only|except|unless|when\w*|some|not|or|symmetric|\w*definite)\b|forall"
 
 
-@dataclass(frozen=True)
 class Membership(Statement):
     r"""`x \in \mathbb{R}^n`. What a set says by inequalities is a `Comparison` beside it."""
 
@@ -46,7 +45,6 @@ class Membership(Statement):
     whole: bool = False
 
 
-@dataclass(frozen=True)
 class Clause(Node):
     statement: Statement
     ranges: tuple[Range, ...] = ()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from typing import cast
 
@@ -165,7 +165,6 @@ class RangePhrases(Expressions):
         return items[0], items[-1] if steps else OPEN
 
 
-@dataclass(frozen=True)
 class SetSize(Expr):
     r"""The number of elements of `\mathcal{I}`."""
 

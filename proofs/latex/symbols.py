@@ -6,7 +6,7 @@ A plain letter is a `Name`, and any other a `Symbol`. What the shapes will settl
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import cast
 
 from proofs.language.build import ONE
@@ -31,7 +31,6 @@ _GREEK = (
 LETTERS = {f"\\{name}": name.removeprefix("var") for name in _GREEK.split()}
 
 
-@dataclass(frozen=True)
 class Symbol(Expr):
     r"""`\hat{\mathbf{x}}_{ij}^*` has the stem `xhatstar`, is bold, and has one script, the `Letters` i and j."""
 
@@ -42,19 +41,16 @@ class Symbol(Expr):
     """How it prints, in the LaTeX of a `notation`, if that is not by its spelling."""
 
 
-@dataclass(frozen=True)
 class Letters(Expr):
     """Letters and digits side by side in a subscript: indices, or a word."""
 
     parts: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
 class Word(Expr):
     text: str
 
 
-@dataclass(frozen=True)
 class Applied(Expr):
     """A symbol before a bracket: a product, a function's value, or a member such as `x(t)`."""
 

@@ -100,7 +100,7 @@ def unfold(node: N, definitions: Sequence[Definition], scope: Scope | None = Non
     return cast(N, unfolded)
 
 
-@remembered("_unfolded")
+@remembered
 def _unfoldings(_: Node) -> list[tuple[tuple[Definition, ...], Node]]:
     """The definitions with which this very node was last unfolded, and what came of it."""
     return []

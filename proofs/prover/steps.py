@@ -32,7 +32,6 @@ class Use:
     span: Span = field(compare=False, repr=False)
 
 
-@dataclass(frozen=True)
 class NamedUse(Name):
     """A reason that no expression can spell, such as `tools.young(u := x[i])`, as a factor in a combination."""
 
