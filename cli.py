@@ -480,8 +480,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     collect_rarely()
-    # It is not worth a second to take the terms apart one by one on the way out.
-    atexit.register(gc.freeze)
     try:
         with_room(lambda: app(arguments, prog_name="zerogap"))
     except InputError as error:
@@ -499,5 +497,22 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _fail(f"zerogap stopped through a fault of its own ({cause}).\nZEROGAP_TRACEBACK=1 shows where.", FAULT)
 
 
+def run() -> None:
+    """The command as a process, which ends without taking its terms apart one by one."""
+    code = 0
+
+    @atexit.register  # Before any library's own handler, and so it runs after them.
+    def leave() -> None:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(code)
+
+    try:
+        main()
+    except BaseException as stop:
+        code = stop.code if isinstance(stop, SystemExit) and isinstance(stop.code, int) else FAULT
+        raise
+
+
 if __name__ == "__main__":
-    main()
+    run()

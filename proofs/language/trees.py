@@ -23,6 +23,7 @@ from proofs.language.syntax import (
     Name,
     Node,
     Number,
+    Predicate,
     Problem,
     Quantified,
     Range,
@@ -80,6 +81,13 @@ def walk(node: Node) -> Iterator[Node]:
     while pending:
         yield (current := pending.pop())
         pending += children(current)[::-1]
+
+
+@remembered
+def called(node: Node) -> frozenset[str]:
+    """The functions and properties that a tree uses by name."""
+    uses = (part for part in walk(node) if isinstance(part, Call | Predicate))
+    return frozenset(use.function if isinstance(use, Call) else use.name for use in uses)
 
 
 def bound_name(binder: Binder) -> str:
@@ -158,10 +166,10 @@ def member_shape(declaration: Declaration, indices: Sequence[Expr]) -> tuple[Exp
     )
 
 
-def find_sizes(nodes: Sequence[Node]) -> tuple[str, ...]:
-    """The names that stand in a shape or at the end of a range, and that nothing declares or binds."""
+def find_sizes(nodes: Sequence[Node], known: Sequence[str] = ()) -> tuple[str, ...]:
+    """Those known, and the names that stand in a shape or at the end of a range, and that nothing declares or binds."""
     declared = frozenset(node.name for node in nodes if isinstance(node, Declaration))
-    sizes: dict[str, None] = {}
+    sizes = dict.fromkeys(known)
     for node in (node for node in nodes if set(free_names(node)).difference(declared, sizes)):
         undeclared = {id(name) for name in free_occurrences(node, declared)}
         undeclared.difference_update(id(name) for part in walk(node) if is_extent_of(part) for name in walk(part))
@@ -278,7 +286,7 @@ def _names_in(replacement: Expr | Family) -> set[str]:
 def _substitute_under_binders(node: Node, replacements: Mapping[str, Expr | Family]) -> Node:
     inner = {name: replacements[name] for name in free_names(node) if name in replacements}
     incoming = set().union(*map(_names_in, inner.values()))
-    taken = incoming | all_names(node)
+    taken = set() if incoming.isdisjoint(map(bound_name, binders_of(node))) else incoming | all_names(node)
     binders: list[Binder] = []
     for binder in binders_of(node):
         name = renamed = bound_name(binder)

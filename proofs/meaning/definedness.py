@@ -52,6 +52,7 @@ from proofs.language.trees import (
     Binder,
     all_names,
     bound_name,
+    called,
     children,
     free_names,
     fresh_name,
@@ -101,9 +102,8 @@ def defined(node: Node, environment: Environment) -> Formula:
 
 def meaning_of_inverses(node: Node, environment: Environment) -> list[Formula]:
     """For each `inv(M)` in a node, where `M` is not declared definite: if `M` is invertible, that is its inverse."""
-    has_inverse = any(isinstance(part, Call) and part.function == "inv" for part in walk(node))
     scope, facts = environment.scope, []
-    for need in conditions(node, scope) if has_inverse else ():
+    for need in conditions(node, scope) if "inv" in called(node) else ():
         if isinstance(need.subject, Call) and need.subject.function == "inv":
             matrix, binders = need.subject.arguments[0], [each for each in need.guards if isinstance(each, Binder)]
             base = matrix.base if isinstance(matrix, Subscript) else None
@@ -284,11 +284,11 @@ class Place:
                 yield from self.own(node)
 
     def bound(self, node: Fold | Quantified | Declaration) -> Iterator[Condition]:
-        place = self if isinstance(node, Fold) and node.operator == "sum" else replace(self, beside=())
+        place = self if isinstance(node, Fold) and node.operator == "sum" else self.alone
         if isinstance(node, Declaration) and self.scope.declarations.get(node.name) is not node:
             place = place.under(replace(node, values=(), bounds=None))
         for binder in node.binders if isinstance(node, Quantified) else node.ranges:
-            yield from replace(place, beside=()).conditions(binder)
+            yield from place.alone.conditions(binder)
             if isinstance(node, Fold) and isinstance(binder, Range) and node.operator in ("max", "min"):
                 yield from place.not_empty(node, binder.low, binder.high)
             place = place.under(binder)

@@ -22,7 +22,7 @@ from proofs.kernel import (
 )
 from proofs.language.errors import Span
 from proofs.language.sets import distribution_of
-from proofs.language.syntax import Declaration, Expectation, Node
+from proofs.language.syntax import Declaration, Expectation, Node, remembered
 from proofs.language.trees import binders_of, governed, unshadowed, walk
 from proofs.meaning.counting import digit, spelled_out
 from proofs.meaning.lowering import Interval, lower
@@ -40,6 +40,7 @@ from proofs.tactics.replacement import by_replacing
 from proofs.tactics.simplification import Rule, Simplifier
 
 
+@remembered
 def _draws_sequence(tree: Node) -> bool:
     draws = (draw for node in walk(tree) if isinstance(node, Expectation) for draw in node.draws)
     return any(isinstance(draw, Declaration) for draw in draws)

@@ -21,7 +21,7 @@ from proofs.language.syntax import (
     Predicate,
     Range,
 )
-from proofs.language.trees import find_sizes, free_occurrences, walk
+from proofs.language.trees import called, find_sizes, free_names, free_occurrences, walk
 from proofs.meaning.unfolding import unfold
 from proofs.prover.steps import Combination
 
@@ -54,8 +54,9 @@ class Imported:
     def needed(self, thing: object, names: Collection[str], known: Sequence[Definition]) -> list[Definition]:
         """The definitions to add for a statement or a proof, each after those that it uses."""
         found: list[Definition] = []
-        for name, use in _undefined(thing) if self.offers else ():
-            if name in self.offers and name not in names and all(each.name != name for each in (*known, *found)):
+        wanted = set(self.offers).difference(names, (each.name for each in known))
+        for name, use in _undefined(thing, wanted) if wanted else ():
+            if all(each.name != name for each in found):
                 first, *others = self.offers[name]
                 if any(other.plain != first.plain for other in others):
                     raise InputError(f"the imports define `{name}` in two ways", use.span, "Define it here.")
@@ -101,13 +102,15 @@ def _mentions(tree: Node) -> Iterator[tuple[str, Node]]:
             yield name, node
 
 
-def _undefined(thing: object) -> list[tuple[str, Node]]:
-    """The names that could mean a definition: no size, no function of the language, and nothing that a step names."""
+def _undefined(thing: object, wanted: set[str]) -> list[tuple[str, Node]]:
+    """Those that could mean a definition: no size, no function of the language, and nothing that a step names."""
     trees = list(trees_in(thing))
+    using = (tree for tree in trees if not wanted.isdisjoint((*free_names(tree), *called(tree))))
+    if not (uses := [(name, use) for tree in using for name, use in _mentions(tree) if name in wanted]):
+        return []
     binders = (tree for tree in trees if isinstance(tree, Declaration | Definition | Range))
     own = {*find_sizes(trees), *(each.index if isinstance(each, Range) else each.name for each in binders)}
     functions = {*FUNCTIONS, *(each.name for each in predefined())}.difference(COUNTING_FUNCTIONS)
-    uses = (use for tree in trees for use in _mentions(tree))
     return [(name, use) for name, use in uses if name not in own and (isinstance(use, Name) or name not in functions)]
 
 

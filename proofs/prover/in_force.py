@@ -49,8 +49,7 @@ class InForce:
         return Scope(self.sizes).declare(*self.unfolded_givens).assume(*self.unfolded_hypotheses)
 
     def with_sizes_of(self, *nodes: Node) -> InForce:
-        found = find_sizes([*self.unfolded_givens, *nodes])
-        return replace(self, sizes=tuple(dict.fromkeys((*self.sizes, *found))))
+        return replace(self, sizes=find_sizes([*self.unfolded_givens, *nodes], self.sizes))
 
     def given(self, givens: list[Declaration]) -> InForce:
         known = {*self.scope.names, *(each.name for each in self.definitions)}

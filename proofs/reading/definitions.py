@@ -20,8 +20,9 @@ from proofs.language.syntax import (
     Node,
     Predicate,
     Statement,
+    remembered,
 )
-from proofs.language.trees import binders_of, free_names, walk
+from proofs.language.trees import binders_of, called, free_names, walk
 from proofs.meaning.unfolding import check_whole_arguments, unfold
 
 _BUILT_IN = {*FUNCTIONS, "if", "prod", "vector"}.difference(MATRIX_FUNCTIONS, COUNTING_FUNCTIONS)
@@ -69,11 +70,10 @@ def check_definition(definition: Definition, scope: Scope, earlier: Sequence[Def
     check_order(definition, earlier)
 
 
-def _calls(node: Node) -> set[str]:
-    """The functions and properties in a tree."""
-    uses = (part for part in walk(node) if isinstance(part, Call | Predicate))
-    passed = {part.name for part in walk(node) if isinstance(part, FunctionParameter)}
-    return {use.function if isinstance(use, Call) else use.name for use in uses} - passed
+@remembered
+def _calls(node: Node) -> frozenset[str]:
+    """The functions and properties in a tree, but for its parameters."""
+    return called(node).difference(part.name for part in walk(node) if isinstance(part, FunctionParameter))
 
 
 def check_order(definition: Definition, earlier: Sequence[Node]) -> None:
