@@ -42,6 +42,7 @@ class _Record:
 
     field_names: ClassVar[tuple[str, ...]]
     _content: ClassVar[attrgetter[object]]
+    _hash: int | None = None
 
     def __init_subclass__(cls) -> None:
         if cls.__annotations__:
@@ -54,8 +55,8 @@ class _Record:
         return self is other or (type(other) is type(self) and self._content(self) == self._content(other))
 
     def __hash__(self) -> int:
-        if (known := self.__dict__.get("_hash")) is None:
-            known = self.__dict__["_hash"] = hash((type(self).__name__, self._content(self)))
+        if (known := self._hash) is None:
+            object.__setattr__(self, "_hash", known := hash((type(self).__name__, self._content(self))))
         return known
 
     def __repr__(self) -> str:
@@ -73,12 +74,13 @@ class Node(_Record):
 
 def remembered(compute: Callable[[Node], T]) -> Callable[[Node], T]:
     """Keep a function's value with its argument."""
-    key = f"_{compute.__name__}"
+    setattr(Node, key := f"_{compute.__name__}", None)
 
     @wraps(compute)
     def look_up(node: Node) -> T:
-        if (value := node.__dict__.get(key)) is None:
-            value = node.__dict__[key] = compute(node)
+        value: T | None = getattr(node, key)
+        if value is None:
+            object.__setattr__(node, key, value := compute(node))
         return value
 
     return look_up

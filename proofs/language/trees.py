@@ -50,7 +50,8 @@ class Family:
 @remembered
 def children(node: Node) -> tuple[Node, ...]:
     found: list[Node] = []
-    for value in map(vars(node).get, node.field_names):
+    for key in node.field_names:
+        value = getattr(node, key)
         if isinstance(value, Node):
             found.append(value)
         elif isinstance(value, tuple) and value and isinstance(value[0], Node):
@@ -60,19 +61,16 @@ def children(node: Node) -> tuple[Node, ...]:
 
 def map_children(node: N, change: Callable[[Any], Node]) -> N:
     """The node with each child changed. Bound names get no special care."""
-    own, values, changed = vars(node), {}, False
+    values, changed = {}, False
     for key in node.field_names:
-        values[key] = value = own[key]
+        values[key] = value = getattr(node, key)
         if isinstance(value, Node):
             values[key] = new = change(value)
             changed |= new is not value
         elif type(value) is tuple and value and isinstance(value[0], Node):
             values[key] = parts = tuple(map(change, value))
             changed = changed or any(map(is_not, parts, value))
-    if changed:
-        node = object.__new__(type(node))
-        object.__setattr__(node, "__dict__", values)
-    return node
+    return type(node)(**values) if changed else node
 
 
 def walk(node: Node) -> Iterator[Node]:

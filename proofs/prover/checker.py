@@ -198,7 +198,9 @@ def _fix(binders: Sequence[Binder], state: State, goal: Goal, rest: Rest) -> The
     if not _same_binder(written, wanted, state):
         raise _wrong_goal(f"this differs from the goal's `{to_source(wanted)}`", written.span, goal)
     instance = goal.formula.at(variable)
-    remaining = Goal(substitute(body, {bound_name(wanted): Name(bound_name(written))}), _granted(premise, instance))
+    if bound_name(wanted) != bound_name(written):
+        body = substitute(body, {bound_name(wanted): Name(bound_name(written))})
+    remaining = Goal(body, _granted(premise, instance))
     theorem = kernel.discharge(premise, _fix(binders[1:], inner, remaining, rest))
     return kernel.generalise(variable, reword(theorem, instance, state.background))
 
