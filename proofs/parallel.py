@@ -14,7 +14,7 @@ from proofs.interpreter import collect_rarely, with_room
 from proofs.language.errors import InputError
 
 if TYPE_CHECKING:
-    from concurrent.futures import Future
+    from concurrent.futures import Executor, Future
     from multiprocessing.connection import Connection
     from multiprocessing.queues import SimpleQueue
 
@@ -75,40 +75,72 @@ class Workers:
 
 
 class _Processes(Workers):
+    """Each job goes to the first process that is free, which is this one while it waits for a result."""
+
     at_once = True
 
-    def __init__(self, progress: Progress | None, count: int) -> None:
+    def __init__(self, progress: Progress | None, others: int) -> None:
         import multiprocessing
-        from concurrent.futures import ProcessPoolExecutor
 
         super().__init__(progress)
         self.reports: SimpleQueue[tuple[int, float]] = multiprocessing.SimpleQueue()
-        # Windows cannot wait for more than 61.
-        self.new_pool = partial(ProcessPoolExecutor, min(count, 61), initializer=_prepare, initargs=(self.reports,))
-        self.pool, self.forks = self.new_pool(), multiprocessing.get_start_method() == "fork"
+        self.others = min(others, 61)  # Windows cannot wait for more.
+        self.forks = multiprocessing.get_start_method() == "fork"
+        self.pools: tuple[Executor, Executor] | None = None
+        self.jobs: dict[int, tuple[Job[Any], Future[Any]]] = {}
 
     def renew(self) -> None:
         if self.forks:
-            self.pool.shutdown()
-            self.pool = self.new_pool()
+            self.close()
+
+    def close(self) -> None:
+        for pool in self.pools or ():
+            pool.shutdown(cancel_futures=True)
+        self.pools = None
 
     def _started(self, job: Job[T], number: int) -> Callable[[], T]:
-        return partial(self._result, self.pool.submit(_run, job, number))
+        from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
-    def _result(self, future: Future[T]) -> T:
+        if self.pools is None:
+            # A pool of processes takes jobs before it has room. With a thread for each, the rest can be taken back.
+            processes = ProcessPoolExecutor(self.others, initializer=_prepare, initargs=(self.reports,))
+            processes.submit(int)  # It forks now, before there is a thread.
+            self.pools = ThreadPoolExecutor(self.others), processes
+        threads, pool = self.pools
+        self.jobs[number] = job, threads.submit(lambda: pool.submit(_run, job, number).result())
+        return partial(self._result, number)
+
+    def _result(self, number: int) -> Any:
         from concurrent.futures import wait
 
-        while wait([future], timeout=0.1).not_done:
-            while not self.reports.empty():
-                number, share = self.reports.get()
-                self.shares[number] = max(share, self.shares[number])
-            self._tell()
+        while not (future := self.jobs[number][1]).done():
+            waiting = [at for at, (_, each) in self.jobs.items() if not each.done()][self.others :]
+            if waiting and self.jobs[waiting[0]][1].cancel():
+                self._do_here(waiting[0])
+            else:
+                wait([future], timeout=0.1)
+                self._tell()
         return future.result()
+
+    def _do_here(self, number: int) -> None:
+        from concurrent.futures import Future
+
+        job, outcome = self.jobs[number] = self.jobs[number][0], Future[Any]()
+        try:
+            outcome.set_result(self._put_off(job, number)())
+        except Exception as error:
+            outcome.set_exception(error)  # It is raised in its turn, as a worker's is.
+
+    def _tell(self) -> None:
+        while not self.reports.empty():
+            number, share = self.reports.get()
+            self.shares[number] = max(share, self.shares[number])
+        super()._tell()
 
 
 @contextmanager
 def workers(count: int, progress: Progress | None = None) -> Iterator[Workers]:
-    """That many processes, or for 1 none but this. They do not outlive the block, however it ends."""
+    """That many processes, with this one. The others do not outlive the block, however it ends."""
     if count < 1:
         raise InputError(f"the number of jobs is at least 1, not {count}")
     if count == 1:
@@ -116,7 +148,7 @@ def workers(count: int, progress: Progress | None = None) -> Iterator[Workers]:
         return
     import multiprocessing
 
-    others, processes = set(multiprocessing.active_children()), _Processes(progress, count)
+    others, processes = set(multiprocessing.active_children()), _Processes(progress, count - 1)
     try:
         yield processes
     except BaseException:
@@ -124,7 +156,7 @@ def workers(count: int, progress: Progress | None = None) -> Iterator[Workers]:
             worker.terminate()
         raise
     finally:
-        processes.pool.shutdown()
+        processes.close()
 
 
 @contextmanager

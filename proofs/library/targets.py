@@ -25,7 +25,7 @@ def loader(*, spare_core: bool = False) -> Loader:
 def prove(*targets: str | os.PathLike[str], progress: Progress | None = None, jobs: int = 1) -> Proofs:
     """Decide each claim of the targets; with none, of the core library.
 
-    With `jobs` above 1, each file but the longest is checked by a worker, and its results have no `theorem`.
+    With `jobs` above 1, the files are shared among processes, and a result from another has no `theorem`.
     With more jobs than files, the searches for a proof and for a counterexample run side by side.
     """
     count = len(targets or proof_names())

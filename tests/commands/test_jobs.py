@@ -72,6 +72,27 @@ def test_an_interruption_stops_the_workers():
     assert multiprocessing.active_children() == []
 
 
+def process_after(path, _):
+    while not path.exists():
+        time.sleep(0.01)
+    return os.getpid()
+
+
+def process_that_makes(path, _):
+    path.touch()
+    return os.getpid()
+
+
+def test_this_process_is_one_of_the_number_and_takes_jobs_while_it_waits(tmp_path):
+    with workers(2) as pool:
+        first = pool.start(partial(process_after, tmp_path / "made"))
+        failing, last = pool.start(int), pool.start(partial(process_that_makes, tmp_path / "made"))
+        assert [first()] == [each.pid for each in multiprocessing.active_children()]
+        assert last() == os.getpid()
+        with pytest.raises(TypeError):
+            failing()
+
+
 def test_a_spare_core_finds_the_same_counterexample_and_stops_once_there_is_a_proof(tmp_path, monkeypatch):
     monkeypatch.setattr("proofs.prover.verdicts.QUICK_SEARCH", 0)
     path = tmp_path / "claims.proof"
