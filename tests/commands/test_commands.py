@@ -194,3 +194,11 @@ def test_a_solution_of_a_pasted_problem_gives_its_domain_once(run):
 def test_a_quantifier_under_a_for_all_is_set_off_by_a_space(run):
     text = "given x in R\nassume h: forall v in R: exists u in R: u > v\nclaim x^2 >= 0\nproof\n  todo\nend\n"
     assert "h: for all v ∈ ℝ: there is u" in run("prove", "a.proof", a_proof=text)[1]
+
+
+@pytest.mark.parametrize(("start", "printed"), [("print('held back')", "held back\n"), ("sys.stdout = None", "")])
+def test_the_process_ends_with_its_code_its_output_and_the_handlers_of_libraries(start, printed):
+    handler = "atexit.register(os.write, 2, b'tidied')"
+    program = f"import atexit, os, sys, cli; {start}; cli.main = lambda: ({handler}, sys.exit(3)); cli.run()"
+    done = subprocess.run([sys.executable, "-E", "-c", program], cwd=TESTS.parent, capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (3, printed, "tidied")
