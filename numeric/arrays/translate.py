@@ -31,7 +31,7 @@ from numeric.arrays.scalars import (
     reduction,
 )
 from proofs.language import syntax
-from proofs.language.build import ORDERS, compare, links, number
+from proofs.language.build import ORDERS, compare, constant_of, links, number
 from proofs.language.dimensions import Shape
 from proofs.language.errors import UndecidedError
 from proofs.language.scope import Scope as Names
@@ -99,7 +99,7 @@ class Scope:
     layouts: Mapping[str, ArrayLayout] = field(default_factory=dict)
     indices: Mapping[str, Tensor] = field(default_factory=dict)
     guards: tuple[Scalar, ...] = ()
-    """Factors that are 0 where the indices are outside their dependent ranges."""
+    """Factors that are 0 where the indices are outside their dependent ranges, or a range is empty."""
     special: Callable[[Expr, Scope], Tensor | None] | None = None
     """Asked first for the meaning of each expression."""
     sizes: tuple[str, ...] = ()
@@ -125,8 +125,16 @@ class Scope:
             scope = scope.naming(bounds.index, fixed(position(axis)))
             if axis.is_dependent:
                 scope = replace(scope, guards=(*scope.guards, inside(axis)))
+            elif not self.is_never_empty(bounds):
+                # Without this, the `log(u)` in a sum of no terms would still restrict `u`, since it has no index.
+                scope = replace(scope, guards=(*scope.guards, _indicator("<=", axis.low, axis.high)))
             axes.append(axis)
         return scope, tuple(axes)
+
+    def is_never_empty(self, bounds: Range) -> bool:
+        low, high = constant_of(bounds.low), constant_of(bounds.high)
+        is_size = isinstance(bounds.high, syntax.Name) and bounds.high.text in self.sizes
+        return low is not None and low <= (1 if is_size else low - 1 if high is None else high)
 
     def scalar(self, expr: Expr) -> Scalar:
         return self.tensor(expr).scalar()
@@ -308,6 +316,8 @@ def _fold(fold: syntax.Fold, scope: Scope) -> Tensor:
                 index = at if bounds.low == syntax.Number(ONE.detail) else plus([at, before])
                 if (last := scope.scalar(bounds.high)).axes:
                     inner = replace(inner, guards=(*inner.guards, _indicator("<=", index, last)))
+                elif not scope.is_never_empty(bounds):
+                    inner = replace(inner, guards=(*inner.guards, _indicator("<", before, last)))
                 inner = inner.naming(bounds.index, fixed(index))
             return inner.scalar(fold.body)
 

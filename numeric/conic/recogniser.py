@@ -179,12 +179,24 @@ def quotients_with_edges(problem: syntax.Problem) -> dict[syntax.Node, Expr]:
 def _roots_of_domain(expr: Expr, weight: Expr, scope: Scope) -> dict[syntax.Node, Expr]:
     """`sqrt(u)` for the `log(k/u)` in `k*log(k/u)`; and so for each logarithm with this weight and no varying one."""
     variables = [name for name in free_names(expr) if scope.is_variable(syntax.Name(name))]
-    return {
-        need.subject: add(*(syntax.Call("sqrt", (side,)) for side in _sides(need.interior) if scope.is_variable(side)))
-        for need in requirements(expr, scope.names, variables)
+    needs = requirements(expr, scope.names, variables)
+    edges = [
+        need
+        for need in needs
         if isinstance(need, Edge) and weight in (weights := _sides(need.vanishing))
         if not any(map(scope.is_variable, weights))
+    ]
+    # The same logarithm can also stand where it has no such weight, and there it needs a positive argument.
+    strict = {need.subject for need in needs if need not in edges and not _is_closed(need.requirement)}
+    return {
+        edge.subject: add(*(syntax.Call("sqrt", (side,)) for side in _sides(edge.interior) if scope.is_variable(side)))
+        for edge in edges
+        if edge.subject not in strict
     }
+
+
+def _is_closed(requirement: syntax.Statement) -> bool:
+    return isinstance(requirement, Comparison) and requirement.relations == (">=",)
 
 
 def _replaced(expr: Expr, parts: Mapping[syntax.Node, Expr]) -> Expr:

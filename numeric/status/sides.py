@@ -88,15 +88,15 @@ def can_each_be_positive(side: Side, free: Problem, data: Values) -> bool:
     (link,) = links_of([side_constraint(side)], Model(free).scope)
     pending = np.ones(data.shape(link.axes), bool)
     for _ in range(MAX_RAISED):
+        if not pending.any():
+            break
         flags = np.zeros(pending.shape)
         flags.flat[pending.argmax()] = 1
         found = _solved(highest, data.including({chosen.name: flags}))
         if found is None or not found.value > 2 * found.error:
             return False
         pending &= (flags == 0) & ~_is_inside(link, data.including(found.point)) if found.point else flags == 0
-        if not pending.any():
-            return True
-    return False
+    return not pending.any()
 
 
 def _solved(problem: Problem, data: Values) -> Optimum | None:

@@ -163,14 +163,16 @@ def scalar_factors(expr: Expr, scope: Scope) -> list[Expr]:
     return [factor for side in factors(expr) for factor in joined(side, scope)]
 
 
+def unsigned_factors(expr: Expr, scope: Scope) -> list[Expr]:
+    """The same, through minus signs: `x` and `c` for `-x/c`."""
+    signed = scalar_factors(expr, scope)
+    return [t for f in signed for t in (unsigned_factors(f.operand, scope) if isinstance(f, Negate) else [f])]
+
+
 def entropy_weights(argument: Expr, beside: Sequence[Expr], scope: Scope) -> list[Expr]:
     """The factors of a logarithm's argument that also stand beside it: `t` in `t*log(s/t)`, and in `t*log(-2*t)`."""
-    if not beside or isinstance(argument, Number):
-        return []
-    if argument in beside:
-        return [argument]
-    parts = [argument.operand] if isinstance(argument, Negate) else scalar_factors(argument, scope)
-    return list(dict.fromkeys(t for part in parts if part != argument for t in entropy_weights(part, beside, scope)))
+    candidates = (argument, *unsigned_factors(argument, scope)) if beside else ()
+    return list(dict.fromkeys(t for t in candidates if t in beside and not isinstance(t, Number)))
 
 
 def is_definite(matrix: Expr, scope: Scope) -> bool:
@@ -321,7 +323,8 @@ class Place:
         """Each factor of the argument is positive, unless a weight is 0."""
         (argument,) = node.arguments
         for factor in dict.fromkeys([argument] if argument in weights else scalar_factors(argument, self.scope)):
-            yield from self.conditions(factor)
+            for part in unsigned_factors(factor, self.scope):
+                yield from self.conditions(part)
             own = [factor, *([factor.operand] if isinstance(factor, Negate) else [])]
             others = [compare(t, "=", ZERO) for t in weights if t not in own]
             if (constant_of(factor) or 0) <= 0:

@@ -4,6 +4,7 @@ import pytest
 
 import numeric
 from proofs import derive_kkt, parse_problem, prove_text, to_source
+from proofs.language.errors import UndecidedError
 from proofs.meaning.domain import domain
 from proofs.writeup.cvxpy.module import to_cvxpy
 
@@ -75,6 +76,9 @@ def test_a_quotient_is_no_multiple_of_a_square_that_it_stands_in():
         ("p[i] >= 0 for i in 1..n", "n*p[i]*log(n*p[i]) >= -1 for i in 1..n", "proved"),
         ("x <= 0", "-x*log(-2*x) >= -1", "proved"),
         ("x <= 0", "-x*log(-x/2) >= -1", "proved"),
+        ("x <= 0\nc >= 0\nassume c > 0 or x = 0", "-x*log(-x/c) >= -x - c", "proved"),
+        ("x <= 0\nc >= 0", "-x*log(-x/c) = -x*log(-x/c)", "refuted"),
+        ("x > 0\nc < 0", "x*log(-x/c) = x*log(-x/c)", "proved"),
         ("x >= 0\nc in R", "c*x*log(c*x) = c*x*log(c*x)", "refuted"),
         ("x >= 0", "x*log(-2*x) = x*log(-2*x)", "refuted"),
     ],
@@ -90,3 +94,29 @@ def test_a_deviance_is_exported(sign, counts, term):
     module = {}
     exec(to_cvxpy(parse_problem(text)), module)
     assert module["problem"]({"k": counts}).solve(solver="CLARABEL") == pytest.approx(sum(counts), abs=1e-5)
+
+
+@pytest.mark.parametrize("given", ["p in R^n, p >= 0", "p[i] in R for i in 1..n"])
+def test_a_divergence_alone_is_exported(given):
+    text = f"given {given}\nvariables q in R^n\nminimize sum(p[i]*log(p[i]/q[i]) for i in 1..n)\nsubject to sum(q) = 1"
+    module = {}
+    exec(to_cvxpy(parse_problem(text)), module)
+    assert module["problem"]({"p": [0.2, 0.3, 0.5]}).solve(solver="CLARABEL") == pytest.approx(0, abs=1e-6)
+
+
+@pytest.mark.parametrize("term", ["log(k/u)", "k^2*log(k/u)", "k*log(k*(1 + exp(u)))"])
+def test_a_logarithm_with_a_checked_factor_still_obeys_the_rules_of_composition(term):
+    with pytest.raises(UndecidedError, match="composition"):
+        to_cvxpy(parse_problem(f"{HEAD}minimize {term} + u"))
+
+
+def test_the_export_checks_a_factor_below_the_bar():
+    module = {}
+    exec(to_cvxpy(parse_problem(f"{HEAD}minimize k*log(1/(k*u)) + u^2")), module)
+    with pytest.raises(ValueError, match="logarithm"):
+        module["problem"]({"k": 0, "c": 1})
+
+
+def test_an_equal_logarithm_that_has_no_weight_keeps_its_domain():
+    problem = parse_problem(f"{HEAD}minimize (u + 1)^2 - k*(log(k*u) + min(log(k*u), 1))")
+    assert numeric.solve_problem(problem, {"k": 0, "c": 1}).status == "infeasible"

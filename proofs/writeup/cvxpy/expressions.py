@@ -59,7 +59,7 @@ from proofs.writeup.cvxpy.arrays import (
     operated,
     reduced,
 )
-from proofs.writeup.cvxpy.functions import as_function
+from proofs.writeup.cvxpy.functions import as_function, at_weight_of_zero
 from proofs.writeup.cvxpy.products import logarithm, no_atom, pair, product, root_of_form
 
 _OF_MATRIX = {"logdet": "cp.log_det", "lambda_max": "cp.lambda_max", "lambda_min": "cp.lambda_min", "trace": "trace"}
@@ -318,6 +318,8 @@ class Writer:
         if not isinstance(body, Multiply) or (self.varies(body.left) and self.varies(body.right)):
             return None
         if self.shape(body.left) and self.shape(body.right):
+            return None
+        if not self.shape(body) and at_weight_of_zero(body, self.top.inside(self.ranges)):
             return None
         left, right = self.of(body.left), self.of(body.right)
         return contracted(left, right, index) if index in left.axes and index in right.axes else None

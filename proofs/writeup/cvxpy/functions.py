@@ -14,10 +14,11 @@ from proofs.functions.spelling import Reading, scale_of, with_whole_divisors
 from proofs.language import build
 from proofs.language.build import ONE, ZERO
 from proofs.language.syntax import Add, Call, Divide, Expr, Fold, Negate, Node
-from proofs.language.trees import children, walk
+from proofs.language.trees import called, children, walk
 from proofs.readback import read_term
 from proofs.writeup.cvxpy.arrays import SUM, Array, NeedsLoopError, entrywise, operated
 from proofs.writeup.cvxpy.cones import HELPERS
+from proofs.writeup.cvxpy.products import logarithm
 
 if TYPE_CHECKING:
     from proofs.writeup.cvxpy.expressions import Writer
@@ -64,10 +65,16 @@ def _match(expr: Expr, place: Place) -> Match | None:
             return Match(function, reading)
     match = recognise(expr, place.reader)
     if match and match.function is exponential.LOG:
-        # With a weight that may be 0 it is a relative entropy. Else only `log(c/u)` needs a new spelling.
+        # Apart from a weight of 0, only `log(c/u)` needs a new spelling.
         is_plain = Call("log", match.reading.arguments) in walk(expr)
-        return at_vanishing_constant(expr, match, place) or (None if is_plain else match)
+        return at_weight_of_zero(expr, place) or (None if is_plain else match)
     return match
+
+
+def at_weight_of_zero(expr: Expr, place: Place) -> Match | None:
+    """`k*log(k/u)` as a relative entropy, if the given `k` may be 0."""
+    match = recognise(expr, place.reader) if "log" in called(expr) else None
+    return at_vanishing_constant(expr, match, place) if match and match.function is exponential.LOG else None
 
 
 def _atom(function: Function, reading: Reading, writer: Writer) -> Array | None:
@@ -79,8 +86,10 @@ def _atom(function: Function, reading: Reading, writer: Writer) -> Array | None:
         return _relative_entropy(writer.of(u), writer.of(others[0]))
     if function is exponential.SCALED_LOG:
         return _negated(_relative_entropy(writer.of(others[0]), writer.of(u)))
-    if function in (exponential.LOG, exponential.LOGISTIC):
-        return entrywise("cp.log" if function is exponential.LOG else "cp.logistic", writer.of(u))
+    if function is exponential.LOG:
+        return logarithm(writer, u)
+    if function is exponential.LOGISTIC:
+        return entrywise("cp.logistic", writer.of(u))
     if function is exponential.LOG_SUM_EXP and reading.ranges:
         return writer.over("cp.log_sum_exp", u, reading.ranges)
     if function is norms.EUCLIDEAN_NORM:

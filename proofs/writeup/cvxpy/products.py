@@ -68,7 +68,8 @@ def root_of_form(writer: Writer, form: Expr) -> Array | None:
 
 def logarithm(writer: Writer, argument: Expr) -> Array:
     """The `k` of `log(k*u)` is checked on the data, unless it is known not to be 0."""
-    given = (k for k in multipliers(argument) if free_names(k) and not writer.varies(k) and not writer.shape(k))
+    plain = argument.terms[0] if isinstance(argument, Add) and len(argument.terms) == 1 else argument
+    given = (k for k in multipliers(plain) if free_names(k) and not writer.varies(k) and not writer.shape(k))
     checked = [writer.of(k).text for k in given if not writer.shows(build.compare(k, "!=", ZERO))]
     if not checked:
         return entrywise("log", writer.of(argument))

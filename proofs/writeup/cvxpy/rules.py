@@ -25,7 +25,7 @@ class Curvature(NamedTuple):
 
 _CONSTANT = Curvature(True, True, True, True)
 _RISING = ("exp", "logistic", "log_sum_exp", "maximum", "max")
-_CONCAVE_RISING = ("log", "sqrt", "minimum", "min")
+_CONCAVE_RISING = ("log", "log_of_multiple", "sqrt", "minimum", "min")
 _SIZES = ("abs", "square", "norm", "sum_squares", "huber", "quad_over_lin")
 _CONVEX_OF_AFFINE = ("quad_form", "matrix_frac", "rel_entr", "lambda_max", "tr_inv")
 _CONCAVE_OF_AFFINE = ("entr", "log_det", "lambda_min")
