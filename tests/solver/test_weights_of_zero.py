@@ -91,8 +91,9 @@ def test_a_claim_has_a_value_where_any_shared_factor_is_0(given, claim, verdict)
 @pytest.mark.parametrize("term", ["k[i]*log(k[i]/u[i])", "-k[i]*log(u[i]/k[i])"])
 def test_a_deviance_is_exported(sign, counts, term):
     text = f"given k[i] {sign} 0 for i in 1..n\nvariables u in R^n\nminimize sum({term} + u[i] for i in 1..n)"
-    module = {}
-    exec(to_cvxpy(parse_problem(text)), module)
+    module, code = {}, to_cvxpy(parse_problem(text))
+    exec(code, module)
+    assert "--" not in code
     assert module["problem"]({"k": counts}).solve(solver="CLARABEL") == pytest.approx(sum(counts), abs=1e-5)
 
 

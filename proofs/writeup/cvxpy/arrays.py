@@ -66,6 +66,11 @@ def operated(left: Array, sign: str, right: Array) -> Array:
     return Array(text, axes, left.varies or right.varies, binding)
 
 
+def negated(array: Array) -> Array:
+    text = array.within(PRODUCT)
+    return replace(array, text=text[1:] if text.startswith("-") else f"-{text}", binding=PRODUCT)
+
+
 def reduced(function: str, array: Array, axes: tuple[str, ...], options: str = "") -> Array:
     """A sum, a maximum or a norm along some axes."""
     rest = tuple(axis for axis in array.axes if axis not in axes)

@@ -51,11 +51,11 @@ from proofs.writeup.cvxpy.arrays import (
     ACROSS,
     ATOM,
     DOWN,
-    SUM,
     Array,
     NeedsLoopError,
     contracted,
     entrywise,
+    negated,
     operated,
     reduced,
 )
@@ -132,8 +132,7 @@ class Writer:
             case Add([first, *others]):
                 return reduce(self.added, others, self.of(first))
             case Negate(operand):
-                inner = self.of(operand)
-                return replace(inner, text=f"-{inner.within(SUM + 1)}", binding=SUM + 1)
+                return negated(self.of(operand))
             case Transpose(operand):
                 return self.of(operand).renamed({DOWN: ACROSS, ACROSS: DOWN})
             case Multiply() | Divide():

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from proofs.duality.composite.places import Place
@@ -16,7 +15,7 @@ from proofs.language.build import ONE, ZERO
 from proofs.language.syntax import Add, Call, Divide, Expr, Fold, Negate, Node
 from proofs.language.trees import called, children, walk
 from proofs.readback import read_term
-from proofs.writeup.cvxpy.arrays import SUM, Array, NeedsLoopError, entrywise, operated
+from proofs.writeup.cvxpy.arrays import Array, NeedsLoopError, entrywise, negated, operated
 from proofs.writeup.cvxpy.cones import HELPERS
 from proofs.writeup.cvxpy.products import logarithm
 
@@ -43,11 +42,11 @@ def as_function(expr: Expr, writer: Writer) -> Array | None:
     reading = match.reading
     if not all(map(place.inside(reading.ranges).shows, reading.requires)):
         return None
-    negative = isinstance(reading.factor, Negate) != atom.text.startswith("-")
+    has_minus = atom.text.startswith("-")
     factor = reading.factor.operand if isinstance(reading.factor, Negate) else reading.factor
-    atom = replace(atom, text=atom.text.removeprefix("-"))
+    atom = negated(atom) if has_minus else atom
     atom = atom if factor == ONE else operated(writer.of(factor), "*", atom)
-    atom = replace(atom, text=f"-{atom.within(SUM + 1)}", binding=SUM + 1) if negative else atom
+    atom = negated(atom) if isinstance(reading.factor, Negate) != has_minus else atom
     return atom if reading.rest == ZERO else writer.added(atom, reading.rest)
 
 
@@ -81,11 +80,11 @@ def _atom(function: Function, reading: Reading, writer: Writer) -> Array | None:
     """It starts with a minus sign only where that is the sign of the whole."""
     u, *others = (*reading.arguments, *filter(None, [reading.parameter]))
     if function is exponential.ENTROPY and others == [ONE]:
-        return _negated(entrywise("cp.entr", writer.of(u)))
+        return negated(entrywise("cp.entr", writer.of(u)))
     if function in (exponential.ENTROPY, exponential.RELATIVE_ENTROPY):
         return _relative_entropy(writer.of(u), writer.of(others[0]))
     if function is exponential.SCALED_LOG:
-        return _negated(_relative_entropy(writer.of(others[0]), writer.of(u)))
+        return negated(_relative_entropy(writer.of(others[0]), writer.of(u)))
     if function is exponential.LOG:
         return logarithm(writer, u)
     if function is exponential.LOGISTIC:
@@ -117,10 +116,6 @@ def _relative_entropy(first: Array, second: Array) -> Array:
     if first.axes and second.axes and len(first.axes) != len(second.axes):
         first, second = (operated(a, "+", operated(Array("0"), "*", b)) for a, b in ((first, second), (second, first)))
     return entrywise("cp.rel_entr", first, second)
-
-
-def _negated(atom: Array) -> Array:
-    return replace(atom, text=f"-{atom.text}")
 
 
 def _with_constant_numerator(expr: Expr, place: Place) -> Expr | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import reduce
 from typing import TYPE_CHECKING
 
@@ -29,11 +28,11 @@ from proofs.writeup.cvxpy.arrays import (
     ACROSS,
     DOWN,
     INNER,
-    SUM,
     Array,
     NeedsLoopError,
     contracted,
     entrywise,
+    negated,
     operated,
     reduced,
 )
@@ -129,7 +128,7 @@ def _atom(writer: Writer, left: Expr, middle: list[Expr], right: Expr) -> list[A
         each = left.operand if isinstance(left, Transpose) else left
         match right.arguments[0]:
             case argument if argument == each:
-                found = replace(found := entrywise("cp.entr", writer.of(each)), text=f"-{found.text}", binding=SUM + 1)
+                found = negated(entrywise("cp.entr", writer.of(each)))
             case Divide(top, bottom) | Entrywise("/", top, bottom) if top == each:
                 found = entrywise("cp.rel_entr", writer.of(each), _not_negative(writer, bottom))
             case _:
