@@ -20,8 +20,10 @@ from numeric.arrays.scalars import (
     Axes,
     Scalar,
     Values,
+    choice,
     constant,
     entrywise,
+    flag,
     lookup,
     plus,
     position,
@@ -141,7 +143,7 @@ def logarithm(argument: Scalar) -> Scalar:
 
 
 def _has_exponential(scalar: Scalar) -> bool:
-    combined = scalar.operation in ("plus", "product")
+    combined = scalar.operation in ("plus", "product", "choice")
     return scalar.operation == "exp" or (combined and any(map(_has_exponential, scalar.parts)))
 
 
@@ -149,6 +151,8 @@ def _termwise_logarithm(scalar: Scalar) -> Scalar:
     """The logarithm of a sum of exponentials, without forming one that would overflow."""
     if scalar.operation == "exp":
         return scalar.parts[0]
+    if scalar.operation == "choice":
+        return choice(scalar.parts[0], *map(_termwise_logarithm, scalar.parts[1:]))
     if scalar.operation == "plus":
         return entrywise("log", lambda _, *logs: reduce(np.logaddexp, logs), *map(_termwise_logarithm, scalar.parts))
     if scalar.operation == "product":
@@ -179,16 +183,16 @@ def sum_of_squares(entry: Scalar, over: Axes) -> Scalar:
 def norm(entry: Scalar, over: Axes, order: str) -> Scalar:
     if order == "1":
         return product([absolute(entry)], over)
-    return greatest_over(absolute(entry), over) if order == "inf" else square_root(sum_of_squares(entry, over))
+    if order == "inf":
+        return reduction("max", partial(np.maximum.reduce, initial=0), absolute(entry), over)
+    return square_root(sum_of_squares(entry, over))
 
 
 def padded(entry: Scalar, square: Axes, diagonal: Scalar) -> Scalar:
     """Matrices of unequal order, each with this number on the diagonal of its padding."""
     if not square[0].is_dependent:
         return entry
-    beyond = entrywise(
-        "beyond", lambda _, i, j, order: 1 * ((i == j) & (i > order)), *map(position, square), square[0].high
-    )
+    beyond = flag("beyond", lambda i, j, order: (i == j) & (i > order), *map(position, square), square[0].high)
     return plus([entry, product([beyond, diagonal])])
 
 
@@ -222,8 +226,9 @@ def of_singular_values(combine: Callable[..., Any], entry: Scalar, axes: Axes) -
     """The greatest or the sum of the singular values of the matrix that has `entry` on two axes."""
 
     def value(matrices: Array, axis: tuple[int, ...]) -> Any:
-        known = defined(matrices := _floats(matrices))
-        return combine(np.linalg.svd(matrices, compute_uv=False), -1) if known else matrices.sum(axis) * np.nan
+        if not defined(matrices := _floats(matrices)):
+            return matrices.sum(axis) * np.nan
+        return combine(np.linalg.svd(matrices, compute_uv=False), -1, initial=0)
 
     return reduction(f"singular {combine.__name__}", value, entry, axes)
 

@@ -31,6 +31,7 @@ MAX_ENTRIES = 50_000_000
 
 _serial_numbers = itertools.count()
 _SERIAL = operator.attrgetter("serial")
+_EXACT_FLAGS = np.array([Fraction(0), Fraction(1)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -370,11 +371,24 @@ def lookup(name: str, read: Reader, layout: Axes, subscripts: Sequence[Scalar], 
     return replace(entrywise("entry", gather, *subscripts), variable=variable, detail=name)
 
 
+def flag(operation: str, test: Callable[..., Any], *parts: Scalar) -> Scalar:
+    """1 where `test(*arrays)` holds, and 0 elsewhere."""
+
+    def value(values: Values, *arrays: Any) -> Any:
+        # NumPy's own integers would get into the fractions, and overflow there.
+        return _EXACT_FLAGS[1 * test(*arrays)] if values.exact else 1 * test(*arrays)
+
+    return entrywise(operation, value, *parts)
+
+
 def inside(axis: Axis) -> Scalar:
     """1 where an index is within its range and 0 elsewhere, for a range that depends on other indices."""
-    return entrywise(
-        "inside", lambda _, low, i, high: 1 * ((low <= i) & (i <= high)), axis.low, position(axis), axis.high
-    )
+    return flag("inside", lambda low, i, high: (low <= i) & (i <= high), axis.low, position(axis), axis.high)
+
+
+def may_be_empty(axis: Axis) -> bool:
+    """False for `1..n`, since a size is at least 1."""
+    return not (axis.low.operation == "constant" and axis.low.detail <= 1 and axis.high.operation == "size")
 
 
 def guards_of(axes: Iterable[Axis]) -> tuple[Scalar, ...]:

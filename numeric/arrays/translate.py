@@ -19,7 +19,7 @@ from numeric.arrays.scalars import (
     Values,
     choice,
     constant,
-    entrywise,
+    flag,
     guards_of,
     inside,
     lookup,
@@ -364,7 +364,7 @@ def _conjugate(conjugate: syntax.Conjugate, scope: Scope) -> Scalar:
 
 
 def _indicator(relation: str, left: Scalar, right: Scalar) -> Scalar:
-    return entrywise(relation, lambda _, a, b: 1 * ORDERS[relation](a, b), left, right)
+    return flag(relation, ORDERS[relation], left, right)
 
 
 def truth(statement: syntax.Statement, scope: Scope) -> Scalar:

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from numeric.arrays.scalars import MINUS_ONE, ONE, Scalar, guards_of, ordered, product, without
+from numeric.arrays.scalars import MINUS_ONE, ONE, Scalar, guards_of, ordered, product
 from numeric.arrays.translate import Scope, Tensor, fixed
 from numeric.conic.builder import Builder, Kind, Squares, sign_of
 from numeric.conic.forms import NotConvexError, form_of
@@ -18,6 +18,7 @@ from proofs.functions.record import ARGUMENTS, Cone, Function, expression
 from proofs.functions.spelling import Reading
 from proofs.language import syntax
 from proofs.language.syntax import Expr
+from proofs.language.trees import free_names
 
 
 def apply_record(function: Function, reading: Reading, scope: Scope) -> Scalar:
@@ -85,12 +86,12 @@ def _cone(cone: Cone, site: Site, scope: Scope) -> Impose:
     kind, texts = _rotated(cone) or (cone.kind, cone.rows)
     rows = [scope.scalar(expression(row)) for row in texts]
     exponent = None if cone.exponent is None else scope.scalar(expression(cone.exponent))
-    # A row that has indices beyond those of the cone is a vector, and gives all its entries.
+    # A row with the vector in it gives all its entries, even where they are equal and so have no index.
     forms = [
         form_of(product([*site.inner_guards, row]), axes + site.inner)
-        if without(row.axes, axes)
+        if not cone.each and ARGUMENTS[0] in free_names(expression(text))
         else form_of(row, axes)
-        for row in rows
+        for text, row in zip(texts, rows, strict=True)
     ]
 
     def impose(builder: Builder) -> None:

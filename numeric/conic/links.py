@@ -42,7 +42,8 @@ class ConstraintLink:
 
     def excess(self, values: Values) -> Array:
         """By how much each entry fails; it is negative where an inequality has room."""
-        array = self._spread(self.function.value(values))
+        is_whole = len(self.function.axes) == len(self.axes)
+        array = self._spread(self.function.value(values)) if is_whole else values.over(self.function, self.axes)
         return abs(array) if self.relation == "=" else array
 
     def scale(self, values: Values) -> Array:

@@ -242,9 +242,11 @@ def _entry_of_fraction(matrix: Tensor, side: Tensor, scope: Scope, row: Scalar, 
 
 def _are_semidefinite(terms: Triplets, columns: Array) -> bool:
     """Whether in each row, the coefficients of each symmetric matrix of these columns form a semidefinite matrix."""
+    if not columns.size:
+        return True
     order = columns.shape[-1]
     rows, numbers, entries = terms.where(terms.rows >= 0)
-    block, place = np.divmod(numbers - min(columns.flat, default=0), order * (order + 1) // 2)
+    block, place = np.divmod(numbers - columns.min(), order * (order + 1) // 2)
     _, groups = np.unique(rows * columns.size + block, return_inverse=True)
     i, j = indices(order)
     weights = np.zeros((groups.max(initial=-1) + 1, order, order))

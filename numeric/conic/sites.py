@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 
-from numeric.arrays.scalars import Axes, Scalar, ordered, product, without
+from numeric.arrays.scalars import Axes, Scalar, flag, may_be_empty, ordered, product, without
 from numeric.arrays.translate import Scope
 from numeric.conic.builder import Builder, Epigraph
 
@@ -46,9 +46,17 @@ class Site:
                 builder.values.arrays[unknown.detail] = builder.new_columns(builder.values.shape(unknown.axes))
             for step in steps:
                 step(builder)
+            if sign and any(map(may_be_empty, self.inner)):
+                self._at_least_zero(bound, builder)
 
         epigraph = Epigraph(name, {side: partial(impose, cache(plan)) for side, plan in plans.items()}, sign)
         return Scalar("function", bound.value, self.outer, tuple(parts), self.inner, variable=True, detail=epigraph)
+
+    def _at_least_zero(self, bound: Scalar, builder: Builder) -> None:
+        """Where the argument has no entry, no cone holds a norm up."""
+        is_empty = flag("=", lambda count: count == 0, product(self.inner_guards, self.inner))
+        rows = builder.new_cones("nonnegative", self.outer, product([*self.guards, is_empty]))
+        builder.add(rows, bound.value(builder.values), 1)
 
 
 def site_of(scope: Scope, parts: Sequence[Scalar], inner: Axes = (), inner_guards: tuple[Scalar, ...] = ()) -> Site:

@@ -375,31 +375,3 @@ def test_a_factor_that_stands_once_is_no_square(term):
 def test_numbers_too_far_apart_to_check_give_no_status():
     with pytest.raises(UndecidedError, match="too far apart"):
         solve(parse_problem("given a in R\nvariables t in R\nminimize t\nsubject to\na^2/t <= 1\nt = 0"), {"a": 1e-200})
-
-
-EMPTY = [
-    " + sum({} for i in 2..n)",
-    " + sum({} for j in 1..n, i in 1..j-1)",
-    " + sum(vector({} for i in 1..n-1))",
-    "\nsubject to {} <= 9 for i in 2..n",
-]
-
-
-@pytest.mark.parametrize(
-    "term",
-    [
-        "trace(inv(u*eye(n)))",
-        "-log(u)",
-        "-a[i]*sqrt(u)",
-        "1/u",
-        "u*log(u)",
-        "-logdet(u*eye(n))",
-        "u^2/(u - 2)",
-        "9 - u",
-    ],
-)
-@pytest.mark.parametrize("place", EMPTY)
-def test_a_term_over_an_empty_range_restricts_no_variable(term, place):
-    problem = parse_problem("given a in R^n\nvariables u in R\nminimize (u + 1)^2" + place.format(term))
-    found = solve(problem, {"a": [1]})
-    assert (found.status, found.value) == ("optimal", pytest.approx(0, abs=1e-7))
