@@ -169,6 +169,18 @@ def unsigned_factors(expr: Expr, scope: Scope) -> list[Expr]:
     return [t for f in signed for t in (unsigned_factors(f.operand, scope) if isinstance(f, Negate) else [f])]
 
 
+def operands(expr: Expr) -> list[Expr]:
+    """What a product multiplies and divides by. A divisor stays whole: it may be 0, but has to have a value."""
+    match expr:
+        case Negate(operand):
+            return operands(operand)
+        case Multiply(left, right):
+            return [*operands(left), *operands(right)]
+        case Divide(numerator, denominator):
+            return [*operands(numerator), denominator]
+    return [expr]
+
+
 def entropy_weights(argument: Expr, beside: Sequence[Expr], scope: Scope) -> list[Expr]:
     """The factors of a logarithm's argument that also stand beside it: `t` in `t*log(s/t)`, and in `t*log(-2*t)`."""
     candidates = (argument, *unsigned_factors(argument, scope)) if beside else ()
@@ -322,9 +334,9 @@ class Place:
     def entropy(self, node: Call, weights: list[Expr]) -> Iterator[Condition]:
         """Each factor of the argument is positive, unless a weight is 0."""
         (argument,) = node.arguments
+        for part in operands(argument):
+            yield from self.conditions(part)
         for factor in dict.fromkeys([argument] if argument in weights else scalar_factors(argument, self.scope)):
-            for part in unsigned_factors(factor, self.scope):
-                yield from self.conditions(part)
             own = [factor, *([factor.operand] if isinstance(factor, Negate) else [])]
             others = [compare(t, "=", ZERO) for t in weights if t not in own]
             if (constant_of(factor) or 0) <= 0:

@@ -83,7 +83,8 @@ def _is_needed(need: Condition) -> bool:
     """The language's conditions are enough for a value, and only these are also needed for one."""
     match need.subject:
         case Call("log", [argument]):
-            return isinstance(need.requirement, Comparison) and need.requirement.operands[0] == argument
+            sign = need.requirement.parts[0] if isinstance(need.requirement, Connective) else need.requirement
+            return isinstance(sign, Comparison) and sign.operands[0] == argument
         case Power(_, exponent):
             return constant_of(exponent) is not None
         case Fold():

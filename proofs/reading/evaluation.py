@@ -48,7 +48,7 @@ from proofs.language.syntax import (
     Transpose,
 )
 from proofs.language.trees import Binder, bound_name, free_names, opened
-from proofs.meaning.definedness import entropy_weights, side_by_side, unsigned_factors
+from proofs.meaning.definedness import entropy_weights, operands, side_by_side
 from proofs.meaning.notation import by_eigenvalues, meaning
 from proofs.reading import arithmetic
 from proofs.reading.arithmetic import UnknownError, sign, signs
@@ -309,7 +309,7 @@ class _Compiler:
         if not shared:
             return lambda values: function(*[argument(values) for argument in arguments])
         weights = list(map(self.alone, shared))
-        parts = list(map(self.alone, unsigned_factors(expr.arguments[0], self.scope)))
+        parts = list(map(self.alone, operands(expr.arguments[0])))
 
         def value(values: Values) -> Any:
             if all(sign(t(values)) != 0 for t in weights):

@@ -121,3 +121,22 @@ def test_the_export_checks_a_factor_below_the_bar():
 def test_an_equal_logarithm_that_has_no_weight_keeps_its_domain():
     problem = parse_problem(f"{HEAD}minimize (u + 1)^2 - k*(log(k*u) + min(log(k*u), 1))")
     assert numeric.solve_problem(problem, {"k": 0, "c": 1}).status == "infeasible"
+
+
+@pytest.mark.parametrize("divisor", ["(1/c)", "(-(1/c))", "(2*(1/c))", "(1/0)"])
+def test_a_divisor_that_a_weight_excuses_still_needs_a_value(divisor):
+    text = f"given\nx in R\nc >= 0\nassume x = 0\nclaim x*log(x/{divisor}) = 0"
+    assert prove_text(text).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "claim", "verdict"),
+    [
+        ("x*log(-2*x) <= 5", "x <= 0", "proved"),
+        ("x*log(-2*x) <= 5", "x < 0", "refuted"),
+        ("x*log(-x/c) <= 5", "x*log(-x/c) <= 6", "proved"),
+        ("x*log(x/c) <= 5", "x >= 0", "refuted"),
+    ],
+)
+def test_a_hypothesis_grants_only_what_its_logarithm_needs(hypothesis, claim, verdict):
+    assert prove_text(f"given\nx in R\nc in R\nassume {hypothesis}\nclaim {claim}").verdict == verdict
