@@ -10,14 +10,21 @@ import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeVar
 
 PRECISION = 256
 MAX_EXACT_BITS = 100_000
 
+_T = TypeVar("_T")
+
 
 class UnknownError(ArithmeticError):
     """The balls are too wide to tell, or a number is too large to compute."""
+
+
+def _of_two_numbers(method: Callable[[Ball, Real], _T]) -> Callable[[Ball, Real], _T]:
+    """Leave the operation to the other side if that is no number, so that an array applies it to each entry."""
+    return lambda ball, other: method(ball, other) if isinstance(other, Real) else NotImplemented
 
 
 @dataclass(frozen=True)
@@ -28,9 +35,11 @@ class Ball:
     square: Fraction | int | None = None
     """Its exact square, if it is the root of a rational. So lengths compare exactly, ties included."""
 
+    @_of_two_numbers
     def __add__(self, other: Real) -> Real:
         return _enclose(operator.add, self, other)
 
+    @_of_two_numbers
     def __mul__(self, other: Real) -> Real:
         if self.square is not None and (square := _square(other)) is not None:
             return sqrt(self.square * square)
@@ -39,6 +48,7 @@ class Ball:
     def __neg__(self) -> Real:
         return _enclose(operator.neg, self)
 
+    @_of_two_numbers
     def __sub__(self, other: Real) -> Real:
         return 0 if self.square is not None and self.square == _square(other) else self + -other
 
@@ -48,15 +58,19 @@ class Ball:
     def __abs__(self) -> Real:
         return self if self.square is not None else _enclose(abs, self)
 
+    @_of_two_numbers
     def __lt__(self, other: Real) -> bool:
         return sign(self - other) < 0
 
+    @_of_two_numbers
     def __gt__(self, other: Real) -> bool:
         return sign(self - other) > 0
 
+    @_of_two_numbers
     def __le__(self, other: Real) -> bool:
         return not self > other
 
+    @_of_two_numbers
     def __ge__(self, other: Real) -> bool:
         return not self < other
 
