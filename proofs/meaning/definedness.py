@@ -170,12 +170,13 @@ def unsigned_factors(expr: Expr, scope: Scope) -> list[Expr]:
 
 
 def operands(expr: Expr) -> list[Expr]:
-    """What a product multiplies and divides by. A divisor stays whole: it may be 0, but has to have a value."""
+    """A product without its divisors, and then each of those. A divisor may be 0, but has to have a value."""
     match expr:
         case Negate(operand):
             return operands(operand)
         case Multiply(left, right):
-            return [*operands(left), *operands(right)]
+            (first, *below), (second, *more_below) = operands(left), operands(right)
+            return [Multiply(first, second), *below, *more_below]
         case Divide(numerator, denominator):
             return [*operands(numerator), denominator]
     return [expr]

@@ -140,3 +140,18 @@ def test_a_divisor_that_a_weight_excuses_still_needs_a_value(divisor):
 )
 def test_a_hypothesis_grants_only_what_its_logarithm_needs(hypothesis, claim, verdict):
     assert prove_text(f"given\nx in R\nc in R\nassume {hypothesis}\nclaim {claim}").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("argument", "y", "verdict"),
+    [
+        ("x*(y*log(y))", 0, "proved"),
+        ("x*y*log(y)/2", 0, "proved"),
+        ("x/(y*log(y))", 0, "proved"),
+        ("x*y*log(y)", -1, "refuted"),
+        ("x*log(y)/y", 0, "refuted"),
+    ],
+)
+def test_a_logarithm_inside_another_keeps_its_weight(argument, y, verdict):
+    text = f"given\nx in R\ny in R\nassume x = 0\nassume y = {y}\nclaim x*log({argument}) = 0"
+    assert prove_text(text).verdict == verdict
