@@ -135,15 +135,18 @@ def _attainment(outer: Reduced, start: FeasiblePoint) -> Finding | None:
         return Finding("unattained", value)
     for edge in outer.edges:
         is_firm = any(edge is other for other in firm)
-        if _has_room(outer.program, edge, value.run):
+        if _has_room(outer, edge, value.run):
             continue
-        if not (can_pivot(outer.program) if is_firm else _can_vanish(outer.program, edge, value)):
+        if not (can_pivot(outer.program) if is_firm else outer.keeps(edge) and _can_vanish(outer.program, edge, value)):
             return Finding("optimal", value, is_doubtful=True)
     return Finding("optimal", value)
 
 
-def _has_room(program: ExactProgram, edge: Edge, run: Attempt) -> bool:
+def _has_room(outer: Reduced, edge: Edge, run: Attempt) -> bool:
     """Whether a solver's point is clearly inside the edge's one constraint, as against its multiplier."""
+    if not outer.keeps(edge):
+        return all(_has_room(outer, later, run) for later in outer.in_place_of(edge))
+    program = outer.program
     first, constraint = next(pair for pair in program.numbered() if pair[1] in edge.constraints)
     rows = first + np.array(constraint.places)
     least = np.linalg.eigvalsh(program.rounded.slacks(run.x)[rows])[0]

@@ -55,6 +55,13 @@ class Reduced:
         dropped = {each for edge in edges for each in edge.constraints}
         return self.program.subject_to(each for each in self.program.memberships if each not in dropped)
 
+    def keeps(self, edge: Edge) -> bool:
+        """False for an edge that is a cone itself, and that a later step has reduced."""
+        return all(each in self.program.memberships for each in edge.constraints)
+
+    def in_place_of(self, edge: Edge) -> list[Edge]:
+        return [each for each in self.edges if any(self.origins[own] in edge.constraints for own in each.constraints)]
+
     def for_multipliers(self, edges: Sequence[Edge]) -> ExactProgram:
         """Without these edges, and with the cone again for any other, since their multipliers may lie outside it."""
         program = self.without(edges)
