@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from numeric.arrays.scalars import MINUS_ONE, ONE, Scalar, guards_of, ordered, product
-from numeric.arrays.translate import Scope, Tensor, fixed
+from numeric.arrays.translate import Scope, Tensor, fixed, truth
 from numeric.conic.builder import Builder, Kind, Squares, sign_of
 from numeric.conic.forms import NotConvexError, form_of
 from numeric.conic.sites import Impose, Site, site_of
@@ -21,8 +22,10 @@ from proofs.language.syntax import Expr
 from proofs.language.trees import free_names
 
 
-def apply_record(function: Function, reading: Reading, scope: Scope) -> Scalar:
+def apply_record(function: Function, reading: Reading, scope: Scope, among: Sequence[syntax.Comparison] = ()) -> Scalar:
+    """Only the entries of the first argument that meet `among` count."""
     within, inner = scope.over(reading.ranges)
+    within = replace(within, guards=(*within.guards, *(truth(condition, within) for condition in among)))
     first, coordinates = within.tensor(reading.arguments[0]).spread()
     arguments = [first, *map(scope.scalar, reading.arguments[1:])]
     parameter = ONE if reading.parameter is None else scope.scalar(reading.parameter)

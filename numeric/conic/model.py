@@ -80,6 +80,8 @@ class _Plan:
     recogniser: Recogniser
     objective: Form
     constraints: tuple[tuple[ConstraintLink, Form], ...]
+    has_domain: bool
+    """False where no point gives the terms a value, though the cones would not show it."""
 
 
 class Model:
@@ -190,6 +192,8 @@ class Model:
                 continue
             rows.append(builder.new_cones("zero" if link.relation == "=" else "nonnegative", link.axes, link.live))
             builder.put(form, rows[-1], 0 if link.relation == "=" else -1)
+        if not plan.has_domain:
+            builder.put(form_of(MINUS_ONE, ()), builder.new_cones("nonnegative", (), None), 0)
         return Compiled(
             _assembled(builder),
             {name: numbers - 1 for name, numbers in columns.items()},
@@ -209,7 +213,8 @@ class Model:
             objective = product([ONE if self.sign > 0 else MINUS_ONE, scope.scalar(self.problem.objective)])
             links = links_of(self.constraints, scope)
             forms = tuple((link, self._form(link)) for link in links)
-            self._plan = _Plan(recogniser, form_of(self.rewritten(objective), ()), forms)
+            has_domain = recogniser.has_needed_terms(self.problem, self.scope)
+            self._plan = _Plan(recogniser, form_of(self.rewritten(objective), ()), forms, has_domain)
         return self._plan
 
     def _form(self, link: ConstraintLink) -> Form:

@@ -11,7 +11,7 @@ import numpy as np
 
 from numeric.arrays.scalars import Scalar, Values, plus, product
 from numeric.arrays.translate import Scope, Tensor, combined, scalar_tensor, truth
-from numeric.conic.empty_sums import with_empty_sums
+from numeric.conic.empty_sums import entries_with_terms, needed_terms, with_empty_sums
 from numeric.conic.epigraphs import apply_record, quotient, square_root
 from numeric.conic.forms import NotConvexError
 from numeric.conic.matrix_epigraphs import of_matrix
@@ -67,6 +67,10 @@ class Recogniser:
                 if not all(self.holds(inner, each) for each in scale_of(side.subject, context)):
                     self.turned.add(side.subject)
 
+    def has_needed_terms(self, problem: syntax.Problem, scope: Scope) -> bool:
+        needs = needed_terms(problem, Context(scope.is_variable, lambda _: False, shape=scope.shape))
+        return all(self.holds(scope.over(need.ranges)[0], need.comparison) for need in needs)
+
     def __call__(self, expr: Expr, scope: Scope) -> Tensor | None:
         if self.turned and not self.turned.isdisjoint(walk(expr)):
             return scope.tensor(with_whole_divisors(expr, self.turned.__contains__))
@@ -94,7 +98,8 @@ class Recogniser:
                     if not self.holds(scope, has_terms):
                         return scope.tensor(syntax.Conditional(has_terms, expr, otherwise))
                 self.closed += reading.arguments[1:] if found.function.perspective_of else ()
-                applied = scalar_tensor(lambda: apply_record(found.function, reading, scope))
+                among = list(entries_with_terms(found, context))
+                applied = scalar_tensor(lambda: apply_record(found.function, reading, scope, among))
                 terms = [combined(product, [scope.tensor(reading.factor), applied])]
                 return combined(plus, terms + ([] if reading.rest == ZERO else [scope.tensor(reading.rest)]))
         if not found and (moved := under_sum(expr, context)):

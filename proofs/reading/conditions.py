@@ -73,10 +73,13 @@ def with_forced_sides(problem: Problem) -> Problem:
 
 def side_constraint(side: Side, least: Expr = build.ZERO) -> Constraint:
     """`x[i] >= least for i in 1..n`, for the side of `sum(1/x[i] for i in 1..n)`."""
-    comparison = build.compare(side.positive, ">=", least)
-    for condition in (guard for guard in reversed(side.guards) if isinstance(guard, Statement)):
+    return guarded_constraint(build.compare(side.positive, ">=", least), side.guards)
+
+
+def guarded_constraint(comparison: Comparison, guards: Sequence[Binder | Statement]) -> Constraint:
+    for condition in (guard for guard in reversed(guards) if isinstance(guard, Statement)):
         comparison = filtered(comparison, condition)
-    return Constraint(comparison, tuple(guard for guard in side.guards if isinstance(guard, Range)))
+    return Constraint(comparison, tuple(guard for guard in guards if isinstance(guard, Range)))
 
 
 @lru_cache(maxsize=64)

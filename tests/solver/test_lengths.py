@@ -79,3 +79,54 @@ def test_an_empty_vector_or_matrix_asks_nothing(text, value):
 def test_a_range_that_might_have_been_empty_changes_nothing(term, ranges, count):
     expected = solved(f"u + {count}*({term})", [1, 2, 4])
     assert solved(f"u + sum({term} for {ranges})", [1, 2, 4]) == pytest.approx(expected, abs=1e-5)
+
+
+SUM = "sum(exp(a[i] + u) for i in 2..n)"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"u^2 + log({SUM})",
+        f"u^2 + log(2*{SUM})",
+        f"u^2 + log({SUM} + {SUM})",
+        f"u^2 - log(exp(u)/{SUM})",
+        f"u^2 + 0*log({SUM})",
+        f"u^2\nsubject to log({SUM}) <= 0",
+        "u^2 + log(sum(exp(u*ones(n - 1))))",
+        "u^2 + sum(log(sum(exp(u*ones(n - i + 1)))) + log(sum(exp(u) for j in 1..n - 1)) for i in 1..n)",
+        "u^2 - log(sum(u for i in 2..n))",
+    ],
+)
+def test_the_logarithm_of_an_empty_sum_has_no_value(text):
+    problem = parse_problem(f"given a in R^n\nvariables u in R\nminimize {text}")
+    assert [solve_problem(problem, {"a": a}).status for a in ([1], [1, 2], [1])] == [
+        "infeasible",
+        "optimal",
+        "infeasible",
+    ]
+
+
+def test_one_empty_sum_among_many_leaves_no_domain():
+    text = "given a in R^n\nvariables u in R\nminimize u^2 + sum(log(sum(exp(u) for j in 1..i-1)) for i in 1..n)"
+    assert solve_problem(parse_problem(text), {"a": [1, 2]}).status == "infeasible"
+
+
+@pytest.mark.parametrize(
+    ("term", "a", "value"),
+    [
+        (f"log(exp(u) + {SUM})", [1], -1 / 4),
+        (f"if(n > 1, log({SUM}), u)", [1], -1 / 4),
+        (f"sum(log({SUM}) for j in 2..n)", [1], 0),
+        ("log(sum(2*sum(exp(u)/2 for j in 1..i-1) for i in 1..n))", [1, 2], -1 / 4),
+        ("sum(log(sum(exp(u) for j in 1..i-1)) for i in 1..n if i > 1)", [1, 2], -1 / 4),
+    ],
+)
+def test_an_empty_sum_is_harmless_where_no_logarithm_is_taken_of_it(term, a, value):
+    assert solved(f"u^2 + {term}", a) == pytest.approx(value, abs=1e-6)
+
+
+@pytest.mark.parametrize("n", [2, 3, 4])
+def test_matrix_fractions_can_have_unequal_orders(n):
+    found = solved("u + sum(ones(i)'inv(u*eye(i))*ones(i) for i in 1..n)", [1] * n)
+    assert found == pytest.approx((2 * n * (n + 1)) ** 0.5, abs=1e-6)
