@@ -23,7 +23,7 @@ from numeric.conic.recogniser import Recogniser, quotients_with_edges
 from numeric.conic.triplets import Triplets, joined, merged
 from proofs.language.build import ZERO, declared_bounds
 from proofs.language.syntax import Constraint, Expr, Problem
-from proofs.meaning.expansion import expanded_problem
+from proofs.meaning.expansion import expanded_problem, unshadowed_problem
 
 if TYPE_CHECKING:
     from numeric.smooth.envelopes import Envelope
@@ -91,7 +91,7 @@ class Model:
     """Whether the cone program may have better points than the problem."""
 
     def __init__(self, problem: Problem) -> None:
-        self.typed, problem = problem, expanded_problem(problem)
+        self.typed, problem = problem, unshadowed_problem(expanded_problem(problem))
         self.problem = problem
         self.sign = 1 if problem.sense == "minimize" else -1
         self.scope = scope_of(problem.setting, problem.variables)

@@ -27,7 +27,7 @@ from proofs.language.syntax import (
     Subscript,
     Transpose,
 )
-from proofs.language.trees import binders_of, children, map_children
+from proofs.language.trees import binders_of, children, map_children, unshadowed
 from proofs.meaning.notation import abbreviated, axes_for, entry, filled, has_function
 from proofs.meaning.perspectives import varies
 
@@ -39,6 +39,13 @@ def expanded_problem(problem: Problem) -> Problem:
     scope = Scope.of(problem)
     constraints = tuple(expanded(entry_by_entry(each, scope), scope) for each in problem.constraints)
     return replace(problem, objective=expanded(problem.objective, scope), constraints=constraints)
+
+
+def unshadowed_problem(problem: Problem) -> Problem:
+    """With no index named as anything around it, so that a filter can be moved inside the ranges that follow it."""
+    names = Scope.of(problem).names
+    constraints = tuple(unshadowed(each, names) for each in problem.constraints)
+    return replace(problem, objective=unshadowed(problem.objective, names), constraints=constraints)
 
 
 def entry_by_entry(constraint: Constraint, scope: Scope) -> Constraint:

@@ -77,6 +77,7 @@ def side_constraint(side: Side, least: Expr = build.ZERO) -> Constraint:
 
 
 def guarded_constraint(comparison: Comparison, guards: Sequence[Binder | Statement]) -> Constraint:
+    """The filters move inside all the ranges, so no index may shadow another name."""
     for condition in (guard for guard in reversed(guards) if isinstance(guard, Statement)):
         comparison = filtered(comparison, condition)
     return Constraint(comparison, tuple(guard for guard in guards if isinstance(guard, Range)))

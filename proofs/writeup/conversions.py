@@ -9,6 +9,7 @@ from proofs.duality.results import Dual, Kkt
 from proofs.language.errors import UndecidedError
 from proofs.language.source import to_source
 from proofs.language.syntax import Problem
+from proofs.meaning.expansion import unshadowed_problem
 from proofs.reading.conditions import side_constraint, sides_of, with_forced_sides
 from proofs.writeup.derivations import dual_document, kkt_document
 from proofs.writeup.document import Document, Formula, Paragraph, Program, Scope
@@ -31,7 +32,7 @@ def to_latex(shown: Formula | Problem | Dual | Kkt | Proofs, detail: Detail = "n
 
 def to_opt(problem: Problem) -> str:
     """A file that is read as this problem: it states the sides of the poles if its constraints would choose others."""
-    sides = sides_of(problem)
+    sides = sides_of(unshadowed_problem(problem))
     if sides and not _keeps_its_sides(problem):
         problem = replace(problem, constraints=(*problem.constraints, *dict.fromkeys(map(side_constraint, sides))))
     return to_source(problem)

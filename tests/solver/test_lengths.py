@@ -130,3 +130,19 @@ def test_an_empty_sum_is_harmless_where_no_logarithm_is_taken_of_it(term, a, val
 def test_matrix_fractions_can_have_unequal_orders(n):
     found = solved("u + sum(ones(i)'inv(u*eye(i))*ones(i) for i in 1..n)", [1] * n)
     assert found == pytest.approx((2 * n * (n + 1)) ** 0.5, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("inner", "outer", "status"),
+    [
+        ("sum({} for i in 2..3)", "1..n", "optimal"),
+        ("sum({} for i in 1..1)", "2..3", "infeasible"),
+        ("twice(u)", "1..n", "optimal"),
+        ("twice(u)", "2..3", "infeasible"),
+    ],
+)
+def test_a_filter_is_not_captured_by_an_inner_index_of_the_same_name(inner, outer, status):
+    empty = "log(sum(exp({}) for j in 2..n))"
+    head = f"given a in R^n\ndefine twice(t) := sum({empty.format('t')} for i in 2..3)\nvariables u in R\n"
+    problem = parse_problem(f"{head}minimize u^2 + sum({inner.format(empty.format('u'))} for i in {outer} if i > 1)")
+    assert solve_problem(problem, {"a": [1]}).status == status
