@@ -116,6 +116,12 @@ def whole(source: Source) -> Span:
     return Span(source, 0, len(source.text))
 
 
+def opens_operand(words: Sequence[Token]) -> bool:
+    """Whether they start with a sign or a bracket that can open a formula. A `[` with no `;` is a subscript."""
+    has_rows = any(word.is_mark(";") for word in words)
+    return bool(words) and words[0].is_mark("(", "{", "-", "+", *(["["] if has_rows else []))
+
+
 def span_of(words: Words) -> Span:
     """The text from the first token to the last."""
     return Span(words[0].source, words[0].start, words[-1].end)

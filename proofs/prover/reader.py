@@ -27,7 +27,7 @@ from proofs.language.syntax import (
     Prose,
     Setting,
 )
-from proofs.language.tokens import SET_WORDS, Token, Words, span_of
+from proofs.language.tokens import SET_WORDS, Token, Words, opens_operand, span_of
 from proofs.meaning.unfolding import check_whole_arguments, unfold
 from proofs.prover.blocks import ENDS, read_proof
 from proofs.prover.imported import Imported, Offer
@@ -77,7 +77,7 @@ class _Reader:
             return
         line = self.lines.take()
         head = line[0]
-        if not _is_heading(line):
+        if not self.is_heading(line):
             raise _no_heading(line)
         match head.text:
             case "title":
@@ -142,10 +142,17 @@ class _Reader:
             in_force = in_force.defining(definition)
         return in_force
 
+    def is_heading(self, line: Words) -> bool:
+        """A hypothesis beside `assume` can open with a sign or a bracket, unless the file has a name `assume`."""
+        if opens(line, "assume") and opens_operand(line[1:]):
+            defined = (each.name for each in self.in_force.definitions)
+            return "assume" not in (*defined, *self.in_force.scope.names, *self.lines.range_ends)
+        return _is_heading(line)
+
     def under(self, heading: Words) -> list[Words]:
         """The lines of a section, of which the first can stand beside the heading."""
         lines = [heading[1:]] if heading[1:] else []
-        while self.lines and not _is_heading(self.lines.peek()) and not is_text(self.lines.peek()):
+        while self.lines and not self.is_heading(self.lines.peek()) and not is_text(self.lines.peek()):
             line = self.lines.take()
             is_phrase = line[0].kind == "name" and (len(line) == 1 or line[1].kind in ("name", "string", "number"))
             is_phrase = is_phrase and not opens(line[1:], *SET_WORDS)
@@ -300,8 +307,9 @@ def _is_heading(line: Words) -> bool:
     """No word is reserved: before an operator, `end` or `lemma` is a name."""
     if len(line) == 1:
         return opens(line, *_ALONE, *_KINDS)
-    has_blocks = line[1].is_mark("[") and any(word.is_mark(";") for word in line)
-    if opens(line, *_KINDS) and (has_blocks or not line[1].is_mark("in", "[", "^", "*", "/", "'", *RELATIONS)):
+    if opens(line, *_KINDS) and (
+        opens_operand(line[1:]) or not line[1].is_mark("in", "[", "^", "*", "/", "'", *RELATIONS)
+    ):
         return True
     return opens(line, *_WITH_MORE) and (
         line[1].kind in ("name", "string", "number") or line[1].is_mark("not", "forall", "exists")

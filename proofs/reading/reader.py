@@ -21,7 +21,7 @@ from proofs.language.parser import (
 )
 from proofs.language.scope import Scope
 from proofs.language.syntax import Declaration, Definition, Node, Problem, Sense, Setting, Signature
-from proofs.language.tokens import Token, span_of, split_lines, tokens, whole
+from proofs.language.tokens import Token, opens_operand, span_of, split_lines, tokens, whole
 from proofs.language.trees import find_sizes, free_names, map_children, problem_sizes
 from proofs.meaning.unfolding import check_whole_arguments, unfold
 from proofs.reading.checking import check_problem
@@ -202,6 +202,7 @@ def _heading(words: list[Token], current: str | None) -> tuple[str | None, list[
         return heading, rest
     # Before an operator, the word is a name, unless an objective or a claim starts with that sign.
     opens_formula = heading in ("minimize", "maximize", "claim") and rest[0].text not in ("in", "[", "<", ">", "=")
+    opens_formula |= opens_operand(rest) and (heading == "subject to" or current == "given")
     if opens_formula or (rest[0].is_mark("-", "(") and current != heading and heading != "notation"):
         return heading, rest[1:] if rest[0].is_mark(":") else rest
     return None, words

@@ -263,3 +263,15 @@ def test_a_file_that_is_not_utf8_is_named_with_its_line(tmp_path):
     (tmp_path / "p.opt").write_bytes('variables\ntitle "é"'.encode("cp1252"))
     with pytest.raises(InputError, match=r"p\.opt:2: this is not UTF-8"):
         load_problem(tmp_path / "p.opt")
+
+
+@pytest.mark.parametrize("line", ["(X - 1)*2 >= 0", "-X <= -1", "+X >= 1", "[X, 1; 1, X] >> 0"])
+def test_a_line_beside_its_heading_can_open_with_a_sign_or_a_bracket(line):
+    lines = "given c in R\nassume{0}{1}\nvariables x in R\nminimize x\nsubject to{0}{2}"
+    beside, below = (lines.format(gap, line.replace("X", "c"), line.replace("X", "x")) for gap in (" ", "\n"))
+    assert parse_problem(beside) == parse_problem(below)
+
+
+def test_a_constraint_can_open_with_a_name_that_is_also_a_heading():
+    problem = parse_problem("given title in R\nvariables x in R\nminimize x\nsubject to\ntitle + x >= 0")
+    assert [to_source(each) for each in problem.constraints] == ["title + x >= 0"]

@@ -186,3 +186,13 @@ def test_a_built_in_file_ends_each_proof_and_example_at_the_margin_and_nowhere_e
 def test_a_size_that_only_keeps_a_lemmas_index_in_range_can_be_set():
     text = "given x in R^n\nassume n >= 2\nlemma l: x[2]^2 >= 0\nclaim x[2]^2 >= 0\nproof\nconclude by l(n := n)\nend\n"
     assert verdicts(text) == ["proved", "proved"]
+
+
+@pytest.mark.parametrize("before", ["", "assume x <= 9\n", "assume\n x <= 9\n"])
+@pytest.mark.parametrize("hypothesis", ["(x - 1)*2 >= 0", "-x <= -1", "+x >= 1", "[x; 2] >= [1; 1]"])
+def test_a_hypothesis_beside_its_heading_can_open_with_a_sign_or_a_bracket(before, hypothesis):
+    assert prove_text(f"given x in R\n{before}assume {hypothesis}\nclaim x >= 1").verdict == "proved"
+
+
+def test_a_given_can_still_be_named_assume():
+    assert prove_text("given\n x in R\n assume in R\nassume\n assume - x >= 0\nclaim x <= assume").verdict == "proved"
