@@ -234,3 +234,10 @@ def test_kkt_conditions_that_take_the_ends_of_a_chain_apart_say_that_they_differ
     chain = "u[i+1] - u[i] = 1 for i in 1..n-1"
     kkt = derive_kkt(parse_problem(f"variables\nu in R^n\nminimize norm(u)^2\nsubject to\n{chain}"))
     assert "(KKT conditions). If n ≥ 2, variables" in render(kkt_document(kkt), "text")
+
+
+def test_a_written_side_keeps_its_filter_on_the_outer_index():
+    head = "variables x in R^n\nminimize "
+    problem = parse_problem(f"{head}sum(sum(1/x[i] for i in 1..n) for i in 1..n if i > 1) + 1/x[1]")
+    opposed = replace(problem, constraints=parse_problem(f"{head}0\nsubject to x <= -1").constraints)
+    assert "x[j] >= 0  for i in 1..n, j in 1..n if i > 1" in to_opt(opposed)
