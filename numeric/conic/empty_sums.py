@@ -8,9 +8,9 @@ from dataclasses import replace
 from proofs.functions.exponential import LOG_ADD_EXP, LOG_SUM_EXP, LOGISTIC
 from proofs.functions.recognition import Match
 from proofs.functions.spelling import Context, product_of, summands
-from proofs.language.build import ONE, ZERO, add, compare, multiply
+from proofs.language.build import ONE, ZERO, add, compare, conjuncts_of, multiply
 from proofs.language.syntax import Add, Call, Comparison, Connective, Constraint, Expr, Fold, Problem, Range
-from proofs.language.trees import all_names, children, free_names, fresh_name, walk
+from proofs.language.trees import all_names, free_names, fresh_name, walk
 from proofs.meaning.domain import Edge, problem_conditions
 from proofs.reading.conditions import guarded_constraint
 
@@ -42,8 +42,7 @@ def needed_terms(problem: Problem, context: Context) -> Iterator[Constraint]:
             guards, requirement = (*guards, Connective("not", (need.vanishing,))), need.interior
         if any(not variables.isdisjoint(free_names(guard)) for guard in guards):
             continue
-        is_list = isinstance(requirement, Connective) and requirement.operator == "and"
-        for part in children(requirement) if is_list else (requirement,):
+        for part in conjuncts_of(requirement):
             if isinstance(part, Comparison) and part.relations == (">",) and part.operands[1] == ZERO:
                 count = _count(part.operands[0], context)
                 if any(isinstance(each, Fold) for each in walk(count)):

@@ -11,7 +11,7 @@ import numpy as np
 from numeric.arrays.scalars import Array, Axes, Scalar, Values, aligner, guards_of, magnitude, minus, product
 from numeric.arrays.translate import Scope, combined
 from proofs.language import build
-from proofs.language.syntax import Comparison, Connective, Constraint, Problem, Range
+from proofs.language.syntax import Comparison, Constraint, Problem, Range
 from proofs.meaning.definedness import Condition
 from proofs.meaning.domain import Edge, problem_conditions
 from proofs.meaning.notation import by_eigenvalues, excess
@@ -127,8 +127,6 @@ def constraints_among(needs: Iterable[Condition], *, edges: bool) -> tuple[Const
         ranges = tuple(guard for guard in need.guards if isinstance(guard, Range))
         if need.kind == "domain" and ranges == need.guards:
             statement = need.interior if edges and isinstance(need, Edge) else need.requirement
-            parts = (
-                statement.parts if isinstance(statement, Connective) and statement.operator == "and" else (statement,)
-            )
+            parts = build.conjuncts_of(statement)
             constraints += [Constraint(part, ranges) for part in parts if isinstance(part, Comparison)]
     return tuple(each for each in dict.fromkeys(constraints) if "!=" not in each.comparison.relations)

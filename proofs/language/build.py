@@ -169,6 +169,10 @@ def compare(*chain: Expr | Relation) -> Comparison:
     return Comparison(parts[::2], parts[1::2])
 
 
+def conjuncts_of(statement: Statement) -> tuple[Statement, ...]:
+    return statement.parts if isinstance(statement, Connective) and statement.operator == "and" else (statement,)
+
+
 def links(comparison: Comparison) -> tuple[Comparison, ...]:
     """A chain as comparisons of two operands each."""
     operands, span = comparison.operands, comparison.span

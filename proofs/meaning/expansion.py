@@ -42,7 +42,7 @@ def expanded_problem(problem: Problem) -> Problem:
 
 
 def unshadowed_problem(problem: Problem) -> Problem:
-    """With no index named as anything around it, so that a filter can be moved inside the ranges that follow it."""
+    """With no index named as anything around it, so that a part can be moved inside other ranges."""
     names = Scope.of(problem).names
     constraints = tuple(unshadowed(each, names) for each in problem.constraints)
     return replace(problem, objective=unshadowed(problem.objective, names), constraints=constraints)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from proofs.language.build import declaration_of
+from proofs.language.build import conjuncts_of, declaration_of
 from proofs.language.syntax import (
     Comparison,
     Conditional,
@@ -94,7 +94,7 @@ def conclusion_first(statement: Statement) -> tuple[Inline, ...]:
         case Quantified("forall", binders, body) if is_short(body) and not is_plain(statement):
             return (body, " for all ", *declared(binders))
         case Quantified("forall", binders, Connective("implies", (premise, conclusion))) if is_short(conclusion):
-            parts = premise.parts if isinstance(premise, Connective) and premise.operator == "and" else (premise,)
+            parts = conjuncts_of(premise)
             if all(map(is_short, parts)):
                 word = " with " if all(isinstance(part, Comparison) for part in parts) else " such that "
                 return (conclusion, " for all ", *declared(binders), word, *series(parts))

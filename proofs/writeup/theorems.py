@@ -10,9 +10,9 @@ from itertools import groupby
 from string import ascii_lowercase
 from typing import TYPE_CHECKING, Literal, TypeVar, cast
 
+from proofs.language.build import conjuncts_of
 from proofs.language.functions import given_function
 from proofs.language.syntax import (
-    Connective,
     Declaration,
     Definition,
     Name,
@@ -185,7 +185,7 @@ def _by_title(title: str | None) -> str:
 def _conclude(statement: Statement, passage: Passage) -> dict[Statement, str]:
     """The conclusion of a result, in lettered parts where it has several with logic of their own."""
     opening = "Then" if passage.open or passage.blocks else "We have"
-    parts = statement.parts if isinstance(statement, Connective) and statement.operator == "and" else (statement,)
+    parts = conjuncts_of(statement)
     if all(map(is_plain, parts)) and not any(isinstance(part, Predicate) for part in parts):
         passage.say(opening)
         passage.add(Display(parts, end="."))

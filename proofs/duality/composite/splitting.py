@@ -44,7 +44,8 @@ from proofs.language.syntax import (
     Range,
     Subscript,
 )
-from proofs.language.trees import all_names, free_names, substitute, unshadowed, unused_name, walk
+from proofs.language.trees import all_names, free_names, substitute, unused_name, walk
+from proofs.meaning.expansion import unshadowed_problem
 from proofs.meaning.notation import excess
 from proofs.tactics import Context
 from proofs.tactics.binders import total
@@ -134,8 +135,8 @@ class _Splitter:
     """Each with its constraint, and the number of its link in that."""
 
     def run(self) -> Split:
-        names, problem = self.top.environment.scope.names, self.problem
-        goal, constraints = unshadowed(problem.objective, names), [unshadowed(c, names) for c in problem.constraints]
+        problem, renamed = self.problem, unshadowed_problem(self.problem)
+        goal, constraints = renamed.objective, renamed.constraints
         self.taken = all_names(problem, goal, *constraints)
         orders = [each for each in build.declared_bounds(problem.variables) if each.comparison.is_semidefinite]
         typed = name_multipliers(replace(problem, constraints=(*constraints, *orders)))
